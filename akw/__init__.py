@@ -1,0 +1,3 @@
+"""akw: a file-first memory for coding agents."""
+
+__version__ = "0.3.0"

@@ -1,0 +1,1 @@
+"""Ground layer: errors, locations, files, text and redaction. It knows nothing of pages or turns."""

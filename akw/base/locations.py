@@ -1,0 +1,42 @@
+"""Where things are in the data folder. Plain strings, since pathlib is too slow to import in a hook."""
+
+import os
+
+DEFAULT_DATA_DIR = "~/.agent-knowledge"
+
+
+class Locations:
+    """The paths under one data folder."""
+
+    def __init__(self, data_dir: str) -> None:
+        self.data = os.path.abspath(os.path.expanduser(data_dir))
+        self.settings = os.path.join(self.data, "config.json")
+        self.vault = os.path.join(self.data, "memory")
+        self.index = os.path.join(self.data, "index")
+        self.db = os.path.join(self.data, "db")
+        self.journal = os.path.join(self.db, "journal.db")
+        self.spool = os.path.join(self.db, "spool")
+        self.failures = os.path.join(self.db, "hook-failures.jsonl")
+        self.vault_lock = os.path.join(self.db, "vault.lock")
+        self.receipt = os.path.join(self.db, "installed.json")
+
+    @classmethod
+    def find(cls, fallback: str = "") -> "Locations":
+        """`AKW_DATA_DIR`, else `fallback`, else the default folder."""
+        return cls(os.environ.get("AKW_DATA_DIR") or fallback or DEFAULT_DATA_DIR)
+
+    @property
+    def is_default(self) -> bool:
+        return self.data == Locations(DEFAULT_DATA_DIR).data
+
+    def make(self, folder: str) -> None:
+        """Create a folder in the data folder, which is private to the user from its first moment."""
+        if not os.path.isdir(folder):
+            os.makedirs(self.data, mode=0o700, exist_ok=True)
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it, once links are followed."""
+    path, folder = (os.path.normcase(os.path.realpath(p)) for p in (path, folder))
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

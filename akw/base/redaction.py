@@ -1,0 +1,58 @@
+"""Taking secrets and `<private>` text out of text, before it is stored."""
+
+import re
+from collections.abc import Iterator
+
+from akw.base.secret_patterns import PATTERNS
+
+PRIVATE_MARK = "[private]"
+
+
+def redact(text: str) -> str:
+    """`text` with each secret replaced by `[REDACTED:<kind>]`, and each private part by `[private]`."""
+    text = _without_private(text)
+    pieces, done = [], 0
+    for start, end, kind in find_secrets(text):
+        pieces += [text[done:start], f"[REDACTED:{kind}]"]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def find_secrets(text: str) -> list[tuple[int, int, str]]:
+    """`(start, end, kind)` of each secret, in order. Overlapping finds are joined."""
+    merged: list[tuple[int, int, str]] = []
+    for start, end, kind in sorted(_finds(text), key=lambda find: find[0]):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]), merged[-1][2])
+        else:
+            merged.append((start, end, kind))
+    return merged
+
+
+def _finds(text: str) -> Iterator[tuple[int, int, str]]:
+    lowered = text.lower()
+    for pattern in PATTERNS:
+        if not any(map(lowered.__contains__, pattern.hints)):
+            continue
+        for match in re.finditer(pattern.regex, text):
+            if pattern.confirm is None or pattern.confirm(match):
+                yield *match.span("secret" if "secret" in match.re.groupindex else 0), pattern.kind
+
+
+def _without_private(text: str) -> str:
+    """Tags may nest. One that is never closed hides the rest, unless it is only mentioned in backticks."""
+    if "<private" not in text.lower():
+        return text
+    tags = list(re.finditer(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>", text))
+    last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
+    pieces, done, depth = [], 0, 0
+    for tag in tags:
+        if tag[1]:
+            if depth == 1:
+                done = tag.end()
+            depth = max(depth - 1, 0)
+        elif tag.start() < last_close or text[tag.start() - 1 : tag.end() + 1] != f"`{tag[0]}`":
+            if depth == 0:
+                pieces += [text[done : tag.start()], PRIVATE_MARK]
+            depth += 1
+    return "".join(pieces if depth else [*pieces, text[done:]])

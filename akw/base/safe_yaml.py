@@ -1,0 +1,67 @@
+"""Reading YAML that anyone may have written, within limits."""
+
+from akw.base.errors import Invalid
+
+MAX_DEPTH = 64
+MAX_VALUES = 1_000_000
+MAX_CHARS = 16_000_000
+
+
+class Malformed(Invalid):
+    """The text is not YAML."""
+
+    def __init__(self, problem: str, line: int) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+def load_strings(text: str) -> object:
+    """The document, with every scalar as the string that was written: `007` and `no` stay what they look like."""
+    import yaml
+
+    check_limits(text)
+    try:
+        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except yaml.YAMLError as error:
+        raise malformed(error) from None
+
+
+def check_limits(text: str) -> None:
+    """Raise unless the document is small enough once its aliases are expanded. Nothing is expanded to find out."""
+    import yaml
+
+    anchored: dict[str, tuple[int, int, int]] = {}  # Values, characters and depth.
+    opened: list[tuple[str | None, int, int]] = []
+    deepest = [0]
+    values = chars = 0
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            if isinstance(event, yaml.ScalarEvent):
+                values, chars = values + 1, chars + len(event.value)
+                anchored[event.anchor or ""] = (1, len(event.value), 0)
+            elif isinstance(event, yaml.CollectionStartEvent):
+                opened.append((event.anchor, values, chars))
+                anchored[event.anchor or ""] = (0, 0, MAX_DEPTH)  # An alias to it from inside would never end.
+                deepest.append(len(opened))
+                values += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                anchor, values_before, chars_before = opened.pop()
+                depth = deepest.pop()
+                anchored[anchor or ""] = (values - values_before, chars - chars_before, depth - len(opened))
+                deepest[-1] = max(deepest[-1], depth)
+            elif isinstance(event, yaml.AliasEvent):
+                more_values, more_chars, depth = anchored.get(event.anchor or "", (0, 0, 0))
+                values, chars = values + more_values, chars + more_chars
+                deepest[-1] = max(deepest[-1], len(opened) + depth)
+            if deepest[-1] > MAX_DEPTH:
+                raise Invalid(f"it nests more than {MAX_DEPTH} levels deep")
+            if values > MAX_VALUES or chars > MAX_CHARS:
+                raise Invalid(f"it expands to more than {MAX_VALUES:,} values or {MAX_CHARS:,} characters")
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise malformed(error) from None
+
+
+def malformed(error: Exception) -> Malformed:
+    mark = getattr(error, "problem_mark", None)
+    problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+    return Malformed(problem, mark.line + 1 if mark else 1)

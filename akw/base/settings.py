@@ -1,0 +1,61 @@
+"""The optional `config.json`. `docs/settings.md` lists its keys."""
+
+import json
+import re
+
+from akw.base import files
+from akw.base.errors import Invalid
+
+BRIEFING_BYTES = range(2_000, 9_901)
+
+
+class Settings:
+    """The settings in force. A fault never stops capture: it is listed in `faults`, and the default applies."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.faults: list[str] = []
+        self._values = self._load()
+        self._known: list[str] = []
+        self.ignore = self._names("ignore")
+        self.briefing_bytes = self._number("briefing_bytes", 6_000, BRIEFING_BYTES)
+        self.faults += [f"has an unknown key, {key!r}" for key in self._values if key not in self._known]
+
+    def check(self) -> None:
+        """Raise if the file has a fault."""
+        if self.faults:
+            raise Invalid(
+                f"The settings file {self.path} {'; it '.join(self.faults)}.",
+                hint=f"Correct it. Its keys are {', '.join(self._known)}.",
+            )
+
+    def _load(self) -> dict[str, object]:
+        text = files.decode(files.read_bytes(self.path) or b"").text
+        if not text.strip():
+            return {}
+        try:
+            values = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            self.faults.append(f"is not valid JSON ({error})")
+        else:
+            if isinstance(values, dict):
+                return values
+            self.faults.append("does not hold a JSON object")
+        # A typo must not switch capture back on for an opted-out project, so every quoted string counts as one.
+        return {"ignore": re.findall(r"""["']([^"'\n]+)["']""", text)}
+
+    def _names(self, key: str) -> list[str]:
+        self._known.append(key)
+        value = self._values.get(key, [])
+        items = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, str) for item in items):
+            self.faults.append(f"needs a list of strings for {key!r}")
+        return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+
+    def _number(self, key: str, default: int, allowed: range) -> int:
+        self._known.append(key)
+        value = self._values.get(key, default)
+        if isinstance(value, int) and value in allowed:
+            return value
+        self.faults.append(f"needs a whole number from {allowed[0]} to {allowed[-1]} for {key!r}")
+        return default

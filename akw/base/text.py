@@ -1,0 +1,33 @@
+"""Small operations on text from outside."""
+
+import re
+
+_TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-9A-B]|[@-Z\\^_=>78])"
+_CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), *range(0x7F, 0xA0)], "\ufffd")
+
+
+def clean(text: str) -> str:
+    """Text that is safe to store and print: valid Unicode, LF line ends, no terminal escapes or controls."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    if "\x1b" in text:
+        text = re.sub(_TERMINAL_ESCAPE, "", text)
+    # The round trip joins surrogate pairs and replaces lone halves.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_CONTROLS)
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words where possible."""
+    line = " ".join(text.split(maxsplit=limit)[:limit])
+    if len(line) <= limit:
+        return line
+    cut = line[: limit - 1]
+    space = cut.rfind(" ")
+    return (cut[:space] if space > limit // 2 else cut).rstrip(" ,;:.") + "…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 page`, `2 pages`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""The briefing: what a session is told when it starts."""

@@ -1,0 +1,43 @@
+"""The briefing for the session or the folder that a workspace stands in."""
+
+import sqlite3
+import time
+
+from akw.base import clock, executable
+from akw.base.errors import AkwError
+from akw.briefing import gathering, wording
+from akw.briefing.wording import Briefing
+from akw.capture import echoes
+from akw.capture.catching_up import catch_up
+from akw.journal import database, failures, recording
+from akw.workspace import Workspace
+
+# Seconds from the start of the work. With start-up and wording, the whole stays under two.
+_DRAFTING_TIME, _READING_TIME = 0.5, 1.3
+
+
+def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) -> Briefing:
+    """`in_session` is for a hook, whose briefing is remembered; `opening`, for the start of an attended session."""
+    started = time.monotonic()
+    unsaved = catch_up(space, deadline=started + _DRAFTING_TIME)
+    name, project_id = space.project_here()
+    material = gathering.gather(
+        space.locations, name, project_id, without=space.own_drafts(), unsaved=unsaved, deadline=started + _READING_TIME
+    )
+    material.failures = failures.recent(space.locations, after=database.note(space.reader, "failures_told"))
+    is_due = database.note(space.reader, "pending_mentioned") != clock.today()
+    mention = opening and is_due and any(vars(material.pending).values())
+    briefing = wording.write(
+        material, limit=space.settings.briefing_bytes, command=executable.shortest(), ask_to_mention=mention
+    )
+    if in_session:
+        try:
+            with database.transaction(db := space.journal):
+                recording.add_injected(db, space.actor.group_id or "", echoes.fingerprints(briefing.text))
+                if mention:
+                    database.set_note(db, "pending_mentioned", clock.today())
+                if opening and material.failures:
+                    database.set_note(db, "failures_told", material.failures[-1].at)
+        except (sqlite3.Error, OSError, AkwError):
+            pass  # The briefing matters more than the note that it was given.
+    return briefing

@@ -1,0 +1,118 @@
+"""Writing a segment up as a page, with no model."""
+
+import hashlib
+import os
+import re
+
+from akw.base.text import shorten
+from akw.capture.echoes import ECHO_MARK
+from akw.hosts import event as kinds
+from akw.journal.sessions import Segment, Turn
+from akw.vault import frontmatter, inert, markup, names, tiers
+from akw.vault import session_page as layout
+from akw.vault.page import SUMMARY_CHARS
+
+_TITLE_CHARS = 80
+_OUTCOME_CHARS = 400
+_ENOUGH_FOR_A_TOPIC = 12  # Characters: more than "hi" or "continue".
+
+
+def path_for(segment: Segment, turns: list[Turn]) -> str:
+    """The suffix depends only on the session, so that two machines give one segment one name."""
+    suffix = hashlib.sha256(f"{segment.group_id} {segment.started_at}".encode()).hexdigest()[:6]
+    name = "-".join(filter(None, [segment.started_at[:10], names.slug(title(segment, turns), 50), suffix]))
+    return f"{tiers.SESSIONS}/{names.slug(segment.project or '') or 'no-project'}/{name}.md"
+
+
+def title(segment: Segment, turns: list[Turn]) -> str:
+    text = segment.title or _request(turns) or _outcome(turns) or segment.summary
+    sentence = re.split(r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z])|(?<=[。？！])", gist(text, 400), maxsplit=1)[0]
+    found = inert.plain(sentence if len(sentence) > 20 else gist(text, 400), _TITLE_CHARS).rstrip(".:。")
+    return found or f"Session of {segment.started_at[:10]}"
+
+
+def gist(text: str, limit: int) -> str:
+    """The start of a message on one line: its prose, or its code if it has nothing else."""
+    lines = list(markup.lines_with_code(text[: limit * 20].replace(ECHO_MARK, "").split("\n")))
+    prose = [re.sub(r"^\s*(?:#{1,6}|[-*>])\s+", "", line) for line, is_code in lines if not is_code]
+    worded = [line for line in prose if any(map(str.isalnum, line))]
+    return shorten(" ".join(worded or [line for line, _ in lines if not markup.FENCE.match(line)]), limit)
+
+
+def compose(segment: Segment, turns: list[Turn], *, continues: str = "") -> str:
+    """The page for some of a segment's turns. `continues` is the path of the page that has the earlier ones."""
+    heading = inert.line(title(segment, turns))
+    parts = [frontmatter.render(_properties(segment, turns, continues)) + f"# {heading}", "## Summary"]
+    if given := segment.summary or segment.compaction:
+        parts.append(inert.block(given))
+    else:
+        said = (layout.ASKED, _request(turns)), (layout.ENDED, _outcome(turns))
+        parts += [label + inert.line(gist(text, _OUTCOME_CHARS)) for label, text in said if text]
+    if changed := _changed_files(segment, turns):
+        parts += [layout.FILES, "\n".join(f"- {inert.code_span(path)}" for path in changed)]
+    if commands := _commands(turns):
+        parts += [layout.COMMANDS, inert.code("\n".join(commands), "sh")]
+    parts.append("## Conversation")
+    for turn in turns:
+        parts += _turn(turn, segment.started_at[:10])
+    return "\n\n".join(parts) + "\n"
+
+
+def _properties(segment: Segment, turns: list[Turn], continues: str) -> dict[str, object]:
+    summary = segment.summary or segment.compaction or _outcome(turns) or _request(turns)
+    return {
+        "summary": inert.plain(gist(summary, SUMMARY_CHARS * 2), SUMMARY_CHARS),
+        "date": segment.started_at[:10],
+        "project": segment.project,
+        "project_id": segment.project_id,
+        "agent": segment.agent,
+        "branch": segment.branch or None,
+        "group_id": segment.group_id,
+        "session_id": segment.group_id,
+        "segment_start_at": segment.started_at,
+        "segment_end_at": segment.ended_at or segment.latest_at,
+        "turn_count": len(turns),
+        "unfinished": True if segment.ended_at is None else None,
+        "recovery_kind": segment.recovery_kind or None,
+        "imported": True if segment.origin != "live" else None,
+        "continues": f"[[{continues.rpartition('/')[2][:-3]}]]" if continues else None,
+        "tags": ["session"],
+    }
+
+
+def _request(turns: list[Turn]) -> str:
+    prompts = [text for turn in turns[:5] for text in turn.texts(kinds.PROMPT)]
+    return next((text for text in prompts if len(text) >= _ENOUGH_FOR_A_TOPIC), prompts[0] if prompts else "")
+
+
+def _outcome(turns: list[Turn]) -> str:
+    replies = (text for turn in reversed(turns) for text in reversed(turn.texts(kinds.REPLY)))
+    return next((text for text in replies if text != ECHO_MARK), "")
+
+
+def _changed_files(segment: Segment, turns: list[Turn]) -> list[str]:
+    prefix = segment.folder.rstrip(os.sep) + os.sep
+    return list(dict.fromkeys(path.removeprefix(prefix) for turn in turns for path in turn.texts(kinds.FILE)))
+
+
+def _commands(turns: list[Turn]) -> list[str]:
+    marks = {kinds.COMMAND: "", kinds.FAILED_COMMAND: "  # failed"}
+    return list(dict.fromkeys(text + marks[kind] for turn in turns for kind, text in turn.entries if kind in marks))
+
+
+def _turn(turn: Turn, first_day: str) -> list[str]:
+    day, time = turn.created_at[:10], turn.created_at[11:16]
+    parts = [layout.turn_heading(turn.number, f"{time} UTC" if day == first_day else f"{day} {time} UTC")]
+    said = [entry for entry in turn.entries if entry[0] in (kinds.PROMPT, kinds.REPLY, kinds.ERROR, kinds.INTERRUPT)]
+    if not said or said[0][0] != kinds.PROMPT:
+        parts.append(f"{layout.NO_PROMPT} {layout.block_id(turn.number)}")
+    for number, (kind, text) in enumerate(said):
+        if kind == kinds.PROMPT:
+            parts += [layout.prompt_block(text), *([layout.block_id(turn.number)] if number == 0 else [])]
+        elif kind == kinds.REPLY:
+            parts.append(inert.block(text))
+        else:
+            parts.append(layout.error_block(text) if kind == kinds.ERROR else layout.INTERRUPTED)
+    if said and said[-1][0] == kinds.PROMPT:
+        parts.append(layout.NO_REPLY)
+    return parts

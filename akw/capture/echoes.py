@@ -1,0 +1,54 @@
+"""Keeping akw's own output out of what it captures.
+
+If an agent's repeat of a briefing or a hit were stored, each session would add support to whatever was shown last.
+Briefings are known by their tags and hits by their shape. Lines repeated without either are known by fingerprint.
+"""
+
+import re
+from binascii import crc32
+
+ECHO_MARK = "[repeated from akw]"
+
+_TAGGED = r"<akw-([a-z]+)>(?:[^<]++|<(?!/?akw-[a-z]+>))*+</akw-\1>"
+_TIER = r"(?:knowledge|skill|agent|work|[a-z]{4,9}_(?:draft|archived))"
+_TEXT_HIT = rf"(?m)\[{_TIER}\] [^\n]{{1,400}}\.md[^\n]*(?:\n[> ]{{4,}}\S[^\n]*)*(?:\s{{1,4}}\d+ results?\.)?"
+_JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_JSON_VALUE = rf'(?:{_JSON_STRING}|[\w.+-]++|\[(?:{_JSON_STRING}|[^\]"{{])*+\])'
+_JSON_HIT = (
+    rf'\{{\s*+"path": ?{_JSON_STRING},\s*+"title": ?{_JSON_STRING},\s*+"summary": ?{_JSON_STRING},'
+    rf'\s*+"tier": ?"{_TIER}"(?:,\s*+"\w++": ?{_JSON_VALUE})*+\s*+\}},?'
+)
+_MIN_LETTERS = 20  # A shorter line could well be the agent's own.
+
+
+def without_marked(text: str) -> str:
+    """`text` without briefings and search results."""
+    for hint, pattern in (("</akw-", _TAGGED), (".md", _TEXT_HIT), ('"tier"', _JSON_HIT)):
+        if hint in text and (pattern is not _TEXT_HIT or "] " in text):
+            text = re.sub(pattern, ECHO_MARK, text)
+    return _collapse(text)
+
+
+def fingerprints(text: str) -> set[str]:
+    return set(filter(None, map(_fingerprint, text.split("\n"))))
+
+
+def without_injected(text: str, injected: set[str]) -> str:
+    """`text` without the lines that have these fingerprints, however they are quoted or emphasised."""
+    if not injected:
+        return text
+    return _collapse("\n".join(ECHO_MARK if _fingerprint(line) in injected else line for line in text.split("\n")))
+
+
+def _fingerprint(line: str) -> str:
+    if not _MIN_LETTERS <= len(line) <= 2_000:
+        return ""
+    letters = "".join(filter(str.isalnum, line)).lower()
+    return f"{crc32(letters.encode()):08x}{len(letters):x}" if len(letters) >= _MIN_LETTERS else ""
+
+
+def _collapse(text: str) -> str:
+    if text.count(ECHO_MARK) < 2:
+        return text
+    mark = re.escape(ECHO_MARK)
+    return re.sub(rf"{mark}(?:\s*+{mark})+", ECHO_MARK, text)

@@ -1,0 +1,83 @@
+"""The one gate that all captured text passes, and the opt-outs that keep a session out altogether."""
+
+import os
+
+from akw.base.locations import Locations, is_inside
+from akw.base.redaction import redact
+from akw.base.settings import Settings
+from akw.base.text import clean
+from akw.capture import echoes
+from akw.hosts import event as kinds
+from akw.hosts.event import Entry, Event
+from akw.journal.database import Database
+
+MAX_MESSAGE_CHARS = 1_000_000
+MAX_COMMAND_CHARS = 2_000
+MAX_ID_CHARS = 200
+
+_AKW_LOOKUPS = ("search", "context", "guide", "memory read", "skill search", "agent search", "group summary")
+
+
+def is_disabled() -> bool:
+    return os.environ.get("AKW_DISABLE", "").lower() not in ("", "0", "false", "no")
+
+
+def is_opted_out(locations: Locations, settings: Settings, db: Database | None, folder: str, project: str = "") -> bool:
+    """Whether sessions in this folder are not to be recorded. Without `db`, only what the folder shows is checked."""
+    if is_inside(folder, locations.vault):
+        return True
+    if not settings.ignore:
+        return False
+    from akw.base.repository import Checkout
+    from akw.journal import projects
+
+    checkout = Checkout(folder)
+    name = project or checkout.named_project()
+    known = projects.find(db, checkout, name) if db else None
+    names = {known.name, known.id} if known else {name or checkout.name}
+    folders = [checkout.folder, checkout.root, *([known.path] if known else [])]
+    for entry in settings.ignore:
+        if os.path.isabs(path := os.path.expanduser(entry)):
+            if any(is_inside(candidate, path) for candidate in folders):
+                return True
+        elif entry.lower() in map(str.lower, names):
+            return True
+        elif db and known and (listed := projects.named(db, entry)) and listed.id == known.id:
+            return True  # The name that it had before a merge.
+    return False
+
+
+def scrub(event: Event) -> None:
+    """Make an event fit to be written anywhere."""
+    event.group_id, event.turn_id = scrub_id(event.group_id), scrub_id(event.turn_id)
+    event.agent, event.project = scrub_id(event.agent), scrub_id(event.project)
+    event.folder = clean(event.folder)
+    event.entries = scrub_entries(event.entries)
+
+
+def scrub_id(text: str) -> str:
+    return " ".join(redact(clean(text)).split())[:MAX_ID_CHARS]
+
+
+def scrub_entries(entries: list[Entry]) -> list[Entry]:
+    scrubbed = [(kind, scrub_text(kind, text), clean(host_id)[:MAX_ID_CHARS]) for kind, text, host_id in entries]
+    return [entry for entry in scrubbed if entry[1]]
+
+
+def scrub_text(kind: str, text: str) -> str:
+    """Redaction comes before the cut, so that a secret across the limit cannot leave its first half."""
+    is_command = kind in (kinds.COMMAND, kinds.FAILED_COMMAND)
+    if is_command and _only_asks_akw(text):
+        return ""
+    text = echoes.without_marked(redact(clean(text))).strip("\n").rstrip()
+    limit = MAX_COMMAND_CHARS if is_command or kind in (kinds.FILE, kinds.ERROR) else MAX_MESSAGE_CHARS
+    if len(text) > limit:
+        return f"{text[:limit]}\n[… {len(text) - limit:,} more characters were not kept]"
+    return text
+
+
+def _only_asks_akw(command: str) -> bool:
+    """A session that searched for a word would otherwise become a hit for it."""
+    program, _, rest = command.strip().partition(" ")
+    is_lookup = os.path.basename(program) == "akw" and rest.startswith(_AKW_LOOKUPS)
+    return is_lookup and "&&" not in rest and ";" not in rest

@@ -1,0 +1,48 @@
+"""Search hits, as text."""
+
+import re
+import shutil
+import textwrap
+from collections.abc import Iterator
+
+import click
+
+from akw.base.text import shorten
+from akw.cli import output
+from akw.search.finding import Hit
+from akw.vault import tiers
+
+_INDENT = "    "
+
+
+def as_text(hits: list[Hit]) -> Iterator[str]:
+    """Capture knows hits by this shape, and so does not store an agent's repeat of them."""
+    if not hits:
+        yield "No results found."
+        return
+    for hit in hits:
+        tier = click.style(f"[{hit.tier}]", fg="green" if hit.tier in tiers.CURATED else "yellow")
+        yield f"  {tier} {click.style(hit.path, fg='cyan')}"
+        place = f"turn {hit.turn}, line {hit.line}" if hit.turn else f"line {hit.line}"
+        facts = " · ".join(filter(None, [hit.date, hit.project, place]))
+        yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"
+        for line in _wrapped(hit.snippet or hit.summary):
+            yield _INDENT + _highlighted(line, hit.matched)
+        yield ""
+    yield f"{len(hits)} result{'s' * (len(hits) != 1)}."
+
+
+def _wrapped(text: str) -> list[str]:
+    if not output.is_terminal():
+        return [text] if text else []
+    return textwrap.wrap(text, max(min(shutil.get_terminal_size().columns, 120) - 6, 20), break_on_hyphens=False)
+
+
+def _highlighted(line: str, words: list[str]) -> str:
+    if not words:
+        return line
+    longest_first = sorted(words, key=len, reverse=True)
+    pattern = "|".join(
+        rf"(?<!\w){re.escape(word)}(?!\w)" if word.isascii() else re.escape(word) for word in longest_first
+    )
+    return re.sub(pattern, lambda match: click.style(match[0], fg="magenta", bold=True), line, flags=re.ASCII)

@@ -1,0 +1,113 @@
+"""The one renderer. Results go to stdout and remarks to stderr; styles show only on a terminal."""
+
+import dataclasses
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import click
+
+from akw.base.errors import AkwError
+from akw.base.text import clean
+
+Item = TypeVar("Item")
+
+_WORTH_A_BAR = 200
+
+
+def prepare() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+
+
+def is_terminal() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def to_json(value: object, *, indent: int | None = 2) -> str:
+    return json.dumps(value, indent=indent, default=_fields)
+
+
+def emit(value: object, as_json: bool, text: str | Iterable[str] = ()) -> None:
+    """Print a result as JSON, or as its lines of text."""
+    if as_json:
+        sys.stdout.write(to_json(value) + "\n")
+    elif lines := [text] if isinstance(text, str) else list(text):
+        say("\n".join(lines))
+
+
+def say(text: str = "") -> None:
+    click.echo(text, color=_colour())
+
+
+def remark(text: str) -> None:
+    click.echo(text, err=True, color=_colour())
+
+
+def error(failure: AkwError) -> None:
+    remark(click.style("Error: ", fg="red", bold=True) + clean(failure.message))
+    if failure.hint:
+        remark(clean(failure.hint))
+
+
+def flush_remarks(ctx: click.Context) -> None:
+    remarks: list[str] = getattr(ctx.find_root().obj, "remarks", [])
+    for text in dict.fromkeys(remarks):
+        remark(click.style(clean(text), fg="yellow"))
+    remarks.clear()
+
+
+def markdown(text: str) -> None:
+    """Rendered on a terminal, and exactly as it is when piped."""
+    if is_terminal():
+        from rich.console import Console
+        from rich.markdown import Markdown
+
+        console = Console()
+        console.print(Markdown(clean(text), hyperlinks=False), width=min(console.width, 110))
+    else:
+        sys.stdout.write(text if text.endswith("\n") else text + "\n")
+
+
+def progress(items: Sequence[Item], label: str, *, at_least: int = _WORTH_A_BAR) -> Iterator[Item]:
+    """The items, with a bar on stderr if that is a terminal and there are enough of them."""
+    if len(items) < at_least or not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import track
+
+    yield from track(items, label, console=Console(stderr=True), transient=True)
+
+
+def indexing_progress(paths: Sequence[str]) -> Iterator[str]:
+    return progress(paths, "Indexing")
+
+
+def bold(text: str) -> str:
+    return click.style(text, bold=True)
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def labelled(rows: Iterable[tuple[str, object]]) -> list[str]:
+    """`Label: value` lines. On a terminal the values line up."""
+    rows = list(rows)
+    width = max((len(label) for label, _ in rows), default=0) + 1 if is_terminal() else 0
+    return [f"{dim(f'{label}:'.ljust(width))} {value}" for label, value in rows]
+
+
+def _colour() -> bool | None:
+    return False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
+
+
+def _fields(value: object) -> object:
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return vars(value)

@@ -1,0 +1,176 @@
+"""Commands that set akw up and check it."""
+
+import textwrap
+from collections.abc import Iterator
+
+import click
+
+from akw import hosts
+from akw.base import clock
+from akw.base.text import count
+from akw.cli import output
+from akw.cli.options import dry_run_option, json_option, pass_space
+from akw.install import connecting, setup
+from akw.install.connecting import Outcome
+from akw.journal import failures
+from akw.workspace import Workspace
+
+_host_option = click.option(
+    "--host", "names", multiple=True, type=click.Choice(hosts.NAMES), help="Only this host. It may be repeated."
+)
+
+
+@click.command()
+@json_option
+@pass_space
+def init(space: Workspace, as_json: bool) -> None:
+    """Make the data folder and the starter vault. It is safe to repeat.
+
+    After an upgrade it refreshes the starter files that nobody edited.
+
+    \b
+    Example:
+      AKW_DATA_DIR=~/memory akw init
+    """
+    done = setup.initialise(space)
+    lines = output.labelled(
+        [("Data directory", done.data_dir), ("Memory directory", done.memory_dir), ("Database", done.database)]
+    )
+    lines += [f"Added {count(len(done.added), 'starter file')}."] * bool(done.added)
+    lines += [f"Refreshed {path}." for path in done.refreshed]
+    lines += [f"Kept your edited {path}, though this version ships another." for path in done.kept]
+    output.emit(done, as_json, [*lines, "Initialized."])
+
+
+@click.command()
+@_host_option
+@dry_run_option
+@json_option
+@pass_space
+def install(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Connect akw to every agent host on this machine.
+
+    It adds hooks to each host's settings, pre-approves the agent-safe commands, and keeps a backup.
+
+    \b
+    Example:
+      akw install --host claude --dry-run
+    """
+    outcomes = connecting.install(space.locations, list(names) or connecting.present_hosts(), dry_run=dry_run)
+    none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
+    _report(outcomes, as_json, dry_run, "already connected", none)
+
+
+@click.command()
+@_host_option
+@dry_run_option
+@json_option
+@pass_space
+def uninstall(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Take away what `akw install` added. Your data stays.
+
+    \b
+    Example:
+      akw uninstall
+    """
+    outcomes = connecting.uninstall(space.locations, list(names) or connecting.present_hosts(), dry_run=dry_run)
+    space.remarks.append(f"Your data stays in {space.locations.data}.")
+    _report(outcomes, as_json, dry_run, "not connected", "No agent host was found.")
+
+
+def _report(outcomes: list[Outcome], as_json: bool, dry_run: bool, unchanged: str, none: str) -> None:
+    def lines() -> Iterator[str]:
+        for outcome in outcomes:
+            if not outcome.error:
+                yield f"{output.bold(hosts.load(outcome.host).LABEL)}: {outcome.file}"
+                yield from (f"  {'[dry-run] would have ' * dry_run}{change}" for change in outcome.changes)
+                yield from [f"  {unchanged}; nothing changed"] * (not outcome.changes)
+                yield from [output.dim(f"  backup: {outcome.backup}")] * bool(outcome.backup)
+                yield from [click.style(f"  {outcome.next_step}", fg="yellow")] * bool(outcome.next_step)
+
+    output.emit(outcomes, as_json, lines() if outcomes else none)
+    if failed := [outcome for outcome in outcomes if outcome.error]:
+        for outcome in failed:
+            output.remark(f"Error: {outcome.error}\n{outcome.next_step}")
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@json_option
+@pass_space
+def status(space: Workspace, as_json: bool) -> None:
+    """Count what the data folder holds.
+
+    \b
+    Example:
+      akw status --json
+    """
+    from akw.install.status import status as gather
+
+    found = gather(space)
+    rows: list[tuple[str, object]] = [
+        ("Data directory", found.data_dir),
+        ("Projects", found.projects),
+        ("Groups", f"{found.groups} total, {found.open_groups} open"),
+        ("Turns", found.turns),
+        ("Last capture", f"{clock.to_minute(found.last_capture)} UTC" if found.last_capture else "nothing yet"),
+        ("Session drafts", found.pages["session_draft"]),
+        ("Knowledge pages", found.pages["knowledge"]),
+        ("Skills pages", found.pages["skill"]),
+        ("Agents pages", found.pages["agent"]),
+        ("Search index", "built" if found.index_built else "not built yet; the first search builds it"),
+    ]
+    output.emit(found, as_json, output.labelled(rows) if space.is_initialised else "Not initialized. Run `akw init`.")
+
+
+@click.command()
+@click.option("--dismiss", is_flag=True, help="Clear the record of hook failures first.")
+@json_option
+@pass_space
+def doctor(space: Workspace, dismiss: bool, as_json: bool) -> None:
+    """Check the hooks, the journal and the index. It exits 1 if it finds a problem.
+
+    \b
+    Example:
+      akw doctor
+    """
+    from akw.install import doctor as checks
+
+    if dismiss:
+        failures.clear(space.locations)
+    report = checks.examine(space)
+    marks = {checks.OK: ("ok", "green"), checks.WARNING: ("warning", "yellow"), checks.PROBLEM: ("problem", "red")}
+    lines = []
+    for check in report.checks:
+        word, colour = marks[check.status]
+        detail = textwrap.indent(check.detail, " " * 9).lstrip()
+        lines.append(f"{click.style(word.ljust(8), fg=colour)} {output.bold(check.name)}: {detail}")
+        lines += [f"{'':9}→ {check.remedy}"] * bool(check.remedy)
+    output.emit(report, as_json, lines)
+    if not report.ok:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@json_option
+def demo(as_json: bool) -> None:
+    """Run a short conversation through the real hooks, in a scratch folder.
+
+    It shows the draft, the search hit and the next briefing, and changes nothing of yours.
+
+    \b
+    Example:
+      akw demo
+    """
+    from akw.install import demo as staging
+
+    shown = staging.run()
+    steps = [
+        (f"A conversation ended, and the hook wrote {shown.draft_path}", shown.draft),
+        (f'akw search "{shown.query}"', shown.hits),
+        ("The next conversation starts with this briefing", shown.briefing),
+    ]
+    lines = []
+    for number, (title, text) in enumerate(steps, 1):
+        lines += [output.bold(f"{number}. {title}"), "", textwrap.indent(text.rstrip(), "    "), ""]
+    output.emit(shown, as_json, lines[:-1])

@@ -1,0 +1,25 @@
+"""What a host's module provides."""
+
+from typing import Any, Protocol
+
+from akw.hosts.event import Event
+
+
+class Host(Protocol):
+    LABEL: str
+    SESSION_VARIABLE: str
+    """Holds the session id in the agent's shell."""
+    AGENT_VARIABLES: tuple[str, ...]
+    """Other variables that mark a shell as the agent's."""
+
+    def folder(self) -> str:
+        """The host's configuration folder. It exists where the host is in use."""
+
+    def hooks_file(self) -> str:
+        """The file in which the host looks for akw's hooks."""
+
+    def parse(self, payload: dict[str, Any]) -> Event | None:
+        """The event in a hook payload, or None for one that akw has no use for."""
+
+    def answer(self, payload: dict[str, Any], context: str) -> str:
+        """The hook output that hands `context` to the model."""

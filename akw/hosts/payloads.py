@@ -1,0 +1,52 @@
+"""Reading the payload fields, and writing the output, that several hosts share."""
+
+from __future__ import annotations
+
+import json
+
+from akw.base.errors import Invalid
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def load(data: bytes) -> dict[str, Any]:
+    """The JSON object in a hook's input. An error never quotes the input, which is not yet redacted."""
+    if not data.strip():
+        raise Invalid("The input was empty.")
+    try:
+        payload = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+    except (ValueError, RecursionError):
+        raise Invalid("The input was not valid JSON.") from None
+    if not isinstance(payload, dict):
+        raise Invalid("The input was not a JSON object.")
+    return payload
+
+
+def text(values: object, key: str) -> str:
+    """A string field, or "" where it is absent or of another type."""
+    value = values.get(key) if isinstance(values, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def session_id(payload: dict[str, Any]) -> str:
+    if not (found := text(payload, "session_id")):
+        raise Invalid("The input has no session_id.")
+    return found
+
+
+def message(payload: dict[str, Any], key: str) -> str:
+    """A prompt or a reply. One of an unexpected type is a failure, since skipping it would lose a turn unseen."""
+    if not isinstance(payload.get(key), str | None):
+        raise Invalid(f"The input's {key} is not text.")
+    return text(payload, key)
+
+
+def unknown_event(name: str) -> Invalid:
+    return Invalid(f"The event {name[:40]!r} is unknown." if name else "The input names no event.")
+
+
+def additional_context(payload: dict[str, Any], context: str) -> str:
+    output = {"hookEventName": text(payload, "hook_event_name"), "additionalContext": context}
+    return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)

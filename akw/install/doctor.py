@@ -1,0 +1,149 @@
+"""`akw doctor`: checking each thing that capture and search depend on. It changes nothing."""
+
+import os
+import sqlite3
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from akw import hosts
+from akw.base import clock
+from akw.base.errors import AkwError
+from akw.base.text import count, shorten
+from akw.install import connecting, hook_entries
+from akw.install.json_file import JsonFile
+from akw.journal import database, failures, sessions, spool
+from akw.search import service
+from akw.search.index import Index
+from akw.vault.scan import scan
+from akw.workspace import Workspace
+
+OK, WARNING, PROBLEM = "ok", "warning", "problem"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: str
+    detail: str
+    remedy: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    ok: bool
+    checks: list[Check]
+
+
+def examine(space: Workspace) -> Report:
+    checks = [*_data_folder(space), *_journal(space), *_hosts(space), _failures(space), *_index(space)]
+    return Report(all(check.status != PROBLEM for check in checks), checks)
+
+
+def _data_folder(space: Workspace) -> Iterator[Check]:
+    data = space.locations.data
+    if not os.path.isdir(space.locations.vault):
+        yield Check("data folder", PROBLEM, f"There is no vault in {data}.", "Run `akw init`.")
+    elif not os.access(data, os.W_OK):
+        remedy = "Inside an agent's sandbox this is expected. Elsewhere, check the folder's permissions."
+        yield Check("data folder", WARNING, f"{data} is read-only.", remedy)
+    elif os.name == "posix" and os.stat(data).st_mode & 0o077:
+        yield Check("data folder", WARNING, f"Other users can read {data}.", "Run `akw init` to make it private.")
+    else:
+        yield Check("data folder", OK, data)
+    try:
+        space.settings.check()
+    except AkwError as error:
+        yield Check("settings", PROBLEM, error.message, error.hint)
+
+
+def _journal(space: Workspace) -> Iterator[Check]:
+    remedy = f"Move {space.locations.journal} aside. Pages are not affected, and capture starts a new journal."
+    try:
+        faults = database.integrity_faults(space.reader)
+        totals = sessions.totals(space.reader)
+    except sqlite3.DatabaseError as error:
+        faults = [str(error)]
+    except AkwError as error:
+        faults, remedy = [error.message], error.hint
+    if faults:
+        space.read_from(database.in_memory())
+        yield Check("journal", PROBLEM, f"The journal cannot be used: {shorten('; '.join(faults), 200)}", remedy)
+    else:
+        yield Check("journal", OK, f"intact, with {count(totals.turns, 'turn')} in {count(totals.groups, 'group')}")
+        last = f"{clock.to_minute(totals.last_capture)} UTC" if totals.last_capture else "nothing yet"
+        yield Check("last capture", OK, last)
+    if waiting := len(spool.waiting(space.locations)):
+        remedy = "The next hook or search stores them once the journal is free."
+        yield Check("spool", WARNING, f"{count(waiting, 'event')} could not be stored yet.", remedy)
+
+
+def _hosts(space: Workspace) -> Iterator[Check]:
+    if not (present := connecting.present_hosts()):
+        yield Check("hooks", WARNING, "No agent host was found.", "Start your agent once, then run `akw install`.")
+    for name in present:
+        try:
+            yield _hooks(space, name)
+        except AkwError as error:
+            yield Check(f"{name} hooks", PROBLEM, error.message, "Correct the file, then run `akw install`.")
+
+
+def _hooks(space: Workspace, name: str) -> Check:
+    label, path, reinstall = f"{name} hooks", hosts.load(name).hooks_file(), f"Run `akw install --host {name}`."
+    settings = JsonFile(path)
+    found = hook_entries.commands(settings.values)
+    ours = {command for listed in found.values() for command in listed if hook_entries.is_ours(command)}
+    if not ours:
+        return Check(label, PROBLEM, f"akw's hooks are not in {path}.", reinstall)
+    wanted = hook_entries.wanted_hooks(name, space.locations)
+    if missing := [event for event in wanted if not ours & {*found.get(event, [])}]:
+        return Check(label, PROBLEM, f"{path} has no akw hook for {', '.join(missing)}.", reinstall)
+    for command in sorted(ours):
+        if fault := _fault_running(command):
+            return Check(label, PROBLEM, f"The hook `{command}` does not run: {fault}", reinstall)
+    if settings.values.get("disableAllHooks") is True:
+        return Check(label, PROBLEM, f"{path} turns all hooks off.", "Remove `disableAllHooks` from it.")
+    if any(hook_entries.is_agent_knowledge(command) for listed in found.values() for command in listed):
+        return Check(label, PROBLEM, f"{path} still has agent-knowledge's hooks, so turns are stored twice.", reinstall)
+    if ours != {hook_entries.hook_command(name, space.locations)}:
+        return Check(label, WARNING, f"The hooks use another akw or data folder: `{min(ours)}`.", reinstall)
+    return Check(label, OK, f"{count(len(wanted), 'event')} in {path}, and the command runs")
+
+
+def _fault_running(command: str) -> str:
+    try:
+        ran = subprocess.run(f"{command} --check", shell=True, input="", capture_output=True, text=True, timeout=20)
+    except subprocess.TimeoutExpired:
+        return "it gave no answer in 20 seconds."
+    return "" if ran.stdout.strip() == "ok" else shorten(ran.stderr.strip().rpartition("\n")[2] or "no answer.", 200)
+
+
+def _failures(space: Workspace) -> Check:
+    if not (recent := failures.recent(space.locations)):
+        return Check("hook failures", OK, "none in the last 7 days")
+    causes = {failure.error: failure for failure in recent}
+    listed = [f"{clock.to_minute(failure.at)} UTC, {failure.host}: {failure.error}" for failure in causes.values()]
+    return Check(
+        "hook failures",
+        PROBLEM,
+        "\n".join([f"Capture failed {count(len(recent), 'time')} in the last 7 days.", *listed[-5:]]),
+        "Mend the cause, then run `akw doctor --dismiss` to clear this record.",
+    )
+
+
+def _index(space: Workspace) -> Iterator[Check]:
+    import duckdb
+
+    found = scan(space.locations.vault)
+    index = space.keep("index", lambda: Index(space.locations))
+    try:
+        waiting = len(index.compare(found))
+        skipped = service.skipped(index, found.skipped)
+    except duckdb.Error:
+        yield Check("index", WARNING, "The index is damaged.", "The next search rebuilds it.")
+        return
+    state = f"; the next search adds {waiting:,}" if waiting else ", up to date"
+    yield Check("index", OK, count(index.totals.pages, "page") + state)
+    if skipped:
+        listed = "\n".join(f"{path}: {reason}" for path, reason in skipped.items())
+        yield Check("skipped files", WARNING, listed, "Repair or remove them. Search works without them.")

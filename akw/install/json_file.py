@@ -1,0 +1,59 @@
+"""Someone else's JSON settings file, changed without changing how it is laid out."""
+
+import json
+import os
+import re
+from typing import Any
+
+from akw.base import files
+from akw.base.errors import Invalid
+
+
+class JsonFile:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.original = files.read_bytes(path)
+        self._decoded = files.decode(self.original or b"")
+        self.values = parse(path, self._decoded.text)
+
+    @property
+    def is_changed(self) -> bool:
+        return self.values != parse(self.path, self._decoded.text)
+
+    def save(self) -> None:
+        text = self._decoded.text
+        indent = match[1] if (match := re.search(r'[\r\n]([ \t]+)"', text)) else "  "
+        ending = "\n" if text.endswith(("\n", "\r")) or not text.strip("{} ") else ""
+        try:
+            (written := json.dumps(self.values, indent=indent, ensure_ascii=False)).encode(self._decoded.encoding)
+        except UnicodeEncodeError:
+            written = json.dumps(self.values, indent=indent)
+        os.makedirs(os.path.dirname(os.path.realpath(self.path)), exist_ok=True)
+        files.write_atomic(self.path, self._decoded.encode((written + ending).replace("\n", self._decoded.newline)))
+
+    def section(self, key: str, kind: type, within: dict[str, Any] | None = None) -> Any:
+        """The object or list under `key`, added if it is missing."""
+        value = (self.values if within is None else within).setdefault(key, kind())
+        if not isinstance(value, kind):
+            raise _refusal(self.path, f"has a {key!r} that is not {'an object' if kind is dict else 'a list'}")
+        return value
+
+
+def parse(path: str, text: str) -> dict[str, Any]:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        keys = [key for key, _ in pairs]
+        if len(set(keys)) < len(keys):  # Saving would drop one of them.
+            raise _refusal(path, f"has the key {next(key for key in keys if keys.count(key) > 1)!r} twice")
+        return dict(pairs)
+
+    try:
+        values = json.loads(text, object_pairs_hook=unique) if text.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise _refusal(path, f"is not valid JSON ({error})") from None
+    if not isinstance(values, dict):
+        raise _refusal(path, "does not hold a JSON object")
+    return values
+
+
+def _refusal(path: str, fault: str) -> Invalid:
+    return Invalid(f"{path} {fault}, so it was left alone.", hint="Correct the file, then run the command again.")

@@ -1,0 +1,40 @@
+"""A note of what `akw install` added to each settings file, so that uninstall takes away exactly that."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from akw.base import files
+from akw.base.locations import Locations
+
+
+@dataclass
+class Receipt:
+    rules: list[str] = field(default_factory=list)
+    """The permission rules that were not there before."""
+    backup: str = ""
+    """A copy of the file from before akw first changed it; "" if akw made the file."""
+
+
+def load(locations: Locations, path: str) -> Receipt | None:
+    try:
+        return Receipt(**_all(locations)[path])
+    except (KeyError, TypeError):
+        return None
+
+
+def save(locations: Locations, path: str, receipt: Receipt | None) -> None:
+    receipts = {key: value for key, value in _all(locations).items() if key != path}
+    if receipt:
+        receipts[path] = asdict(receipt)
+    if receipts != _all(locations):
+        locations.make(locations.db)
+        files.write_atomic(locations.receipt, json.dumps(receipts, indent=2).encode())
+
+
+def _all(locations: Locations) -> dict[str, Any]:
+    try:
+        receipts = json.loads(files.read_bytes(locations.receipt) or b"{}")
+    except ValueError:
+        return {}
+    return receipts if isinstance(receipts, dict) else {}

@@ -1,0 +1,150 @@
+"""Opening the journal, and its transactions."""
+
+import os
+import sqlite3
+import time
+
+from akw.base.errors import Unavailable
+from akw.base.locations import Locations
+from akw.journal.schema import MIGRATIONS
+
+Database = sqlite3.Connection
+
+
+def connect(locations: Locations, *, wait: float) -> Database:
+    """Open the journal for writing, creating and migrating it as needed. A busy one is awaited for `wait` seconds."""
+    locations.make(locations.db)
+    if not os.path.exists(locations.journal):
+        os.close(os.open(locations.journal, os.O_CREAT | os.O_WRONLY, 0o600))
+    db = _open(locations.journal, wait)
+    try:
+        if _version(db) < len(MIGRATIONS):
+            _migrate(db, wait)
+        # Deleted text is overwritten, so what a person removes does not linger in free pages.
+        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def connect_read_only(locations: Locations) -> Database:
+    """Open the journal without writing a byte, as in a sandbox. With no journal yet, the result is an empty one."""
+    from pathlib import Path
+
+    if not os.path.exists(locations.journal):
+        return in_memory()
+    uri = Path(locations.journal).as_uri()
+    db = _open(f"{uri}?mode=ro", 2)
+    try:
+        version = _version(db)
+    except sqlite3.OperationalError:
+        # A WAL database needs side files, which cannot be made here. They exist whenever it has unmerged writes.
+        db.close()
+        db = _open(f"{uri}?immutable=1", 2)
+        version = _version(db)
+    if version < len(MIGRATIONS):
+        copy = in_memory(db)
+        db.close()
+        return copy
+    return db
+
+
+def in_memory(source: Database | None = None) -> Database:
+    """A journal that is not stored: a copy of another, or an empty one."""
+    db = _open(":memory:", 0)
+    if source:
+        source.backup(db)
+    _apply_migrations(db)
+    return db
+
+
+class impatient:
+    """A context in which a busy journal is awaited only briefly."""
+
+    def __init__(self, db: Database, milliseconds: int) -> None:
+        self._db = db
+        self._milliseconds = milliseconds
+        self._usual = db.execute("PRAGMA busy_timeout").fetchone()[0]
+
+    def __enter__(self) -> Database:
+        self._db.execute(f"PRAGMA busy_timeout = {min(self._milliseconds, self._usual)}")
+        return self._db
+
+    def __exit__(self, *_: object) -> None:
+        self._db.execute(f"PRAGMA busy_timeout = {self._usual}")
+
+
+class transaction:
+    """A write transaction, as a context manager. One that is opened inside another joins it."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._outermost = not db.in_transaction
+
+    def __enter__(self) -> None:
+        if self._outermost:
+            self._db.execute("BEGIN IMMEDIATE")
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if self._outermost:
+            try:
+                if error_type is None:
+                    self._db.commit()
+            finally:
+                self._db.rollback()
+
+
+def is_busy(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+def note(db: Database, key: str) -> str:
+    """A small remembered value, or ""."""
+    row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
+    return str(row[0]) if row else ""
+
+
+def set_note(db: Database, key: str, value: str) -> None:
+    db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
+
+
+def integrity_faults(db: Database) -> list[str]:
+    return [row[0] for row in db.execute("PRAGMA integrity_check(3)") if row[0] != "ok"]
+
+
+def _open(name: str, wait: float) -> Database:
+    db = sqlite3.connect(name, timeout=wait, isolation_level=None, uri=name.startswith("file:"))
+    db.row_factory = sqlite3.Row
+    return db
+
+
+def _version(db: Database) -> int:
+    version = int(db.execute("PRAGMA user_version").fetchone()[0])
+    if version > len(MIGRATIONS):
+        raise Unavailable(
+            f"The journal has format {version}, from a newer akw; this one knows formats up to {len(MIGRATIONS)}.",
+            hint="Upgrade akw.",
+        )
+    return version
+
+
+def _migrate(db: Database, wait: float) -> None:
+    deadline = time.monotonic() + wait
+    while True:  # The switch to WAL ignores SQLite's busy timeout.
+        try:
+            db.execute("PRAGMA journal_mode = WAL").fetchone()
+            break
+        except sqlite3.OperationalError as error:
+            if not is_busy(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    _apply_migrations(db)
+
+
+def _apply_migrations(db: Database) -> None:
+    with transaction(db):
+        for script in MIGRATIONS[_version(db) :]:
+            for statement in script.split(";\n"):
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

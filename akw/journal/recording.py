@@ -1,0 +1,123 @@
+"""Adding to sessions: segments, turns and their entries. A hook runs this on every event, so it stays light."""
+
+import sqlite3
+
+from akw.journal.database import Database
+
+
+def latest_segment(db: Database, group_id: str) -> sqlite3.Row | None:
+    """The group's open segment, else its last."""
+    query = """
+        SELECT id, project_id, agent, folder, started_at, latest_at, ended_at,
+               EXISTS (SELECT 1 FROM turns WHERE segment_id = segments.id) AS has_turns
+        FROM segments WHERE group_id = ? ORDER BY ended_at IS NULL DESC, started_at DESC, id DESC LIMIT 1
+    """
+    row: sqlite3.Row | None = db.execute(query, (group_id,)).fetchone()
+    return row
+
+
+def open_segment(
+    db: Database,
+    group_id: str,
+    *,
+    project_id: str | None,
+    agent: str,
+    folder: str,
+    at: str,
+    branch: str = "",
+    process: str = "",
+    origin: str = "live",
+) -> int:
+    db.execute("INSERT OR IGNORE INTO groups (id) VALUES (?)", (group_id,))
+    query = """
+        INSERT INTO segments (group_id, project_id, agent, folder, branch, process, origin, started_at, latest_at)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id
+    """
+    return int(db.execute(query, (group_id, project_id, agent, folder, branch, process, origin, at, at)).fetchone()[0])
+
+
+def close_segment(db: Database, segment_id: int, at: str, recovery_kind: str = "") -> None:
+    db.execute(
+        "UPDATE segments SET ended_at = max(?, latest_at), recovery_kind = ?, revision = revision + 1 WHERE id = ?",
+        (at, recovery_kind, segment_id),
+    )
+
+
+def set_process(db: Database, segment_id: int, process: str) -> None:
+    db.execute("UPDATE segments SET process = ? WHERE id = ?", (process, segment_id))
+
+
+def set_summary(db: Database, segment_id: int, summary: str) -> None:
+    db.execute(
+        "UPDATE segments SET summary = ?, revision = revision + 1, summary_revision = revision + 1 WHERE id = ?",
+        (summary, segment_id),
+    )
+
+
+def set_compaction(db: Database, group_id: str, summary: str) -> None:
+    """Keep a compaction summary with the last segment that has turns: one resumed only to compact gets no draft."""
+    query = """
+        UPDATE segments SET compaction = ?, revision = revision + 1 WHERE id = (
+            SELECT id FROM segments WHERE group_id = ?
+            ORDER BY EXISTS (SELECT 1 FROM turns WHERE segment_id = segments.id) DESC, started_at DESC LIMIT 1
+        )
+    """
+    db.execute(query, (summary, group_id))
+
+
+def turn_with_host_id(db: Database, group_id: str, host_id: str) -> sqlite3.Row | None:
+    query = """
+        SELECT turns.id, segment_id FROM turns CROSS JOIN segments ON segments.id = segment_id
+        WHERE host_id = ? AND host_id <> '' AND group_id = ? ORDER BY turns.id DESC LIMIT 1
+    """
+    row: sqlite3.Row | None = db.execute(query, (host_id, group_id)).fetchone()
+    return row
+
+
+def unanswered_turn(db: Database, segment_id: int) -> int | None:
+    """The segment's last turn, if nothing has ended it yet."""
+    query = """
+        SELECT id FROM (SELECT id FROM turns WHERE segment_id = ? ORDER BY number DESC LIMIT 1) AS last
+        WHERE NOT EXISTS (SELECT 1 FROM entries WHERE turn_id = last.id AND kind IN ('reply', 'interrupt', 'error'))
+    """
+    row = db.execute(query, (segment_id,)).fetchone()
+    return int(row[0]) if row else None
+
+
+def add_turn(db: Database, segment_id: int, host_id: str, at: str, position: float | None = None) -> int:
+    query = """
+        INSERT INTO turns (segment_id, number, position, host_id, created_at, revision)
+        SELECT :segment, number, coalesce(:position, number), :host_id, :at, 0
+        FROM (SELECT coalesce(max(number), 0) + 1 AS number FROM turns WHERE segment_id = :segment)
+        RETURNING id
+    """
+    values = {"segment": segment_id, "position": position, "host_id": host_id, "at": at}
+    return int(db.execute(query, values).fetchone()[0])
+
+
+def has_entry(db: Database, turn_id: int, kind: str, text: str, host_id: str) -> bool:
+    query = "SELECT 1 FROM entries WHERE turn_id = ? AND kind = ? AND host_id = ? AND text = ?"
+    return db.execute(query, (turn_id, kind, host_id, text)).fetchone() is not None
+
+
+def add_entries(db: Database, segment_id: int, turn_id: int, entries: list[tuple[str, str, str]], at: str) -> None:
+    db.executemany(
+        "INSERT INTO entries (turn_id, kind, text, host_id, created_at) VALUES (?, ?, ?, ?, ?)",
+        [(turn_id, *entry, at) for entry in entries],
+    )
+    query = """
+        UPDATE segments SET revision = revision + 1, latest_at = max(latest_at, :at), ended_at = max(ended_at, :at)
+        WHERE id = :id RETURNING revision
+    """
+    revision = db.execute(query, {"at": at, "id": segment_id}).fetchone()[0]
+    db.execute("UPDATE turns SET revision = ? WHERE id = ?", (revision, turn_id))
+
+
+def injected(db: Database, group_id: str) -> set[str]:
+    row = db.execute("SELECT injected FROM groups WHERE id = ?", (group_id,)).fetchone()
+    return set(row[0].split()) if row else set()
+
+
+def add_injected(db: Database, group_id: str, fingerprints: set[str]) -> None:
+    known = " ".join(sorted(injected(db, group_id) | fingerprints))
+    db.execute("UPDATE groups SET injected = ? WHERE id = ?", (known, group_id))

@@ -1,0 +1,40 @@
+"""Events that wait in files because the journal could not take them. They are redacted already."""
+
+import json
+import os
+import time
+
+from akw.base import files
+from akw.base.locations import Locations
+from akw.journal.database import Database
+
+
+def add(locations: Locations, values: dict[str, object]) -> None:
+    locations.make(locations.spool)
+    # Names sort in order of arrival, even if the clock has jumped back since the last one.
+    last = max((int(name[:20]) for name in waiting(locations)), default=0)
+    name = f"{max(time.time_ns(), last + 1):020}-{os.getpid()}.json"
+    files.write_atomic(os.path.join(locations.spool, name), json.dumps(values).encode())
+
+
+def waiting(locations: Locations) -> list[str]:
+    """File names, oldest first."""
+    try:
+        names = os.listdir(locations.spool)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return sorted(name for name in names if name.endswith(".json") and name[:20].isdecimal())
+
+
+def take(db: Database, locations: Locations, name: str) -> bytes | None:
+    """A file's content, unless it was taken before. Call it in the transaction that stores the event."""
+    if not db.execute("INSERT OR IGNORE INTO drained VALUES (?)", (name,)).rowcount:
+        return None
+    return files.read_bytes(os.path.join(locations.spool, name))
+
+
+def discard(db: Database, locations: Locations, names: list[str]) -> None:
+    """Delete files whose events are committed."""
+    for name in names:
+        files.remove(os.path.join(locations.spool, name))
+    db.execute("DELETE FROM drained WHERE name IN (SELECT value FROM json_each(?))", (json.dumps(names),))

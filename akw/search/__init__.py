@@ -1,0 +1,1 @@
+"""Search: a disposable DuckDB index of the vault's pages and their passages."""

@@ -1,0 +1,68 @@
+"""What the index knows about a page apart from its words."""
+
+import json
+from dataclasses import dataclass
+
+from akw.base import clock
+from akw.vault import names, tiers
+from akw.vault.page import Page
+
+PROJECT_PAGES = "2_knowledges/entities/projects/"
+
+
+@dataclass(slots=True)
+class Entry:
+    path: str
+    tier: str
+    title: str = ""
+    summary: str = ""
+    date: str = ""
+    time: str = ""
+    """When a session ended. It orders the sessions of one day."""
+    project: str = ""
+    project_id: str = ""
+    session_id: str = ""
+    agent: str = ""
+    pinned: bool = False
+    imported: bool = False
+    problem: str = ""
+    """Why the file could not be read as a page."""
+
+    def belongs_to(self, name: str, project_id: str) -> bool:
+        if self.project_id and self.project_id == project_id:
+            return True
+        return bool(self.project) and name.lower() in (self.project.lower(), names.slug(self.project))
+
+
+def describe(page: Page, modified: float) -> Entry:
+    """`modified` dates a page that does not give its own date."""
+    tier = tiers.tier_of(page.path) or ""
+    is_session = tier in tiers.SESSION_TIERS
+    ended = clock.normalise(page.get("segment_end_at", "ended_at")) if is_session else None
+    date = page.date or clock.from_epoch(max(min(modified, 1e11), 0))[:10]
+    return Entry(
+        path=page.path,
+        tier=tier,
+        title=page.title,
+        summary=page.summary,
+        date=date,
+        time=ended or date,
+        project=_project(page),
+        project_id=page.get("project_id"),
+        session_id=page.get("session_id", "group_id"),
+        agent=page.get("agent") if is_session else "",
+        pinned=tier in tiers.CURATED and page.is_true("pinned"),
+        imported=page.is_true("imported"),
+    )
+
+
+def as_json(entry: Entry, page_id: int) -> str:
+    return json.dumps({"page": page_id} | {name: getattr(entry, name) for name in entry.__slots__})
+
+
+def _project(page: Page) -> str:
+    if named := page.get("project", "project_name"):
+        return named.strip("[]").rpartition("/")[2] if named.startswith("[[") else named
+    if page.path.startswith(PROJECT_PAGES):
+        return page.path.removeprefix(PROJECT_PAGES).partition("/")[0].removesuffix(".md")
+    return ""

@@ -1,0 +1,222 @@
+"""The open index, and keeping it up with the vault by difference."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from akw.base.locations import Locations
+from akw.base.text import clean
+from akw.search import entries, parts
+from akw.search.entries import Entry
+from akw.search.parts import Part
+from akw.vault import page as pages
+from akw.vault import tiers
+from akw.vault.page import Page
+from akw.vault.scan import Scan, stamp
+
+Progress = Callable[[Sequence[str]], Iterable[str]]
+"""Wraps the paths that are about to be indexed, to show how far the work is."""
+
+_SMALL_PART = 100_000  # Terms. Rewriting a part this small costs less than opening one more on every search.
+_LARGE_BUILD = 300  # Pages. Processes take turns at a build this large, so that it is done once.
+_CLOCK_TICK = 0.02  # Seconds. Two writes this close together can leave a file with the same times.
+
+
+@dataclass(frozen=True)
+class Totals:
+    pages: int
+    terms: int
+    passages: int
+
+
+class Index:
+    """A view of the index's parts. After `refresh`, its rows are exactly the vault's pages."""
+
+    def __init__(self, locations: Locations) -> None:
+        self.db = parts.connect()
+        self.root = locations.vault
+        self.totals = Totals(0, 0, 0)
+        self.unsaved: Mapping[str, str] = {}
+        self._locations = locations
+        self._parts: list[Part] = []
+        self._ignored: set[str] = set()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def rows(self, table: str, condition: str = "true") -> str:
+        """SQL for a table's rows, across the parts. Ask only an index that has pages."""
+        return "(" + " UNION ALL ".join(part.rows(table, condition) for part in self._parts) + ")"
+
+    def fetch(self, query: str, values: object = None) -> list[tuple[Any, ...]]:
+        return self.db.execute(query, values).fetchall()
+
+    def entries(self, condition: str = "true", values: object = None) -> list[Entry]:
+        if not self._parts:
+            return []
+        return [
+            Entry(*row) for row in self.fetch(f"SELECT * EXCLUDE (page) FROM {self.rows('pages', condition)}", values)
+        ]
+
+    def page(self, path: str) -> Page:
+        return pages.parse(path, self.unsaved[path]) if path in self.unsaved else pages.load(self.root, path)
+
+    def compare(self, found: Scan) -> list[str]:
+        """Count only the rows that match a scan. Returns the paths that have none."""
+        self._attach_listed()
+        unseen = set(found.stamps.values())
+        page_count = term_count = passage_count = offset = 0
+        for part in self._parts:
+            own = set(part.stamps)
+            gone = own - unseen
+            unseen -= own
+            part.dead = [position for position, held in enumerate(part.stamps) if held in gone] if gone else []
+            part.offset, offset = offset, offset + (part.ids[-1] + 1 if part.ids else 0)
+            page_count += len(part.ids) - len(part.dead)
+            term_count += sum(part.sizes) - sum(part.sizes[position] for position in part.dead)
+            passage_count += sum(part.passages) - sum(part.passages[position] for position in part.dead)
+        self.totals = Totals(page_count, term_count, passage_count)
+        if not unseen:
+            return []
+        return [path for path, held in found.stamps.items() if held in unseen and tiers.tier_of(path)]
+
+    def refresh(
+        self,
+        found: Scan,
+        *,
+        unsaved: Mapping[str, str] | None = None,
+        deadline: float | None = None,
+        progress: Progress = iter,
+    ) -> int:
+        """Index what changed, as far as the deadline allows. Returns how many pages that was.
+
+        `unsaved` holds pages that are not on disk. They stay in memory, as all does if nothing can be written.
+        """
+        import duckdb
+
+        self.unsaved = unsaved or {}
+        found.stamps |= {path: hash((path, text)) for path, text in self.unsaved.items()}
+        missing = self.compare(found)
+        if not missing and not any(map(_is_mostly_dead, self._parts)):
+            return 0
+        if not self.unsaved and self._is_writable():
+            try:
+                return self._build_in_turn(found, missing, deadline, progress)
+            except (OSError, duckdb.IOException):
+                missing = self.compare(found)  # A full disk.
+        return self._build(found, missing, None, deadline, progress) if missing else 0
+
+    def discard(self) -> None:
+        """Drop every part, so that the next refresh starts again."""
+        for part in list(self._parts):
+            self._detach(part)
+        for name in parts.listed(self._locations.index):
+            parts.remove(self._locations.index, name)
+            self._ignored.add(name)  # Where it cannot be deleted.
+
+    def _build_in_turn(self, found: Scan, missing: list[str], deadline: float | None, progress: Progress) -> int:
+        folder = self._locations.index
+        if len(missing) < _LARGE_BUILD:
+            return self._build(found, missing, folder, deadline, progress)
+        from akw.base.locks import locked
+
+        wait = 3600 if deadline is None else 0
+        with locked(os.path.join(folder, "build.lock"), wait=wait, what="the index"):
+            missing = self.compare(found)
+            return self._build(found, missing, folder, deadline, progress) if missing else 0
+
+    def _build(
+        self, found: Scan, missing: list[str], folder: str | None, deadline: float | None, progress: Progress
+    ) -> int:
+        from akw.search.building import Builder
+
+        builder, added = Builder(self.db, folder), 0
+        try:
+            # Curated pages first, then the newest sessions, in case time runs out.
+            for path in progress(sorted(missing, key=lambda path: (not path.startswith("1_"), path), reverse=True)):
+                if deadline is not None and time.monotonic() > deadline:
+                    break
+                if read := self._read(path, found):
+                    builder.add(*read)
+                    added += 1
+            replaced = self._worth_merging(builder.weight, hurry=deadline is not None) if folder else []
+            name, alias = builder.finish(replaced)
+        finally:
+            builder.close()
+        if folder:
+            for part in replaced:
+                self._detach(part)
+                parts.remove(folder, part.name)
+            parts.sweep(folder)
+        else:
+            self._parts.append(parts.read_listing(self.db, name, alias))
+        self.compare(found)
+        return added
+
+    def _read(self, path: str, found: Scan) -> tuple[Entry, int, Page | None] | None:
+        if path in self.unsaved:
+            page = self.page(path)
+            return entries.describe(page, time.time()), found.stamps[path], page
+        try:
+            status = os.stat(os.path.join(self.root, path))
+            if 0 <= time.time() - status.st_ctime < _CLOCK_TICK:
+                time.sleep(_CLOCK_TICK)  # Any write after the read below now gets a later time.
+            found.stamps[path] = stamp(path, status)
+            if not path.isprintable() and clean(path) != path:
+                raise pages.Unreadable(path, "its name is not valid text")
+            page = self.page(path)
+            return entries.describe(page, status.st_mtime), found.stamps[path], page
+        except pages.Unreadable as error:
+            return Entry(clean(path), tiers.tier_of(path) or "", problem=error.reason), found.stamps[path], None
+        except OSError:
+            return None
+
+    def _worth_merging(self, weight: int, *, hurry: bool) -> list[Part]:
+        """The parts to fold into a new one. Sizes stay a factor apart, so there are few, and large ones rarely move."""
+        chosen = []
+        for part in sorted((part for part in self._parts if part.name), key=lambda part: part.weight):
+            if part.weight <= max(_SMALL_PART, weight * (2 if hurry else 4)) or (_is_mostly_dead(part) and not hurry):
+                if hurry and part.weight > 10 * _SMALL_PART:
+                    break
+                chosen.append(part)
+                weight += part.weight
+        return chosen
+
+    def _attach_listed(self) -> None:
+        import duckdb
+
+        folder = self._locations.index
+        for _ in range(5):  # A part may be merged into a newer one between the listing and the opening.
+            names, complete = [name for name in parts.listed(folder) if name not in self._ignored], True
+            for part in [part for part in self._parts if part.name and part.name not in names]:
+                self._detach(part)
+            for name in names:
+                if all(part.name != name for part in self._parts):
+                    try:
+                        self._parts.append(parts.attach(self.db, folder, name))
+                    except (duckdb.Error, ValueError, IndexError):
+                        complete = False
+                        parts.remove(folder, name)
+                        self._ignored.add(name)
+            if complete:
+                break
+        self._parts.sort(key=lambda part: (-len(part.ids), part.name))
+
+    def _detach(self, part: Part) -> None:
+        self._parts.remove(part)
+        self.db.execute(f"DETACH {part.alias}")
+
+    def _is_writable(self) -> bool:
+        try:
+            self._locations.make(self._locations.index)
+        except OSError:
+            return False
+        return os.access(self._locations.index, os.W_OK)
+
+
+def _is_mostly_dead(part: Part) -> bool:
+    return len(part.dead) * 3 > len(part.ids)

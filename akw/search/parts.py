@@ -1,0 +1,118 @@
+"""The index's files. Each part is a DuckDB database that is written once, renamed into place, and only read after.
+
+So a reader never waits for a writer, and needs no right to write. A part lists the stamp of each page in it; a row
+counts only while a file in the vault has that stamp. Parts may overlap or vanish at any time without harm.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from array import array
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from akw.base import files
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+FORMAT = 1
+"""Raise it with any change to the tables, the analyser, the passages or the entries: older parts are then dropped."""
+
+_SUFFIX = f".v{FORMAT}.duckdb"
+_ABANDONED_AFTER = 3600
+
+
+@dataclass
+class Part:
+    """An attached part."""
+
+    name: str
+    """Its file's name; "" for one held in memory."""
+    alias: str
+    ids: array[int]
+    stamps: array[int]
+    sizes: array[int]
+    passages: array[int]
+    offset: int = 0
+    """Added to its page ids, so that they are unique among the open parts."""
+    dead: list[int] = field(default_factory=list)
+    """Positions of the pages that no longer count."""
+
+    @property
+    def weight(self) -> int:
+        return sum(self.sizes) + 50 * len(self.ids)
+
+    def rows(self, table: str, condition: str = "true") -> str:
+        """SQL for the rows that count."""
+        if self.dead:
+            dead = ",".join(str(self.ids[position]) for position in self.dead)
+            listed = dead if len(self.dead) < 50 else f"SELECT unnest(string_split('{dead}', ','))::INTEGER"
+            condition = f"({condition}) AND page NOT IN ({listed})"
+        return f"SELECT * REPLACE (page + {self.offset} AS page) FROM {self.alias}.{table} WHERE {condition}"
+
+
+def connect() -> DuckDBPyConnection:
+    import duckdb
+
+    settings: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "threads": min(os.cpu_count() or 1, 4),
+        "temp_directory": "",
+    }
+    return duckdb.connect(":memory:", config=settings)
+
+
+def listed(folder: str) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if name.endswith(_SUFFIX))
+    except OSError:
+        return []
+
+
+def new_name() -> str:
+    return f"{time.time_ns():020}-{os.urandom(4).hex()}{_SUFFIX}"
+
+
+def new_alias() -> str:
+    return f"part_{os.urandom(6).hex()}"
+
+
+def attach(db: DuckDBPyConnection, folder: str, name: str) -> Part:
+    alias = new_alias()
+    db.execute(f"ATTACH {quoted(os.path.join(folder, name))} AS {alias} (READ_ONLY, TYPE duckdb)")
+    return read_listing(db, name, alias)
+
+
+def read_listing(db: DuckDBPyConnection, name: str, alias: str) -> Part:
+    blobs = db.execute(f"SELECT ids, stamps, sizes, passages FROM {alias}.listing").fetchall()[0]
+    return Part(name, alias, *(array("q", blob) for blob in blobs))  # type: ignore[arg-type]
+
+
+def remove(folder: str, name: str) -> None:
+    """One that cannot be deleted now, as on Windows while it is open, only repeats what a newer part holds."""
+    try:
+        files.remove(os.path.join(folder, name))
+    except OSError:
+        pass
+
+
+def sweep(folder: str) -> None:
+    """Delete parts of other formats, and what a killed build left."""
+    import shutil
+
+    for entry in os.scandir(folder):
+        try:
+            if entry.name.endswith(".duckdb") and not entry.name.endswith(_SUFFIX):
+                remove(folder, entry.name)
+            elif entry.name.startswith("build-") and time.time() - entry.stat().st_mtime > _ABANDONED_AFTER:
+                shutil.rmtree(entry.path)
+        except OSError:
+            continue
+
+
+def quoted(text: str) -> str:
+    """An SQL string, for the few places that take no bound value."""
+    return "'" + text.replace("'", "''") + "'"

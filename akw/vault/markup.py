@@ -1,0 +1,55 @@
+"""Line-level markdown: which lines are code, and what a line says without its markup."""
+
+import re
+from collections.abc import Iterator
+
+FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
+HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*\S)")
+CODE_SPAN = re.compile(r"(?<!`)(`{1,20})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&(lt|amp);")
+_TAG = re.compile(r"(?<!\S)#([^\s!-,.:-@\[-^`{-~]*[^\s\d!-,.:-@\[-^`{-~][^\s!-,.:-@\[-^`{-~]*)")
+
+
+def lines_with_code(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it belongs to a fenced block, the fences included."""
+    fence = ""
+    for line in lines:
+        if fence:
+            bare = line.strip(" \t>")
+            if bare.startswith(fence) and not bare.strip(fence[0]):
+                fence = ""
+            yield line, True
+        elif ("```" in line or "~~~" in line) and (match := FENCE.match(line)):
+            fence = match[2]
+            yield line, True
+        else:
+            yield line, False
+
+
+def unescape(line: str) -> str:
+    """A line of prose as it reads, without backslash escapes. Code spans are left alone."""
+    line = line.replace("\u200b", "")
+    if "\\" not in line and "&" not in line:
+        return line
+    pattern = rf"{_ESCAPED.pattern}|(`{{1,20}})(?!`).{{1,1000}}?(?<!`)\3(?!`)"
+    return re.sub(pattern, lambda match: match[1] or {"lt": "<", "amp": "&"}.get(match[2], match[0]), line)
+
+
+def readable(line: str) -> str:
+    """A line of prose without its links' targets, emphasis or block id, for a title or a summary."""
+    line = line[:2000]
+    if "[" in line:
+        line = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", line)
+        line = re.sub(r"!?\[([^\[\]]*)\]\([^()\s]*\)", r"\1", line)
+    if "**" in line:
+        line = re.sub(r"(?<![\w*])\*\*(?=\S)([^*]+)\*\*", r"\1", line)
+    if "^" in line:
+        line = re.sub(r" \^[\w-]+$", "", line)
+    return unescape(line).strip()
+
+
+def inline_tags(body: str) -> list[str]:
+    if not _TAG.search(body):
+        return []
+    prose = (line for line, is_code in lines_with_code(body.split("\n")) if not is_code and "#" in line)
+    return [tag for line in prose for tag in _TAG.findall(CODE_SPAN.sub(" ", line))]

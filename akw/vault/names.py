@@ -1,0 +1,32 @@
+"""File names that are valid on every system, and in an Obsidian link."""
+
+import re
+import unicodedata
+
+_RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
+_FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f#^\[\]]')
+MAX_NAME_BYTES = 255
+
+
+def slug(text: str, limit: int = 60) -> str:
+    """Lower-case words of any script, joined by hyphens, in at most `limit` bytes. It may be empty."""
+    folded = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text[: limit * 8].lower()))
+    kept = (char if unicodedata.category(char)[0] in "LNM" else " " for char in unicodedata.normalize("NFC", folded))
+    name = "-".join("".join(kept).lower().split())
+    if len(name.encode()) > limit:
+        cut = name.encode()[:limit].decode(errors="ignore")
+        name = cut.rpartition("-")[0] if cut.rfind("-") > len(cut) // 2 else cut.rstrip("-")
+    return f"{name}-page" if _RESERVED.fullmatch(name) else name
+
+
+def fault(name: str) -> str:
+    """Why a new file or folder may not have this name, or ""."""
+    if match := _FORBIDDEN.search(name):
+        return f"holds {match[0]!r}, which Windows or an Obsidian link does not allow"
+    if name.startswith("."):
+        return "starts with a dot, which hides it from akw and Obsidian"
+    if name.endswith((".", " ")) or _RESERVED.fullmatch(name):
+        return "is not allowed on Windows"
+    if len(name.encode(errors="replace")) > MAX_NAME_BYTES:
+        return f"is longer than {MAX_NAME_BYTES} bytes"
+    return ""

@@ -1,0 +1,79 @@
+"""Listing the vault's pages, each with a stamp that changes whenever the file does."""
+
+import os
+from binascii import crc32
+from dataclasses import dataclass, field
+
+from akw.base.locations import is_inside
+
+_BY_DESCRIPTOR = os.scandir in os.supports_fd  # Then each stat resolves one name instead of a whole path.
+
+
+@dataclass
+class Scan:
+    stamps: dict[str, int] = field(default_factory=dict)
+    """By path."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The reason, by path, for what looks like a page and is not one."""
+
+
+def stamp(path: str, status: os.stat_result) -> int:
+    """The change time is part of it, since an editor or a sync tool can put the modification time back."""
+    name = crc32(path.encode("utf-8", "surrogatepass"))
+    return hash((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+def scan(root: str, folder: str = "") -> Scan:
+    """Every `.md` file at or below a folder. Dot-folders, and links to folders or out of the vault, are passed over."""
+    found = Scan()
+    waiting = [f"{folder}/" if folder else ""]
+    while waiting:
+        prefix = waiting.pop()
+        try:
+            waiting += _scan_folder(root, prefix, found)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            found.skipped[prefix or "."] = (error.strerror or "it cannot be listed").lower()
+    return found
+
+
+def _scan_folder(root: str, prefix: str, found: Scan) -> list[str]:
+    folders, stamps = [], found.stamps
+    full = os.path.join(root, prefix)
+    descriptor = os.open(full, os.O_RDONLY | os.O_DIRECTORY) if _BY_DESCRIPTOR else None
+    try:
+        for entry in list(os.scandir(full) if descriptor is None else os.scandir(descriptor)):
+            name = entry.name
+            if name[0] == ".":
+                continue
+            path, is_page = prefix + name, name[-3:] in (".md", ".MD")
+            if is_page and entry.is_file(follow_symlinks=False):
+                try:
+                    stamps[path] = stamp(path, entry.stat())
+                except FileNotFoundError:
+                    continue
+            elif entry.is_dir(follow_symlinks=False):
+                folders.append(path + "/")
+                if is_page:
+                    found.skipped[path] = "it is a folder"
+            elif is_page or entry.is_symlink():
+                _add_odd(root, path, is_page, found)
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+    return folders
+
+
+def _add_odd(root: str, path: str, is_page: bool, found: Scan) -> None:
+    full = os.path.join(root, path)
+    if os.path.isdir(full):
+        found.skipped[path] = "it is a link to a folder"
+    elif not is_page:
+        return
+    elif not os.path.exists(full):
+        found.skipped[path] = "it is a link to nothing, or a loop of links"
+    elif not is_inside(full, root):
+        found.skipped[path] = "it is a link out of the vault"
+    else:
+        found.stamps[path] = stamp(path, os.stat(full))

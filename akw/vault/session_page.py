@@ -1,0 +1,111 @@
+"""The layout of a session's page: how it is written, and how its turns are read back."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from akw.vault import inert, markup
+from akw.vault.page import Page
+
+USER, AGENT, SUMMARY, DETAIL, LAYOUT = "user", "agent", "summary", "detail", "layout"
+"""What a line of the page is: something said, the summary, a file or command, or the page's own furniture."""
+
+ASKED, ENDED = "**Asked:** ", "**Ended:** "
+NO_PROMPT = "*No prompt was recorded.*"
+INTERRUPTED = "*Interrupted.*"
+NO_REPLY = "*No reply was recorded.*"
+FILES, COMMANDS = "## Files changed", "## Commands run"
+
+_CALLOUT = "> [!question] User"
+_ERROR_CALLOUT = "> [!failure] The host reported an error"
+_FURNITURE = ("^turn-", NO_PROMPT, INTERRUPTED, NO_REPLY, _ERROR_CALLOUT, "# ")
+_TURN = re.compile(r"### Turn (\d+)(?: · .*)?")
+_SECTIONS = {"## Summary": SUMMARY, FILES: DETAIL, COMMANDS: DETAIL, "## Conversation": AGENT}
+
+
+def block_id(number: int) -> str:
+    return f"^turn-{number}"
+
+
+def turn_heading(number: int, when: str) -> str:
+    return f"### Turn {number} · {when}"
+
+
+def prompt_block(text: str) -> str:
+    return _callout(_CALLOUT, text)
+
+
+def error_block(text: str) -> str:
+    return _callout(_ERROR_CALLOUT, text)
+
+
+def is_captured(page: Page) -> bool:
+    """Whether akw laid this page out. Other session pages are ordinary markdown."""
+    return bool(page.get("session_id")) and "\n## Conversation\n" in page.text
+
+
+def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
+    """For each line of the body: what it is, its turn's number (0 before the first), and its text as it was said."""
+    section, turn, in_prompt = LAYOUT, 0, False
+    for line, is_code in markup.lines_with_code(page.body.split("\n")):
+        in_prompt = in_prompt and line.startswith(">")
+        if in_prompt:
+            yield USER, turn, line[2:].replace("\u200b", "") if is_code else markup.unescape(line[2:])
+        elif is_code:
+            yield section, turn, line.replace("\u200b", "")
+        elif line == _CALLOUT:
+            in_prompt = True
+            yield LAYOUT, turn, ""
+        elif line in _SECTIONS:
+            section = _SECTIONS[line]
+            yield LAYOUT, turn, ""
+        elif line.startswith("### Turn ") and (match := _TURN.fullmatch(line)):
+            section, turn = AGENT, int(match[1])
+            yield LAYOUT, turn, ""
+        elif line.startswith(_FURNITURE) or (section == SUMMARY and line.startswith((ASKED, ENDED))):
+            yield LAYOUT, turn, ""
+        else:
+            yield DETAIL if section == LAYOUT else section, turn, markup.unescape(line)
+
+
+def as_said(line: str) -> str:
+    """One line taken alone, without the page's furniture or escapes."""
+    if line.startswith((*_FURNITURE, _CALLOUT, "### Turn ")) or line in _SECTIONS:
+        return ""
+    return markup.unescape(line[2:] if line.startswith(">") else line)
+
+
+@dataclass
+class Said:
+    """All that one side said in one turn."""
+
+    speaker: str
+    turn: int
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines).strip()
+
+
+def messages(page: Page) -> list[Said]:
+    """The summary, if one was given, then what was said, in order."""
+    found: list[Said] = []
+    for kind, turn, text in read_lines(page):
+        if kind not in (USER, AGENT, SUMMARY):
+            continue
+        if found and (found[-1].speaker, found[-1].turn) == (kind, turn):
+            found[-1].lines.append(text)
+        elif text.strip():
+            found.append(Said(kind, turn, [text]))
+    return found
+
+
+def changed_files(page: Page) -> list[str]:
+    section = page.text.partition("\n## Conversation\n")[0].rpartition(f"\n{FILES}\n")
+    listed = section[2].partition("\n## ")[0] if section[1] else ""
+    return [line[2:].strip("` \u200b") for line in listed.split("\n") if line.startswith("- `")]
+
+
+def _callout(opening: str, text: str) -> str:
+    return opening + "".join(f"\n> {line}" if line else "\n>" for line in inert.block(text).split("\n"))

@@ -1,0 +1,72 @@
+"""The starter vault: its folders, and the files from `memory_template/`."""
+
+import json
+import os
+from dataclasses import dataclass, field
+
+from akw.base import files, shipped
+from akw.vault import tiers
+from akw.vault.store import Vault, digest
+
+GUIDE = "0_configs/agent-guide.md"
+# The hash of each starter file as it was installed. It lives in the vault, so that a copy of the vault has it too.
+_MANIFEST = "0_configs/.starter.json"
+
+
+@dataclass
+class Planted:
+    added: list[str] = field(default_factory=list)
+    refreshed: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    """Edited by someone, and so not refreshed."""
+
+
+def plant(vault: Vault) -> Planted:
+    """Add what is new, and refresh the starter files that nobody edited. One that was deleted stays deleted."""
+    result = Planted()
+    with vault.change("Starter files", by_rule=True):
+        for folder in tiers.FOLDERS:
+            os.makedirs(os.path.join(vault.root, folder), exist_ok=True)
+        installed = _installed(vault.root)
+        manifest = dict(installed)
+        for path, content in _shipped().items():
+            full = os.path.join(vault.root, path)
+            present = files.read_bytes(full) if os.path.isfile(full) else None
+            if present is None and (path in installed or os.path.lexists(full)):
+                continue
+            if present is not None and _hash(present) not in (installed.get(path), _hash(content)):
+                result.kept += [path] if installed.get(path) != _hash(content) else []
+                continue
+            if present is None or _hash(present) != _hash(content):
+                os.makedirs(os.path.dirname(full), exist_ok=True)
+                files.write_atomic(full, content)
+                (result.added if present is None else result.refreshed).append(path)
+            manifest[path] = _hash(content)
+        if manifest != installed:
+            text = json.dumps(manifest, indent=2, sort_keys=True) + "\n"
+            files.write_atomic(os.path.join(vault.root, _MANIFEST), text.encode())
+    return result
+
+
+def guide(root: str) -> str:
+    """The vault's own copy, which the curator may have adapted, else the one that ships."""
+    content = files.read_bytes(os.path.join(root, GUIDE)) or (shipped.folder("memory_template") / GUIDE).read_bytes()
+    return files.decode(content).text
+
+
+def _shipped() -> dict[str, bytes]:
+    template = shipped.folder("memory_template")
+    found = sorted(path for path in template.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(template).as_posix(): path.read_bytes() for path in found}
+
+
+def _installed(root: str) -> dict[str, str]:
+    try:
+        manifest = json.loads(files.read_bytes(os.path.join(root, _MANIFEST)) or b"{}")
+    except ValueError:
+        return {}
+    return manifest if isinstance(manifest, dict) else {}
+
+
+def _hash(content: bytes) -> str:
+    return digest(content.replace(b"\r\n", b"\n"))  # git may have changed the line ends.

@@ -1,0 +1,199 @@
+"""The one write path: resolve, guard, redact, lock, record, write atomically."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from akw.base import files
+from akw.base.errors import Conflict, Invalid, NotFound
+from akw.base.locations import Locations
+from akw.base.locks import locked
+from akw.base.redaction import find_secrets, redact
+from akw.base.text import clean
+from akw.journal import edits
+from akw.journal.database import Database
+from akw.vault import frontmatter, guard, page, tiers
+from akw.vault.guard import Actor
+from akw.vault.page import Page
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+class Vault:
+    """The pages of one data folder, as one actor sees them."""
+
+    def __init__(
+        self, locations: Locations, journal: Callable[[], Database], actor: Actor, *, wait: float, warnings: list[str]
+    ) -> None:
+        self.root = locations.vault
+        self.actor = actor
+        self.warnings = warnings
+        self._locations = locations
+        self._journal = journal
+        self._wait = wait
+        self._change: Change | None = None
+
+    def resolve(self, path: str) -> str:
+        return guard.resolve(self.root, path)
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.root, path))
+
+    def read_bytes(self, path: str) -> bytes:
+        try:
+            return page.read_file(self.root, self.resolve(path))
+        except FileNotFoundError:
+            raise NotFound(f"Page not found: {clean(path)}", hint="Find its path with `akw search`.") from None
+
+    def read(self, path: str) -> Page:
+        return page.parse(self.resolve(path), files.decode(self.read_bytes(path)).text)
+
+    def vetted(self, text: str, *, where: str) -> str:
+        """Text that the actor supplied, fit to store. An agent's is redacted; a person's only draws a warning."""
+        if self.actor.is_agent:
+            return redact(text)
+        for start, _, kind in find_secrets(text)[:5]:
+            line = text.count("\n", 0, start) + 1
+            self.warnings.append(f"Line {line} of {where} looks like a secret ({kind}). It was kept as you wrote it.")
+        return text
+
+    @contextmanager
+    def change(self, summary: str, *, by_rule: bool = False) -> Iterator["Change"]:
+        """Hold the vault's lock for writes that history shows as one. A change inside another joins it.
+
+        `by_rule` is for pages that akw composes, and whose own rules the caller has checked. Without it, an agent may
+        write only drafts.
+        """
+        outer = self._change
+        change = Change(self, self._journal(), summary, by_rule, outer.id if outer else edits.new_id())
+        self._change = change
+        try:
+            if outer:
+                yield change
+            else:
+                with locked(self._locations.vault_lock, wait=self._wait, what="the vault"):
+                    yield change
+        finally:
+            self._change = outer
+
+
+class Change:
+    """Writes made under the vault's lock."""
+
+    def __init__(self, vault: Vault, db: Database, summary: str, by_rule: bool, change_id: str) -> None:
+        self.id = change_id
+        self.group_id = vault.actor.group_id
+        self.undoes = ""
+        self._vault = vault
+        self._db = db
+        self._summary = redact(clean(summary))
+        self._by_rule = by_rule
+
+    def create(self, path: str, content: str | bytes) -> str:
+        """Add a page. Returns its resolved path."""
+        path = self._free(path)
+        data = _encoded(content)
+        with self._recorded(path, "create", None, data):
+            self._put(path, data)
+        return path
+
+    def replace(self, path: str, content: str | bytes) -> str:
+        path = self._allowed(path)
+        before, data = self._vault.read_bytes(path), _encoded(content)
+        if data != before:
+            with self._recorded(path, "update", before, data):
+                self._put(path, data)
+        return path
+
+    def edit(self, path: str, transform: Callable[[str, str], str]) -> str:
+        """Replace a page by `transform(text, newline)`, in the encoding that it has."""
+        decoded = files.decode(self._vault.read_bytes(path))
+        return self.replace(path, decoded.encode(transform(decoded.text, decoded.newline)))
+
+    def set_properties(self, path: str, changes: Mapping[str, object]) -> str:
+        return self.edit(path, lambda text, newline: frontmatter.set_properties(text, changes, newline))
+
+    def move(self, source: str, target: str, *, action: str = "move") -> str:
+        source, target = self._allowed(source), self._free(target)
+        data = self._vault.read_bytes(source)
+        with self._recorded(target, action, None, None, moved_from=source, after_hash=digest(data)):
+            os.makedirs(os.path.dirname(self._full(target)), exist_ok=True)
+            os.rename(self._full(source), self._full(target))
+        return target
+
+    def delete(self, path: str, *, keep: bool = True) -> str:
+        """Remove a page. History keeps its content unless `keep` is off."""
+        path = self._allowed(path)
+        with self._recorded(path, "delete", self._vault.read_bytes(path) if keep else None, None):
+            os.unlink(self._full(path))
+        return path
+
+    def write_derived(self, path: str, data: bytes, *, durable: bool = True) -> None:
+        """Write a page that akw can make again from the journal. History notes its creation and keeps no copy."""
+        path = self._allowed(path)
+        if self._vault.exists(path):
+            self._put(path, data, durable)
+        else:
+            with self._recorded(path, "create", None, None):
+                self._put(path, data, durable)
+
+    def _allowed(self, path: str) -> str:
+        path = self._vault.resolve(path)
+        if not (self._by_rule or self._vault.actor.is_curator):
+            guard.check_draft(path)
+        return path
+
+    def _free(self, path: str) -> str:
+        path = self._allowed(path)
+        guard.check_new_name(self._vault.root, path)
+        folder, name = os.path.split(self._full(path))
+        # Names that differ only in case are one file on macOS and Windows.
+        if os.path.isdir(folder) and name.casefold() in map(str.casefold, os.listdir(folder)):
+            raise Conflict(f"Page already exists: {clean(path)}", hint="Choose another path.")
+        return path
+
+    def _full(self, path: str) -> str:
+        return os.path.join(self._vault.root, path)
+
+    def _put(self, path: str, data: bytes, durable: bool = True) -> None:
+        if len(data) > page.MAX_BYTES:
+            raise Invalid(f"{path} would be larger than the limit of {page.MAX_BYTES >> 20} MiB.", hint="Split it.")
+        os.makedirs(os.path.dirname(self._full(path)), exist_ok=True)
+        files.write_atomic(self._full(path), data, durable=durable)
+
+    @contextmanager
+    def _recorded(
+        self,
+        path: str,
+        action: str,
+        before: bytes | None,
+        after: bytes | None,
+        moved_from: str = "",
+        after_hash: str = "",
+    ) -> Iterator[None]:
+        """The record comes first, so that a kill cannot take the earlier content with it."""
+        edit = edits.Edit(
+            group_id=self.group_id,
+            page_path=clean(path),
+            tier=tiers.audit_tier(path),
+            action=action,
+            summary=self._summary,
+            actor=self._vault.actor.name,
+            moved_from=clean(moved_from),
+            change_id=self.id,
+            undoes=self.undoes,
+            after_hash=digest(after) if after is not None else after_hash,
+        )
+        edits.add(self._db, edit, before, after)
+        try:
+            yield
+        except Exception:
+            edits.withdraw(self._db, edit.id)
+            raise
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode(errors="replace")

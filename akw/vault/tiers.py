@@ -1,0 +1,83 @@
+"""The vault's folders, and the tier that each gives its pages."""
+
+from akw.base.errors import Invalid
+
+SESSIONS = "1_drafts/sessions"
+PROPOSALS = "1_drafts/2_knowledges"
+ARCHIVE = "1_drafts/_archived"
+KNOWLEDGE = "2_knowledges"
+SKILLS = "3_intelligences/skills"
+AGENTS = "3_intelligences/agents"
+WORK = "work"
+
+FOLDERS = (
+    "0_configs/rules",
+    "0_configs/templates",
+    SESSIONS,
+    PROPOSALS,
+    "1_drafts/2_notes",
+    "1_drafts/2_researches",
+    "1_drafts/3_skills",
+    "1_drafts/reviews",
+    ARCHIVE,
+    *(f"{KNOWLEDGE}/{name}" for name in ("entities", "concepts", "patterns", "preferences")),
+    SKILLS,
+    AGENTS,
+    WORK,
+)
+
+FOLDER_OF = {
+    "knowledge": KNOWLEDGE,
+    "session_draft": SESSIONS,
+    "knowledge_draft": PROPOSALS,
+    "note_draft": "1_drafts/2_notes",
+    "research_draft": "1_drafts/2_researches",
+    "skill_draft": "1_drafts/3_skills",
+    "work": WORK,
+    "session_archived": ARCHIVE,
+    "skill": SKILLS,
+    "agent": AGENTS,
+}
+ALL = tuple(FOLDER_OF)
+SEARCHED_BY_DEFAULT = tuple(tier for tier in ALL if tier not in ("session_archived", "skill", "agent"))
+SESSION_TIERS = ("session_draft", "session_archived")
+CURATED = ("knowledge", "skill", "agent")
+
+_INSTRUCTIONS = ("README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+
+
+def tier_of(path: str) -> str | None:
+    """A page's tier, or None for a page that is not indexed. A page outside the tiers' folders is a note."""
+    if path.startswith(ARCHIVE + "/"):
+        return "session_archived" if path.startswith(ARCHIVE + "/sessions") else None
+    if path.startswith(("0_configs/", "1_drafts/reviews/")) or "/_archived/" in path or path in _INSTRUCTIONS:
+        return None
+    if path.startswith(SKILLS + "/"):
+        return "skill" if path.endswith("/SKILL.md") else None
+    for tier, folder in FOLDER_OF.items():
+        if path.startswith(folder + "/"):
+            return tier
+    return "note_draft"
+
+
+def audit_tier(path: str) -> str:
+    """The coarser tier that history records."""
+    names = {"0_configs": "config", KNOWLEDGE: "knowledge", SKILLS: "skill", AGENTS: "agent", WORK: "work"}
+    return next((name for folder, name in names.items() if path.startswith(folder + "/")), "draft")
+
+
+def named(name: str) -> tuple[str, ...]:
+    """The tiers that a label or a folder name stands for."""
+    wanted = name.strip("/").lower()
+    if wanted in ALL:
+        return (wanted,)
+    if wanted == "all":
+        return ALL
+    found = [tier for tier, folder in FOLDER_OF.items() if f"{folder}/".startswith(wanted + "/")]
+    if not found:
+        raise Invalid(
+            f"There is no tier {name!r}.",
+            hint=f"The tiers are {', '.join(ALL)} and all. "
+            "A folder also works: 1_drafts, 1_drafts/sessions, 2_knowledges, 3_intelligences.",
+        )
+    return tuple(tier for tier in found if tier != "session_archived" or len(found) == 1)

@@ -1,0 +1,131 @@
+"""Who is acting, where, with which settings, and the stores, each opened when it is first used."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Protocol, Self, TypeVar
+
+from akw import hosts
+from akw.base.locations import Locations, is_inside
+from akw.base.repository import Checkout
+from akw.base.settings import Settings
+from akw.journal import database, drafts, projects, recording
+from akw.journal.database import Database
+from akw.vault.guard import Actor
+from akw.vault.store import Vault
+
+
+class Closable(Protocol):
+    def close(self) -> None: ...
+
+
+Kept = TypeVar("Kept", bound=Closable)
+
+
+class Workspace:
+    """One caller's view of one data folder. Operations take it as their first argument."""
+
+    def __init__(
+        self,
+        locations: Locations,
+        *,
+        folder: str = "",
+        agent: tuple[str, str] | None = None,
+        as_curator: bool = False,
+        wait: float = 15,
+    ) -> None:
+        """`agent` is a host's name and its session id; without it, the environment tells whether an agent calls."""
+        self.locations = locations
+        self.folder = folder or _working_folder()
+        self.as_curator = as_curator
+        self.wait = wait
+        self.remarks: list[str] = []
+        """What the caller should know beside the result."""
+        self._agent = agent or hosts.calling_agent()
+        self._kept: dict[str, Any] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._kept:
+            self._kept.popitem()[1].close()
+
+    def keep(self, name: str, make: Callable[[], Kept]) -> Kept:
+        """A store that is made once, and closed with the workspace."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        kept: Kept = self._kept[name]
+        return kept
+
+    def drop(self, name: str) -> None:
+        if name in self._kept:
+            self._kept.pop(name).close()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(self.locations.settings)
+
+    @cached_property
+    def actor(self) -> Actor:
+        named_group = os.environ.get("AKW_GROUP_ID") or None
+        if self._agent is None:
+            return Actor("curator", True, named_group)
+        is_curator = self.as_curator or is_inside(self.folder, self.locations.vault)
+        return Actor(self._agent[0], is_curator, self._agent[1] or named_group, is_agent=True)
+
+    @property
+    def is_initialised(self) -> bool:
+        return os.path.isdir(self.locations.vault) or os.path.exists(self.locations.journal)
+
+    @property
+    def journal(self) -> Database:
+        """For writing. It is created if need be."""
+        return self.keep("journal", lambda: database.connect(self.locations, wait=self.wait))
+
+    @property
+    def reader(self) -> Database:
+        """For reading. It works in a sandbox, and creates nothing."""
+        opened: Database | None = self._kept.get("journal")
+        return opened or self.keep("reader", lambda: database.connect_read_only(self.locations))
+
+    def read_from(self, db: Database) -> None:
+        """Read from a stand-in for a journal that cannot be used."""
+        self.drop("journal")
+        self.drop("reader")
+        self._kept["reader"] = db
+
+    @cached_property
+    def vault(self) -> Vault:
+        return Vault(self.locations, lambda: self.journal, self.actor, wait=self.wait, warnings=self.remarks)
+
+    def project_here(self) -> tuple[str, str]:
+        """The name and id of the project that the caller works in. One that is not registered has no id."""
+        named = os.environ.get("AKW_PROJECT", "").strip()
+        segment = recording.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
+        checkout = Checkout(self.folder)
+        if segment and segment["project_id"] and not named and is_inside(self.folder, segment["folder"]):
+            project = projects.named(self.reader, segment["project_id"])
+        else:
+            project = projects.find(self.reader, checkout, named)
+        return (project.name, project.id) if project else (named or checkout.named_project() or checkout.name, "")
+
+    def own_segment(self) -> int | None:
+        """The calling agent's live segment."""
+        segment = recording.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
+        return segment["id"] if segment and segment["ended_at"] is None else None
+
+    def own_drafts(self) -> list[str]:
+        """The pages of the calling agent's live segment, which it has no need to be told about."""
+        segment_id = self.own_segment()
+        return [] if segment_id is None else [record.path for record in drafts.of_segment(self.reader, segment_id)]
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return os.path.expanduser("~")

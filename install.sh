@@ -1,0 +1,100 @@
+#!/bin/sh
+# Installs or upgrades akw in an environment of its own, connects it to your agents, and shows it working.
+set -eu
+
+usage() {
+    cat <<'TEXT'
+Usage: ./install.sh [--demo]
+
+  --demo   Only show akw working, in a scratch folder. Nothing is installed or changed.
+
+akw goes in ${XDG_DATA_HOME:-~/.local/share}/akw, with a link in ${AKW_BIN_DIR:-~/.local/bin}.
+TEXT
+}
+
+fail() {
+    printf 'Error: %s\n%s\n' "$1" "$2" >&2
+    exit 1
+}
+
+step() {
+    printf '\n== %s\n' "$1"
+}
+
+find_python() {
+    for candidate in python3 python3.14 python3.13 python3.12 python3.11 python; do
+        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            "$candidate" -c 'import sys; print(sys.executable)'
+            return
+        fi
+    done
+    uv python find '>=3.11' 2>/dev/null
+}
+
+# Makes the environment $1 if it is missing or broken, and installs this checkout into it.
+install_into() {
+    if ! "$1/bin/python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        python=$(find_python) || fail "akw needs Python 3.11 or later, and none was found." "Install it, then run this again."
+        rm -rf "$1"
+        "$python" -m venv --without-pip "$1"
+    fi
+    if command -v uv >/dev/null 2>&1; then
+        uv pip install --quiet --python "$1/bin/python" --compile-bytecode --reinstall-package akw "$source"
+    else
+        "$1/bin/python" -m pip --version >/dev/null 2>&1 || "$1/bin/python" -m ensurepip >/dev/null ||
+            fail "This Python has no pip." "Install uv or your system's python3-venv package, then run this again."
+        "$1/bin/python" -m pip install --quiet --disable-pip-version-check --compile "$source"
+    fi || fail "akw could not be installed; the lines above say why." "Check your connection, then run this again."
+}
+
+link_command() {
+    mkdir -p "$bin"
+    if [ -e "$bin/akw" ] && [ "$(readlink "$bin/akw" || true)" != "$akw" ]; then
+        printf '%s belongs to another program, and was left alone. Remove it and run this again,\n' "$bin/akw"
+        printf 'or call akw as %s\n' "$akw"
+        return
+    fi
+    ln -sf "$akw" "$bin/akw"
+    printf '%s is at %s\n' "$("$akw" --version)" "$bin/akw"
+    case ":$PATH:" in
+        *":$bin:"*) ;;
+        *) printf 'That folder is not on your PATH. Add this line to your shell profile:\n  export PATH="%s:$PATH"\n' "$bin" ;;
+    esac
+}
+
+source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+environment=${XDG_DATA_HOME:-$HOME/.local/share}/akw/venv
+bin=${AKW_BIN_DIR:-$HOME/.local/bin}
+akw=$environment/bin/akw
+demo_only=false
+
+for option in "$@"; do
+    case $option in
+        --demo) demo_only=true ;;
+        -h | --help) usage && exit 0 ;;
+        *) printf 'Error: there is no option %s.\n\n' "$option" >&2 && usage >&2 && exit 2 ;;
+    esac
+done
+
+if $demo_only; then
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    step "Installing akw in a scratch folder"
+    install_into "$scratch/venv"
+    step "The main job, once"
+    PATH=$scratch/venv/bin:$PATH "$scratch/venv/bin/akw" demo
+    exit
+fi
+
+step "Installing akw"
+install_into "$environment"
+link_command
+step "Setting up the vault"
+"$akw" init
+step "Connecting your agents"
+result=0
+"$akw" install || result=$?
+step "The main job, once, in a scratch folder"
+PATH=$environment/bin:$PATH "$akw" demo
+[ "$result" -eq 0 ] || fail "akw is installed, but an agent could not be connected." "See above, then run: akw install"
+printf '\nakw is ready. Start a conversation with your agent; `akw doctor` checks the set-up at any time.\n'

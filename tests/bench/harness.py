@@ -1,0 +1,92 @@
+"""Timing whole processes against a floor, in a throwaway home."""
+
+import compileall
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+SHARED = REPOSITORY.parent / "shared" / "data"
+AKW = str(Path(sys.executable).with_name("akw"))
+HOOK_FLOOR = [sys.executable, "-c", "import json, sqlite3"]
+SEARCH_FLOOR = [sys.executable, "-c", "import click, duckdb"]
+
+
+class Bench:
+    def __init__(self, root):
+        self.root = root
+        self.project = root / "shop"
+        self.project.mkdir()
+        self.data = root / ".agent-knowledge"
+        self.vault = self.data / "memory"
+        self.environment = {"HOME": str(root), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+
+    def run(self, command, stdin=""):
+        options = {"env": self.environment, "cwd": self.project, "capture_output": True, "text": True}
+        ran = subprocess.run(command, input=stdin, **options)
+        if ran.returncode:
+            sys.exit(f"{command} failed: {ran.stderr}")
+        return ran.stdout
+
+    def akw(self, *arguments, stdin=""):
+        return self.run([AKW, *map(str, arguments)], stdin)
+
+    def hook(self, session, event, **fields):
+        payload = {"session_id": session, "cwd": str(self.project), "hook_event_name": event, **fields}
+        return self.akw("hook", "claude", stdin=json.dumps(payload))
+
+    def measured(self, *arguments):
+        """Seconds and peak megabytes of one command."""
+        started = time.perf_counter()
+        command = [AKW, *map(str, arguments)]
+        process = subprocess.Popen(command, env=self.environment, cwd=self.project, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"{command} failed")
+        return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+@contextlib.contextmanager
+def bench():
+    compileall.compile_dir(REPOSITORY / "akw", quiet=1)
+    with tempfile.TemporaryDirectory(prefix="akw-bench-") as root:
+        made = Bench(Path(root).resolve())
+        made.akw("init")
+        yield made
+        failures = made.data / "db/hook-failures.jsonl"
+        if failures.exists():
+            sys.exit(f"A hook failed: {failures.read_text()}")
+
+
+def seconds(action):
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def medians(actions, rounds=21):
+    """Median seconds of each action. They take turns, so that a slow moment falls on all of them alike."""
+    times = {name: [] for name in actions}
+    for _ in range(rounds):
+        for name, action in actions.items():
+            times[name].append(seconds(action))
+    return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+def report(what, value, target, unit="×", *, at_least=False, detail=""):
+    met = value >= target if at_least else value <= target
+    bound = "at least" if at_least else "at most"
+    print(f"{'met   ' if met else 'MISSED'} {what}: {value:.3g}{unit} ({bound} {target}{unit}) {detail}", flush=True)
+
+
+def report_ratios(times, floor, target):
+    for name, taken in times.items():
+        if name != floor:
+            detail = f"{taken * 1000:.0f} ms against {times[floor] * 1000:.0f} ms for {floor}"
+            report(name, taken / times[floor], target, detail=detail)

@@ -1,0 +1,61 @@
+"""How long the hooks take."""
+
+import itertools
+import random
+import shutil
+
+import corpus
+from harness import HOOK_FLOOR, SEARCH_FLOOR, bench, medians, report, report_ratios, seconds
+
+from akw.base.locations import Locations
+from akw.capture import recorder
+from akw.hosts.event import Event
+from akw.journal import database
+
+numbers = itertools.count()
+chance = random.Random(1)
+
+
+def store(home, session_names, turns):
+    db = database.connect(Locations(str(home.data)), wait=5)
+    with database.transaction(db):
+        for session, turn in itertools.product(session_names, range(turns)):
+            entries = [("prompt", corpus.prose(chance, 100), ""), ("reply", corpus.prose(chance, 1000), "")]
+            event = Event("record", "claude", session, folder=str(home.project), turn_id=str(turn), entries=entries)
+            recorder.apply(db, event)
+    db.close()
+
+
+def recording(home, label):
+    home.hook("live", "UserPromptSubmit", prompt="Start", prompt_id="first")
+    replies = itertools.cycle([corpus.prose(chance, 1000) for _ in range(41)])
+    call = {"tool_name": "Bash", "tool_input": {"command": "pytest -q tests"}, "tool_response": {"stdout": "." * 5000}}
+    actions = {
+        "the hook floor": lambda: home.run(HOOK_FLOOR),
+        f"reply, {label}": lambda: home.hook(
+            "live", "Stop", prompt_id=str(next(numbers)), last_assistant_message=next(replies)
+        ),
+        f"tool call, {label}": lambda: home.hook(
+            "live", "PostToolUse", prompt_id="first", tool_use_id=str(next(numbers)), **call
+        ),
+    }
+    report_ratios(medians(actions, 41), "the hook floor", 1.5)
+
+
+with bench() as home:
+    recording(home, "empty journal")
+    store(home, [f"old-{number}" for number in range(1000)], 100)
+    recording(home, "100,000 turns")
+    store(home, ["long"], 500)
+    report("end hook, 500 turns", seconds(lambda: home.hook("long", "SessionEnd")), 1, " s")
+
+with bench() as home:
+    corpus.fill(home.vault, 10_000)
+    home.akw("search", "warm")
+    actions = {
+        "the search floor": lambda: home.run(SEARCH_FLOOR),
+        "session start, 10,000 pages": lambda: home.hook(f"new-{next(numbers)}", "SessionStart", source="startup"),
+    }
+    report_ratios(medians(actions), "the search floor", 2.5)
+    shutil.rmtree(home.data / "index")
+    report("session start, no index", medians(actions, 5)["session start, 10,000 pages"], 2, " s")

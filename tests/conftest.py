@@ -1,0 +1,32 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Home
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+_KEPT = ("PATH", "LANG", "SYSTEMROOT", "PYTEST_", "AKW_TEST_")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A throwaway HOME and a cleared environment, so that no test can reach a real agent's files."""
+    for name in list(os.environ):
+        if not name.startswith(_KEPT):
+            monkeypatch.delenv(name)
+    made = Home(tmp_path.resolve())
+    for name, value in made.environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(made.project)
+    return made
+
+
+@pytest.fixture
+def akw(home):
+    """Runs a command in an initialised data folder."""
+    home.akw("init")
+    return home.akw
