@@ -17,7 +17,6 @@ from akw.vault.scan import scan
 
 MAX_SESSIONS = 5
 
-_HEAD_CHARS = 4_000
 
 
 @dataclass
@@ -55,7 +54,7 @@ def gather(
         return pages.parse(path, unsaved[path]) if path in unsaved else pages.load(locations.vault, path)
 
     def worth(path: str, text: str) -> bool:
-        head = text[:_HEAD_CHARS].lower() if "\n---" in text[:_HEAD_CHARS] else text.lower() * text.startswith("---")
+        head = text[: text.find("\n---", 8)].lower() if "---" in text[:20] else ""
         return path.startswith((tiers.SESSIONS, entries.PROJECT_PAGES)) or "pinned" in head or "project" in head
 
     found = scan(locations.vault)
