@@ -49,6 +49,15 @@ install_into() {
 
 link_command() {
     mkdir -p "$bin"
+    other=$(command -v akw || true)
+    for candidate in "$bin/akw" "$other"; do
+        if [ -f "$candidate" ] && { readlink "$candidate" || true; head -c 2000 "$candidate"; } | grep -q 'agent[-_]knowledge'; then
+            printf 'The akw command at %s belongs to agent-knowledge. To hand it over, run:\n' "$candidate"
+            printf '  uv tool uninstall agent-knowledge && %s/install.sh\nYour data is kept. ' "$source"
+            printf 'Until then, this akw is %s\n' "$akw"
+            return
+        fi
+    done
     if [ -e "$bin/akw" ] && [ "$(readlink "$bin/akw" || true)" != "$akw" ]; then
         printf '%s belongs to another program, and was left alone. Remove it and run this again,\n' "$bin/akw"
         printf 'or call akw as %s\n' "$akw"

@@ -1,3 +1,32 @@
-"""akw: a file-first memory for coding agents."""
+"""akw: a file-first memory for coding agents. `docs/python.md` describes the public names."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False  # Every hook imports this module, so it loads nothing until a name is used.
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from akw.app import Memory
+    from akw.base.errors import AkwError
+    from akw.briefing.wording import Briefing
+    from akw.search.finding import Hit
 
 __version__ = "0.3.0"
+__all__ = ["AkwError", "Briefing", "Hit", "Memory", "open"]
+
+_HOMES = {"AkwError": "base.errors", "Briefing": "briefing.wording", "Hit": "search.finding", "Memory": "app"}
+
+
+def open(
+    data_dir: str | PathLike[str] | None = None, *, folder: str | PathLike[str] | None = None, as_curator: bool = False
+) -> Memory:
+    """Open a data folder: by default the one that the commands use. `folder` says which project the caller is in."""
+    from akw.app import Memory
+
+    return Memory(data_dir, folder=folder, as_curator=as_curator)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'akw' has no attribute {name!r}")
+    return getattr(__import__(f"akw.{_HOMES[name]}", fromlist=[name]), name)

@@ -54,6 +54,10 @@ def _handle(host_name: str, locations: Locations) -> None:
     if (event := host.parse(payload)) is None:
         return
     event.project = os.environ.get("AKW_PROJECT", "").strip()
+    if not event.process and (event.kind == kinds.START or (event.entries and event.entries[0][0] == kinds.PROMPT)):
+        from akw.base import processes
+
+        event.process = processes.calling_host()
     settings = Settings(locations.settings)
     try:
         if not recorder.capture(locations, settings, event, wait=_JOURNAL_WAIT):

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, Self, TypeVar
 
 from akw import hosts
+from akw.base.errors import NotFound
 from akw.base.locations import Locations, is_inside
 from akw.base.repository import Checkout
 from akw.base.settings import Settings
 from akw.journal import database, drafts, projects, recording
 from akw.journal.database import Database
+from akw.vault import names
 from akw.vault.guard import Actor
 from akw.vault.store import Vault
 
@@ -20,6 +23,19 @@ class Closable(Protocol):
 
 
 Kept = TypeVar("Kept", bound=Closable)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A project, as pages know it."""
+
+    name: str
+    id: str
+    """Empty if it is not registered."""
+    spellings: frozenset[str]
+
+    def holds(self, *names_or_ids: str) -> bool:
+        return any(name.lower() in self.spellings for name in names_or_ids)
 
 
 class Workspace:
@@ -78,6 +94,11 @@ class Workspace:
         return Actor(self._agent[0], is_curator, self._agent[1] or named_group, is_agent=True)
 
     @property
+    def host_session(self) -> str:
+        """The session id that the agent's host gave, or ""."""
+        return self._agent[1] if self._agent else ""
+
+    @property
     def is_initialised(self) -> bool:
         return os.path.isdir(self.locations.vault) or os.path.exists(self.locations.journal)
 
@@ -102,8 +123,16 @@ class Workspace:
     def vault(self) -> Vault:
         return Vault(self.locations, lambda: self.journal, self.actor, wait=self.wait, warnings=self.remarks)
 
-    def project_here(self) -> tuple[str, str]:
-        """The name and id of the project that the caller works in. One that is not registered has no id."""
+    def require_initialised(self) -> None:
+        if not self.is_initialised:
+            raise NotFound(f"There is no vault in {self.locations.data} yet.", hint="Run `akw init`.")
+
+    def project_named(self, name: str) -> Scope:
+        """It need not be registered on this machine, since pages may name it all the same."""
+        return self._scope(projects.named(self.reader, name), name)
+
+    def project_here(self) -> Scope:
+        """The project that the caller works in."""
         named = os.environ.get("AKW_PROJECT", "").strip()
         segment = recording.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
         checkout = Checkout(self.folder)
@@ -111,7 +140,12 @@ class Workspace:
             project = projects.named(self.reader, segment["project_id"])
         else:
             project = projects.find(self.reader, checkout, named)
-        return (project.name, project.id) if project else (named or checkout.named_project() or checkout.name, "")
+        return self._scope(project, named or checkout.named_project() or checkout.name)
+
+    def _scope(self, project: projects.Project | None, name: str) -> Scope:
+        known = projects.spellings(self.reader, project) if project else {name.lower()}
+        spellings = frozenset(known | set(map(names.slug, known))) - {""}
+        return Scope(project.name, project.id, spellings) if project else Scope(name, "", spellings)
 
     def own_segment(self) -> int | None:
         """The calling agent's live segment."""

@@ -15,6 +15,7 @@ class Locations:
         self.index = os.path.join(self.data, "index")
         self.db = os.path.join(self.data, "db")
         self.journal = os.path.join(self.db, "journal.db")
+        self.old_database = os.path.join(self.db, "sessions.db")  # agent-knowledge's.
         self.spool = os.path.join(self.db, "spool")
         self.failures = os.path.join(self.db, "hook-failures.jsonl")
         self.vault_lock = os.path.join(self.db, "vault.lock")

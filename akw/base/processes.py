@@ -9,6 +9,17 @@ def identify(pid: int) -> str:
     return f"{_machine()}|{_boot()}|{pid}|{_started(pid)}"
 
 
+def calling_host() -> str:
+    """The nearest ancestor that is not a shell: for a hook, its host. "" where the system does not tell."""
+    pid = os.getppid()
+    while status := _read(f"/proc/{pid}/stat"):
+        name, _, rest = status.partition("(")[2].rpartition(")")
+        if name not in ("sh", "bash", "dash", "zsh", "fish", "env", "timeout"):
+            return identify(pid)
+        pid = int(rest.split()[1])
+    return ""
+
+
 def is_gone(identity: str) -> bool:
     """True only with proof. Another machine's or container's process may still be running."""
     if identity.count("|") != 3 or sys.platform == "win32":

@@ -6,6 +6,8 @@ MAX_DEPTH = 64
 MAX_VALUES = 1_000_000
 MAX_CHARS = 16_000_000
 
+_TOO_DEEP = f"it nests more than {MAX_DEPTH} levels deep"
+
 
 class Malformed(Invalid):
     """The text is not YAML."""
@@ -54,10 +56,12 @@ def check_limits(text: str) -> None:
                 values, chars = values + more_values, chars + more_chars
                 deepest[-1] = max(deepest[-1], len(opened) + depth)
             if deepest[-1] > MAX_DEPTH:
-                raise Invalid(f"it nests more than {MAX_DEPTH} levels deep")
+                raise Invalid(_TOO_DEEP)
             if values > MAX_VALUES or chars > MAX_CHARS:
                 raise Invalid(f"it expands to more than {MAX_VALUES:,} values or {MAX_CHARS:,} characters")
     except (yaml.YAMLError, UnicodeError) as error:
+        if "nesting depth" in str(error):  # libyaml reads ahead, and so can reach its own limit first.
+            raise Invalid(_TOO_DEEP) from None
         raise malformed(error) from None
 
 

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from akw.base.locations import Locations
 from akw.briefing import records
 from akw.briefing.records import SessionRecord
+from akw.journal import drafts
 from akw.journal.failures import Failure
 from akw.search import catalog, entries
 from akw.search.entries import Entry
@@ -14,9 +14,13 @@ from akw.vault import page as pages
 from akw.vault import tiers
 from akw.vault.page import Page
 from akw.vault.scan import scan
+from akw.workspace import Scope, Workspace
 
 MAX_SESSIONS = 5
 
+_WANTED = (
+    "tier = 'session_draft' OR pinned OR (tier IN ('knowledge', 'skill', 'agent') AND project || project_id <> '')"
+)
 
 
 @dataclass
@@ -39,40 +43,35 @@ class Material:
     failures: list[Failure] = field(default_factory=list)
 
 
-def gather(
-    locations: Locations,
-    project: str,
-    project_id: str,
-    *,
-    without: list[str],
-    unsaved: Mapping[str, str],
-    deadline: float,
-) -> Material:
-    """`without` holds the paths of the reader's own live segment, and `unsaved` the drafts that are not on disk."""
+def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], deadline: float) -> Material:
+    """`unsaved` holds the drafts that are not on disk."""
 
     def read(path: str) -> Page:
-        return pages.parse(path, unsaved[path]) if path in unsaved else pages.load(locations.vault, path)
+        return pages.parse(path, unsaved[path]) if path in unsaved else pages.load(space.locations.vault, path)
 
-    def worth(path: str, text: str) -> bool:
-        head = text[: text.find("\n---", 8)].lower() if "---" in text[:20] else ""
-        return path.startswith((tiers.SESSIONS, entries.PROJECT_PAGES)) or "pinned" in head or "project" in head
-
-    found = scan(locations.vault)
-    condition = "tier = 'session_draft' OR pinned OR (tier = 'knowledge' AND (project <> '' OR project_id <> ''))"
-    listed = catalog.gather(locations, found, condition, worth, deadline)
+    found = scan(space.locations.vault)
+    listed = catalog.gather(space.locations, found, _WANTED, _is_worth_parsing, deadline)
     known = [entry for entry in listed.entries if entry.path not in unsaved]
     known += [entries.describe(read(path), time.time()) for path in unsaved]
-    drafts = [entry for entry in known if entry.tier == "session_draft" and entry.path not in without]
-    ours = {entry.path for entry in known if entry.belongs_to(project, project_id)}
-    guidance = [entry for entry in known if entry.pinned or (entry.tier == "knowledge" and entry.path in ours)]
-    # A pinned page that names a project is pinned for that project alone.
-    guidance = [entry for entry in guidance if entry.path in ours or not (entry.project or entry.project_id)]
+    own, inherited = space.own_drafts(), drafts.inherited(space.reader)
+    guidance, recorded, unreviewed = [], [], 0
+    for entry in known:
+        named = [name for name in (entry.project, entry.project_id, *inherited.get(entry.path, ())[:2]) if name]
+        if entry.tier == "session_draft" or entries.is_promoted_session(entry.path):
+            if entry.path not in own:
+                unreviewed += entry.tier == "session_draft" and not entry.imported
+                recorded += [entry] if project.holds(*named) else []
+        # A pinned page that names a project is pinned for that project alone.
+        elif entry.tier in tiers.CURATED and (project.holds(*named) if named else entry.pinned):
+            guidance.append(entry)
     guidance.sort(key=lambda entry: entry.path)
-    guidance.sort(key=lambda entry: (entry.pinned, entry.path in ours, entry.date), reverse=True)
-    sessions, older = records.latest([entry for entry in drafts if entry.path in ours], read, MAX_SESSIONS)
-    other_drafts = sum(
-        path.startswith("1_drafts/") and tiers.tier_of(path) not in (None, *tiers.SESSION_TIERS)
-        for path in found.stamps
-    )
-    pending = Pending(sum(not entry.imported for entry in drafts), other_drafts)
-    return Material(project, guidance, sessions, older, pending, listed.unread, read)
+    guidance.sort(key=lambda entry: (entry.pinned, bool(entry.project), entry.date), reverse=True)
+    sessions, older = records.latest(recorded, read, MAX_SESSIONS)
+    others = [path for path in found.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
+    other_drafts = sum(tiers.tier_of(path) not in (None, "session_archived") for path in others)
+    return Material(project.name, guidance, sessions, older, Pending(unreviewed, other_drafts), listed.unread, read)
+
+
+def _is_worth_parsing(path: str, text: str) -> bool:
+    head = text[: text.find("\n---", 8)].lower() if "---" in text[:20] else ""
+    return path.startswith((tiers.SESSIONS, entries.PROJECT_PAGES)) or "pinned" in head or "project" in head

@@ -20,10 +20,7 @@ def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) 
     """`in_session` is for a hook, whose briefing is remembered; `opening`, for the start of an attended session."""
     started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME)
-    name, project_id = space.project_here()
-    material = gathering.gather(
-        space.locations, name, project_id, without=space.own_drafts(), unsaved=unsaved, deadline=started + _READING_TIME
-    )
+    material = gathering.gather(space, space.project_here(), unsaved=unsaved, deadline=started + _READING_TIME)
     material.failures = failures.recent(space.locations, after=database.note(space.reader, "failures_told"))
     is_due = database.note(space.reader, "pending_mentioned") != clock.today()
     mention = opening and is_due and any(vars(material.pending).values())

@@ -26,9 +26,13 @@ def path_for(segment: Segment, turns: list[Turn]) -> str:
 
 def title(segment: Segment, turns: list[Turn]) -> str:
     text = segment.title or _request(turns) or _outcome(turns) or segment.summary
+    return topic(text) or f"Session of {segment.started_at[:10]}"
+
+
+def topic(text: str) -> str:
+    """A message's first sentence, short and without markup."""
     sentence = re.split(r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z])|(?<=[。？！])", gist(text, 400), maxsplit=1)[0]
-    found = inert.plain(sentence if len(sentence) > 20 else gist(text, 400), _TITLE_CHARS).rstrip(".:。")
-    return found or f"Session of {segment.started_at[:10]}"
+    return inert.plain(sentence if len(sentence) > 20 else gist(text, 400), _TITLE_CHARS).rstrip(".:。")
 
 
 def gist(text: str, limit: int) -> str:
@@ -74,7 +78,7 @@ def _properties(segment: Segment, turns: list[Turn], continues: str) -> dict[str
         "turn_count": len(turns),
         "unfinished": True if segment.ended_at is None else None,
         "recovery_kind": segment.recovery_kind or None,
-        "imported": True if segment.origin != "live" else None,
+        "imported": True if segment.origin == "import" else None,
         "continues": f"[[{continues.rpartition('/')[2][:-3]}]]" if continues else None,
         "tags": ["session"],
     }

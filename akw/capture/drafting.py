@@ -4,6 +4,7 @@ A draft that a person has edited, moved or deleted is theirs, and is never writt
 that go on a new page that continues it.
 """
 
+import itertools
 import os
 import time
 from collections.abc import Iterable
@@ -81,7 +82,7 @@ def _plan(db: Database, vault: Vault, segment: Segment) -> list[_Draft]:
     last = ours.get(records[-1].id) if records else None
 
     def add_page() -> _Draft:
-        paths.append(_free_path(db, vault, paths[0] if paths else composing.path_for(segment, turns), paths))
+        paths.append(_free_path(db, vault, composing.path_for(segment, turns), paths))
         pages.append(_Draft(None, paths[-1], []))
         return pages[-1]
 
@@ -112,11 +113,8 @@ def _held_if_ours(vault: Vault, record: DraftRecord) -> str | None:
 
 
 def _free_path(db: Database, vault: Vault, first: str, planned: list[str]) -> str:
-    path, number = first, 1
-    while path in planned or drafts.is_taken(db, path) or vault.exists(path):
-        number += 1
-        path = f"{first[:-3]}-{number}.md"
-    return path
+    paths = (f"{first[:-3]}-{number}.md" if number > 1 else first for number in itertools.count(len(planned) + 1))
+    return next(path for path in paths if not (path in planned or drafts.is_taken(db, path) or vault.exists(path)))
 
 
 def _size(turn: Turn) -> int:

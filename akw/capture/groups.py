@@ -1,46 +1,152 @@
-"""Acting on a group from outside its hooks."""
+"""A session's life, driven by commands instead of a host's hooks."""
 
+import os
+import re
+from dataclasses import dataclass
+
+from akw.base import clock
 from akw.base.errors import Invalid, NotFound
-from akw.base.locations import is_inside
 from akw.capture import drafting, privacy, recorder
 from akw.hosts import event as kinds
-from akw.hosts.event import Event
-from akw.journal import sessions
+from akw.hosts.event import Entry, Event
+from akw.journal import database, recording, sessions
+from akw.journal.sessions import Segment
 from akw.workspace import Workspace
 
-
-def default_group(space: Workspace) -> str | None:
-    """The calling agent's own group, else the newest open one started from this folder, else this project's."""
-    if space.actor.group_id:
-        return privacy.scrub_id(space.actor.group_id)
-    running = sorted(sessions.still_open(space.reader), key=lambda segment: segment.started_at, reverse=True)
-    here = [
-        segment
-        for segment in running
-        if is_inside(space.folder, segment.folder) and is_inside(segment.folder, space.folder)
-    ]
-    if running and not here:
-        project_id = space.project_here()[1]
-        here = [segment for segment in running if segment.project_id == project_id]
-    return here[0].group_id if here else None
+IDLE_MINUTES = 30
 
 
-def summarise(space: Workspace, content: str, group: str | None = None) -> str | None:
+@dataclass(frozen=True)
+class Started:
+    group_id: str
+    segment: Segment | None
+    """None where the session is not being recorded."""
+    idle_closed: Segment | None = None
+
+
+@dataclass(frozen=True)
+class Ended:
+    group_id: str
+    drafts: list[str]
+
+
+def start(space: Workspace, group: str = "", *, project: str = "", agent: str = "claude", folder: str = "") -> Started:
+    """Open a segment, of a new group or of one that is continued. An open one is closed first."""
+    folder = os.path.abspath(os.path.expanduser(folder or _folder(space)))
+    group_id = _continued(space, group) if group.strip() else space.host_session or os.urandom(16).hex()
+    event = _event(space, kinds.START, group_id, agent=agent, folder=folder, project=project)
+    privacy.scrub(event)
+    if privacy.is_disabled() or privacy.is_opted_out(
+        space.locations, space.settings, space.reader, folder, event.project
+    ):
+        space.remarks.append("This session is not being recorded.")
+        return Started(event.group_id, None)
+    recorder.drain(db := space.journal, space.locations, space.settings)
+    with database.transaction(db):
+        earlier = open_segment(space, event.group_id)
+        is_idle = earlier is not None and earlier.latest_at < clock.ago(minutes=IDLE_MINUTES)
+        if earlier and (is_idle or earlier.turn_count):
+            recording.close_segment(db, earlier.id, earlier.latest_at, "idle_close" if is_idle else "")
+        recorder.apply(db, event)
+    _write_drafts(space, event.group_id)
+    return Started(event.group_id, open_segment(space, event.group_id), earlier if is_idle else None)
+
+
+def record(space: Workspace, entries: list[Entry], group: str = "", *, session_id: str = "", turn_id: str = "") -> bool:
+    """Store a prompt, a reply or both at once. Returns False if there is no group to take them."""
+    if privacy.is_disabled() or (group_id := chosen(space, group, session_id=session_id, claim=True)) is None:
+        return False
+    event = _event(space, kinds.RECORD, group_id)
+    event.entries, event.turn_id = entries, turn_id
+    return recorder.capture(space.locations, space.settings, event, wait=min(space.wait, 2))
+
+
+def summarise(space: Workspace, content: str, group: str = "") -> str | None:
     """Keep a summary with the group's latest segment. Returns the group's id, or None if it is not being recorded."""
     if not content.strip():
         raise Invalid("The summary is empty.", hint="Say what was done, and why.")
-    opted_out = privacy.is_opted_out(space.locations, space.settings, space.reader, space.folder)
-    if privacy.is_disabled() or (opted_out and group is None):
+    if (group_id := chosen(space, group)) is None:
+        raise NotFound("No group is open here.", hint="Name one with -g; `akw groups` lists them.")
+    if not record(space, [(kinds.SUMMARY, content, "")], group):
         return None
-    recorder.drain(space.journal, space.locations, space.settings)
-    group_id = sessions.group_id_from(space.reader, group) if group else default_group(space)
-    if group_id is None:
-        raise NotFound("No group is open here.", hint="Name one with -g.")
-    segments = sessions.of_group(space.reader, group_id)
-    folder = segments[-1].folder if segments else space.folder
-    event = Event(kinds.RECORD, space.actor.name, group_id, folder=folder, entries=[(kinds.SUMMARY, content, "")])
-    if not recorder.capture(space.locations, space.settings, event, wait=space.wait):
-        return None
-    ended = [segment.id for segment in sessions.of_group(space.journal, group_id) if segment.ended_at]
-    drafting.write(space.journal, space.vault, ended[-1:])
+    _write_drafts(space, group_id)
     return group_id
+
+
+def end(space: Workspace, group: str = "") -> Ended:
+    """Close the group's open segment and write its draft. A group that is named may have ended already."""
+    recorder.drain(space.journal, space.locations, space.settings)
+    group_id = chosen(space, group)
+    if group_id is None or not (group or open_segment(space, group_id)):
+        raise NotFound("No active group.", hint="Start one with `akw group start`.")
+    with database.transaction(space.journal):
+        recorder.apply(space.journal, _event(space, kinds.END, group_id))
+    return Ended(group_id, _write_drafts(space, group_id))
+
+
+def open_segment(space: Workspace, group_id: str | None) -> Segment | None:
+    latest = recording.latest_segment(space.reader, group_id) if group_id else None
+    return sessions.get(space.reader, latest["id"]) if latest and latest["ended_at"] is None else None
+
+
+def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bool = False) -> str | None:
+    """The group named; else the caller's own; else the newest open one of this folder, or of this project.
+
+    A caller whose own id names no group takes over one that `group start` opened for it, but never another session's.
+    With `claim`, that choice is remembered.
+    """
+    db = space.reader
+    if group:
+        return sessions.group_id_from(db, privacy.scrub_id(group))
+    named = (session_id or space.host_session, os.environ.get("AKW_GROUP_ID", ""))
+    own = [privacy.scrub_id(each) for each in named if each]
+    for candidate in own:
+        if sessions.exists(db, candidate):
+            return candidate
+        if claimed := open_segment(space, database.note(db, f"group of {candidate}")):
+            return claimed.group_id
+    running = sorted(sessions.still_open(db), key=lambda segment: segment.started_at, reverse=True)
+    if own:
+        running = [segment for segment in running if _is_unclaimed(space, segment)]
+    here = [segment for segment in running if os.path.realpath(segment.folder) == os.path.realpath(_folder(space))]
+    if running and not here:
+        project_id = space.project_here().id
+        here = [segment for segment in running if segment.project_id == project_id]
+    if here and own and claim:
+        database.set_note(space.journal, f"group of {own[0]}", here[0].group_id)
+        database.set_note(space.journal, f"claimed {here[0].group_id}", own[0])
+    return here[0].group_id if here else next(iter(own), None)
+
+
+def _is_unclaimed(space: Workspace, segment: Segment) -> bool:
+    is_generated = segment.origin == "shell" and re.fullmatch("[0-9a-f]{32}", segment.group_id) is not None
+    return is_generated and not database.note(space.reader, f"claimed {segment.group_id}")
+
+
+def _continued(space: Workspace, group: str) -> str:
+    """An unknown id makes a new group. Only hex digits count as a prefix, so `job-1` is not `job-10`."""
+    if re.fullmatch(r"[0-9a-f-]{6,}(?:\.\.\.)?", group):
+        try:
+            return sessions.group_id_from(space.reader, group)
+        except NotFound:
+            pass
+    return group
+
+
+def _event(
+    space: Workspace, kind: str, group_id: str, *, agent: str = "", folder: str = "", project: str = ""
+) -> Event:
+    latest = recording.latest_segment(space.reader, group_id)
+    agent = agent or (latest["agent"] if latest else space.actor.name if space.actor.is_agent else "claude")
+    folder = folder or (latest["folder"] if latest else _folder(space))
+    project = project or os.environ.get("AKW_PROJECT", "").strip()
+    return Event(kind, agent, group_id, folder=folder, project=project, origin="shell")
+
+
+def _folder(space: Workspace) -> str:
+    return os.environ.get("CLAUDE_PROJECT_DIR") or space.folder
+
+
+def _write_drafts(space: Workspace, group_id: str) -> list[str]:
+    ended = [each.id for each in sessions.of_group(space.journal, group_id) if each.ended_at and not each.is_drafted]
+    return drafting.write(space.journal, space.vault, ended)

@@ -98,6 +98,7 @@ def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> in
         folder=event.folder,
         branch=privacy.scrub_id(checkout.branch),
         process=event.process,
+        origin=event.origin,
         at=event.at,
     )
 

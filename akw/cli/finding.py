@@ -3,7 +3,7 @@
 import click
 
 from akw.cli import hits, output
-from akw.cli.options import json_option, pass_space
+from akw.cli.options import is_ready, json_option, pass_space, tier_option
 from akw.search import service
 from akw.vault import starter, tiers
 from akw.workspace import Workspace
@@ -11,9 +11,13 @@ from akw.workspace import Workspace
 
 @click.command()
 @click.argument("words", nargs=-1, required=True)
-@click.option("-t", "--tier", help="Only this tier or folder, such as knowledge, session_draft or 1_drafts.")
+@tier_option
 @click.option(
-    "--limit", type=click.IntRange(1, 100_000), default=service.DEFAULT_LIMIT, show_default=True, help="Hits to show."
+    "--limit",
+    type=click.IntRange(0, 1_000_000),
+    default=service.DEFAULT_LIMIT,
+    show_default=True,
+    help="Hits to show; 0 is all.",
 )
 @click.option("--include-current", is_flag=True, help="Also search the calling agent's own live segment.")
 @json_option
@@ -29,6 +33,8 @@ def search(
       akw search E0502 -t knowledge --json
     """
     among = tiers.named(tier) if tier else tiers.SEARCHED_BY_DEFAULT
+    if not is_ready(space, as_json, []):
+        return
     found = service.search(
         space,
         " ".join(words),

@@ -1,32 +1,287 @@
-"""`akw group`: the life of a session."""
+"""`akw group` and `akw groups`: the life of a session."""
+
+import sys
+from collections.abc import Iterator
 
 import click
 
-from akw.capture import groups
+from akw.base import clock
+from akw.base.errors import AkwError, NotFound
+from akw.base.text import count, shorten
+from akw.capture import groups as lifecycle
+from akw.capture import listing, recorder
 from akw.cli import output
-from akw.cli.options import content_options, json_option, pass_space, read_content
+from akw.cli.options import NOT_INITIALISED, content_options, is_ready, json_option, pass_space, read_content
+from akw.hosts import event as kinds
+from akw.hosts import payloads
 from akw.workspace import Workspace
+
+_group_option = click.option(
+    "-g", "--group-id", default="", help="The group, or the start of its id. By default, the caller's own."
+)
 
 
 @click.group()
 def group() -> None:
-    """Record a session, and look at what was recorded."""
+    """Record a session with shell calls alone, and look at what was recorded.
+
+    The default group is the caller's own: a payload's session_id, the host's variable, or AKW_GROUP_ID. Otherwise it
+    is the newest open one started from this folder, or else in this project.
+    """
+
+
+@group.command()
+@click.option("-g", "--group-id", default="", help="Continue this group, or make one with this id.")
+@click.option("-p", "--project", default="", help="The project's name or id. By default, the folder's.")
+@click.option("-a", "--agent", default="claude", show_default=True, help="The agent's name.")
+@click.option("--working-dir", default="", help="The project's folder. By default, this one.")
+@json_option
+@pass_space
+def start(space: Workspace, group_id: str, project: str, agent: str, working_dir: str, as_json: bool) -> None:
+    """Start a group, or a new segment of one, and print its id.
+
+    \b
+    Example:
+      export AKW_GROUP_ID=$(akw group start --agent nightly-job)
+    """
+    started = lifecycle.start(space, group_id, project=project, agent=agent, folder=working_dir)
+    if not as_json:
+        output.say(started.group_id)
+        return
+    from akw.briefing.recommending import recommended
+    from akw.install.status import pending
+
+    segment, idle = started.segment, started.idle_closed
+    result: dict[str, object] = {
+        "group_id": started.group_id,
+        "segment_start_at": segment and segment.started_at,
+        "pending": pending(space),
+        "recommended_context": recommended(space, segment.project_id if segment else None),
+    }
+    if idle:
+        reason = {"reason": "idle_close_on_stale", "idle_minutes": lifecycle.IDLE_MINUTES}
+        result["idle_closed_segment"] = listing.marker(idle, "idle_close", idle.latest_at, reason)
+    output.emit(result, True)
+
+
+@group.command()
+@_group_option
+@json_option
+@pass_space
+def end(space: Workspace, group_id: str, as_json: bool) -> None:
+    """End the open segment, write its draft, and print the group's id.
+
+    \b
+    Example:
+      akw group end
+    """
+    try:
+        ended = lifecycle.end(space, group_id)
+    except NotFound as error:
+        space.remarks.append(error.message)
+        output.emit({"group_id": None, "drafts": []}, as_json)
+    else:
+        output.emit(ended, as_json, ended.group_id)
+
+
+@group.command()
+@_group_option
+@pass_space
+def prompt(space: Workspace, group_id: str) -> None:
+    """Store a prompt, given as JSON on stdin.
+
+    \b
+    Example:
+      echo '{"prompt": "Why is the build red?"}' | akw group prompt
+    """
+    _record(space, group_id, {"prompt": kinds.PROMPT})
+
+
+@group.command()
+@_group_option
+@click.option("-b", "--batch-size", type=int, expose_value=False, help="Has no effect: a turn is stored at once.")
+@pass_space
+def turn(space: Workspace, group_id: str) -> None:
+    """Store a reply, given as JSON on stdin. The JSON may hold the prompt too.
+
+    \b
+    Example:
+      echo '{"last_assistant_message": "A lock file was stale."}' | akw group turn
+    """
+    _record(space, group_id, {"prompt": kinds.PROMPT, "last_assistant_message": kinds.REPLY})
+
+
+def _record(space: Workspace, group_id: str, keys: dict[str, str]) -> None:
+    """Harnesses call this from their hooks, so bad input is no error."""
+    try:
+        payload = payloads.load(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+    except AkwError:
+        return
+    entries = [(kind, text, "") for key, kind in keys.items() if (text := payloads.text(payload, key)).strip()]
+    turn_id = payloads.text(payload, "prompt_id") or payloads.text(payload, "turn_id")
+    session_id = payloads.text(payload, "session_id")
+    if entries and not lifecycle.record(space, entries, group_id, session_id=session_id, turn_id=turn_id):
+        space.remarks.append("Nothing was stored: no group is open here, or this session is not being recorded.")
+
+
+@group.command()
+@_group_option
+@pass_space
+def flush(space: Workspace, group_id: str) -> None:
+    """Store any events that are waiting because the journal was busy.
+
+    \b
+    Example:
+      akw group flush
+    """
+    recorder.drain(space.journal, space.locations, space.settings)
 
 
 @group.command()
 @content_options
-@click.option("-g", "--group-id", help="The group, or the start of its id. By default, the caller's own.")
+@_group_option
 @json_option
 @pass_space
-def summary(
-    space: Workspace, content: str | None, content_file: str | None, group_id: str | None, as_json: bool
-) -> None:
+def summary(space: Workspace, content: str | None, content_file: str | None, group_id: str, as_json: bool) -> None:
     """Store an agent's own summary of its segment. It heads the draft.
 
     \b
     Example:
       akw group summary --content "Moved the pool into post_fork, since workers shared a socket."
     """
-    stored = groups.summarise(space, read_content(content, content_file), group_id)
+    stored = lifecycle.summarise(space, read_content(content, content_file), group_id)
     text = f"Summary stored for {stored}." if stored else "This session is not being recorded, so nothing was stored."
     output.emit({"group_id": stored, "stored": stored is not None}, as_json, text)
+
+
+@group.command()
+@_group_option
+@json_option
+@pass_space
+def status(space: Workspace, group_id: str, as_json: bool) -> None:
+    """Show the open segment.
+
+    \b
+    Example:
+      akw group status --json
+    """
+    if not is_ready(space, as_json, {"error": NOT_INITIALISED}):
+        return
+    segment = lifecycle.open_segment(space, lifecycle.chosen(space, group_id))
+    if segment is None:
+        output.emit({"group_id": None, "segment_start_at": None, "segment_turn_count": 0}, as_json, "No active group.")
+        return
+    result = {
+        "group_id": segment.group_id,
+        "segment_start_at": segment.started_at,
+        "segment_turn_count": segment.turn_count,
+    }
+    result |= {"agent": segment.agent, "project_id": segment.project_id, "latest_at": segment.latest_at}
+    rows = {
+        "Group": segment.group_id,
+        "Agent": segment.agent,
+        "Project": f"{segment.project_id} ({segment.project})" if segment.project_id else "(none)",
+        "Segment start": segment.started_at,
+        "Latest activity": segment.latest_at,
+        "Turns": segment.turn_count,
+    }
+    output.emit(result | {"project": segment.project}, as_json, output.labelled(rows.items()))
+
+
+@group.command("list")
+@click.option("-r", "--recent", is_flag=True, help="Only the last ten.")
+@json_option
+@pass_space
+def list_groups(space: Workspace, recent: bool, as_json: bool) -> None:
+    """List groups, oldest first.
+
+    \b
+    Example:
+      akw group list --recent
+    """
+    if is_ready(space, as_json, []):
+        found = listing.groups(space, last=10 * recent)
+        output.emit(
+            found, as_json, [_line(each, clock.to_minute(each.latest_at)) for each in found] or "No groups found."
+        )
+
+
+@click.command()
+@click.option("-p", "--project", help="Only this project, by name or id.")
+@json_option
+@pass_space
+def groups(space: Workspace, project: str | None, as_json: bool) -> None:
+    """List groups with their project and topic, oldest first.
+
+    \b
+    Example:
+      akw groups --project shop
+    """
+    if not is_ready(space, as_json, []):
+        return
+    try:
+        found = listing.groups(space, project=project)
+    except NotFound as error:
+        output.emit([], as_json, error.message)
+        return
+    times = (f"started {clock.to_minute(each.started_at)} | last {clock.to_minute(each.latest_at)}" for each in found)
+    output.emit(found, as_json, list(map(_line, found, times)) or "No groups found.")
+
+
+def _line(each: listing.Group, times: str) -> str:
+    kind = click.style(f"[{each.kind:10}]", fg="green" if each.kind in ("start", "turn") else None)
+    return (
+        f"{kind} {each.group_id[:12]}... | {times} | {each.agent} | {each.project or '-'} | {output.bold(each.topic)}"
+    )
+
+
+@group.command()
+@click.argument("group_id", metavar="ID")
+@click.option("--segment-start", help="Only the segment that started at this time.")
+@click.option("--full", is_flag=True, help="Show whole prompts and replies.")
+@json_option
+@pass_space
+def turns(space: Workspace, group_id: str, segment_start: str | None, full: bool, as_json: bool) -> None:
+    """Show a group's prompts and replies.
+
+    \b
+    Example:
+      akw group turns 92e16216 --full
+    """
+
+    def lines(found: list[listing.Row]) -> Iterator[str]:
+        for row in found:
+            head = output.dim(f"[{row.kind:11}] {row.created_at[:19].replace('T', ' ')}")
+            yield (
+                head
+                if row.request is None
+                else f"{head} | {output.bold(row.request if full else shorten(row.request, 120))}"
+            )
+            if row.response:
+                yield f"{'':33} → {row.response if full else shorten(row.response, 240)}"
+
+    try:
+        found = listing.rows(space, group_id, segment_start)
+    except NotFound:
+        found = []
+    output.emit(found, as_json, lines(found) if found else "No turns found.")
+
+
+@group.command()
+@json_option
+@pass_space
+def context(space: Workspace, as_json: bool) -> None:
+    """Print the last five groups to stderr. `akw context` gives the whole briefing.
+
+    \b
+    Example:
+      akw group context
+    """
+    found = listing.groups(space, last=5)[::-1]
+    output.emit(found, as_json)
+    if found and not as_json:
+        output.remark("[agent-knowledge] recent groups:")
+        for each in found:
+            output.remark(f"  {_line(each, clock.to_minute(each.latest_at))} ({count(each.turn_count, 'turn')})")
+            for path in each.drafts[-2:]:
+                output.remark(f"      {path}")

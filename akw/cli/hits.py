@@ -10,7 +10,6 @@ import click
 from akw.base.text import shorten
 from akw.cli import output
 from akw.search.finding import Hit
-from akw.vault import tiers
 
 _INDENT = "    "
 
@@ -21,8 +20,7 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
         yield "No results found."
         return
     for hit in hits:
-        tier = click.style(f"[{hit.tier}]", fg="green" if hit.tier in tiers.CURATED else "yellow")
-        yield f"  {tier} {click.style(hit.path, fg='cyan')}"
+        yield f"  {output.tier(hit.tier)} {click.style(hit.path, fg='cyan')}"
         place = f"turn {hit.turn}, line {hit.line}" if hit.turn else f"line {hit.line}"
         facts = " · ".join(filter(None, [hit.date, hit.project, place]))
         yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"

@@ -11,8 +11,10 @@ from akw.cli import output
 
 SECTIONS = {
     "Find": {"search": "finding", "context": "finding", "guide": "finding"},
-    "Capture": {"group": "groups"},
-    "Set up": dict.fromkeys(("init", "install", "uninstall", "status", "doctor", "demo"), "setup"),
+    "Pages": {"memory": "memory", "skill": "library", "agent": "library"},
+    "Capture": {"group": "groups", "groups": "groups", "project": "projects"},
+    "Upkeep": dict.fromkeys(("status", "archive", "recover", "reindex", "maintain"), "upkeep"),
+    "Set up": dict.fromkeys(("init", "install", "uninstall", "doctor", "demo", "completion"), "setup"),
 }
 """By section of the help, each command and the module that has it."""
 

@@ -10,14 +10,49 @@ import click
 from akw.base import files
 from akw.base.errors import Invalid
 from akw.base.locations import Locations
+from akw.cli import output
+from akw.install import setup
+from akw.vault import tiers
 from akw.vault.page import MAX_BYTES
 from akw.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+NOT_INITIALISED = "akw is not initialized here. Run `akw init`."
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+
+
+def _note_curator(ctx: click.Context, _: click.Parameter, value: bool) -> None:
+    ctx.meta["as_curator"] = value
+
+
+curator_option = click.option(
+    "--as-curator",
+    is_flag=True,
+    expose_value=False,
+    callback=_note_curator,
+    help="Allow this from an agent's shell, because the person asked for it.",
+)
+tier_option = click.option(
+    "-t",
+    "--tier",
+    help="Only this tier or folder, such as knowledge, session_draft or 1_drafts.",
+    shell_complete=lambda _ctx, _parameter, start: [tier for tier in tiers.ALL if tier.startswith(start)],
+)
+
+
+def complete_path(_ctx: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    from akw.vault.scan import scan
+
+    found = scan(Locations.find().vault, start.rpartition("/")[0]).stamps
+    return sorted(path for path in found if path.startswith(start))[:500]
+
+
+def comma_list(text: str | None) -> list[str]:
+    return [item.strip() for item in (text or "").split(",") if item.strip()]
 
 
 def pass_space(command: Callable[Concatenate[Workspace, Arguments], None]) -> Callable[Arguments, None]:
@@ -27,9 +62,18 @@ def pass_space(command: Callable[Concatenate[Workspace, Arguments], None]) -> Ca
     def with_space(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
         root = click.get_current_context().find_root()
         root.obj = root.with_resource(Workspace(Locations.find(), as_curator=root.meta.get("as_curator", False)))
+        if command.__name__ != "init":
+            setup.bring_up_to_date(root.obj)
         command(root.obj, *arguments, **options)
 
     return with_space
+
+
+def is_ready(space: Workspace, as_json: bool, empty: object) -> bool:
+    """Before `akw init`, say so and print an empty result."""
+    if not space.is_initialised:
+        output.emit(empty, as_json, NOT_INITIALISED)
+    return space.is_initialised
 
 
 def content_options(command: Command) -> Command:

@@ -12,6 +12,7 @@ import click
 
 from akw.base.errors import AkwError
 from akw.base.text import clean
+from akw.vault import frontmatter, tiers
 
 Item = TypeVar("Item")
 
@@ -30,6 +31,13 @@ def is_terminal() -> bool:
 
 def to_json(value: object, *, indent: int | None = 2) -> str:
     return json.dumps(value, indent=indent, default=_fields)
+
+
+def flat_json(rows: Iterable[dict[str, object]]) -> str:
+    """The same as `to_json` for rows that hold no list or object, and several times quicker."""
+    encode = json.JSONEncoder(separators=(",\n    ", ": ")).encode
+    body = ",\n".join(f"  {{\n    {encode(row)[1:-1]}\n  }}" for row in rows)
+    return f"[\n{body}\n]" if body else "[]"
 
 
 def emit(value: object, as_json: bool, text: str | Iterable[str] = ()) -> None:
@@ -62,15 +70,27 @@ def flush_remarks(ctx: click.Context) -> None:
 
 
 def markdown(text: str) -> None:
-    """Rendered on a terminal, and exactly as it is when piped."""
-    if is_terminal():
-        from rich.console import Console
-        from rich.markdown import Markdown
+    """Rendered on a terminal. Piped, it is exactly the text and a line end."""
+    if not is_terminal():
+        sys.stdout.write(text + "\n")
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
 
-        console = Console()
-        console.print(Markdown(clean(text), hyperlinks=False), width=min(console.width, 110))
-    else:
-        sys.stdout.write(text if text.endswith("\n") else text + "\n")
+    text = clean(text)
+    if block := frontmatter.locate(text):
+        say(dim(text[block.start : block.end]))
+    console = Console()
+    console.print(Markdown(text[block.body if block else 0 :], hyperlinks=False), width=min(console.width, 110))
+
+
+def diff(text: str) -> str:
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    return "\n".join(click.style(line, fg=colours.get(line[:1])) for line in text.rstrip("\n").split("\n"))
+
+
+def tier(name: str) -> str:
+    return click.style(f"[{name}]", fg="green" if name in tiers.CURATED else "yellow")
 
 
 def progress(items: Sequence[Item], label: str, *, at_least: int = _WORTH_A_BAR) -> Iterator[Item]:

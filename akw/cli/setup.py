@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import click
 
 from akw import hosts
-from akw.base import clock
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import dry_run_option, json_option, pass_space
@@ -39,7 +38,7 @@ def init(space: Workspace, as_json: bool) -> None:
     lines += [f"Added {count(len(done.added), 'starter file')}."] * bool(done.added)
     lines += [f"Refreshed {path}." for path in done.refreshed]
     lines += [f"Kept your edited {path}, though this version ships another." for path in done.kept]
-    output.emit(done, as_json, [*lines, "Initialized."])
+    output.emit(done, as_json, [*lines, *(done.switched.report() if done.switched else []), "Initialized."])
 
 
 @click.command()
@@ -96,34 +95,6 @@ def _report(outcomes: list[Outcome], as_json: bool, dry_run: bool, unchanged: st
 
 
 @click.command()
-@json_option
-@pass_space
-def status(space: Workspace, as_json: bool) -> None:
-    """Count what the data folder holds.
-
-    \b
-    Example:
-      akw status --json
-    """
-    from akw.install.status import status as gather
-
-    found = gather(space)
-    rows: list[tuple[str, object]] = [
-        ("Data directory", found.data_dir),
-        ("Projects", found.projects),
-        ("Groups", f"{found.groups} total, {found.open_groups} open"),
-        ("Turns", found.turns),
-        ("Last capture", f"{clock.to_minute(found.last_capture)} UTC" if found.last_capture else "nothing yet"),
-        ("Session drafts", found.pages["session_draft"]),
-        ("Knowledge pages", found.pages["knowledge"]),
-        ("Skills pages", found.pages["skill"]),
-        ("Agents pages", found.pages["agent"]),
-        ("Search index", "built" if found.index_built else "not built yet; the first search builds it"),
-    ]
-    output.emit(found, as_json, output.labelled(rows) if space.is_initialised else "Not initialized. Run `akw init`.")
-
-
-@click.command()
 @click.option("--dismiss", is_flag=True, help="Clear the record of hook failures first.")
 @json_option
 @pass_space
@@ -174,3 +145,21 @@ def demo(as_json: bool) -> None:
     for number, (title, text) in enumerate(steps, 1):
         lines += [output.bold(f"{number}. {title}"), "", textwrap.indent(text.rstrip(), "    "), ""]
     output.emit(shown, as_json, lines[:-1])
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(ctx: click.Context, shell: str) -> None:
+    """Print the script that completes commands, tiers and page paths in a shell.
+
+    \b
+    Examples:
+      eval "$(akw completion bash)"
+      akw completion fish > ~/.config/fish/completions/akw.fish
+    """
+    from click import shell_completion
+
+    completer = shell_completion.get_completion_class(shell)
+    if completer:
+        output.say(completer(ctx.find_root().command, {}, "akw", "_AKW_COMPLETE").source())

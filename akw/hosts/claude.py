@@ -39,6 +39,10 @@ def hooks_file() -> str:
     return os.path.join(folder(), "settings.json")
 
 
+def personas_folder() -> str:
+    return os.path.join(folder(), "agents")
+
+
 def parse(payload: dict[str, Any]) -> Event | None:
     name = text(payload, "hook_event_name")
     if name == "SessionStart":

@@ -18,6 +18,9 @@ class Host(Protocol):
     def hooks_file(self) -> str:
         """The file in which the host looks for akw's hooks."""
 
+    def personas_folder(self) -> str:
+        """Where the host looks for personas."""
+
     def parse(self, payload: dict[str, Any]) -> Event | None:
         """The event in a hook payload, or None for one that akw has no use for."""
 

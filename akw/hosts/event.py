@@ -38,6 +38,7 @@ class Event:
         project: str = "",
         process: str = "",
         attended: bool = True,
+        origin: str = "live",
         at: str = "",
     ) -> None:
         self.kind = kind
@@ -49,4 +50,5 @@ class Event:
         self.project = project  # A name that overrides the folder's own project.
         self.process = process
         self.attended = attended
+        self.origin = origin
         self.at = at or clock.now()

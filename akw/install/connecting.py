@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from akw import hosts
-from akw.base import clock, files
+from akw.base import clock, files, json_file
 from akw.base.errors import AkwError
+from akw.base.json_file import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hook_entries, json_file, receipt
-from akw.install.json_file import JsonFile
+from akw.install import hook_entries, receipt
 from akw.install.receipt import Receipt
 
 

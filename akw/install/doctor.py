@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from akw import hosts
 from akw.base import clock
 from akw.base.errors import AkwError
+from akw.base.json_file import JsonFile
 from akw.base.text import count, shorten
-from akw.install import connecting, hook_entries
-from akw.install.json_file import JsonFile
+from akw.install import connecting, hook_entries, switching
 from akw.journal import database, failures, sessions, spool
 from akw.search import service
 from akw.search.index import Index
@@ -51,6 +51,8 @@ def _data_folder(space: Workspace) -> Iterator[Check]:
         yield Check("data folder", WARNING, f"Other users can read {data}.", "Run `akw init` to make it private.")
     else:
         yield Check("data folder", OK, data)
+    if notice := switching.redirect_notice(space.folder):
+        yield Check("pyproject.toml", WARNING, notice, "Set AKW_DATA_DIR to use that folder.")
     try:
         space.settings.check()
     except AkwError as error:

@@ -6,10 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from akw.base import executable, shipped
+from akw.base.json_file import JsonFile
 from akw.base.locations import Locations
-from akw.install.json_file import JsonFile
 
-AGENT_SAFE = ("search", "context", "guide", "status", "group summary")
+AGENT_SAFE = (
+    *("search", "context", "guide", "status", "groups", "group summary", "group status", "group list", "group turns"),
+    *("memory read", "memory create", "memory ls", "memory history", "project ls"),
+    *("skill search", "skill show", "agent search", "agent show"),
+)
 """The commands that a host may run without asking. None of them is a curator's act."""
 
 _OURS = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --data-dir .*)?$""")

@@ -10,6 +10,9 @@ from akw.journal.schema import MIGRATIONS
 
 Database = sqlite3.Connection
 
+SWITCHED = "agent_knowledge_brought_over"
+"""The key of the note that says when."""
+
 
 def connect(locations: Locations, *, wait: float) -> Database:
     """Open the journal for writing, creating and migrating it as needed. A busy one is awaited for `wait` seconds."""

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from akw.journal.database import Database
 
+NOT_OURS = "-"
+"""Stands for the hash of a page that akw must not write again."""
+
 
 @dataclass(frozen=True)
 class DraftRecord:
@@ -39,3 +42,41 @@ def assign(db: Database, draft_id: int, turn_ids: list[int]) -> None:
 def finish_writes(db: Database, segment_id: int, revision: int, paths: list[str]) -> None:
     db.executemany("UPDATE drafts SET hash = next_hash WHERE path = ?", [(path,) for path in paths])
     db.execute("UPDATE segments SET drafted_revision = ? WHERE id = ?", (revision, segment_id))
+
+
+def every(db: Database) -> list[DraftRecord]:
+    return [DraftRecord(**row) for row in db.execute("SELECT * FROM drafts")]
+
+
+def note_move(db: Database, source: str, target: str) -> None:
+    query = "UPDATE drafts SET path = :target, hash = :mark, next_hash = :mark WHERE path = :source"
+    db.execute(query, {"source": source, "target": target, "mark": NOT_OURS})
+
+
+def not_pending(db: Database, today: str) -> set[str]:
+    """Drafts that do not wait for curation yet, or at all: today's, and imported ones."""
+    query = """
+        SELECT path FROM drafts JOIN segments ON segments.id = segment_id
+        WHERE origin = 'import' OR coalesce(ended_at, latest_at) >= ?
+    """
+    return {row[0] for row in db.execute(query, (today,))}
+
+
+def inherited(db: Database) -> dict[str, tuple[str, str, str]]:
+    """By path, the project, its id and the group of agent-knowledge's drafts, which do not name them."""
+    query = """
+        SELECT drafts.path, coalesce(name, ''), coalesce(project_id, ''), group_id
+        FROM drafts JOIN segments ON segments.id = segment_id LEFT JOIN projects ON projects.id = project_id
+        WHERE hash = ? AND origin = 'agent-knowledge'
+    """
+    return {path: (name, project_id, group_id) for path, name, project_id, group_id in db.execute(query, (NOT_OURS,))}
+
+
+def archive_times(db: Database) -> dict[str, str]:
+    return dict(db.execute("SELECT path, at FROM archived").fetchall())
+
+
+def set_archive_time(db: Database, path: str, at: str | None) -> None:
+    db.execute("DELETE FROM archived WHERE path = ?", (path,))
+    if at:
+        db.execute("INSERT INTO archived VALUES (?, ?)", (path, at))

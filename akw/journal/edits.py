@@ -30,9 +30,49 @@ class Edit:
     after_hash: str = ""
 
 
+_COLUMNS = ", ".join(Edit.__annotations__)
+
+
 def add(db: Database, edit: Edit, before: bytes | None = None, after: bytes | None = None) -> None:
     values = asdict(edit) | {"before": before, "after": after}
     db.execute(f"INSERT INTO edits ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})", [*values.values()])
+
+
+def listed(db: Database, *, path: str | None = None, limit: int = -1) -> list[Edit]:
+    """Newest first. A page's history includes its moves."""
+    condition = "page_path = :path OR moved_from = :path" if path is not None else "true"
+    query = f"SELECT {_COLUMNS} FROM edits WHERE {condition} ORDER BY created_at DESC, rowid DESC LIMIT :limit"
+    return [Edit(**row) for row in db.execute(query, {"path": path, "limit": limit})]
+
+
+def with_id(db: Database, prefix: str) -> list[Edit]:
+    query = f"SELECT {_COLUMNS} FROM edits WHERE id >= :id AND substr(id, 1, length(:id)) = :id ORDER BY id LIMIT 2"
+    return [Edit(**row) for row in db.execute(query, {"id": prefix})]
+
+
+def of_change(db: Database, edit: Edit) -> list[Edit]:
+    """Every edit that the same command made, in order."""
+    query = f"SELECT {_COLUMNS} FROM edits WHERE change_id = ? AND change_id <> '' ORDER BY rowid"
+    return [Edit(**row) for row in db.execute(query, (edit.change_id,))] or [edit]
+
+
+def latest_standing(db: Database, path: str | None) -> Edit | None:
+    """The latest edit that kept its content, that is not undone, and that is not itself an undo."""
+    undone: set[str] = set()
+    for row in db.execute("SELECT change_id, undoes FROM edits WHERE undoes <> '' ORDER BY rowid DESC"):
+        if row[0] not in undone:
+            undone.add(row[1])
+    query = f"""
+        SELECT {_COLUMNS} FROM edits WHERE (after_hash <> '' OR before IS NOT NULL) AND undoes = ''
+        AND (:path IS NULL OR page_path = :path OR moved_from = :path) ORDER BY rowid DESC
+    """
+    return next((Edit(**row) for row in db.execute(query, {"path": path}) if row["change_id"] not in undone), None)
+
+
+def contents(db: Database, edit: Edit) -> tuple[bytes | None, bytes | None]:
+    """The page before and after."""
+    before, after = db.execute("SELECT before, after FROM edits WHERE id = ?", (edit.id,)).fetchone()
+    return before, after
 
 
 def withdraw(db: Database, edit_id: str) -> None:

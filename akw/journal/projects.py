@@ -123,3 +123,32 @@ def _path_mark(path: str) -> str:
 
 def _tidy(name: str) -> str:
     return shorten(redact(clean(name)), 100)
+
+
+def spellings(db: Database, project: Project) -> set[str]:
+    """In lower case, each name and id that pages may know this project by, those from before a merge included."""
+    aliases = {mark.removeprefix("alias:") for mark in _marks_of(db, project) if mark.startswith("alias:")}
+    return {project.name.lower(), project.id.lower(), *aliases}
+
+
+def set_details(db: Database, project: Project, tags: list[str], metadata: dict[str, object]) -> None:
+    project.tags, project.metadata = tags, metadata
+    query = "UPDATE projects SET tags = ?, metadata = ? WHERE id = ?"
+    db.execute(query, (json.dumps(tags), json.dumps(metadata), project.id))
+
+
+def merge(db: Database, source: Project, target: Project) -> int:
+    """Give `target` all that is `source`'s, its name and id included. Returns how many segments moved."""
+    query = "UPDATE segments SET project_id = ?, revision = revision + 1 WHERE project_id = ?"
+    moved = db.execute(query, (target.id, source.id)).rowcount
+    db.execute("UPDATE project_marks SET project_id = ? WHERE project_id = ?", (target.id, source.id))
+    db.execute("DELETE FROM projects WHERE id = ?", (source.id,))
+    for alias in (source.name, source.id):
+        add_mark(db, target, f"alias:{alias.lower()}", take_over=True)
+    set_details(db, target, list(dict.fromkeys(target.tags + source.tags)), source.metadata | target.metadata)
+    return moved
+
+
+def rename(db: Database, project: Project, name: str) -> None:
+    project.name = _tidy(name)
+    db.execute("UPDATE projects SET name = ? WHERE id = ?", (project.name, project.id))

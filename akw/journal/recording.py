@@ -54,6 +54,10 @@ def set_summary(db: Database, segment_id: int, summary: str) -> None:
     )
 
 
+def set_title(db: Database, segment_id: int, title: str) -> None:
+    db.execute("UPDATE segments SET title = ? WHERE id = ?", (title, segment_id))
+
+
 def set_compaction(db: Database, group_id: str, summary: str) -> None:
     """Keep a compaction summary with the last segment that has turns: one resumed only to compact gets no draft."""
     query = """

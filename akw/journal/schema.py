@@ -16,6 +16,7 @@ MIGRATIONS = [
     -- `injected` holds fingerprints of the lines that akw gave this session's agent.
     CREATE TABLE groups (id TEXT PRIMARY KEY, injected TEXT NOT NULL DEFAULT '');
 
+    -- `origin` is live (hooks), shell (`akw group`), import or agent-knowledge.
     -- Every change raises `revision`. The segment's draft is current while `drafted_revision` equals it.
     CREATE TABLE segments (
         id INTEGER PRIMARY KEY,
@@ -92,6 +93,10 @@ MIGRATIONS = [
         after BLOB
     );
     CREATE INDEX edits_by_page ON edits (page_path);
+    CREATE INDEX edits_by_change ON edits (change_id);
+
+    -- When each archived draft was archived, or was first seen there.
+    CREATE TABLE archived (path TEXT PRIMARY KEY, at TEXT NOT NULL) WITHOUT ROWID;
 
     -- Spool files that are stored but may not be deleted yet.
     CREATE TABLE drained (name TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -2,8 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from akw.base import clock
 from akw.base.errors import Invalid, NotFound
 from akw.journal.database import Database
+
+_CLOSED_NO_DRAFT = """
+    revision > drafted_revision AND ended_at IS NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM drafts WHERE segment_id = segments.id)
+"""
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,13 @@ class Totals:
     open: int
     turns: int
     last_capture: str | None
+    orphaned: int
+    """Open groups that have been silent for a day."""
+    closed_no_draft: int
+
+    @property
+    def incomplete(self) -> int:
+        return self.orphaned + self.closed_no_draft
 
 
 def get(db: Database, segment_id: int) -> Segment:
@@ -74,6 +87,29 @@ def of_group(db: Database, group_id: str) -> list[Segment]:
 def still_open(db: Database) -> list[Segment]:
     """By last activity, newest first."""
     return sorted(_select(db, "ended_at IS NULL"), key=lambda segment: segment.latest_at, reverse=True)
+
+
+def every(db: Database) -> list[Segment]:
+    """Oldest first."""
+    return _select(db, "true")
+
+
+def closed_without_draft(db: Database) -> list[Segment]:
+    return _select(db, _CLOSED_NO_DRAFT)
+
+
+def exists(db: Database, group_id: str) -> bool:
+    return db.execute("SELECT 1 FROM groups WHERE id = ?", (group_id,)).fetchone() is not None
+
+
+def first_prompt(db: Database, segment_id: int) -> str:
+    """The start of it."""
+    query = """
+        SELECT substr(text, 1, 2000) FROM turns JOIN entries ON turn_id = turns.id
+        WHERE segment_id = ? AND kind = 'prompt' ORDER BY number LIMIT 1
+    """
+    row = db.execute(query, (segment_id,)).fetchone()
+    return str(row[0]) if row else ""
 
 
 def undrafted(db: Database) -> list[int]:
@@ -101,20 +137,22 @@ def group_id_from(db: Database, prefix: str) -> str:
     query = "SELECT id FROM groups WHERE id >= ? AND substr(id, 1, ?) = ? ORDER BY id LIMIT 4"
     ids = [str(row[0]) for row in db.execute(query, (prefix, len(prefix), prefix))] if prefix else []
     if not ids:
-        raise NotFound(f"There is no group {prefix!r}.", hint="Check the id.")
+        raise NotFound(f"There is no group {prefix!r}.", hint="`akw groups` lists them.")
     if len(ids) > 1 and ids[0] != prefix:
         raise Invalid(f"Several groups start with {prefix!r}: {', '.join(ids)}.", hint="Give more of the id.")
     return ids[0]
 
 
 def totals(db: Database) -> Totals:
-    query = """
+    query = f"""
         SELECT (SELECT count(*) FROM groups),
                (SELECT count(DISTINCT group_id) FROM segments WHERE ended_at IS NULL),
                (SELECT count(*) FROM turns),
-               (SELECT max(latest_at) FROM segments WHERE origin = 'live')
+               (SELECT max(latest_at) FROM segments WHERE origin IN ('live', 'shell')),
+               (SELECT count(DISTINCT group_id) FROM segments WHERE ended_at IS NULL AND latest_at < ?),
+               (SELECT count(*) FROM segments WHERE {_CLOSED_NO_DRAFT})
     """
-    return Totals(*db.execute(query).fetchone())
+    return Totals(*db.execute(query, (clock.ago(days=1),)).fetchone())
 
 
 def last_capture(db: Database, agent: str) -> str | None:

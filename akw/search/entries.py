@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from akw.base import clock
-from akw.vault import names, tiers
+from akw.vault import tiers
 from akw.vault.page import Page
 
 PROJECT_PAGES = "2_knowledges/entities/projects/"
@@ -28,16 +28,11 @@ class Entry:
     problem: str = ""
     """Why the file could not be read as a page."""
 
-    def belongs_to(self, name: str, project_id: str) -> bool:
-        if self.project_id and self.project_id == project_id:
-            return True
-        return bool(self.project) and name.lower() in (self.project.lower(), names.slug(self.project))
-
 
 def describe(page: Page, modified: float) -> Entry:
     """`modified` dates a page that does not give its own date."""
     tier = tiers.tier_of(page.path) or ""
-    is_session = tier in tiers.SESSION_TIERS
+    is_session = tier in tiers.SESSION_TIERS or is_promoted_session(page.path)
     ended = clock.normalise(page.get("segment_end_at", "ended_at")) if is_session else None
     date = page.date or clock.from_epoch(max(min(modified, 1e11), 0))[:10]
     return Entry(
@@ -54,6 +49,11 @@ def describe(page: Page, modified: float) -> Entry:
         pinned=tier in tiers.CURATED and page.is_true("pinned"),
         imported=page.is_true("imported"),
     )
+
+
+def is_promoted_session(path: str) -> bool:
+    """agent-knowledge files a session's summary beside its project's page. It is still a record."""
+    return path.startswith(PROJECT_PAGES) and "/sessions/" in path.removeprefix(PROJECT_PAGES)
 
 
 def as_json(entry: Entry, page_id: int) -> str:

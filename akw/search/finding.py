@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from akw.search import analyser, ranking, snippets
 from akw.search.index import Index
-from akw.vault import tiers
 from akw.vault.page import Unreadable
 
 MAX_TERMS = 64
@@ -27,17 +26,15 @@ class Hit:
     matched: list[str] = field(default_factory=list)
 
 
-def find(
-    index: Index, words: str, *, among: Collection[str] = tiers.SEARCHED_BY_DEFAULT, limit: int, without: list[str]
-) -> list[Hit]:
+def find(index: Index, words: str, *, among: Collection[str], under: str, limit: int, without: list[str]) -> list[Hit]:
     """The best pages of these tiers, leaving out the paths in `without`."""
     terms = list(dict.fromkeys(analyser.terms(words)))[:MAX_TERMS]
     known = ranking.weights(index, terms) if terms and index.totals.pages else {}
     if not known:
         return []
-    condition = "list_contains(?::VARCHAR[], tier) AND NOT list_contains(?::VARCHAR[], path)"
+    condition = "list_contains(?::VARCHAR[], tier) AND NOT list_contains(?::VARCHAR[], path) AND starts_with(path, ?)"
     hits = []
-    for ranked in ranking.rank(index, dict(known.values()), condition, [list(among), without], limit):
+    for ranked in ranking.rank(index, dict(known.values()), condition, [list(among), without, under], limit):
         entry = ranked.entry
         try:
             page = index.page(entry.path)

@@ -99,6 +99,17 @@ def remove(folder: str, name: str) -> None:
         pass
 
 
+def remove_all(folder: str) -> None:
+    """Delete the whole index, and with it every word of a page that is gone."""
+    import shutil
+
+    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
+        if entry.name.endswith(".duckdb"):
+            remove(folder, entry.name)
+        elif entry.name.startswith("build-"):
+            shutil.rmtree(entry.path, ignore_errors=True)
+
+
 def sweep(folder: str) -> None:
     """Delete parts of other formats, and what a killed build left."""
     import shutil

@@ -51,7 +51,7 @@ def resolve(root: str, path: str) -> str:
 def check_draft(path: str) -> None:
     """Raise unless a resolved path is one that an agent may write."""
     lowered = path.lower()
-    closed = ("0_configs/", "2_knowledges/", "3_intelligences/", f"{tiers.ARCHIVE}/", "1_drafts/reviews/")
+    closed = ("0_configs/", "2_knowledges/", "3_intelligences/", f"{tiers.ARCHIVE}/")
     if prefix := next((prefix for prefix in closed if lowered.startswith(prefix)), ""):
         raise Refused(
             f"Cannot write to `{prefix}`, a curator-only tier: {clean(path)}",

@@ -64,7 +64,7 @@ class Page:
     def get_list(self, key: str) -> list[str]:
         """A property as a list of text, whether it was written as a list or as one value."""
         return [
-            clean(item).strip() for item in _flatten(self._lowered.get(key)) if item.strip() not in ("", "~", "null")
+            clean(item).strip() for item in flatten(self._lowered.get(key)) if item.strip() not in ("", "~", "null")
         ]
 
     def is_true(self, key: str) -> bool:
@@ -124,8 +124,7 @@ class Page:
 
 def parse(path: str, text: str) -> Page:
     """Raises `Unreadable` for binary content or frontmatter past the limits."""
-    head = text[:8192]
-    if "\0" in head and sum(head.count(chr(code)) for code in (*range(9), *range(14, 27))) * 100 > len(head):
+    if is_binary(text):
         raise Unreadable(path, "it is binary")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -136,6 +135,11 @@ def parse(path: str, text: str) -> Page:
     except Invalid as error:
         raise Unreadable(path, f"its frontmatter is past a limit, as {error.message}") from None
     return Page(path, text, properties, block.body, fault if block.closed else "the block is never closed")
+
+
+def is_binary(text: str) -> bool:
+    head = text[:8192]
+    return "\0" in head and sum(head.count(chr(code)) for code in (*range(9), *range(14, 27))) * 100 > len(head)
 
 
 def load(root: str, path: str) -> Page:
@@ -166,7 +170,7 @@ def read_file(root: str, path: str) -> bytes:
         os.close(descriptor)
 
 
-def _flatten(value: object) -> list[str]:
+def flatten(value: object) -> list[str]:
     if isinstance(value, list):
-        return [text for item in value for text in _flatten(item)]
+        return [text for item in value for text in flatten(item)]
     return [value] if isinstance(value, str) else []

@@ -100,6 +100,11 @@ class Change:
             self._put(path, data)
         return path
 
+    def restore(self, path: str, data: bytes) -> None:
+        """Put back a page that was deleted, under the name that it had, whatever that was."""
+        with self._recorded(path := self._allowed(path), "create", None, data):
+            self._put(path, data)
+
     def replace(self, path: str, content: str | bytes) -> str:
         path = self._allowed(path)
         before, data = self._vault.read_bytes(path), _encoded(content)
@@ -117,8 +122,8 @@ class Change:
         return self.edit(path, lambda text, newline: frontmatter.set_properties(text, changes, newline))
 
     def move(self, source: str, target: str, *, action: str = "move") -> str:
-        source, target = self._allowed(source), self._free(target)
-        data = self._vault.read_bytes(source)
+        data = self._vault.read_bytes(source := self._allowed(source))
+        target = self._free(target, carried=source)
         with self._recorded(target, action, None, None, moved_from=source, after_hash=digest(data)):
             os.makedirs(os.path.dirname(self._full(target)), exist_ok=True)
             os.rename(self._full(source), self._full(target))
@@ -146,9 +151,11 @@ class Change:
             guard.check_draft(path)
         return path
 
-    def _free(self, path: str) -> str:
+    def _free(self, path: str, carried: str = "") -> str:
+        """A page that is `carried` from elsewhere may keep a name that a new one could not have."""
         path = self._allowed(path)
-        guard.check_new_name(self._vault.root, path)
+        keeps_name = carried and os.path.basename(path).endswith(os.path.basename(carried).rpartition("__")[2])
+        guard.check_new_name(self._vault.root, os.path.dirname(path) if keeps_name else path)
         folder, name = os.path.split(self._full(path))
         # Names that differ only in case are one file on macOS and Windows.
         if os.path.isdir(folder) and name.casefold() in map(str.casefold, os.listdir(folder)):

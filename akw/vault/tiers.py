@@ -42,6 +42,8 @@ ALL = tuple(FOLDER_OF)
 SEARCHED_BY_DEFAULT = tuple(tier for tier in ALL if tier not in ("session_archived", "skill", "agent"))
 SESSION_TIERS = ("session_draft", "session_archived")
 CURATED = ("knowledge", "skill", "agent")
+SKILL_RESOURCE = "skill_resource"
+"""Indexed only so that a skill is found by the pages that it brings."""
 
 _INSTRUCTIONS = ("README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
@@ -49,11 +51,12 @@ _INSTRUCTIONS = ("README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 def tier_of(path: str) -> str | None:
     """A page's tier, or None for a page that is not indexed. A page outside the tiers' folders is a note."""
     if path.startswith(ARCHIVE + "/"):
-        return "session_archived" if path.startswith(ARCHIVE + "/sessions") else None
+        return "session_archived" if path.startswith(ARCHIVE + "/sessions") or path.count("/") == 2 else None
     if path.startswith(("0_configs/", "1_drafts/reviews/")) or "/_archived/" in path or path in _INSTRUCTIONS:
         return None
     if path.startswith(SKILLS + "/"):
-        return "skill" if path.endswith("/SKILL.md") else None
+        is_resource = "/references/" in path or "/resources/" in path
+        return SKILL_RESOURCE if is_resource else "skill" if path.endswith("/SKILL.md") else None
     for tier, folder in FOLDER_OF.items():
         if path.startswith(folder + "/"):
             return tier

@@ -1,0 +1,87 @@
+"""`akw skill` and `akw agent`: the same four commands for skills and for personas."""
+
+import click
+
+from akw.cli import hits, output
+from akw.cli.options import curator_option, dry_run_option, is_ready, json_option, pass_space
+from akw.curation import library
+from akw.install import linking
+from akw.workspace import Workspace
+
+
+def _commands(kind: str, noun: str, example: str) -> click.Group:
+    def described(text: str, arguments: str) -> str:
+        return f"{text}\n\n\b\nExample:\n  akw {kind} {arguments}"
+
+    group = click.Group(kind, help=f"Find {noun}s, and make them available to your agents.")
+
+    @group.command(help=described(f"Search {noun}s.", "search review a change --domain engineering"))
+    @click.argument("words", nargs=-1, required=True)
+    @click.option("-d", "--domain", help="Only this domain.")
+    @click.option(
+        "--limit", type=click.IntRange(0, 10**5), default=10, show_default=True, help="Hits to show; 0 is all."
+    )
+    @json_option
+    @pass_space
+    def search(space: Workspace, words: tuple[str, ...], domain: str | None, limit: int, as_json: bool) -> None:
+        if is_ready(space, as_json, []):
+            found = library.search(space, kind, " ".join(words), domain=domain, limit=limit)
+            output.emit(found, as_json, hits.as_text(found))
+
+    @group.command(help=described(f"Print a {noun}, by DOMAIN/SLUG, slug or path.", f"show {example}"))
+    @click.argument("name")
+    @json_option
+    @pass_space
+    def show(space: Workspace, name: str, as_json: bool) -> None:
+        shown = library.show(space, kind, name)
+        if as_json:
+            output.emit(shown, True)
+            return
+        output.say(output.bold("# " + "/".join(str(shown[key]) for key in ("domain", "slug") if shown[key])) + "\n")
+        output.markdown(str(shown["content"]))
+        for folder in library.BUNDLE_FOLDERS:
+            if isinstance(paths := shown.get(folder), list) and paths:
+                output.say("\n".join([output.bold(f"## {folder}/"), *(f"- {path}" for path in paths), ""]))
+
+    @group.command(
+        help=described(f"Link {noun}s into each host's folder; with no name, all. The curator's.", f"link {example}")
+    )
+    @click.argument("names", nargs=-1)
+    @dry_run_option
+    @curator_option
+    @json_option
+    @pass_space
+    def link(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+        _report(
+            linking.link(space, kind, list(names), dry_run=dry_run), as_json, dry_run, f"There is no {noun} to link."
+        )
+
+    @group.command(help=described("Remove those links; with no name, all. The curator's.", f"unlink {example}"))
+    @click.argument("names", nargs=-1)
+    @dry_run_option
+    @curator_option
+    @json_option
+    @pass_space
+    def unlink(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+        _report(linking.unlink(space, kind, list(names), dry_run=dry_run), as_json, dry_run, "Nothing was linked.")
+
+    return group
+
+
+def _report(links: list[linking.Link], as_json: bool, dry_run: bool, none: str) -> None:
+    refused = [each for each in links if each.state == linking.REFUSED]
+    lines = [
+        f"{'[dry-run] ' * dry_run}{each.state:9} {each.name}  {output.dim(each.link)}"
+        for each in links
+        if each not in refused
+    ]
+    output.emit(links, as_json, lines if links else none)
+    for each in refused:
+        output.remark(f"Error: {each.link} already exists and is not akw's link to {each.name}, so it was left alone.")
+    if refused:
+        output.remark("Rename one of the two, then link again.")
+        raise click.exceptions.Exit(1)
+
+
+skill = _commands(library.SKILL, "skill", "engineering/safe-migrations")
+agent = _commands(library.AGENT, "persona", "engineering/code-reviewer")

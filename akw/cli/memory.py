@@ -1,0 +1,203 @@
+"""`akw memory`: pages and their history."""
+
+import sys
+
+import click
+
+from akw.base import clock
+from akw.base.text import clean, shorten
+from akw.cli import output
+from akw.cli.options import (
+    comma_list,
+    complete_path,
+    content_options,
+    curator_option,
+    json_option,
+    pass_space,
+    read_content,
+    tier_option,
+)
+from akw.curation import history as changes
+from akw.curation import pages
+from akw.vault import tiers
+from akw.workspace import Workspace
+
+_path_argument = click.argument("path", shell_complete=complete_path)
+_change_argument = click.argument("target", metavar="[PATH_OR_ID]", required=False, shell_complete=complete_path)
+
+
+@click.group()
+def memory() -> None:
+    """Read, create and change pages. Paths are relative to the vault."""
+
+
+@memory.command()
+@_path_argument
+@click.option("--lines", metavar="A-B", help="Only these lines, counted from 1.")
+@json_option
+@pass_space
+def read(space: Workspace, path: str, lines: str | None, as_json: bool) -> None:
+    """Print a page, or one section, turn or range of it.
+
+    \b
+    Examples:
+      akw memory read 2_knowledges/patterns/deploy.md
+      akw memory read '2_knowledges/patterns/deploy.md#Rolling back'
+      akw memory read '1_drafts/sessions/shop/2026-05-04-workers-1adf9d.md#^turn-3'
+    """
+    found = pages.read(space, path, lines)
+    if as_json:
+        output.emit(found, True)
+    elif ".md" in found.path or not output.is_terminal():
+        output.markdown(found.content)
+    else:
+        output.say(clean(found.content))
+
+
+@memory.command()
+@click.option("--path", required=True, help="Where it goes, under 1_drafts/.")
+@click.option("--title", required=True, help="Its heading.")
+@content_options
+@click.option("--tags", help="Separated by commas.")
+@click.option("--summary", default="", help="One sentence on what it says.")
+@click.option("--group-id", default="", help="The group to credit in history. By default, the caller's own.")
+@json_option
+@pass_space
+def create(
+    space: Workspace,
+    path: str,
+    title: str,
+    content: str | None,
+    content_file: str | None,
+    tags: str | None,
+    summary: str,
+    group_id: str,
+    as_json: bool,
+) -> None:
+    """Create a draft. Frontmatter in the content is merged.
+
+    \b
+    Example:
+      akw memory create --path 1_drafts/2_notes/staging.md --title "Staging" --content "It resets on Fridays."
+    """
+    text = read_content(content, content_file)
+    created = pages.create(space, path, title, text, tags=comma_list(tags), summary=summary, group_id=group_id)
+    output.emit({"path": created}, as_json, f"Created: {created}")
+
+
+@memory.command()
+@_path_argument
+@content_options
+@click.option("--summary", default="", help="What changed, for the history.")
+@curator_option
+@json_option
+@pass_space
+def update(
+    space: Workspace, path: str, content: str | None, content_file: str | None, summary: str, as_json: bool
+) -> None:
+    """Replace a whole page, in any tier. The curator's.
+
+    \b
+    Example:
+      akw memory update 2_knowledges/patterns/deploy.md --content-file new.md --summary "Drain first"
+    """
+    updated = pages.update(space, path, read_content(content, content_file), summary=summary)
+    output.emit({"path": updated}, as_json, f"Updated: {updated}")
+
+
+@memory.command()
+@_path_argument
+@click.option("--reason", default="", help="Why, for the history.")
+@curator_option
+@json_option
+@pass_space
+def rm(space: Workspace, path: str, reason: str, as_json: bool) -> None:
+    """Delete a curated page; a preference is archived instead. The curator's.
+
+    \b
+    Example:
+      akw memory rm 2_knowledges/patterns/old-deploy.md --reason "We left Heroku"
+    """
+    gone = pages.remove(space, path, reason=reason)
+    output.emit(
+        gone, as_json, f"Archived: {gone.path} → {gone.archived_to}" if gone.archived_to else f"Deleted: {gone.path}"
+    )
+
+
+@memory.command()
+@tier_option
+@json_option
+@pass_space
+def ls(space: Workspace, tier: str | None, as_json: bool) -> None:
+    """List pages, by path.
+
+    \b
+    Example:
+      akw memory ls -t 1_drafts
+    """
+    from akw.search import service
+
+    found = service.list_pages(space, tiers.named(tier) if tier else tiers.ALL, output.indexing_progress)
+    if as_json:
+        sys.stdout.write(output.flat_json(map(vars, found)) + "\n")
+    elif not found:
+        output.say("No pages indexed.")
+    elif output.is_terminal():
+        lines = [f"  {output.tier(each.tier)} {each.path}  {output.dim(shorten(each.title, 60))}" for each in found]
+        output.say("\n".join([*lines, "", f"{len(found)} pages."]))
+    else:
+        sys.stdout.write("".join(f"  [{each.tier}] {each.path}\n" for each in found) + f"\n{len(found)} pages.\n")
+
+
+@memory.command()
+@click.option("--page-path", shell_complete=complete_path, help="Only this page.")
+@click.option("--limit", type=click.IntRange(0, 10**9), default=20, show_default=True, help="Edits to show.")
+@json_option
+@pass_space
+def history(space: Workspace, page_path: str | None, limit: int, as_json: bool) -> None:
+    """List the changes made through akw, newest first.
+
+    \b
+    Example:
+      akw memory history --page-path 2_knowledges/patterns/deploy.md
+    """
+    found = changes.listed(space, page_path, limit)
+    lines = [
+        f"[{edit.action:8}] {clock.to_minute(edit.created_at)} | {edit.page_path} "
+        + output.dim(f"| {edit.id[:8]} | {shorten(edit.summary, 80)}")
+        for edit in found
+    ]
+    output.emit(found, as_json, lines or "No edits recorded.")
+
+
+@memory.command()
+@_change_argument
+@json_option
+@pass_space
+def diff(space: Workspace, target: str | None, as_json: bool) -> None:
+    """Show a change: by its id in the history, or the latest to a page, or the latest of all.
+
+    \b
+    Example:
+      akw memory diff 2_knowledges/patterns/deploy.md
+    """
+    shown = changes.diff(space, target)
+    heading = output.bold(f"{shown.id[:8]} {clock.to_minute(shown.created_at)} {shown.action}: {shown.summary}")
+    output.emit(shown, as_json, [heading, output.diff(shown.diff)])
+
+
+@memory.command()
+@_change_argument
+@click.option("--force", is_flag=True, help="Undo even if the page was edited since.")
+@curator_option
+@json_option
+@pass_space
+def undo(space: Workspace, target: str | None, force: bool, as_json: bool) -> None:
+    """Undo the change that `diff` shows. Again, it goes one further back. The curator's.
+
+    \b
+    Example:
+      akw memory undo 2_knowledges/patterns/deploy.md
+    """
+    undone = changes.undo(space, target, force=force)
+    output.emit(undone, as_json, [f"Undid: {undone.summary}", *(f"  {path}" for path in undone.pages)])

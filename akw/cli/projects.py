@@ -1,0 +1,90 @@
+"""`akw project`: the registry."""
+
+import click
+
+from akw.base.text import count
+from akw.capture import privacy, registry
+from akw.cli import output
+from akw.cli.options import comma_list, curator_option, json_option, pass_space
+from akw.journal import projects
+from akw.workspace import Workspace
+
+
+@click.group()
+def project() -> None:
+    """List, merge and ignore projects. They register themselves."""
+
+
+@project.command()
+@click.option("--name", required=True, help="Its name.")
+@click.option("--path", required=True, help="Its folder.")
+@click.option("--tags", help="Separated by commas. They pick the skills that `group start` recommends.")
+@json_option
+@pass_space
+def new(space: Workspace, name: str, path: str, tags: str | None, as_json: bool) -> None:
+    """Register a project by hand, and print its id.
+
+    \b
+    Example:
+      akw project new --name shop --path ~/code/shop --tags python,web
+    """
+    added = registry.add(space, name, path, comma_list(tags))
+    output.emit(added, as_json, added.id)
+
+
+@project.command()
+@json_option
+@pass_space
+def ls(space: Workspace, as_json: bool) -> None:
+    """List projects, newest first.
+
+    \b
+    Example:
+      akw project ls
+    """
+    space.require_initialised()
+    rows, lines = [], []
+    for each in projects.every(space.reader):
+        ignored = privacy.is_opted_out(space.locations, space.settings, space.reader, each.path, each.name)
+        rows.append(vars(each) | {"ignored": ignored})
+        notes = f"  [{', '.join(each.tags)}]" * bool(each.tags) + "  (ignored)" * ignored
+        lines.append(f"  {output.dim(each.id[:8])}  {output.bold(each.name)}  {each.path}{notes}")
+    output.emit(rows, as_json, lines or "No projects registered.")
+
+
+@project.command()
+@click.argument("source")
+@click.argument("target")
+@curator_option
+@json_option
+@pass_space
+def merge(space: Workspace, source: str, target: str, as_json: bool) -> None:
+    """Make SOURCE part of TARGET. Its name and folders lead there from now on. The curator's.
+
+    \b
+    Example:
+      akw project merge shop-3f2a shop
+    """
+    merged, moved = registry.merge(space, source, target)
+    output.emit(
+        vars(merged) | {"moved": moved}, as_json, f"Merged {source} into {merged.name}, with {count(moved, 'segment')}."
+    )
+
+
+@project.command()
+@click.argument("name", metavar="[NAME_OR_FOLDER]", required=False)
+@click.option("--undo", is_flag=True, help="Record it again.")
+@curator_option
+@json_option
+@pass_space
+def ignore(space: Workspace, name: str | None, undo: bool, as_json: bool) -> None:
+    """Stop recording a project or a folder; by default, this one. What is stored stays. The curator's.
+
+    \b
+    Example:
+      akw project ignore ~/clients
+    """
+    entry, listed = registry.ignore(space, name, undo=undo)
+    output.emit(
+        {"ignore": listed}, as_json, f"{entry} is recorded again." if undo else f"{entry} is no longer recorded."
+    )

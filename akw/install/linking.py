@@ -1,0 +1,77 @@
+"""Making skills and personas available to the hosts, by flat links into the vault."""
+
+import os
+from dataclasses import dataclass
+
+from akw import hosts
+from akw.base import files
+from akw.curation import library
+from akw.curation.library import SKILL, Item
+from akw.install import connecting
+from akw.workspace import Workspace
+
+LINKED, UNLINKED, UNCHANGED, REFUSED = "linked", "unlinked", "unchanged", "refused"
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    link: str
+    state: str
+
+
+def link(space: Workspace, kind: str, names: list[str], *, dry_run: bool = False) -> list[Link]:
+    """Link these, or all. A file that is someone else's is never replaced."""
+    space.actor.require_curator(f"give a {kind} to the hosts")
+    items = [library.find(space, kind, name) for name in names] or library.every(space, kind)
+    for item in items:
+        held = space.vault.read(item.path)
+        if missing := [key for key in ("name", "description") if not held.get(key)]:
+            space.remarks.append(
+                f"{item.path} has no {' or '.join(missing)} property. Some hosts skip it until it does."
+            )
+    return [add(space, item, folder, dry_run=dry_run) for item in items for folder in folders(kind)]
+
+
+def unlink(space: Workspace, kind: str, names: list[str], *, dry_run: bool = False) -> list[Link]:
+    """Remove the links for these, or all, that lead into the vault. One whose page is gone can still be named."""
+    space.actor.require_curator(f"take a {kind} from the hosts")
+    removed = []
+    for folder in folders(kind):
+        for entry in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
+            path = os.path.join(folder, entry)
+            source = _source_of(space, path)
+            name = source.split("/", 2)[-1].removesuffix(".md")
+            if source and (not names or {name, name.rpartition("/")[2], source, f"{source}/SKILL.md"} & {*names}):
+                removed.append(Link(name, path, UNLINKED))
+                if not dry_run:
+                    files.remove(path)
+    return removed
+
+
+def folders(kind: str) -> list[str]:
+    """Claude Code reads only its own skills folder, and the other hosts share one."""
+    if kind == SKILL:
+        return [os.path.join(hosts.load("claude").folder(), "skills"), os.path.expanduser("~/.agents/skills")]
+    return [hosts.load(name).personas_folder() for name in connecting.present_hosts() or ["claude"]]
+
+
+def add(space: Workspace, item: Item, folder: str, *, dry_run: bool = False) -> Link:
+    path = os.path.join(folder, item.slug if item.kind == SKILL else f"{item.slug}.md")
+    source = _source_of(space, path)
+    if source == item.source:
+        return Link(item.name, path, UNCHANGED)
+    if os.path.lexists(path) and (not source or space.vault.exists(source)):
+        return Link(item.name, path, REFUSED)
+    if not dry_run:
+        os.makedirs(folder, exist_ok=True)
+        files.remove(path)  # A link of ours whose page has moved.
+        os.symlink(os.path.join(space.locations.vault, item.source), path, target_is_directory=item.kind == SKILL)
+    return Link(item.name, path, LINKED)
+
+
+def _source_of(space: Workspace, path: str) -> str:
+    """Where in the vault a link leads; "" for anything that is not such a link."""
+    prefix = space.locations.vault + os.sep
+    target = os.readlink(path) if os.path.islink(path) else ""
+    return target.removeprefix(prefix).replace(os.sep, "/") if target.startswith(prefix) else ""

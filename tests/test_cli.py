@@ -1,0 +1,101 @@
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+import reference
+from support import AGENT, REPOSITORY
+
+import akw as package
+
+
+def on_a_terminal(home, *arguments, env=None):
+    ours, theirs = pty.openpty()
+    process = home.start(*arguments, stdout=theirs, stderr=theirs, env={"TERM": "xterm"} | (env or {}))
+    os.close(theirs)
+    output = b""
+    with open(ours, "rb", buffering=0) as terminal:
+        try:
+            while chunk := terminal.read(65536):
+                output += chunk
+        except OSError:
+            pass
+    process.communicate()
+    return output.decode()
+
+
+def test_the_command_reference_is_current():
+    assert reference.PATH.read_text() == reference.generate(), "Run: python tests/reference.py"
+
+
+def test_every_command_has_an_example():
+    assert [each.command_path for each in reference.contexts() if "Example" not in each.get_help()] == []
+
+
+def test_a_terminal_gets_colour_and_progress_and_a_pipe_gets_neither(home):
+    for number in range(250):
+        home.write(f"2_knowledges/{number}.md", "a heron \x1b]0;title\x07")
+
+    shown = on_a_terminal(home, "search", "heron")
+
+    assert "Indexing" in shown
+    assert "\x1b[35m\x1b[1mheron" in shown
+    assert "\x1b]0" not in shown + on_a_terminal(home, "memory", "read", "2_knowledges/1.md")
+    assert (
+        "\x1b" not in on_a_terminal(home, "search", "heron", env={"NO_COLOR": "1"}) + home.run("search", "heron").stdout
+    )
+
+
+@pytest.mark.parametrize("command", ["memory read 2_knowledges/long.md", "guide", "--help"])
+def test_a_closed_pipe_is_quiet(home, command):
+    home.write("2_knowledges/long.md", "line\n" * 100_000)
+    reading, writing = os.pipe()
+    os.close(reading)
+
+    process = home.start(*command.split(), stdout=writing)
+
+    assert process.communicate()[1] == b""
+    os.close(writing)
+
+
+@pytest.mark.parametrize("command", ["--help", "memory read 0_configs/agent-guide.md", "group status", "status"])
+def test_light_commands_never_import_duckdb(home, akw, command):
+    ran = home.run(*command.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert (ran.returncode, "click" in ran.stderr, "duckdb" in ran.stderr) == (0, True, False)
+
+
+def test_the_shell_completes_commands_and_paths(home, akw):
+    def completions(words):
+        env = {"_AKW_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+        return [line.partition(",")[2] for line in home.run(env=env).stdout.splitlines()]
+
+    assert completions("akw mem") == ["memory"]
+    assert completions("akw memory read 0_configs/ag") == ["0_configs/agent-guide.md"]
+    subprocess.run(["bash", "-n"], input=akw("completion", "bash").stdout, text=True, check=True)
+
+
+def test_a_mistyped_command_gets_a_suggestion(home):
+    assert "Did you mean 'search'?" in home.akw("serach", code=2).stderr
+
+
+def test_the_python_example_in_the_docs_runs(home, capsys):
+    (example,) = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.S)
+
+    exec(example, {})
+
+    assert capsys.readouterr().out.startswith("1_drafts/sessions/shop/")
+
+
+def test_python_callers_meet_the_same_rules(home, monkeypatch):
+    home.write("2_knowledges/rule.md", "One.")
+    with package.open(home.data) as memory:
+        memory.update("2_knowledges/rule.md", "Two.")
+        assert [page.path for page in memory.pages(tier="knowledge")] == memory.undo() == ["2_knowledges/rule.md"]
+        assert (memory.read("2_knowledges/rule.md"), len(memory.history())) == ("One.", 2)
+        assert isinstance(memory.context(), package.Briefing)
+    for name, value in AGENT.items():
+        monkeypatch.setenv(name, value)
+    with package.open() as memory, pytest.raises(package.AkwError, match="curator"):
+        memory.remove("2_knowledges/rule.md")

@@ -1,0 +1,191 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+import unicodedata
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from akw.base import files
+from akw.base.errors import Invalid
+from akw.vault import frontmatter, page
+
+CLEAN = "---\nsummary: Café rules\ntags: [deploy, ops]\ndate: 2026-03-04\n---\n# Heron\n\nThe heron waits.\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-16-be"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace("date:", "description: a: b\ndate:").encode(),
+        CLEAN.replace("---\n#", "#").encode(),
+        (CLEAN.replace("---\n#", "\n#") + "\n---\nBelow a rule.").encode(),
+        *(
+            CLEAN.replace("[deploy, ops]", tags).encode()
+            for tags in ("deploy, ops", "#deploy #ops", '"#deploy ops"', "\n- deploy\n- Ops", "\n\t- deploy\n\t- ops")
+        ),
+        (CLEAN.replace("tags: [deploy, ops]\n", "") + "#deploy `#not` #ops #1").encode(),
+        *(
+            CLEAN.replace("2026-03-04", day).encode()
+            for day in (
+                "2026/3/4",
+                "4 March 2026",
+                '"Mar 4th, 2026"',
+                "04.03.2026",
+                "2026-03-04T10:00:00Z",
+                '"[[2026-03-04]]"',
+            )
+        ),
+    ],
+)
+def test_a_page_is_indexed_however_it_was_saved(home, content):
+    saved = home.write("2_knowledges/page.md", content)
+
+    (hit,) = home.json("search", "cafe waits")
+
+    assert (hit["title"], hit["summary"], hit["date"]) == ("Heron", "Café rules", "2026-03-04")
+    assert page.load(str(home.vault), hit["path"]).tags == ["deploy", "ops"]
+    assert saved.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("---\ntitle: Property\n---\n# Heading", "Property"),
+        ("---\n---\n```\n# comment\n```\n## Heading ##", "Heading"),
+        ("---\nJust a rule, then prose.\n\n---\n", "name"),
+        ("", "name"),
+    ],
+)
+def test_a_title_is_the_property_else_the_first_heading_else_the_file_name(text, title):
+    assert page.parse("folder/name.md", text).title == title
+
+
+def test_what_is_not_a_page_is_skipped_and_named(home, akw):
+    bomb = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
+        f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 8)}]\n" for n in range(1, 12)
+    )
+    home.write("2_knowledges/good.md", "heron")
+    home.write("2_knowledges/.trash/hidden.md", "heron")
+    home.write(".obsidian/hidden.md", "heron")
+    home.write("2_knowledges/binary.md", b"heron \x89PNG" + bytes(range(256)) * 4)
+    home.write("2_knowledges/bomb.md", f"---\n{bomb}---\nheron")
+    home.write("2_knowledges/deep.md", f"---\na: {'[' * 5000}{']' * 5000}\n---\nheron")
+    home.write("2_knowledges/self.md", "---\na: &a [*a]\n---\nheron")
+    home.write("2_knowledges/huge.md", "heron " * (page.MAX_BYTES // 6 + 1))
+    (home.vault / "2_knowledges/folder.md").mkdir()
+    (home.vault / "2_knowledges/dangling.md").symlink_to("nothing")
+    (home.vault / "2_knowledges/loop.md").symlink_to("loop.md")
+    (home.vault / "2_knowledges/up").symlink_to("..")
+    os.mkfifo(home.vault / "2_knowledges/pipe.md")
+
+    first = akw("search", "heron")
+
+    names = ("binary", "bomb", "deep", "self", "huge", "folder", "dangling", "loop", "pipe")
+    for output in (first.stderr, akw("reindex").stderr, akw("doctor").stdout):
+        assert [name for name in names if f"2_knowledges/{name}.md: it" not in output] == []
+    assert (
+        home.found("heron")
+        == [each["path"] for each in home.json("memory", "ls", "-t", "knowledge")]
+        == ["2_knowledges/good.md"]
+    )
+    assert "akw search" in home.session().start()
+    assert "it is binary" in akw("memory", "read", "2_knowledges/binary.md", code=1).stderr
+
+
+def test_every_file_name_gives_a_hit_whose_path_opens(home):
+    names = ["a b", "a_b", "a-b", "🐘", unicodedata.normalize("NFD", "café"), "it's #1 [x]", "tab\tname"]
+    for name in names:
+        home.write(f"2_knowledges/{name}.md", f"heron {name}")
+
+    paths = home.found("heron")
+
+    assert sorted(home.json("memory", "read", path)["content"] for path in paths) == sorted(
+        f"heron {name}" for name in names
+    )
+    assert "heron" in home.akw("memory", "read", "2_knowledges/café.md").stdout
+
+
+def test_setting_a_property_keeps_comments_unknown_keys_and_line_ends():
+    text = "---\r\n# mine\r\nstatus: open  # why\r\nodd: {a: 1}\r\nlist:\r\n- a\r\n\r\n# end\r\n---\r\nBody\r\n"
+
+    changed = frontmatter.set_properties(text, {"status": "done"}, "\r\n")
+
+    assert changed == text.replace("open", "done")
+    assert frontmatter.set_properties(text, {"list": None}, "\r\n") == text.replace("list:\r\n- a\r\n", "")
+
+
+OTHER_LINES = [
+    "# comment",
+    "",
+    "a: 1",
+    "b: 'x'  # note",
+    "c:\n  - p\n  - q",
+    "d: |\n  text\n\n  more",
+    "e: {f: g}",
+    "h: a: b",
+    "i:",
+]
+VALUES = st.text(st.characters(codec="utf-8"), max_size=12)
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(OTHER_LINES), unique=True),
+    st.integers(0, 9),
+    VALUES | st.lists(VALUES, max_size=2),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_setting_one_property_changes_nothing_else(others, place, value, newline):
+    before, after = ("".join(f"{line}\n" for line in lines) for lines in (others[:place], others[place:]))
+    before, after = f"---\n{before}".replace("\n", newline), f"{after}---\nBody\n---\n".replace("\n", newline)
+
+    changed = frontmatter.set_properties(f"{before}key: old{newline}{after}", {"key": value}, newline)
+
+    assert changed.startswith(before)
+    assert changed.endswith(after)
+    assert yaml.safe_load(changed[len(before) : len(changed) - len(after)]) == {"key": value}
+
+
+@settings(max_examples=1000)
+@given(
+    st.lists(
+        st.sampled_from([*"a1:#-[],'\"\\&*|>{}?% é\t", "\n", "\n", "k: ", "\nj: ", "\n  - ", "\n- ", "  "]), max_size=12
+    )
+)
+def test_the_quick_reader_agrees_with_yaml(pieces):
+    block = "k: " + "".join(pieces) + "\n"
+    try:
+        properties, fault = frontmatter.read(block)
+    except Invalid:
+        return
+    if not fault:
+        assert properties == yaml.load(block, yaml.CBaseLoader)
+
+
+def test_a_kill_in_the_middle_of_a_write_leaves_the_old_page_or_the_new(home):
+    target = home.write("2_knowledges/page.md", b"a" * 2_000_000)
+    script = f"""
+from akw.base import files
+print(flush=True)
+while True:
+    for letter in (b"b", b"a"):
+        files.write_atomic({str(target)!r}, letter * 2_000_000)
+"""
+    for delay in range(12):
+        writer = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE)
+        writer.stdout.readline()
+        time.sleep(delay / 500)
+        writer.send_signal(signal.SIGKILL)
+        writer.communicate()
+        assert files.read_bytes(target) in (b"a" * 2_000_000, b"b" * 2_000_000)
+    assert [each["path"] for each in home.json("memory", "ls")] == ["2_knowledges/page.md"]
