@@ -4,9 +4,10 @@ set -eu
 
 usage() {
     cat <<'TEXT'
-Usage: ./install.sh [--demo]
+Usage: ./install.sh [--demo] [--no-import]
 
-  --demo   Only show akw working, in a scratch folder. Nothing is installed or changed.
+  --demo        Only show akw working, in a scratch folder. Nothing is installed or changed.
+  --no-import   Do not import past conversations.
 
 akw goes in ${XDG_DATA_HOME:-~/.local/share}/akw, with a link in ${AKW_BIN_DIR:-~/.local/bin}.
 TEXT
@@ -76,10 +77,12 @@ environment=${XDG_DATA_HOME:-$HOME/.local/share}/akw/venv
 bin=${AKW_BIN_DIR:-$HOME/.local/bin}
 akw=$environment/bin/akw
 demo_only=false
+with_import=true
 
 for option in "$@"; do
     case $option in
         --demo) demo_only=true ;;
+        --no-import) with_import=false ;;
         -h | --help) usage && exit 0 ;;
         *) printf 'Error: there is no option %s.\n\n' "$option" >&2 && usage >&2 && exit 2 ;;
     esac
@@ -105,5 +108,9 @@ result=0
 "$akw" install || result=$?
 step "The main job, once, in a scratch folder"
 PATH=$environment/bin:$PATH "$akw" demo
+if $with_import; then
+    step "Importing your past conversations"
+    "$akw" import || printf 'akw works without them. To try again, run: akw import\n'
+fi
 [ "$result" -eq 0 ] || fail "akw is installed, but an agent could not be connected." "See above, then run: akw install"
 printf '\nakw is ready. Start a conversation with your agent; `akw doctor` checks the set-up at any time.\n'

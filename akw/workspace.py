@@ -11,7 +11,7 @@ from akw.base.errors import NotFound
 from akw.base.locations import Locations, is_inside
 from akw.base.repository import Checkout
 from akw.base.settings import Settings
-from akw.journal import database, drafts, projects, recording
+from akw.journal import database, drafts, projects, recording, sessions
 from akw.journal.database import Database
 from akw.vault import names
 from akw.vault.guard import Actor
@@ -99,6 +99,12 @@ class Workspace:
         return self._agent[1] if self._agent else ""
 
     @property
+    def sandbox_hint(self) -> str:
+        """How to let the calling agent's shell write the data folder, or ""."""
+        known = self._agent and self._agent[0] in hosts.NAMES
+        return hosts.load(self._agent[0]).SANDBOX_HINT.format(data=self.locations.data) if self._agent and known else ""
+
+    @property
     def is_initialised(self) -> bool:
         return os.path.isdir(self.locations.vault) or os.path.exists(self.locations.journal)
 
@@ -149,6 +155,9 @@ class Workspace:
 
     def own_segment(self) -> int | None:
         """The calling agent's live segment."""
+        if self.actor.is_agent and not self.actor.group_id:  # Its host does not tell, so the likeliest one stands in.
+            running = (each for each in sessions.still_open(self.reader) if each.agent == self.actor.name)
+            return next((each.id for each in running if is_inside(self.folder, each.folder)), None)
         segment = recording.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
         return segment["id"] if segment and segment["ended_at"] is None else None
 

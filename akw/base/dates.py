@@ -3,6 +3,8 @@
 import re
 from datetime import date
 
+from akw.base import clock
+
 MONTHS = "january february march april may june july august september october november december".split()
 
 _NUMERIC = r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)(?!\d)"
@@ -22,6 +24,14 @@ def parse(text: str) -> str | None:
     if (match := re.search(_WORDED, text[:60])) and (month_number := month_named(match[2])):
         return _valid(int(match[4]), month_number, int(match[1] or match[3] or 1))
     return None
+
+
+def parse_option(text: str) -> str | None:
+    """As `parse`, and also a month or a year for its first day, `today`, `yesterday`, and ages such as `30d`."""
+    text = {"today": "0d", "yesterday": "1d"}.get(text.lower(), text.lower())
+    if age := re.fullmatch(r"(\d{1,3}) ?([dwmy])[a-z]*(?: ago)?", text):
+        return clock.ago(days=int(age[1]) * {"d": 1, "w": 7, "m": 30, "y": 365}[age[2]])[:10]
+    return parse(text + "-01" * (2 - text.count("-")) if re.fullmatch(r"\d{4}(?:-\d\d)?", text) else text)
 
 
 def month_named(word: str) -> int | None:

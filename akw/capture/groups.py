@@ -105,6 +105,8 @@ def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bo
             return candidate
         if claimed := open_segment(space, database.note(db, f"group of {candidate}")):
             return claimed.group_id
+    if not own and (segment_id := space.own_segment()):
+        return sessions.get(db, segment_id).group_id
     running = sorted(sessions.still_open(db), key=lambda segment: segment.started_at, reverse=True)
     if own:
         running = [segment for segment in running if _is_unclaimed(space, segment)]

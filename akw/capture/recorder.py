@@ -33,9 +33,9 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
     except (sqlite3.Error, Unavailable) as error:
         if privacy.is_opted_out(locations, settings, None, event.folder, event.project):
             return False
+        spool.add(locations, vars(event))
         if not database.is_busy(error):
             failures.record(locations, event.agent, error)
-        spool.add(locations, vars(event))
     finally:
         if db:
             db.close()

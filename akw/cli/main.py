@@ -12,7 +12,13 @@ from akw.cli import output
 SECTIONS = {
     "Find": {"search": "finding", "context": "finding", "guide": "finding"},
     "Pages": {"memory": "memory", "skill": "library", "agent": "library"},
-    "Capture": {"group": "groups", "groups": "groups", "project": "projects"},
+    "Capture": {
+        "group": "groups",
+        "groups": "groups",
+        "project": "projects",
+        "import": "importing",
+        "forget": "importing",
+    },
     "Upkeep": dict.fromkeys(("status", "archive", "recover", "reindex", "maintain"), "upkeep"),
     "Set up": dict.fromkeys(("init", "install", "uninstall", "doctor", "demo", "completion"), "setup"),
 }
@@ -68,7 +74,7 @@ class Root(click.Group):
                 raise
             from akw.base.explaining import explain
 
-            output.error(explain(error))
+            output.error(explain(error, ctx.obj.sandbox_hint if ctx.obj else ""))
             ctx.exit(1)
 
 

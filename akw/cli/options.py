@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import click
 
-from akw.base import files
+from akw.base import dates, files
 from akw.base.errors import Invalid
 from akw.base.locations import Locations
 from akw.cli import output
@@ -42,6 +42,18 @@ tier_option = click.option(
     help="Only this tier or folder, such as knowledge, session_draft or 1_drafts.",
     shell_complete=lambda _ctx, _parameter, start: [tier for tier in tiers.ALL if tier.startswith(start)],
 )
+
+
+class _Day(click.ParamType[str]):
+    name = "date"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return dates.parse_option(value) or self.fail(
+            f"{value!r} is not a date such as 2026-05-04, 2026-05, 30d or yesterday."
+        )
+
+
+DAY = _Day()
 
 
 def complete_path(_ctx: click.Context, _parameter: click.Parameter, start: str) -> list[str]:

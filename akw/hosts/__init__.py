@@ -10,7 +10,7 @@ TYPE_CHECKING = False  # Importing typing would cost a hook a sixth of its time.
 if TYPE_CHECKING:
     from akw.hosts.contract import Host
 
-NAMES = ("claude",)
+NAMES = ("claude", "codex", "gemini", "opencode")
 
 
 def load(name: str) -> Host:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 LABEL = "Claude Code"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 AGENT_VARIABLES = ("CLAUDECODE",)
+APPROVAL = ""
+SANDBOX_HINT = 'If Claude Code\'s sandbox is on, add "{data}" to `sandbox.filesystem.allowWrite` in its settings.'
 
 _UNUSED_EVENTS = (
     "PreToolUse",
@@ -26,7 +28,14 @@ _UNUSED_EVENTS = (
     "Notification",
     "PermissionRequest",
 )
-_HARNESS_PROMPTS = ("<task-notification>", "<local-command-", "<bash-input>", "<bash-stdout>", "[Request interrupted")
+_HARNESS_PROMPTS = (
+    "<task-notification>",
+    "<local-command-",
+    "<bash-input>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "[Request interrupted",
+)
 
 answer = payloads.additional_context
 
@@ -44,25 +53,16 @@ def personas_folder() -> str:
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
-    name = text(payload, "hook_event_name")
-    if name == "SessionStart":
-        kind = event.COMPACTED if payload.get("source") == "compact" else event.START
-    else:
-        kind = event.END if name == "SessionEnd" else event.RECORD
-    entries = _entries(name, payload) if kind == event.RECORD else []
-    if kind == event.RECORD and not entries:
-        return None
-    return Event(
-        kind,
-        "claude",
-        payloads.session_id(payload),
-        # `cwd` follows the agent's `cd`; the project folder stays put.
-        folder=os.environ.get("CLAUDE_PROJECT_DIR") or text(payload, "cwd") or os.getcwd(),
-        turn_id=text(payload, "prompt_id"),
-        entries=entries,
-        process=_process(),
-        attended=os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0",
+    kind = payloads.kind_of(payload)
+    entries = _entries(text(payload, "hook_event_name"), payload) if kind == event.RECORD else []
+    # `cwd` follows the agent's `cd`; the project folder stays put.
+    project_folder = os.environ.get("CLAUDE_PROJECT_DIR") or text(payload, "cwd") or os.getcwd()
+    parsed = payloads.event_with(
+        kind, "claude", payload, entries, folder=project_folder, turn_id=text(payload, "prompt_id")
     )
+    if parsed:
+        parsed.process, parsed.attended = _process(), os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+    return parsed
 
 
 def _entries(name: str, payload: dict[str, Any]) -> list[Entry]:
@@ -83,7 +83,7 @@ def _entries(name: str, payload: dict[str, Any]) -> list[Entry]:
         said = event.COMPACTION, summary_text(text(payload, "compact_summary"))
     else:
         raise payloads.unknown_event(name)
-    return [(*said, "")] if said[1].strip() else []
+    return [(*said, "")]
 
 
 def tool_entries(tool: str, arguments: object, call_id: str, *, failed: bool) -> list[Entry]:
@@ -100,6 +100,8 @@ def human_text(prompt: str) -> str:
     """What the person wrote, or "" for a prompt that the harness made."""
     if prompt.lstrip().startswith(_HARNESS_PROMPTS):
         return ""
+    if "</system-reminder>" in prompt or "</ide_" in prompt or "-hook>" in prompt:
+        prompt = re.sub(r"(?s)<(system-reminder|ide_\w+|[a-z-]{1,30}-hook)>.*?(?:</\1>|\Z)", "", prompt).strip()
     return re.sub(r"</?pasted_content\b[^<>\n]{0,80}>", "", prompt) if "<pasted_content" in prompt else prompt
 
 

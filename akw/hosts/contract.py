@@ -11,6 +11,10 @@ class Host(Protocol):
     """Holds the session id in the agent's shell."""
     AGENT_VARIABLES: tuple[str, ...]
     """Other variables that mark a shell as the agent's."""
+    APPROVAL: str
+    """What the person must do before the host runs new hooks, if anything."""
+    SANDBOX_HINT: str
+    """How to let the agent's shell write to `{data}`, if it cannot by default."""
 
     def folder(self) -> str:
         """The host's configuration folder. It exists where the host is in use."""

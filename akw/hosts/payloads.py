@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 
 from akw.base.errors import Invalid
+from akw.hosts import event
+from akw.hosts.event import Entry, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +43,24 @@ def message(payload: dict[str, Any], key: str) -> str:
     if not isinstance(payload.get(key), str | None):
         raise Invalid(f"The input's {key} is not text.")
     return text(payload, key)
+
+
+def kind_of(payload: dict[str, Any]) -> str:
+    """What the event does to its segment. Every host names the start and the end alike."""
+    name = text(payload, "hook_event_name")
+    if name == "SessionStart":
+        return event.COMPACTED if payload.get("source") in ("compact", "compress") else event.START
+    return event.END if name == "SessionEnd" else event.RECORD
+
+
+def event_with(
+    kind: str, agent: str, payload: dict[str, Any], entries: list[Entry], *, folder: str, turn_id: str = ""
+) -> Event | None:
+    """None if there is nothing to record."""
+    entries = [entry for entry in entries if entry[1].strip()]
+    if kind == event.RECORD and not entries:
+        return None
+    return Event(kind, agent, session_id(payload), folder=folder, turn_id=turn_id, entries=entries)
 
 
 def unknown_event(name: str) -> Invalid:

@@ -11,7 +11,7 @@ from akw.base.errors import AkwError
 from akw.base.json_file import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hook_entries, receipt
+from akw.install import hook_entries, own_files, receipt
 from akw.install.receipt import Receipt
 
 
@@ -41,7 +41,15 @@ def uninstall(locations: Locations, names: list[str], *, dry_run: bool = False) 
 def _attempt(locations: Locations, name: str, *, connect: bool, dry_run: bool) -> Outcome:
     outcome = Outcome(name, hosts.load(name).hooks_file())
     try:
-        (_connect if connect else _disconnect)(locations, outcome, dry_run)
+        if "hooks" in hook_entries.template(name):
+            (_connect if connect else _disconnect)(locations, outcome, dry_run)
+        for path, content in own_files.wanted(name, locations).items():
+            change = (
+                own_files.put(path, content, dry_run=dry_run) if connect else own_files.take_out(path, dry_run=dry_run)
+            )
+            outcome.changes += [change] if change else []
+        if connect and outcome.changes:
+            outcome.next_step = hosts.load(name).APPROVAL or None
     except AkwError as error:
         outcome.changes, outcome.error, outcome.next_step = [], error.message, error.hint
     except OSError as error:

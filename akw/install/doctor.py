@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from akw import hosts
-from akw.base import clock
+from akw.base import clock, files
 from akw.base.errors import AkwError
 from akw.base.json_file import JsonFile
 from akw.base.text import count, shorten
-from akw.install import connecting, hook_entries, switching
+from akw.install import connecting, hook_entries, own_files, switching
 from akw.journal import database, failures, sessions, spool
 from akw.search import service
 from akw.search.index import Index
@@ -85,7 +85,8 @@ def _hosts(space: Workspace) -> Iterator[Check]:
         yield Check("hooks", WARNING, "No agent host was found.", "Start your agent once, then run `akw install`.")
     for name in present:
         try:
-            yield _hooks(space, name)
+            check = _hooks(space, name) if "hooks" in hook_entries.template(name) else _plugin(space, name)
+            yield _has_fired(space, name, check) if check.status == OK else check
         except AkwError as error:
             yield Check(f"{name} hooks", PROBLEM, error.message, "Correct the file, then run `akw install`.")
 
@@ -110,6 +111,25 @@ def _hooks(space: Workspace, name: str) -> Check:
     if ours != {hook_entries.hook_command(name, space.locations)}:
         return Check(label, WARNING, f"The hooks use another akw or data folder: `{min(ours)}`.", reinstall)
     return Check(label, OK, f"{count(len(wanted), 'event')} in {path}, and the command runs")
+
+
+def _plugin(space: Workspace, name: str) -> Check:
+    label, path, reinstall = f"{name} hooks", hosts.load(name).hooks_file(), f"Run `akw install --host {name}`."
+    if not own_files.is_ours(path):
+        return Check(label, PROBLEM, f"akw's plugin is not at {path}.", reinstall)
+    if files.read_bytes(path) != own_files.wanted(name, space.locations)[path]:
+        return Check(label, PROBLEM, f"{path} is from another version, akw or data folder.", reinstall)
+    if fault := _fault_running(hook_entries.hook_command(name, space.locations)):
+        return Check(label, PROBLEM, f"The plugin's command does not run: {fault}", reinstall)
+    return Check(label, OK, f"the plugin is at {path}, and its command runs")
+
+
+def _has_fired(space: Workspace, name: str, installed: Check) -> Check:
+    if last := sessions.last_capture(space.reader, name):
+        return Check(installed.name, OK, f"{installed.detail}; last fired {clock.to_minute(last)} UTC")
+    host = hosts.load(name)
+    remedy = host.APPROVAL or f"Start a new conversation in {host.LABEL}."
+    return Check(installed.name, WARNING, "The hooks are installed, and have never fired.", remedy)
 
 
 def _fault_running(command: str) -> str:

@@ -19,23 +19,34 @@ AGENT_SAFE = (
 _OURS = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --data-dir .*)?$""")
 
 
+def hook_words(host_name: str, locations: Locations) -> list[str]:
+    return [
+        *executable.absolute(),
+        "hook",
+        host_name,
+        *([] if locations.is_default else ["--data-dir", locations.data]),
+    ]
+
+
 def hook_command(host_name: str, locations: Locations) -> str:
-    data_dir = [] if locations.is_default else ["--data-dir", locations.data]
-    return executable.shell_words([*executable.absolute(), "hook", host_name, *data_dir])
+    return executable.shell_words(hook_words(host_name, locations))
+
+
+def safe_commands() -> list[str]:
+    names = dict.fromkeys(["akw", executable.shell_words(executable.absolute())])
+    return [f"{name} {command}" for name in names for command in AGENT_SAFE]
 
 
 def wanted_hooks(host_name: str, locations: Locations) -> dict[str, dict[str, Any]]:
     """By event, the element of its list that is akw's."""
-    elements = {event: listed[0] for event, listed in _template(host_name)["hooks"].items()}
+    elements = {event: listed[0] for event, listed in template(host_name)["hooks"].items()}
     for element in elements.values():
         element["hooks"][0]["command"] = hook_command(host_name, locations)
     return elements
 
 
 def wanted_rules(host_name: str) -> list[str]:
-    names = dict.fromkeys(["akw", executable.shell_words(executable.absolute())])
-    shapes = _template(host_name).get("allow", [])
-    return [shape.format(command=f"{name} {command}") for name in names for command in AGENT_SAFE for shape in shapes]
+    return [shape.format(command=each) for shape in template(host_name).get("allow", []) for each in safe_commands()]
 
 
 def is_ours(command: str) -> bool:
@@ -102,6 +113,7 @@ def _command(handler: object) -> str:
     return str(handler.get("command", "")) if isinstance(handler, dict) else ""
 
 
-def _template(host_name: str) -> dict[str, Any]:
-    template: dict[str, Any] = json.loads((shipped.folder("hooks") / f"{host_name}.json").read_bytes())
-    return template
+def template(host_name: str) -> dict[str, Any]:
+    """Its `hooks`, the shapes of the rules that it should `allow`, and its whole `files`."""
+    shape: dict[str, Any] = json.loads((shipped.folder("hooks") / f"{host_name}.json").read_bytes())
+    return shape

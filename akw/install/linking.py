@@ -1,16 +1,20 @@
 """Making skills and personas available to the hosts, by flat links into the vault."""
 
+import json
 import os
 from dataclasses import dataclass
 
 from akw import hosts
 from akw.base import files
+from akw.base.text import clean
 from akw.curation import library
 from akw.curation.library import SKILL, Item
 from akw.install import connecting
 from akw.workspace import Workspace
 
 LINKED, UNLINKED, UNCHANGED, REFUSED = "linked", "unlinked", "unchanged", "refused"
+
+_COPY_OF = "# `akw agent link` made this from "
 
 
 @dataclass(frozen=True)
@@ -57,21 +61,39 @@ def folders(kind: str) -> list[str]:
 
 
 def add(space: Workspace, item: Item, folder: str, *, dry_run: bool = False) -> Link:
-    path = os.path.join(folder, item.slug if item.kind == SKILL else f"{item.slug}.md")
-    source = _source_of(space, path)
-    if source == item.source:
+    as_toml = item.kind != SKILL and folder == hosts.load("codex").personas_folder()
+    path = os.path.join(folder, item.slug if item.kind == SKILL else f"{item.slug}.{'toml' if as_toml else 'md'}")
+    source, content = _source_of(space, path), _as_toml(space, item) if as_toml else None
+    if source == item.source and (content is None or content == files.read_bytes(path)):
         return Link(item.name, path, UNCHANGED)
-    if os.path.lexists(path) and (not source or space.vault.exists(source)):
+    if os.path.lexists(path) and source != item.source and (not source or space.vault.exists(source)):
         return Link(item.name, path, REFUSED)
     if not dry_run:
         os.makedirs(folder, exist_ok=True)
         files.remove(path)  # A link of ours whose page has moved.
-        os.symlink(os.path.join(space.locations.vault, item.source), path, target_is_directory=item.kind == SKILL)
+        if content:
+            files.write_atomic(path, content)
+        else:
+            os.symlink(os.path.join(space.locations.vault, item.source), path, target_is_directory=item.kind == SKILL)
     return Link(item.name, path, LINKED)
+
+
+def _as_toml(space: Workspace, item: Item) -> bytes:
+    """Codex takes a persona only as TOML, so it gets a copy that names its source."""
+    held = space.vault.read(item.path)
+    values = {
+        "name": held.get("name") or item.slug,
+        "description": held.summary,
+        "developer_instructions": held.body.strip(),
+    }
+    lines = [f"{key} = {json.dumps(clean(value), ensure_ascii=False)}\n" for key, value in values.items()]
+    return f"{_COPY_OF}{os.path.join(space.locations.vault, item.source)}\n{''.join(lines)}".encode()
 
 
 def _source_of(space: Workspace, path: str) -> str:
     """Where in the vault a link leads; "" for anything that is not such a link."""
     prefix = space.locations.vault + os.sep
     target = os.readlink(path) if os.path.islink(path) else ""
+    if not target and path.endswith(".toml") and os.path.isfile(path):
+        target = files.decode(files.read_bytes(path) or b"").text.partition("\n")[0].removeprefix(_COPY_OF)
     return target.removeprefix(prefix).replace(os.sep, "/") if target.startswith(prefix) else ""

@@ -2,16 +2,12 @@
 
 import json
 import os
-import shutil
 import sqlite3
-import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from akw.base import clock, files
+from akw.base import clock, files, foreign_database
 from akw.base.errors import Invalid
 from akw.base.redaction import find_secrets
 from akw.base.text import count
@@ -105,8 +101,7 @@ def redirect_notice(folder: str) -> str | None:
 def _read_tables(path: str) -> tuple[int, dict[str, Rows]]:
     names = ("projects", "turns", "draft_state", "memory_edits", "_memory_edits_v2", "session_summaries")
     try:
-        with _opened_untouched(path) as old:
-            old.row_factory, old.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
+        with foreign_database.opened(path) as old:
             present = {row[0] for row in old.execute("SELECT name FROM sqlite_master")}
             tables = {
                 name: [dict(row) for row in old.execute(f"SELECT * FROM {name} ORDER BY rowid")]
@@ -117,19 +112,6 @@ def _read_tables(path: str) -> tuple[int, dict[str, Rows]]:
     except sqlite3.DatabaseError as error:
         hint = "Repair it or move it away. Its pages are used either way."
         raise Invalid(f"agent-knowledge's database, {path}, cannot be read: {error}.", hint=hint) from None
-
-
-@contextmanager
-def _opened_untouched(path: str) -> Iterator[sqlite3.Connection]:
-    """Even a read-only connection writes beside a database that has a log, so such a one is read from a copy."""
-    with tempfile.TemporaryDirectory(prefix="akw-") as scratch:
-        if os.path.isfile(f"{path}-wal") and os.path.getsize(f"{path}-wal"):
-            shutil.copyfile(f"{path}-wal", os.path.join(scratch, "old.db-wal"))
-            name = Path(shutil.copyfile(path, os.path.join(scratch, "old.db"))).as_uri()
-        else:
-            name = f"{Path(path).as_uri()}?immutable=1"
-        with closing(sqlite3.connect(name, uri=True)) as old:
-            yield old
 
 
 def _projects(db: Database, rows: Rows) -> int:

@@ -62,6 +62,13 @@ def in_memory(source: Database | None = None) -> Database:
     return db
 
 
+def trial_copy(source: Database) -> Database:
+    """A copy to try changes on. SQLite keeps it in a private file that has no name, so it can be of any size."""
+    db = _open("", 0)
+    source.backup(db)
+    return db
+
+
 class impatient:
     """A context in which a busy journal is awaited only briefly."""
 

@@ -80,3 +80,9 @@ def set_archive_time(db: Database, path: str, at: str | None) -> None:
     db.execute("DELETE FROM archived WHERE path = ?", (path,))
     if at:
         db.execute("INSERT INTO archived VALUES (?, ?)", (path, at))
+
+
+def follow_rewrite(db: Database, path: str, before: str, after: str) -> None:
+    """A page that was akw's before akw changed it stays akw's."""
+    query = "UPDATE drafts SET hash = ?, next_hash = ? WHERE path = ? AND hash = ?"
+    db.execute(query, (after, after, path, before))

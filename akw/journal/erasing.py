@@ -1,7 +1,9 @@
 """Removing what the journal holds, so that no byte of it stays in the file or its log."""
 
+import re
 import time
 
+from akw.base import files
 from akw.base.errors import Unavailable
 from akw.journal.database import Database
 
@@ -31,15 +33,84 @@ def erase_draft(db: Database, path: str, group_id: str, started_at: str) -> list
     return stretches
 
 
-def erase_history(db: Database, path: str) -> None:
-    """Drop the content that history kept of a page, under this path and those it had before. The rows stay."""
-    query = """
+def erase_group(db: Database, group_id: str) -> list[str]:
+    """Returns the paths of its drafts."""
+    query = "SELECT path FROM drafts JOIN segments ON segments.id = segment_id WHERE group_id = ?"
+    paths = [row[0] for row in db.execute(query, (group_id,))]
+    db.execute("DELETE FROM segments WHERE group_id = ?", (group_id,))
+    db.execute("DELETE FROM groups WHERE id = ?", (group_id,))
+    db.execute("UPDATE edits SET group_id = NULL WHERE group_id = ?", (group_id,))
+    db.execute("DELETE FROM notes WHERE value = :id OR key = 'claimed ' || :id", {"id": group_id})
+    return paths
+
+
+def erase_history(db: Database, path: str, *, rows_too: bool = False) -> None:
+    """Drop the content that history kept of a page, under this path and those it had before."""
+    paths = """
         WITH RECURSIVE paths (path) AS (
             SELECT ? UNION SELECT moved_from FROM edits JOIN paths ON page_path = path WHERE moved_from <> ''
         )
-        UPDATE edits SET before = NULL, after = NULL, after_hash = '', summary = '' WHERE page_path IN paths
     """
-    db.execute(query, (path,))
+    emptied = "UPDATE edits SET before = NULL, after = NULL, after_hash = '', summary = ''"
+    db.execute(f"{paths} {'DELETE FROM edits' if rows_too else emptied} WHERE page_path IN paths", (path,))
+    if rows_too:
+        db.execute("DELETE FROM archived WHERE path = ?", (path,))
+
+
+def holding(db: Database, pattern: re.Pattern[str]) -> tuple[list[str], int]:
+    """The groups that hold a text, and in how many turns."""
+    _teach(db, pattern, "")
+    query = """
+        SELECT DISTINCT group_id, turn_id FROM entries JOIN turns ON turns.id = turn_id
+        JOIN segments ON segments.id = segment_id WHERE holds(text)
+        UNION SELECT group_id, NULL FROM segments WHERE holds(title) OR holds(summary) OR holds(compaction)
+    """
+    found = db.execute(query).fetchall()
+    return sorted({row[0] for row in found}), sum(row[1] is not None for row in found)
+
+
+def replace_text(db: Database, pattern: re.Pattern[str], mark: str) -> list[int]:
+    """Replace it in turns, summaries and history. Returns the segments whose drafts are now due."""
+    _teach(db, pattern, mark)
+    query = """
+        UPDATE entries SET text = cleaned(text) WHERE holds(text)
+        RETURNING (SELECT segment_id FROM turns WHERE turns.id = turn_id)
+    """
+    segment_ids = {row[0] for row in db.execute(query)}
+    for column in ("title", "summary", "compaction", "branch", "folder"):
+        query = f"UPDATE segments SET {column} = cleaned({column}) WHERE holds({column}) RETURNING id"
+        segment_ids |= {row[0] for row in db.execute(query)}
+    for column in ("summary", "before", "after"):
+        db.execute(f"UPDATE edits SET {column} = cleaned({column}) WHERE holds({column})")
+    db.executemany("UPDATE segments SET revision = revision + 1 WHERE id = ?", [(each,) for each in segment_ids])
+    return sorted(segment_ids)
+
+
+def replace_path(db: Database, source: str, target: str) -> None:
+    """Leave no trace of a page's earlier name, in the archive or before it."""
+    names = [path.rpartition("/")[2].removeprefix("sessions__") for path in (source, target)]
+    for table, column in (
+        ("drafts", "path"),
+        ("archived", "path"),
+        *(("edits", each) for each in ("page_path", "moved_from", "summary")),
+    ):
+        db.execute(
+            f"UPDATE {table} SET {column} = replace({column}, ?, ?) WHERE instr({column}, ?)", (*names, names[0])
+        )
+
+
+def _teach(db: Database, pattern: re.Pattern[str], mark: str) -> None:
+    def holds(value: str | bytes | None) -> bool:
+        return pattern.search(files.decode(value).text if isinstance(value, bytes) else value or "") is not None
+
+    def cleaned(value: str | bytes) -> str | bytes:
+        if isinstance(value, str):
+            return pattern.sub(mark, value)
+        decoded = files.decode(value)
+        return decoded.encode(pattern.sub(mark, decoded.text))
+
+    db.create_function("holds", 1, holds)
+    db.create_function("cleaned", 1, cleaned)
 
 
 def flush(db: Database) -> None:

@@ -98,6 +98,9 @@ MIGRATIONS = [
     -- When each archived draft was archived, or was first seen there.
     CREATE TABLE archived (path TEXT PRIMARY KEY, at TEXT NOT NULL) WITHOUT ROWID;
 
+    CREATE TABLE imported_sources (path INTEGER PRIMARY KEY, stamp INTEGER NOT NULL);
+    CREATE TABLE imported_rows (row INTEGER PRIMARY KEY, owner INTEGER NOT NULL);
+
     -- Spool files that are stored but may not be deleted yet.
     CREATE TABLE drained (name TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -127,8 +127,15 @@ def turns(db: Database, segment_id: int) -> list[Turn]:
     for *turn, kind, text in db.execute(query, (segment_id,)):
         if not found or found[-1].id != turn[0]:
             found.append(Turn(*turn))
-        found[-1].entries.append((kind, text))
+        if kind == "prompt" and found[-1].texts("reply") and not found[-1].texts("prompt"):
+            found[-1].entries.insert(0, (kind, text))  # Hooks missed it, and an import filled it in.
+        else:
+            found[-1].entries.append((kind, text))
     return found
+
+
+def entries_of(db: Database, turn_id: int) -> list[tuple[str, str]]:
+    return [(kind, text) for kind, text in db.execute("SELECT kind, text FROM entries WHERE turn_id = ?", (turn_id,))]
 
 
 def group_id_from(db: Database, prefix: str) -> str:

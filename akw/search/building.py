@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 TITLE, LABELS, CONTEXT = -1, -2, -3
 
 _BATCH_CHARS = 2_000_000
-_MEMORY_LIMIT = "220MB"
 _TEXT_COLUMNS = [name for name, kind in Entry.__annotations__.items() if kind is str]
 _PAGE_COLUMNS = {"page": "INTEGER"} | {
     name: "VARCHAR" if name in _TEXT_COLUMNS else "BOOLEAN" for name in Entry.__slots__

@@ -37,7 +37,7 @@ class Index:
     """A view of the index's parts. After `refresh`, its rows are exactly the vault's pages."""
 
     def __init__(self, locations: Locations) -> None:
-        self.db = parts.connect()
+        self.db = parts.connect(locations.index)
         self.root = locations.vault
         self.totals = Totals(0, 0, 0)
         self.unsaved: Mapping[str, str] = {}

@@ -53,14 +53,16 @@ class Part:
         return f"SELECT * REPLACE (page + {self.offset} AS page) FROM {self.alias}.{table} WHERE {condition}"
 
 
-def connect() -> DuckDBPyConnection:
+def connect(folder: str) -> DuckDBPyConnection:
+    """A large build spills to a scratch folder beside the parts, which DuckDB makes and removes as needed."""
     import duckdb
 
     settings: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "threads": min(os.cpu_count() or 1, 4),
-        "temp_directory": "",
+        "memory_limit": "200MB",
+        "temp_directory": os.path.join(folder, f"build-spill-{os.urandom(6).hex()}"),
     }
     return duckdb.connect(":memory:", config=settings)
 

@@ -145,6 +145,16 @@ class Change:
             with self._recorded(path, "create", None, None):
                 self._put(path, data, durable)
 
+    def erase(self, path: str) -> None:
+        """Remove a page and record nothing, since even its name is to go. A folder that this empties goes too."""
+        os.unlink(full := self._full(path := self._allowed(path)))
+        if path.rpartition("/")[0] not in tiers.FOLDERS and not os.listdir(os.path.dirname(full)):
+            os.rmdir(os.path.dirname(full))
+
+    def rename_quietly(self, source: str, target: str) -> None:
+        """Rename a page and record nothing, since its earlier name is to go."""
+        os.rename(self._full(self._allowed(source)), self._full(self._allowed(target)))
+
     def _allowed(self, path: str) -> str:
         path = self._vault.resolve(path)
         if not (self._by_rule or self._vault.actor.is_curator):

@@ -13,27 +13,67 @@ from akw.vault.scan import scan
 from akw.vault.store import Vault
 
 FOLDER = "0_configs/tombstones"
+MARK = "[forgotten]"
+
+# Two bits of each of a text's first eight bytes. They let a search skip to the few places worth hashing.
+_OUTLINE = bytes(48 + (byte ^ byte >> 2) % 4 for byte in range(256))
+_OUTLINE_BYTES = 8
 
 
 @dataclass
 class Tombstones:
+    sessions: set[str] = field(default_factory=set)
+    projects: dict[str, str] = field(default_factory=dict)
+    """By its key, the time until which a project's sessions are forgotten."""
     stretches: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     """By the key of a session, the times between which its turns were purged."""
+    texts: list[tuple[int, bytes, str, str]] = field(default_factory=list)
+    """Length, outline, salt and hash."""
+
+    def forgotten(self, session_id: str, project_id: str | None, at: str) -> bool:
+        return key(session_id) in self.sessions or at <= self.projects.get(key(project_id or ""), "")
 
     def purged(self, session_id: str, at: str) -> bool:
-        return any(first <= at <= last for first, last in self.stretches.get(key(session_id), ()))
+        return bool(self.stretches) and any(
+            first <= at <= last for first, last in self.stretches.get(key(session_id), ())
+        )
+
+    def scrub(self, text: str) -> str:
+        """`text` without any text that was forgotten."""
+        for length, outline, salt, wanted in self.texts:
+            data = text.encode(errors="replace")
+            lowered, pieces, done = data.lower(), [], 0
+            outlined = lowered.translate(_OUTLINE)
+            at = outlined.find(outline)
+            while at >= 0:
+                if _salted(salt, lowered[at : at + length]) == wanted:
+                    pieces += [data[done:at], MARK.encode()]
+                    done = at + length
+                at = outlined.find(outline, max(at + 1, done))
+            text = b"".join([*pieces, data[done:]]).decode(errors="replace") if pieces else text
+        return text
 
 
 def key(name: str) -> str:
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:24]
 
 
+def text_entry(text: str) -> str:
+    data, salt = text.encode(errors="replace").lower(), os.urandom(8).hex()
+    return f"{len(data)} {data[:_OUTLINE_BYTES].translate(_OUTLINE).decode()} {salt} {_salted(salt, data)}"
+
+
 def load(root: str) -> Tombstones:
     found = Tombstones()
     for path in scan(root, FOLDER).stamps:
-        for line in page.load(root, path).get_list("purged"):
-            if len(parts := line.split()) == 3:
-                found.stretches.setdefault(parts[0], []).append((parts[1], parts[2]))
+        held = page.load(root, path)
+        found.sessions.update(held.get_list("sessions"))
+        for name, until in _split(held, "projects", 2):
+            found.projects[name] = max(until, found.projects.get(name, ""))
+        for name, first, last in _split(held, "purged", 3):
+            found.stretches.setdefault(name, []).append((first, last))
+        for length, outline, salt, wanted in _split(held, "texts", 4):
+            found.texts += [(int(length), outline.encode(), salt, wanted)] if length.isdecimal() else []
     return found
 
 
@@ -44,3 +84,11 @@ def add(vault: Vault, **entries: list[str]) -> None:
     with vault.change("Tombstone", by_rule=True) as change:
         path = f"{FOLDER}/{clock.today()}-{os.urandom(4).hex()}.md"
         change.write_derived(path, (frontmatter.render(properties) + body).encode())
+
+
+def _split(held: page.Page, name: str, count: int) -> list[list[str]]:
+    return [parts for line in held.get_list(name) if len(parts := line.split()) == count]
+
+
+def _salted(salt: str, data: bytes) -> str:
+    return hashlib.sha256(salt.encode() + data).hexdigest()[:24]

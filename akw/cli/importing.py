@@ -1,0 +1,133 @@
+"""`akw import` and `akw forget`."""
+
+import shlex
+from collections.abc import Iterator
+
+import click
+
+from akw import hosts
+from akw.base.text import count
+from akw.cli import output
+from akw.cli.options import DAY, curator_option, dry_run_option, json_option, pass_space, text_or_stdin
+from akw.importing import forgetting, importer
+from akw.workspace import Workspace
+
+
+@click.command("import")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
+@click.option("--host", type=click.Choice(hosts.NAMES), help="Only this host's sessions.")
+@click.option("--since", type=DAY, help="Only turns from this day on.")
+@click.option("--project", default="", help="Only this project's sessions, by name or folder.")
+@dry_run_option
+@json_option
+@pass_space
+def import_history(
+    space: Workspace,
+    paths: tuple[str, ...],
+    host: str | None,
+    since: str | None,
+    project: str,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Import past conversations from Claude Code, Codex, Gemini CLI and OpenCode.
+
+    With no path it finds each host's history. It is safe to repeat and to interrupt, and changes no source.
+
+    \b
+    Examples:
+      akw import
+      akw import ~/backup/claude-projects --since 2026-01-01 --dry-run
+    """
+    done = importer.run(
+        space,
+        list(paths),
+        host=host,
+        since=since or "",
+        project=project,
+        dry_run=dry_run,
+        progress=lambda paths, label: output.progress(paths, label, at_least=20),
+    )
+    space.remarks += [f"Skipped in {each.path}: {each.reason}." for each in done.skipped]
+    by_host = ", ".join(f"{number:,} from {hosts.load(name).LABEL}" for name, number in done.by_host.items())
+    lines = [
+        f"{'[dry-run] would import' if dry_run else 'Imported'} {count(done.sessions, 'new session')} and "
+        f"{count(done.turns, 'turn')}{f' ({by_host})' if by_host else ''}.",
+        output.dim(
+            f"{count(done.files, 'file')} found, {done.unchanged_files:,} unchanged; "
+            f"{count(done.updated_sessions, 'session')} updated, {done.left_out:,} left out on purpose."
+        ),
+    ]
+    if done.sessions and not (dry_run or as_json):
+        from akw.importing.suggestion import suggest
+
+        lines += [
+            f"Try it on your own history: {output.bold(f'akw search {shlex.quote(query)}')}"
+            for query in [suggest(space)]
+            if query
+        ]
+    output.emit(done, as_json, lines if done.files else "No history was found.")
+
+
+@click.command()
+@click.option("--session", metavar="ID", help="A whole session, by its id or the start of it.")
+@click.option("--project", help="Every session of a project.")
+@click.option("--matching", metavar="TEXT", help="Just this text, in any case, wherever it was captured; - is stdin.")
+@dry_run_option
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+@curator_option
+@json_option
+@pass_space
+def forget(
+    space: Workspace,
+    session: str | None,
+    project: str | None,
+    matching: str | None,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Remove sessions or a piece of text for good, from every copy that akw keeps. The curator's.
+
+    It shows what will go, and asks first. It cannot be undone, and an import does not bring it back.
+
+    \b
+    Examples:
+      akw forget --session 928bc47b
+      akw forget --matching "the client's name" --dry-run
+    """
+    if sum(map(bool, (session, project, matching))) != 1:
+        raise click.UsageError("Give one of --session, --project and --matching.")
+    space.require_initialised()
+    text = text_or_stdin(matching or "").strip()
+    plan = (
+        forgetting.plan_text(space, text)
+        if matching
+        else forgetting.plan_sessions(space, session=session or "", project=project or "")
+    )
+    shown = "\n".join(_described(plan, bool(matching)))
+    if not dry_run and not yes:
+        output.remark(shown)
+        try:
+            click.confirm("Forget it for good?", abort=True, err=True)
+        except click.Abort:
+            output.remark("Nothing was forgotten. Add --yes to go ahead without being asked.")
+            raise click.exceptions.Exit(1) from None
+    if not dry_run and matching:
+        forgetting.forget_text(space, text)
+    elif not dry_run:
+        forgetting.forget_sessions(space, plan, project=project or "")
+    ending = "[dry-run] nothing was changed." if dry_run else "Forgotten. Each host's own transcripts were not changed."
+    output.emit(vars(plan) | {"dry_run": dry_run}, as_json, [shown] * (dry_run or yes) + [ending])
+
+
+def _described(plan: forgetting.Plan, is_text: bool) -> Iterator[str]:
+    amounts = (
+        f"{count(plan.turns, 'turn')} of {count(len(plan.sessions), 'session')}, and {count(len(plan.pages), 'page')}"
+    )
+    yield output.bold(f"The text is replaced in {amounts}." if is_text else f"This removes {amounts}.")
+    yield from (f"  {path}" for path in plan.pages[:50])
+    yield from [f"  and {len(plan.pages) - 50:,} more"] * (len(plan.pages) > 50)
+    if plan.remaining:
+        yield output.bold("These are not rewritten, and still hold or cite it:")
+        yield from (f"  {trace.path} ({trace.what})" for trace in plan.remaining)

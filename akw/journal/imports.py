@@ -1,0 +1,33 @@
+"""What import remembers: which files it has read, and whose each row is. Both are kept only as hashes."""
+
+from hashlib import blake2b
+
+from akw.journal.database import Database
+
+
+def key(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def read_sources(db: Database) -> dict[int, int]:
+    """By the key of its path, the key of each file's stamp when it was read."""
+    return dict(db.execute("SELECT path, stamp FROM imported_sources").fetchall())
+
+
+def note_source(db: Database, path: str, stamp: str) -> None:
+    db.execute("INSERT OR REPLACE INTO imported_sources VALUES (?, ?)", (key(path), key(stamp)))
+
+
+def claim_row(db: Database, row: str, session_id: str) -> bool:
+    """False if another session has this row, so that this one holds a copy. It outlasts that session's removal."""
+    query = "INSERT INTO imported_rows VALUES (?, ?) ON CONFLICT DO UPDATE SET owner = owner RETURNING owner"
+    return bool(db.execute(query, (key(row), owner := key(session_id))).fetchone()[0] == owner)
+
+
+def is_elsewhere(db: Database, group_id: str, host_id: str, prompt: str) -> bool:
+    """Whether hooks stored this turn under another session, of which this one is then a fork."""
+    query = """
+        SELECT 1 FROM turns CROSS JOIN segments ON segments.id = segment_id JOIN entries ON turn_id = turns.id
+        WHERE turns.host_id = ? AND turns.host_id <> '' AND group_id <> ? AND origin = 'live' AND text = ?
+    """
+    return db.execute(query, (host_id, group_id, prompt)).fetchone() is not None

@@ -1,0 +1,110 @@
+"""OpenCode's history: its SQLite database, the output of `opencode export`, or the JSON files from before both."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+
+from akw.base import foreign_database
+from akw.base.errors import Invalid
+from akw.hosts import event as kinds
+from akw.hosts import opencode
+from akw.hosts.payloads import text
+from akw.transcripts import rows
+from akw.transcripts.rows import Row, Skip, listed, mapping
+from akw.transcripts.steps import Session, Step
+
+_Message = tuple[Row, list[Row]]
+"""What is known of a message, and its parts."""
+
+
+def places() -> list[str]:
+    root = os.path.join(os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "opencode")
+    return [
+        *sorted(glob.glob(os.path.join(glob.escape(root), "opencode*.db"))),
+        os.path.join(root, "storage", "session"),
+    ]
+
+
+def recognises(path: str, head: str) -> bool:
+    return head.startswith("SQLite format 3") or (
+        path.endswith(".json") and '"ses_' in head[:500] and '"directory"' in head
+    )
+
+
+def read(path: str, skip: Skip) -> Iterator[Step]:
+    if path.endswith(".json"):
+        saved = rows.json_file(path)
+        exported = [(mapping(each, "info"), listed(each, "parts")) for each in listed(saved, "messages")]
+        info = mapping(saved, "info") or saved
+        yield from _session(info, exported or _stored(path, text(info, "id"), skip), rows.modified(path))
+        return
+    with foreign_database.opened(path) as db:
+        for row in db.execute("SELECT * FROM session ORDER BY time_created, id").fetchall():
+            info = dict(row) | {"parentID": row["parent_id"]}
+            query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+            parts_query = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
+            messages = (
+                (
+                    _parsed(data, f"message {message_id}", skip) | {"id": message_id},
+                    [
+                        _parsed(part[0], f"a part of {message_id}", skip)
+                        for part in db.execute(parts_query, (message_id,))
+                    ],
+                )
+                for message_id, data in db.execute(query, (row["id"],))
+            )
+            yield from _session(info, messages, rows.time_of(row["time_created"], rows.modified(path)))
+
+
+def _session(info: Row, messages: Iterable[_Message], at: str) -> Iterator[Step]:
+    if info.get("parentID") or not text(info, "id"):
+        return
+    session = Session("opencode", text(info, "id"), text(info, "directory"))
+    for number, (message, parts) in enumerate(messages):
+        at = rows.time_of(mapping(message, "time").get("created"), at)
+        row_id = f"{number} {at}"  # A fork gives its copies new ids, and keeps their times.
+        if message.get("role") == "user":
+            if prompt := opencode.human_text(parts):
+                yield Step(session, kinds.PROMPT, prompt, at, text(message, "id") or row_id, row_id=row_id)
+            continue
+        for kind, said, call_id in _entries(message, parts, session.folder):
+            yield Step(session, kind, said, at, "", call_id, row_id)
+
+
+def _entries(message: Row, parts: list[Row], cwd: str) -> Iterator[kinds.Entry]:
+    for part in parts:
+        if part.get("type") == "text" and not part.get("synthetic"):
+            yield kinds.COMPACTION if message.get("summary") is True else kinds.REPLY, text(part, "text"), ""
+        elif part.get("type") == "tool":
+            state = mapping(part, "state")
+            failed = state.get("status") == "error" or bool(mapping(state, "metadata").get("exit"))
+            yield from opencode.tool_entries(
+                text(part, "tool"), state.get("input"), text(part, "callID"), cwd, failed=failed
+            )
+    if text(error := message.get("error"), "name") == "MessageAbortedError":
+        yield kinds.INTERRUPT, "interrupted", ""
+    elif error:
+        yield kinds.ERROR, text(mapping(error, "data"), "message"), ""
+
+
+def _stored(path: str, session_id: str, skip: Skip) -> Iterator[_Message]:
+    """From `storage/message/<session>/` and `storage/part/<message>/`, beside `storage/session/<project>/`."""
+    storage = os.path.dirname(os.path.dirname(os.path.dirname(path)))
+
+    def each(*folder: str) -> Iterator[Row]:
+        for name in sorted(
+            glob.glob(os.path.join(glob.escape(os.path.join(storage, *map(os.path.basename, folder))), "*.json"))
+        ):
+            try:
+                yield rows.json_file(name)
+            except Invalid as error:
+                skip(f"{os.path.basename(name)}: {error.message}")
+
+    for message in each("message", session_id):
+        yield message, list(each("part", text(message, "id")))
+
+
+def _parsed(data: object, what: str, skip: Skip) -> Row:
+    if (row := rows.parsed(data)) is None:
+        skip(f"{what} is not a JSON object")
+    return row or {}
