@@ -32,7 +32,7 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
 def _finds(text: str) -> Iterator[tuple[int, int, str]]:
     lowered = text.lower()
     for pattern in PATTERNS:
-        if not any(map(lowered.__contains__, pattern.hints)):
+        if not any(map(lowered.__contains__, pattern.hints)) or (pattern.gate and not re.search(pattern.gate, lowered)):
             continue
         for match in re.finditer(pattern.regex, text):
             if pattern.confirm is None or pattern.confirm(match):

@@ -19,12 +19,14 @@ class SecretPattern:
         regex: str,
         example: tuple[str, str],
         confirm: Callable[[re.Match[str]], bool] | None = None,
+        gate: str = "",
     ) -> None:
         self.kind = kind
         self.hints = hints.split("|")
         self.regex = regex
         self.example = example  # The text before the secret, and the rest.
         self.confirm = confirm
+        self.gate = gate  # For a slow pattern: a quick one that the lower-cased text must match first.
 
 
 _TYPES_AND_KEYWORDS = frozenset(
@@ -126,6 +128,7 @@ _NAME = (
 _SIGN = (
     r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,20}(?::[ \t]*(?:str|string)[ \t]*=|:=|=>|[:=：])(?![=:])[ \t]{0,20})"""
 )
+_ASSIGNED = rf"""(?:{_NAMES})\w{{0,24}}+[\\"'`\]*]{{0,3}}[ \t]{{0,20}}[:=：]"""
 _FILL = "Zq7Lm2Xv9Rt4Kp8Wn3Yb6Hd1Fs5Jc0Ga"
 
 PATTERNS = [
@@ -263,6 +266,7 @@ PATTERNS = [
         r"""(?:(?P=quote)|$|(?=\n))""",
         ('{"password": "', 'correct horse battery"}'),
         _is_quoted_secret,
+        _ASSIGNED,
     ),
     SecretPattern(
         "secret",
@@ -270,6 +274,7 @@ PATTERNS = [
         _NAME + _SIGN + r"""(?P<secret>(?:[^\s"'`&;,]|[&;,](?!\s|$|[&;]|[\w ]{1,30}=))++)""",
         ("SECRET_KEY=", "django-insecure-" + _FILL[:12]),
         _is_bare_secret,
+        _ASSIGNED,
     ),
     SecretPattern(
         "secret",

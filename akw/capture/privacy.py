@@ -59,8 +59,12 @@ def scrub_id(text: str) -> str:
     return " ".join(redact(clean(text)).split())[:MAX_ID_CHARS]
 
 
+def short_id(text: str) -> str:
+    return clean(text)[:MAX_ID_CHARS]
+
+
 def scrub_entries(entries: list[Entry]) -> list[Entry]:
-    scrubbed = [(kind, scrub_text(kind, text), clean(host_id)[:MAX_ID_CHARS]) for kind, text, host_id in entries]
+    scrubbed = [(kind, scrub_text(kind, text), short_id(host_id)) for kind, text, host_id in entries]
     return [entry for entry in scrubbed if entry[1]]
 
 

@@ -1,16 +1,16 @@
 """`akw import`: from transcripts to turns and drafts, by the same path as live ones."""
 
 import os
-import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from akw.base.errors import Invalid, Refused
+from akw.base.errors import Refused
 from akw.base.repository import Checkout
 from akw.base.text import clean
 from akw.capture import drafting, privacy, recorder
 from akw.curation import archive
+from akw.importing import reading
 from akw.importing.merging import Merger
 from akw.journal import database, imports, projects, sessions
 from akw.search import service
@@ -67,8 +67,9 @@ def run(
         return result
     importer = _Importer(space, result, since, project)
     try:
-        for path in progress(list(changed), "Importing"):
-            importer.read(*changed[path])
+        readings = reading.read_all([source for source, _ in changed.values()], importer.tombstones)
+        for path, read in zip(progress(list(changed), "Importing"), readings, strict=True):
+            importer.store(*changed[path], read)
         importer.commit()
     finally:
         importer.db.rollback()
@@ -91,7 +92,7 @@ def _changed(
                 host, order = sources.identify(source)
                 changed += [(order, Source(source.path, host), stamp)] if host and only in (None, host) else []
         except Exception as error:
-            result.skipped.append(Skipped(clean(source.path), _reason(error)))
+            result.skipped.append(Skipped(clean(source.path), reading.reason(error)))
     result.files = result.unchanged_files + len(changed)
     return {source.path: (source, stamp) for _, source, stamp in sorted(changed, key=lambda each: each[0])}
 
@@ -111,40 +112,35 @@ class _Importer:
             self._paged = {
                 each.session_id for each in service.with_index(space, lambda index: index.entries(recorded), unsaved={})
             }
-        self._tombstones = tombstones.load(space.locations.vault)
+        self.tombstones = tombstones.load(space.locations.vault)
         self._projects: dict[str, tuple[bool, str | None]] = {}
         self._read: list[tuple[str, str]] = []
         self._counted: set[str] = set()
         self._is_whole = True
         self._began = 0.0
 
-    def read(self, source: Source, stamp: str) -> None:
-        faults: list[str] = []
+    def store(self, source: Source, stamp: str, read: reading.Reading) -> None:
         mergers: dict[str, Merger | None] = {}
         self._is_whole = True
         self._begin()
-        for turn in steps.turns(self._originals(source, faults)):
+        for turn in steps.turns(filter(self._is_original, read.steps)):
             if turn.session.id not in mergers:
                 mergers[turn.session.id] = self._merger(turn.session, turn.at)
             merger = mergers[turn.session.id]
             self._is_whole = self._is_whole and turn.at >= self._since
-            if merger and turn.at >= self._since and not self._tombstones.purged(turn.session.id, turn.at):
-                turn.id = privacy.scrub_id(turn.id)
-                turn.entries = privacy.scrub_entries(
-                    [(kind, self._tombstones.scrub(text), call) for kind, text, call in turn.entries]
-                )
-                if turn.entries:
-                    merger.add(turn)
+            if merger and turn.at >= self._since and not self.tombstones.purged(turn.session.id, turn.at):
+                merger.add(turn)
             if time.monotonic() - self._began > 4 * _COMMIT_SECONDS:
                 self.commit()
                 self._begin()
         for session_id, merger in mergers.items():
             if merger:
-                merger.finish(self._tombstones.scrub)
+                merger.finish(self.tombstones.scrub)
                 self._count(source.host, session_id, merger)
+        faults = read.faults
         more = [f"{len(faults) - _NAMED_PER_FILE} more lines cannot be read"] * (len(faults) > _NAMED_PER_FILE)
         self._result.skipped += [Skipped(clean(source.path), fault) for fault in faults[:_NAMED_PER_FILE] + more]
-        self._read += [(source.path, stamp)] * self._is_whole
+        self._read += [(source.path, stamp)] * (self._is_whole and read.is_whole)
         if time.monotonic() - self._began > _COMMIT_SECONDS:
             self.commit()
 
@@ -166,22 +162,9 @@ class _Importer:
             self.db.execute("BEGIN IMMEDIATE")
             self._began = time.monotonic()
 
-    def _originals(self, source: Source, faults: list[str]) -> Iterator[Step]:
-        """Its steps, without those that it copied from another session. What it gives before a fault is kept."""
-        reading = sources.READERS[source.host].read(source.path, faults.append)
-        while True:
-            try:
-                step = next(reading, None)
-            except Exception as error:
-                faults.insert(0, _reason(error))
-                self._is_whole = False
-                return
-            if step is None:
-                return
-            if not (step.row_id and step.text) or imports.claim_row(
-                self.db, step.row_id + step.text[:200], step.session.id
-            ):
-                yield step
+    def _is_original(self, step: Step) -> bool:
+        """False for one that was copied from another session."""
+        return not step.row_key or imports.claim_row(self.db, step.row_key, step.session.id)
 
     def _merger(self, session: Session, at: str) -> Merger | None:
         is_wanted, project_id = self._project(session.folder)
@@ -191,7 +174,7 @@ class _Importer:
             self._result.left_out += not self._only_project
             return None
         merger = Merger(self.db, self._space.vault, session, group_id, project_id)
-        if self._tombstones.forgotten(group_id, project_id, at) or merger.is_deleted:
+        if self.tombstones.forgotten(group_id, project_id, at) or merger.is_deleted:
             self._result.left_out += 1
             return None
         # A page with no turns behind it came from another machine, or from before the journal was lost.
@@ -229,12 +212,3 @@ class _Importer:
             result.sessions += merger.is_new
             result.updated_sessions += not merger.is_new
             result.by_host[host] = result.by_host.get(host, 0) + 1
-
-
-def _reason(error: Exception) -> str:
-    """It never quotes the transcript, which is not redacted."""
-    if isinstance(error, Invalid):
-        return error.message
-    if isinstance(error, OSError | sqlite3.Error):
-        return str(getattr(error, "strerror", None) or error).lower()
-    return f"it is damaged, or in a form that akw does not know ({type(error).__name__})"

@@ -18,10 +18,10 @@ def note_source(db: Database, path: str, stamp: str) -> None:
     db.execute("INSERT OR REPLACE INTO imported_sources VALUES (?, ?)", (key(path), key(stamp)))
 
 
-def claim_row(db: Database, row: str, session_id: str) -> bool:
+def claim_row(db: Database, row_key: int, session_id: str) -> bool:
     """False if another session has this row, so that this one holds a copy. It outlasts that session's removal."""
     query = "INSERT INTO imported_rows VALUES (?, ?) ON CONFLICT DO UPDATE SET owner = owner RETURNING owner"
-    return bool(db.execute(query, (key(row), owner := key(session_id))).fetchone()[0] == owner)
+    return bool(db.execute(query, (row_key, owner := key(session_id))).fetchone()[0] == owner)
 
 
 def is_elsewhere(db: Database, group_id: str, host_id: str, prompt: str) -> bool:

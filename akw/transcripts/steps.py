@@ -35,6 +35,7 @@ class Step:
     call_id: str = ""
     row_id: str = ""
     """Set where a fork or a resumed session may hold a copy of the row."""
+    row_key: int = 0
 
 
 @dataclass
@@ -51,7 +52,9 @@ def turns(steps: Iterable[Step]) -> Iterator[Turn]:
     current: Turn | None = None
     for step in steps:
         if step.kind == kinds.COMPACTION:
-            yield Turn(step.session, "", step.at, step.at, [(step.kind, step.text, "")])
+            yield from _finished(
+                Turn(step.session, "", step.at, step.at, [(step.kind, step.text, "")] * bool(step.text))
+            )
             continue
         if current is None or step.session is not current.session or step.turn_id not in ("", current.id):
             yield from _finished(current)

@@ -22,10 +22,11 @@ _UNDERLINE = re.compile(r"([ \t>]*+)(?=(?:-++|=++)[ \t]*$)")
 _LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
 _TABLE_RULE = re.compile(r"(?m)^(?=[^\n]*\|)[ \t>|:]*-[ \t|:-]*$")
 _ACTIVE = re.compile(
+    r"(?=[\\`~#\[(:%$^])(?:"  # Most characters are ruled out at once.
     r"\\(?=[!-/:-@\[-`{-~]|$)|`|~(?=~~)|(?<=~~)~|(?<![\w/&])#(?=\S)|(?<=_)#(?=\w)|\[(?=[\[!^])|(?<=[\[^])\["
-    r"|(?<=\])[(:]|%(?=%)|(?<=%)%|(?<=\S)\$|\^(?=[\w-]+\s*$)"
+    r"|(?<=\])[(:]|%(?=%)|(?<=%)%|(?<=\S)\$|\^(?=[\w-]+\s*$))"
 )
-_SUSPECT = re.compile(r"[\\`~#\[\]%$^<&]|^[ \t>]*[-=]")
+_SUSPECT = re.compile(r"[\\`~#\[\]%$^<&]")
 _BREAK = "\u200b"
 
 
@@ -47,7 +48,7 @@ def block(text: str) -> str:
             out.append(code("\n".join(content)))
         else:
             in_list = bool(_LIST_ITEM.match(line)) or (in_list and line[:1] in ("", " ", "\t"))
-            out.append(_prose(line, has_table) if _SUSPECT.search(line) else line)
+            out.append(_prose(line, has_table) if _is_suspect(line) else line)
             number += 1
     return "\n".join(out)
 
@@ -76,6 +77,10 @@ def plain(text: str, limit: int) -> str:
     text = re.sub(r"<(?=[^\s\d=-])([^<>]*)>?", r"‹\1›", text).replace("](", "] (").replace("%›", "% ›")
     text = shorten(text.strip("-= "), limit)
     return text if not re.search(r"\[\[|%%|<[^\s\d=-]|(?<![^\W_])#", text) else plain(text, limit)
+
+
+def _is_suspect(line: str) -> bool:
+    return line.lstrip(" \t>").startswith(("-", "=")) or _SUSPECT.search(line) is not None
 
 
 def _fenced(lines: list[str], first: int, fence: re.Match[str]) -> tuple[list[str], int]:
@@ -120,7 +125,9 @@ def _spans(text: str, in_table: bool) -> str:
 
 
 def _escaped(text: str) -> str:
-    text = _ACTIVE.sub(r"\\\g<0>", text)
+    if not _SUSPECT.search(text):
+        return text
+    text = _ACTIVE.sub(lambda match: "\\" + match[0], text)
     if "&" in text:
         text = re.sub(r"&(?=#?\w{1,32};)", "&amp;", text)
     return re.sub(r"<(?![\s=])", "&lt;", text) if "<" in text else text
