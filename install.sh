@@ -4,10 +4,11 @@ set -eu
 
 usage() {
     cat <<'TEXT'
-Usage: ./install.sh [--demo] [--no-import]
+Usage: ./install.sh [--demo] [--no-import] [--semantic]
 
   --demo        Only show akw working, in a scratch folder. Nothing is installed or changed.
   --no-import   Do not import past conversations.
+  --semantic    Also rank by meaning. This installs an ONNX runtime and downloads a small model.
 
 akw goes in ${XDG_DATA_HOME:-~/.local/share}/akw, with a link in ${AKW_BIN_DIR:-~/.local/bin}.
 TEXT
@@ -40,11 +41,11 @@ install_into() {
         "$python" -m venv --without-pip "$1"
     fi
     if command -v uv >/dev/null 2>&1; then
-        uv pip install --quiet --python "$1/bin/python" --compile-bytecode --reinstall-package akw "$source"
+        uv pip install --quiet --python "$1/bin/python" --compile-bytecode --reinstall-package akw "$source$extras"
     else
         "$1/bin/python" -m pip --version >/dev/null 2>&1 || "$1/bin/python" -m ensurepip >/dev/null ||
             fail "This Python has no pip." "Install uv or your system's python3-venv package, then run this again."
-        "$1/bin/python" -m pip install --quiet --disable-pip-version-check --compile "$source"
+        "$1/bin/python" -m pip install --quiet --disable-pip-version-check --compile "$source$extras"
     fi || fail "akw could not be installed; the lines above say why." "Check your connection, then run this again."
 }
 
@@ -78,11 +79,14 @@ bin=${AKW_BIN_DIR:-$HOME/.local/bin}
 akw=$environment/bin/akw
 demo_only=false
 with_import=true
+semantic=false
+extras=
 
 for option in "$@"; do
     case $option in
         --demo) demo_only=true ;;
         --no-import) with_import=false ;;
+        --semantic) semantic=true extras='[semantic]' ;;
         -h | --help) usage && exit 0 ;;
         *) printf 'Error: there is no option %s.\n\n' "$option" >&2 && usage >&2 && exit 2 ;;
     esac
@@ -111,6 +115,10 @@ PATH=$environment/bin:$PATH "$akw" demo
 if $with_import; then
     step "Importing your past conversations"
     "$akw" import || printf 'akw works without them. To try again, run: akw import\n'
+fi
+if $semantic; then
+    step "Setting up ranking by meaning"
+    "$akw" embed || printf 'akw ranks by keywords until this is done. To carry on, run: akw embed\n'
 fi
 [ "$result" -eq 0 ] || fail "akw is installed, but an agent could not be connected." "See above, then run: akw install"
 printf '\nakw is ready. Start a conversation with your agent; `akw doctor` checks the set-up at any time.\n'

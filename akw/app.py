@@ -14,6 +14,7 @@ from akw.install import setup
 from akw.journal.edits import Edit
 from akw.search import service
 from akw.search.finding import Hit
+from akw.search.narrowing import Narrowing
 from akw.search.service import Listed
 from akw.vault import tiers
 from akw.workspace import Workspace
@@ -50,10 +51,10 @@ class Memory:
     def init(self) -> None:
         setup.initialise(self._space)
 
-    def search(self, query: str, *, tier: str | None = None, limit: int = service.DEFAULT_LIMIT) -> list[Hit]:
-        return service.search(
-            self._space, query, among=tiers.named(tier) if tier else tiers.SEARCHED_BY_DEFAULT, limit=limit
-        )
+    def search(
+        self, query: str, *, tier: str | None = None, project: str = "", limit: int = service.DEFAULT_LIMIT
+    ) -> list[Hit]:
+        return service.search(self._space, query, Narrowing(tiers.searched(tier), project=project), limit=limit)
 
     def context(self) -> Briefing:
         return brief(self._space)

@@ -18,8 +18,13 @@ from akw.hosts import event as kinds
 from akw.hosts import payloads
 from akw.journal import failures
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 # Hosts give the end hook as little as one second. Past this wait, the event is spooled.
 _JOURNAL_WAIT = 0.4
+_RECALL_TIME = 1.0
 
 
 def main(arguments: list[str]) -> None:
@@ -65,6 +70,9 @@ def _handle(host_name: str, locations: Locations) -> None:
     except OSError as error:  # A read-only or full disk. The agent can still be briefed, and told.
         failures.record(locations, host_name, error)
     if event.kind == kinds.RECORD:
+        prompt = "\n".join(text for kind, text, _ in event.entries if kind == kinds.PROMPT)
+        if prompt and settings.recall and (pointers := _recall(locations, event, prompt)):
+            sys.stdout.buffer.write(host.answer(payload, pointers).encode())
         return
 
     from akw.workspace import Workspace
@@ -79,3 +87,38 @@ def _handle(host_name: str, locations: Locations) -> None:
 
             briefing = brief(space, in_session=True, opening=event.kind == kinds.START and event.attended)
             sys.stdout.buffer.write(host.answer(payload, briefing.text).encode())
+
+
+def _recall(locations: Locations, event: kinds.Event, prompt: str) -> str:
+    """The prompt is stored by now, so the process can end at any moment."""
+    from akw.base import watch_client
+    from akw.search import wordlists
+
+    if not wordlists.telling(prompt := prompt[:10_000]):
+        return ""
+    call_off = _end_after(_RECALL_TIME)
+    try:
+        command = ["recall", "--session", event.agent, event.group_id, "--", prompt]
+        if answer := watch_client.ask(locations.socket, command, event.folder, piped=True):
+            return answer[1].decode().strip()
+        from akw.briefing import recalling
+        from akw.workspace import Workspace
+
+        space = Workspace(locations, folder=event.folder, agent=(event.agent, event.group_id), wait=_JOURNAL_WAIT)
+        return recalling.recall(space, prompt, in_session=True).text
+    finally:
+        call_off()
+
+
+def _end_after(seconds: float) -> Callable[[], object]:
+    """Returns what calls it off. A signal, where there is one, leaves the process free to fork."""
+    import signal
+
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        return lambda: signal.setitimer(signal.ITIMER_REAL, 0)
+    import threading
+
+    (timer := threading.Timer(seconds, os._exit, [0])).start()
+    return timer.cancel

@@ -15,6 +15,7 @@ from akw.journal import database, drafts, projects, recording, sessions
 from akw.journal.database import Database
 from akw.vault import names
 from akw.vault.guard import Actor
+from akw.vault.scan import Scan
 from akw.vault.store import Vault
 
 
@@ -59,6 +60,10 @@ class Workspace:
         """What the caller should know beside the result."""
         self._agent = agent or hosts.calling_agent()
         self._kept: dict[str, Any] = {}
+        self.scanner: Callable[[], Scan] | None = None
+        """Gives the vault's pages without a walk, where a long-lived process follows them."""
+        self.lent: dict[str, Any] | None = None
+        """Where such a process keeps the stores that are slow to open, from one workspace to the next."""
 
     def __enter__(self) -> Self:
         return self
@@ -72,14 +77,23 @@ class Workspace:
 
     def keep(self, name: str, make: Callable[[], Kept]) -> Kept:
         """A store that is made once, and closed with the workspace."""
-        if name not in self._kept:
-            self._kept[name] = make()
-        kept: Kept = self._kept[name]
+        held = self._holder(name)
+        if name not in held:
+            held[name] = make()
+        kept: Kept = held[name]
         return kept
 
     def drop(self, name: str) -> None:
-        if name in self._kept:
-            self._kept.pop(name).close()
+        if name in (held := self._holder(name)):
+            held.pop(name).close()
+
+    def _holder(self, name: str) -> dict[str, Any]:
+        return self._kept if self.lent is None or name in ("journal", "reader") else self.lent
+
+    def act_as(self, host_name: str, session_id: str) -> None:
+        """Take the caller to be this agent."""
+        self._agent = host_name, session_id
+        vars(self).pop("actor", None)
 
     @cached_property
     def settings(self) -> Settings:

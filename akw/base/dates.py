@@ -26,12 +26,15 @@ def parse(text: str) -> str | None:
     return None
 
 
-def parse_option(text: str) -> str | None:
-    """As `parse`, and also a month or a year for its first day, `today`, `yesterday`, and ages such as `30d`."""
+def parse_option(text: str, *, last: bool = False) -> str | None:
+    """As `parse`, and also a month or a year for its first or `last` day, `today`, `yesterday`, and `30d`."""
     text = {"today": "0d", "yesterday": "1d"}.get(text.lower(), text.lower())
     if age := re.fullmatch(r"(\d{1,3}) ?([dwmy])[a-z]*(?: ago)?", text):
         return clock.ago(days=int(age[1]) * {"d": 1, "w": 7, "m": 30, "y": 365}[age[2]])[:10]
-    return parse(text + "-01" * (2 - text.count("-")) if re.fullmatch(r"\d{4}(?:-\d\d)?", text) else text)
+    if not re.fullmatch(r"\d{4}(?:-\d\d)?", text):
+        return parse(text)
+    month = text if "-" in text else f"{text}-{12 if last else 1}"
+    return next(filter(None, (parse(f"{month}-{day}") for day in ((31, 30, 29, 28) if last else (1,)))), None)
 
 
 def month_named(word: str) -> int | None:

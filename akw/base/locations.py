@@ -13,6 +13,8 @@ class Locations:
         self.settings = os.path.join(self.data, "config.json")
         self.vault = os.path.join(self.data, "memory")
         self.index = os.path.join(self.data, "index")
+        self.socket = os.path.join(self.data, "watch.sock")
+        self.models = os.path.join(self.data, "models")
         self.db = os.path.join(self.data, "db")
         self.journal = os.path.join(self.db, "journal.db")
         self.old_database = os.path.join(self.db, "sessions.db")  # agent-knowledge's.

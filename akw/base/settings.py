@@ -19,6 +19,8 @@ class Settings:
         self._known: list[str] = []
         self.ignore = self._names("ignore")
         self.briefing_bytes = self._number("briefing_bytes", 6_000, BRIEFING_BYTES)
+        self.recall = self._switch("recall", default=True)
+        self.semantic_model = self._text("semantic_model")
         self.faults += [f"has an unknown key, {key!r}" for key in self._values if key not in self._known]
 
     def check(self) -> None:
@@ -51,6 +53,20 @@ class Settings:
         if not all(isinstance(item, str) for item in items):
             self.faults.append(f"needs a list of strings for {key!r}")
         return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+
+    def _switch(self, key: str, *, default: bool) -> bool:
+        self._known.append(key)
+        if isinstance(value := self._values.get(key, default), bool):
+            return value
+        self.faults.append(f"needs true or false for {key!r}")
+        return default
+
+    def _text(self, key: str) -> str:
+        self._known.append(key)
+        if isinstance(value := self._values.get(key) or "", str):
+            return value.strip()
+        self.faults.append(f"needs a string for {key!r}")
+        return ""
 
     def _number(self, key: str, default: int, allowed: range) -> int:
         self._known.append(key)

@@ -8,6 +8,7 @@ from akw.briefing import gathering
 from akw.curation import library
 from akw.journal import projects
 from akw.search import entries, service
+from akw.search.narrowing import Narrowing
 from akw.vault.page import Unreadable
 from akw.workspace import Workspace
 
@@ -30,7 +31,9 @@ def recommended(space: Workspace, project_id: str | None) -> list[Recommended]:
     material = gathering.gather(space, scope, unsaved={}, deadline=time.monotonic() + 2)
     paths = [entry.path for entry in material.guidance][: MAX_PAGES - 2]
     paths += [hit.path for hit in library.search(space, library.SKILL, " ".join(project.tags), limit=3)]
-    mentions = service.search(space, " ".join([project.name, *project.tags]), among=["knowledge"], limit=5)
+    mentions = service.search(
+        space, " ".join([project.name, *project.tags]), Narrowing(["knowledge"]), limit=5, keyword=True
+    )
     paths += [hit.path for hit in mentions if not hit.project and not entries.is_promoted_session(hit.path)]
     budget, chosen = Budget(MAX_BYTES), []
     for path in list(dict.fromkeys(paths))[:MAX_PAGES]:

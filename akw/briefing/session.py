@@ -28,9 +28,10 @@ def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) 
         material, limit=space.settings.briefing_bytes, command=executable.shortest(), ask_to_mention=mention
     )
     if in_session:
+        whole = {echoes.mark(page.path) for page in briefing.guidance if not page.content.endswith("…")}
         try:
             with database.transaction(db := space.journal):
-                recording.add_injected(db, space.actor.group_id or "", echoes.fingerprints(briefing.text))
+                recording.add_injected(db, space.actor.group_id or "", echoes.fingerprints(briefing.text) | whole)
                 if mention:
                     database.set_note(db, "pending_mentioned", clock.today())
                 if opening and material.failures:

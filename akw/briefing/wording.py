@@ -1,13 +1,12 @@
 """Writing the briefing within its budget."""
 
-import re
 from dataclasses import dataclass, field
 
 from akw.base import clock
 from akw.base.budget import Budget, clip, size
-from akw.base.redaction import redact
-from akw.base.text import clean, count
+from akw.base.text import count
 from akw.briefing.gathering import Material, Pending
+from akw.briefing.quoting import quoted
 from akw.briefing.records import SessionRecord
 from akw.search.entries import Entry
 from akw.vault import markup
@@ -72,11 +71,6 @@ def write(material: Material, *, limit: int, command: str, ask_to_mention: bool)
     lines = [*opening, *guidance_lines, *([_RECORDS] if shown else []), *shown, *closing, *_left_out(left_out)]
     text = "\n".join([_OPEN, *lines, _CLOSE])
     return Briefing(text, material.project, guidance, material.sessions[: len(shown)], material.pending, left_out)
-
-
-def quoted(text: str) -> str:
-    """A page's words, unable to close the briefing or to pass for the host's own tags."""
-    return re.sub(r"(?i)<(?=/?\s*(?:akw-|system|hook_context))", "‹", redact(clean(text)))
 
 
 def _usage(project: str, command: str) -> list[str]:

@@ -33,6 +33,11 @@ def fingerprints(text: str) -> set[str]:
     return set(filter(None, map(_fingerprint, text.split("\n"))))
 
 
+def mark(path: str) -> str:
+    """Stands for a whole page among the fingerprints of what a session was given."""
+    return f"p{crc32(path.encode(errors='replace')):08x}"
+
+
 def without_injected(text: str, injected: set[str]) -> str:
     """`text` without the lines that have these fingerprints, however they are quoted or emphasised."""
     if not injected:

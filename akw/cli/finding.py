@@ -1,17 +1,53 @@
-"""Commands that find things: search, context and guide."""
+"""Commands that find things."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
 
 import click
 
+from akw.base.errors import Unavailable
+from akw.base.text import count
 from akw.cli import hits, output
-from akw.cli.options import is_ready, json_option, pass_space, tier_option
+from akw.cli.options import DAY, LAST_DAY, is_ready, json_option, pass_space, text_or_stdin, tier_option
 from akw.search import service
-from akw.vault import starter, tiers
+from akw.search.finding import Hit
+from akw.search.narrowing import Narrowing
+from akw.vault import tiers
 from akw.workspace import Workspace
 
 
-@click.command()
-@click.argument("words", nargs=-1, required=True)
+class TakesAnyWords(click.Command):
+    """What is not one of the command's own options is a word of the query, even if it starts with a dash."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        takes_value = {name: not option.is_flag for option in options for name in option.opts}
+        own: list[str] = []
+        words: list[str] = []
+        rest = iter(args)
+        for argument in rest:
+            if argument == "--":
+                words += rest
+            elif (name := argument.partition("=")[0] if argument.startswith("--") else argument) not in takes_value:
+                words.append(argument)
+            elif takes_value[name] and name == argument:
+                if (value := next(rest, None)) is None:
+                    return super().parse_args(ctx, [*own, argument])
+                own += [argument, value]
+            else:
+                own.append(argument)
+        return super().parse_args(ctx, [*own, "--", *words])
+
+
+@click.command(cls=TakesAnyWords)
+@click.argument("words", nargs=-1)
 @tier_option
+@click.option("--project", default="", help="Only this project's pages.")
+@click.option("--since", type=DAY, help="Only pages dated this day or later: 2026-05-04, 2026-05, 30d, yesterday.")
+@click.option("--until", type=LAST_DAY, help="Only pages dated this day or earlier.")
+@click.option("--agent", default="", help="Only sessions of this agent, such as claude or codex.")
+@click.option("--file", default="", metavar="PATH", help="Only sessions that changed this file.")
 @click.option(
     "--limit",
     type=click.IntRange(0, 1_000_000),
@@ -20,30 +56,115 @@ from akw.workspace import Workspace
     help="Hits to show; 0 is all.",
 )
 @click.option("--include-current", is_flag=True, help="Also search the calling agent's own live segment.")
+@click.option("--keyword", is_flag=True, help="Rank by keywords alone, even if `akw embed` was run.")
+@click.option("--explain", is_flag=True, help="Show why each hit ranked.")
+@click.option("--open", "opening", is_flag=True, help="Open the top hit in Obsidian.")
+@click.option("--batch", is_flag=True, help="Read one query a line from stdin, and print one JSON array a line.")
 @json_option
 @pass_space
 def search(
-    space: Workspace, words: tuple[str, ...], tier: str | None, limit: int, include_current: bool, as_json: bool
+    space: Workspace,
+    /,
+    words: tuple[str, ...],
+    tier: str | None,
+    opening: bool,
+    batch: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Search knowledge, drafts and past sessions.
+
+    A query may hold "a phrase", -word to leave out, tag:NAME, path:TEXT and [property:value].
 
     \b
     Examples:
       akw search why do workers crash after a deploy
+      akw search '"connection pool" -redis tag:ops' --since 30d
+      akw search --file src/pool.py
       akw search E0502 -t knowledge --json
     """
-    among = tiers.named(tier) if tier else tiers.SEARCHED_BY_DEFAULT
-    if not is_ready(space, as_json, []):
+    limits = {name: options.pop(name) or "" for name in ("project", "since", "until", "agent", "file")}
+    only = Narrowing(tiers.searched(tier), **limits)
+    if batch and (words or opening):
+        raise click.UsageError("With --batch, queries come from stdin alone, and nothing is opened.")
+    if not (batch or words or only.is_a_query):
+        raise click.UsageError("Give some words to search for.")
+
+    def find(text: str) -> list[Hit]:
+        return service.search(space, text, only, progress=output.indexing_progress, **options)
+
+    if batch:
+        _answer_each_line(find)
+    elif is_ready(space, as_json, []):
+        found = find(" ".join(words))
+        output.emit(hits.as_json(found), as_json, hits.as_text(found))
+        if opening and found:
+            _open(space, found[0])
+
+
+def _answer_each_line(find: Callable[[str], list[Hit]]) -> None:
+    for line in sys.stdin.buffer:
+        found = find(line.decode("utf-8-sig", "replace"))
+        print(output.to_json(hits.as_json(found), indent=None), flush=True)
+        output.flush_remarks(click.get_current_context())
+
+
+def _open(space: Workspace, hit: Hit) -> None:
+    from akw.vault import names
+
+    address = names.obsidian_address(space.locations.vault, hit.path, f"^turn-{hit.turn}" if hit.turn else "")
+    output.remark(f"Opening {address}")
+    if not output.launch(address):
+        raise Unavailable(
+            "Nothing on this machine opens obsidian:// links.", hint="Install Obsidian, and open the vault once."
+        )
+
+
+@click.command()
+@click.argument("prompt", nargs=-1, required=True)
+@click.option("--session", nargs=2, hidden=True, help="The host and session whose hook is asking.")
+@json_option
+@pass_space
+def recall(space: Workspace, prompt: tuple[str, ...], session: tuple[str, str] | None, as_json: bool) -> None:
+    """Show what the prompt hook would add to a prompt; - reads it from stdin.
+
+    \b
+    Example:
+      akw recall "the workers crash again after each deploy"
+    """
+    from akw.briefing import recalling
+
+    if session:
+        space.act_as(*session)
+        output.say(recalling.recall(space, prompt[0], in_session=True).text)
+    elif is_ready(space, as_json, recalling.Recalled()):
+        recalled = recalling.recall(space, text_or_stdin(" ".join(prompt)))
+        output.emit(recalled, as_json, recalled.text or "Nothing matches strongly enough.")
+
+
+@click.command()
+@click.option("--model", metavar="NAME_OR_FOLDER", help="An ONNX model on Hugging Face, or a folder that holds one.")
+@click.option("--off", is_flag=True, help="Go back to ranking by keywords alone.")
+@json_option
+@pass_space
+def embed(space: Workspace, model: str | None, off: bool, as_json: bool) -> None:
+    """Switch on ranking by meaning, and embed the pages that are new.
+
+    The first run downloads Xenova/all-MiniLM-L6-v2 (23 MB). Stop it at any time; the next run carries on.
+
+    \b
+    Example:
+      akw embed
+    """
+    from akw.search import embedding
+
+    if off:
+        embedding.set_model(space, "")
+        output.emit({"model": None}, as_json, "Searches now rank by keywords alone.")
         return
-    found = service.search(
-        space,
-        " ".join(words),
-        among=among,
-        limit=limit,
-        include_current=include_current,
-        progress=output.indexing_progress,
-    )
-    output.emit(found, as_json, hits.as_text(found))
+    done = embedding.embed(space, model, lambda items, label: output.progress(items, label, at_least=10))
+    made = f"Embedded {count(done.new_passages, 'passage')} of {count(done.new_pages, 'page')} with {done.model}."
+    output.emit(done, as_json, f"{made} All {count(done.pages, 'page')} now also rank by meaning.")
 
 
 @click.command()
@@ -71,4 +192,6 @@ def guide(space: Workspace) -> None:
     Example:
       akw guide
     """
+    from akw.vault import starter
+
     output.markdown(starter.guide(space.locations.vault))

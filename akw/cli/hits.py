@@ -14,6 +14,10 @@ from akw.search.finding import Hit
 _INDENT = "    "
 
 
+def as_json(hits: list[Hit]) -> list[dict[str, object]]:
+    return [{key: value for key, value in vars(hit).items() if value or key != "why"} for hit in hits]
+
+
 def as_text(hits: list[Hit]) -> Iterator[str]:
     """Capture knows hits by this shape, and so does not store an agent's repeat of them."""
     if not hits:
@@ -26,6 +30,7 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
         yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"
         for line in _wrapped(hit.snippet or hit.summary):
             yield _INDENT + _highlighted(line, hit.matched)
+        yield from (f"{_INDENT}  {output.dim(reason)}" for reason in hit.why)
         yield ""
     yield f"{len(hits)} result{'s' * (len(hits) != 1)}."
 

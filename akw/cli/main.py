@@ -10,7 +10,7 @@ from akw import __version__
 from akw.cli import output
 
 SECTIONS = {
-    "Find": {"search": "finding", "context": "finding", "guide": "finding"},
+    "Find": dict.fromkeys(("search", "recall", "context", "guide"), "finding"),
     "Pages": {"memory": "memory", "skill": "library", "agent": "library"},
     "Capture": {
         "group": "groups",
@@ -19,7 +19,8 @@ SECTIONS = {
         "import": "importing",
         "forget": "importing",
     },
-    "Upkeep": dict.fromkeys(("status", "archive", "recover", "reindex", "maintain"), "upkeep"),
+    "Upkeep": dict.fromkeys(("status", "archive", "recover", "reindex", "maintain"), "upkeep")
+    | {"embed": "finding", "watch": "watching"},
     "Set up": dict.fromkeys(("init", "install", "uninstall", "doctor", "demo", "completion"), "setup"),
 }
 """By section of the help, each command and the module that has it."""

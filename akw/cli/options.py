@@ -47,13 +47,16 @@ tier_option = click.option(
 class _Day(click.ParamType[str]):
     name = "date"
 
+    def __init__(self, *, last: bool) -> None:
+        self._last = last
+
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        return dates.parse_option(value) or self.fail(
+        return dates.parse_option(value, last=self._last) or self.fail(
             f"{value!r} is not a date such as 2026-05-04, 2026-05, 30d or yesterday."
         )
 
 
-DAY = _Day()
+DAY, LAST_DAY = _Day(last=False), _Day(last=True)
 
 
 def complete_path(_ctx: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -73,7 +76,9 @@ def pass_space(command: Callable[Concatenate[Workspace, Arguments], None]) -> Ca
     @functools.wraps(command)
     def with_space(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
         root = click.get_current_context().find_root()
-        root.obj = root.with_resource(Workspace(Locations.find(), as_curator=root.meta.get("as_curator", False)))
+        if root.obj is None:  # `akw watch` brings its own.
+            as_curator = root.meta.get("as_curator", False)
+            root.obj = root.with_resource(Workspace(Locations.find(), as_curator=as_curator))
         if command.__name__ != "init":
             setup.bring_up_to_date(root.obj)
         command(root.obj, *arguments, **options)

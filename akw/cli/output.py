@@ -108,6 +108,21 @@ def indexing_progress(paths: Sequence[str]) -> Iterator[str]:
     return progress(paths, "Indexing")
 
 
+def launch(address: str) -> bool:
+    """Hand an address to the desktop. Returns whether anything took it."""
+    if sys.platform != "linux":
+        return click.launch(address) == 0
+    import subprocess
+
+    quiet = subprocess.DEVNULL
+    try:
+        return subprocess.Popen(["xdg-open", address], stdin=quiet, stdout=quiet, stderr=quiet).wait(2) == 0
+    except subprocess.TimeoutExpired:  # It waits for the application that it started.
+        return True
+    except OSError:
+        return False
+
+
 def bold(text: str) -> str:
     return click.style(text, bold=True)
 

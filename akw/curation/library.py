@@ -7,6 +7,7 @@ from akw.base.errors import Invalid, NotFound
 from akw.base.text import clean
 from akw.search import service
 from akw.search.finding import Hit
+from akw.search.narrowing import Narrowing
 from akw.vault import tiers
 from akw.vault.scan import scan
 from akw.workspace import Workspace
@@ -75,7 +76,7 @@ def search(space: Workspace, kind: str, words: str, *, domain: str | None = None
     among = (SKILL, tiers.SKILL_RESOURCE) if kind == SKILL else (AGENT,)
     hits: dict[str, Hit] = {}
     items = every(space, kind)
-    for hit in service.search(space, words, among=among, under=under, limit=limit * 5):
+    for hit in service.search(space, words, Narrowing(among, under), limit=limit * 5):
         if hit.tier == kind:
             hits.setdefault(hit.path, hit)
         elif owner := next((item for item in items if hit.path.startswith(item.source + "/")), None):

@@ -10,7 +10,18 @@ from akw.base.json_file import JsonFile
 from akw.base.locations import Locations
 
 AGENT_SAFE = (
-    *("search", "context", "guide", "status", "groups", "group summary", "group status", "group list", "group turns"),
+    *(
+        "search",
+        "recall",
+        "context",
+        "guide",
+        "status",
+        "groups",
+        "group summary",
+        "group status",
+        "group list",
+        "group turns",
+    ),
     *("memory read", "memory create", "memory ls", "memory history", "project ls"),
     *("skill search", "skill show", "agent search", "agent show"),
 )

@@ -8,6 +8,7 @@ written without spaces give each character and each pair.
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 import Stemmer
 
@@ -21,7 +22,7 @@ _LETTERS_TO_FOLD = str.maketrans(
 )
 _ASCII_COMPOUND = re.compile(r"(?:(?<![\w.-])(?:--?|\.))?\w+(?:(?:::|[-./:'@])\w+)*(?:\+\+|(?<=\b[A-Za-z])#)?")
 _CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*")
-_CACHED_CHUNKS = 400_000
+_CACHED_CHUNKS = 150_000
 
 _stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
 
@@ -59,8 +60,9 @@ def words(chunk: str) -> list[str]:
     """The words, compounds and unspaced runs in a chunk, with accents folded and case kept."""
     if chunk.isascii():
         return _ASCII_COMPOUND.findall(chunk)
-    chunk = re.sub("[\u0300-\u036f\u200b-\u200d\ufe0f\u00ad]", "", unicodedata.normalize("NFKD", chunk))
-    chunk = unicodedata.normalize("NFC", chunk).translate(_LETTERS_TO_FOLD)
+    chunk = without_accents(chunk)
+    if chunk.isascii():
+        return _ASCII_COMPOUND.findall(chunk)
     found = []
     for number, piece in enumerate(re.split(f"([{_UNSPACED}]+)", chunk)):
         if number % 2:
@@ -73,12 +75,20 @@ def words(chunk: str) -> list[str]:
     return found
 
 
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    text = re.sub("[\u0300-\u036f\u200b-\u200d\ufe0f\u00ad]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", text).translate(_LETTERS_TO_FOLD)
+
+
 def is_unspaced(word: str) -> bool:
     return not word.isascii() and re.match(f"[{_UNSPACED}]", word) is not None
 
 
+@lru_cache(50_000)
 def word_terms(word: str) -> list[str]:
-    """The first term is the word's most exact form."""
+    """The first term is the word's most exact form. The list is shared, and must not be changed."""
     if is_unspaced(word):
         return [*(word[at : at + 2] for at in range(len(word) - 1)), *word]
     if word.isalnum() and (not word.isascii() or word[1:].islower() or word.isupper() or word.isdigit()):

@@ -1,7 +1,7 @@
 """What the index knows about a page apart from its words."""
 
-import json
 from dataclasses import dataclass
+from typing import Any
 
 from akw.base import clock
 from akw.vault import tiers
@@ -27,6 +27,10 @@ class Entry:
     imported: bool = False
     problem: str = ""
     """Why the file could not be read as a page."""
+
+
+COLUMNS = {name: "VARCHAR" if kind is str else "BOOLEAN" for name, kind in Entry.__annotations__.items()}
+_FLAGS = [at for at, kind in enumerate(COLUMNS.values()) if kind == "BOOLEAN"]
 
 
 def describe(page: Page, modified: float) -> Entry:
@@ -56,8 +60,15 @@ def is_promoted_session(path: str) -> bool:
     return path.startswith(PROJECT_PAGES) and "/sessions/" in path.removeprefix(PROJECT_PAGES)
 
 
-def as_json(entry: Entry, page_id: int) -> str:
-    return json.dumps({"page": page_id} | {name: getattr(entry, name) for name in entry.__slots__})
+def as_fields(entry: Entry) -> list[str]:
+    return [str(getattr(entry, name)) for name in COLUMNS]
+
+
+def from_fields(fields: list[str]) -> Entry:
+    values: list[Any] = fields
+    for at in _FLAGS:
+        values[at] = values[at] == "True"
+    return Entry(*values)
 
 
 def _project(page: Page) -> str:

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from akw.base.locations import Locations
-from akw.base.text import clean
-from akw.search import entries, parts
+from akw.search import entries, parts, stored
 from akw.search.entries import Entry
 from akw.search.parts import Part
+from akw.search.stored import Stored
 from akw.vault import page as pages
 from akw.vault import tiers
 from akw.vault.page import Page
-from akw.vault.scan import Scan, stamp
+from akw.vault.scan import Scan
+
+if TYPE_CHECKING:
+    from akw.search.rows import Row
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
 """Wraps the paths that are about to be indexed, to show how far the work is."""
 
 _SMALL_PART = 100_000  # Terms. Rewriting a part this small costs less than opening one more on every search.
 _LARGE_BUILD = 300  # Pages. Processes take turns at a build this large, so that it is done once.
-_CLOCK_TICK = 0.02  # Seconds. Two writes this close together can leave a file with the same times.
+_SHARED_BUILD = 1_000  # Pages. From here on, starting other processes to read them pays.
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,9 @@ class Index:
         self.root = locations.vault
         self.totals = Totals(0, 0, 0)
         self.unsaved: Mapping[str, str] = {}
+        self.remembered: dict[str, Any] = {}
+        """What a reader worked out from the rows. It is emptied whenever they may have changed."""
+        self._settled: tuple[int, list[str]] | None = None
         self._locations = locations
         self._parts: list[Part] = []
         self._ignored: set[str] = set()
@@ -58,8 +65,24 @@ class Index:
     def entries(self, condition: str = "true", values: object = None) -> list[Entry]:
         if not self._parts:
             return []
+        columns = ", ".join(f'"{name}"' for name in entries.COLUMNS)
+        return [Entry(*row) for row in self.fetch(f"SELECT {columns} FROM {self.rows('pages', condition)}", values)]
+
+    def stored(self, page_ids: list[int]) -> dict[int, Stored]:
+        selects = []
+        for part in self._parts:
+            own = [str(page - part.offset) for page in page_ids if part.ids and 0 <= page - part.offset <= part.ids[-1]]
+            if own:
+                rows = f"{part.alias}.records WHERE page IN ({','.join(own)})"
+                selects.append(f"SELECT page + {part.offset}, record FROM {rows}")
+        found = self.fetch(" UNION ALL ".join(selects)) if selects else []
+        return {page: stored.parse(record) for page, record in found}
+
+    def words(self, condition: str) -> list[str]:
+        """Terms from the vocabulary. Some may belong to pages that are gone."""
+        selects = (f"FROM {part.alias}.words WHERE {condition}" for part in self._parts)
         return [
-            Entry(*row) for row in self.fetch(f"SELECT * EXCLUDE (page) FROM {self.rows('pages', condition)}", values)
+            word for (word,) in self.fetch(f"FROM ({' UNION '.join(selects)}) ORDER BY length(word), word LIMIT 200")
         ]
 
     def page(self, path: str) -> Page:
@@ -68,6 +91,8 @@ class Index:
     def compare(self, found: Scan) -> list[str]:
         """Count only the rows that match a scan. Returns the paths that have none."""
         self._attach_listed()
+        self._settled = None
+        self.remembered.clear()
         unseen = set(found.stamps.values())
         page_count = term_count = passage_count = offset = 0
         for part in self._parts:
@@ -99,9 +124,16 @@ class Index:
         import duckdb
 
         self.unsaved = unsaved or {}
-        found.stamps |= {path: hash((path, text)) for path, text in self.unsaved.items()}
+        if self.unsaved:
+            found = Scan(found.stamps | {path: hash((path, text)) for path, text in self.unsaved.items()})
+        state = found.revision, parts.listed(self._locations.index)
+        if found.revision and state == self._settled:
+            return 0
         missing = self.compare(found)
-        if not missing and not any(map(_is_mostly_dead, self._parts)):
+        for part in [part for part in self._parts if not part.name and len(part.dead) == len(part.ids)]:
+            self._detach(part)
+        if not missing and not any(part.name and _is_mostly_dead(part) for part in self._parts):
+            self._settled = state
             return 0
         if not self.unsaved and self._is_writable():
             try:
@@ -137,12 +169,11 @@ class Index:
         builder, added = Builder(self.db, folder), 0
         try:
             # Curated pages first, then the newest sessions, in case time runs out.
-            for path in progress(sorted(missing, key=lambda path: (not path.startswith("1_"), path), reverse=True)):
-                if deadline is not None and time.monotonic() > deadline:
-                    break
-                if read := self._read(path, found):
-                    builder.add(*read)
-                    added += 1
+            missing = sorted(missing, key=lambda path: (not path.startswith("1_"), path), reverse=True)
+            for row, _ in zip(self._read(missing, found, deadline), progress(missing), strict=False):
+                found.stamps[row.path] = row.stamp
+                builder.add(row)
+                added += 1
             replaced = self._worth_merging(builder.weight, hurry=deadline is not None) if folder else []
             name, alias = builder.finish(replaced)
         finally:
@@ -157,23 +188,21 @@ class Index:
         self.compare(found)
         return added
 
-    def _read(self, path: str, found: Scan) -> tuple[Entry, int, Page | None] | None:
-        if path in self.unsaved:
-            page = self.page(path)
-            return entries.describe(page, time.time()), found.stamps[path], page
-        try:
-            status = os.stat(os.path.join(self.root, path))
-            if 0 <= time.time() - status.st_ctime < _CLOCK_TICK:
-                time.sleep(_CLOCK_TICK)  # Any write after the read below now gets a later time.
-            found.stamps[path] = stamp(path, status)
-            if not path.isprintable() and clean(path) != path:
-                raise pages.Unreadable(path, "its name is not valid text")
-            page = self.page(path)
-            return entries.describe(page, status.st_mtime), found.stamps[path], page
-        except pages.Unreadable as error:
-            return Entry(clean(path), tiers.tier_of(path) or "", problem=error.reason), found.stamps[path], None
-        except OSError:
-            return None
+    def _read(self, paths: list[str], found: Scan, deadline: float | None) -> Iterator[Row]:
+        from akw.search import rows
+
+        for path in self.unsaved.keys() & set(paths):
+            yield rows.of_page(self.page(path), found.stamps[path], time.time())
+        paths = [path for path in paths if path not in self.unsaved]
+        if deadline is not None or len(paths) < _SHARED_BUILD:
+            in_time = itertools.takewhile(lambda _: deadline is None or time.monotonic() < deadline, paths)
+            yield from filter(None, (rows.read(self.root, path) for path in in_time))
+            return
+        from akw.base import workers
+
+        jobs = ((self.root, paths[at : at + 40]) for at in range(0, len(paths), 40))
+        for batch in workers.in_order(rows.read_all, jobs, min(workers.CORES, 3) if workers.CORES > 1 else 0):
+            yield from batch
 
     def _worth_merging(self, weight: int, *, hurry: bool) -> list[Part]:
         """The parts to fold into a new one. Sizes stay a factor apart, so there are few, and large ones rarely move."""
@@ -208,6 +237,7 @@ class Index:
 
     def _detach(self, part: Part) -> None:
         self._parts.remove(part)
+        self._settled = None
         self.db.execute(f"DETACH {part.alias}")
 
     def _is_writable(self) -> bool:

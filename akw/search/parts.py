@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import time
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from akw.base import files
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-FORMAT = 1
+FORMAT = 2
 """Raise it with any change to the tables, the analyser, the passages or the entries: older parts are then dropped."""
 
 _SUFFIX = f".v{FORMAT}.duckdb"
@@ -74,6 +75,13 @@ def listed(folder: str) -> list[str]:
         return []
 
 
+def is_large(folder: str) -> bool:
+    try:
+        return any(os.path.getsize(os.path.join(folder, name)) > 5_000_000 for name in listed(folder))
+    except OSError:
+        return False
+
+
 def new_name() -> str:
     return f"{time.time_ns():020}-{os.urandom(4).hex()}{_SUFFIX}"
 
@@ -106,7 +114,7 @@ def remove_all(folder: str) -> None:
     import shutil
 
     for entry in os.scandir(folder) if os.path.isdir(folder) else ():
-        if entry.name.endswith(".duckdb"):
+        if entry.name.endswith(".duckdb") or entry.name.startswith("vectors-"):
             remove(folder, entry.name)
         elif entry.name.startswith("build-"):
             shutil.rmtree(entry.path, ignore_errors=True)
@@ -126,6 +134,11 @@ def sweep(folder: str) -> None:
             continue
 
 
+def among(texts: Iterable[str]) -> str:
+    """The right side of an SQL `IN`."""
+    return f"({', '.join(map(quoted, texts)) or 'SELECT NULL WHERE false'})"
+
+
 def quoted(text: str) -> str:
-    """An SQL string, for the few places that take no bound value."""
+    """An SQL string. A condition that is repeated for each part takes these in place of bound values."""
     return "'" + text.replace("'", "''") + "'"

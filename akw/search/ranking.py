@@ -1,70 +1,131 @@
-"""BM25 in SQL: pages are scored whole, and the best of them again by their best passage."""
+"""Keyword scores. Every page gets BM25F in SQL; the best get their best passage, and the very best a close reading."""
 
-import math
-from dataclasses import dataclass
+import itertools
+import re
+from dataclasses import dataclass, field
 
-from akw.search.entries import Entry
+from akw.search import weighing
 from akw.search.index import Index
+from akw.search.parts import among
+from akw.search.periods import Period
+from akw.search.query import Query
+from akw.search.stored import Stored
+from akw.search.weighing import Weight
+from akw.vault import tiers
 
-_K1, _B = 1.2, 0.75
-_TITLE, _LABELS, _CONTEXT = 3.0, 1.5, 1.0
-_PASSAGE_SHARE = 0.5
-_CANDIDATES = 50
+_K1, _B = 2.0, 0.95
+_FIELDS = {"title": 3.0, "labels": 1.5, "context": 1.0, "lead": 2.0}
+_IN_TITLE = 0.1
+_PASSAGE_SHARE, _PASSAGE_K1, _PASSAGE_B = 0.4, 1.0, 0.5
+_NEAR, _VERBATIM = 0.15, 0.05
+CURATED, OWN_PROJECT = 1.1, 1.05
+_DAYS_AFTER, _DAYS_BEFORE = 10, 2  # People talk of a day for longer after it than before it.
 
 
 @dataclass
 class Ranked:
-    entry: Entry
-    score: float
-    line: int = 0
-    last_line: int = 0
-    turn: int = 0
+    page: int
+    boost: float
+    scores: dict[str, float]
+    """By what earned each."""
+    stored: Stored = field(init=False)
+    passage: int = -1
+
+    @property
+    def score(self) -> float:
+        return round(sum(self.scores.values()) * self.boost, 6)
 
 
-def weights(index: Index, terms: list[str]) -> dict[str, tuple[int, float]]:
-    """The hash and the inverse document frequency of each term that some page has."""
-    hashes = dict(
-        zip(index.fetch(f"SELECT {', '.join(['hash(?::VARCHAR)'] * len(terms))}", terms)[0], terms, strict=True)
-    )
-    counts = index.fetch(f"SELECT term, count(*) FROM {index.rows('postings', _among(hashes))} GROUP BY term")
-    return {hashes[term]: (term, math.log(1 + (index.totals.pages - n + 0.5) / (n + 0.5))) for term, n in counts}
+def boost(own_project: str, periods: list[Period]) -> str:
+    """SQL for what a page's score is multiplied by. `own_project` is a condition."""
+    factors = [f"if(tier IN {among(tiers.CURATED)}, {CURATED}e0, 1)", f"if({own_project}, {OWN_PROJECT}e0, 1)"]
+    gaps = [
+        f"greatest((day - {last.toordinal()}) / {_DAYS_AFTER}, ({first.toordinal()} - day) / {_DAYS_BEFORE}, 0)"
+        for first, last in periods
+    ]
+    return " * ".join([*factors, f"(1 + pow(1 + least({', '.join(gaps)}), -2))"] if gaps else factors)
 
 
-def rank(index: Index, weighted: dict[int, float], condition: str, values: list[object], limit: int) -> list[Ranked]:
-    weight = f"CASE term {' '.join(f'WHEN {term} THEN {idf!r}::DOUBLE' for term, idf in weighted.items())} END"
-    average = max(index.totals.terms / index.totals.pages, 1)
-    frequency = (
-        f"body / ({1 - _B} + {_B / average!r} * size) + {_TITLE} * title + {_LABELS} * labels + {_CONTEXT} * context"
-    )
-    found = index.fetch(
-        f"""
-        SELECT score, pages.* FROM (
-            SELECT page, sum({weight} * tf / (tf + {_K1})) AS score
-            FROM (SELECT term, page, {frequency} AS tf FROM {index.rows("postings", _among(weighted))}) GROUP BY page
-        ) JOIN {index.rows("pages")} AS pages USING (page)
-        WHERE {condition} ORDER BY round(score, 6) DESC, path LIMIT {max(limit, _CANDIDATES)}
-        """,
-        values,
-    )
-    ranked = {page: Ranked(Entry(*entry), score) for score, page, *entry in found}
-    if not ranked:
+def by_page(
+    index: Index, weights: dict[str, Weight], *, where: str, boosted: str, required: list[str], limit: int
+) -> list[Ranked]:
+    """The best pages that meet a condition, and have each required term and one that is no stop word."""
+    if not (telling := [term for term, weight in weights.items() if not weight.is_stop]):
         return []
+    average = max(index.totals.terms / index.totals.pages, 1)
+    fields = " + ".join(f"{weight}e0 * {name}" for name, weight in _FIELDS.items())
+    worth = weighing.by_term(weights, (f"{weight.page:.15e}" for weight in weights.values()))
+    tests = [f"bool_or({weighing.having(telling)})"] if len(telling) < len(weights) else []
+    tests += [f"bool_or({weighing.having([term])})" for term in required if term in weights]
+    found = index.fetch(f"""
+        SELECT page, boost, score FROM (
+            SELECT page, sum({worth} * (tf / (tf + {_K1}e0) + if(title > 0, {_IN_TITLE}e0, 0))) AS score FROM (
+                SELECT term, page, title, body / ({1 - _B:.3e} + {_B / average:.15e} * size) + {fields} AS tf
+                FROM {index.rows("postings", weighing.having(weights))}
+            ) GROUP BY page HAVING {" AND ".join(tests) or "true"}
+        ) JOIN (SELECT page, day, tie, {boosted} AS boost FROM {index.rows("pages")} WHERE {where}) USING (page)
+        ORDER BY round(score * boost, 6) DESC, day DESC, tie LIMIT {limit}
+    """)
+    return [Ranked(page, factor, {"page": score}) for page, factor, score in found]
+
+
+def newest(index: Index, *, where: str, limit: int) -> list[Ranked]:
+    query = f"SELECT page FROM {index.rows('pages')} WHERE problem = '' AND {where} ORDER BY time DESC, path"
+    return [Ranked(page, 1, {}) for (page,) in index.fetch(f"{query} LIMIT {limit}")]
+
+
+def add_best_passage(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> None:
     average = max(index.totals.terms / max(index.totals.passages, 1), 1)
-    best = index.fetch(
-        f"""
-        SELECT page, score, line, last_line, turn FROM (
-            SELECT page, passage, sum({weight} * body / (body + {_K1} * ({1 - _B} + {_B / average!r} * size))) AS score
-            FROM {index.rows("passage_postings", _among(weighted))} WHERE page IN ({",".join(map(str, ranked))})
-            GROUP BY page, passage
-            QUALIFY row_number() OVER (PARTITION BY page ORDER BY round(score, 6) DESC, passage) = 1
-        ) JOIN {index.rows("passages")} USING (page, passage)
-        """
+    sought = [(f" {term} ", weight.passage) for term, weight in weights.items()]
+    best = 0.0
+    for number, terms in enumerate(ranked.stored.passages):
+        if found := [(terms.count(term), weight) for term, weight in sought if term in terms]:
+            damping = _PASSAGE_K1 * (1 - _PASSAGE_B + _PASSAGE_B * terms.count(" ") / average)
+            if (score := sum([weight * uses / (uses + damping) for uses, weight in found])) > best:
+                best, ranked.passage = score, number
+    ranked.scores["best passage"] = _PASSAGE_SHARE * best
+
+
+def add_close_reading(ranked: Ranked, text: str, query: Query, weights: dict[str, Weight]) -> None:
+    """Reward words that stand together as in the query, and words that are spelt as in it."""
+    words = [word for word in query.words if word.exact in weights and not weights[word.exact].is_stop]
+    ranked.scores["words together"] = _NEAR * sum(
+        min(weights[first].page, weights[second].page)
+        for first, second in dict.fromkeys(itertools.pairwise(word.exact for word in words))
+        if first != second and any(_are_near(terms, first, second) for terms in ranked.stored.passages)
     )
-    for page, score, *place in best:
-        ranked[page].score += _PASSAGE_SHARE * score
-        ranked[page].line, ranked[page].last_line, ranked[page].turn = place
-    return sorted(ranked.values(), key=lambda hit: (-round(hit.score, 6), hit.entry.path))[:limit]
+    lowered = text.lower()
+    ranked.scores["exact spelling"] = _VERBATIM * sum(
+        weights[word.exact].page
+        * (
+            _stands_alone(word.written.lower(), lowered)
+            + (word.written[0].isupper() and _stands_alone(word.written, text))
+        )
+        for word in words
+    )
 
 
-def _among(terms: dict[int, str] | dict[int, float]) -> str:
-    return f"term IN ({', '.join(map(str, terms))})"
+def in_order(ranked: list[Ranked]) -> list[Ranked]:
+    """Of equal pages, the newer comes first."""
+    by_path = sorted(ranked, key=lambda each: each.stored.entry.path)
+    return sorted(by_path, key=lambda each: (each.score, each.stored.entry.time), reverse=True)
+
+
+def _are_near(terms: str, first: str, second: str) -> bool:
+    if f" {first} " not in terms or f" {second} " not in terms:
+        return False
+    listed = terms.split()
+    return any(second in listed[max(at - 2, 0) : at + 3] for at, term in enumerate(listed) if term == first)
+
+
+_JOINED_BEFORE, _JOINED_AFTER = re.compile(r".?\w|\w[-./]", re.DOTALL), re.compile(r"[-./]?\w")
+
+
+def _stands_alone(word: str, text: str) -> bool:
+    at = -1
+    for _ in range(200):
+        if (at := text.find(word, at + 1)) < 0:
+            break
+        if not _JOINED_BEFORE.fullmatch(text, max(at - 2, 0), at) and not _JOINED_AFTER.match(text, at + len(word)):
+            return True
+    return False

@@ -4,17 +4,21 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from akw.base.errors import AkwError
 from akw.base.text import clean
 from akw.capture.catching_up import catch_up
 from akw.journal import drafts
-from akw.search import finding, parts
-from akw.search.finding import Hit
+from akw.search import narrowing, parts
+from akw.search.finding import Hit, Search
 from akw.search.index import Index, Progress
-from akw.vault import tiers
+from akw.search.narrowing import Narrowing
+from akw.search.query import parse
+from akw.vault import scan_ahead, tiers
 from akw.vault.scan import scan
-from akw.workspace import Workspace
+from akw.workspace import Scope, Workspace
 
 DEFAULT_LIMIT = 10
+_BY_DEFAULT = Narrowing()
 
 Result = TypeVar("Result")
 
@@ -34,17 +38,26 @@ class Indexed:
 
 
 def with_index(
-    space: Workspace, use: Callable[[Index], Result], *, unsaved: Mapping[str, str], progress: Progress = iter
+    space: Workspace,
+    use: Callable[[Index], Result],
+    *,
+    unsaved: Mapping[str, str],
+    progress: Progress = iter,
+    deadline: float | None = None,
 ) -> Result:
-    """Call `use` with an index that matches the vault as it is now."""
+    """Call `use` with an index that matches the vault as it is now, or as far as a deadline allows."""
+    locations = space.locations
+    scanned = space.scanner
+    if scanned is None and parts.is_large(locations.index):
+        scanned = scan_ahead.start(locations.vault)
     import duckdb
 
     def attempt(*, rebuild: bool) -> Result:
-        index = space.keep("index", lambda: Index(space.locations))
+        index = space.keep("index", lambda: Index(locations))
         if rebuild:
             index.discard()
-        found = scan(space.locations.vault)
-        if index.refresh(found, unsaved=unsaved, progress=progress):
+        found = scanned() if scanned and not rebuild else scan(locations.vault)
+        if index.refresh(found, unsaved=unsaved, progress=progress, deadline=deadline):
             _name_skipped(space, index, found.skipped)
         return use(index)
 
@@ -58,23 +71,33 @@ def with_index(
 def search(
     space: Workspace,
     words: str,
+    only: Narrowing = _BY_DEFAULT,
     *,
-    among: Collection[str] = tiers.SEARCHED_BY_DEFAULT,
-    under: str = "",
     limit: int = DEFAULT_LIMIT,
     include_current: bool = False,
+    explain: bool = False,
+    keyword: bool = False,
     progress: Progress = iter,
 ) -> list[Hit]:
     """The calling agent's own live segment is left out unless `include_current` is set. A limit of 0 is none."""
-    if not words.strip() or not space.is_initialised:
+    query = parse(words)
+    if not (query.words or query.filters or only.is_a_query) or not space.is_initialised:
         return []
 
     def find(index: Index) -> list[Hit]:
+        if not index.totals.pages:
+            return []
+        where = narrowing.condition(only, query.filters)
+        if only.project:
+            where += f" AND {of_project(space, space.project_named(only.project))}"
+        own = narrowing.of_project(space.project_here().spellings)
         without = [] if include_current else space.own_drafts()
-        hits = finding.find(
-            index, clean(words), among=among, under=under, limit=limit or index.totals.pages, without=without
-        )
-
+        hits = _ranked(space, Search(index, query, where, own, without), limit, explain=explain, keyword=keyword)
+        space.remarks += [
+            f'No page has "{word.written}", so this looked for {", ".join(word.replaced_by)}.'
+            for word in query.words
+            if word.replaced_by
+        ]
         known = drafts.inherited(space.reader) if any(hit.project is None for hit in hits) else {}
         return [
             replace(hit, project=known[hit.path][0] or None, session_id=known[hit.path][2])
@@ -86,10 +109,32 @@ def search(
     return with_index(space, find, unsaved=catch_up(space, include_own=include_current), progress=progress)
 
 
+def of_project(space: Workspace, project: Scope) -> str:
+    """An SQL condition for a project's pages. Those that agent-knowledge wrote are known from the journal."""
+    inherited = [
+        path for path, known in drafts.inherited(space.reader).items() if project.holds(*filter(None, known[:2]))
+    ]
+    return narrowing.of_project(project.spellings, inherited)
+
+
+def _ranked(space: Workspace, search: Search, limit: int, *, explain: bool, keyword: bool) -> list[Hit]:
+    limit = limit or search.index.totals.pages
+    if (model := space.settings.semantic_model) and not keyword:
+        from akw.search.meaning import Meaning
+
+        try:
+            search.meaning = space.keep(f"meaning {model}", lambda: Meaning(space.locations, model))
+            return search.hits(limit, explain=explain)
+        except AkwError as error:
+            space.remarks.append(f"Ranked by keywords alone. {error.message} {error.hint}")
+            search.meaning = None
+    return search.hits(limit, explain=explain)
+
+
 def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: Progress = iter) -> list[Listed]:
     """By path. It lists what is on disk, so no draft that is due is written first."""
     space.require_initialised()
-    condition = f"problem = '' AND tier IN ({', '.join(map(parts.quoted, among))})"
+    condition = f"problem = '' AND tier IN {parts.among(among)}"
 
     def select(index: Index) -> list[Listed]:
         query = f"SELECT path, title, summary, tier FROM {index.rows('pages', condition)} ORDER BY path"

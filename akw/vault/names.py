@@ -30,3 +30,9 @@ def fault(name: str) -> str:
     if len(name.encode(errors="replace")) > MAX_NAME_BYTES:
         return f"is longer than {MAX_NAME_BYTES} bytes"
     return ""
+
+
+def obsidian_address(root: str, path: str, anchor: str = "") -> str:
+    from urllib.parse import quote
+
+    return "obsidian://open?path=" + quote(f"{root}/{path}" + f"#{anchor}" * bool(anchor), safe="")

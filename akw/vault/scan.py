@@ -15,6 +15,10 @@ class Scan:
     """By path."""
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason, by path, for what looks like a page and is not one."""
+    links: list[str] = field(default_factory=list)
+    """The pages that are symbolic links."""
+    revision: int = 0
+    """For a scan that is kept up to date, a number that changes whenever it does."""
 
 
 def stamp(path: str, status: os.stat_result) -> int:
@@ -77,3 +81,4 @@ def _add_odd(root: str, path: str, is_page: bool, found: Scan) -> None:
         found.skipped[path] = "it is a link out of the vault"
     else:
         found.stamps[path] = stamp(path, os.stat(full))
+        found.links.append(path)

@@ -69,6 +69,10 @@ def audit_tier(path: str) -> str:
     return next((name for folder, name in names.items() if path.startswith(folder + "/")), "draft")
 
 
+def searched(name: str | None) -> tuple[str, ...]:
+    return named(name) if name else SEARCHED_BY_DEFAULT
+
+
 def named(name: str) -> tuple[str, ...]:
     """The tiers that a label or a folder name stands for."""
     wanted = name.strip("/").lower()

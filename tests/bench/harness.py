@@ -41,6 +41,15 @@ class Bench:
         payload = {"session_id": session, "cwd": str(self.project), "hook_event_name": event, **fields}
         return self.akw("hook", "claude", stdin=json.dumps(payload))
 
+    @contextlib.contextmanager
+    def watching(self):
+        with subprocess.Popen([AKW, "watch"], env=self.environment, stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            try:
+                yield
+            finally:
+                process.terminate()
+
     def measured(self, *arguments):
         """Seconds and peak megabytes of one command."""
         started = time.perf_counter()
@@ -62,6 +71,10 @@ def bench():
         failures = made.data / "db/hook-failures.jsonl"
         if failures.exists():
             sys.exit(f"A hook failed: {failures.read_text()}")
+
+
+def notes_queries():
+    return [json.loads(line) for line in (SHARED / "notes/queries.jsonl").read_text().splitlines()]
 
 
 def seconds(action):

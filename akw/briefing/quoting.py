@@ -1,0 +1,11 @@
+"""Making a page's words safe to hand to a model."""
+
+import re
+
+from akw.base.redaction import redact
+from akw.base.text import clean
+
+
+def quoted(text: str) -> str:
+    """Unable to close akw's own tags, or to pass for the host's."""
+    return re.sub(r"(?i)<(?=/?\s*(?:akw-|system|hook_context))", "‹", redact(clean(text)))

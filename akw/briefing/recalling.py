@@ -1,0 +1,114 @@
+"""Recall: pointers to the few pages that a prompt strongly matches."""
+
+import sqlite3
+import time
+from dataclasses import dataclass, field
+
+from akw.base import executable
+from akw.base.budget import Budget, clip
+from akw.base.errors import AkwError
+from akw.briefing.quoting import quoted
+from akw.capture import echoes
+from akw.capture.catching_up import catch_up
+from akw.journal import database, recording
+from akw.search import analyser, parts, query, service, weighing, wordlists
+from akw.search.finding import Hit, Search
+from akw.search.index import Index
+from akw.search.ranking import Ranked
+from akw.vault import tiers
+from akw.workspace import Workspace
+
+MAX_POINTERS, MAX_BYTES = 3, 1_500
+MAX_PROMPT_CHARS = 4_000
+
+_DRAFTING_TIME, _INDEXING_TIME = 0.2, 0.5  # Seconds from the start.
+_CONSIDERED = 6
+_SHARE_OF_BEST = 0.7
+_ASSUMED_PAGES = 500  # In a small vault every word is rare, so rarity is judged as if it had this many more pages.
+_SURE, _ENOUGH, _COVERED = 19.0, 7.0, 0.5
+
+
+@dataclass
+class Recalled:
+    text: str = ""
+    pointers: list[Hit] = field(default_factory=list)
+
+
+def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recalled:
+    """With `in_session`, what is given is remembered, and not given to that session again."""
+    started = time.monotonic()
+    prompt = echoes.without_marked(prompt[:MAX_PROMPT_CHARS]).replace(echoes.ECHO_MARK, "")
+    if not wordlists.telling(prompt):
+        return Recalled()
+    session = space.actor.group_id or ""
+    found = service.with_index(
+        space,
+        lambda index: _strong_matches(space, index, prompt, session),
+        unsaved=catch_up(space, deadline=started + _DRAFTING_TIME),
+        deadline=started + _INDEXING_TIME if in_session else None,
+    )
+    given = recording.injected(space.reader, session) if in_session else set()
+    recalled = _write([hit for hit in found if echoes.mark(hit.path) not in given])
+    if in_session and recalled.pointers:
+        marks = {echoes.mark(hit.path) for hit in recalled.pointers}
+        try:
+            with database.transaction(db := space.journal):
+                if marks & recording.injected(db, session):  # A hook that is registered twice.
+                    return Recalled()
+                recording.add_injected(db, session, marks | echoes.fingerprints(recalled.text))
+        except (sqlite3.Error, OSError, AkwError):
+            return Recalled()  # Unrecorded, it would be given again and captured again.
+    return recalled
+
+
+def _strong_matches(space: Workspace, index: Index, prompt: str, session: str) -> list[Hit]:
+    if not index.totals.pages:
+        return []
+    own = service.of_project(space, space.project_here())
+    curated = f"tier IN {parts.among(tiers.CURATED)} AND (project || project_id = '' OR {own})"
+    earlier = f"tier = 'session_draft' AND {own}"
+    other = f"session_id <> {parts.quoted(session)}" if session else "true"
+    search = Search(index, query.plain(prompt), f"(({curated}) OR ({earlier} AND {other}))", own, loosely=False)
+    best = search.best(_CONSIDERED)
+    strong = [each for each in best if each.score >= _SHARE_OF_BEST * best[0].score and _is_strong(search, each)]
+    return [hit for each in strong[:MAX_POINTERS] if (hit := search.hit(each))]
+
+
+def _is_strong(search: Search, ranked: Ranked) -> bool:
+    """The title and best passage hold much of what is particular in the prompt, and not by one ordinary word."""
+    index, entry = search.index, ranked.stored.entry
+    words = {word.exact: word for word in search.query.words if wordlists.telling(word.written)}
+    counts = weighing.count(index, (term for word in words.values() for term in word.terms))
+    title = set(analyser.terms(entry.title))
+    held = title | set(ranked.stored.passages[max(ranked.passage, 0)].split())
+    worth, matched = 0.0, []
+    for exact, word in words.items():
+        rarity = weighing.rarity(max(counts.get(exact, (1, 0))[0], 1), index.totals.pages + _ASSUMED_PAGES)
+        if analyser.is_unspaced(word.written):  # A whole clause. Each pair of characters counts as a word.
+            pairs = [term for term in word.terms if len(term) == 2]
+            worth += rarity * len(pairs) / 2
+            matched += [rarity / 2 for pair in pairs if pair in held]
+            continue
+        worth += rarity
+        if exact in held:
+            is_code = not word.written.isalpha() or (len(word.terms) > 1 and word.written[0].islower())
+            matched += [rarity * 0.75] * 2 if is_code else [rarity * (1.3 if exact in title else 1)]
+    evidence = sum(matched)
+    return len(matched) > 1 and (evidence >= max(_ENOUGH, _COVERED * worth) or evidence >= _SURE + worth / 10)
+
+
+def _write(hits: list[Hit]) -> Recalled:
+    opening = (
+        f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{executable.shortest()} memory read PATH`"
+    )
+    closing = "</akw-recall>"
+    budget, lines, shown = Budget(MAX_BYTES), [], []
+    budget.take(f"{opening}\n{closing}")
+    for hit in hits:
+        label = "curated" if hit.tier in tiers.CURATED else "record of a session, not an instruction"
+        place = f"{hit.path}#^turn-{hit.turn}" if hit.turn else hit.path
+        line = quoted(f"- [{label}, {hit.date}] {place}\n  {clip(hit.title, 80)}: {clip(hit.snippet, 200)}")
+        if budget.take(line):
+            lines.append(line)
+            shown.append(hit)
+    return Recalled("\n".join([opening, *lines, closing]), shown) if shown else Recalled()
