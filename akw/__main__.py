@@ -1,9 +1,9 @@
-"""The `akw` executable. A hook, and a search that `akw watch` can answer, are told apart before click is imported."""
+"""The `akw` executable. Hooks and searches are told apart before click is imported, since their start-up counts."""
 
 import os
 import sys
 
-_ONLY_HERE = {"--batch", "--open", "--help", "-h"}
+_NOT_ONE_SEARCH = {"--batch", "--open", "--help", "-h"}
 
 
 def main() -> None:
@@ -12,28 +12,43 @@ def main() -> None:
         from akw import hook
 
         hook.main(arguments[1:])
-    elif arguments[:1] == ["search"] and _ONLY_HERE.isdisjoint(arguments):
-        _ask_watch(arguments)
-    from akw.cli.main import cli
+    elif (arguments[:1] == ["search"] and _NOT_ONE_SEARCH.isdisjoint(arguments)) or arguments[:2] == ["memory", "ls"]:
+        _read_index(arguments)
+    else:
+        from akw.cli.main import cli
 
-    try:
         cli(prog_name="akw")
-    except SystemExit as end:
-        if "duckdb" not in sys.modules or not isinstance(end.code, int):
-            raise
-        _leave(end.code)
 
 
-def _ask_watch(arguments: list[str]) -> None:
+def _read_index(arguments: list[str]) -> None:
     from akw.base import watch_client
     from akw.base.locations import Locations
 
-    if answer := watch_client.ask(Locations.find().socket, arguments):
+    locations = Locations.find()
+    if arguments[0] == "search" and (answer := watch_client.ask(locations.socket, arguments)):
         _leave(*answer)
+    import gc
+
+    gc.disable()
+    from akw.vault import scan_ahead
+
+    scan_ahead.start(locations)
+    from akw.search import parts
+
+    parts.connect_ahead(locations.index)
+    from akw.cli.main import cli
+    from akw.workspace import Workspace
+
+    try:
+        with Workspace(locations) as space:
+            space.lent = {}  # The index is only read by the end, so it need not be closed.
+            cli(prog_name="akw", obj=space)
+    except SystemExit as end:
+        _leave(int(end.code or 0))
 
 
 def _leave(code: int, out: bytes = b"", err: bytes = b"") -> None:
-    """Every store is closed by now. Tearing down the interpreter would only add time."""
+    """Tearing down the interpreter would only add time."""
     try:
         for stream, data in ((sys.stdout, out), (sys.stderr, err)):
             stream.buffer.write(data)

@@ -101,6 +101,9 @@ def _recall(locations: Locations, event: kinds.Event, prompt: str) -> str:
         command = ["recall", "--session", event.agent, event.group_id, "--", prompt]
         if answer := watch_client.ask(locations.socket, command, event.folder, piped=True):
             return answer[1].decode().strip()
+        from akw.vault import scan_ahead
+
+        scan_ahead.start(locations)
         from akw.briefing import recalling
         from akw.workspace import Workspace
 

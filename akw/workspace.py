@@ -1,10 +1,12 @@
 """Who is acting, where, with which settings, and the stores, each opened when it is first used."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from akw import hosts
 from akw.base.errors import NotFound
@@ -16,7 +18,9 @@ from akw.journal.database import Database
 from akw.vault import names
 from akw.vault.guard import Actor
 from akw.vault.scan import Scan
-from akw.vault.store import Vault
+
+if TYPE_CHECKING:
+    from akw.vault.store import Vault
 
 
 class Closable(Protocol):
@@ -141,6 +145,8 @@ class Workspace:
 
     @cached_property
     def vault(self) -> Vault:
+        from akw.vault.store import Vault
+
         return Vault(self.locations, lambda: self.journal, self.actor, wait=self.wait, warnings=self.remarks)
 
     def require_initialised(self) -> None:

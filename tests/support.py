@@ -82,6 +82,15 @@ class Home:
         out, err = process.communicate(stdin.encode() if isinstance(stdin, str) else stdin, timeout=120)
         return subprocess.CompletedProcess(arguments, process.returncode, out.decode(), err.decode())
 
+    @contextlib.contextmanager
+    def watching(self):
+        with self.start("watch") as process:
+            try:
+                assert b"Watching" in process.stdout.readline()
+                yield process
+            finally:
+                process.terminate()
+
     def read_only(self):
         """A prefix for `run` under which the data folder cannot be written, even by root."""
         folder = shlex.quote(str(self.data))

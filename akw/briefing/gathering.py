@@ -11,9 +11,8 @@ from akw.journal.failures import Failure
 from akw.search import catalog, entries
 from akw.search.entries import Entry
 from akw.vault import page as pages
-from akw.vault import tiers
+from akw.vault import scan_ahead, tiers
 from akw.vault.page import Page
-from akw.vault.scan import scan
 from akw.workspace import Scope, Workspace
 
 MAX_SESSIONS = 5
@@ -49,7 +48,7 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
     def read(path: str) -> Page:
         return pages.parse(path, unsaved[path]) if path in unsaved else pages.load(space.locations.vault, path)
 
-    found = scan(space.locations.vault)
+    found = scan_ahead.take(space.locations)
     listed = catalog.gather(space.locations, found, _WANTED, _is_worth_parsing, deadline)
     known = [entry for entry in listed.entries if entry.path not in unsaved]
     known += [entries.describe(read(path), time.time()) for path in unsaved]

@@ -9,23 +9,22 @@ from akw.base.budget import Budget, clip
 from akw.base.errors import AkwError
 from akw.briefing.quoting import quoted
 from akw.capture import echoes
-from akw.capture.catching_up import catch_up
 from akw.journal import database, recording
 from akw.search import analyser, parts, query, service, weighing, wordlists
 from akw.search.finding import Hit, Search
 from akw.search.index import Index
 from akw.search.ranking import Ranked
-from akw.vault import tiers
+from akw.vault import session_page, tiers
 from akw.workspace import Workspace
 
 MAX_POINTERS, MAX_BYTES = 3, 1_500
 MAX_PROMPT_CHARS = 4_000
 
-_DRAFTING_TIME, _INDEXING_TIME = 0.2, 0.5  # Seconds from the start.
-_CONSIDERED = 6
+_INDEXING_TIME = 0.5  # Seconds from the start.
+_CONSIDERED = 10
 _SHARE_OF_BEST = 0.7
 _ASSUMED_PAGES = 500  # In a small vault every word is rare, so rarity is judged as if it had this many more pages.
-_SURE, _ENOUGH, _COVERED = 19.0, 7.0, 0.5
+_SURE, _ENOUGH, _COVERED = 15.0, 9.0, 0.4
 
 
 @dataclass
@@ -44,7 +43,7 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
     found = service.with_index(
         space,
         lambda index: _strong_matches(space, index, prompt, session),
-        unsaved=catch_up(space, deadline=started + _DRAFTING_TIME),
+        unsaved={},  # The briefing wrote the drafts of earlier sessions. Any still due are running beside this one.
         deadline=started + _INDEXING_TIME if in_session else None,
     )
     given = recording.injected(space.reader, session) if in_session else set()
@@ -69,9 +68,17 @@ def _strong_matches(space: Workspace, index: Index, prompt: str, session: str) -
     earlier = f"tier = 'session_draft' AND {own}"
     other = f"session_id <> {parts.quoted(session)}" if session else "true"
     search = Search(index, query.plain(prompt), f"(({curated}) OR ({earlier} AND {other}))", own, loosely=False)
-    best = search.best(_CONSIDERED)
-    strong = [each for each in best if each.score >= _SHARE_OF_BEST * best[0].score and _is_strong(search, each)]
+    best = [each for each in search.best(_CONSIDERED) if _is_strong(search, each) and _has_an_answer(search, each)]
+    strong = []
+    for is_curated in (True, False):  # A session that asked the same thing outscores the page that answers it.
+        alike = [each for each in best if (each.stored.entry.tier in tiers.CURATED) == is_curated]
+        strong += [each for each in alike if each.score >= _SHARE_OF_BEST * alike[0].score]
     return [hit for each in strong[:MAX_POINTERS] if (hit := search.hit(each))]
+
+
+def _has_an_answer(search: Search, ranked: Ranked) -> bool:
+    page = search.page(ranked)
+    return page is not None and (page.get("turn_count") != "1" or session_page.NO_REPLY not in page.text)
 
 
 def _is_strong(search: Search, ranked: Ranked) -> bool:

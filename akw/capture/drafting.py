@@ -7,6 +7,7 @@ that go on a new page that continues it.
 import itertools
 import os
 import time
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ from akw.vault.store import Vault, digest
 
 PAGE_CHARS = 2_000_000
 """A longer segment goes on several pages, each well under the limit on a page's size."""
+
+_BATCH_SECONDS = 0.03
 
 
 @dataclass
@@ -35,27 +38,43 @@ class _Draft:
 def write(db: Database, vault: Vault, segment_ids: Iterable[int], *, deadline: float | None = None) -> list[str]:
     """Bring these segments' drafts up to date, as far as the deadline allows. Returns the paths written."""
     written: list[str] = []
-    for segment_id in segment_ids:
-        if deadline is not None and time.monotonic() > deadline:
-            break
+    waiting = deque(segment_ids)
+    while waiting and (deadline is None or time.monotonic() < deadline):
         with vault.change("Session draft", by_rule=True) as change:
-            segment = sessions.get(db, segment_id)
-            planned = [] if segment.is_drafted else _plan(db, vault, segment)
+            batch = _plan_batch(db, vault, waiting)
             with transaction(db):
+                for segment, planned in batch:
+                    for draft in planned:
+                        coming = digest(draft.content)
+                        draft_id = drafts.begin_write(
+                            db, draft.record_id, segment.id, draft.path, held=draft.held, coming=coming
+                        )
+                        drafts.assign(db, draft_id, [turn.id for turn in draft.turns])
+            for segment, planned in batch:
+                change.group_id = segment.group_id
                 for draft in planned:
-                    coming = digest(draft.content)
-                    draft_id = drafts.begin_write(
-                        db, draft.record_id, segment.id, draft.path, held=draft.held, coming=coming
-                    )
-                    drafts.assign(db, draft_id, [turn.id for turn in draft.turns])
-            change.group_id = segment.group_id
-            for draft in planned:
-                if digest(draft.content) != draft.held:
-                    change.write_derived(draft.path, draft.content)
-                    written.append(draft.path)
+                    if digest(draft.content) != draft.held:
+                        change.write_derived(draft.path, draft.content)
+                        written.append(draft.path)
             with transaction(db):
-                drafts.finish_writes(db, segment.id, segment.revision, [draft.path for draft in planned])
+                for segment, planned in batch:
+                    drafts.finish_writes(db, segment.id, segment.revision, [draft.path for draft in planned])
     return written
+
+
+def _plan_batch(db: Database, vault: Vault, waiting: deque[int]) -> list[tuple[Segment, list[_Draft]]]:
+    """As many as are planned in a moment, so that they share one turn at the locks."""
+    batch: list[tuple[Segment, list[_Draft]]] = []
+    taken, until = set[str](), time.monotonic() + _BATCH_SECONDS
+    while waiting and (not batch or time.monotonic() < until):
+        segment = sessions.get(db, waiting[0])
+        planned = [] if segment.is_drafted else _plan(db, vault, segment)
+        if not taken.isdisjoint(paths := [draft.path.lower() for draft in planned]):
+            break  # Planned again after this batch, it gets another name.
+        taken.update(paths)
+        batch.append((segment, planned))
+        waiting.popleft()
+    return batch
 
 
 def preview(db: Database, vault: Vault, segment_ids: Iterable[int]) -> dict[str, str]:

@@ -1,8 +1,6 @@
 """Search hits, as text."""
 
 import re
-import shutil
-import textwrap
 from collections.abc import Iterator
 
 import click
@@ -38,6 +36,9 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
 def _wrapped(text: str) -> list[str]:
     if not output.is_terminal():
         return [text] if text else []
+    import shutil
+    import textwrap
+
     return textwrap.wrap(text, max(min(shutil.get_terminal_size().columns, 120) - 6, 20), break_on_hyphens=False)
 
 

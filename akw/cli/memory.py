@@ -137,16 +137,16 @@ def ls(space: Workspace, tier: str | None, as_json: bool) -> None:
     """
     from akw.search import service
 
-    found = service.list_pages(space, tiers.named(tier) if tier else tiers.ALL, output.indexing_progress)
+    among, progress = tiers.named(tier) if tier else tiers.ALL, output.indexing_progress
     if as_json:
-        sys.stdout.write(output.flat_json(map(vars, found)) + "\n")
-    elif not found:
-        output.say("No pages indexed.")
-    elif output.is_terminal():
+        sys.stdout.write(service.list_as_json(space, among, progress) + "\n")
+        return
+    if output.is_terminal():
+        found = service.list_pages(space, among, progress)
         lines = [f"  {output.tier(each.tier)} {each.path}  {output.dim(shorten(each.title, 60))}" for each in found]
-        output.say("\n".join([*lines, "", f"{len(found)} pages."]))
     else:
-        sys.stdout.write("".join(f"  [{each.tier}] {each.path}\n" for each in found) + f"\n{len(found)} pages.\n")
+        lines = [f"  [{name}] {path}" for name, path in service.list_paths(space, among, progress)]
+    output.say("\n".join([*lines, "", f"{len(lines)} pages."]) if lines else "No pages indexed.")
 
 
 @memory.command()

@@ -76,7 +76,7 @@ def pass_space(command: Callable[Concatenate[Workspace, Arguments], None]) -> Ca
     @functools.wraps(command)
     def with_space(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
         root = click.get_current_context().find_root()
-        if root.obj is None:  # `akw watch` brings its own.
+        if root.obj is None:  # A caller that keeps stores open brings its own.
             as_curator = root.meta.get("as_curator", False)
             root.obj = root.with_resource(Workspace(Locations.find(), as_curator=as_curator))
         if command.__name__ != "init":

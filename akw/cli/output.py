@@ -33,13 +33,6 @@ def to_json(value: object, *, indent: int | None = 2) -> str:
     return json.dumps(value, indent=indent, default=_fields)
 
 
-def flat_json(rows: Iterable[dict[str, object]]) -> str:
-    """The same as `to_json` for rows that hold no list or object, and several times quicker."""
-    encode = json.JSONEncoder(separators=(",\n    ", ": ")).encode
-    body = ",\n".join(f"  {{\n    {encode(row)[1:-1]}\n  }}" for row in rows)
-    return f"[\n{body}\n]" if body else "[]"
-
-
 def emit(value: object, as_json: bool, text: str | Iterable[str] = ()) -> None:
     """Print a result as JSON, or as its lines of text."""
     if as_json:

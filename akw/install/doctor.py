@@ -154,14 +154,14 @@ def _failures(space: Workspace) -> Check:
 
 
 def _index(space: Workspace) -> Iterator[Check]:
-    import duckdb
+    from akw.search import engine
 
     found = scan(space.locations.vault)
     index = space.keep("index", lambda: Index(space.locations))
     try:
         waiting = len(index.compare(found))
         skipped = service.skipped(index, found.skipped)
-    except duckdb.Error:
+    except engine.Error:
         yield Check("index", WARNING, "The index is damaged.", "The next search rebuilds it.")
         return
     state = f"; the next search adds {waiting:,}" if waiting else ", up to date"

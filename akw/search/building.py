@@ -16,53 +16,59 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _BATCH_CHARS = 2_000_000
+_MAX_MEMORY_MB = 800  # Past its limit DuckDB spills to disk, which is slower.
 _SIZE = 2 + len(rows.FACETS)  # Places in a row, from 1. The first holds the page's id.
 _ENTRY = _SIZE + len(rows.WORDS) + 1
 _PAGE_COLUMNS = [
     *(f'f[{at}]::{kind} AS "{name}"' for at, (name, kind) in enumerate(rows.FACETS.items(), 2)),
     *(f'f[{at}]::{kind} AS "{name}"' for at, (name, kind) in enumerate(entries.COLUMNS.items(), _ENTRY)),
 ]
-_COUNTS = (f"least(sum((field = {at})::INTEGER), 255)::UTINYINT AS {name}" for at, name in enumerate(rows.WORDS, 1))
+# A term's counts in all fields are summed as one number: the body's in the low bits, then nine bits for each field.
+_FIELDS = [("f[-1]", 1), *((f"f[{_SIZE + at + 1}]", 1 << 24 + 9 * at) for at in range(len(rows.WORDS)))]
+_COUNTS = (f"least(n >> {24 + 9 * at} & 511, 255)::UTINYINT AS {name}" for at, name in enumerate(rows.WORDS))
+_SPREAD = """
+    SELECT page, f[{size}]::INTEGER AS size, {unit}::BIGINT AS unit, unnest(string_split({terms}, ' ')) AS word
+    FROM batch
+"""
 
 _BATCH = f"""
     CREATE OR REPLACE TABLE batch AS SELECT f[1]::INTEGER AS page, f
     FROM (SELECT string_split(unnest(string_split($1, '{stored.ROW}')), '{stored.FIELD}') AS f)
 """
 _COUNT = f"""
-    CREATE OR REPLACE TABLE counted AS
-    SELECT word, page, any_value(size) AS size, least(sum((field = 0)::INTEGER), 65535)::USMALLINT AS body,
-           {", ".join(_COUNTS)}
-    FROM (
-        SELECT page, f[{_SIZE}]::INTEGER AS size, field,
-               unnest(string_split(f[if(field = 0, -1, {_SIZE} + field)], ' '))
-        FROM batch, range({len(rows.WORDS) + 1}) AS fields(field)
-    ) AS spread(page, size, field, word)
-    WHERE word NOT IN ('', '{stored.PASSAGE[0]}') GROUP BY word, page
+    CREATE OR REPLACE TABLE counted AS SELECT word, page, size, sum(unit)::BIGINT AS n
+    FROM ({" UNION ALL ".join(_SPREAD.format(size=_SIZE, terms=terms, unit=unit) for terms, unit in _FIELDS)})
+    GROUP BY word, page, size HAVING word NOT IN ('', '{stored.PASSAGE[0]}')
+"""
+_POSTINGS = f"""
+    SELECT hash(word) AS term, page, size, least(n & 16777215, 65535)::USMALLINT AS body, {", ".join(_COUNTS)}
+    FROM counted
 """
 # By table: its rows in a batch, and its order. Sorted by term, a lookup reads only the blocks that hold the term.
 _TABLES = {
     "pages": (f"SELECT page, {', '.join(_PAGE_COLUMNS)} FROM batch", "ORDER BY page"),
-    "postings": ("SELECT hash(word) AS term, * EXCLUDE (word) FROM counted", "ORDER BY term, page"),
+    "postings": (_POSTINGS, "ORDER BY term, page"),
     "records": (f"SELECT page, array_to_string(f[{_ENTRY}:], '{stored.FIELD}') AS record FROM batch", ""),
-    "words": ("SELECT DISTINCT word FROM counted", ""),
 }
 
 
 class Builder:
     """Collects pages, then writes them out as one part. With no folder, the part stays in memory."""
 
-    def __init__(self, db: DuckDBPyConnection, folder: str | None) -> None:
+    def __init__(self, db: DuckDBPyConnection, folder: str | None, pages: int) -> None:
         self._db = db.cursor()
         self._folder = folder
         self._scratch = os.path.join(folder, f"build-{os.urandom(6).hex()}") if folder else ""
         self._stage = parts.new_alias()
         self._listing: list[tuple[int, int, int, int]] = []
         self._rows: list[str] = []
+        self._words: set[str] = set()
         self._held_chars = 0
         self._is_staged = False
         if self._scratch:
             os.mkdir(self._scratch, 0o700)
         self._db.execute(f"ATTACH ':memory:' AS {self._stage}; USE {self._stage}")
+        self._db.execute(f"SET memory_limit = '{min(max(pages // 100, parts.MEMORY_MB), _MAX_MEMORY_MB)}MB'")
 
     @property
     def weight(self) -> int:
@@ -90,10 +96,13 @@ class Builder:
 
         for table in ("pages", "postings"):
             self._db.execute(f"CREATE TABLE {alias}.{table} AS FROM ({merged(table)}) {_TABLES[table][1]}")
-        words = " UNION ALL ".join(["FROM new_words", *(f"FROM {old.alias}.words" for old in moved)])
+        words = " UNION ALL ".join(
+            ["SELECT unnest(string_split($1, ' ')) AS word", *(f"FROM {old.alias}.words" for old in moved)]
+        )
         still_used = f"WHERE hash(word) IN (SELECT term FROM {alias}.postings)" if moved else ""
+        query = f"CREATE TABLE {alias}.words AS SELECT DISTINCT word FROM ({words}) {still_used} ORDER BY word"
+        self._db.execute(query, [" ".join(self._words) or None])
         self._db.execute(f"""
-            CREATE TABLE {alias}.words AS SELECT DISTINCT word FROM ({words}) {still_used} ORDER BY word;
             CREATE TABLE {alias}.records (page INTEGER PRIMARY KEY, record VARCHAR USING COMPRESSION uncompressed);
             INSERT INTO {alias}.records {merged("records")}
         """)
@@ -109,7 +118,7 @@ class Builder:
 
     def close(self) -> None:
         try:
-            self._db.execute(f"USE memory; DETACH {self._stage}")
+            self._db.execute(f"USE memory; DETACH {self._stage}; SET memory_limit = '{parts.MEMORY_MB}MB'")
             self._db.close()
         finally:
             if self._scratch:
@@ -133,4 +142,8 @@ class Builder:
             self._db.execute(_BATCH, [stored.ROW.join(self._rows) if self._rows else None])
             verb = "INSERT INTO new_{}" if self._is_staged else "CREATE TABLE new_{} AS"
             self._db.execute(";".join([_COUNT, *(f"{verb.format(name)} {sql}" for name, (sql, _) in _TABLES.items())]))
+            ((words,),) = self._db.execute(
+                "SELECT coalesce(string_agg(DISTINCT word, ' '), '') FROM counted"
+            ).fetchall()
+            self._words.update(words.split())
         self._rows, self._held_chars, self._is_staged = [], 0, True

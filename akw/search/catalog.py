@@ -46,15 +46,14 @@ def gather(
 
 
 def _from_index(locations: Locations, found: Scan, condition: str) -> tuple[list[Entry], list[str]] | None:
-    import duckdb
-
+    from akw.search import engine
     from akw.search.index import Index
 
     index = Index(locations)
     try:
         missing = index.compare(found)
         return index.entries(f"problem = '' AND ({condition})"), missing
-    except duckdb.Error:
+    except engine.Error:
         return None  # The next search rebuilds it.
     finally:
         index.close()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import os
 import time
@@ -27,6 +28,8 @@ Progress = Callable[[Sequence[str]], Iterable[str]]
 
 _SMALL_PART = 100_000  # Terms. Rewriting a part this small costs less than opening one more on every search.
 _LARGE_BUILD = 300  # Pages. Processes take turns at a build this large, so that it is done once.
+_LONG_PAGE = 50_000  # Terms.
+_JOB = 100  # Pages that another process reads at a time.
 _SHARED_BUILD = 1_000  # Pages. From here on, starting other processes to read them pays.
 
 
@@ -69,14 +72,16 @@ class Index:
         return [Entry(*row) for row in self.fetch(f"SELECT {columns} FROM {self.rows('pages', condition)}", values)]
 
     def stored(self, page_ids: list[int]) -> dict[int, Stored]:
-        selects = []
+        found: dict[int, Stored] = {}
         for part in self._parts:
-            own = [str(page - part.offset) for page in page_ids if part.ids and 0 <= page - part.offset <= part.ids[-1]]
-            if own:
-                rows = f"{part.alias}.records WHERE page IN ({','.join(own)})"
-                selects.append(f"SELECT page + {part.offset}, record FROM {rows}")
-        found = self.fetch(" UNION ALL ".join(selects)) if selects else []
-        return {page: stored.parse(record) for page, record in found}
+            own = [page - part.offset for page in page_ids if part.ids and 0 <= page - part.offset <= part.ids[-1]]
+            # DuckDB holds several copies of what it returns, so long pages are fetched one by one.
+            long = [page for page in own if part.sizes[bisect.bisect_left(part.ids, page)] > _LONG_PAGE]
+            for pages_at_once in filter(None, [set(own) - set(long), *([page] for page in long)]):
+                rows = f"{part.alias}.records WHERE page IN ({','.join(map(str, pages_at_once))})"
+                for page, record in self.fetch(f"SELECT page, encode(record) FROM {rows}"):
+                    found[page + part.offset] = stored.parse(record)
+        return found
 
     def words(self, condition: str) -> list[str]:
         """Terms from the vocabulary. Some may belong to pages that are gone."""
@@ -121,7 +126,7 @@ class Index:
 
         `unsaved` holds pages that are not on disk. They stay in memory, as all does if nothing can be written.
         """
-        import duckdb
+        from akw.search import engine
 
         self.unsaved = unsaved or {}
         if self.unsaved:
@@ -138,7 +143,7 @@ class Index:
         if not self.unsaved and self._is_writable():
             try:
                 return self._build_in_turn(found, missing, deadline, progress)
-            except (OSError, duckdb.IOException):
+            except (OSError, engine.IOException):
                 missing = self.compare(found)  # A full disk.
         return self._build(found, missing, None, deadline, progress) if missing else 0
 
@@ -166,7 +171,7 @@ class Index:
     ) -> int:
         from akw.search.building import Builder
 
-        builder, added = Builder(self.db, folder), 0
+        builder, added = Builder(self.db, folder, len(missing)), 0
         try:
             # Curated pages first, then the newest sessions, in case time runs out.
             missing = sorted(missing, key=lambda path: (not path.startswith("1_"), path), reverse=True)
@@ -200,7 +205,7 @@ class Index:
             return
         from akw.base import workers
 
-        jobs = ((self.root, paths[at : at + 40]) for at in range(0, len(paths), 40))
+        jobs = ((self.root, paths[at : at + _JOB]) for at in range(0, len(paths), _JOB))
         for batch in workers.in_order(rows.read_all, jobs, min(workers.CORES, 3) if workers.CORES > 1 else 0):
             yield from batch
 
@@ -216,7 +221,7 @@ class Index:
         return chosen
 
     def _attach_listed(self) -> None:
-        import duckdb
+        from akw.search import engine
 
         folder = self._locations.index
         for _ in range(5):  # A part may be merged into a newer one between the listing and the opening.
@@ -227,7 +232,7 @@ class Index:
                 if all(part.name != name for part in self._parts):
                     try:
                         self._parts.append(parts.attach(self.db, folder, name))
-                    except (duckdb.Error, ValueError, IndexError):
+                    except (engine.Error, ValueError, IndexError):
                         complete = False
                         parts.remove(folder, name)
                         self._ignored.add(name)

@@ -6,7 +6,9 @@ counts only while a file in the vault has that stamp. Parts may overlap or vanis
 
 from __future__ import annotations
 
+import contextlib
 import os
+import threading
 import time
 from array import array
 from collections.abc import Iterable
@@ -21,8 +23,12 @@ if TYPE_CHECKING:
 FORMAT = 2
 """Raise it with any change to the tables, the analyser, the passages or the entries: older parts are then dropped."""
 
+MEMORY_MB = 200
+
 _SUFFIX = f".v{FORMAT}.duckdb"
 _ABANDONED_AFTER = 3600
+
+_ahead: dict[str, tuple[threading.Thread, list[DuckDBPyConnection]]] = {}
 
 
 @dataclass
@@ -54,18 +60,39 @@ class Part:
         return f"SELECT * REPLACE (page + {self.offset} AS page) FROM {self.alias}.{table} WHERE {condition}"
 
 
+def connect_ahead(folder: str) -> None:
+    """Start DuckDB on another thread, for the next `connect`. Most of that work needs no interpreter."""
+
+    def start() -> None:
+        with contextlib.suppress(Exception):  # `connect` meets it again, and reports it.
+            opened.append(_connect(folder))
+
+    opened: list[DuckDBPyConnection] = []
+    _ahead[folder] = threading.Thread(target=start), opened
+    _ahead[folder][0].start()
+
+
 def connect(folder: str) -> DuckDBPyConnection:
+    if folder not in _ahead:
+        return _connect(folder)
+    thread, opened = _ahead.pop(folder)
+    thread.join()
+    return opened[0] if opened else _connect(folder)
+
+
+def _connect(folder: str) -> DuckDBPyConnection:
     """A large build spills to a scratch folder beside the parts, which DuckDB makes and removes as needed."""
-    import duckdb
+    from akw.search import engine
 
     settings: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
+        "checkpoint_threshold": "1TB",  # Each checkpoint of a growing table would compress its last rows again.
         "threads": min(os.cpu_count() or 1, 4),
-        "memory_limit": "200MB",
+        "memory_limit": f"{MEMORY_MB}MB",
         "temp_directory": os.path.join(folder, f"build-spill-{os.urandom(6).hex()}"),
     }
-    return duckdb.connect(":memory:", config=settings)
+    return engine.connect(":memory:", config=settings)
 
 
 def listed(folder: str) -> list[str]:
@@ -73,13 +100,6 @@ def listed(folder: str) -> list[str]:
         return sorted(name for name in os.listdir(folder) if name.endswith(_SUFFIX))
     except OSError:
         return []
-
-
-def is_large(folder: str) -> bool:
-    try:
-        return any(os.path.getsize(os.path.join(folder, name)) > 5_000_000 for name in listed(folder))
-    except OSError:
-        return False
 
 
 def new_name() -> str:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from hashlib import blake2b
@@ -79,7 +80,7 @@ def of_page(page: Page, held: int, modified: float) -> Row:
         str(number_for(page.path)),
         *(_listed(items) for items in (page.tags, properties, changed)),
         str(size),
-        *map(analyser.joined_terms, _words(entry, page, cut)),
+        *map(_field_terms, _words(entry, page, cut)),
         *entries.as_fields(entry),
         " ".join([f"{passage.line},{passage.last_line},{passage.turn}" for passage in cut]),
         body,
@@ -94,6 +95,14 @@ def digest(page: Page) -> int:
 
 def number_for(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def _field_terms(text: str) -> str:
+    """No term more than 255 times, which is as far as the index counts."""
+    terms = analyser.joined_terms(text)
+    if terms.count(" ") < 256:
+        return terms
+    return "".join(f"{term} " * min(uses, 255) for term, uses in Counter(terms.split()).items())
 
 
 def _listed(items: list[str]) -> str:

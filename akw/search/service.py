@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from akw.base.errors import AkwError
 from akw.base.text import clean
@@ -46,24 +46,22 @@ def with_index(
     deadline: float | None = None,
 ) -> Result:
     """Call `use` with an index that matches the vault as it is now, or as far as a deadline allows."""
+    from akw.search import engine
+
     locations = space.locations
-    scanned = space.scanner
-    if scanned is None and parts.is_large(locations.index):
-        scanned = scan_ahead.start(locations.vault)
-    import duckdb
 
     def attempt(*, rebuild: bool) -> Result:
         index = space.keep("index", lambda: Index(locations))
         if rebuild:
             index.discard()
-        found = scanned() if scanned and not rebuild else scan(locations.vault)
+        found = space.scanner() if space.scanner else scan_ahead.take(locations)
         if index.refresh(found, unsaved=unsaved, progress=progress, deadline=deadline):
             _name_skipped(space, index, found.skipped)
         return use(index)
 
     try:
         return attempt(rebuild=False)
-    except (duckdb.Error, UnicodeDecodeError):
+    except (engine.Error, UnicodeDecodeError):
         space.drop("index")
         return attempt(rebuild=True)
 
@@ -133,12 +131,28 @@ def _ranked(space: Workspace, search: Search, limit: int, *, explain: bool, keyw
 
 def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: Progress = iter) -> list[Listed]:
     """By path. It lists what is on disk, so no draft that is due is written first."""
+    return [Listed(*row) for row in _select(space, "path, title, summary, tier", among, progress)]
+
+
+def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> str:
+    """The same as a JSON array. DuckDB writes it several times faster than Python."""
+    fields = [f"""'    "{name}": ' || to_json({name})""" for name in Listed.__annotations__]
+    rows = _select(space, "'  {\n' || " + " || ',\n' || ".join(fields) + " || '\n  }'", among, progress)
+    return "[\n" + ",\n".join([text for (text,) in rows]) + "\n]" if rows else "[]"
+
+
+def list_paths(space: Workspace, among: Collection[str], progress: Progress = iter) -> list[tuple[str, str]]:
+    """Only each page's tier and path."""
+    return _select(space, "tier, path", among, progress)
+
+
+def _select(space: Workspace, columns: str, among: Collection[str], progress: Progress) -> list[tuple[Any, ...]]:
     space.require_initialised()
     condition = f"problem = '' AND tier IN {parts.among(among)}"
 
-    def select(index: Index) -> list[Listed]:
-        query = f"SELECT path, title, summary, tier FROM {index.rows('pages', condition)} ORDER BY path"
-        return [Listed(*row) for row in index.fetch(query)] if index.totals.pages else []
+    def select(index: Index) -> list[tuple[Any, ...]]:
+        query = f"SELECT {columns} FROM {index.rows('pages', condition)} ORDER BY path"
+        return index.fetch(query) if index.totals.pages else []
 
     return with_index(space, select, unsaved={}, progress=progress)
 
@@ -146,7 +160,7 @@ def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: P
 def reindex(space: Workspace, *, force: bool, progress: Progress = iter) -> Indexed:
     if force:
         space.keep("index", lambda: Index(space.locations)).discard()
-    count = len(list_pages(space, progress=progress))
+    count = len(list_paths(space, tiers.ALL, progress))
     index = space.keep("index", lambda: Index(space.locations))
     passed_over = scan(space.locations.vault).skipped
     _name_skipped(space, index, passed_over)

@@ -23,6 +23,8 @@ class Stored:
         return first, last, turn
 
 
-def parse(record: str) -> Stored:
-    *fields, places, body = record.split(FIELD)
-    return Stored(entries.from_fields(fields), places, f" {body}".split(PASSAGE[0]))
+def parse(record: bytes) -> Stored:
+    """Passages are decoded one by one: as one string, a single emoji would make all of them four times the size."""
+    first, *others = [each.decode() for each in record.split(PASSAGE[0].encode())]
+    *fields, places, first = first.split(FIELD)
+    return Stored(entries.from_fields(fields), places, [f" {first}", *others])

@@ -7,7 +7,7 @@ FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,}
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*\S)")
 CODE_SPAN = re.compile(r"(?<!`)(`{1,20})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&(lt|amp);")
-_TAG = re.compile(r"(?<!\S)#([^\s!-,.:-@\[-^`{-~]*[^\s\d!-,.:-@\[-^`{-~][^\s!-,.:-@\[-^`{-~]*)")
+_TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~]*[^\s\d!-,.:-@\[-^`{-~][^\s!-,.:-@\[-^`{-~]*)")
 
 
 def lines_with_code(lines: list[str]) -> Iterator[tuple[str, bool]]:

@@ -1,0 +1,83 @@
+import json
+import marshal
+import shutil
+import socket
+
+import pytest
+
+from akw.base import watch_client
+
+
+@pytest.fixture
+def watcher(home, akw):
+    home.write("2_knowledges/crash.md", "# Workers crash after deploy\n\nThe pool opens before the fork.\n")
+    home.converse("why do the workers stall")
+    with home.watching() as process:
+        yield process
+
+
+def served(home, *arguments):
+    """What the watcher itself answers."""
+    _, out, _ = watch_client.ask(str(home.data / "watch.sock"), ["search", *arguments, "--json"])
+    return [hit["path"] for hit in json.loads(out)]
+
+
+def test_results_are_the_same_with_and_without_it(home, watcher):
+    asked = [["workers"], ["wrokers", "--json"], ["pool", "--explain"], ["x", "-t", "nope"], ["--limit"]]
+    assert served(home, "fork") == ["2_knowledges/crash.md"]
+    watched = [vars(home.run("search", *arguments)) for arguments in asked]
+    watcher.kill()
+    watcher.wait()
+
+    assert (home.data / "watch.sock").stat().st_mode & 0o077 == 0
+    assert [vars(home.run("search", *arguments)) for arguments in asked] == watched
+
+
+def test_a_change_just_before_a_search_is_found(home, watcher):
+    for number in range(15):
+        page = home.write(f"2_knowledges/{number % 3}/new/page.md", f"word{number}x")
+        assert served(home, f"word{number}x") == [f"2_knowledges/{number % 3}/new/page.md"]
+    page.parent.rename(home.vault / "2_knowledges/moved")
+    assert served(home, "word14x") == ["2_knowledges/moved/page.md"]
+    (home.vault / "2_knowledges/moved/page.md").unlink()
+    assert served(home, "word14x") == []
+    home.session("live").turn("about the kestrel")
+    assert len(served(home, "kestrel")) == 1
+
+
+def test_it_survives_a_replaced_vault_and_index(home, watcher):
+    home.akw("reindex", "--force")
+    shutil.rmtree(home.data / "index")
+    shutil.copytree(home.vault.rename(home.root / "old"), home.vault)
+    assert served(home, "fork") == ["2_knowledges/crash.md"]
+    home.write("2_knowledges/crash.md", "A heron.")
+
+    assert (served(home, "fork"), served(home, "heron")) == ([], ["2_knowledges/crash.md"])
+
+
+def test_it_knows_who_is_asking(home, watcher):
+    session = home.session("live")
+    session.turn("about the kestrel")
+
+    assert home.run("search", "kestrel", env=session.shell).stdout == "No results found.\n"
+    assert "1 result" in home.run("search", "kestrel").stdout
+    assert "crash.md" in session.prompt("the workers crash after each deploy")
+    assert "crash.md" not in session.prompt("the workers crash after each deploy")
+
+
+@pytest.mark.parametrize("request_bytes", [b"junk", marshal.dumps(("0.0.1", ["search", "x"], "/", {}, (0, 0)))])
+def test_another_version_gets_no_answer(home, watcher, request_bytes):
+    with socket.socket(socket.AF_UNIX) as connection:
+        watch_client.reach(connection.connect, str(home.data / "watch.sock"))
+        connection.sendall(request_bytes)
+        connection.shutdown(socket.SHUT_WR)
+        assert connection.recv(1) == b""
+    assert served(home, "fork")
+
+
+def test_there_is_only_one_and_it_tidies_up(home, watcher):
+    assert "already running" in home.run("watch").stderr
+    watcher.terminate()
+
+    assert watcher.wait() == 0
+    assert not (home.data / "watch.sock").exists()
