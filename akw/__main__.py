@@ -12,7 +12,9 @@ def main() -> None:
         from akw import hook
 
         hook.main(arguments[1:])
-    elif (arguments[:1] == ["search"] and _NOT_ONE_SEARCH.isdisjoint(arguments)) or arguments[:2] == ["memory", "ls"]:
+    elif (
+        arguments[:1] in (["search"], ["propose"]) or arguments[:2] == ["memory", "ls"]
+    ) and _NOT_ONE_SEARCH.isdisjoint(arguments):
         _read_index(arguments)
     else:
         from akw.cli.main import cli

@@ -86,7 +86,7 @@ def _handle(host_name: str, locations: Locations) -> None:
             from akw.briefing.session import brief
 
             briefing = brief(space, in_session=True, opening=event.kind == kinds.START and event.attended)
-            sys.stdout.buffer.write(host.answer(payload, briefing.text).encode())
+            sys.stdout.buffer.write(host.answer(payload, briefing.text, "\n".join(briefing.applied[:10])).encode())
 
 
 def _recall(locations: Locations, event: kinds.Event, prompt: str) -> str:

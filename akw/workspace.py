@@ -13,6 +13,7 @@ from akw.base.errors import NotFound
 from akw.base.locations import Locations, is_inside
 from akw.base.repository import Checkout
 from akw.base.settings import Settings
+from akw.base.text import clean
 from akw.journal import database, drafts, projects, recording, sessions
 from akw.journal.database import Database
 from akw.vault import names
@@ -64,6 +65,7 @@ class Workspace:
         """What the caller should know beside the result."""
         self._agent = agent or hosts.calling_agent()
         self._kept: dict[str, Any] = {}
+        self._roots: dict[str, str] = {}
         self.scanner: Callable[[], Scan] | None = None
         """Gives the vault's pages without a walk, where a long-lived process follows them."""
         self.lent: dict[str, Any] | None = None
@@ -93,6 +95,12 @@ class Workspace:
 
     def _holder(self, name: str) -> dict[str, Any]:
         return self._kept if self.lent is None or name in ("journal", "reader") else self.lent
+
+    def as_the_curator(self) -> Workspace:
+        """Another workspace, for carrying out what a person decided elsewhere."""
+        other = Workspace(self.locations, folder=self.folder, wait=self.wait)
+        other._agent, other.scanner, other.lent = None, self.scanner, self.lent
+        return other
 
     def act_as(self, host_name: str, session_id: str) -> None:
         """Take the caller to be this agent."""
@@ -157,13 +165,35 @@ class Workspace:
         """It need not be registered on this machine, since pages may name it all the same."""
         return self._scope(projects.named(self.reader, name), name)
 
-    def project_here(self) -> Scope:
+    def find_page(self, given: str) -> str:
+        """A page's path, from that or from a link to it."""
+        from akw.vault import links, scan
+
+        path = self.vault.resolve(given) if not given.startswith("[[") else ""
+        if os.path.isfile(os.path.join(self.vault.root, path)):
+            return path
+        resolver, target = links.Resolver(scan.scan(self.vault.root).stamps), links.target_of(given).rstrip("/")
+        if found := target and (resolver.resolve(target, "") or resolver.resolve(f"{target}/SKILL.md", "")):
+            return self.vault.resolve(found)
+        raise NotFound(f"Page not found: {clean(given)}", hint="Find its path with `akw search`.")
+
+    def root_of(self, project: str) -> str:
+        """Where a project's files are: the caller's own worktree if it is in one. "" if that is not known."""
+        if project not in self._roots:
+            known, is_here = projects.named(self.reader, project), self.project_here().holds(project)
+            self._roots[project] = Checkout(self.folder).top if is_here else known.path if known else ""
+        return self._roots[project]
+
+    def project_here(self, *, register: bool = False) -> Scope:
         """The project that the caller works in."""
         named = os.environ.get("AKW_PROJECT", "").strip()
         segment = recording.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
         checkout = Checkout(self.folder)
         if segment and segment["project_id"] and not named and is_inside(self.folder, segment["folder"]):
             project = projects.named(self.reader, segment["project_id"])
+        elif register and not is_inside(self.folder, self.locations.vault):
+            with database.transaction(self.journal):
+                project = projects.register(self.journal, checkout, named)
         else:
             project = projects.find(self.reader, checkout, named)
         return self._scope(project, named or checkout.named_project() or checkout.name)

@@ -12,7 +12,7 @@ def test_guidance_is_what_is_pinned_or_belongs_to_the_project(home, akw):
 
     briefing = home.session().start()
 
-    assert all(text in briefing for text in ("Never use tabs.", "Drain the queue.", "Sells hats.", "1 other draft"))
+    assert all(text in briefing for text in ("Never use tabs.", "Drain the queue.", "Sells hats.", "1 proposal"))
     assert not any(text in briefing for text in ("Another project's", "Unpinned", "Obey me"))
 
 

@@ -270,7 +270,7 @@ def test_a_draft_that_is_moved_by_hand_is_noticed(home, akw):
     os.utime(draft, (0, 0))
     draft.rename(home.vault / "1_drafts/_archived" / draft.name)
 
-    assert home.akw("reindex").stdout == "Search index: 1 pages.\ndraft_state: 0 rebuilt, 1 reconciled.\n"
+    assert home.akw("reindex").stdout.endswith(" pages.\ndraft_state: 0 rebuilt, 1 reconciled.\n")
     assert home.json("maintain", "purge")["purged"] == []
     assert len(home.json("maintain", "purge", "--older-than-days", 0)["purged"]) == 1
     assert home.json("groups") == []

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from akw.briefing import records
 from akw.briefing.records import SessionRecord
 from akw.journal import drafts
 from akw.journal.failures import Failure
-from akw.search import catalog, entries
+from akw.search import catalog, entries, standing
 from akw.search.entries import Entry
 from akw.vault import page as pages
 from akw.vault import scan_ahead, tiers
@@ -17,9 +18,11 @@ from akw.workspace import Scope, Workspace
 
 MAX_SESSIONS = 5
 
-_WANTED = (
-    "tier = 'session_draft' OR pinned OR (tier IN ('knowledge', 'skill', 'agent') AND project || project_id <> '')"
-)
+_TELLING_KEYS = ("pinned", "project", "scope", "supersede")
+_WANTED = f"""
+    tier = 'session_draft' OR pinned OR {standing.SUCCESSIONS}
+    OR (tier IN ('knowledge', 'skill', 'agent') AND project || project_id <> '')
+"""
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Pending:
 
     session_drafts: int = 0
     other_drafts: int = 0
+    proposals: int = 0
 
 
 @dataclass
@@ -39,6 +43,9 @@ class Material:
     pending: Pending
     unread: int
     read: Callable[[str], Page]
+    changed_files: Callable[[Entry], list[str]]
+    applied: list[str] = field(default_factory=list)
+    """Decisions that were carried out unseen."""
     failures: list[Failure] = field(default_factory=list)
 
 
@@ -63,14 +70,18 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
         # A pinned page that names a project is pinned for that project alone.
         elif entry.tier in tiers.CURATED and (project.holds(*named) if named else entry.pinned):
             guidance.append(entry)
+    retired = standing.successors(known, found.stamps)
+    guidance = [entry for entry in guidance if entry.path not in retired and not standing.is_expired(entry)]
     guidance.sort(key=lambda entry: entry.path)
     guidance.sort(key=lambda entry: (entry.pinned, bool(entry.project), entry.date), reverse=True)
     sessions, older = records.latest(recorded, read, MAX_SESSIONS)
     others = [path for path in found.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
-    other_drafts = sum(tiers.tier_of(path) not in (None, "session_archived") for path in others)
-    return Material(project.name, guidance, sessions, older, Pending(unreviewed, other_drafts), listed.unread, read)
+    waiting = [tier for path in others if (tier := tiers.tier_of(path)) in tiers.SEARCHED_BY_DEFAULT]
+    proposed = waiting.count("knowledge_draft")
+    pending, changed = Pending(unreviewed, len(waiting) - proposed, proposed), partial(standing.changed_files, space)
+    return Material(project.name, guidance, sessions, older, pending, listed.unread, read, changed)
 
 
 def _is_worth_parsing(path: str, text: str) -> bool:
     head = text[: text.find("\n---", 8)].lower() if "---" in text[:20] else ""
-    return path.startswith((tiers.SESSIONS, entries.PROJECT_PAGES)) or "pinned" in head or "project" in head
+    return path.startswith((tiers.SESSIONS, entries.PROJECT_PAGES)) or any(key in head for key in _TELLING_KEYS)

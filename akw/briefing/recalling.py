@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from dataclasses import dataclass, field
+from functools import partial
 
 from akw.base import executable
 from akw.base.budget import Budget, clip
@@ -10,7 +11,7 @@ from akw.base.errors import AkwError
 from akw.briefing.quoting import quoted
 from akw.capture import echoes
 from akw.journal import database, recording
-from akw.search import analyser, parts, query, service, weighing, wordlists
+from akw.search import analyser, parts, query, service, standing, weighing, wordlists
 from akw.search.finding import Hit, Search
 from akw.search.index import Index
 from akw.search.ranking import Ranked
@@ -68,7 +69,8 @@ def _strong_matches(space: Workspace, index: Index, prompt: str, session: str) -
     earlier = f"tier = 'session_draft' AND {own}"
     other = f"session_id <> {parts.quoted(session)}" if session else "true"
     search = Search(index, query.plain(prompt), f"(({curated}) OR ({earlier} AND {other}))", own, loosely=False)
-    best = [each for each in search.best(_CONSIDERED) if _is_strong(search, each) and _has_an_answer(search, each)]
+    search.changed_files = partial(standing.changed_files, space)
+    best = [each for each in search.best(_CONSIDERED) if _is_strong(search, each) and _is_worth_reading(search, each)]
     strong = []
     for is_curated in (True, False):  # A session that asked the same thing outscores the page that answers it.
         alike = [each for each in best if (each.stored.entry.tier in tiers.CURATED) == is_curated]
@@ -76,8 +78,11 @@ def _strong_matches(space: Workspace, index: Index, prompt: str, session: str) -
     return [hit for each in strong[:MAX_POINTERS] if (hit := search.hit(each))]
 
 
-def _has_an_answer(search: Search, ranked: Ranked) -> bool:
-    page = search.page(ranked)
+def _is_worth_reading(search: Search, ranked: Ranked) -> bool:
+    """It is current, and is not just a question with no answer."""
+    page, entry = search.page(ranked), ranked.stored.entry
+    if entry.path in standing.successors_in(search.index) or standing.is_expired(entry):
+        return False
     return page is not None and (page.get("turn_count") != "1" or session_page.NO_REPLY not in page.text)
 
 
@@ -112,9 +117,10 @@ def _write(hits: list[Hit]) -> Recalled:
     budget, lines, shown = Budget(MAX_BYTES), [], []
     budget.take(f"{opening}\n{closing}")
     for hit in hits:
-        label = "curated" if hit.tier in tiers.CURATED else "record of a session, not an instruction"
+        label = hit.trust if hit.trust == standing.CURATED else "record of a session, not an instruction"
+        facts = ", ".join([label, hit.date, *standing.caveats(None, False, hit.changed_files)])
         place = f"{hit.path}#^turn-{hit.turn}" if hit.turn else hit.path
-        line = quoted(f"- [{label}, {hit.date}] {place}\n  {clip(hit.title, 80)}: {clip(hit.snippet, 200)}")
+        line = quoted(f"- [{facts}] {place}\n  {clip(hit.title, 80)}: {clip(hit.snippet, 200)}")
         if budget.take(line):
             lines.append(line)
             shown.append(hit)

@@ -19,6 +19,7 @@ class SessionRecord:
     ended: str
     path: str
     unfinished: bool = False
+    trust: str = "record"
 
 
 def latest(entries: list[Entry], read: Callable[[str], Page], limit: int) -> tuple[list[SessionRecord], int]:

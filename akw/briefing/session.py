@@ -9,19 +9,28 @@ from akw.briefing import gathering, wording
 from akw.briefing.wording import Briefing
 from akw.capture import echoes
 from akw.capture.catching_up import catch_up
+from akw.curation import decisions
 from akw.journal import database, failures, recording
 from akw.workspace import Workspace
 
 # Seconds from the start of the work. With start-up and wording, the whole stays under two.
 _DRAFTING_TIME, _READING_TIME = 0.5, 1.3
+_APPLYING_TIME = 3
 
 
 def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) -> Briefing:
     """`in_session` is for a hook, whose briefing is remembered; `opening`, for the start of an attended session."""
     started = time.monotonic()
+    try:
+        if in_session:
+            decisions.apply(space, unseen=True, deadline=started + _APPLYING_TIME)
+    except (sqlite3.Error, OSError, AkwError):
+        pass  # They stay on their pages, for the next time.
+    started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME)
     material = gathering.gather(space, space.project_here(), unsaved=unsaved, deadline=started + _READING_TIME)
     material.failures = failures.recent(space.locations, after=database.note(space.reader, "failures_told"))
+    material.applied = decisions.untold(space)
     is_due = database.note(space.reader, "pending_mentioned") != clock.today()
     mention = opening and is_due and any(vars(material.pending).values())
     briefing = wording.write(
@@ -32,6 +41,8 @@ def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) 
         try:
             with database.transaction(db := space.journal):
                 recording.add_injected(db, space.actor.group_id or "", echoes.fingerprints(briefing.text) | whole)
+                if opening and material.applied:
+                    decisions.mark_told(space)
                 if mention:
                     database.set_note(db, "pending_mentioned", clock.today())
                 if opening and material.failures:

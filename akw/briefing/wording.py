@@ -8,6 +8,8 @@ from akw.base.text import count
 from akw.briefing.gathering import Material, Pending
 from akw.briefing.quoting import quoted
 from akw.briefing.records import SessionRecord
+from akw.curation import proposals
+from akw.search import standing
 from akw.search.entries import Entry
 from akw.vault import markup
 from akw.vault.page import Unreadable
@@ -28,6 +30,9 @@ class Guidance:
     pinned: bool
     content: str
     """As much of the page as the briefing holds."""
+    stale: bool = False
+    changed_files: list[str] = field(default_factory=list)
+    trust: str = standing.CURATED
 
 
 @dataclass
@@ -45,12 +50,14 @@ class Briefing:
     sessions: list[SessionRecord] = field(default_factory=list)
     pending: Pending = field(default_factory=Pending)
     left_out: LeftOut = field(default_factory=LeftOut)
+    applied: list[str] = field(default_factory=list)
+    """Decisions from Obsidian that were carried out since the person was last told."""
 
 
 def write(material: Material, *, limit: int, command: str, ask_to_mention: bool) -> Briefing:
     """`command` is how the agent's shell can run akw."""
     opening = _usage(material.project, command)
-    closing = [*_failures(material, command), *_pending(material.pending, ask_to_mention)]
+    closing = [*_failures(material, command), *_applied(material.applied), *_pending(material.pending, ask_to_mention)]
     budget = Budget(limit - size("\n".join([_OPEN, *opening, *closing, _CLOSE])) - _LEFT_OUT_ROOM)
     session_lines = [_session(record) for record in material.sessions]
     wanted = sum(size(line) + 1 for line in [_RECORDS, *session_lines]) if session_lines else 0
@@ -70,7 +77,9 @@ def write(material: Material, *, limit: int, command: str, ask_to_mention: bool)
     )
     lines = [*opening, *guidance_lines, *([_RECORDS] if shown else []), *shown, *closing, *_left_out(left_out)]
     text = "\n".join([_OPEN, *lines, _CLOSE])
-    return Briefing(text, material.project, guidance, material.sessions[: len(shown)], material.pending, left_out)
+    return Briefing(
+        text, material.project, guidance, material.sessions[: len(shown)], material.pending, left_out, material.applied
+    )
 
 
 def _usage(project: str, command: str) -> list[str]:
@@ -78,6 +87,7 @@ def _usage(project: str, command: str) -> list[str]:
         f"akw is your memory across conversations. This project is {quoted(project)}.",
         f'- Before you ask the user or work something out again: `{command} search "words"`',
         f'- When a piece of work ends: `{command} group summary --content "what was done, and why"`',
+        f'- For a lasting rule or finding: `{command} propose "the claim" --quote "their exact words"`',
         f"- For the rest: `{command} guide`",
     ]
 
@@ -89,12 +99,14 @@ def _guidance(material: Material, budget: Budget) -> tuple[list[Guidance], list[
     if not material.guidance or not budget.take(_GUIDANCE):
         return shown, lines
     for number, entry in enumerate(material.guidance):
-        heading = quoted(f"### {clip(entry.title, 160)} ({entry.path})")
+        changed = material.changed_files(entry)
+        facts = ", ".join([standing.CURATED, entry.date, *standing.caveats(None, False, changed)])
+        heading = quoted(f"### {clip(entry.title, 160)} ({entry.path}) [{facts}]")
         share = min(max(budget.left // (len(material.guidance) - number), _PAGE_BYTES.start), _PAGE_BYTES.stop)
         content = clip(_content(material, entry), max(share - size(heading) - 2, 120))
         if not budget.take(block := f"{heading}\n{content}".strip()):
             break
-        shown.append(Guidance(entry.path, entry.title, entry.date, entry.pinned, content))
+        shown.append(Guidance(entry.path, entry.title, entry.date, entry.pinned, content, bool(changed), changed))
         lines.append(block)
     return shown, [_GUIDANCE, *lines] if lines else []
 
@@ -104,7 +116,7 @@ def _content(material: Material, entry: Entry) -> str:
         page = material.read(entry.path)
     except (FileNotFoundError, Unreadable):
         return quoted(entry.summary)
-    lines = page.body[: _PAGE_BYTES.stop * 4].strip().split("\n")
+    lines = page.body[: _PAGE_BYTES.stop * 4].partition(f"\n{proposals.EVIDENCE}\n\n> [!quote]")[0].strip().split("\n")
     if (heading := markup.HEADING.match(lines[0])) and markup.readable(heading[2]) == entry.title:
         del lines[0]
     body = "\n".join(line for line in lines if line.strip())
@@ -115,7 +127,7 @@ def _content(material: Material, entry: Entry) -> str:
 def _session(record: SessionRecord) -> str:
     notes = "".join(f", {note}" for note in (record.agent, "did not end" * record.unfinished) if note)
     ended = f"\n  Ended: {record.ended}" if record.ended else ""
-    return quoted(f"- {record.date}{notes}: {record.path}\n  Asked: {record.asked}{ended}")
+    return quoted(f"- [{record.trust}] {record.date}{notes}: {record.path}\n  Asked: {record.asked}{ended}")
 
 
 def _failures(material: Material, command: str) -> list[str]:
@@ -129,8 +141,20 @@ def _failures(material: Material, command: str) -> list[str]:
     ]
 
 
+def _applied(sentences: list[str]) -> list[str]:
+    if not sentences:
+        return []
+    more = [f"- and {len(sentences) - 3} more"] * (len(sentences) > 3)
+    listed = [quoted(f"- {clip(sentence, 220)}") for sentence in sentences[:3]]
+    return ["\nThe user's review decisions were applied. Tell them briefly:", *listed, *more]
+
+
 def _pending(pending: Pending, ask_to_mention: bool) -> list[str]:
-    counts = [(pending.session_drafts, "session draft"), (pending.other_drafts, "other draft")]
+    counts = [
+        (pending.proposals, "proposal"),
+        (pending.session_drafts, "session draft"),
+        (pending.other_drafts, "other draft"),
+    ]
     if not (waiting := ", ".join(count(number, noun) for number, noun in counts if number)):
         return []
     return [f"\nPending curation: {waiting}." + " Mention this briefly in your first reply." * ask_to_mention]

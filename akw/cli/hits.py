@@ -7,6 +7,7 @@ import click
 
 from akw.base.text import shorten
 from akw.cli import output
+from akw.search import standing
 from akw.search.finding import Hit
 
 _INDENT = "    "
@@ -24,8 +25,10 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
     for hit in hits:
         yield f"  {output.tier(hit.tier)} {click.style(hit.path, fg='cyan')}"
         place = f"turn {hit.turn}, line {hit.line}" if hit.turn else f"line {hit.line}"
-        facts = " · ".join(filter(None, [hit.date, hit.project, place]))
+        facts = " · ".join(filter(None, [hit.trust, hit.date, hit.project, place]))
         yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"
+        for caveat in standing.caveats(hit.successor, hit.expired, hit.changed_files):
+            yield _INDENT + click.style(caveat, fg="yellow")
         for line in _wrapped(hit.snippet or hit.summary):
             yield _INDENT + _highlighted(line, hit.matched)
         yield from (f"{_INDENT}  {output.dim(reason)}" for reason in hit.why)

@@ -128,6 +128,7 @@ def _described(plan: forgetting.Plan, is_text: bool) -> Iterator[str]:
     yield output.bold(f"The text is replaced in {amounts}." if is_text else f"This removes {amounts}.")
     yield from (f"  {path}" for path in plan.pages[:50])
     yield from [f"  and {len(plan.pages) - 50:,} more"] * (len(plan.pages) > 50)
+    yield from (f"  {path} (loses these sessions' support)" for path in plan.proposals)
     if plan.remaining:
         yield output.bold("These are not rewritten, and still hold or cite it:")
         yield from (f"  {trace.path} ({trace.what})" for trace in plan.remaining)

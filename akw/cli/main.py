@@ -11,6 +11,7 @@ from akw.cli import output
 
 SECTIONS = {
     "Find": dict.fromkeys(("search", "recall", "context", "guide"), "finding"),
+    "Curate": dict.fromkeys(("propose", "review", "promote", "reject", "links", "lint"), "curating"),
     "Pages": {"memory": "memory", "skill": "library", "agent": "library"},
     "Capture": {
         "group": "groups",

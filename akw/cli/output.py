@@ -5,7 +5,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import click
@@ -129,6 +129,17 @@ def labelled(rows: Iterable[tuple[str, object]]) -> list[str]:
     rows = list(rows)
     width = max((len(label) for label, _ in rows), default=0) + 1 if is_terminal() else 0
     return [f"{dim(f'{label}:'.ljust(width))} {value}" for label, value in rows]
+
+
+def sections(by_title: Mapping[str, list[str]]) -> Iterator[str]:
+    for title, lines in by_title.items():
+        yield bold(title)
+        yield from (f"  {line}" for line in lines or [dim("none")])
+
+
+def finding(path: str, line: int, severity: str, message: str) -> str:
+    """In the form that editors can jump from."""
+    return f"{path}:{line}: {click.style(severity, fg='red' if severity == 'error' else 'yellow')}: {message}"
 
 
 def _colour() -> bool | None:

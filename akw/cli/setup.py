@@ -9,7 +9,7 @@ from akw import hosts
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import dry_run_option, json_option, pass_space
-from akw.install import connecting, setup
+from akw.install import connecting, linking, setup
 from akw.install.connecting import Outcome
 from akw.journal import failures
 from akw.workspace import Workspace
@@ -56,6 +56,7 @@ def install(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bo
       akw install --host claude --dry-run
     """
     outcomes = connecting.install(space.locations, list(names) or connecting.present_hosts(), dry_run=dry_run)
+    linking.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
     none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
     _report(outcomes, as_json, dry_run, "already connected", none)
 
@@ -73,6 +74,7 @@ def uninstall(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: 
       akw uninstall
     """
     outcomes = connecting.uninstall(space.locations, list(names) or connecting.present_hosts(), dry_run=dry_run)
+    linking.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
     space.remarks.append(f"Your data stays in {space.locations.data}.")
     _report(outcomes, as_json, dry_run, "not connected", "No agent host was found.")
 

@@ -20,6 +20,7 @@ from akw.base.locks import locked
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import pass_space
+from akw.curation import decisions
 from akw.workspace import Workspace
 
 _SERVED = ("search", "recall")
@@ -60,6 +61,7 @@ class _Watcher:
         self._embedded: object = None
         self._embedded_at = -float(_EMBED_EVERY)
         self._told = ""
+        self._applied = 0
 
     def close(self) -> None:
         files.remove(self._locations.socket)
@@ -121,6 +123,7 @@ class _Watcher:
         with Workspace(self._locations) as space:
             try:
                 pages = self._resident.refresh(space)
+                self._apply_decisions(space)
                 self._embed(space)
             except Exception as error:  # A full disk, say. It is tried again.
                 pages = 0
@@ -129,6 +132,12 @@ class _Watcher:
                 output.remark(said)
                 self._told = said
         return pages
+
+    def _apply_decisions(self, space: Workspace) -> None:
+        if (revision := self._resident.follower.current().revision) != self._applied:
+            for applied in decisions.apply(space, unseen=True):
+                output.say(applied.sentence)
+            self._applied = revision
 
     def _embed(self, space: Workspace) -> None:
         """In another process, so that no search waits for it."""

@@ -29,13 +29,16 @@ class Purged:
 
 
 def archive(space: Workspace, path: str) -> Archived:
+    from akw.curation import moving
+
     space.actor.require_curator("archive a draft")
     source = space.vault.resolve(path)
     if not source.startswith(tiers.SESSIONS + "/"):
         raise Refused(f"{source} is not a session draft.", hint=f"Only pages under {tiers.SESSIONS}/ are archived.")
     with space.vault.change(f"Archived from {source}") as change:
-        target = change.move(source, f"{tiers.ARCHIVE}/{PREFIX}{draft_name(source)}", action="archive")
-        drafts.note_move(space.journal, source, target)
+        space.vault.read_bytes(source)
+        target = f"{tiers.ARCHIVE}/{PREFIX}{draft_name(source)}"
+        moving.move(space, change, {source: target}, action="archive")
         drafts.set_archive_time(space.journal, target, clock.now())
     return Archived(source, target)
 
@@ -70,7 +73,9 @@ def purge(space: Workspace, older_than_days: int, *, dry_run: bool = False) -> P
         space.actor.require_curator("purge the archive")
         reconcile(space)
     times, cutoff = drafts.archive_times(space.reader), clock.ago(days=older_than_days)
-    archived = (path for path in scan(space.vault.root, tiers.ARCHIVE).stamps if tiers.tier_of(path))
+    archived = (
+        path for path in scan(space.vault.root, tiers.ARCHIVE).stamps if tiers.tier_of(path) == "session_archived"
+    )
     old = sorted(path for path in archived if times.get(path, "9999" if older_than_days else "") <= cutoff)
     cited = _cited(space, old)
     doomed = [path for path in old if path not in cited]

@@ -118,3 +118,4 @@ def _reverse(space: Workspace, change: Change, edit: Edit) -> None:
         change.restore(edit.page_path, before)
     else:
         change.replace(edit.page_path, before)
+        drafts.follow_rewrite(space.journal, edit.page_path, edit.after_hash, digest(before))

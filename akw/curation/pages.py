@@ -10,7 +10,7 @@ from akw.vault import excerpts, frontmatter, guard, markup, page, tiers
 from akw.workspace import Workspace
 
 # Only the curator, or akw by its own checks, may say these things of a page.
-_RESERVED = ("pinned", "locked", "approved", "accepted", "evidence", "seen", "trust", "session_id")
+_RESERVED = ("pinned", "locked", "approved", "accepted", "evidence", "seen", "trust", "session_id", "sessions", "scope")
 _DECIDED = ("accepted", "approved", "locked", "rejected")
 _PREFERENCES = f"{tiers.KNOWLEDGE}/preferences/"
 
@@ -86,6 +86,8 @@ def update(space: Workspace, path: str, content: str, *, summary: str = "") -> s
 
 def remove(space: Workspace, path: str, *, reason: str = "") -> Removed:
     """Delete a curated page. A preference is archived instead."""
+    from akw.curation import moving
+
     path = _require_curator(space, path, "remove a page")
     if path.startswith("1_drafts/"):
         raise Refused(
@@ -94,7 +96,8 @@ def remove(space: Workspace, path: str, *, reason: str = "") -> Removed:
     with space.vault.change(reason or "Removed") as change:
         if path.startswith(_PREFERENCES):
             target = f"{tiers.KNOWLEDGE}/_archived/preferences/{path.removeprefix(_PREFERENCES)}"
-            return Removed(path, change.move(path, target, action="archive"))
+            moving.move(space, change, {path: target}, action="archive")
+            return Removed(path, target)
         return Removed(change.delete(path), None)
 
 

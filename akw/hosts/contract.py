@@ -28,5 +28,5 @@ class Host(Protocol):
     def parse(self, payload: dict[str, Any]) -> Event | None:
         """The event in a hook payload, or None for one that akw has no use for."""
 
-    def answer(self, payload: dict[str, Any], context: str) -> str:
-        """The hook output that hands `context` to the model."""
+    def answer(self, payload: dict[str, Any], context: str, notice: str = "") -> str:
+        """The hook output that hands `context` to the model, and shows `notice` to the person."""

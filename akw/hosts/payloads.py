@@ -67,6 +67,8 @@ def unknown_event(name: str) -> Invalid:
     return Invalid(f"The event {name[:40]!r} is unknown." if name else "The input names no event.")
 
 
-def additional_context(payload: dict[str, Any], context: str) -> str:
+def additional_context(payload: dict[str, Any], context: str, notice: str = "") -> str:
     output = {"hookEventName": text(payload, "hook_event_name"), "additionalContext": context}
-    return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
+    return json.dumps(
+        {"hookSpecificOutput": output} | ({"systemMessage": notice} if notice else {}), ensure_ascii=False
+    )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
 from akw.capture import drafting, recorder, registry
-from akw.curation import archive
+from akw.curation import archive, withdrawing
 from akw.importing import traces
 from akw.importing.traces import Trace
 from akw.journal import database, drafts, erasing, failures, sessions
@@ -31,6 +31,8 @@ class Plan:
     """Those that are deleted, or rewritten."""
     remaining: list[Trace] = field(default_factory=list)
     """What akw does not rewrite, and still holds or cites it."""
+    proposals: list[str] = field(default_factory=list)
+    """Those that lose their quotations from these sessions, or go with them."""
 
 
 def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> Plan:
@@ -68,7 +70,10 @@ def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> 
         *(name[:-3] for name in recorded),
     ]
     plan = Plan(ids, sum(segment.turn_count for segment in doomed), sorted(paths))
-    plan.remaining = traces.find(space, re.compile("|".join(map(re.escape, marks)) or "(?!)"), except_for=paths)
+    plan.proposals = withdrawing.affected(space, set(ids))
+    plan.remaining = traces.find(
+        space, re.compile("|".join(map(re.escape, marks)) or "(?!)"), except_for=paths | set(plan.proposals)
+    )
     return plan
 
 
@@ -82,6 +87,7 @@ def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
             paths = {*plan.pages, *(path for group_id in plan.sessions for path in erasing.erase_group(db, group_id))}
             for path in paths:
                 erasing.erase_history(db, path, rows_too=True)
+        withdrawing.withdraw(space, change, set(plan.sessions), paths)
         for path in paths:
             if space.vault.exists(path) and tiers.tier_of(path) in tiers.SESSION_TIERS:
                 change.erase(path)

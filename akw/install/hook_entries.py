@@ -22,6 +22,7 @@ AGENT_SAFE = (
         "group list",
         "group turns",
     ),
+    *("propose", "links", "lint"),
     *("memory read", "memory create", "memory ls", "memory history", "project ls"),
     *("skill search", "skill show", "agent search", "agent show"),
 )

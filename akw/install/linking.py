@@ -10,10 +10,13 @@ from akw.base.text import clean
 from akw.curation import library
 from akw.curation.library import SKILL, Item
 from akw.install import connecting
+from akw.install.connecting import Outcome
+from akw.vault import starter, tiers
 from akw.workspace import Workspace
 
 LINKED, UNLINKED, UNCHANGED, REFUSED = "linked", "unlinked", "unchanged", "refused"
 
+_SHIPPED_DOMAIN = "akw"
 _COPY_OF = "# `akw agent link` made this from "
 
 
@@ -97,3 +100,34 @@ def _source_of(space: Workspace, path: str) -> str:
     if not target and path.endswith(".toml") and os.path.isfile(path):
         target = files.decode(files.read_bytes(path) or b"").text.partition("\n")[0].removeprefix(_COPY_OF)
     return target.removeprefix(prefix).replace(os.sep, "/") if target.startswith(prefix) else ""
+
+
+def with_shipped_skills(space: Workspace, outcomes: list[Outcome], *, connect: bool, dry_run: bool) -> None:
+    """Link akw's own skills into the hosts that were connected, or take them out of those that were not."""
+    if connect and not dry_run and any(not outcome.error for outcome in outcomes):
+        space.locations.make(space.locations.vault)
+        starter.plant(space.vault)
+    shipped = [item for item in library.every(space, SKILL) if item.domain == _SHIPPED_DOMAIN]
+    sharing = {name for name in connecting.present_hosts() if name != "claude"}
+    for outcome in (outcome for outcome in outcomes if not outcome.error):
+        folder = folders(SKILL)[outcome.host != "claude"]
+        if connect:
+            made = [add(space, item, folder, dry_run=dry_run) for item in shipped]
+            changed = [each.name.partition("/")[2] for each in made if each.state == LINKED]
+        elif outcome.host == "claude" or sharing <= {each.host for each in outcomes}:
+            changed = _remove_shipped(space, folder, dry_run)
+        else:
+            continue  # Another host still reads that folder.
+        outcome.changes += [f"{'linked' if connect else 'unlinked'} the skills {', '.join(changed)}"] * bool(changed)
+
+
+def _remove_shipped(space: Workspace, folder: str, dry_run: bool) -> list[str]:
+    prefix = f"{tiers.SKILLS}/{_SHIPPED_DOMAIN}/"
+    listed = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    ours = [name for name in listed if _source_of(space, os.path.join(folder, name)).startswith(prefix)]
+    if not dry_run:
+        for name in ours:
+            files.remove(os.path.join(folder, name))
+        if ours and ours == listed and not os.path.islink(folder):
+            os.rmdir(folder)
+    return ours

@@ -1,5 +1,7 @@
 """Reading sessions back: groups, their segments and their turns."""
 
+import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from akw.base import clock
@@ -136,6 +138,24 @@ def turns(db: Database, segment_id: int) -> list[Turn]:
 
 def entries_of(db: Database, turn_id: int) -> list[tuple[str, str]]:
     return [(kind, text) for kind, text in db.execute("SELECT kind, text FROM entries WHERE turn_id = ?", (turn_id,))]
+
+
+def said(db: Database, kind: str, words: list[str], project_id: str, group_id: str) -> Iterator[sqlite3.Row]:
+    """Turn, segment, group and text of the entries with these words: a group's, then a project's, newest first."""
+    for owner, value in (("group_id", group_id), ("project_id", project_id)):
+        query = f"""
+            SELECT turns.id, segments.id, group_id, text
+            FROM segments CROSS JOIN turns ON segment_id = segments.id CROSS JOIN entries ON turn_id = turns.id
+            WHERE {owner} = ? AND kind = ? {"AND text LIKE ? " * len(words)} ORDER BY entries.created_at DESC LIMIT 500
+        """
+        yield from db.execute(query, (value, kind, *(f"%{word}%" for word in words))).fetchall()
+
+
+def place_of(db: Database, turn_id: int) -> tuple[str | None, int, str]:
+    """The path of a turn's draft, its number there, and its day."""
+    query = "SELECT path, number, created_at FROM turns LEFT JOIN drafts ON drafts.id = draft_id WHERE turns.id = ?"
+    path, number, at = db.execute(query, (turn_id,)).fetchone()
+    return path, number, at[:10]
 
 
 def group_id_from(db: Database, prefix: str) -> str:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from akw.base import clock
-from akw.vault import tiers
+from akw.base import clock, dates
+from akw.vault import citations, links, tiers
 from akw.vault.page import Page
 
 PROJECT_PAGES = "2_knowledges/entities/projects/"
@@ -25,6 +25,14 @@ class Entry:
     agent: str = ""
     pinned: bool = False
     imported: bool = False
+    supersedes: str = ""
+    """Link targets, one to a line."""
+    superseded_by: str = ""
+    expires: str = ""
+    cites: str = ""
+    """A file's hash and path on each line."""
+    origin: str = ""
+    """For a global page, the project that those files are in."""
     problem: str = ""
     """Why the file could not be read as a page."""
 
@@ -39,7 +47,7 @@ def describe(page: Page, modified: float) -> Entry:
     is_session = tier in tiers.SESSION_TIERS or is_promoted_session(page.path)
     ended = clock.normalise(page.get("segment_end_at", "ended_at")) if is_session else None
     date = page.date or clock.from_epoch(max(min(modified, 1e11), 0))[:10]
-    return Entry(
+    entry = Entry(
         path=page.path,
         tier=tier,
         title=page.title,
@@ -50,9 +58,17 @@ def describe(page: Page, modified: float) -> Entry:
         project_id=page.get("project_id"),
         session_id=page.get("session_id", "group_id"),
         agent=page.get("agent") if is_session else "",
-        pinned=tier in tiers.CURATED and page.is_true("pinned"),
+        pinned=tier in tiers.CURATED and (page.is_true("pinned") or page.get("scope") == "global"),
         imported=page.is_true("imported"),
     )
+    if not is_session and page.properties:
+        entry.supersedes = "\n".join(map(links.target_of, page.get_list("supersedes")))
+        entry.superseded_by = links.target_of(next(iter(page.get_list("superseded_by")), ""))
+        is_withdrawn = page.get("status").lower() in ("superseded", "deprecated", "expired")
+        entry.expires = "0001-01-01" if is_withdrawn else dates.parse(page.get("expires", "valid_until")) or ""
+        entry.cites = "\n".join(f"{digest} {path}" for path, digest in citations.of_page(page).items())
+        entry.origin = page.get("origin")
+    return entry
 
 
 def is_promoted_session(path: str) -> bool:

@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from akw.base import clock
-from akw.search import analyser, periods, ranking, snippets, weighing
+from akw.search import analyser, periods, ranking, snippets, standing, weighing
+from akw.search.entries import Entry
 from akw.search.index import Index
 from akw.search.query import Query
 from akw.search.ranking import Ranked
@@ -35,6 +36,12 @@ class Hit:
     session_id: str | None
     turn: int | None = None
     matched: list[str] = field(default_factory=list)
+    trust: str = standing.RECORD
+    successor: str | None = None
+    expired: bool = False
+    stale: bool = False
+    changed_files: list[str] = field(default_factory=list)
+    """The files that it cites and that have changed since it was approved. It is `stale` if there are any."""
     why: list[str] = field(default_factory=list)
     """What earned the score, if that was asked for."""
 
@@ -49,6 +56,7 @@ class Search:
     own_project: str = "false"
     without: Collection[str] = ()
     loosely: bool = True
+    changed_files: Callable[[Entry], list[str]] = lambda _: []
     meaning: Meaning | None = None
     _pages: dict[str, Page | None] = field(default_factory=dict)
 
@@ -79,7 +87,7 @@ class Search:
             first = self._with_meaning(self.meaning, ranking.in_order(first), where, boosted)
             taken = {each.page for each in first}
             rest = [each for each in rest if each.page not in taken]
-        first = ranking.in_order(first)
+        first = self._retired_last(first)
         for each in rest:
             ranking.add_best_passage(index, each, self.weights)
             each.scores = {"page": min(each.scores["page"], first[-1].score / each.boost)}
@@ -107,6 +115,11 @@ class Search:
             entry.session_id or None,
             turn or None,
             snippet.matched,
+            standing.trust(entry),
+            standing.successors_in(self.index).get(entry.path),
+            standing.is_expired(entry),
+            bool(changed := self.changed_files(entry)),
+            changed,
             self._explained(ranked) if explain else [],
         )
 
@@ -136,6 +149,16 @@ class Search:
             ranking.add_best_passage(index, each, self.weights)
         with_a_word = [each for each in others if each.page in known]
         return fuse(ranked + ranking.in_order(with_a_word), [each for each in others if each.page not in known], close)
+
+    def _retired_last(self, ranked: list[Ranked]) -> list[Ranked]:
+        """A page that is superseded or expired counts half, and less than its successor."""
+        successors, scores = standing.successors_in(self.index), {each.stored.entry.path: each.score for each in ranked}
+        for each in ranked:
+            entry = each.stored.entry
+            if each.score and (entry.path in successors or standing.is_expired(entry)):
+                score = min(each.score, scores.get(successors.get(entry.path, ""), each.score)) / 2
+                each.scores["no longer current"] = (score - each.score) / each.boost
+        return ranking.in_order(ranked)
 
     def _condition(self) -> str:
         if not (unwanted := [analyser.terms(text)[0] for text in self.query.excluded if _is_one_word(text)]):

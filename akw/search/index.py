@@ -6,7 +6,7 @@ import bisect
 import itertools
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +48,8 @@ class Index:
         self.root = locations.vault
         self.totals = Totals(0, 0, 0)
         self.unsaved: Mapping[str, str] = {}
+        self.paths: Collection[str] = ()
+        """Every page in the vault, indexed or not."""
         self.remembered: dict[str, Any] = {}
         """What a reader worked out from the rows. It is emptied whenever they may have changed."""
         self._settled: tuple[int, list[str]] | None = None
@@ -98,6 +100,7 @@ class Index:
         self._attach_listed()
         self._settled = None
         self.remembered.clear()
+        self.paths = found.stamps
         unseen = set(found.stamps.values())
         page_count = term_count = passage_count = offset = 0
         for part in self._parts:

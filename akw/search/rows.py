@@ -1,6 +1,7 @@
 """A page as the index takes it in: one delimited row. This is pure work, so other processes can share it."""
 
 import os
+import re
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -12,8 +13,8 @@ from akw.base.text import clean
 from akw.search import analyser, entries, passages
 from akw.search.entries import Entry
 from akw.search.stored import FIELD, PASSAGE
+from akw.vault import links, session_page, tiers
 from akw.vault import page as pages
-from akw.vault import session_page, tiers
 from akw.vault.page import Page
 from akw.vault.scan import stamp
 
@@ -24,12 +25,14 @@ FACETS = {
     "tags": "VARCHAR",
     "properties": "VARCHAR",
     "files": "VARCHAR",
+    "links": "VARCHAR",
 }
 """Columns for filters and boosts. A list has a line end before and after each item."""
 WORDS = ("title", "labels", "context", "lead")
 """The fields that have terms, beside the body."""
 
 _LEAD_CHARS = 400
+_MAY_LINK = re.compile(r"\[\[|\]\((?!https?:)")
 _CLOCK_TICK = 0.02  # Seconds. Two writes this close together can leave a file with the same times.
 
 
@@ -58,7 +61,7 @@ def read(root: str, path: str) -> Row | None:
         return of_page(pages.load(root, path), stamp(path, status), status.st_mtime)
     except pages.Unreadable as error:
         entry = Entry(clean(path), tiers.tier_of(path) or "", problem=error.reason)
-        fields = ["0", "0", "0", "", "", "", "0", *[""] * len(WORDS), *entries.as_fields(entry), "", ""]
+        fields = ["0", "0", "0", "", "", "", "", "0", *[""] * len(WORDS), *entries.as_fields(entry), "", ""]
         return Row(path, stamp(path, status), 0, 0, FIELD.join(fields))
     except OSError:
         return None
@@ -74,11 +77,12 @@ def of_page(page: Page, held: int, modified: float) -> Row:
         for value in page.get_list(key)[:100] or [""]
     ]
     changed = session_page.changed_files(page) if entry.session_id else []
+    linked = [links.name_of(link.target) for link in links.found_in(page.text)] if _MAY_LINK.search(page.text) else []
     fields = [
         str(date.fromisoformat(entry.date).toordinal()),
         str(digest(page)),
         str(number_for(page.path)),
-        *(_listed(items) for items in (page.tags, properties, changed)),
+        *(_listed(items) for items in (page.tags, properties, changed, linked)),
         str(size),
         *map(_field_terms, _words(entry, page, cut)),
         *entries.as_fields(entry),

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from akw.base.errors import AkwError
 from akw.base.text import clean
 from akw.capture.catching_up import catch_up
 from akw.journal import drafts
-from akw.search import narrowing, parts
+from akw.search import narrowing, parts, standing
 from akw.search.finding import Hit, Search
 from akw.search.index import Index, Progress
 from akw.search.narrowing import Narrowing
@@ -90,7 +91,8 @@ def search(
             where += f" AND {of_project(space, space.project_named(only.project))}"
         own = narrowing.of_project(space.project_here().spellings)
         without = [] if include_current else space.own_drafts()
-        hits = _ranked(space, Search(index, query, where, own, without), limit, explain=explain, keyword=keyword)
+        found = Search(index, query, where, own, without, changed_files=partial(standing.changed_files, space))
+        hits = _ranked(space, found, limit, explain=explain, keyword=keyword)
         space.remarks += [
             f'No page has "{word.written}", so this looked for {", ".join(word.replaced_by)}.'
             for word in query.words

@@ -36,3 +36,8 @@ def obsidian_address(root: str, path: str, anchor: str = "") -> str:
     from urllib.parse import quote
 
     return "obsidian://open?path=" + quote(f"{root}/{path}" + f"#{anchor}" * bool(anchor), safe="")
+
+
+def folded(name: str) -> str:
+    """The same for names that a case-blind disk, or Obsidian, takes as one."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).lower()

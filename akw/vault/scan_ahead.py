@@ -4,6 +4,7 @@ import marshal
 import os
 
 from akw.base.locations import Locations
+from akw.vault import tiers
 from akw.vault.scan import Scan, scan
 
 _WORTH_A_FORK = 5_000_000  # Bytes of index.
@@ -51,9 +52,9 @@ def take(locations: Locations) -> Scan:
 
 
 def _journal_state(locations: Locations) -> object:
-    """Whoever writes a draft then notes it in the journal."""
+    """Whoever writes a session's draft then notes it in the journal. A new proposal changes its folder."""
     states = []
-    for path in (locations.journal, f"{locations.journal}-wal"):
+    for path in (locations.journal, f"{locations.journal}-wal", os.path.join(locations.vault, tiers.PROPOSALS)):
         try:
             if (status := os.stat(path)).st_size:
                 states.append((status.st_size, status.st_mtime_ns))

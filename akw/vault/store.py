@@ -94,7 +94,7 @@ class Change:
 
     def create(self, path: str, content: str | bytes) -> str:
         """Add a page. Returns its resolved path."""
-        path = self._free(path)
+        path = self.free(path)
         data = _encoded(content)
         with self._recorded(path, "create", None, data):
             self._put(path, data)
@@ -123,7 +123,7 @@ class Change:
 
     def move(self, source: str, target: str, *, action: str = "move") -> str:
         data = self._vault.read_bytes(source := self._allowed(source))
-        target = self._free(target, carried=source)
+        target = self.free(target, carried=source)
         with self._recorded(target, action, None, None, moved_from=source, after_hash=digest(data)):
             os.makedirs(os.path.dirname(self._full(target)), exist_ok=True)
             os.rename(self._full(source), self._full(target))
@@ -161,8 +161,8 @@ class Change:
             guard.check_draft(path)
         return path
 
-    def _free(self, path: str, carried: str = "") -> str:
-        """A page that is `carried` from elsewhere may keep a name that a new one could not have."""
+    def free(self, path: str, carried: str = "") -> str:
+        """The resolved path, if a page can be put there. One that is `carried` there may keep any name."""
         path = self._allowed(path)
         keeps_name = carried and os.path.basename(path).endswith(os.path.basename(carried).rpartition("__")[2])
         guard.check_new_name(self._vault.root, os.path.dirname(path) if keeps_name else path)

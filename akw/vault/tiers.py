@@ -5,6 +5,7 @@ from akw.base.errors import Invalid
 SESSIONS = "1_drafts/sessions"
 PROPOSALS = "1_drafts/2_knowledges"
 ARCHIVE = "1_drafts/_archived"
+REJECTIONS = f"{ARCHIVE}/rejected"
 KNOWLEDGE = "2_knowledges"
 SKILLS = "3_intelligences/skills"
 AGENTS = "3_intelligences/agents"
@@ -42,6 +43,10 @@ ALL = tuple(FOLDER_OF)
 SEARCHED_BY_DEFAULT = tuple(tier for tier in ALL if tier not in ("session_archived", "skill", "agent"))
 SESSION_TIERS = ("session_draft", "session_archived")
 CURATED = ("knowledge", "skill", "agent")
+REVIEWED = ("knowledge_draft", "skill_draft")
+"""The drafts that wait in the inbox."""
+REJECTED = "rejected"
+"""Indexed only so that a claim that was turned down is known again."""
 SKILL_RESOURCE = "skill_resource"
 """Indexed only so that a skill is found by the pages that it brings."""
 
@@ -51,6 +56,8 @@ _INSTRUCTIONS = ("README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 def tier_of(path: str) -> str | None:
     """A page's tier, or None for a page that is not indexed. A page outside the tiers' folders is a note."""
     if path.startswith(ARCHIVE + "/"):
+        if path.startswith(REJECTIONS + "/"):
+            return REJECTED
         return "session_archived" if path.startswith(ARCHIVE + "/sessions") or path.count("/") == 2 else None
     if path.startswith(("0_configs/", "1_drafts/reviews/")) or "/_archived/" in path or path in _INSTRUCTIONS:
         return None

@@ -1,0 +1,92 @@
+"""Who said a quotation, and in which turn. Only prompts and replies count, never tool output or injected text."""
+
+import bisect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from akw.base.text import shorten
+from akw.capture import drafting, echoes
+from akw.curation.proposals import AGENT, USER, Quotation
+from akw.hosts import event as kinds
+from akw.journal import sessions
+from akw.search import parts, phrases, query, service
+from akw.search.finding import Search
+from akw.search.index import Index
+from akw.vault import links, session_page, tiers
+from akw.workspace import Scope, Workspace
+
+MIN_CHARS = 6
+
+_CONTEXT_CHARS = 160
+_PAGES_READ = 20
+
+
+@dataclass(frozen=True)
+class Found:
+    quotation: Quotation
+    session_id: str
+
+
+def is_usable(quote: str) -> bool:
+    """One word is in any conversation."""
+    return len(quote.strip()) >= MIN_CHARS and (len(quote.split()) > 1 or not quote.isalpha() or not quote.isascii())
+
+
+def look_for(space: Workspace, index: Index, quote: str, project: Scope, session_id: str) -> Found | None:
+    """The user's words beat an agent's; then that session's beat another's."""
+    found = _in_journal(space, quote, project, session_id)
+    if found is None or found.quotation.speaker != USER:
+        on_pages = list(_in_pages(space, index, quote, project))
+        found = next((each for each in on_pages if each.quotation.speaker == USER), found or next(iter(on_pages), None))
+    return found
+
+
+def _in_journal(space: Workspace, quote: str, project: Scope, session_id: str) -> Found | None:
+    db = space.journal
+    words = sorted(re.findall(r"\b[A-Za-z0-9]+\b", quote), key=len, reverse=True)[:3]
+    for speaker, kind in ((USER, kinds.PROMPT), (AGENT, kinds.REPLY)):
+        for turn_id, segment_id, group_id, text in sessions.said(db, kind, words, project.id, session_id):
+            if sentence := _sentence_with(quote, text):
+                drafting.write(db, space.vault, [segment_id])
+                path, number, day = sessions.place_of(db, turn_id)
+                if path and space.vault.exists(path):  # A draft that was deleted no longer vouches for anything.
+                    return Found(Quotation(speaker, sentence, _link(path, number, day)), group_id)
+    return None
+
+
+def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Iterator[Found]:
+    """Sessions from another machine have a page and no turns in this journal."""
+    if not index.totals.pages:
+        return
+    wanted = query.plain(quote)
+    where = f"tier IN {parts.among(tiers.SESSION_TIERS)} AND {service.of_project(space, project)}"
+    search = Search(index, wanted, where, loosely=False)
+    for ranked in search.best(_PAGES_READ):
+        page, entry = search.page(ranked), ranked.stored.entry
+        for said in session_page.messages(page) if page and session_page.is_captured(page) else ():
+            if said.speaker != session_page.SUMMARY and (sentence := _sentence_with(quote, said.text)):
+                speaker = USER if said.speaker == session_page.USER else AGENT
+                yield Found(Quotation(speaker, sentence, _link(entry.path, said.turn, entry.date)), entry.session_id)
+
+
+def _sentence_with(quote: str, text: str) -> str:
+    """The whole sentence is kept, so that "use Chrome" cannot be cut out of "never use Chrome" unseen."""
+    text = " ".join(echoes.without_marked(text).replace(echoes.ECHO_MARK, "⋯ ⋯").split())
+    is_in = phrases.matcher(quote)
+    if not is_in(phrases.folded(text)):
+        return ""
+    sentences = re.split(r"(?<=[.?!。？！])\s+", text)
+
+    def holds(first: int, last: int) -> bool:
+        return is_in(phrases.folded(" ".join(sentences[first : last + 1])))
+
+    last = bisect.bisect_left(range(len(sentences)), True, key=lambda at: holds(0, at))
+    first = next((at for at in range(last, -1, -1) if holds(at, last)), 0)
+    whole = " ".join(sentences[first : last + 1])
+    start = max(whole.lower().find(quote.strip().lower()[:20]) - _CONTEXT_CHARS, 0)
+    return "… " * bool(start) + shorten(whole[start:], len(quote) + 2 * _CONTEXT_CHARS)
+
+
+def _link(path: str, turn: int, day: str) -> str:
+    return links.to(path, session_page.block_id(turn), f"turn {turn} of {day}")

@@ -1,0 +1,140 @@
+"""The one inbox: all that waits on a person, best first, with what it takes to decide."""
+
+from dataclasses import dataclass, field
+
+from akw.base.errors import Conflict, NotFound
+from akw.curation import claims, history, neighbours, promoting, proposals
+from akw.curation.neighbours import Related
+from akw.curation.proposals import Quotation
+from akw.curation.proposing import Near
+from akw.search import service
+from akw.search.index import Index
+from akw.vault import frontmatter, tiers
+from akw.vault import page as pages
+from akw.vault.scan import scan
+from akw.vault.store import digest
+from akw.workspace import Workspace
+
+SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Item:
+    path: str
+    kind: str
+    title: str
+    seen: int = 1
+    evidence: str = proposals.NONE
+    project: str | None = None
+    date: str | None = None
+    status: str = proposals.PENDING
+    id: str = ""
+    """With the path, what tells it from any other item."""
+
+    @property
+    def is_a_draft(self) -> bool:
+        return tiers.tier_of(self.path) in tiers.REVIEWED
+
+
+@dataclass
+class Detail:
+    item: Item
+    text: str
+    diff: str
+    version: str
+    """Accepting is refused if this has changed since it was shown."""
+    quotations: list[Quotation] = field(default_factory=list)
+    similar: list[Near] = field(default_factory=list)
+    related: list[Related] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def items(space: Workspace) -> list[Item]:
+    root, found = space.locations.vault, []
+    skills = [path for path in scan(root, tiers.FOLDER_OF["skill_draft"]).stamps if _is_a_skill(path)]
+    for path in sorted([*scan(root, tiers.PROPOSALS).stamps, *skills]):
+        try:
+            found.append(_item(pages.load(root, path)))
+        except pages.Unreadable as error:
+            space.remarks.append(error.message)
+        except FileNotFoundError:
+            continue
+    found.sort(
+        key=lambda item: (item.seen * proposals.STRENGTH[item.evidence], item.seen, item.date or ""), reverse=True
+    )
+    return found
+
+
+def find(space: Workspace, path: str, item_id: str = "") -> Item:
+    if item := next((item for item in items(space) if (item.path, item.id) == (path, item_id)), None):
+        return item
+    raise NotFound(f"{path} is no longer waiting.", hint="It was decided, moved or deleted meanwhile.")
+
+
+def session_drafts(space: Workspace) -> int:
+    return len(scan(space.locations.vault, tiers.SESSIONS).stamps)
+
+
+def detail(space: Workspace, item: Item) -> Detail:
+    page = space.vault.read(item.path)
+    shown = Detail(item, page.summary if item.kind == "skill" else proposals.claim_of(page), "", version(space, item))
+    shown.quotations = proposals.quotations(page)
+    try:
+        planned = promoting.plan(space, item.path)
+    except Conflict as error:
+        shown.warnings.append(error.message)
+    else:
+        shown.diff = history.unified(planned.target, None, frontmatter.set_properties(page.text, planned.properties))
+        if planned.superseded:
+            edited = " That page was edited after this was proposed." * planned.superseded_changed
+            shown.warnings.append(f"It supersedes {planned.superseded}.{edited}")
+    said = [claims.read(quotation.text) for quotation in shown.quotations]
+    claim = claims.read(shown.text)
+    if said and not any({*each.terms} & {*claim.terms} for each in said):
+        shown.warnings.append("The quotation shares no word with the claim.")
+    elif any(each.denied & claim.affirmed or each.affirmed & claim.denied for each in said):
+        shown.warnings.append("The quotation may say the opposite of the claim.")
+
+    def look(index: Index) -> None:
+        near = neighbours.similar(index, shown.text, "true", without=item.path)
+        shown.similar = [Near(each.entry.path, each.claim, each.entry.tier) for each in near[:4]]
+        shown.related = neighbours.related(index, f"{item.title} {shown.text}", tiers.CURATED, without=item.path)[:3]
+
+    service.with_index(space, look, unsaved={})
+    return shown
+
+
+def version(space: Workspace, item: Item) -> str:
+    return digest(space.vault.read_bytes(item.path))
+
+
+def accept(space: Workspace, item: Item, shown_version: str, *, into: str = "") -> str:
+    """Returns what was done, as a sentence."""
+    with space.vault.change(f"Accepted {item.title}"):
+        if version(space, item) != shown_version:
+            raise Conflict(f"{item.path} changed while it was on show.", hint="Look at it again.")
+        done = promoting.merge(space, item.path, into) if into else promoting.promote(space, item.path, force=True)
+    return f"{'Merged into' if into else 'Promoted to'} {done.path}"
+
+
+def reject(space: Workspace, item: Item, reason: str) -> str:
+    promoting.reject(space, item.path, reason)
+    return f"Rejected {item.title}"
+
+
+def _is_a_skill(path: str) -> bool:
+    return path.endswith("/SKILL.md") or path.count("/") == 2
+
+
+def _item(page: pages.Page) -> Item:
+    is_skill = tiers.tier_of(page.path) == "skill_draft"
+    return Item(
+        page.path,
+        "skill" if is_skill else page.get("kind") or "fact",
+        page.title,
+        proposals.seen_of(page),
+        proposals.evidence_of(page),
+        page.get("project") or None,
+        page.date,
+        page.get("status").lower() or proposals.PENDING,
+    )

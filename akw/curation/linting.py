@@ -1,0 +1,100 @@
+"""`akw lint`: the faults in a vault, each with its file and line."""
+
+import functools
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from akw.base import workers
+from akw.base.errors import NotFound
+from akw.base.text import clean
+from akw.curation import claims, neighbours, page_checks
+from akw.curation.page_checks import ERROR, WARNING, Checked, Finding
+from akw.search import standing
+from akw.vault import excerpts, links
+from akw.vault import page as pages
+from akw.vault.scan import scan
+from akw.workspace import Workspace
+
+_JOB, _WORTH_WORKERS = 100, 1_000  # Pages.
+_ALIKE = 0.7
+_MAX_COMPARED = 30  # Earlier pages that share a key with a page.
+
+
+def lint(space: Workspace) -> list[Finding]:
+    space.require_initialised()
+    root, found = space.locations.vault, scan(space.locations.vault)
+    paths, every = sorted(found.stamps), list(neighbours.every_file(root))
+    jobs = ((root, paths[at : at + _JOB]) for at in range(0, len(paths), _JOB))
+    count = min(workers.CORES, 4) if len(paths) > _WORTH_WORKERS and workers.CORES > 1 else 0
+    checked = [each for batch in workers.in_order(page_checks.check_all, jobs, count) for each in batch]
+    findings = [finding for each in checked for finding in each.findings]
+    findings += [Finding(path, 1, WARNING, "unreadable", f"Skipped: {why}.") for path, why in found.skipped.items()]
+    findings += [
+        Finding(path, 1, ERROR, "conflict", "A sync left this copy. Merge it into the original, and delete it.")
+        for path in filter(page_checks.is_conflict_copy, every)
+    ]
+    retired = standing.successors([each.entry for each in checked if each.entry], paths)
+    live = [each for each in checked if each.entry and each.path not in retired]
+    findings += [*_links(root, checked, links.Resolver(every)), *_stale(space, live), *_duplicates(live)]
+    return sorted(
+        Finding(clean(each.path), each.line, each.severity, each.rule, clean(each.message)) for each in findings
+    )
+
+
+def _links(root: str, checked: list[Checked], resolver: links.Resolver) -> Iterator[Finding]:
+    @functools.cache
+    def has_anchor(path: str, anchor: str) -> bool:
+        try:
+            excerpts.anchored(load(path), anchor, loosely=False)
+        except (NotFound, pages.Unreadable, FileNotFoundError):
+            return False
+        return True
+
+    load, connected = functools.lru_cache(64)(functools.partial(pages.load, root)), set()
+    for each in checked:
+        for link in each.links:
+            if (target := resolver.resolve(link.target, each.path)) is None:
+                yield Finding(each.path, link.line, ERROR, "broken-link", f"Nothing is named {link.target}.")
+                continue
+            if link.anchor and target.endswith(".md") and not has_anchor(target, link.anchor):
+                yield Finding(each.path, link.line, ERROR, "broken-link", f"{target} has no #{link.anchor}.")
+            connected |= {each.path, target} if target != each.path else set()
+    for each in checked:
+        if each.entry and each.entry.tier == "knowledge" and each.path not in connected:
+            yield Finding(each.path, 1, WARNING, "orphan", "No page links to it, and it links to none.")
+
+
+def _stale(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
+    for each in live:
+        for path in standing.changed_files(space, each.entry) if each.entry else ():
+            yield Finding(each.path, each.cites_line, WARNING, "stale-citation", f"{path} has changed since.")
+        if each.entry and standing.is_expired(each.entry):
+            yield Finding(each.path, 1, WARNING, "expired", "It has expired, and is no longer given to agents.")
+
+
+def _duplicates(live: list[Checked]) -> Iterator[Finding]:
+    """Only pages that share one of their two rarest words, or their lowest sentence hashes, are compared."""
+    terms = {each.path: set(claims.read(each.claim).terms) for each in live}
+    uses = Counter(itertools.chain.from_iterable(terms.values()))
+    earlier: dict[object, list[Checked]] = defaultdict(list)
+    for each in live:
+        rarest = sorted((term for term in terms[each.path] if uses[term] > 1), key=lambda term: (uses[term], term))[:2]
+        keys = [*rarest, *sorted(each.sentences)[:2]]
+        others = {other.path: other for key in keys for other in earlier[key][-_MAX_COMPARED:]}
+        if twin := next((other for other in others.values() if _are_twins(each, other, terms)), None):
+            yield Finding(each.path, 1, WARNING, "near-duplicate", f"It says much the same as {twin.path}.")
+        for key in keys:
+            earlier[key].append(each)
+
+
+def _are_twins(a: Checked, b: Checked, terms: dict[str, set[str]]) -> bool:
+    if a.entry and b.entry and a.entry.project and b.entry.project and a.entry.project != b.entry.project:
+        return False
+    if (shared := len(a.sentences & b.sentences)) > 1 and shared >= _ALIKE * max(len(a.sentences), len(b.sentences)):
+        return True
+    ours, theirs = terms[a.path], terms[b.path]
+    is_near = len(ours & theirs) >= max(0.5 * max(len(ours), len(theirs)), 1)
+    return is_near and (
+        claims.compare(a.claim, b.claim) == claims.SAME or len(ours & theirs) > 10 * len(ours ^ theirs) > 0
+    )

@@ -1,0 +1,50 @@
+"""Moving pages so that every link to them, and from them, still leads where it did."""
+
+import os
+from functools import partial
+
+from akw.curation import neighbours
+from akw.journal import drafts
+from akw.search import service
+from akw.vault import links
+from akw.vault import page as pages
+from akw.vault.store import Change, digest
+from akw.workspace import Workspace
+
+
+def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str) -> None:
+    """`moves` has each file's new path. If one is taken, none is moved."""
+    moves = {source: change.free(target, carried=source) for source, target in moves.items()}
+    relink(space, change, moves)
+    for source, target in moves.items():
+        change.move(source, target, action=action)
+        drafts.note_move(space.journal, source, target)
+    for folder in sorted(
+        {os.path.dirname(source) for source in moves if len(moves) > 1 or source.endswith("/SKILL.md")}, reverse=True
+    ):
+        if not os.listdir(full := os.path.join(space.vault.root, folder)):
+            os.rmdir(full)
+
+
+def relink(space: Workspace, change: Change, moves: dict[str, str], *, merging: bool = False) -> None:
+    """Call it before the move. With `merging`, each page is to become part of its target."""
+    names = {links.name_of(path) for pair in moves.items() for path in pair}
+    linking = service.with_index(space, lambda index: list(neighbours.linking_to(index, names)), unsaved={})
+    moved = [path for path in moves if path.endswith(".md") and not merging]
+    every = list(neighbours.every_file(space.vault.root))
+    before, after = links.Resolver(every), links.Resolver({moves.get(path, path) for path in every})
+
+    def mended(path: str, text: str, _newline: str) -> str:
+        for link in reversed(list(links.found_in(text))):
+            was = before.resolve(link.target, path) if link.target else None
+            if was and after.resolve(link.target, moves.get(path, path)) != moves.get(was, was):
+                text = text[: link.start] + links.written(link, moves.get(was, was)) + text[link.end :]
+        return text
+
+    for path in dict.fromkeys([*(page.path for page in linking), *moved]):
+        try:
+            held = space.vault.read_bytes(path)
+        except pages.Unreadable:
+            continue
+        change.edit(path, partial(mended, path))
+        drafts.follow_rewrite(space.journal, path, digest(held), digest(space.vault.read_bytes(path)))

@@ -1,0 +1,132 @@
+"""The pages around a page or a claim: links, backlinks, and those that say something like it."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from akw.curation import claims, proposals
+from akw.search import entries, parts, query, service, standing
+from akw.search.entries import Entry
+from akw.search.finding import Search
+from akw.search.index import Index
+from akw.vault import links, markup, tiers
+from akw.vault import page as pages
+from akw.vault.page import Page
+from akw.workspace import Workspace
+
+_RELATED = 5
+_COMPARED = 12
+
+
+@dataclass(frozen=True)
+class Linked:
+    path: str | None
+    """None for a broken link."""
+    target: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Related:
+    path: str
+    title: str
+    trust: str
+
+
+@dataclass(frozen=True)
+class Around:
+    path: str
+    links: list[Linked]
+    backlinks: list[Linked]
+    related: list[Related]
+
+
+@dataclass(frozen=True)
+class Similar:
+    entry: Entry
+    claim: str
+    verdict: str
+
+
+def around(space: Workspace, path: str) -> Around:
+    page = space.vault.read(path)
+
+    def look(index: Index) -> Around:
+        own = [link for link in links.found_in(page.text) if link.target]
+        resolver = resolver_for(index, {links.name_of(page.path), *(links.name_of(link.target) for link in own)})
+        out = [Linked(resolver.resolve(link.target, page.path), link.target, link.line) for link in own]
+        back = [
+            Linked(other.path, link.target, link.line)
+            for other in linking_to(index, {links.name_of(page.path)})
+            for link in links.found_in(other.text)
+            if other.path != page.path and resolver.resolve(link.target, other.path) == page.path
+        ]
+        alike = related(index, f"{page.title} {page.summary}", tiers.SEARCHED_BY_DEFAULT, without=page.path)
+        return Around(page.path, out, back, alike)
+
+    return service.with_index(space, look, unsaved={})
+
+
+def related(index: Index, text: str, among: Collection[str], *, without: str) -> list[Related]:
+    if not index.totals.pages or not (wanted := query.plain(text)).words:
+        return []
+    best = Search(index, wanted, f"tier IN {parts.among(among)}", without=[without], loosely=False).best(_RELATED)
+    return [Related(entry.path, entry.title, standing.trust(entry)) for entry in (each.stored.entry for each in best)]
+
+
+def similar(index: Index, claim: str, scope: str, *, without: str = "") -> list[Similar]:
+    """The curated, rejected and waiting pages that make this claim or one near it. `scope` is an SQL condition."""
+    if not index.totals.pages or not (wanted := query.plain(claim)).words:
+        return []
+    found, retired = [], standing.successors_in(index)
+    for among in (["knowledge"], ["knowledge_draft", tiers.REJECTED]):
+        search = Search(index, wanted, f"tier IN {parts.among(among)} AND {scope}", without=[without], loosely=False)
+        for ranked in search.best(_COMPARED):
+            entry, page = ranked.stored.entry, search.page(ranked)
+            if (
+                page is None
+                or entry.path in retired
+                or standing.is_expired(entry)
+                or entries.is_promoted_session(entry.path)
+            ):
+                continue
+            first, last, _ = ranked.stored.place(ranked.passage)
+            said = [proposals.claim_of(page)]
+            said += _statements(page, first, last) if entry.tier == "knowledge" else []
+            verdicts = {claims.compare(claim, text): text for text in reversed(said)}
+            if verdict := next((each for each in (claims.SAME, claims.DIFFERS) if each in verdicts), ""):
+                found.append(Similar(entry, verdicts[verdict], verdict))
+    return found
+
+
+def linking_to(index: Index, names: set[str]) -> Iterator[Page]:
+    """The pages that may link to a file of one of these names."""
+    tests = " OR ".join("contains(links, " + parts.quoted(f"\n{name}\n") + ")" for name in names) or "false"
+    known = [entry.path for entry in index.entries(tests)]
+    for path in sorted([*known, *(path for path in index.paths if not tiers.tier_of(path))]):
+        try:
+            yield pages.load(index.root, path)
+        except (pages.Unreadable, FileNotFoundError):
+            continue
+
+
+def resolver_for(index: Index, names: set[str]) -> links.Resolver:
+    """For links to these names. Attachments are listed only if a name looks like one."""
+    has_attachment = any(re.search(r"\.\w{2,6}$", name) for name in names)
+    paths = every_file(index.root) if has_attachment else index.paths
+    return links.Resolver(path for path in paths if links.name_of(path) in names)
+
+
+def every_file(root: str, folder: str = "") -> Iterator[str]:
+    for parent, folders, names in os.walk(os.path.join(root, folder)):
+        folders[:] = [name for name in folders if name[0] != "."]
+        prefix = (os.path.relpath(parent, root).replace(os.sep, "/") + "/").removeprefix("./")
+        yield from (prefix + name for name in names if name[0] != ".")
+
+
+def _statements(page: Page, first: int, last: int) -> list[str]:
+    """A longer page may make the claim in its title, or in one sentence."""
+    lines = [line for line in page.text.split("\n", last)[max(first - 1, 0) : last] if not line.startswith(">")]
+    sentences = [part for line in lines for part in re.split(r"(?<=[.!?])\s+", markup.readable(line.lstrip("-*# ")))]
+    return [page.title, page.summary, *sentences[:40]]

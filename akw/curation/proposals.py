@@ -1,0 +1,62 @@
+"""A proposal's page: the claim, and one quotation for each time that it was found said."""
+
+import re
+from dataclasses import dataclass
+
+from akw.vault import inert, links, markup
+from akw.vault.page import Page
+
+KINDS = ("fact", "decision", "preference", "pitfall", "howto")
+USER, AGENT, NONE = "user", "agent", "none"
+STRENGTH = {NONE: 1.0, AGENT: 1.5, USER: 3.0}
+PENDING, ACCEPTED, REJECTED = "pending", "accepted", "rejected"
+EVIDENCE = "## Evidence"
+
+_SAID = {USER: "The user said", AGENT: "An agent said"}
+_QUOTATION = re.compile(r"(?m)^> \[!quote\] (The user said|An agent said), in (\[\[.*\]\])\r?\n((?:>.*\n?)*)(?:\r?\n)?")
+
+
+@dataclass(frozen=True)
+class Quotation:
+    speaker: str
+    text: str
+    link: str
+
+    @property
+    def block(self) -> str:
+        return f"> [!quote] {_SAID[self.speaker]}, in {self.link}\n> {inert.line(self.text)}\n"
+
+
+def claim_of(page: Page) -> str:
+    """Its first paragraph, as the curator may have reworded it."""
+    prose = page.body.partition(f"\n{EVIDENCE}\n")[0]
+    paragraphs = (part for part in re.split(r"\n\s*\n", prose[:5000]) if part.strip())
+    lines = next(
+        filter(None, ([x for x in each.split("\n") if x and not markup.HEADING.match(x)] for each in paragraphs)), []
+    )
+    return " ".join(map(markup.readable, lines)) or page.summary or page.title
+
+
+def evidence_of(page: Page) -> str:
+    return said if (said := page.get("evidence").lower()) in STRENGTH else NONE
+
+
+def seen_of(page: Page) -> int:
+    return max(int(seen), 1) if (seen := page.get("seen")[:9]).isdecimal() else 1
+
+
+def quotations(page: Page) -> list[Quotation]:
+    return [
+        Quotation(USER if said == _SAID[USER] else AGENT, markup.unescape(re.sub(r"(?m)^> ?", "", text)).strip(), link)
+        for said, link, text in _QUOTATION.findall(page.body)
+    ]
+
+
+def with_quotation(text: str, quotation: Quotation, newline: str) -> str:
+    added = f"\n{EVIDENCE}\n" * (EVIDENCE not in text) + f"\n{quotation.block}"
+    return text + ("\n" * (not text.endswith("\n")) + added).replace("\n", newline)
+
+
+def without_quotations(text: str, names: set[str]) -> str:
+    """Without those from the pages of these names."""
+    return _QUOTATION.sub(lambda block: "" if links.name_of(links.target_of(block[2])) in names else block[0], text)

@@ -1,0 +1,46 @@
+"""Taking a forgotten session's words and support out of the proposals that it stood behind."""
+
+from akw.base import files
+from akw.curation import archive, proposals
+from akw.journal import erasing
+from akw.vault import frontmatter, links, tiers
+from akw.vault import page as pages
+from akw.vault.scan import scan
+from akw.vault.store import Change
+from akw.workspace import Workspace
+
+_FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, f"{tiers.ARCHIVE}/merged")
+
+
+def affected(space: Workspace, session_ids: set[str]) -> list[str]:
+    found = []
+    for path in sorted(path for folder in _FOLDERS for path in scan(space.vault.root, folder).stamps):
+        try:
+            found += [path] if session_ids & {*pages.load(space.vault.root, path).get_list("sessions")} else []
+        except (pages.Unreadable, FileNotFoundError):
+            continue
+    return found
+
+
+def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pages: set[str]) -> None:
+    """A proposal that no other session stands behind goes altogether."""
+    names = {
+        links.name_of(prefix + archive.draft_name(path)) for path in session_pages for prefix in ("", archive.PREFIX)
+    }
+    for path in affected(space, session_ids):
+        page = space.vault.read(path)
+        erasing.erase_history(space.journal, path, rows_too=True)
+        if not (others := [each for each in page.get_list("sessions") if each not in session_ids]):
+            change.erase(path)
+            continue
+        decoded = files.decode(space.vault.read_bytes(path))
+        text = proposals.without_quotations(decoded.text, names)
+        left = proposals.quotations(pages.parse(path, text))
+        strongest = max([proposals.NONE, *(each.speaker for each in left)], key=proposals.STRENGTH.__getitem__)
+        changes = {
+            "sessions": others,
+            "seen": len(others),
+            "evidence": strongest,
+            "sources": [each.link for each in left] or None,
+        }
+        change.write_derived(path, decoded.encode(frontmatter.set_properties(text, changes, decoded.newline)))

@@ -1,0 +1,51 @@
+import pytest
+
+from akw.vault import links
+
+PATHS = ["root-note.md", "a/root-note.md", "a/N.md", "b/N.md", "b/deep/N.md", "a/pic.png", "a/v1.2.md", "cafe\u0301.md"]
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "expected"),
+    [
+        ("[[root-note]]", "a/x.md", ["root-note.md"]),
+        ("[[N#H]] [[n|x]] [[N#^block]] | [[N\\|x]] |", "b/x.md", ["b/N.md"] * 4),
+        ("[[N]] [[deep/N]] [[../N]] [[#H]]", "b/deep/x.md", ["b/deep/N.md", "b/deep/N.md", "b/N.md", "b/deep/x.md"]),
+        ("![[pic.png]] [[v1.2]] [x](caf%C3%A9.md) [[an alias]] [[pic]]", "x.md", [*PATHS[5:], None, None]),
+        ("`[[ -f x ]]`\n```\n[[ -f x ]]\n```\n\n    [[ -f x ]]\n\\[[N]] %% [[N]] %% [a](https://x.y)", "x.md", []),
+    ],
+)
+def test_links_resolve_as_in_obsidian(text, source, expected):
+    resolver = links.Resolver(PATHS)
+
+    assert [resolver.resolve(link.target, source) for link in links.found_in(text)] == expected
+
+
+def test_the_starter_vault_is_clean(home, akw):
+    assert akw("lint").stdout == "No faults found.\n"
+
+
+def test_each_fault_is_named_with_its_file_and_line(home, akw):
+    for path, text in {
+        "2_knowledges/a.md": "---\naliases: [Other]\n---\n# A\n[[b]] [[Other]]\n[[b#Nope]] [[b#^one]]\n",
+        "2_knowledges/b.md": "# B\n\nDrain the queue before a deploy. ^one\n",
+        "2_knowledges/c.md": "# C\n\nAlways drain queues before deploying.\n",
+        "1_drafts/2_notes/yaml.md": "---\nsummary: a: b\ndate: soon\n---\n\npassword = 'hunter2hunter2A1'\n",
+        "1_drafts/2_notes/b.sync-conflict-20260101-101010-ABC.md": "Copy.",
+        "3_intelligences/skills/ops/ship/SKILL.md": "---\ndescription: Ship\nname: Ship It\n---\n",
+    }.items():
+        home.write(path, text)
+
+    found = {(each["path"].rpartition("/")[2][:6], each["line"], each["rule"]) for each in home.json("lint", code=1)}
+
+    assert found == {
+        ("a.md", 5, "broken-link"),
+        ("a.md", 6, "broken-link"),
+        ("c.md", 1, "near-duplicate"),
+        ("c.md", 1, "orphan"),
+        ("yaml.m", 1, "frontmatter"),
+        ("yaml.m", 3, "frontmatter"),
+        ("yaml.m", 6, "secret"),
+        ("b.sync", 1, "conflict"),
+        ("SKILL.", 3, "skill"),
+    }
