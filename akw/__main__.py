@@ -3,7 +3,8 @@
 import os
 import sys
 
-_NOT_ONE_SEARCH = {"--batch", "--open", "--help", "-h"}
+_READ_THE_INDEX = ("search ", "propose ", "review ", "memory ls ")
+_NOT_ONE_READ = {"--batch", "--open", "--help", "-h"}
 
 
 def main() -> None:
@@ -12,9 +13,7 @@ def main() -> None:
         from akw import hook
 
         hook.main(arguments[1:])
-    elif (
-        arguments[:1] in (["search"], ["propose"]) or arguments[:2] == ["memory", "ls"]
-    ) and _NOT_ONE_SEARCH.isdisjoint(arguments):
+    elif " ".join([*arguments[:2], ""]).startswith(_READ_THE_INDEX) and _NOT_ONE_READ.isdisjoint(arguments):
         _read_index(arguments)
     else:
         from akw.cli.main import cli

@@ -116,7 +116,7 @@ def _content(material: Material, entry: Entry) -> str:
         page = material.read(entry.path)
     except (FileNotFoundError, Unreadable):
         return quoted(entry.summary)
-    lines = page.body[: _PAGE_BYTES.stop * 4].partition(f"\n{proposals.EVIDENCE}\n\n> [!quote]")[0].strip().split("\n")
+    lines = proposals.without_evidence(page.body[: _PAGE_BYTES.stop * 4]).strip().split("\n")
     if (heading := markup.HEADING.match(lines[0])) and markup.readable(heading[2]) == entry.title:
         del lines[0]
     body = "\n".join(line for line in lines if line.strip())

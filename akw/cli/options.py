@@ -77,8 +77,8 @@ def pass_space(command: Callable[Concatenate[Workspace, Arguments], None]) -> Ca
     def with_space(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
         root = click.get_current_context().find_root()
         if root.obj is None:  # A caller that keeps stores open brings its own.
-            as_curator = root.meta.get("as_curator", False)
-            root.obj = root.with_resource(Workspace(Locations.find(), as_curator=as_curator))
+            root.obj = root.with_resource(Workspace(Locations.find()))
+        root.obj.as_curator = root.meta.get("as_curator", False)
         if command.__name__ != "init":
             setup.bring_up_to_date(root.obj)
         command(root.obj, *arguments, **options)

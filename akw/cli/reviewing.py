@@ -83,8 +83,8 @@ def _draw(shown: Detail | None, position: str, notice: str) -> None:
         lines += _described(shown, width)
         room, diff = max(height - len(lines) - 5, 2), [line[: width - 1] for line in shown.diff.split("\n")[1:-1]]
         lines += [output.diff("\n".join(diff[:room]))] * bool(diff)
-        lines += [output.dim(f"… {len(diff) - room} more lines")] * (len(diff) > room)
-        keys = "  ".join(click.style(key[0], bold=True, fg="cyan") + key[1:] for key in _KEYS)
+        lines += [output.dim(f"… {count(len(diff) - room, 'more line')}")] * (len(diff) > room)
+        keys = "  ".join(f"[{click.style(key[0], bold=True, fg='cyan')}]{key[1:]}" for key in _KEYS)
     else:
         lines, keys = [*lines, "That was the last one."], "u to undo, any other key to finish"
     click.clear()

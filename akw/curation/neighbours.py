@@ -93,6 +93,7 @@ def similar(index: Index, claim: str, scope: str, *, without: str = "") -> list[
                 continue
             first, last, _ = ranked.stored.place(ranked.passage)
             said = [proposals.claim_of(page)]
+            said.append(re.split(r"(?<=[.!])\s+(?=[A-Z])|,? because ", said[0])[0])  # Without its reason.
             said += _statements(page, first, last) if entry.tier == "knowledge" else []
             verdicts = {claims.compare(claim, text): text for text in reversed(said)}
             if verdict := next((each for each in (claims.SAME, claims.DIFFERS) if each in verdicts), ""):

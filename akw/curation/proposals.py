@@ -57,6 +57,10 @@ def with_quotation(text: str, quotation: Quotation, newline: str) -> str:
     return text + ("\n" * (not text.endswith("\n")) + added).replace("\n", newline)
 
 
+def without_evidence(text: str) -> str:
+    return re.sub(rf"(?m)^#?{EVIDENCE}\n+(?=#|\Z)", "", _QUOTATION.sub("", text))
+
+
 def without_quotations(text: str, names: set[str]) -> str:
     """Without those from the pages of these names."""
     return _QUOTATION.sub(lambda block: "" if links.name_of(links.target_of(block[2])) in names else block[0], text)
