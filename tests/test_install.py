@@ -87,7 +87,7 @@ def test_no_curators_act_is_pre_approved(akw, settings):
 
     rules = json.loads(settings.read_text())["permissions"]["allow"]
     assert {"Bash(akw search *)", f"Bash({AKW} group summary *)"} <= set(rules)
-    assert not [rule for rule in rules if rule == "Bash(akw *)" or "install" in rule or "update" in rule]
+    assert not [rule for rule in rules if rule == "Bash(akw *)" or "install" in rule or "memory update" in rule]
 
 
 def test_the_installed_command_finds_a_data_folder_that_is_elsewhere(home):

@@ -33,7 +33,7 @@ def test_an_absent_word_does_not_empty_the_results(home, pages):
 
 def test_tiers_and_limits(home, akw, pages):
     assert home.found("workers", "-t", "1_drafts") == ["1_drafts/2_notes/note.md"]
-    assert home.found("workers", "-t", "skill") == ["3_intelligences/skills/ops/restart/SKILL.md"]
+    assert home.found("restart", "-t", "skill") == ["3_intelligences/skills/ops/restart/SKILL.md"]
     assert len(home.found("workers")) == 2
     assert len(home.found("workers", "--limit", 1)) == 1
     assert "session_draft" in akw("search", "workers", "-t", "nope", code=1).stderr

@@ -30,3 +30,8 @@ def clip(text: str, limit: int) -> str:
         if (end := cut.rfind(boundary)) > len(cut) // 2:
             return cut[:end].rstrip() + " …"
     return cut + "…"
+
+
+def tokens(text: str) -> int:
+    """An estimate that needs no model: four bytes to a token. Counting characters would flatter other scripts."""
+    return -(-size(text) // 4)

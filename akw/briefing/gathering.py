@@ -44,6 +44,8 @@ class Material:
     unread: int
     read: Callable[[str], Page]
     changed_files: Callable[[Entry], list[str]]
+    work: list[str] = field(default_factory=list)
+    """Lines on unfinished work, already fitted to their share."""
     applied: list[str] = field(default_factory=list)
     """Decisions that were carried out unseen."""
     failures: list[Failure] = field(default_factory=list)

@@ -5,7 +5,7 @@ import time
 
 from akw.base import clock, executable
 from akw.base.errors import AkwError
-from akw.briefing import gathering, wording
+from akw.briefing import gathering, resuming, wording
 from akw.briefing.wording import Briefing
 from akw.capture import echoes
 from akw.capture.catching_up import catch_up
@@ -16,6 +16,7 @@ from akw.workspace import Workspace
 # Seconds from the start of the work. With start-up and wording, the whole stays under two.
 _DRAFTING_TIME, _READING_TIME = 0.5, 1.3
 _APPLYING_TIME = 3
+_FIXED_BYTES, _WORK_SHARE = 800, 0.45
 
 
 def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) -> Briefing:
@@ -30,12 +31,12 @@ def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) 
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME)
     material = gathering.gather(space, space.project_here(), unsaved=unsaved, deadline=started + _READING_TIME)
     material.failures = failures.recent(space.locations, after=database.note(space.reader, "failures_told"))
+    command, limit = executable.shortest(), space.settings.briefing_bytes
+    material.work = resuming.lines(space, int((limit - _FIXED_BYTES) * _WORK_SHARE), command)
     material.applied = decisions.untold(space)
     is_due = database.note(space.reader, "pending_mentioned") != clock.today()
     mention = opening and is_due and any(vars(material.pending).values())
-    briefing = wording.write(
-        material, limit=space.settings.briefing_bytes, command=executable.shortest(), ask_to_mention=mention
-    )
+    briefing = wording.write(material, limit=limit, command=command, ask_to_mention=mention)
     if in_session:
         whole = {echoes.mark(page.path) for page in briefing.guidance if not page.content.endswith("…")}
         try:

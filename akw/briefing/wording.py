@@ -58,7 +58,7 @@ def write(material: Material, *, limit: int, command: str, ask_to_mention: bool)
     """`command` is how the agent's shell can run akw."""
     opening = _usage(material.project, command)
     closing = [*_failures(material, command), *_applied(material.applied), *_pending(material.pending, ask_to_mention)]
-    budget = Budget(limit - size("\n".join([_OPEN, *opening, *closing, _CLOSE])) - _LEFT_OUT_ROOM)
+    budget = Budget(limit - size("\n".join([_OPEN, *opening, *material.work, *closing, _CLOSE])) - _LEFT_OUT_ROOM)
     session_lines = [_session(record) for record in material.sessions]
     wanted = sum(size(line) + 1 for line in [_RECORDS, *session_lines]) if session_lines else 0
     held_back = min(wanted, int(budget.left * _SESSIONS_SHARE))
@@ -75,7 +75,15 @@ def write(material: Material, *, limit: int, command: str, ask_to_mention: bool)
         material.older_sessions + len(session_lines) - len(shown),
         material.unread,
     )
-    lines = [*opening, *guidance_lines, *([_RECORDS] if shown else []), *shown, *closing, *_left_out(left_out)]
+    lines = [
+        *opening,
+        *guidance_lines,
+        *material.work,
+        *([_RECORDS] if shown else []),
+        *shown,
+        *closing,
+        *_left_out(left_out),
+    ]
     text = "\n".join([_OPEN, *lines, _CLOSE])
     return Briefing(
         text, material.project, guidance, material.sessions[: len(shown)], material.pending, left_out, material.applied

@@ -1,6 +1,7 @@
 """Options and arguments that many commands share."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -21,6 +22,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 NOT_INITIALISED = "akw is not initialized here. Run `akw init`."
 
+FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+
+plan_option = click.option("--plan", help="Its name or id. Not needed if the project has one live plan.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
@@ -96,10 +100,32 @@ def is_ready(space: Workspace, as_json: bool, empty: object) -> bool:
 def content_options(command: Command) -> Command:
     from_file = click.option(
         "--content-file",
-        type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+        type=FILE,
         help="Read the text from this file; - is stdin.",
     )
     return click.option("--content", help="The text; - reads it from stdin.")(from_file(command))
+
+
+def long_text_option(name: str, meaning: str) -> Callable[[Command], Command]:
+    """`--NAME` and `--NAME-file`. `long_text` reads them."""
+    from_file = click.option(f"--{name}-file", type=FILE, help=f"Read the {name} from this file.")
+    return lambda command: click.option(f"--{name}", help=f"{meaning}; - is stdin.")(from_file(command))
+
+
+def long_text(options: dict[str, Any], name: str) -> str | None:
+    text, file = options[name], options[f"{name}_file"]
+    return None if text is None and file is None else read_content(text, file)
+
+
+def write_file(space: Workspace, path: str, text: str, *, own_marks: tuple[str, ...]) -> None:
+    """For `--out`. An agent may run these commands unasked, so it replaces only a file with one of the marks."""
+    earlier = (files.read_bytes(path) or b"").decode(errors="replace")
+    folder, name = os.path.split(os.path.relpath(os.path.realpath(path), os.path.realpath(space.folder)))
+    is_special = any(part.startswith(".") and part != ".." for part in (*folder.split(os.sep), name))
+    if (earlier and not any(mark in earlier for mark in own_marks)) or is_special or name in tiers.INSTRUCTIONS:
+        space.actor.require_curator(f"write over or add {path}")
+    files.write_atomic(path, text.encode(), mode=0o644)
+    output.remark(f"Wrote {path}.")
 
 
 def read_content(content: str | None, content_file: str | None) -> str:

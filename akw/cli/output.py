@@ -11,7 +11,7 @@ from typing import TypeVar
 import click
 
 from akw.base.errors import AkwError
-from akw.base.text import clean
+from akw.base.text import clean, shorten
 from akw.vault import frontmatter, tiers
 
 Item = TypeVar("Item")
@@ -129,6 +129,13 @@ def labelled(rows: Iterable[tuple[str, object]]) -> list[str]:
     rows = list(rows)
     width = max((len(label) for label, _ in rows), default=0) + 1 if is_terminal() else 0
     return [f"{dim(f'{label}:'.ljust(width))} {value}" for label, value in rows]
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Columns that line up. Each cell is made one short line."""
+    cells = [[shorten(clean(cell), 100) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
 def sections(by_title: Mapping[str, list[str]]) -> Iterator[str]:

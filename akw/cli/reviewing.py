@@ -11,7 +11,7 @@ from akw.base.errors import AkwError
 from akw.base.text import clean, count, shorten
 from akw.cli import output
 from akw.curation import history, inbox
-from akw.curation.inbox import Detail, Item
+from akw.curation.waiting import Detail, Item
 from akw.vault import links
 from akw.workspace import Workspace
 
@@ -70,6 +70,8 @@ def _decide(space: Workspace, shown: Detail, key: str) -> str:
         return inbox.accept(space, shown.item, shown.version)
     if key == "r":
         return inbox.reject(space, shown.item, click.prompt("Reason (optional)", default="", show_default=False))
+    if not shown.item.is_a_draft:
+        return ""
     chosen = click.prompt("Merge into (a related page's number, or a path)", default="1" if shown.related else "")
     numbered = {str(number): each.path for number, each in enumerate(shown.related, 1)}
     return inbox.accept(space, shown.item, shown.version, into=numbered.get(chosen, chosen)) if chosen else ""

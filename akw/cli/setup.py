@@ -129,7 +129,7 @@ def doctor(space: Workspace, dismiss: bool, as_json: bool) -> None:
 def demo(as_json: bool) -> None:
     """Run a short conversation through the real hooks, in a scratch folder.
 
-    It shows the draft, the search hit and the next briefing, and changes nothing of yours.
+    It shows the draft, the search hit, a plan's handoff and the next briefing, and changes nothing of yours.
 
     \b
     Example:
@@ -141,6 +141,7 @@ def demo(as_json: bool) -> None:
     steps = [
         (f"A conversation ended, and the hook wrote {shown.draft_path}", shown.draft),
         (f'akw search "{shown.query}"', shown.hits),
+        ("A plan was approved, and `akw handoff` says where it stands", shown.handoff),
         ("The next conversation starts with this briefing", shown.briefing),
     ]
     lines = []

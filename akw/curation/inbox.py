@@ -1,12 +1,9 @@
 """The one inbox: all that waits on a person, best first, with what it takes to decide."""
 
-from dataclasses import dataclass, field
-
 from akw.base.errors import Conflict, NotFound
-from akw.curation import claims, history, neighbours, promoting, proposals
-from akw.curation.neighbours import Related
-from akw.curation.proposals import Quotation
+from akw.curation import claims, history, neighbours, promoting, proposals, waiting_work
 from akw.curation.proposing import Near
+from akw.curation.waiting import Detail, Item
 from akw.search import service
 from akw.search.index import Index
 from akw.vault import frontmatter, tiers
@@ -16,37 +13,6 @@ from akw.vault.store import digest
 from akw.workspace import Workspace
 
 SHOWN = 10
-
-
-@dataclass(frozen=True)
-class Item:
-    path: str
-    kind: str
-    title: str
-    seen: int = 1
-    evidence: str = proposals.NONE
-    project: str | None = None
-    date: str | None = None
-    status: str = proposals.PENDING
-    id: str = ""
-    """With the path, what tells it from any other item."""
-
-    @property
-    def is_a_draft(self) -> bool:
-        return tiers.tier_of(self.path) in tiers.REVIEWED
-
-
-@dataclass
-class Detail:
-    item: Item
-    text: str
-    diff: str
-    version: str
-    """Accepting is refused if this has changed since it was shown."""
-    quotations: list[Quotation] = field(default_factory=list)
-    similar: list[Near] = field(default_factory=list)
-    related: list[Related] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
 
 def items(space: Workspace) -> list[Item]:
@@ -62,11 +28,14 @@ def items(space: Workspace) -> list[Item]:
     found.sort(
         key=lambda item: (item.seen * proposals.STRENGTH[item.evidence], item.seen, item.date or ""), reverse=True
     )
-    return found
+    # A spec holds work up. A ledger item is in the handoff already, labelled, so it can wait.
+    work = list(waiting_work.items(space))
+    specs = [item for item in work if item.kind == waiting_work.SPEC]
+    return [*specs, *found, *(item for item in work if item.kind != waiting_work.SPEC)]
 
 
-def find(space: Workspace, path: str, item_id: str = "") -> Item:
-    if item := next((item for item in items(space) if (item.path, item.id) == (path, item_id)), None):
+def find(space: Workspace, path: str) -> Item:
+    if item := next((item for item in items(space) if item.path == path), None):
         return item
     raise NotFound(f"{path} is no longer waiting.", hint="It was decided, moved or deleted meanwhile.")
 
@@ -76,6 +45,9 @@ def session_drafts(space: Workspace) -> int:
 
 
 def detail(space: Workspace, item: Item) -> Detail:
+    if not item.is_a_draft:
+        waiting_work.describe(space, shown := Detail(item, "", "", version(space, item)))
+        return shown
     page = space.vault.read(item.path)
     shown = Detail(item, page.summary if item.kind == "skill" else proposals.claim_of(page), "", version(space, item))
     shown.quotations = proposals.quotations(page)
@@ -113,11 +85,15 @@ def accept(space: Workspace, item: Item, shown_version: str, *, into: str = "") 
     with space.vault.change(f"Accepted {item.title}"):
         if version(space, item) != shown_version:
             raise Conflict(f"{item.path} changed while it was on show.", hint="Look at it again.")
+        if not item.is_a_draft:
+            return waiting_work.accept(space, item)
         done = promoting.merge(space, item.path, into) if into else promoting.promote(space, item.path, force=True)
     return f"{'Merged into' if into else 'Promoted to'} {done.path}"
 
 
 def reject(space: Workspace, item: Item, reason: str) -> str:
+    if not item.is_a_draft:
+        return waiting_work.reject(space, item, reason)
     promoting.reject(space, item.path, reason)
     return f"Rejected {item.title}"
 

@@ -11,9 +11,11 @@ from akw.base.text import clean
 from akw.curation import claims, neighbours, page_checks
 from akw.curation.page_checks import ERROR, WARNING, Checked, Finding
 from akw.search import standing
-from akw.vault import excerpts, links
+from akw.vault import excerpts, links, names
 from akw.vault import page as pages
 from akw.vault.scan import scan
+from akw.work import ledgers, plans, tasks
+from akw.work.fields import Broken
 from akw.workspace import Workspace
 
 _JOB, _WORTH_WORKERS = 100, 1_000  # Pages.
@@ -32,13 +34,13 @@ def lint(space: Workspace) -> list[Finding]:
     findings += [Finding(path, 1, WARNING, "unreadable", f"Skipped: {why}.") for path, why in found.skipped.items()]
     findings += [
         Finding(path, 1, ERROR, "conflict", "A sync left this copy. Merge it into the original, and delete it.")
-        for path in filter(page_checks.is_conflict_copy, every)
+        for path in filter(names.is_conflict_copy, every)
     ]
     retired = standing.successors([each.entry for each in checked if each.entry], paths)
     live = [each for each in checked if each.entry and each.path not in retired]
-    findings += [*_links(root, checked, links.Resolver(every)), *_stale(space, live), *_duplicates(live)]
+    findings += [*_links(root, checked, links.Resolver(every)), *_stale(space, live), *_duplicates(live), *_work(space)]
     return sorted(
-        Finding(clean(each.path), each.line, each.severity, each.rule, clean(each.message)) for each in findings
+        Finding(clean(each.path), each.line, each.severity, each.rule, clean(each.message)) for each in set(findings)
     )
 
 
@@ -71,6 +73,18 @@ def _stale(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
             yield Finding(each.path, each.cites_line, WARNING, "stale-citation", f"{path} has changed since.")
         if each.entry and standing.is_expired(each.entry):
             yield Finding(each.path, 1, WARNING, "expired", "It has expired, and is no longer given to agents.")
+
+
+def _work(space: Workspace) -> Iterator[Finding]:
+    root = space.locations.vault
+    for folder, read in itertools.product(plans.folders(space, everywhere=True), (tasks.of_plan, ledgers.load)):
+        try:
+            read(plans.load(root, folder))
+        except Broken as error:
+            line = page_checks.line_of(pages.load(root, error.path), error.field)
+            yield Finding(error.path, line, ERROR, "plan", error.message.removeprefix(f"{error.path}: "))
+        except pages.Unreadable:
+            continue  # Reported with the page.
 
 
 def _duplicates(live: list[Checked]) -> Iterator[Finding]:

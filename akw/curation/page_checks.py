@@ -16,7 +16,6 @@ from akw.vault.page import Page
 
 ERROR, WARNING = "error", "warning"
 
-_CONFLICT_COPY = re.compile(r"(?i)\.sync-conflict-\d|conflicted copy|\(conflict[ )]|\.conflict-[0-9a-f]{6}")
 _SKILL_NAME = re.compile(r"[^\W_A-Z]+(?:-[^\W_A-Z]+)*")
 
 
@@ -51,11 +50,6 @@ def check_all(job: tuple[str, list[str]]) -> list[Checked]:
         except FileNotFoundError:
             continue
     return checked
-
-
-def is_conflict_copy(path: str) -> bool:
-    """As Syncthing, Dropbox, Obsidian Sync and `akw sync` name them."""
-    return _CONFLICT_COPY.search(path.rpartition("/")[2]) is not None
 
 
 def line_of(page: Page, key: str) -> int:

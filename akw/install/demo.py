@@ -28,6 +28,23 @@ _CONVERSATION = [
         "Noted: drain the queue first. The tests pass.",
     ),
 ]
+_PLAN = [
+    (
+        "plan",
+        "create",
+        "--title",
+        "Safe deploys",
+        "--description",
+        "No job is lost in a deploy.",
+        "--spec",
+        "Drain, deploy, resume.",
+    ),
+    ("plan", "approve"),
+    ("task", "create", "--title", "Add a drain step to the deploy script"),
+    ("ledger", "add", "rejected_option", "Retry lost jobs afterwards", "--rationale", "Some jobs charge a card."),
+    ("ledger", "lock", "all"),
+    ("ledger", "add", "assumption", "The queue drains within a minute"),
+]
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,7 @@ class Demo:
     query: str
     hits: str
     briefing: str
+    handoff: str
 
 
 class _Stage:
@@ -81,6 +99,9 @@ def run() -> Demo:
         vault = Path(stage.locations.vault)
         draft = next((vault / tiers.SESSIONS).rglob("*.md"))
         hits = stage.akw("search", QUERY)
+        for command in _PLAN:
+            stage.akw(*command)
+        handoff = stage.akw("handoff")
         answer = json.loads(stage.hook("tuesday", "SessionStart", source="startup"))
         briefing = answer["hookSpecificOutput"]["additionalContext"]
-        return Demo(draft.relative_to(vault).as_posix(), draft.read_text("utf-8"), QUERY, hits, briefing)
+        return Demo(draft.relative_to(vault).as_posix(), draft.read_text("utf-8"), QUERY, hits, briefing, handoff)

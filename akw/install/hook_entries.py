@@ -23,6 +23,10 @@ AGENT_SAFE = (
         "group turns",
     ),
     *("propose", "links", "lint"),
+    *(f"plan {verb}" for verb in ("create", "list", "get", "update", "summary")),
+    *(f"task {verb}" for verb in ("create", "list", "get", "update", "next", "claim", "release")),
+    *(f"ledger {verb}" for verb in ("init", "add", "status", "list", "log", "validate", "export")),
+    "handoff",
     *("memory read", "memory create", "memory ls", "memory history", "project ls"),
     *("skill search", "skill show", "agent search", "agent show"),
 )

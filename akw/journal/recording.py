@@ -88,6 +88,14 @@ def unanswered_turn(db: Database, segment_id: int) -> int | None:
     return int(row[0]) if row else None
 
 
+def latest_turn(db: Database, group_id: str) -> int | None:
+    """The number of the last turn in the group's latest segment."""
+    segment = latest_segment(db, group_id)
+    query = "SELECT max(number) FROM turns WHERE segment_id = ?"
+    number: int | None = db.execute(query, (segment["id"],)).fetchone()[0] if segment else None
+    return number
+
+
 def add_turn(db: Database, segment_id: int, host_id: str, at: str, position: float | None = None) -> int:
     query = """
         INSERT INTO turns (segment_id, number, position, host_id, created_at, revision)

@@ -9,6 +9,8 @@ from akw.vault.page import Page
 
 PROJECT_PAGES = "2_knowledges/entities/projects/"
 
+_LONG_AGO = "0001-01-01"
+
 
 @dataclass(slots=True)
 class Entry:
@@ -61,11 +63,13 @@ def describe(page: Page, modified: float) -> Entry:
         pinned=tier in tiers.CURATED and (page.is_true("pinned") or page.get("scope") == "global"),
         imported=page.is_true("imported"),
     )
-    if not is_session and page.properties:
+    if tier == "work" and page.get("superseded_in_commit"):
+        entry.expires = _LONG_AGO
+    elif not is_session and page.properties:
         entry.supersedes = "\n".join(map(links.target_of, page.get_list("supersedes")))
         entry.superseded_by = links.target_of(next(iter(page.get_list("superseded_by")), ""))
         is_withdrawn = page.get("status").lower() in ("superseded", "deprecated", "expired")
-        entry.expires = "0001-01-01" if is_withdrawn else dates.parse(page.get("expires", "valid_until")) or ""
+        entry.expires = _LONG_AGO if is_withdrawn else dates.parse(page.get("expires", "valid_until")) or ""
         entry.cites = "\n".join(f"{digest} {path}" for path, digest in citations.of_page(page).items())
         entry.origin = page.get("origin")
     return entry
@@ -90,6 +94,8 @@ def from_fields(fields: list[str]) -> Entry:
 def _project(page: Page) -> str:
     if named := page.get("project", "project_name"):
         return named.strip("[]").rpartition("/")[2] if named.startswith("[[") else named
+    if page.path.startswith(tiers.WORK + "/") and page.path.count("/") > 2:
+        return page.path.split("/")[1]
     if page.path.startswith(PROJECT_PAGES):
         return page.path.removeprefix(PROJECT_PAGES).partition("/")[0].removesuffix(".md")
     return ""

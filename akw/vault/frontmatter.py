@@ -107,6 +107,11 @@ def set_properties(text: str, changes: Mapping[str, object], newline: str = "\n"
     return text[: block.start] + edited + ("" if block.closed else "---" + newline) + text[block.end :]
 
 
+def with_body(text: str, body: str, newline: str = "\n") -> str:
+    head = text[: block.body] if (block := locate(text)) else ""
+    return head + newline * (head[-1:] not in "\r\n") + body.replace("\n", newline)
+
+
 def _is_mapping(block: str) -> bool:
     try:
         return len(block) <= MAX_CHARS and isinstance(safe_yaml.load_strings(block), dict)

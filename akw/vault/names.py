@@ -5,6 +5,7 @@ import unicodedata
 
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
 _FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f#^\[\]]')
+_CONFLICT_COPY = r"\.sync-conflict-\d|[Cc]onflicted copy|\([Cc]onflict[ )]|\.conflict-[0-9a-f]{6}"
 MAX_NAME_BYTES = 255
 
 
@@ -41,3 +42,8 @@ def obsidian_address(root: str, path: str, anchor: str = "") -> str:
 def folded(name: str) -> str:
     """The same for names that a case-blind disk, or Obsidian, takes as one."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).lower()
+
+
+def is_conflict_copy(path: str) -> bool:
+    """As Syncthing, Dropbox, Obsidian Sync and `akw sync` name them."""
+    return "onflict" in path and re.search(_CONFLICT_COPY, path.rpartition("/")[2]) is not None

@@ -50,7 +50,7 @@ REJECTED = "rejected"
 SKILL_RESOURCE = "skill_resource"
 """Indexed only so that a skill is found by the pages that it brings."""
 
-_INSTRUCTIONS = ("README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+INSTRUCTIONS = ("README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 def tier_of(path: str) -> str | None:
@@ -59,7 +59,9 @@ def tier_of(path: str) -> str | None:
         if path.startswith(REJECTIONS + "/"):
             return REJECTED
         return "session_archived" if path.startswith(ARCHIVE + "/sessions") or path.count("/") == 2 else None
-    if path.startswith(("0_configs/", "1_drafts/reviews/")) or "/_archived/" in path or path in _INSTRUCTIONS:
+    if path.startswith(("0_configs/", "1_drafts/reviews/")) or "/_archived/" in path or path in INSTRUCTIONS:
+        return None
+    if path.startswith(WORK + "/") and "/ledger/log/" in path:
         return None
     if path.startswith(SKILLS + "/"):
         is_resource = "/references/" in path or "/resources/" in path

@@ -1,0 +1,38 @@
+"""Dependency graphs, given as each node's direct dependencies. One that is not itself a node is ignored."""
+
+import graphlib
+from collections.abc import Iterable, Mapping
+
+Graph = Mapping[str, Iterable[str]]
+
+
+def cycle(graph: Graph) -> list[str]:
+    """A ring in which each node depends on the next, and the last is the first again; or nothing."""
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
+
+
+def levels(graph: Graph) -> list[list[str]]:
+    """Each level depends only on earlier ones, and keeps the graph's own order. The graph must have no cycle."""
+    place = {node: at for at, node in enumerate(graph)}
+    sorter = graphlib.TopologicalSorter(
+        {node: [each for each in needs if each in place] for node, needs in graph.items()}
+    )
+    sorter.prepare()
+    found = []
+    while ready := sorted(sorter.get_ready(), key=place.__getitem__):
+        found.append(ready)
+        sorter.done(*ready)
+    return found
+
+
+def ancestors(graph: Graph) -> dict[str, set[str]]:
+    """All that each node depends on, directly or not. The graph must have no cycle."""
+    found: dict[str, set[str]] = {}
+    for node in (node for level in levels(graph) for node in level):
+        direct = [each for each in graph[node] if each in found]
+        found[node] = set(direct).union(*(found[each] for each in direct))
+    return found

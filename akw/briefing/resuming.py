@@ -1,0 +1,42 @@
+"""The part of a briefing that lets a session take up unfinished work unasked."""
+
+from akw.base.budget import Budget, clip, size
+from akw.base.errors import AkwError
+from akw.base.text import count
+from akw.briefing.quoting import quoted
+from akw.work import fields, handoff, plans
+from akw.work.plans import Plan
+from akw.workspace import Workspace
+
+_MAX_PLANS = 3
+_MIN_BYTES = 450
+_CLOSING_BYTES = 120
+
+
+def lines(space: Workspace, limit: int, command: str) -> list[str]:
+    live = [plan for plan in plans.every(space) if plan.is_live]
+    if not live:
+        return []
+    live.sort(key=lambda plan: (plan.status == plans.ACTIVE, fields.milliseconds(plan.updated_at)), reverse=True)
+    opening = (
+        "\n## Work in progress\nA person locked the locked items; provisional ones are unconfirmed. "
+        f"For all of it: `{command} handoff --plan NAME`"
+    )
+    budget, shown = Budget(limit - size(opening) - _CLOSING_BYTES), list[str]()
+    chosen = live[: min(_MAX_PLANS, max(budget.left // _MIN_BYTES, 1))]
+    for at, plan in enumerate(chosen):
+        if budget.take(text := _compact(plan, budget.left // (len(chosen) - at))):
+            shown.append(text)
+    others = len(live) - len(shown)
+    return [opening, *shown, *[f"{count(others, 'more live plan')}: `{command} plan list`"] * bool(others)]
+
+
+def _compact(plan: Plan, limit: int) -> str:
+    try:
+        gathered = handoff.gather(plan)
+    except AkwError as error:
+        return clip(quoted(f"### Plan {plan.name} cannot be read: {error.message}"), limit - 1)
+    for kept in range(min(len(gathered.entries), 40), -1, -1):
+        if size(text := handoff.compact(gathered, kept)) < limit - 30:
+            break
+    return clip(quoted(text), limit - 1)

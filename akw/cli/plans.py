@@ -1,0 +1,228 @@
+"""`akw plan`."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import click
+
+from akw.base.text import clean, count
+from akw.cli import output
+from akw.cli.options import (
+    Command,
+    curator_option,
+    dry_run_option,
+    json_option,
+    long_text,
+    long_text_option,
+    pass_space,
+)
+from akw.work import planning, plans
+from akw.work.plans import Plan
+from akw.workspace import Workspace
+
+_TEXTS = ("description", "spec", "document")
+
+
+def _plan_argument(command: Command) -> Command:
+    return click.argument("name", metavar="[PLAN]", required=False)(
+        click.option("--plan", "named", help="The same as PLAN. Not needed if the project has one live plan.")(command)
+    )
+
+
+def _text_options(command: Callable[..., None]) -> Callable[..., None]:
+    helps = ("A few lines on what it is for", "What to build; a person approves it", "How to build it")
+    for name, said in reversed(list(zip(_TEXTS, helps, strict=True))):
+        command = long_text_option(name, said)(command)
+    return command
+
+
+@click.group()
+def plan() -> None:
+    """Plan work that outlives a session. A plan is a folder of pages under work/."""
+
+
+@plan.command()
+@click.option("--title", required=True)
+@click.option("--name", help="What commands call it. By default it is made from the title.")
+@_text_options
+@click.option("--created-by", default="", help="By default, the caller.")
+@json_option
+@pass_space
+def create(space: Workspace, /, title: str, name: str | None, created_by: str, as_json: bool, **texts: Any) -> None:
+    """Start a plan, as a draft.
+
+    \b
+    Example:
+      akw plan create --title "Move the queue to Redis" --name queue --spec-file spec.md
+    """
+    given = planning.Changes(name, title, *(long_text(texts, key) for key in _TEXTS))
+    made = planning.create(space, given, created_by=created_by)
+    output.emit(made.row(), as_json, f"Created the plan {made.name}: {made.path}")
+
+
+@plan.command("list")
+@click.option("--status", type=click.Choice(list(plans.NEXT)), help="By default, all but archived.")
+@click.option("--all-projects", is_flag=True, help="Not only this project's.")
+@json_option
+@pass_space
+def list_plans(space: Workspace, status: str | None, all_projects: bool, as_json: bool) -> None:
+    """List plans, newest first.
+
+    \b
+    Example:
+      akw plan list --status active
+    """
+    every = plans.every(space, everywhere=all_projects)
+    _list([each for each in every if each.status == status or not (status or each.status == plans.ARCHIVED)], as_json)
+
+
+@plan.command()
+@_plan_argument
+@json_option
+@pass_space
+def get(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
+    """Show a plan with its spec and working document.
+
+    \b
+    Example:
+      akw plan get queue
+    """
+    found = plans.find(space, name or named)
+    texts = {key.capitalize(): clean(getattr(found, key)).strip() for key in _TEXTS}
+    output.emit(found.row(), as_json, [*_heading(found), *(f"\n{output.bold(k)}\n{v}" for k, v in texts.items() if v)])
+
+
+@plan.command()
+@_plan_argument
+@click.option("--name", "new_name")
+@click.option("--title")
+@_text_options
+@click.option("--status", help=f"One of {', '.join(plans.NEXT)}.")
+@json_option
+@pass_space
+def update(space: Workspace, /, name: str | None, named: str | None, as_json: bool, **given: Any) -> None:
+    """Change a plan. A change to its spec voids the approval.
+
+    \b
+    Example:
+      akw plan update queue --spec-file spec.md --status needs_spec_approval
+    """
+    texts = {key: long_text(given, key) for key in _TEXTS}
+    changes = planning.Changes(given["new_name"], given["title"], status=given["status"], **texts)
+    _changed(planning.update(space, name or named, changes), as_json)
+
+
+@plan.command()
+@_plan_argument
+@curator_option
+@json_option
+@pass_space
+def approve(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
+    """Approve the spec as it is now, and make the plan active. The curator's.
+
+    \b
+    Example:
+      akw plan approve queue
+    """
+    _changed(planning.approve(space, name or named), as_json)
+
+
+@plan.command()
+@_plan_argument
+@json_option
+@pass_space
+def summary(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
+    """Show a plan's progress and tasks.
+
+    \b
+    Example:
+      akw plan summary queue
+    """
+    from akw.cli.tasks import task_lines
+    from akw.work import tasks
+
+    found = plans.find(space, name or named)
+    summed: Any = planning.summary(found)
+    done = "{completed} of {total} done ({percentage}%)".format(**summed["progress"])
+    output.emit(summed, as_json, [*_heading(found), done, *task_lines(tasks.of_plan(found))])
+
+
+@plan.command()
+@_plan_argument
+@click.option("--older-than", metavar="AGE", help="Instead, every plan with no activity for 12h, 7d or 2w.")
+@dry_run_option
+@json_option
+@pass_space
+def archive(
+    space: Workspace, name: str | None, named: str | None, older_than: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Archive a plan, for good.
+
+    \b
+    Example:
+      akw plan archive queue
+    """
+    if older_than and (name or named):
+        raise click.UsageError("Give a plan or --older-than, not both.")
+    if older_than:
+        _list(planning.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
+    elif dry_run:
+        _list([plans.find(space, name or named)], as_json, dry_run)
+    else:
+        _changed(planning.update(space, name or named, planning.Changes(status=plans.ARCHIVED)), as_json)
+
+
+@plan.command("archive-stale")
+@click.option("--older-than", metavar="AGE", default="7d", show_default=True, help="Such as 12h, 7d or 2w.")
+@dry_run_option
+@json_option
+@pass_space
+def archive_stale(space: Workspace, older_than: str, dry_run: bool, as_json: bool) -> None:
+    """Archive the plans in whose pages, tasks and ledger nothing has happened lately.
+
+    \b
+    Example:
+      akw plan archive-stale --older-than 4w --dry-run
+    """
+    _list(planning.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
+
+
+@plan.command("import")
+@click.argument("database", type=click.Path(exists=True, dir_okay=False))
+@curator_option
+@json_option
+@pass_space
+def import_plans(space: Workspace, database: str, as_json: bool) -> None:
+    """Import agentbook's plans and tasks. It is safe to repeat. The curator's.
+
+    \b
+    Example:
+      akw plan import .git/agentbook/agentbook.db
+    """
+    from akw.work import agentbook
+
+    done = agentbook.import_database(space, database)
+    space.remarks += done.adjusted
+    said = f"Imported {count(done.plans, 'plan')} and {count(done.tasks, 'task')}"
+    output.emit(done, as_json, f"{said}; {count(done.unchanged, 'plan was', 'plans were')} here already.")
+
+
+def _heading(found: Plan) -> Iterator[str]:
+    yield output.bold(clean(found.title))
+    yield clean(
+        f"{found.name} · {found.status}{' · its spec waits for approval' * found.awaits_approval} · {found.path}"
+    )
+
+
+def _changed(found: Plan, as_json: bool) -> None:
+    waits = " Its spec waits for `akw plan approve`." * found.awaits_approval
+    output.emit(found.row(), as_json, f"The plan {found.name} is {found.status}.{waits}")
+
+
+def _list(found: list[Plan], as_json: bool, dry_run: bool = False) -> None:
+    lines = output.table([(each.name, each.status, each.title) for each in found])
+    output.emit(
+        [each.row() for each in found],
+        as_json,
+        [*lines, f"{'[dry-run] would archive ' * dry_run}{count(len(found), 'plan')}."],
+    )

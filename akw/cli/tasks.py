@@ -1,0 +1,198 @@
+"""`akw task`."""
+
+from typing import Any
+
+import click
+
+from akw.base.errors import Invalid
+from akw.base.text import clean, count
+from akw.cli import output
+from akw.cli.options import (
+    comma_list,
+    curator_option,
+    json_option,
+    long_text,
+    long_text_option,
+    pass_space,
+    plan_option,
+)
+from akw.work import plans, tasking, tasks
+from akw.work.tasks import Task
+from akw.workspace import Workspace
+
+_id_argument = click.argument("task_id", metavar="ID")
+_priority_option = click.option("--priority", type=click.IntRange(-(10**9), 10**9), help="A lower number comes first.")
+_depends_option = click.option(
+    "--depends-on", multiple=True, metavar="IDS", help="Tasks that must be done first, with commas."
+)
+
+
+@click.group()
+def task() -> None:
+    """Split a plan into tasks, and claim them one at a time."""
+
+
+@task.command()
+@plan_option
+@click.option("--title", required=True)
+@long_text_option("description", "What done looks like")
+@_priority_option
+@_depends_option
+@json_option
+@pass_space
+def create(space: Workspace, /, plan: str | None, as_json: bool, **given: Any) -> None:
+    """Add a task to a plan.
+
+    \b
+    Example:
+      akw task create --title "Switch the workers over" --depends-on 3fa9c1d2
+    """
+    made = tasking.create(space, plan, _changes(given))
+    output.emit(made.row(), as_json, f"Created {made.short_id}: {made.title}")
+
+
+@task.command("list")
+@click.option("--plan", help="By default, every plan of this project that is not archived.")
+@click.option("--status", type=click.Choice(list(tasks.NEXT)))
+@click.option("--ready", is_flag=True, help="Only those that can be claimed now.")
+@json_option
+@pass_space
+def list_tasks(space: Workspace, plan: str | None, status: str | None, ready: bool, as_json: bool) -> None:
+    """List tasks, in the order they were made.
+
+    \b
+    Example:
+      akw task list --status blocked
+    """
+    chosen = (
+        [plans.find(space, plan)] if plan else [each for each in plans.every(space) if each.status != plans.ARCHIVED]
+    )
+    found = []
+    for each in chosen:
+        try:
+            found += tasks.ready(each, tasks.of_plan(each)) if ready else tasks.of_plan(each)
+        except Invalid as error:
+            if len(chosen) == 1:
+                raise
+            space.remarks.append(f"Left out {error.message}")
+    _list([each for each in found if status in (None, each.status)], as_json)
+
+
+@task.command("next")
+@plan_option
+@json_option
+@pass_space
+def next_tasks(space: Workspace, plan: str | None, as_json: bool) -> None:
+    """List the tasks that can be claimed now, by priority.
+
+    \b
+    Example:
+      akw task next
+    """
+    found = plans.find(space, plan)
+    if found.status != plans.ACTIVE:
+        space.remarks.append(f"The plan {found.name} is {found.status}, so nothing is ready.")
+    _list(tasks.ready(found, tasks.of_plan(found)), as_json)
+
+
+@task.command()
+@_id_argument
+@json_option
+@pass_space
+def get(space: Workspace, task_id: str, as_json: bool) -> None:
+    """Show a task with its notes.
+
+    \b
+    Example:
+      akw task get 3fa9c1d2
+    """
+    plan, found = tasks.find(space, task_id)
+    facts = {"Plan": plan.name, "Status": found.status, "Priority": str(found.priority), "Assignee": found.assignee}
+    facts |= {
+        "Worktree": found.worktree_dir,
+        "Depends on": ", ".join(map(tasks.short, found.depends_on)),
+        "Page": found.path,
+    }
+    lines = [
+        output.bold(clean(f"{found.short_id} {found.title}")),
+        *output.labelled((k, clean(v)) for k, v in facts.items() if v),
+    ]
+    output.emit(found.row(), as_json, lines + [f"\n{clean(found.body()).strip()}"] * bool(found.body().strip()))
+
+
+@task.command()
+@_id_argument
+@click.option("--status", help=f"One of {', '.join(tasks.NEXT)}. in_progress is a claim.")
+@long_text_option("notes", "Added after the earlier notes")
+@click.option("--assignee")
+@click.option("--session", "session_id")
+@click.option("--worktree", "worktree_dir")
+@click.option("--title")
+@long_text_option("description", "What done looks like")
+@_priority_option
+@_depends_option
+@curator_option
+@json_option
+@pass_space
+def update(space: Workspace, /, task_id: str, as_json: bool, **given: Any) -> None:
+    """Change a task, or add to its notes.
+
+    \b
+    Example:
+      akw task update 3fa9c1d2 --status completed --notes "Done in pool.py; the tests pass."
+    """
+    _changed(tasking.update(space, task_id, _changes(given)), as_json)
+
+
+@task.command()
+@_id_argument
+@click.option("--assignee", help="By default, the caller.")
+@json_option
+@pass_space
+def claim(space: Workspace, task_id: str, assignee: str | None, as_json: bool) -> None:
+    """Take a ready task, so that no other agent starts it.
+
+    \b
+    Example:
+      akw task claim 3fa9c1d2 --assignee worker-1
+    """
+    claimed = tasking.claim(space, task_id, assignee)
+    output.emit(claimed.row(), as_json, f"Claimed {claimed.short_id}: {claimed.title}")
+
+
+@task.command()
+@_id_argument
+@click.option("--notes", help="What the next worker should know.")
+@curator_option
+@json_option
+@pass_space
+def release(space: Workspace, task_id: str, notes: str | None, as_json: bool) -> None:
+    """Give a claimed task back.
+
+    \b
+    Example:
+      akw task release 3fa9c1d2
+    """
+    _changed(tasking.release(space, task_id, notes), as_json)
+
+
+def task_lines(found: list[Task]) -> list[str]:
+    return output.table(
+        [(each.short_id, each.status, f"p{each.priority}", each.title, each.assignee) for each in found]
+    )
+
+
+def _changes(given: dict[str, Any]) -> tasking.Changes:
+    texts: dict[str, Any] = {key: long_text(given, key) for key in ("description", "notes") if key in given}
+    needed = comma_list(",".join(given["depends_on"])) if given["depends_on"] else None
+    plain = {key: value for key, value in given.items() if not key.endswith("_file")}
+    values: dict[str, Any] = {**plain, **texts, "depends_on": needed}
+    return tasking.Changes(**values)
+
+
+def _changed(found: Task, as_json: bool) -> None:
+    output.emit(found.row(), as_json, f"Task {found.short_id} is {found.status}.")
+
+
+def _list(found: list[Task], as_json: bool) -> None:
+    output.emit([each.row() for each in found], as_json, [*task_lines(found), f"{count(len(found), 'task')}."])
