@@ -14,6 +14,7 @@ class Locations:
         self.vault = os.path.join(self.data, "memory")
         self.index = os.path.join(self.data, "index")
         self.socket = os.path.join(self.data, "watch.sock")
+        self.runs = os.path.join(self.data, "runs")
         self.models = os.path.join(self.data, "models")
         self.db = os.path.join(self.data, "db")
         self.journal = os.path.join(self.db, "journal.db")

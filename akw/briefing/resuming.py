@@ -4,18 +4,34 @@ from akw.base.budget import Budget, clip, size
 from akw.base.errors import AkwError
 from akw.base.text import count
 from akw.briefing.quoting import quoted
+from akw.runbook import runs
 from akw.work import fields, handoff, plans
 from akw.work.plans import Plan
 from akw.workspace import Workspace
 
-_MAX_PLANS = 3
+_MAX_PLANS = _MAX_RUNS = 3
 _MIN_BYTES = 450
 _CLOSING_BYTES = 120
 
 
 def lines(space: Workspace, limit: int, command: str) -> list[str]:
+    unfinished = [run for run in runs.every(space) if run.is_unfinished]
+    listed = [
+        quoted(
+            f"- {run.runbook} [{run.status}]: {run.finished_steps} of {run.total} steps, "
+            f"next {clip(', '.join(run.ready), 60)}. "
+            f"Resume: `{command} runbook next --run {run.id}`"
+        )
+        for run in unfinished[: min(_MAX_RUNS, max(limit // _MIN_BYTES, 1))]
+    ]
+    listed += [f"- and {len(unfinished) - len(listed)} more"] * (len(unfinished) > len(listed))
+    on_runs = ["\n## Unfinished runbook runs", *listed] if listed else []
+    return [*_on_plans(space, limit - size("\n".join(on_runs)), command), *on_runs]
+
+
+def _on_plans(space: Workspace, limit: int, command: str) -> list[str]:
     live = [plan for plan in plans.every(space) if plan.is_live]
-    if not live:
+    if not live or limit < _MIN_BYTES:
         return []
     live.sort(key=lambda plan: (plan.status == plans.ACTIVE, fields.milliseconds(plan.updated_at)), reverse=True)
     opening = (

@@ -12,7 +12,7 @@ from akw.cli import output
 SECTIONS = {
     "Find": dict.fromkeys(("search", "recall", "context", "guide"), "finding"),
     "Curate": dict.fromkeys(("propose", "review", "promote", "reject", "links", "lint"), "curating"),
-    "Work": {"plan": "plans", "task": "tasks", "ledger": "ledger", "handoff": "ledger"},
+    "Work": {"plan": "plans", "task": "tasks", "ledger": "ledger", "handoff": "ledger", "runbook": "runbooks"},
     "Pages": {"memory": "memory", "skill": "library", "agent": "library"},
     "Capture": {
         "group": "groups",

@@ -11,7 +11,7 @@ from akw.base.text import clean
 from akw.curation import claims, neighbours, page_checks
 from akw.curation.page_checks import ERROR, WARNING, Checked, Finding
 from akw.search import standing
-from akw.vault import excerpts, links, names
+from akw.vault import excerpts, links, names, tiers
 from akw.vault import page as pages
 from akw.vault.scan import scan
 from akw.work import ledgers, plans, tasks
@@ -36,6 +36,7 @@ def lint(space: Workspace) -> list[Finding]:
         Finding(path, 1, ERROR, "conflict", "A sync left this copy. Merge it into the original, and delete it.")
         for path in filter(names.is_conflict_copy, every)
     ]
+    findings += _stale_bundles(root, every)
     retired = standing.successors([each.entry for each in checked if each.entry], paths)
     live = [each for each in checked if each.entry and each.path not in retired]
     findings += [*_links(root, checked, links.Resolver(every)), *_stale(space, live), *_duplicates(live), *_work(space)]
@@ -73,6 +74,14 @@ def _stale(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
             yield Finding(each.path, each.cites_line, WARNING, "stale-citation", f"{path} has changed since.")
         if each.entry and standing.is_expired(each.entry):
             yield Finding(each.path, 1, WARNING, "expired", "It has expired, and is no longer given to agents.")
+
+
+def _stale_bundles(root: str, every: list[str]) -> Iterator[Finding]:
+    for folder in (path.removesuffix("/bundle.json") for path in every if path.endswith("/bundle.json")):
+        from akw.runbook import bundling
+
+        if not folder.startswith(tiers.ARCHIVE) and (reason := bundling.staleness(root, folder)):
+            yield Finding(f"{folder}/SKILL.md", 1, WARNING, "stale-bundle", reason)
 
 
 def _work(space: Workspace) -> Iterator[Finding]:

@@ -1,0 +1,249 @@
+"""`akw runbook`."""
+
+import json
+import os
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import click
+
+from akw.base.locations import is_inside
+from akw.base.text import clean, count
+from akw.cli import output
+from akw.cli.options import curator_option, json_option, pass_space
+from akw.curation import library
+from akw.runbook import bundling, checking, rendering, running, runs, wording
+from akw.runbook.model import Fault
+from akw.runbook.running import Next
+from akw.workspace import Workspace
+
+_file_argument = click.argument("file", type=click.Path())
+_run_option = click.option("--run", help="Its id or its runbook's name. Not needed if one run is unfinished.")
+
+
+def _marking_options(command: Callable[..., None]) -> Callable[..., None]:
+    item = click.option("--item", metavar="KEY", help="Only this item of a step that fans out or has a checkpoint.")
+    note = click.option("--note", "--reason", default="", help="What happened, for whoever carries on.")
+    return item(note(_run_option(json_option(command))))
+
+
+@click.group()
+def runbook() -> None:
+    """Check a runbook, compile it into a skill, and keep track of a run.
+
+    FILE is a runbook's YAML, its folder, or the name of a skill that was compiled from one.
+    """
+
+
+@runbook.command()
+@_file_argument
+@json_option
+@pass_space
+def check(space: Workspace, file: str, as_json: bool) -> None:
+    """Report every fault in a runbook and its contracts. It exits 1 on an error.
+
+    \b
+    Example:
+      akw runbook check runbook.yaml
+    """
+    book, _ = checking.check(_located(space, file))
+    warnings = [each for each in book.faults if each not in book.errors]
+    total = f"{count(len(book.errors), 'error')}, {count(len(warnings), 'warning')}."
+    result = {"name": book.name, "valid": not book.errors, "errors": book.errors, "warnings": warnings}
+    output.emit(result, as_json, [*map(_fault, book.faults), total])
+    if book.errors:
+        raise click.exceptions.Exit(1)
+
+
+@runbook.command("compile")
+@_file_argument
+@click.option("-o", "--output", "folder", type=click.Path(file_okay=False), help="Write DIR/<name>/, not the vault.")
+@click.option("--domain", default="general", show_default=True, help="Its folder among the vault's skills.")
+@click.option("--lang", type=click.Choice(wording.LANGUAGES), default="en", show_default=True)
+@click.option("--force", is_flag=True, help="Overwrite files that were edited by hand.")
+@curator_option
+@json_option
+@pass_space
+def compile_runbook(
+    space: Workspace, file: str, folder: str | None, domain: str, lang: str, force: bool, as_json: bool
+) -> None:
+    """Compile a runbook into a self-contained skill. An agent's goes into the vault as a draft.
+
+    \b
+    Example:
+      akw runbook compile runbook.yaml --domain ops
+    """
+    if folder and is_inside(folder, space.locations.vault):
+        space.actor.require_curator("write into the vault with --output")
+    if folder:
+        done = bundling.compile_to(_located(space, file), folder, language=lang, force=force)
+    else:
+        done = bundling.compile_into_vault(space, _located(space, file), domain=domain, language=lang, force=force)
+    space.remarks += [click.unstyle(_fault(each)) for each in done.warnings]
+    output.emit(done, as_json, f"Compiled {done.name}: {done.path} ({count(len(done.files), 'file')})")
+
+
+@runbook.command()
+@_file_argument
+@click.option("--fenced", is_flag=True, help="Wrap it in a code block, ready to paste into a page.")
+@pass_space
+def graph(space: Workspace, file: str, fenced: bool) -> None:
+    """Print the steps as a Mermaid flowchart.
+
+    \b
+    Example:
+      akw runbook graph runbook.yaml --fenced
+    """
+    chart = rendering.mermaid(checking.sound(_located(space, file))[0])
+    output.say(f"```mermaid\n{chart}\n```" if fenced else chart)
+
+
+@runbook.command()
+@_file_argument
+@click.option("-p", "--param", "parameters", multiple=True, metavar="NAME=VALUE", help="It may be repeated.")
+@click.option(
+    "--dir", "folder", type=click.Path(exists=True, file_okay=False), help="The working folder, if not this one."
+)
+@click.option("--restart", is_flag=True, help="Abandon an unfinished run of it instead of resuming.")
+@json_option
+@pass_space
+def start(
+    space: Workspace, file: str, parameters: tuple[str, ...], folder: str | None, restart: bool, as_json: bool
+) -> None:
+    """Start or resume a run, and show its first steps. akw keeps the state; you do the work.
+
+    \b
+    Example:
+      akw runbook start runbook.yaml --param host=web-1
+    """
+    if not all("=" in each for each in parameters):
+        raise click.UsageError("Write each parameter as NAME=VALUE.")
+    given = dict(each.split("=", 1) for each in parameters)
+    _show(running.start(space, _located(space, file), given, folder=folder or "", restart=restart), as_json)
+
+
+@runbook.command("next")
+@_run_option
+@json_option
+@pass_space
+def next_steps(space: Workspace, run: str | None, as_json: bool) -> None:
+    """Show the steps that are ready, with their parameters filled in.
+
+    \b
+    Example:
+      akw runbook next
+    """
+    _show(running.upcoming(space, run), as_json)
+
+
+@runbook.command()
+@click.argument("step")
+@click.option("--result", default="", help="For a quality check passed, warning or issues; for a loop met or unmet.")
+@_marking_options
+@pass_space
+def done(space: Workspace, /, step: str, run: str | None, as_json: bool, **more: Any) -> None:
+    """Finish a step. Its output files must meet their schemas.
+
+    \b
+    Example:
+      akw runbook done scan
+    """
+    _show(running.mark(space, run, step, runs.DONE, **more), as_json)
+
+
+@runbook.command()
+@click.argument("step")
+@_marking_options
+@curator_option
+@pass_space
+def skip(space: Workspace, /, step: str, run: str | None, as_json: bool, **more: Any) -> None:
+    """Pass over a step. If it has a condition, the steps that follow from it alone are passed over too.
+
+    \b
+    Example:
+      akw runbook skip unhealthy --note "All hosts are up"
+    """
+    _show(running.mark(space, run, step, runs.SKIPPED, **more), as_json)
+
+
+@runbook.command()
+@click.argument("step", required=False)
+@click.option("--abandon", is_flag=True, help="Give the whole run up.")
+@_marking_options
+@pass_space
+def fail(space: Workspace, /, step: str | None, abandon: bool, run: str | None, as_json: bool, **more: Any) -> None:
+    """Record that a step failed. It stays ready, to be tried again.
+
+    \b
+    Example:
+      akw runbook fail restart --note "ssh timed out"
+    """
+    if bool(step) == abandon:
+        raise click.UsageError("Give a step, or --abandon.")
+    _show(running.mark(space, run, step, runs.FAILED, **more) if step else running.abandon(space, run), as_json)
+
+
+@runbook.command()
+@_run_option
+@json_option
+@pass_space
+def status(space: Workspace, run: str | None, as_json: bool) -> None:
+    """Show how far a run is.
+
+    \b
+    Example:
+      akw runbook status
+    """
+    found: Any = running.status(space, run)
+
+    def row(step: dict[str, Any]) -> tuple[str, ...]:
+        facts = [count(len(step[key]), key[:-1]) for key in ("items", "rounds") if step[key]]
+        state = "ready" if step["ready"] and step["status"] == runs.PENDING else step["status"]
+        return step["id"], state, ", ".join(filter(None, [*facts, step["outcome"], step["note"]]))
+
+    heading = "Run {id} of {runbook} is {status}: {finished_steps} of {total} steps finished.".format(**found)
+    output.emit(found, as_json, [heading, *output.table([row(step) for step in found["steps"]])])
+
+
+def _located(space: Workspace, file: str) -> str:
+    if os.path.exists(file) or file.endswith((".yaml", ".yml")):
+        return file
+    return os.path.join(space.locations.vault, library.find(space, library.SKILL, file).source)
+
+
+def _fault(fault: Fault) -> str:
+    return output.finding(fault.file, fault.line, fault.severity, clean(f"{fault.message} {fault.suggestion}"))
+
+
+def _show(upcoming: Next, as_json: bool) -> None:
+    def lines() -> Iterator[str]:
+        yield f"Run {upcoming.run} of {upcoming.runbook} is {upcoming.status}."
+        yield from (clean(f"  If {when}: {what}") for when, what in upcoming.error_handling)
+        for step in upcoming.steps:
+            facts = [
+                step.type,
+                step.description,
+                step.round and f"round {step.round}",
+                step.items_left and f"{step.items_left} left",
+            ]
+            yield (
+                f"\n{output.bold(step.id)} {output.dim(clean(' · '.join(str(each).strip() for each in facts if each)))}"
+            )
+            rows = [("Only if", step.condition and f"{step.condition}. Otherwise: akw runbook skip {step.id}")]
+            rows += [
+                ("Last attempt", step.retry),
+                ("Item", step.item_key and json.dumps(step.item, ensure_ascii=False)),
+            ]
+            rows += [
+                ("Items done", ", ".join(step.items_done)),
+                *(("Earlier round", each) for each in step.earlier_rounds),
+            ]
+            rows += [("Read", each["file"]) for each in step.inputs]
+            rows += [
+                ("Write", each["file"] + f", to meet {each['schema']}" * bool(each["schema"])) for each in step.outputs
+            ]
+            yield textwrap.indent(clean(step.command or step.prompt or ""), "    ")
+            yield from (clean(f"  {label}: {text}") for label, text in [*rows, ("Then", step.then)] if text)
+
+    output.emit(upcoming, as_json, lines())

@@ -1,0 +1,1 @@
+"""Scripts that are copied into a compiled skill. They need nothing but Python 3.9."""
