@@ -4,11 +4,12 @@ set -eu
 
 usage() {
     cat <<'TEXT'
-Usage: ./install.sh [--demo] [--no-import] [--semantic]
+Usage: ./install.sh [--demo] [--no-import] [--semantic] [--llm]
 
   --demo        Only show akw working, in a scratch folder. Nothing is installed or changed.
   --no-import   Do not import past conversations.
   --semantic    Also rank by meaning. This installs an ONNX runtime and downloads a small model.
+  --llm         Also install the SDKs that `akw analyze` and `akw distill` need.
 
 akw goes in ${XDG_DATA_HOME:-~/.local/share}/akw, with a link in ${AKW_BIN_DIR:-~/.local/bin}.
 TEXT
@@ -41,11 +42,11 @@ install_into() {
         "$python" -m venv --without-pip "$1"
     fi
     if command -v uv >/dev/null 2>&1; then
-        uv pip install --quiet --python "$1/bin/python" --compile-bytecode --reinstall-package akw "$source$extras"
+        uv pip install --quiet --python "$1/bin/python" --compile-bytecode --reinstall-package akw "${source}[$extras]"
     else
         "$1/bin/python" -m pip --version >/dev/null 2>&1 || "$1/bin/python" -m ensurepip >/dev/null ||
             fail "This Python has no pip." "Install uv or your system's python3-venv package, then run this again."
-        "$1/bin/python" -m pip install --quiet --disable-pip-version-check --compile "$source$extras"
+        "$1/bin/python" -m pip install --quiet --disable-pip-version-check --compile "${source}[$extras]"
     fi || fail "akw could not be installed; the lines above say why." "Check your connection, then run this again."
 }
 
@@ -80,13 +81,14 @@ akw=$environment/bin/akw
 demo_only=false
 with_import=true
 semantic=false
-extras=
+extras=mcp,ui
 
 for option in "$@"; do
     case $option in
         --demo) demo_only=true ;;
         --no-import) with_import=false ;;
-        --semantic) semantic=true extras='[semantic]' ;;
+        --semantic) semantic=true extras=$extras,semantic ;;
+        --llm) extras=$extras,llm ;;
         -h | --help) usage && exit 0 ;;
         *) printf 'Error: there is no option %s.\n\n' "$option" >&2 && usage >&2 && exit 2 ;;
     esac

@@ -64,7 +64,7 @@ class Home:
         with contextlib.chdir(cwd or self.project):
             environment = self.environment | (env or {})
             result = CliRunner().invoke(cli, [*map(str, arguments)], stdin, environment, False, prog_name="akw")
-        assert "failed unexpectedly" not in result.stderr
+        assert "failed unexpectedly" not in result.stderr, result.stderr
         assert result.exit_code == code, result.output
         return result
 

@@ -8,6 +8,9 @@ from akw.base.errors import Unavailable
 
 _MODULES = {
     "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
+    "llm": ("anthropic", "openai"),
+    "mcp": ("mcp", "tomlkit"),
+    "ui": ("starlette", "uvicorn", "jinja2", "markdown_it"),
 }
 
 

@@ -15,6 +15,7 @@ class Locations:
         self.index = os.path.join(self.data, "index")
         self.socket = os.path.join(self.data, "watch.sock")
         self.runs = os.path.join(self.data, "runs")
+        self.analyses = os.path.join(self.data, "analyses")
         self.models = os.path.join(self.data, "models")
         self.db = os.path.join(self.data, "db")
         self.journal = os.path.join(self.db, "journal.db")

@@ -18,6 +18,15 @@ def redact(text: str) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def redact_in_place(text: str) -> str:
+    """Secrets are replaced as `redact` does it, and every line keeps its number."""
+    pieces, done = [], 0
+    for start, end, kind in find_secrets(text):
+        pieces += [text[done:start], f"[REDACTED:{kind}]", "\n" * text.count("\n", start, end)]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
     """`(start, end, kind)` of each secret, in order. Overlapping finds are joined."""
     merged: list[tuple[int, int, str]] = []

@@ -21,6 +21,9 @@ class Settings:
         self.briefing_bytes = self._number("briefing_bytes", 6_000, BRIEFING_BYTES)
         self.recall = self._switch("recall", default=True)
         self.semantic_model = self._text("semantic_model")
+        self.blackboard_tokens = self._number("blackboard_tokens", 4_000, range(10, 200_001))
+        self.blackboard_section_tokens = self._number("blackboard_section_tokens", 600, range(10, 200_001))
+        self.provider, self.model = self._text("provider"), self._text("model")
         self.faults += [f"has an unknown key, {key!r}" for key in self._values if key not in self._known]
 
     def check(self) -> None:

@@ -1,10 +1,12 @@
-"""The part of a briefing that lets a session take up unfinished work unasked."""
+"""The part of a briefing that lets a session get going unasked: unfinished work, and the map of the code."""
 
+from akw.analysis import board
 from akw.base.budget import Budget, clip, size
 from akw.base.errors import AkwError
 from akw.base.text import count
 from akw.briefing.quoting import quoted
 from akw.runbook import runs
+from akw.vault import page as pages
 from akw.work import fields, handoff, plans
 from akw.work.plans import Plan
 from akw.workspace import Workspace
@@ -26,7 +28,25 @@ def lines(space: Workspace, limit: int, command: str) -> list[str]:
     ]
     listed += [f"- and {len(unfinished) - len(listed)} more"] * (len(unfinished) > len(listed))
     on_runs = ["\n## Unfinished runbook runs", *listed] if listed else []
-    return [*_on_plans(space, limit - size("\n".join(on_runs)), command), *on_runs]
+    others = [*on_runs, *_on_the_map(space, limit // 3, command)]
+    return [*_on_plans(space, limit - size("\n".join(others)), command), *others]
+
+
+def _on_the_map(space: Workspace, limit: int, command: str) -> list[str]:
+    """A promoted map is among the guidance."""
+    project = space.project_here()
+    try:
+        current = board.of_page(space, project, pages.load(space.locations.vault, board.draft_path(project)))
+    except (FileNotFoundError, pages.Unreadable):
+        return []
+    if not current.sections:
+        return []
+    overview, stale = current.sections.get("overview"), [name for name, each in current.sections.items() if each.stale]
+    return [
+        f"\n## Map of the code [record{'; stale: ' + ', '.join(stale) if stale else ''}]",
+        *([clip(quoted(overview.content), max(limit - 150, 60))] if overview else []),
+        f"For all of it, before you explore: `{command} blackboard show`",
+    ]
 
 
 def _on_plans(space: Workspace, limit: int, command: str) -> list[str]:

@@ -129,6 +129,7 @@ def _described(plan: forgetting.Plan, is_text: bool) -> Iterator[str]:
     yield from (f"  {path}" for path in plan.pages[:50])
     yield from [f"  and {len(plan.pages) - 50:,} more"] * (len(plan.pages) > 50)
     yield from (f"  {path} (loses these sessions' support)" for path in plan.proposals)
+    yield from (f"  {path}" for path in plan.records)
     if plan.remaining:
         yield output.bold("These are not rewritten, and still hold or cite it:")
         yield from (f"  {trace.path} ({trace.what})" for trace in plan.remaining)

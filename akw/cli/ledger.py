@@ -9,7 +9,7 @@ import click
 from akw.base import clock
 from akw.base.errors import Invalid
 from akw.base.text import clean, count, shorten
-from akw.cli import output
+from akw.cli import output, reading
 from akw.cli.options import (
     FILE,
     curator_option,
@@ -45,6 +45,9 @@ def _statement_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.group()
 def ledger() -> None:
     """Keep what is true now in a plan: decisions, rejected options, blockers and next steps."""
+
+
+ledger.add_command(reading.extract)
 
 
 @ledger.command()

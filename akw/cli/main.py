@@ -13,6 +13,7 @@ SECTIONS = {
     "Find": dict.fromkeys(("search", "recall", "context", "guide"), "finding"),
     "Curate": dict.fromkeys(("propose", "review", "promote", "reject", "links", "lint"), "curating"),
     "Work": {"plan": "plans", "task": "tasks", "ledger": "ledger", "handoff": "ledger", "runbook": "runbooks"},
+    "Map and distil": {"blackboard": "mapping", "analyze": "mapping", "distill": "reading"},
     "Pages": {"memory": "memory", "skill": "library", "agent": "library"},
     "Capture": {
         "group": "groups",

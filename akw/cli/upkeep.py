@@ -160,7 +160,7 @@ def stats(space: Workspace, stale_days: int, as_json: bool) -> None:
 @json_option
 @pass_space
 def purge(space: Workspace, older_than_days: int, dry_run: bool, as_json: bool) -> None:
-    """Delete old archived drafts and their turns, for good. One that a curated page cites is kept. The curator's.
+    """Delete old archived drafts, their turns and old analysis runs, for good. A cited draft is kept. The curator's.
 
     \b
     Example:
@@ -170,6 +170,7 @@ def purge(space: Workspace, older_than_days: int, dry_run: bool, as_json: bool) 
         return
     done = archiving.purge(space, older_than_days, dry_run=dry_run)
     lines = [f"  {path}" for path in done.purged] + [f"Kept, since a page cites it: {path}" for path in done.kept_cited]
+    lines += [f"  {folder}" for folder in done.analyses]
     verb = "[dry-run] would purge" if dry_run else "Purged"
     output.emit(
         done, as_json, [*lines, f"{verb} {len(done.purged)} archived draft(s) older than {older_than_days} days."]

@@ -1,7 +1,7 @@
 """The archive of session drafts: putting one there, noticing those moved by hand, and purging old ones."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from akw.base import clock, files
 from akw.base.errors import Refused
@@ -26,6 +26,8 @@ class Purged:
     kept_cited: list[str]
     older_than_days: int
     dry_run: bool
+    analyses: list[str] = field(default_factory=list)
+    """The folders of analysis runs that were as old."""
 
 
 def archive(space: Workspace, path: str) -> Archived:
@@ -69,6 +71,8 @@ def reconcile(space: Workspace) -> int:
 
 def purge(space: Workspace, older_than_days: int, *, dry_run: bool = False) -> Purged:
     """Delete for good what was archived that long ago, with its turns in the journal, unless a page cites it."""
+    from akw.analysis import records
+
     if not dry_run:
         space.actor.require_curator("purge the archive")
         reconcile(space)
@@ -81,7 +85,9 @@ def purge(space: Workspace, older_than_days: int, *, dry_run: bool = False) -> P
     doomed = [path for path in old if path not in cited]
     if doomed and not dry_run:
         _erase(space, doomed)
-    return Purged(doomed, sorted(cited), older_than_days, dry_run)
+    return Purged(
+        doomed, sorted(cited), older_than_days, dry_run, records.purge(space.locations, cutoff, dry_run=dry_run)
+    )
 
 
 def _erase(space: Workspace, paths: list[str]) -> None:

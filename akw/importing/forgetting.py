@@ -9,7 +9,7 @@ from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
 from akw.capture import drafting, recorder, registry
 from akw.curation import archive, withdrawing
-from akw.importing import traces
+from akw.importing import side_files, traces
 from akw.importing.traces import Trace
 from akw.journal import database, drafts, erasing, failures, sessions
 from akw.search import parts
@@ -33,6 +33,8 @@ class Plan:
     """What akw does not rewrite, and still holds or cites it."""
     proposals: list[str] = field(default_factory=list)
     """Those that lose their quotations from these sessions, or go with them."""
+    records: list[str] = field(default_factory=list)
+    """Of analyses and runbook runs: those that are deleted, or rewritten."""
 
 
 def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> Plan:
@@ -70,6 +72,7 @@ def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> 
         *(name[:-3] for name in recorded),
     ]
     plan = Plan(ids, sum(segment.turn_count for segment in doomed), sorted(paths))
+    plan.records = side_files.of_project(space, project)
     plan.proposals = withdrawing.affected(space, set(ids))
     plan.remaining = traces.find(
         space, re.compile("|".join(map(re.escape, marks)) or "(?!)"), except_for=paths | set(plan.proposals)
@@ -91,6 +94,7 @@ def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
         for path in paths:
             if space.vault.exists(path) and tiers.tier_of(path) in tiers.SESSION_TIERS:
                 change.erase(path)
+    side_files.remove(plan.records)
     _wipe(space)
 
 
@@ -101,7 +105,9 @@ def plan_text(space: Workspace, text: str) -> Plan:
     pattern = _pattern(text)
     paths = {each.path for each in _pages(space) if _is_rewritten(each.path) and pattern.search(each.text)}
     group_ids, turns = erasing.holding(space.reader, pattern)
-    return Plan(group_ids, turns, sorted(paths), traces.find(space, pattern, except_for=paths))
+    records = [path for path, _ in side_files.rewritten(space, pattern)]
+    remaining = traces.find(space, pattern, except_for=paths | set(records))
+    return Plan(group_ids, turns, sorted(paths), remaining, records=records)
 
 
 def forget_text(space: Workspace, text: str) -> None:
@@ -117,6 +123,8 @@ def forget_text(space: Workspace, text: str) -> None:
             _rewrite(space, change, path, pattern, text)
         with database.transaction(db):
             erasing.replace_text(db, pattern, tombstones.MARK)
+    for path, content in side_files.rewritten(space, pattern):
+        files.write_atomic(path, content.encode(errors="replace"))
     if traces.holds(space.locations.failures, pattern):
         failures.clear(space.locations)
     _wipe(space)

@@ -23,6 +23,7 @@ def find(space: Workspace, pattern: re.Pattern[str], *, except_for: set[str]) ->
     places = space.locations
     wiped = (
         places.index,
+        places.models,
         places.spool,
         places.failures,
         places.journal,
@@ -38,7 +39,7 @@ def find(space: Workspace, pattern: re.Pattern[str], *, except_for: set[str]) ->
         )
         for path in (os.path.join(folder, name) for name in sorted(names)):
             inside = os.path.relpath(path, places.vault).replace(os.sep, "/")
-            if path not in wiped and inside not in except_for and holds(path, pattern):
+            if path not in wiped and except_for.isdisjoint((inside, path)) and holds(path, pattern):
                 found.append(Trace(clean(path if inside.startswith("../") else inside), _kind(inside)))
     return found
 

@@ -26,7 +26,7 @@ AGENT_SAFE = (
     *(f"plan {verb}" for verb in ("create", "list", "get", "update", "summary")),
     *(f"task {verb}" for verb in ("create", "list", "get", "update", "next", "claim", "release")),
     *(f"ledger {verb}" for verb in ("init", "add", "status", "list", "log", "validate", "export")),
-    "handoff",
+    *("handoff", "blackboard show", "blackboard write"),
     *(f"runbook {verb}" for verb in ("check", "graph", "start", "next", "done", "skip", "fail", "status")),
     *("memory read", "memory create", "memory ls", "memory history", "project ls"),
     *("skill search", "skill show", "agent search", "agent show"),

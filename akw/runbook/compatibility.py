@@ -61,7 +61,8 @@ class _Comparison:
         accepted, found = self._shapes(wanted, 0), []
         for shape in self._shapes(produced, 0):
             tries = (list(self._between(shape, each, path, depth)) for each in accepted)
-            found += min(list(tries) or [[f"{path} is not allowed"]], key=len)
+            fewest = min(list(tries) or [[f"{path} is not allowed"]], key=len)
+            found += fewest
         self._open.remove(pair)
         return found
 

@@ -266,7 +266,7 @@ def _check_finished(book: Runbook, schemas: Schemas, run: Run, slot: Slot) -> No
 
 
 def _settle(space: Workspace, book: Runbook, run: Run) -> Next:
-    """The state is saved only if the next steps can be worked out from it, so a bad list of items is refused at once."""
+    """The state is saved only if the next steps can be worked out from it, so bad items are refused at once."""
     run.ready = [slot.key for slot in scheduling.slots(run, book.steps)]
     has_failed = any(run.of(key).status == runs.FAILED for key in run.ready)
     run.status = runs.FAILED if has_failed else runs.RUNNING if run.ready else runs.COMPLETED

@@ -101,6 +101,14 @@ def messages(page: Page) -> list[Said]:
     return found
 
 
+def as_dialogue(page: Page) -> str:
+    """For a model to read. A page that akw did not lay out is given as it is."""
+    if not is_captured(page):
+        return page.body
+    said = (each for each in messages(page) if each.speaker != SUMMARY)
+    return "\n\n".join(f"{'Human' if each.speaker == USER else 'Agent'}: {each.text}" for each in said)
+
+
 def changed_files(page: Page) -> list[str]:
     section = page.text.partition("\n## Conversation\n")[0].rpartition(f"\n{FILES}\n")
     listed = section[2].partition("\n## ")[0] if section[1] else ""

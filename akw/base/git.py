@@ -1,0 +1,50 @@
+"""Running git on a folder that is not ours, whatever the caller's environment says."""
+
+import os
+import subprocess
+
+from akw.base.errors import Unavailable
+
+# Set inside a git hook, these would point git at another repository.
+_LOCAL = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+
+
+def command(*arguments: str) -> list[str]:
+    """A repository's own settings cannot make it start a monitor."""
+    return ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--literal-pathspecs", *arguments]
+
+
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _LOCAL} | {
+        "LC_MESSAGES": "C",
+        "LANGUAGE": "en",
+    }
+
+
+def run(
+    folder: str, *arguments: str, stdin: bytes = b"", timeout: float = 120, more: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            command(*arguments),
+            cwd=folder,
+            env=environment() | (more or {}),
+            input=stdin,
+            capture_output=True,
+            timeout=timeout,
+        )
+    except FileNotFoundError:
+        raise Unavailable("This needs git, which is not installed.", hint="Install it.") from None
+    except subprocess.TimeoutExpired:
+        raise Unavailable(f"git gave no answer in {timeout:.0f} seconds.", hint="Try again.") from None
+
+
+def output(folder: str, *arguments: str) -> str:
+    """ "" if it fails."""
+    ran = run(folder, *arguments)
+    return os.fsdecode(ran.stdout).strip("\n") if ran.returncode == 0 else ""
+
+
+def paths(folder: str, *arguments: str) -> list[str]:
+    """For a command that was given -z."""
+    return list(filter(None, output(folder, *arguments).split("\0")))

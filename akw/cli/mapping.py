@@ -1,0 +1,150 @@
+"""`akw blackboard` and `akw analyze`."""
+
+import os
+import signal
+import sys
+
+import click
+
+from akw.analysis import board, loop, records
+from akw.analysis.board import Board
+from akw.analysis.records import Record
+from akw.base.text import clean, count
+from akw.cli import output
+from akw.cli.model_options import model_options
+from akw.cli.options import json_option, pass_space, text_or_stdin
+from akw.providers.model import Choice, Model
+from akw.workspace import Workspace
+
+_WITHOUT_A_MODEL = (
+    "have your own agent fill the board with `akw blackboard write`, by the map-codebase skill. That needs no key."
+)
+_path_option = click.option(
+    "-p", "--path", type=click.Path(exists=True, file_okay=False), help="The project's folder, if not this one."
+)
+
+
+@click.group()
+def blackboard() -> None:
+    """Keep a small, cited map of this project's code."""
+
+
+@blackboard.command()
+@click.argument("section")
+@click.argument("text")
+@click.option("--replace", is_flag=True, help="Replace the section instead of adding to it.")
+@_path_option
+@json_option
+@pass_space
+def write(space: Workspace, section: str, text: str, replace: bool, path: str | None, as_json: bool) -> None:
+    """Add findings to a section; - reads them from stdin. Name the files that they rest on.
+
+    SECTION is overview, architecture, entry_points, dependencies, patterns or concerns.
+
+    \b
+    Example:
+      akw blackboard write entry_points "The server starts in src/main.py."
+    """
+    space.folder = os.path.abspath(path or space.folder)
+    written, name = board.write(space, section, text_or_stdin(text), replace=replace), board.section_named(section)
+    room = written.room_in(name)
+    said = (
+        f"Wrote {name}. It has room for {room} more tokens; the board "
+        f"holds {written.total_tokens} of {written.max_tokens}."
+    )
+    output.emit(vars(written) | {"room": room}, as_json, said)
+
+
+@blackboard.command()
+@_path_option
+@json_option
+@pass_space
+def show(space: Workspace, path: str | None, as_json: bool) -> None:
+    """Show the map, and which sections cite files that have changed.
+
+    \b
+    Example:
+      akw blackboard show
+    """
+    space.folder = os.path.abspath(path or space.folder)
+    _show(board.show(space), as_json)
+
+
+@click.command()
+@_path_option
+@model_options
+@click.option("--refresh", is_flag=True, help="Revisit only what changed since the recorded commit.")
+@click.option("--show", "showing", is_flag=True, help="Only show the map. It needs no key.")
+@click.option("--max-iterations", type=click.IntRange(1), default=loop.Limits.iterations, show_default=True)
+@click.option(
+    "--max-tokens", type=click.IntRange(1), default=loop.Limits.tokens, show_default=True, help="Sent and received."
+)
+@json_option
+@pass_space
+def analyze(
+    space: Workspace,
+    path: str | None,
+    choice: Choice,
+    refresh: bool,
+    showing: bool,
+    max_iterations: int,
+    max_tokens: int,
+    as_json: bool,
+) -> None:
+    """Have a model map this project onto its blackboard. The code that it reads goes to the provider, redacted.
+
+    Stop it at any time; the next run carries on.
+
+    \b
+    Example:
+      akw analyze --provider anthropic --max-tokens 200000
+    """
+    space.folder = os.path.abspath(path or space.folder)
+    if showing:
+        _show(board.show(space), as_json)
+        return
+    model, last = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL), [0]
+
+    def report(record: Record, current: Board) -> None:
+        line = (
+            f"Iteration {record.iterations}: {record.tokens['total']:,} tokens, "
+            f"{count(len(record.tool_calls), 'tool call')}, "
+        )
+        line += f"board {current.total_tokens} of {current.max_tokens}"
+        if sys.stderr.isatty():
+            click.echo(f"\r{line}\x1b[K", nl=record.stop_reason != records.RUNNING, err=True)
+        elif record.iterations > last[0]:
+            output.remark(line)
+        last[0] = record.iterations
+
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        done = loop.analyse(space, model, loop.Limits(max_iterations, max_tokens), refresh=refresh, report=report)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+    result = done.metadata() | {"summary": done.summary, "blackboard": board.show(space)}
+    if done.stop_reason == loop.UNCHANGED:
+        output.emit(
+            result | {"success": True}, as_json, "Nothing has changed since the map was made, so no model was called."
+        )
+        return
+    is_complete = done.stop_reason == records.COMPLETED
+    ending = (
+        "`akw blackboard show` prints the map." if is_complete else "The map is not finished. Run it again to carry on."
+    )
+    lines = [f"{done.summary}\n"] * is_complete + [
+        f"Stopped: {done.stop_reason}. {ending}",
+        f"The run is kept in {done.folder}",
+    ]
+    output.emit(result, as_json, lines)
+    if done.error:
+        output.remark(f"Error: {clean(done.error)}")
+    if done.stop_reason not in (records.COMPLETED, loop.ITERATION_LIMIT, loop.TOKEN_LIMIT, loop.INCOMPLETE):
+        raise click.exceptions.Exit(1)
+
+
+def _show(current: Board, as_json: bool) -> None:
+    if as_json or not current.sections:
+        output.emit(current, as_json, f"{current.project} has no map yet. Use `akw blackboard write` or `akw analyze`.")
+    else:
+        output.markdown(current.markdown())
