@@ -60,6 +60,8 @@ class Workspace:
         self.locations = locations
         self.folder = folder or _working_folder()
         self.as_curator = as_curator
+        self.is_only_an_agent = False
+        """Whether an agent stays one even inside the vault."""
         self.wait = wait
         self.remarks: list[str] = []
         """What the caller should know beside the result."""
@@ -116,7 +118,7 @@ class Workspace:
         named_group = os.environ.get("AKW_GROUP_ID") or None
         if self._agent is None:
             return Actor("curator", True, named_group)
-        is_curator = self.as_curator or is_inside(self.folder, self.locations.vault)
+        is_curator = not self.is_only_an_agent and (self.as_curator or is_inside(self.folder, self.locations.vault))
         return Actor(self._agent[0], is_curator, self._agent[1] or named_group, is_agent=True)
 
     @property

@@ -100,7 +100,9 @@ def check(root, modules, mock_model):
         )
         return ran.stdout if ran.returncode == 0 else sys.exit(f"{command} failed:\n{ran.stdout}{ran.stderr}")
 
-    run(AKW, "init"), run(AKW, "install")
+    run(AKW, "init"), run(AKW, "install", "--mcp")
+    run(AKW, "runbook", "compile", root / "home/.agent-knowledge/memory/0_configs/runbooks/upgrade-dependencies")
+    run(AKW, "skill", "link", "upgrade-dependencies")
     script, log = root / "script.json", root / "requests.jsonl"
     mock = subprocess.Popen([sys.executable, mock_model, URL.rpartition(":")[2], script, log])
     try:
@@ -131,13 +133,19 @@ def check(root, modules, mock_model):
                 )
                 yield f"{host}: search works", "session_draft" in log.read_text()
             earlier = host
+        yield "claude: a compiled skill is listed to the model", "with the tests as a guard" in log.read_text()
+        step = {"tool": "mcp__akw__propose", "input": {"claim": "Retry five times", "quote": "five tries in codex"}}
+        script.write_text(json.dumps({"over MCP": [step, {"text": "Proposed."}]}))
+        run(*command, "Propose it over MCP", "--allowedTools", "mcp__akw")
+        waiting = json.loads(run(AKW, "review", "--json"))
+        yield "claude: an MCP tool files a proposal", [item["evidence"] for item in waiting] == ["agent"]
     finally:
         mock.terminate()
         mock.wait()
     imported = json.loads(run(AKW, "import", "--json"))
     yield (
         "import finds all four, and adds nothing",
-        (imported["files"], imported["turns"], imported["skipped"]) == (4, 0, []),
+        (imported["files"], imported["turns"], imported["skipped"]) == (5, 0, []),
     )
     environment["AKW_DATA_DIR"] = str(root / "fresh")
     yield "into an empty vault it imports all four", len(json.loads(run(AKW, "import", "--json"))["by_host"]) == 4

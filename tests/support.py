@@ -91,6 +91,15 @@ class Home:
             finally:
                 process.terminate()
 
+    @contextlib.contextmanager
+    def serving(self, **options):
+        """`akw ui`, and the address that it prints."""
+        with self.start("ui", "--no-open", **options) as process:
+            try:
+                yield process.stdout.readline().decode().strip()
+            finally:
+                process.terminate()
+
     def read_only(self):
         """A prefix for `run` under which the data folder cannot be written, even by root."""
         folder = shlex.quote(str(self.data))

@@ -14,7 +14,6 @@ from akw.base.errors import Invalid, NotFound, Refused
 from akw.base.locations import is_inside
 from akw.base.redaction import redact_in_place
 from akw.base.repository import Checkout
-from akw.vault.page import is_binary
 
 MAX_FILE_BYTES = 2 << 20
 
@@ -74,9 +73,10 @@ class Tree:
             raise NotFound(f"{given} is not a file here, or is ignored by git.")
         if os.path.getsize(full) > MAX_FILE_BYTES:
             raise Invalid(f"{given} is larger than {MAX_FILE_BYTES >> 20} MiB.")
-        if is_binary(text := files.decode(files.read_bytes(full) or b"").text):
+        decoded = files.decode(data := files.read_bytes(full) or b"")
+        if b"\0" in data[:8000] and not decoded.bom:
             raise Invalid(f"{given} is binary.")
-        return redact_in_place(text.replace("\r\n", "\n"))
+        return redact_in_place(decoded.text.replace("\r\n", "\n"))
 
     def matches(self, pattern: str, under: str) -> Iterator[tuple[str, int]]:
         """The path and number of each line that matches, in any case."""

@@ -7,7 +7,7 @@ import click
 
 from akw.base.text import shorten
 from akw.cli import output
-from akw.search import standing
+from akw.search import snippets, standing
 from akw.search.finding import Hit
 
 _INDENT = "    "
@@ -48,8 +48,6 @@ def _wrapped(text: str) -> list[str]:
 def _highlighted(line: str, words: list[str]) -> str:
     if not words:
         return line
-    longest_first = sorted(words, key=len, reverse=True)
-    pattern = "|".join(
-        rf"(?<!\w){re.escape(word)}(?!\w)" if word.isascii() else re.escape(word) for word in longest_first
+    return re.sub(
+        snippets.pattern_for(words), lambda match: click.style(match[0], fg="magenta", bold=True), line, flags=re.ASCII
     )
-    return re.sub(pattern, lambda match: click.style(match[0], fg="magenta", bold=True), line, flags=re.ASCII)

@@ -14,6 +14,7 @@ SECTIONS = {
     "Curate": dict.fromkeys(("propose", "review", "promote", "reject", "links", "lint"), "curating"),
     "Work": {"plan": "plans", "task": "tasks", "ledger": "ledger", "handoff": "ledger", "runbook": "runbooks"},
     "Map and distil": {"blackboard": "mapping", "analyze": "mapping", "distill": "reading"},
+    "Other doors": {"ui": "doors", "mcp": "doors"},
     "Pages": {"memory": "memory", "skill": "library", "agent": "library"},
     "Capture": {
         "group": "groups",

@@ -1,6 +1,5 @@
 """The one renderer. Results go to stdout and remarks to stderr; styles show only on a terminal."""
 
-import dataclasses
 import io
 import json
 import os
@@ -10,6 +9,7 @@ from typing import TypeVar
 
 import click
 
+from akw.base import plain_data
 from akw.base.errors import AkwError
 from akw.base.text import clean, shorten
 from akw.vault import frontmatter, tiers
@@ -30,7 +30,7 @@ def is_terminal() -> bool:
 
 
 def to_json(value: object, *, indent: int | None = 2) -> str:
-    return json.dumps(value, indent=indent, default=_fields)
+    return json.dumps(value, indent=indent, default=plain_data.fields)
 
 
 def emit(value: object, as_json: bool, text: str | Iterable[str] = ()) -> None:
@@ -151,9 +151,3 @@ def finding(path: str, line: int, severity: str, message: str) -> str:
 
 def _colour() -> bool | None:
     return False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
-
-
-def _fields(value: object) -> object:
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return vars(value)

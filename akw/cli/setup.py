@@ -43,10 +43,11 @@ def init(space: Workspace, as_json: bool) -> None:
 
 @click.command()
 @_host_option
+@click.option("--mcp", is_flag=True, help="Register the MCP server in every host, not only where it is needed.")
 @dry_run_option
 @json_option
 @pass_space
-def install(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def install(space: Workspace, names: tuple[str, ...], mcp: bool, dry_run: bool, as_json: bool) -> None:
     """Connect akw to every agent host on this machine.
 
     It adds hooks to each host's settings, pre-approves the agent-safe commands, and keeps a backup.
@@ -55,7 +56,7 @@ def install(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bo
     Example:
       akw install --host claude --dry-run
     """
-    outcomes = connecting.install(space.locations, list(names) or connecting.present_hosts(), dry_run=dry_run)
+    outcomes = connecting.install(space.locations, list(names) or connecting.present_hosts(), mcp=mcp, dry_run=dry_run)
     linking.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
     none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
     _report(outcomes, as_json, dry_run, "already connected", none)

@@ -18,7 +18,7 @@ SESSION_VARIABLE = "CODEX_THREAD_ID"
 AGENT_VARIABLES = ("CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
 APPROVAL = "Start Codex and approve akw's hooks on its review screen (/hooks). Until then it skips them silently."
 SANDBOX_HINT = (
-    'Codex\'s sandbox keeps the data folder read-only. To allow this, add "{data}" to '
+    "Codex's sandbox keeps the data folder read-only. Use akw's MCP tools instead, or add \"{data}\" to "
     "`writable_roots` under [sandbox_workspace_write] in Codex's config.toml."
 )
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from akw import hosts
-from akw.base import clock, files, json_file
+from akw.base import clock, extras, files, json_file
 from akw.base.errors import AkwError
 from akw.base.json_file import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hook_entries, own_files, receipt
+from akw.install import hook_entries, mcp_entries, own_files, receipt
 from akw.install.receipt import Receipt
 
 
@@ -29,18 +29,23 @@ def present_hosts() -> list[str]:
     return [name for name in hosts.NAMES if os.path.isdir(hosts.load(name).folder())]
 
 
-def install(locations: Locations, names: list[str], *, dry_run: bool = False) -> list[Outcome]:
+def install(locations: Locations, names: list[str], *, mcp: bool = False, dry_run: bool = False) -> list[Outcome]:
     """One host's bad file is reported, and the others are still connected."""
-    return [_attempt(locations, name, connect=True, dry_run=dry_run) for name in names]
+    if mcp:
+        extras.require("mcp")
+    needing = mcp_entries.NEEDED_BY if extras.has("mcp") else ()
+    return [_attempt(locations, name, connect=True, mcp=mcp or name in needing, dry_run=dry_run) for name in names]
 
 
 def uninstall(locations: Locations, names: list[str], *, dry_run: bool = False) -> list[Outcome]:
-    return [_attempt(locations, name, connect=False, dry_run=dry_run) for name in names]
+    return [_attempt(locations, name, connect=False, mcp=True, dry_run=dry_run) for name in names]
 
 
-def _attempt(locations: Locations, name: str, *, connect: bool, dry_run: bool) -> Outcome:
+def _attempt(locations: Locations, name: str, *, connect: bool, mcp: bool, dry_run: bool) -> Outcome:
     outcome = Outcome(name, hosts.load(name).hooks_file())
     try:
+        if mcp and not connect:  # First, so that a file that has both can go back to its very bytes.
+            outcome.changes += mcp_entries.change(locations, name, connect=False, dry_run=dry_run)
         if "hooks" in hook_entries.template(name):
             (_connect if connect else _disconnect)(locations, outcome, dry_run)
         for path, content in own_files.wanted(name, locations).items():
@@ -50,6 +55,8 @@ def _attempt(locations: Locations, name: str, *, connect: bool, dry_run: bool) -
             outcome.changes += [change] if change else []
         if connect and outcome.changes:
             outcome.next_step = hosts.load(name).APPROVAL or None
+        if mcp and connect:
+            outcome.changes += mcp_entries.change(locations, name, connect=True, dry_run=dry_run)
     except AkwError as error:
         outcome.changes, outcome.error, outcome.next_step = [], error.message, error.hint
     except OSError as error:

@@ -80,3 +80,9 @@ def _matching_words(chunk: str, weights: Mapping[str, float]) -> list[str]:
         if shared:
             found += shared if analyser.is_unspaced(word) else [word if word in chunk else chunk.strip("\"'`.,;:!?()")]
     return found
+
+
+def pattern_for(words: list[str]) -> str:
+    """Finds a snippet's matched words again, under `re.ASCII`."""
+    longest_first = sorted(words, key=len, reverse=True)
+    return "|".join(rf"(?<!\w){re.escape(word)}(?!\w)" if word.isascii() else re.escape(word) for word in longest_first)

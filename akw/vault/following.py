@@ -46,6 +46,11 @@ class Follower(events.FileSystemEventHandler):
         self._observer.join(2)
 
     @property
+    def revision(self) -> int:
+        """Of the scan that `current` last gave."""
+        return self._found.revision
+
+    @property
     def has_news(self) -> bool:
         return bool(self._changed) or time.monotonic() - self._scanned_at > _TRUSTED_FOR
 

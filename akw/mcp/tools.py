@@ -1,0 +1,146 @@
+"""The tools. Their definitions go to the model with every request, so each word in them must earn its place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from akw.analysis import board
+from akw.base import budget
+from akw.base.errors import Invalid
+from akw.briefing.session import brief
+from akw.capture import groups
+from akw.curation import library, pages, proposals, proposing
+from akw.hosts import event as kinds
+from akw.search import service
+from akw.search.narrowing import Narrowing
+from akw.vault import tiers
+from akw.work import committing, ledgers, plans, tasking
+from akw.work import handoff as handing
+from akw.work import tasks as task_pages
+from akw.workspace import Workspace
+
+Json = dict[str, Any]
+Run = Callable[..., Json]
+
+TEXT, WHOLE, FLAG, LIST = ({"type": kind} for kind in ("string", "integer", "boolean", "array"))
+_READ_BYTES = 40_000
+
+
+@dataclass(frozen=True)
+class Tool:
+    run: Run
+    schema: Json
+    result: Json
+    is_read_only: bool
+
+
+TOOLS: dict[str, Tool] = {}
+
+
+def _tool(result: Json, *required: str, read_only: bool = False, **properties: Json) -> Callable[[Run], Run]:
+    def register(run: Run) -> Run:
+        schema = {"type": "object", "properties": properties} | ({"required": list(required)} if required else {})
+        TOOLS[run.__name__] = Tool(run, schema, {"type": "object", "properties": result}, read_only)
+        return run
+
+    return register
+
+
+@_tool({"hits": LIST}, "query", read_only=True, query=TEXT, tier=TEXT, project=TEXT, limit=WHOLE)
+def search(space: Workspace, query: str, tier: str = "", project: str = "", limit: int = service.DEFAULT_LIMIT) -> Json:
+    """Search knowledge and past sessions before asking the user. Only curated hits are guidance."""
+    hits = service.search(space, query, Narrowing(tiers.searched(tier), project=project), limit=min(max(limit, 1), 50))
+    return {"hits": [{key: value for key, value in vars(hit).items() if key not in ("matched", "why")} for hit in hits]}
+
+
+@_tool({"content": TEXT}, "path", read_only=True, path=TEXT, lines=TEXT)
+def read(space: Workspace, path: str, lines: str | None = None) -> Json:
+    """Read a page, or part of it: PATH#heading, PATH#^turn-3, or lines "10-40"."""
+    found = pages.read(space, path, lines)
+    if (content := budget.clip(found.content, _READ_BYTES)) != found.content:
+        space.remarks.append(f"Cut at line {found.first_line + content.count(chr(10))}. Read on with `lines`.")
+    return vars(found) | {"content": content}
+
+
+@_tool({"text": TEXT}, read_only=True)
+def context(space: Workspace) -> Json:
+    """This project's briefing."""
+    return {"text": brief(space).text}
+
+
+@_tool(
+    {"outcome": TEXT, "path": TEXT, "evidence": TEXT},
+    "claim",
+    claim=TEXT,
+    kind={"enum": list(proposals.KINDS)},
+    quote=TEXT,
+    files={"type": "array", "items": TEXT},
+    supersedes=TEXT,
+    is_global=FLAG,
+)
+def propose(space: Workspace, claim: str, **more: Any) -> Json:
+    """Propose one lasting claim for a person to approve. Quote the speaker's exact words."""
+    return vars(proposing.propose(space, proposing.Request(claim, **more)))
+
+
+@_tool({"path": TEXT}, "path", "title", "content", path=TEXT, title=TEXT, content=TEXT)
+def create_draft(space: Workspace, path: str, title: str, content: str) -> Json:
+    """Save a note, at a path like 1_drafts/2_notes/idea.md."""
+    space.require_initialised()
+    return {"path": pages.create(space, path, title, content, tags=[])}
+
+
+@_tool({"path": TEXT}, "content", content=TEXT)
+def summary(space: Workspace, content: str) -> Json:
+    """Sum up this session when a piece of work ends."""
+    groups.record(space, [(kinds.SUMMARY, content, "")], "")
+    return {"path": next(iter(space.own_drafts()), "")}
+
+
+@_tool({"skills": LIST}, read_only=True, query=TEXT, name=TEXT)
+def skills(space: Workspace, query: str = "", name: str = "") -> Json:
+    """Find skills by query, or read one by name."""
+    if name:
+        return {"skills": [library.show(space, library.SKILL, name)]}
+    wanted = [hit.path for hit in library.search(space, library.SKILL, query)]
+    items = {item.path: item for item in library.every(space, library.SKILL)}
+    chosen = [items[path] for path in (wanted if query else items) if path in items]
+    return {"skills": [{"name": each.name, "description": space.vault.read(each.path).summary} for each in chosen]}
+
+
+@_tool({"tasks": LIST}, read_only=True, plan=TEXT, ready=FLAG)
+def tasks(space: Workspace, plan: str | None = None, ready: bool = False) -> Json:
+    """List a plan's tasks, or those ready to claim."""
+    listed = task_pages.of_plan(found := plans.find(space, plan))
+    return {"tasks": [task.row() for task in (task_pages.ready(found, listed) if ready else listed)]}
+
+
+@_tool({"id": TEXT, "status": TEXT}, id=TEXT, plan=TEXT, title=TEXT, status={"enum": list(task_pages.NEXT)}, notes=TEXT)
+def update_task(space: Workspace, id: str = "", plan: str | None = None, **changes: Any) -> Json:
+    """Change a task; in_progress claims it. With no id, create one."""
+    wanted = tasking.Changes(**changes)
+    return (tasking.update(space, id, wanted) if id else tasking.create(space, plan, wanted)).row()
+
+
+@_tool({"items": LIST}, plan=TEXT, type={"enum": list(ledgers.TYPES)}, content=TEXT, rationale=TEXT)
+def ledger(space: Workspace, plan: str | None = None, type: str = "", content: str = "", rationale: str = "") -> Json:
+    """List a plan's ledger. With type and content, add a provisional item."""
+    if content:
+        return {"items": [committing.add(space, plan, committing.Statement(type, content, rationale)).row()]}
+    items = ledgers.load(plans.find(space, plan)).items
+    return {"items": [item.row() for item in items if item.is_active and type in ("", item.type)]}
+
+
+@_tool({"text": TEXT}, read_only=True, plan=TEXT, budget=WHOLE)
+def handoff(space: Workspace, plan: str | None = None, budget: int = handing.DEFAULT_TOKENS) -> Json:
+    """Where a plan stands. Read it before resuming."""
+    return {"text": handing.gather(plans.find(space, plan)).within(budget, handing.as_markdown)}
+
+
+@_tool({"text": TEXT}, section={"enum": list(board.SECTIONS)}, text=TEXT, replace=FLAG)
+def blackboard(space: Workspace, section: str = "", text: str | None = None, replace: bool = False) -> Json:
+    """Show the map of this codebase. With section and text, add findings that cite paths."""
+    if text is not None and not section:
+        raise Invalid("The text has no section.", hint="Give one.")
+    current = board.show(space) if text is None else board.write(space, section, text, replace=replace)
+    return {"text": current.markdown()}

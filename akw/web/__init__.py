@@ -1,0 +1,1 @@
+"""The local web page: a door to the vault for people."""

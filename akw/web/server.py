@@ -1,0 +1,76 @@
+"""Listening on loopback, and letting in only the browser that was given the address."""
+
+import contextlib
+import hmac
+import secrets
+import signal
+import socket
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from akw.base.errors import Unavailable
+from akw.web import views
+from akw.web.site import Site
+from akw.workspace import Workspace
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def serve(space: Workspace, port: int, announce: Callable[[str], None]) -> None:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise Unavailable(f"Port {port} cannot be used: {error.strerror}.", hint="Leave out --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listener, contextlib.suppress(KeyboardInterrupt):
+        announce(f"http://127.0.0.1:{port}/?token={token}")
+        with contextlib.closing(Site(space)) as site:
+            static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+            gate = Middleware(BaseHTTPMiddleware, dispatch=_gate(port, token))
+            app = Starlette(routes=[*views.routes(site), static], middleware=[gate])
+            uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="off", ws="none", proxy_headers=False)).run(
+                [listener]
+            )
+
+
+def _gate(port: int, token: str) -> Callable[[Request, Callable[[Request], Awaitable[Response]]], Awaitable[Response]]:
+    cookie = f"akw-{port}"  # A browser shares cookies between ports.
+
+    def is_token(given: str) -> bool:
+        return hmac.compare_digest(given.encode(errors="replace"), token.encode())
+
+    async def dispatch(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        is_foreign = origin != f"http://{host}" and (origin is not None or request.method not in ("GET", "HEAD"))
+        if host not in (f"127.0.0.1:{port}", f"localhost:{port}") or is_foreign:
+            response: Response = PlainTextResponse("This request came from another site.", 403)
+        elif is_token(request.query_params.get("token", "")):
+            response = await onward(request)
+            response.set_cookie(cookie, token, httponly=True, samesite="strict")
+        elif is_token(request.cookies.get(cookie, "")):
+            response = await onward(request)
+        else:
+            response = PlainTextResponse("Open the address that `akw ui` printed.", 401)
+        response.headers.update(_HEADERS)
+        return response
+
+    return dispatch

@@ -1,0 +1,206 @@
+"""The routes. Each calls the operations that the command line calls, and fills a template."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping
+from urllib.parse import parse_qsl, urlencode
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from akw.base import dates
+from akw.base.errors import AkwError, Conflict, NotFound, Refused
+from akw.base.explaining import explain
+from akw.capture.catching_up import catch_up
+from akw.curation import history, inbox, neighbours, overview
+from akw.journal import failures
+from akw.runbook import runs
+from akw.search import entries, service, standing
+from akw.search.narrowing import Narrowing
+from akw.vault import markup as markdown
+from akw.vault import names, page, tiers
+from akw.web import markup
+from akw.web.site import Site
+from akw.work import ledgers, plans, tasks
+from akw.workspace import Workspace
+
+Given = Mapping[str, str]
+View = Callable[[Site, Workspace, Given], Response]
+
+_DAYS, _CHART_HEIGHT = 30, 120
+_STATUSES = {NotFound: 404, Refused: 403, Conflict: 409}
+
+
+def routes(site: Site) -> list[Route]:
+    def route(path: str, view: View, method: str = "GET") -> Route:
+        async def endpoint(request: Request) -> Response:
+            sent = (
+                dict(parse_qsl((await request.body()).decode(errors="replace")))
+                if method == "POST"
+                else request.query_params
+            )
+            with site.workspace() as space:
+                try:
+                    return view(site, space, {**sent, **request.path_params})
+                except Exception as error:
+                    status = _STATUSES.get(type(error), 400) if isinstance(error, AkwError) else 500
+                    return site.render("error.html", space, status, error=explain(error))
+
+        return Route(path, endpoint, methods=[method])
+
+    return [
+        route("/", home),
+        route("/search", search),
+        route("/page/{path:path}", show_page),
+        route("/file/{path:path}", image),
+        route("/edit/{id}", edit),
+        route("/review", review),
+        route("/review", decide, "POST"),
+        route("/work", work),
+        route("/work/{project}/{plan}", plan),
+        route("/version", lambda site, _space, _given: PlainTextResponse(site.version())),
+    ]
+
+
+def home(site: Site, space: Workspace, _: Given) -> Response:
+    catch_up(space)
+    version = site.version(exactly=True)
+    days, by_plan = site.indexed(space, lambda index: (overview.activity(index, _DAYS), overview.tasks_by_plan(index)))
+    stuck = {
+        folder: [x for x in listed if x.status in (tasks.BLOCKED, tasks.NEEDS_GUIDANCE)]
+        for folder, listed in by_plan.items()
+    }
+    live = {each.folder for each in _plans(site, space) if each.is_live} if any(stuck.values()) else set()
+    agents = sum(days.values(), Counter[str]())
+    return site.render(
+        "home.html",
+        space,
+        version=version,
+        waiting=site.waiting(space),
+        stuck=[task for folder in sorted(live) for task in stuck.get(folder, [])],
+        failures=failures.recent(space.locations)[::-1],
+        days=days,
+        agents=dict(agents.most_common()),
+        height=_CHART_HEIGHT,
+        peak=max(1, *(each.total() for each in days.values())),
+        latest=service.search(space, "", Narrowing(["session_draft"], since="0001"), limit=5),
+    )
+
+
+def search(site: Site, space: Workspace, given: Given) -> Response:
+    since = dates.parse_option(given.get("since", "")) or ""
+    only = Narrowing(
+        tiers.searched(given.get("tier")), project=given.get("project", ""), agent=given.get("agent", ""), since=since
+    )
+    hits = service.search(space, given.get("q", ""), only, limit=20)
+    projects, agents = site.indexed(
+        space, lambda index: [overview.values(index, name) for name in ("project", "agent")]
+    )
+    return site.render("search.html", space, given=given, hits=hits, projects=projects, agents=agents)
+
+
+def show_page(site: Site, space: Workspace, given: Given) -> Response:
+    held = space.vault.read(given["path"])
+    entry, named = (
+        entries.describe(held, os.path.getmtime(os.path.join(space.vault.root, held.path))),
+        set(markup.names_linked(held.text)),
+    )
+    resolver, successors = site.indexed(
+        space, lambda index: (neighbours.resolver_for(index, named), standing.successors_in(index))
+    )
+    body = held.body.lstrip("\n")
+    body = (
+        body.partition("\n")[2]
+        if (first := markdown.HEADING.match(body)) and markdown.readable(first[2]) == held.title
+        else body
+    )
+
+    def shown(value: str) -> object:
+        return markup.html(value, held.path, resolver, inline=True) if value.startswith("[[") else value
+
+    return site.render(
+        "page.html",
+        space,
+        entry=entry,
+        trust=standing.trust(entry),
+        successor=successors.get(held.path),
+        warnings=standing.caveats(None, standing.is_expired(entry), standing.changed_files(space, entry)),
+        body=markup.html(body, held.path, resolver),
+        properties={key: [*map(shown, page.flatten(value) or [str(value)])] for key, value in held.properties.items()},
+        around=neighbours.around(space, held.path),
+        edits=history.listed(space, held.path, 10),
+        obsidian=names.obsidian_address(space.locations.vault, held.path),
+    )
+
+
+def image(_site: Site, space: Workspace, given: Given) -> Response:
+    if not (kind := markup.IMAGES.get(os.path.splitext(given["path"])[1].lower())):
+        raise Refused("Only images are served as files.", hint="Open it in Obsidian.")
+    return Response(space.vault.read_bytes(given["path"]), media_type=kind)
+
+
+def edit(site: Site, space: Workspace, given: Given) -> Response:
+    return site.render("edit.html", space, shown=history.diff(space, given["id"]))
+
+
+def review(site: Site, space: Workspace, given: Given) -> Response:
+    waiting = site.waiting(space)
+    at = next((at for at, item in enumerate(waiting) if item.path == given.get("path")), 0)
+    shown = inbox.detail(space, waiting[at]) if waiting else None
+    return site.render("review.html", space, waiting=waiting, at=at, shown=shown, sessions=inbox.session_drafts(space))
+
+
+def decide(site: Site, space: Workspace, given: Given) -> Response:
+    try:
+        if given.get("action") == "undo" and site.earlier_edits:
+            site.notice = f"Undid: {history.undo(space, site.earlier_edits.pop()).summary}"
+            return RedirectResponse("/review", 303)
+        item = inbox.find(space, given.get("path", ""))
+        if given.get("action") == "reject":
+            site.notice = inbox.reject(space, item, given.get("reason", ""))
+        elif given.get("action") == "accept" or given.get("into"):
+            site.notice = inbox.accept(space, item, given.get("version", ""), into=given.get("into", ""))
+        else:
+            raise Refused("That is no decision.", hint="Accept or reject it.")
+    except Conflict as error:
+        site.notice = f"{error.message} {error.hint}"
+        return RedirectResponse(f"/review?{urlencode({'path': given.get('path', '')})}", 303)
+    site.earlier_edits.append(history.listed(space, limit=1)[0].id)
+    return RedirectResponse(f"/review?{urlencode({'path': given.get('next', '')})}", 303)
+
+
+def work(site: Site, space: Workspace, _: Given) -> Response:
+    version, by_plan = site.version(exactly=True), site.indexed(space, overview.tasks_by_plan)
+    shown = sorted(
+        (each for each in _plans(site, space) if each.status != plans.ARCHIVED), key=lambda each: not each.is_live
+    )
+    counts = {each.folder: Counter(task.status for task in by_plan.get(each.folder, [])) for each in shown}
+    return site.render(
+        "work.html", space, version=version, plans=shown, counts=counts, runs=runs.every(space, everywhere=True)[:20]
+    )
+
+
+def plan(site: Site, space: Workspace, given: Given) -> Response:
+    version = site.version(exactly=True)
+    folder = f"{tiers.WORK}/{given['project']}/{given['plan']}"
+    if folder not in plans.folders(space, everywhere=True):
+        raise NotFound("There is no such plan.", hint="It may have been moved.")
+    listed = tasks.of_plan(found := plans.load(space.locations.vault, folder))
+    return site.render(
+        "plan.html",
+        space,
+        version=version,
+        plan=found,
+        columns={
+            status: sorted((x for x in listed if x.status == status), key=lambda x: x.priority) for status in tasks.NEXT
+        },
+        by_id={task.id: task for task in listed},
+        ready={task.id for task in tasks.ready(found, listed)},
+        ledger=ledgers.load(found),
+        types=ledgers.TYPES,
+    )
+
+
+def _plans(site: Site, space: Workspace) -> list[plans.Plan]:
+    return site.kept("plans", lambda: plans.every(space, everywhere=True))
