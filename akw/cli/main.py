@@ -25,6 +25,7 @@ SECTIONS = {
     },
     "Upkeep": dict.fromkeys(("status", "archive", "recover", "reindex", "maintain"), "upkeep")
     | {"embed": "finding", "watch": "watching"},
+    "Keep safe": dict.fromkeys(("sync", "backup", "restore"), "keeping"),
     "Set up": dict.fromkeys(("init", "install", "uninstall", "doctor", "demo", "completion"), "setup"),
 }
 """By section of the help, each command and the module that has it."""

@@ -3,7 +3,8 @@
 import os
 import shutil
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import click
 
@@ -25,7 +26,7 @@ _EVIDENCE = {
 
 def run(space: Workspace, waiting: list[Item]) -> None:
     at, notice, sessions = 0, "", inbox.session_drafts(space)
-    done: list[tuple[int, str, str]] = []  # The item's place, the edit to undo, and what was done.
+    done: list[tuple[int, str | None, str]] = []  # The item's place, the edit to undo, and what was done.
     while True:
         shown = None
         try:
@@ -44,12 +45,13 @@ def run(space: Workspace, waiting: list[Item]) -> None:
             key, notice = click.getchar().lower(), ""
             if key in ("q", "\x1b") or (shown is None and key != "u"):
                 break
-            if key == "u" and done:
+            if key == "u" and done and done[-1][1]:
                 history.undo(space, done[-1][1])
                 at, _, undone = done.pop()
                 notice = f"Undid: {undone}"
-            elif shown and key in ("a", "m", "r") and (notice := _decide(space, shown, key)):
-                done.append((at, history.listed(space, limit=1)[0].id, notice))
+            elif shown and key in ("a", "m", "r") and (act := _chosen(space, shown, key)):
+                notice, edit_id = inbox.decide(space, act)
+                done.append((at, edit_id, notice))
                 at += 1
             elif shown and key == "e":
                 click.edit(filename=os.path.join(space.locations.vault, shown.item.path))
@@ -65,16 +67,21 @@ def run(space: Workspace, waiting: list[Item]) -> None:
     output.say("\n".join([*(said for _, _, said in done), f"{len(done)} decided, {len(waiting) - len(done)} waiting."]))
 
 
-def _decide(space: Workspace, shown: Detail, key: str) -> str:
+def _chosen(space: Workspace, shown: Detail, key: str) -> Callable[[], str] | None:
+    """Any question is asked here, before the vault is locked."""
     if key == "a":
-        return inbox.accept(space, shown.item, shown.version)
+        return partial(inbox.accept, space, shown.item, shown.version)
     if key == "r":
-        return inbox.reject(space, shown.item, click.prompt("Reason (optional)", default="", show_default=False))
+        return partial(
+            inbox.reject, space, shown.item, click.prompt("Reason (optional)", default="", show_default=False)
+        )
     if not shown.item.is_a_draft:
-        return ""
+        return None
     chosen = click.prompt("Merge into (a related page's number, or a path)", default="1" if shown.related else "")
     numbered = {str(number): each.path for number, each in enumerate(shown.related, 1)}
-    return inbox.accept(space, shown.item, shown.version, into=numbered.get(chosen, chosen)) if chosen else ""
+    return (
+        partial(inbox.accept, space, shown.item, shown.version, into=numbered.get(chosen, chosen)) if chosen else None
+    )
 
 
 def _draw(shown: Detail | None, position: str, notice: str) -> None:

@@ -99,9 +99,10 @@ def _report(outcomes: list[Outcome], as_json: bool, dry_run: bool, unchanged: st
 
 @click.command()
 @click.option("--dismiss", is_flag=True, help="Clear the record of hook failures first.")
+@click.option("--fix", is_flag=True, help="Set a damaged journal aside, and keep what can be read from it.")
 @json_option
 @pass_space
-def doctor(space: Workspace, dismiss: bool, as_json: bool) -> None:
+def doctor(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     """Check the hooks, the journal and the index. It exits 1 if it finds a problem.
 
     \b
@@ -112,6 +113,7 @@ def doctor(space: Workspace, dismiss: bool, as_json: bool) -> None:
 
     if dismiss:
         failures.clear(space.locations)
+    space.remarks += checks.fix(space) if fix else []
     report = checks.examine(space)
     marks = {checks.OK: ("ok", "green"), checks.WARNING: ("warning", "yellow"), checks.PROBLEM: ("problem", "red")}
     lines = []

@@ -1,7 +1,10 @@
 """The one inbox: all that waits on a person, best first, with what it takes to decide."""
 
+from collections.abc import Callable
+from types import ModuleType
+
 from akw.base.errors import Conflict, NotFound
-from akw.curation import claims, history, neighbours, promoting, proposals, waiting_work
+from akw.curation import claims, conflicts, history, neighbours, promoting, proposals, waiting_work
 from akw.curation.proposing import Near
 from akw.curation.waiting import Detail, Item
 from akw.search import service
@@ -31,7 +34,7 @@ def items(space: Workspace) -> list[Item]:
     # A spec holds work up. A ledger item is in the handoff already, labelled, so it can wait.
     work = list(waiting_work.items(space))
     specs = [item for item in work if item.kind == waiting_work.SPEC]
-    return [*specs, *found, *(item for item in work if item.kind != waiting_work.SPEC)]
+    return [*conflicts.items(space), *specs, *found, *(item for item in work if item.kind != waiting_work.SPEC)]
 
 
 def find(space: Workspace, path: str) -> Item:
@@ -46,7 +49,7 @@ def session_drafts(space: Workspace) -> int:
 
 def detail(space: Workspace, item: Item) -> Detail:
     if not item.is_a_draft:
-        waiting_work.describe(space, shown := Detail(item, "", "", version(space, item)))
+        _keeper(item).describe(space, shown := Detail(item, "", "", version(space, item)))
         return shown
     page = space.vault.read(item.path)
     shown = Detail(item, page.summary if item.kind == "skill" else proposals.claim_of(page), "", version(space, item))
@@ -80,22 +83,34 @@ def version(space: Workspace, item: Item) -> str:
     return digest(space.vault.read_bytes(item.path))
 
 
+def decide(space: Workspace, act: Callable[[], str]) -> tuple[str, str | None]:
+    """What a decision did, and the edit by which to undo it, if it can be undone."""
+    with space.vault.change("Review") as change:
+        said, latest = act(), history.listed(space, limit=1)
+        return said, next((edit.id for edit in latest if edit.change_id == change.id), None)
+
+
 def accept(space: Workspace, item: Item, shown_version: str, *, into: str = "") -> str:
     """Returns what was done, as a sentence."""
     with space.vault.change(f"Accepted {item.title}"):
         if version(space, item) != shown_version:
             raise Conflict(f"{item.path} changed while it was on show.", hint="Look at it again.")
         if not item.is_a_draft:
-            return waiting_work.accept(space, item)
+            return str(_keeper(item).accept(space, item))
         done = promoting.merge(space, item.path, into) if into else promoting.promote(space, item.path, force=True)
     return f"{'Merged into' if into else 'Promoted to'} {done.path}"
 
 
 def reject(space: Workspace, item: Item, reason: str) -> str:
     if not item.is_a_draft:
-        return waiting_work.reject(space, item, reason)
+        return str(_keeper(item).reject(space, item, reason))
     promoting.reject(space, item.path, reason)
     return f"Rejected {item.title}"
+
+
+def _keeper(item: Item) -> ModuleType:
+    """The module that describes, accepts and rejects an item that is no draft."""
+    return conflicts if item.kind in conflicts.KINDS else waiting_work
 
 
 def _is_a_skill(path: str) -> bool:

@@ -58,7 +58,9 @@ def _links(root: str, checked: list[Checked], resolver: links.Resolver) -> Itera
     for each in checked:
         for link in each.links:
             if (target := resolver.resolve(link.target, each.path)) is None:
-                yield Finding(each.path, link.line, ERROR, "broken-link", f"Nothing is named {link.target}.")
+                # The session may have stayed on a teammate's machine.
+                severity = WARNING if tiers.is_session(link.target) else ERROR
+                yield Finding(each.path, link.line, severity, "broken-link", f"Nothing is named {link.target}.")
                 continue
             if link.anchor and target.endswith(".md") and not has_anchor(target, link.anchor):
                 yield Finding(each.path, link.line, ERROR, "broken-link", f"{target} has no #{link.anchor}.")

@@ -39,7 +39,7 @@ class Plan:
 
 def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> Plan:
     space.actor.require_curator("forget")
-    held = [each for each in _pages(space) if tiers.tier_of(each.path) in tiers.SESSION_TIERS]
+    held = [each for each in _pages(space) if tiers.is_session(each.path)]
     owners = {each.path: each.get("session_id", "group_id") for each in held}
     segments = sessions.every(space.reader)
     if session:
@@ -82,19 +82,24 @@ def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> 
 
 def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
     """The tombstone comes first and the pages last, so that an interrupted run can be repeated."""
+    until = [f"{tombstones.key(space.project_named(project).id)} {clock.now()}"] if project else []
+    tombstones.add(space.vault, sessions=list(map(tombstones.key, plan.sessions)), projects=until)
+    side_files.remove(plan.records)
+    erase_sessions(space, plan.sessions, set(plan.pages), keep=set())
+
+
+def erase_sessions(space: Workspace, session_ids: list[str], pages: set[str], *, keep: set[str]) -> None:
+    """Once they have their tombstone. The pages in `keep` stay."""
     db = _prepared(space)
     with space.vault.change("Forgot") as change:
-        until = [f"{tombstones.key(space.project_named(project).id)} {clock.now()}"] if project else []
-        tombstones.add(space.vault, sessions=list(map(tombstones.key, plan.sessions)), projects=until)
         with database.transaction(db):
-            paths = {*plan.pages, *(path for group_id in plan.sessions for path in erasing.erase_group(db, group_id))}
+            paths = {*pages, *(path for group_id in session_ids for path in erasing.erase_group(db, group_id))}
             for path in paths:
                 erasing.erase_history(db, path, rows_too=True)
-        withdrawing.withdraw(space, change, set(plan.sessions), paths)
-        for path in paths:
-            if space.vault.exists(path) and tiers.tier_of(path) in tiers.SESSION_TIERS:
+        withdrawing.withdraw(space, change, set(session_ids), paths)
+        for path in paths - keep:
+            if space.vault.exists(path) and tiers.is_session(path):
                 change.erase(path)
-    side_files.remove(plan.records)
     _wipe(space)
 
 
@@ -111,9 +116,14 @@ def plan_text(space: Workspace, text: str) -> Plan:
 
 
 def forget_text(space: Workspace, text: str) -> None:
+    tombstones.add(space.vault, texts=[tombstones.text_entry(text.strip())])
+    erase_text(space, text)
+
+
+def erase_text(space: Workspace, text: str) -> None:
+    """Once it has its tombstone."""
     db, pattern = _prepared(space), _pattern(text)
     with space.vault.change("Forgot") as change:
-        tombstones.add(space.vault, texts=[tombstones.text_entry(text.strip())])
         drafting.write(db, space.vault, sessions.undrafted(db))
         holding = [each.path for each in _pages(space) if _is_rewritten(each.path) and pattern.search(each.text)]
         with database.transaction(db):

@@ -1,4 +1,4 @@
-"""`akw doctor`: checking each thing that capture and search depend on. It changes nothing."""
+"""`akw doctor`: checking each thing that capture and search depend on, and mending the journal."""
 
 import os
 import sqlite3
@@ -11,8 +11,9 @@ from akw.base import clock, files
 from akw.base.errors import AkwError
 from akw.base.json_file import JsonFile
 from akw.base.text import count, shorten
+from akw.capture.catching_up import catch_up
 from akw.install import connecting, hook_entries, own_files, switching
-from akw.journal import database, failures, sessions, spool
+from akw.journal import database, failures, salvage, sessions, spool
 from akw.search import service
 from akw.search.index import Index
 from akw.vault.scan import scan
@@ -40,6 +41,23 @@ def examine(space: Workspace) -> Report:
     return Report(all(check.status != PROBLEM for check in checks), checks)
 
 
+def fix(space: Workspace) -> list[str]:
+    """Returns what it did. A journal that is only busy, read-only or from a newer akw is left alone."""
+    try:
+        is_damaged = bool(database.integrity_faults(space.reader))
+        sessions.totals(space.reader)
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        is_damaged = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+    space.close()
+    if not is_damaged:
+        return []
+    aside, turns = salvage.rebuild(space.locations)
+    catch_up(space)
+    failures.clear(space.locations)
+    return [f"Set the damaged journal aside as {aside}, and saved {count(turns, 'turn')}. Your pages are untouched."]
+
+
 def _data_folder(space: Workspace) -> Iterator[Check]:
     data = space.locations.data
     if not os.path.isdir(space.locations.vault):
@@ -60,7 +78,7 @@ def _data_folder(space: Workspace) -> Iterator[Check]:
 
 
 def _journal(space: Workspace) -> Iterator[Check]:
-    remedy = f"Move {space.locations.journal} aside. Pages are not affected, and capture starts a new journal."
+    remedy = "Run `akw doctor --fix` to set it aside and keep what can be read. Pages are not affected."
     try:
         faults = database.integrity_faults(space.reader)
         totals = sessions.totals(space.reader)

@@ -29,6 +29,7 @@ class Initialised:
 
 
 def initialise(space: Workspace) -> Initialised:
+    from akw.capture import identities
     from akw.install import switching
     from akw.vault import starter
 
@@ -37,6 +38,7 @@ def initialise(space: Workspace) -> Initialised:
     if hasattr(os, "getuid") and os.stat(locations.data).st_uid == os.getuid():
         os.chmod(locations.data, 0o700)
     planted = starter.plant(space.vault)
+    identities.adopt(space)
     switched = switching.switch(space) if _has_old_data(space) else None
     if notice := switching.redirect_notice(space.folder):
         space.remarks.append(f"{notice} Set AKW_DATA_DIR to use that folder.")

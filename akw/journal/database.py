@@ -21,7 +21,9 @@ def connect(locations: Locations, *, wait: float) -> Database:
         os.close(os.open(locations.journal, os.O_CREAT | os.O_WRONLY, 0o600))
     db = _open(locations.journal, wait)
     try:
-        if _version(db) < len(MIGRATIONS):
+        if (version := _version(db)) < len(MIGRATIONS):
+            if version:
+                copy_to(db, f"{locations.journal}.backup-format-{version}")
             _migrate(db, wait)
         # Deleted text is overwritten, so what a person removes does not linger in free pages.
         db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
@@ -103,6 +105,17 @@ class transaction:
                     self._db.commit()
             finally:
                 self._db.rollback()
+
+
+def copy_to(db: Database, path: str) -> None:
+    """A consistent copy while others write. It appears whole or not at all."""
+    os.close(os.open(scratch := f"{path}.{os.getpid()}.tmp", os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
+    copy = sqlite3.connect(scratch)
+    try:
+        db.backup(copy)
+    finally:
+        copy.close()
+    os.replace(scratch, path)
 
 
 def is_busy(error: BaseException) -> bool:

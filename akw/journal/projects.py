@@ -49,7 +49,7 @@ def register(db: Database, checkout: Checkout, name: str = "") -> Project:
         return project
     if name and _recognise(db, checkout, marks):
         return add(db, name, checkout.root, seed=f"name:{name.lower()}")  # The folder stays its own project's.
-    if not any(mark.startswith("commit:") for mark in (_marks_of(db, project) if project else marks)):
+    if not any(mark.startswith("commit:") for mark in (marks_of(db, project) if project else marks)):
         marks += filter(None, [checkout.first_commit()])
     marks.append(_path_mark(checkout.root))
     if project is None:
@@ -93,9 +93,15 @@ def _recognise(db: Database, checkout: Checkout, marks: list[str]) -> Project | 
     commit = checkout.first_commit()
     # Weaker marks. Two repositories made from one starter share a root commit, and a path can be used again.
     for mark in filter(None, [commit, _path_mark(checkout.root)]):
-        if (project := _marked(db, mark)) and not _contradicts([*marks, commit], _marks_of(db, project)):
+        if (project := _marked(db, mark)) and not _contradicts([*marks, commit], marks_of(db, project)):
             return project
     return None
+
+
+def sharing_a_mark(db: Database, marks: list[str]) -> Project | None:
+    """The project that another machine's marks lead to."""
+    found = (_marked(db, mark) for mark in sorted(marks, reverse=True) if not mark.startswith("alias:"))
+    return next((each for each in found if each and not _contradicts(marks, marks_of(db, each))), None)
 
 
 def _contradicts(ours: list[str], theirs: list[str]) -> bool:
@@ -113,7 +119,7 @@ def _marked(db: Database, mark: str) -> Project | None:
     return Project(row) if row else None
 
 
-def _marks_of(db: Database, project: Project) -> list[str]:
+def marks_of(db: Database, project: Project) -> list[str]:
     return [row[0] for row in db.execute("SELECT mark FROM project_marks WHERE project_id = ?", (project.id,))]
 
 
@@ -127,7 +133,7 @@ def _tidy(name: str) -> str:
 
 def spellings(db: Database, project: Project) -> set[str]:
     """In lower case, each name and id that pages may know this project by, those from before a merge included."""
-    aliases = {mark.removeprefix("alias:") for mark in _marks_of(db, project) if mark.startswith("alias:")}
+    aliases = {mark.removeprefix("alias:") for mark in marks_of(db, project) if mark.startswith("alias:")}
     return {project.name.lower(), project.id.lower(), *aliases}
 
 

@@ -52,7 +52,7 @@ def describe(page: Page, modified: float) -> Entry:
     entry = Entry(
         path=page.path,
         tier=tier,
-        title=page.title,
+        title=f"{page.title}: {page.path.split('/')[-2]}" if tier == "work" and page.title == page.stem else page.title,
         summary=page.summary,
         date=date,
         time=ended or date,

@@ -28,6 +28,12 @@ def cut(page: Page, first: int, last: int, weights: Mapping[str, float]) -> Snip
     lines = page.text.split("\n", last)[first - 1 : last]
     if session_page.is_captured(page):
         lines = [session_page.as_said(line) for line in lines]
+    if (
+        (title := markup.HEADING.match(lines[0] if lines else ""))
+        and title[2] == page.title
+        and "".join(lines[1:]).strip()
+    ):
+        lines[0] = ""  # A hit shows its title anyway.
     text = "\n".join("" if markup.FENCE.fullmatch(line) else line for line in lines)
     chunks = [(match.start(), match[0], weights.keys() & analyser.terms(match[0])) for match in _CHUNK.finditer(text)]
     hits = [chunk for chunk in chunks if chunk[2]][:500]

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from akw.base import files, shipped
@@ -10,7 +11,7 @@ from akw.vault.store import Vault, digest
 
 GUIDE = "0_configs/agent-guide.md"
 # The hash of each starter file as it was installed. It lives in the vault, so that a copy of the vault has it too.
-_MANIFEST = "0_configs/.starter.json"
+MANIFEST = "0_configs/.starter.json"
 
 
 @dataclass
@@ -44,8 +45,14 @@ def plant(vault: Vault) -> Planted:
             manifest[path] = _hash(content)
         if manifest != installed:
             text = json.dumps(manifest, indent=2, sort_keys=True) + "\n"
-            files.write_atomic(os.path.join(vault.root, _MANIFEST), text.encode())
+            files.write_atomic(os.path.join(vault.root, MANIFEST), text.encode())
     return result
+
+
+def pristine(root: str) -> Callable[[str, bytes], bool]:
+    """Tells whether a path with this content is a starter file that nobody edited."""
+    known = {*_installed(root).items(), *((path, _hash(content)) for path, content in _shipped().items())}
+    return lambda path, content: (path, _hash(content)) in known
 
 
 def guide(root: str) -> str:
@@ -62,10 +69,10 @@ def _shipped() -> dict[str, bytes]:
 
 def _installed(root: str) -> dict[str, str]:
     try:
-        manifest = json.loads(files.read_bytes(os.path.join(root, _MANIFEST)) or b"{}")
+        manifest = json.loads(files.read_bytes(os.path.join(root, MANIFEST)) or b"{}")
     except ValueError:
         return {}
-    return manifest if isinstance(manifest, dict) else {}
+    return {path: str(held) for path, held in manifest.items()} if isinstance(manifest, dict) else {}
 
 
 def _hash(content: bytes) -> str:

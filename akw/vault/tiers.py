@@ -6,6 +6,8 @@ SESSIONS = "1_drafts/sessions"
 PROPOSALS = "1_drafts/2_knowledges"
 ARCHIVE = "1_drafts/_archived"
 REJECTIONS = f"{ARCHIVE}/rejected"
+CONFLICTS = "1_drafts/reviews/conflicts"
+PROJECTS = "0_configs/projects"
 KNOWLEDGE = "2_knowledges"
 SKILLS = "3_intelligences/skills"
 AGENTS = "3_intelligences/agents"
@@ -70,6 +72,11 @@ def tier_of(path: str) -> str | None:
         if path.startswith(folder + "/"):
             return tier
     return "note_draft"
+
+
+def is_session(path: str) -> bool:
+    """A conversation's draft: live, archived, or a sync's copy of one."""
+    return tier_of(path.removeprefix(CONFLICTS + "/")) in SESSION_TIERS
 
 
 def audit_tier(path: str) -> str:

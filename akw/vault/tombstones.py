@@ -40,18 +40,21 @@ class Tombstones:
 
     def scrub(self, text: str) -> str:
         """`text` without any text that was forgotten."""
+        for found in self.found_in(text):
+            text = text.replace(found, MARK)
+        return text
+
+    def found_in(self, text: str) -> list[str]:
+        """Each forgotten text that it holds, as it is spelt there."""
+        found = []
         for length, outline, salt, wanted in self.texts:
             data = text.encode(errors="replace")
-            lowered, pieces, done = data.lower(), [], 0
+            lowered, at = data.lower(), -1
             outlined = lowered.translate(_OUTLINE)
-            at = outlined.find(outline)
-            while at >= 0:
+            while (at := outlined.find(outline, at + 1)) >= 0:
                 if _salted(salt, lowered[at : at + length]) == wanted:
-                    pieces += [data[done:at], MARK.encode()]
-                    done = at + length
-                at = outlined.find(outline, max(at + 1, done))
-            text = b"".join([*pieces, data[done:]]).decode(errors="replace") if pieces else text
-        return text
+                    found.append(data[at : at + length].decode(errors="replace"))
+        return list(dict.fromkeys(found))
 
 
 def key(name: str) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import partial
 from urllib.parse import parse_qsl, urlencode
 
 from starlette.requests import Request
@@ -158,15 +159,16 @@ def decide(site: Site, space: Workspace, given: Given) -> Response:
             return RedirectResponse("/review", 303)
         item = inbox.find(space, given.get("path", ""))
         if given.get("action") == "reject":
-            site.notice = inbox.reject(space, item, given.get("reason", ""))
+            act = partial(inbox.reject, space, item, given.get("reason", ""))
         elif given.get("action") == "accept" or given.get("into"):
-            site.notice = inbox.accept(space, item, given.get("version", ""), into=given.get("into", ""))
+            act = partial(inbox.accept, space, item, given.get("version", ""), into=given.get("into", ""))
         else:
             raise Refused("That is no decision.", hint="Accept or reject it.")
+        site.notice, edit_id = inbox.decide(space, act)
     except Conflict as error:
         site.notice = f"{error.message} {error.hint}"
         return RedirectResponse(f"/review?{urlencode({'path': given.get('path', '')})}", 303)
-    site.earlier_edits.append(history.listed(space, limit=1)[0].id)
+    site.earlier_edits = [*site.earlier_edits, edit_id] if edit_id else []
     return RedirectResponse(f"/review?{urlencode({'path': given.get('next', '')})}", 303)
 
 

@@ -1,0 +1,54 @@
+"""Projects as pages, so that another machine knows a clone of a repository under the same name and id."""
+
+from akw.base import files
+from akw.journal import database, projects
+from akw.vault import frontmatter, names, tiers
+from akw.vault import page as pages
+from akw.vault.scan import scan
+from akw.workspace import Workspace
+
+_PORTABLE = ("remote:", "commit:", "alias:")
+
+
+def publish(space: Workspace, *, with_sessions: bool) -> None:
+    """Only of the projects that a shared page is about. The others' names are nobody else's business."""
+    root, named = space.locations.vault, set[str]()
+    for path in scan(root).stamps:
+        if (with_sessions or not tiers.is_session(path)) and not path.startswith("0_configs/"):
+            try:
+                page = pages.load(root, path)
+            except (pages.Unreadable, FileNotFoundError):
+                continue
+            named |= {page.get(key).lower() for key in ("project", "project_id", "origin")}
+    with space.vault.change("Project identities", by_rule=True) as change:
+        for project in projects.every(space.reader):
+            marks = sorted(mark for mark in projects.marks_of(space.reader, project) if mark.startswith(_PORTABLE))
+            path = f"{tiers.PROJECTS}/{names.slug(project.name) or 'project'}-{names.slug(project.id)[:8]}.md"
+            if not marks or not named & projects.spellings(space.reader, project):
+                continue
+            if not space.vault.exists(path):
+                head = frontmatter.render({"id": project.id, "name": project.name, "marks": marks})
+                change.write_derived(path, f"{head}How another machine knows a clone of this project.\n".encode())
+            elif new := [mark for mark in marks if mark not in space.vault.read(path).get_list("marks")]:
+                text = files.decode(space.vault.read_bytes(path)).text
+                listed = space.vault.read(path).get_list("marks") + new
+                change.write_derived(path, frontmatter.set_properties(text, {"marks": listed}).encode())
+
+
+def adopt(space: Workspace) -> None:
+    """Teach the journal the projects in the vault. One that it knows by another name gains an alias."""
+    for path in sorted(scan(space.locations.vault, tiers.PROJECTS).stamps):
+        try:
+            page = space.vault.read(path)
+        except pages.Unreadable:
+            continue
+        marks = [mark for mark in page.get_list("marks") if mark.startswith(_PORTABLE)]
+        name, project_id = page.get("name"), page.get("id")
+        if not (name and project_id and any(not mark.startswith("alias:") for mark in marks)):
+            continue
+        with database.transaction(db := space.journal):
+            known = projects.named(db, project_id) or projects.sharing_a_mark(db, marks)
+            known = known or projects.add(db, name, "", seed="", project_id=project_id)
+            aliases = [f"alias:{each.lower()}" for each in (name, project_id) if not projects.named(db, each)]
+            for mark in (*marks, *aliases):
+                projects.add_mark(db, known, mark)

@@ -1,0 +1,1 @@
+"""Sharing the vault between machines through git."""

@@ -1,0 +1,213 @@
+"""`akw sync`: take in what others shared, then share what changed here. Each step can be repeated after a kill."""
+
+import contextlib
+import json
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from akw.base import files, git
+from akw.base.errors import Conflict, Invalid, Refused
+from akw.base.locks import locked
+from akw.base.redaction import find_secrets, redact
+from akw.base.text import clean, count
+from akw.capture import identities
+from akw.capture.catching_up import catch_up
+from akw.curation import archive
+from akw.sync import forgotten, reconciling
+from akw.sync.reconciling import Listing, read
+from akw.sync.repository import Repository, blob_id
+from akw.vault import tiers, tombstones
+from akw.vault.page import is_binary
+from akw.workspace import Workspace
+
+_ATTEMPTS = 4
+
+
+@dataclass
+class Synced:
+    remote: str
+    sessions: bool
+    dry_run: bool
+    pulled: list[str] = field(default_factory=list)
+    pushed: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    forgotten: list[str] = field(default_factory=list)
+    awaiting_confirmation: list[str] = field(default_factory=list)
+    """Copies of forgotten sessions that a person edited."""
+
+
+def sync(
+    space: Workspace, remote: str | None, sessions: bool | None, *, dry_run: bool, announce: Callable[[str], None]
+) -> Synced:
+    """`announce` is told what will leave, before it does, the first time and whenever the choices change."""
+    space.actor.require_curator("sync the vault")
+    space.require_initialised()
+    root, earlier = space.locations.vault, _remembered(space)
+    is_repository = os.path.exists(os.path.join(root, ".git"))
+    address = remote or earlier.get("remote") or (is_repository and git.output(root, "remote", "get-url", "origin"))
+    if not isinstance(address, str) or not address:
+        raise Invalid(
+            "No remote is set.", hint="Make an empty private git repository, then run `akw sync --remote URL`."
+        )
+    address = os.path.abspath(local) if os.path.exists(local := os.path.expanduser(address)) else address
+    choices = {"remote": address, "sessions": bool(earlier.get("sessions")) if sessions is None else sessions}
+    if earlier.get("sessions") and sessions is False:
+        space.remarks.append("Session drafts now stay here. Those that were shared before stay on the remote.")
+    space.locations.make(space.locations.db)
+    with (
+        locked(os.path.join(space.locations.db, "sync.lock"), wait=space.wait, what="the remote"),
+        contextlib.ExitStack() as stack,
+    ):
+        is_trial = dry_run and not is_repository
+        store = Repository(
+            stack.enter_context(tempfile.TemporaryDirectory(prefix="akw-")) if is_trial else root, address
+        )
+        exchange = _Exchange(space, store, Synced(redact(address), bool(choices["sessions"]), dry_run))
+        for attempt in range(1, _ATTEMPTS + 1):
+            head = store.fetch()
+            if not dry_run:
+                files.write_atomic(_choices_file(space), json.dumps({"format": 1} | choices).encode())
+            try:
+                exchange.run(
+                    head, announce if attempt == 1 and not choices.items() <= earlier.items() else lambda _: None
+                )
+                break
+            except Conflict:
+                if attempt == _ATTEMPTS:
+                    raise
+        return exchange.done
+
+
+def _choices_file(space: Workspace) -> str:
+    return os.path.join(space.locations.db, "sync.json")
+
+
+def _remembered(space: Workspace) -> dict[str, object]:
+    try:
+        return dict(json.loads(files.read_bytes(_choices_file(space)) or b"{}"))
+    except (ValueError, TypeError):
+        return {}
+
+
+class _Exchange:
+    def __init__(self, space: Workspace, store: Repository, done: Synced) -> None:
+        self._space, self._store, self.done, self._root = space, store, done, space.locations.vault
+
+    def run(self, head: str, announce: Callable[[str], None]) -> None:
+        space, store, done = self._space, self._store, self.done
+        base, theirs = store.tree(store.base(head)), store.tree(head)
+        if done.dry_run:
+            ours = reconciling.listing(self._root, space.remarks)
+            planned = reconciling.incoming(self._root, base, ours, theirs, store.blobs)
+            done.pulled, done.conflicts = sorted(map(clean, planned.writes)), planned.conflicts
+            outgoing = self._outgoing(ours, theirs, planned.writes)
+        else:
+            catch_up(space)
+            with space.vault.change("Sync", by_rule=True):
+                self._take_in(head, base, theirs)
+                identities.publish(space, with_sessions=done.sessions)
+                outgoing = self._outgoing(reconciling.listing(self._root, space.remarks), theirs, {})
+        announce(_described(outgoing, done))
+        _refuse_secrets(outgoing)
+        if outgoing and not done.dry_run:
+            store.set_base(head := store.push(head, outgoing, f"Sync {count(len(outgoing), 'file')}"))
+        done.pushed = sorted(map(clean, outgoing))
+        if head and not done.dry_run:
+            store.show_as_checkout(head)
+
+    def _take_in(self, head: str, base: Listing, theirs: Listing) -> None:
+        space, root, done = self._space, self._root, self.done
+        ours = reconciling.listing(root, space.remarks)
+        planned = reconciling.incoming(root, base, ours, theirs, self._store.blobs)
+        # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
+        self._write({path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}, ours)
+        known = tombstones.load(root)
+        doomed = {
+            x: forgotten.session_of(x, data)
+            for x in ours
+            if tiers.is_session(x) and forgotten.is_forgotten(known, x, data := read(root, x))
+        }
+        edited = {path for path in doomed if forgotten.edited_here(space, path, base)}
+        wanted = {
+            x: data
+            for x, data in planned.writes.items()
+            if x not in doomed and not forgotten.is_forgotten(known, x, data)
+        }
+        self._write(wanted, ours)
+        done.forgotten += forgotten.carry_out(space, known, doomed, edited)
+        if head:
+            self._store.set_base(head)
+        done.pulled += sorted(map(clean, wanted))
+        done.conflicts += [clean(path) for path in planned.conflicts if path not in doomed]
+        done.awaiting_confirmation = sorted(edited)
+        if wanted:
+            archive.reconcile(space)
+        identities.adopt(space)
+
+    def _write(self, writes: dict[str, bytes | None], ours: Listing) -> None:
+        for path, data in writes.items():
+            present, full = read(self._root, path), os.path.join(self._root, path)
+            if present == data:
+                continue
+            if (None if present is None else blob_id(present)) != ours.get(path):
+                raise Conflict(
+                    f"{clean(path)} changed during the sync, or has a twin that differs only in case.",
+                    hint="Sync again.",
+                )
+            if data is None:
+                files.remove(full)
+            else:
+                os.makedirs(os.path.dirname(full), exist_ok=True)
+                files.write_atomic(full, data)
+
+    def _outgoing(self, ours: Listing, theirs: Listing, unwritten: dict[str, bytes | None]) -> dict[str, bytes | None]:
+        """A session's page leaves only by choice, and a forgotten one is taken off the remote whatever the choice."""
+        root, known = self._root, tombstones.load(self._root)
+        differing = [
+            x for x in ours.keys() | theirs.keys() | unwritten.keys() if ours.get(x) != theirs.get(x) or x in unwritten
+        ]
+        shared = self._store.blobs(
+            theirs[x] for x in differing if x in theirs and known.sessions and tiers.is_session(x)
+        )
+        outgoing: dict[str, bytes | None] = {}
+        for path in sorted(path for path in differing if reconciling.is_shared(root, path)):
+            data = unwritten[path] if path in unwritten else read(root, path)
+            if forgotten.is_forgotten(known, path, shared.get(theirs.get(path, ""))) or forgotten.is_forgotten(
+                known, path, data
+            ):
+                data = None
+            elif tiers.is_session(path) and not self.done.sessions:
+                continue
+            if (None if data is None else blob_id(data)) != theirs.get(path):
+                outgoing[path] = data
+        return outgoing
+
+
+def _described(outgoing: dict[str, bytes | None], done: Synced) -> str:
+    folders = Counter("/".join(path.split("/")[:-1][: 1 + path.startswith("1_")]) or "." for path in outgoing)
+    listed = "".join(f"\n  {clean(folder)}/: {count(number, 'file')}" for folder, number in sorted(folders.items()))
+    sessions = (
+        "Session drafts are shared too."
+        if done.sessions
+        else "Session drafts stay here; proposals keep their short quotations."
+    )
+    return (
+        f"This will leave for {done.remote}:{listed or ' nothing new.'}\n"
+        f"{sessions} The journal and the index never leave."
+    )
+
+
+def _refuse_secrets(outgoing: dict[str, bytes | None]) -> None:
+    found = []
+    for path, data in outgoing.items():
+        text = files.decode(data or b"").text
+        secrets = [] if is_binary(text) else find_secrets(text)
+        found += [f"\n  {clean(path)}:{text.count(chr(10), 0, start) + 1} ({kind})" for start, _, kind in secrets[:3]]
+    if found:
+        raise Refused(
+            f"Nothing was pushed, because this looks like a secret:{''.join(found[:20])}",
+            hint="Take it out, and sync again.",
+        )

@@ -1,0 +1,166 @@
+import shutil
+
+import pytest
+from support import AGENT, Home, git, repository
+
+PAGE = "2_knowledges/page.md"
+
+
+@pytest.fixture
+def remote(home):
+    git(home.root, "init", "-q", "--bare", "-b", "trunk", "remote.git")
+    return home.root / "remote.git"
+
+
+@pytest.fixture
+def pair(home, akw, remote):
+    """Two machines, each with a clone of one project under another name, and each with a vault already."""
+    repository(home.project)
+    (home.root / "other").mkdir()
+    other = Home(home.root / "other")
+    git(other.root, "clone", "-q", home.project, "store")
+    git(other.root / "store", "remote", "remove", "origin")
+    other.project = other.root / "store"
+    other.akw("init")
+    other.converse("a private heron", session_id="others")
+    home.write(PAGE, "---\ntags: [a]\n---\none\ntwo\nthree\n")
+    assert "2_knowledges/: 1 file" in akw("sync", "--remote", remote).stderr
+    other.akw("sync", "--remote", remote)
+    return home, other
+
+
+def sync(*machines):
+    return [machine.json("sync") for machine in (*machines, machines[0])]
+
+
+def pages(machine):
+    return {
+        str(x.relative_to(machine.vault)): x.read_bytes()
+        for x in machine.vault.rglob("*.md")
+        if "/sessions/" not in str(x)
+    }
+
+
+def edit(machine, old, new, path=PAGE):
+    machine.write(path, machine.read(path).replace(old, new))
+
+
+def test_offline_work_merges(pair, remote):
+    a, b = pair
+    a.converse("Always drain the queue")
+    proposal = a.json("propose", "Drain the queue", "--quote", "drain the queue")["path"]
+    a.akw("plan", "create", "--title", "Queue")
+    task = a.json("task", "create", "--title", "T")["id"]
+    sync(a, b)
+    for machine, name, old in ((a, "a", "one"), (b, "b", "two")):
+        edit(machine, old, old.upper())
+        edit(machine, "[a]", f"[a, from-{name}]")
+        machine.akw("propose", "Drain the queue", env={"CLAUDE_CODE_SESSION_ID": f"from-{name}"})
+        machine.akw("ledger", "add", "decision", f"From {name}")
+        machine.akw("task", "update", task, "--notes", f"Note {name}")
+        machine.akw("task", "create", "--title", name)
+
+    assert [done["conflicts"] for done in sync(a, b)] == [[]] * 3
+    assert pages(a) == pages(b)
+    assert b.read(PAGE).endswith("  - from-a\n  - from-b\n---\nONE\nTWO\nthree\n")
+    assert (b.json("review")[0]["path"], b.json("review")[0]["seen"]) == (proposal, 3)
+    assert b.json("ledger", "validate")["counts"]["items"] == 2
+    assert b.json("task", "get", task)["notes"] == "Note a\n\nNote b"
+    assert "sessions" not in git(remote, "log", "--all", "--name-only").replace("sessions.base", "")
+
+
+def test_a_real_conflict_keeps_both_and_shows_in_review(pair):
+    a, b = pair
+    a.akw("plan", "create", "--title", "Queue", "--spec", "S")
+    a.akw("plan", "approve")
+    task = a.json("task", "create", "--title", "T")["id"]
+    sync(a, b)
+    for machine, word in ((a, "left"), (b, "right")):
+        edit(machine, "two", word)
+        machine.akw("task", "claim", task)
+    sync(a, b)
+
+    assert pages(a) == pages(b)
+    first, second = a.json("review")
+    assert (first["kind"], "claimed" in second["title"]) == ("conflict", True)
+    assert ("left" in a.read(PAGE), "right" in a.read(first["path"])) == (True, True)
+    assert not any(b"<<<<" in data for data in pages(a).values())
+    assert len(b.json("task", "list")) == 1
+
+
+def test_a_move_takes_the_other_machines_edit_along_and_a_deletion_loses_none(pair):
+    a, b = pair
+    a.write("2_knowledges/gone.md", "old")
+    sync(a, b)
+    (a.vault / PAGE).rename(a.vault / "2_knowledges/moved.md")
+    (a.vault / "2_knowledges/gone.md").unlink()
+    edit(b, "two", "TWO")
+    b.write("2_knowledges/gone.md", "edited")
+    sync(a, b)
+
+    assert ("TWO" in a.read("2_knowledges/moved.md"), (b.vault / PAGE).exists()) == (True, False)
+    assert [a.read(item["path"]) for item in a.json("review")] == ["edited"]
+
+
+def test_a_clone_alone_gives_the_same_search_briefing_and_inbox(pair, remote):
+    a, b = pair
+    a.converse("Always drain the queue")
+    a.akw("promote", a.json("propose", "Drain the queue")["path"])
+    a.akw("propose", "Use tabs")
+    a.akw("sync", "--sessions")
+    shutil.rmtree(b.data)
+    git(b.root, "clone", "-q", remote, b.vault)
+    b.akw("init")
+
+    for command in (["search", "drain"], ["context"], ["review"]):
+        assert b.json(*command) == a.json(*command)
+    assert b.json("sync")["pushed"] == []
+
+
+def test_changing_the_choice_deletes_no_ones_drafts(pair, remote):
+    a, b = pair
+    a.converse("about the kestrel")
+    a.akw("sync", "--sessions")
+    b.akw("sync", "--sessions")
+    a.akw("sync")
+    a.akw("sync", "--no-sessions")
+    a.converse("about the raven", session_id="later")
+    sync(a, b)
+
+    assert (len(a.drafts()), len(b.drafts()), b.found("raven")) == (3, 2, [])
+
+
+def test_what_is_forgotten_goes_from_the_other_machine(pair, remote):
+    a, b = pair
+    b.converse("about the kestrel", session_id="second")
+    b.converse("the word jackdaw is private", session_id="third")
+    b.akw("sync", "--sessions")
+    a.akw("sync")
+    kept = str(b.drafts()[1].relative_to(b.vault))
+    edit(b, "## Summary", "My note.\n\n## Summary", kept)
+    for arguments in (["--session", "others"], ["--session", "second"], ["--matching", "jackdaw"]):
+        a.akw("forget", *arguments, "--yes")
+
+    assert sync(a, b)[1]["awaiting_confirmation"] == [kept]
+    assert (b.files_holding("private heron"), b.files_holding("jackdaw"), a.found("kestrel")) == ([], [], [])
+    assert [(item["kind"], item["path"]) for item in b.json("review")] == [("forgotten_session", kept)]
+    assert "kestrel" not in git(remote, "ls-tree", "-r", "trunk")
+
+
+def test_a_secret_a_refusal_and_no_network_leave_the_vault_usable(pair, remote):
+    a, b = pair
+    secret = "ghp_" + "a1B2c3" * 6
+    a.write("2_knowledges/key.md", f"\n{secret}")
+    assert "2_knowledges/key.md:2" in a.akw("sync", code=1).stderr
+    a.write("2_knowledges/key.md", "In the safe.")
+    assert a.json("sync", "--dry-run")["pushed"] == ["2_knowledges/key.md"]
+    (hook := remote / "hooks/pre-receive").write_text("#!/bin/sh\nexit 1\n")
+    hook.chmod(0o755)
+    assert "rejected" in a.akw("sync", code=1).stderr
+    hook.unlink()
+    assert "cannot be reached" in a.akw("sync", "--remote", a.root / "nowhere", code=1).stderr
+    assert "curator" in a.akw("sync", env=AGENT, code=1).stderr
+
+    sync(a, b)
+    assert b.read("2_knowledges/key.md") == "In the safe."
+    assert secret not in git(remote, "log", "--all", "-p")
