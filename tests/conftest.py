@@ -12,6 +12,10 @@ settings.load_profile("seeded")
 _KEPT = ("PATH", "LANG", "SYSTEMROOT", "PYTEST_", "AKW_TEST_")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="Run the fault tests at full length.")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """A throwaway HOME and a cleared environment, so that no test can reach a real agent's files."""

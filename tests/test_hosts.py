@@ -26,7 +26,7 @@ def test_every_host_that_is_present_is_connected_and_disconnected(home, akw, hos
     assert "approve" in akw("install").stdout
     written = {path: path.read_bytes() for folder in FOLDERS for path in (home.folder / folder).rglob("*.*")}
 
-    assert {path.name for path in written} == {"settings.json", "hooks.json", "akw.toml", "akw.js"}
+    assert {path.name for path in written} == {"settings.json", "hooks.json", "akw.toml", "akw.js", "config.toml"}
     assert (
         f"{AKW} search"
         in tomllib.loads((home.folder / ".gemini/policies/akw.toml").read_text())["rule"][0]["commandPrefix"]

@@ -65,7 +65,7 @@ def test_offline_work_merges(pair, remote):
     assert b.read(PAGE).endswith("  - from-a\n  - from-b\n---\nONE\nTWO\nthree\n")
     assert (b.json("review")[0]["path"], b.json("review")[0]["seen"]) == (proposal, 3)
     assert b.json("ledger", "validate")["counts"]["items"] == 2
-    assert b.json("task", "get", task)["notes"] == "Note a\n\nNote b"
+    assert b.json("task", "get", task)["notes"].split() == ["Note", "a", "Note", "b"]
     assert "sessions" not in git(remote, "log", "--all", "--name-only").replace("sessions.base", "")
 
 

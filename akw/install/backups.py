@@ -10,7 +10,6 @@ import zlib
 from contextlib import closing
 from dataclasses import dataclass
 
-from akw import __version__
 from akw.base import clock, files
 from akw.base.errors import Conflict, Invalid
 from akw.base.locations import Locations, is_inside
@@ -54,7 +53,7 @@ def back_up(space: Workspace, target: str, *, force: bool) -> Copied:
                 database.copy_to(space.journal, journal := os.path.join(scratch, "journal"))
                 names = _add_files(space, archive)
             archive.write(journal, _JOURNAL)
-            archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "akw": __version__, "at": clock.now()}))
+            archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "at": clock.now()}))
         with closing(sqlite3.connect(journal)) as db:
             turns = db.execute("SELECT count(*) FROM turns").fetchone()[0]
         os.chmod(made, 0o600)

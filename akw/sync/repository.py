@@ -78,7 +78,7 @@ class Repository:
         return found
 
     def push(self, parent: str, changes: Mapping[str, bytes | None], message: str) -> str:
-        """One commit on top of theirs, so that no earlier local state ever leaves. Raises `Conflict` if they moved on."""
+        """One commit on top of theirs, so no earlier local state leaves. Raises `Conflict` if they moved on."""
         author = self._output("var", "GIT_COMMITTER_IDENT") or f"akw <akw@localhost> {int(time.time())} +0000"
         stream = [f"reset {_NEXT}\ncommit {_NEXT}\ncommitter {author}\n".encode(), _data(message.encode())]
         stream += [f"from {parent}\n".encode()] * bool(parent)
