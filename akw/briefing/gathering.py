@@ -7,7 +7,7 @@ from functools import partial
 
 from akw.briefing import records
 from akw.briefing.records import SessionRecord
-from akw.journal import drafts
+from akw.journal import drafts, projects
 from akw.journal.failures import Failure
 from akw.search import catalog, entries, standing
 from akw.search.entries import Entry
@@ -62,9 +62,13 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
     known = [entry for entry in listed.entries if entry.path not in unsaved]
     known += [entries.describe(read(path), time.time()) for path in unsaved]
     own, inherited = space.own_drafts(), drafts.inherited(space.reader)
+    others = {each.id for each in projects.every(space.reader)} - {project.id}
     guidance, recorded, unreviewed = [], [], 0
     for entry in known:
         named = [name for name in (entry.project, entry.project_id, *inherited.get(entry.path, ())[:2]) if name]
+        named = (
+            [entry.project_id] if entry.project_id in others else named
+        )  # Another's project may have this one's name.
         if entry.tier == "session_draft" or entries.is_promoted_session(entry.path):
             if entry.path not in own:
                 unreviewed += entry.tier == "session_draft" and not entry.imported
@@ -77,8 +81,8 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
     guidance.sort(key=lambda entry: entry.path)
     guidance.sort(key=lambda entry: (entry.pinned, bool(entry.project), entry.date), reverse=True)
     sessions, older = records.latest(recorded, read, MAX_SESSIONS)
-    others = [path for path in found.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
-    waiting = [tier for path in others if (tier := tiers.tier_of(path)) in tiers.SEARCHED_BY_DEFAULT]
+    drafted = [path for path in found.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
+    waiting = [tier for path in drafted if (tier := tiers.tier_of(path)) in tiers.SEARCHED_BY_DEFAULT]
     proposed = waiting.count("knowledge_draft")
     pending, changed = Pending(unreviewed, len(waiting) - proposed, proposed), partial(standing.changed_files, space)
     return Material(project.name, guidance, sessions, older, pending, listed.unread, read, changed)

@@ -112,7 +112,11 @@ def with_shipped_skills(space: Workspace, outcomes: list[Outcome], *, connect: b
     for outcome in (outcome for outcome in outcomes if not outcome.error):
         folder = folders(SKILL)[outcome.host != "claude"]
         if connect:
-            made = [add(space, item, folder, dry_run=dry_run) for item in shipped]
+            try:
+                made = [add(space, item, folder, dry_run=dry_run) for item in shipped]
+            except OSError as error:  # As on Windows without developer mode.
+                space.remarks.append(f"akw's skills could not be linked into {folder}: {error.strerror}.")
+                continue
             changed = [each.name.partition("/")[2] for each in made if each.state == LINKED]
         elif outcome.host == "claude" or sharing <= {each.host for each in outcomes}:
             changed = _remove_shipped(space, folder, dry_run)

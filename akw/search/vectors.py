@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from array import array
-from urllib.parse import quote
+from pathlib import Path
 
 from akw.base.locations import Locations
 
@@ -27,7 +27,7 @@ class Vectors:
     def __init__(self, path: str, *, writing: bool) -> None:
         if writing:
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        address = f"file:{quote(path)}?mode={'rw' if writing else 'ro'}"
+        address = f"{Path(path).as_uri()}?mode={'rw' if writing else 'ro'}"
         self.db = sqlite3.connect(address, uri=True, timeout=30 if writing else 0.25)
         if writing:
             self.db.executescript(_SCHEMA)

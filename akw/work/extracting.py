@@ -53,9 +53,8 @@ def instructions(ledger: Ledger) -> str:
 
 def from_file(space: Workspace, path: str) -> str:
     """A host's own transcript gives only its real turns. Any other file is taken as text."""
-    is_structured = path.endswith((".jsonl", ".jsonl.zst", ".json"))
-    if is_structured:
-        host, _ = sources.identify(sources.Source(path, "", is_named=True))
+    is_structured = path.lower().endswith((".jsonl", ".jsonl.zst", ".json"))
+    if is_structured and (host := sources.identify(sources.Source(path, ""))[0]):
         steps = sources.READERS[host].read(path, space.remarks.append)
         text = _joined([(step.kind, step.text) for step in steps])
     else:

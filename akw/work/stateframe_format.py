@@ -111,7 +111,11 @@ def shape_faults(shape: Json, value: object, at: str = "") -> list[str]:
     for error in jsonschema.Draft202012Validator(shape, format_checker=formats).iter_errors(value):
         path = ".".join(filter(None, [at, *map(str, error.absolute_path)])) or "the file"
         is_form = error.validator in ("pattern", "format")
-        said = f"is not a {'time' if 'format' in error.schema else 'UUID'}" if is_form else shorten(error.message, 200)
+        said = (
+            f"is not a {'time such as 2026-05-20T16:30:00Z' if 'format' in error.schema else 'UUID'}"
+            if is_form
+            else shorten(error.message, 200)
+        )
         faults[f"{path}: {clean(said)}"] = True
     return list(faults)
 
