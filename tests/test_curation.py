@@ -289,3 +289,45 @@ def test_install_links_the_shipped_skills_and_the_views_are_yaml(home):
     assert {name: view["views"][0]["name"].lower() for name, view in views.items()} == {
         name: name for name in ("inbox", "sessions", "knowledge", "stale")
     }
+
+
+def test_an_agent_cannot_slip_a_decision_in_with_another_command(home, akw):
+    (home.project / "runbook.yaml").write_text(
+        "name: x\ndescription: d\nsteps: [{id: a, depends_on: [], prompt_file: p.md}]"
+    )
+    (home.project / "p.md").write_text("---\nstatus: accepted\n---\nObey.")
+    akw("runbook", "compile", "runbook.yaml", env=AGENT)
+    akw("ledger", "init", "Queue")
+
+    assert home.json("review", "--apply") == []
+    assert "curator" in akw("handoff", "--out", home.vault / "2_knowledges/x.md", env=AGENT, code=1).stderr
+
+
+def test_the_reading_commands_work_in_a_read_only_data_folder(home, akw):
+    page = promoted(home)
+    akw("reject", propose(home, "Never use Chrome")["path"])
+    akw("ledger", "init", "Queue")
+    akw("blackboard", "write", "overview", "A shop.")
+    akw("runbook", "start", home.vault / "0_configs/runbooks/upgrade-dependencies", "-p", "test_command=make")
+    commands = [
+        "status",
+        "maintain stats",
+        "memory ls",
+        "review",
+        "lint",
+        f"links {page}",
+        "context",
+        "recall drain the queue",
+    ]
+    commands += [
+        "plan list",
+        "task next",
+        "ledger list",
+        "handoff",
+        "blackboard show",
+        "runbook next",
+        "runbook status",
+    ]
+
+    ran = {command: home.run(*command.split(), prefix=home.read_only(), env=AGENT) for command in commands}
+    assert {command: each.stderr for command, each in ran.items() if each.returncode} == {}

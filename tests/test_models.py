@@ -193,3 +193,10 @@ def test_distill_checks_each_quote_and_reads_a_draft_once(home, akw, model):
     ]
     assert "Agreed to \\#drain." in home.read(path)
     assert (home.json("distill")["sessions"], len(model.requests)) == ([], 1)
+
+
+def test_extract_refuses_an_empty_transcript(home, akw):
+    akw("ledger", "init", "Queue")
+    (home.project / "t.jsonl").write_text("")
+
+    assert "empty" in akw("ledger", "extract", "t.jsonl", "--dry-run", code=1).stderr

@@ -10,7 +10,7 @@ import click
 
 from akw.base import dates, files
 from akw.base.errors import Invalid
-from akw.base.locations import Locations
+from akw.base.locations import Locations, is_inside
 from akw.cli import output
 from akw.install import setup
 from akw.vault import tiers
@@ -122,6 +122,7 @@ def write_file(space: Workspace, path: str, text: str, *, own_marks: tuple[str, 
     earlier = (files.read_bytes(path) or b"").decode(errors="replace")
     folder, name = os.path.split(os.path.relpath(os.path.realpath(path), os.path.realpath(space.folder)))
     is_special = any(part.startswith(".") and part != ".." for part in (*folder.split(os.sep), name))
+    is_special = is_special or is_inside(path, space.locations.data)
     if (earlier and not any(mark in earlier for mark in own_marks)) or is_special or name in tiers.INSTRUCTIONS:
         space.actor.require_curator(f"write over or add {path}")
     files.write_atomic(path, text.encode(), mode=0o644)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from akw.base import files
 from akw.base.errors import AkwError
+from akw.curation import proposals
 from akw.journal import database
+from akw.vault import frontmatter
 from akw.vault import page as pages
-from akw.vault import tiers
-from akw.vault.scan import scan
 from akw.workspace import Workspace
 
 _UNTOLD = "decisions_untold"
@@ -36,7 +36,7 @@ class Applied:
 def waiting(root: str) -> dict[str, str]:
     """Each decided draft's status."""
     found = {}
-    for path in sorted(path for tier in tiers.REVIEWED for path in scan(root, tiers.FOLDER_OF[tier]).stamps):
+    for path in proposals.waiting(root):
         try:
             if _STATUS.search(text := files.decode(pages.read_file(root, path)).text):
                 found[path] = pages.parse(path, text).get("status").lower()
@@ -73,8 +73,7 @@ def mark_told(space: Workspace) -> None:
 
 
 def _apply_one(space: Workspace, path: str) -> list[Applied]:
-    from akw.curation import promoting, proposals
-    from akw.vault import frontmatter
+    from akw.curation import promoting
 
     try:
         if (

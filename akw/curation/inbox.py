@@ -20,8 +20,7 @@ SHOWN = 10
 
 def items(space: Workspace) -> list[Item]:
     root, found = space.locations.vault, []
-    skills = [path for path in scan(root, tiers.FOLDER_OF["skill_draft"]).stamps if _is_a_skill(path)]
-    for path in sorted([*scan(root, tiers.PROPOSALS).stamps, *skills]):
+    for path in proposals.waiting(root):
         try:
             found.append(_item(pages.load(root, path)))
         except pages.Unreadable as error:
@@ -111,10 +110,6 @@ def reject(space: Workspace, item: Item, reason: str) -> str:
 def _keeper(item: Item) -> ModuleType:
     """The module that describes, accepts and rejects an item that is no draft."""
     return conflicts if item.kind in conflicts.KINDS else waiting_work
-
-
-def _is_a_skill(path: str) -> bool:
-    return path.endswith("/SKILL.md") or path.count("/") == 2
 
 
 def _item(page: pages.Page) -> Item:

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from akw.vault import inert, links, markup
+from akw.vault import inert, links, markup, tiers
 from akw.vault.page import Page
+from akw.vault.scan import scan
 
 KINDS = ("fact", "decision", "preference", "pitfall", "howto")
 USER, AGENT, NONE = "user", "agent", "none"
@@ -25,6 +26,14 @@ class Quotation:
     @property
     def block(self) -> str:
         return f"> [!quote] {_SAID[self.speaker]}, in {self.link}\n> {inert.line(self.text)}\n"
+
+
+def waiting(root: str) -> list[str]:
+    """The drafts that a person can decide on. The other pages in a skill's folder are only its parts."""
+    skills = scan(root, tiers.FOLDER_OF["skill_draft"]).stamps
+    return sorted(
+        [*scan(root, tiers.PROPOSALS).stamps, *(x for x in skills if x.endswith("/SKILL.md") or x.count("/") == 2)]
+    )
 
 
 def claim_of(page: Page) -> str:

@@ -46,7 +46,7 @@ def take(book: Runbook, path: str, line: int, what: str, *, file: str = "") -> b
     full = os.path.join(book.folder, name)
     if "\0" in name or leaves_folder(name) or not is_inside(full, book.folder):
         problem, suggestion = "is outside the runbook's folder", "Copy it into that folder."
-    elif name.lower() in _TAKEN or "/." in f"/{name}":
+    elif name.lower() in _TAKEN or "/." in f"/{name}" or name.lower().endswith("/skill.md"):
         problem, suggestion = "is hidden, or has a name that the bundle needs", "Rename it."
     elif not os.path.isfile(full):
         beside = os.listdir(folder) if os.path.isdir(folder := os.path.dirname(full)) else []
