@@ -92,7 +92,7 @@ def review(space: Workspace, applying: bool, limit: int | None, as_json: bool) -
             yield "    " + f"evidence: {item.evidence} · seen {item.seen} · " * item.is_a_draft + item.path
         yield f"{count(len(waiting), 'item')} waiting." if waiting else "Nothing is waiting."
         if sessions := inbox.session_drafts(space):
-            yield f"{count(sessions, 'session draft')}: searchable as they are, and not queued."
+            yield f"{count(sessions, 'session draft')}: searchable, and not queued."
 
     output.emit(shown, as_json, lines())
 

@@ -353,4 +353,4 @@ def _lines(items: list[Item]) -> list[str]:
 
 
 def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{number} {name}" for name, number in counts.items())
+    return ", ".join(count(number, name.removesuffix("s"), name) for name, number in counts.items())

@@ -139,7 +139,7 @@ def ls(space: Workspace, tier: str | None, as_json: bool) -> None:
 
     among, progress = tiers.named(tier) if tier else tiers.ALL, output.indexing_progress
     if as_json:
-        sys.stdout.write(service.list_as_json(space, among, progress) + "\n")
+        sys.stdout.buffer.write(service.list_as_json(space, among, progress))
         return
     if output.is_terminal():
         found = service.list_pages(space, among, progress)

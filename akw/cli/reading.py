@@ -25,7 +25,7 @@ _estimate_option = click.option("--dry-run", is_flag=True, help="Show the estima
 @json_option
 @pass_space
 def distill(space: Workspace, since: str | None, project: str, choice: Choice, dry_run: bool, as_json: bool) -> None:
-    """Have a model sum up the session drafts that it has not read yet, and propose what should last.
+    """Have a model sum up new session drafts, and propose what should last.
 
     \b
     Example:

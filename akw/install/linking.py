@@ -134,4 +134,6 @@ def _remove_shipped(space: Workspace, folder: str, dry_run: bool) -> list[str]:
             files.remove(os.path.join(folder, name))
         if ours and ours == listed and not os.path.islink(folder):
             os.rmdir(folder)
+            if os.path.basename(parent := os.path.dirname(folder)) == ".agents" and not os.listdir(parent):
+                os.rmdir(parent)
     return ours

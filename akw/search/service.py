@@ -136,11 +136,15 @@ def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: P
     return [Listed(*row) for row in _select(space, "path, title, summary, tier", among, progress)]
 
 
-def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> str:
-    """The same as a JSON array. DuckDB writes it several times faster than Python."""
-    fields = [f"""'    "{name}": ' || to_json({name})""" for name in Listed.__annotations__]
-    rows = _select(space, "'  {\n' || " + " || ',\n' || ".join(fields) + " || '\n  }'", among, progress)
-    return "[\n" + ",\n".join([text for (text,) in rows]) + "\n]" if rows else "[]"
+def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> bytes:
+    """The same as a JSON array, with a page to a line. DuckDB writes it several times faster than Python."""
+    rows = _select(
+        space,
+        "encode(to_json({" + ", ".join(f"{x}: {x}" for x in Listed.__annotations__) + "})::VARCHAR)",
+        among,
+        progress,
+    )
+    return b"[\n  %s\n]\n" % b",\n  ".join([text for (text,) in rows]) if rows else b"[]\n"
 
 
 def list_paths(space: Workspace, among: Collection[str], progress: Progress = iter) -> list[tuple[str, str]]:
