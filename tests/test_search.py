@@ -101,3 +101,12 @@ def test_search_works_in_a_read_only_data_folder_and_sees_new_pages(home, pages)
     ran = home.run("search", "heron workers", "--json", prefix=home.read_only())
 
     assert (ran.stderr, len(json.loads(ran.stdout))) == ("", 3)
+
+
+def test_a_large_build_is_written_as_several_parts(home, pages, monkeypatch):
+    expected = home.json("search", "workers deploy")
+    monkeypatch.setattr("akw.search.index._PART_PAGES", 3)
+    home.akw("reindex", "--force")
+
+    assert len(list((home.data / "index").glob("*.duckdb"))) > 2
+    assert home.json("search", "workers deploy") == expected

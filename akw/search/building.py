@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _BATCH_CHARS = 2_000_000
+_MANY_PAGES = 20_000
 _MAX_MEMORY_MB = 800  # Past its limit DuckDB spills to disk, which is slower.
 _SIZE = 2 + len(rows.FACETS)  # Places in a row, from 1. The first holds the page's id.
 _ENTRY = _SIZE + len(rows.WORDS) + 1
@@ -68,7 +69,7 @@ class Builder:
         if self._scratch:
             os.mkdir(self._scratch, 0o700)
         self._db.execute(f"ATTACH ':memory:' AS {self._stage}; USE {self._stage}")
-        self._db.execute(f"SET memory_limit = '{min(max(pages // 100, parts.MEMORY_MB), _MAX_MEMORY_MB)}MB'")
+        self._db.execute(f"SET memory_limit = '{_MAX_MEMORY_MB if pages > _MANY_PAGES else parts.MEMORY_MB}MB'")
 
     @property
     def weight(self) -> int:

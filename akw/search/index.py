@@ -29,6 +29,7 @@ Progress = Callable[[Sequence[str]], Iterable[str]]
 _SMALL_PART = 100_000  # Terms. Rewriting a part this small costs less than opening one more on every search.
 _LARGE_BUILD = 300  # Pages. Processes take turns at a build this large, so that it is done once.
 _LONG_PAGE = 50_000  # Terms.
+_PART_PAGES = 33_000  # A larger part would be sorted on disk, and take more than its share of time.
 _JOB = 100  # Pages that another process reads at a time.
 _SHARED_BUILD = 1_000  # Pages. From here on, starting other processes to read them pays.
 
@@ -172,17 +173,34 @@ class Index:
     def _build(
         self, found: Scan, missing: list[str], folder: str | None, deadline: float | None, progress: Progress
     ) -> int:
+        # Curated pages first, then the newest sessions, in case time runs out.
+        missing = sorted(missing, key=lambda path: (not path.startswith("1_"), path), reverse=True)
+        shown, added = iter(progress(missing)), 0
+        for at in range(0, len(missing) or 1, _PART_PAGES):
+            if at and deadline is not None and time.monotonic() > deadline:
+                break
+            added += self._build_part(found, missing[at : at + _PART_PAGES], folder, deadline, shown, merge=not at)
+        return added
+
+    def _build_part(
+        self,
+        found: Scan,
+        missing: list[str],
+        folder: str | None,
+        deadline: float | None,
+        shown: Iterator[str],
+        *,
+        merge: bool,
+    ) -> int:
         from akw.search.building import Builder
 
         builder, added = Builder(self.db, folder, len(missing)), 0
         try:
-            # Curated pages first, then the newest sessions, in case time runs out.
-            missing = sorted(missing, key=lambda path: (not path.startswith("1_"), path), reverse=True)
-            for row, _ in zip(self._read(missing, found, deadline), progress(missing), strict=False):
+            for row, _ in zip(self._read(missing, found, deadline), shown, strict=False):
                 found.stamps[row.path] = row.stamp
                 builder.add(row)
                 added += 1
-            replaced = self._worth_merging(builder.weight, hurry=deadline is not None) if folder else []
+            replaced = self._worth_merging(builder.weight, hurry=deadline is not None) if folder and merge else []
             name, alias = builder.finish(replaced)
         finally:
             builder.close()
