@@ -89,7 +89,7 @@ def test_over_budget_it_says_what_it_left_out(home, akw, started, form):
     assert len(text) <= 4 * 700 + 1
     assert "No credentials" in text
     assert "locked item" in text
-    assert "--budget" in akw("handoff", "--budget", 5, code=1).stderr
+    assert "41 locked items" in akw("handoff", "--budget", 5).stdout
     assert len(home.session().start().encode()) < 6000
 
 

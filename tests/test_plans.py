@@ -58,6 +58,8 @@ def test_transitions_and_names_are_checked(home, akw, plan):
     assert "already a plan" in akw("plan", "create", "--title", "Queue", code=1).stderr
     akw("plan", "create", "--title", "CON: a/b?")
     assert "--plan" in akw("task", "next", code=1).stderr
+    akw("task", "claim", claimed := task(home, "T", "--plan", "queue"), "--plan", "queue")
+    assert "in the plan queue" in akw("task", "get", claimed, "--plan", "con-a-b", code=1).stderr
     akw("plan", "update", "queue", "--name", "jobs")
     akw("plan", "archive", "jobs")
     assert [each["title"] for each in home.json("plan", "list")] == ["CON: a/b?"]

@@ -164,3 +164,16 @@ def test_a_secret_a_refusal_and_no_network_leave_the_vault_usable(pair, remote):
     sync(a, b)
     assert b.read("2_knowledges/key.md") == "In the safe."
     assert secret not in git(remote, "log", "--all", "-p")
+
+
+@pytest.mark.parametrize("acts", [("promote", "reject"), ("reject", "promote")])
+def test_opposite_decisions_are_a_conflict(pair, acts):
+    path = pair[0].json("propose", "Use tabs")["path"]
+    sync(*pair)
+    for machine, act in zip(pair, acts, strict=True):
+        machine.akw(act, path)
+    sync(*pair)
+
+    assert pages(pair[0]) == pages(pair[1])
+    assert [item["kind"] for item in pair[0].json("review")] == ["conflict"]
+    assert pair[0].json("context")["guidance"] == []

@@ -27,12 +27,3 @@ def levels(graph: Graph) -> list[list[str]]:
         found.append(ready)
         sorter.done(*ready)
     return found
-
-
-def ancestors(graph: Graph) -> dict[str, set[str]]:
-    """All that each node depends on, directly or not. The graph must have no cycle."""
-    found: dict[str, set[str]] = {}
-    for node in (node for level in levels(graph) for node in level):
-        direct = [each for each in graph[node] if each in found]
-        found[node] = set(direct).union(*(found[each] for each in direct))
-    return found

@@ -1,5 +1,7 @@
 """`akw task`."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -20,11 +22,24 @@ from akw.work import plans, tasking, tasks
 from akw.work.tasks import Task
 from akw.workspace import Workspace
 
-_id_argument = click.argument("task_id", metavar="ID")
 _priority_option = click.option("--priority", type=click.IntRange(-(10**9), 10**9), help="A lower number comes first.")
 _depends_option = click.option(
     "--depends-on", multiple=True, metavar="IDS", help="Tasks that must be done first, with commas."
 )
+
+
+def _id_argument(command: Callable[..., None]) -> Callable[..., None]:
+    """An id is unique in its project, so `--plan` only checks it."""
+
+    @click.argument("task_id", metavar="ID")
+    @click.option("--plan", help="Refuse unless the task is in this plan.")
+    @functools.wraps(command)
+    def in_plan(plan: str | None, **options: Any) -> None:
+        if plan:
+            pass_space(tasks.require_in_plan)(options["task_id"], plan)
+        command(**options)
+
+    return in_plan
 
 
 @click.group()

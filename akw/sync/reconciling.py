@@ -100,6 +100,15 @@ def incoming(
                 result.writes[path] = yours  # If it was forgotten, its tombstone takes it away again.
             else:
                 keep_aside(path, yours)
+    for path in (x for x in base.keys() - ours.keys() - theirs.keys() if x.startswith(tiers.PROPOSALS)):
+        # Accepted on one machine and rejected on the other, it is no guidance until a person settles it.
+        made = [(x, read(root, x) or b"") for x in ours.keys() - base.keys() - theirs.keys()]
+        arrived = [(x, data) for x, data in result.writes.items() if data is not None and x not in base]
+        targets = {target: dict(side)[target] for side in (made, arrived) if (target := _moved_to(path, None, side))}
+        if any(target.startswith(tiers.REJECTIONS) for target in targets):
+            for target in (target for target in targets if tiers.tier_of(target) in tiers.CURATED):
+                keep_aside(target, targets[target])
+                deletions.append(target)
     result.writes |= dict.fromkeys(deletions)
     return result
 

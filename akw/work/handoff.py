@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from akw.base import budget
-from akw.base.errors import Invalid
 from akw.base.text import clean, count, shorten
 from akw.work import fields, ledgers, plans, tasks
 from akw.work import stateframe_format as formats
@@ -39,13 +38,13 @@ class Handoff:
     generated_for: str
 
     def within(self, tokens: int, render: Callable[["Handoff", int], str]) -> str:
-        """As many entries as fit."""
-        kept = bisect.bisect_right(range(len(self.entries)), tokens, key=lambda kept: budget.tokens(render(self, kept)))
-        whole = render(self, len(self.entries))
-        if budget.tokens(whole) > tokens and not kept:
-            least = budget.tokens(render(self, 0))
-            raise Invalid(f"Even an empty handoff takes {least} tokens.", hint=f"Give a --budget of {least} or more.")
-        return whole if budget.tokens(whole) <= tokens else render(self, kept - 1)
+        """As many entries as fit. The heading and the count of what is left out are given whatever the budget."""
+        if budget.tokens(whole := render(self, len(self.entries))) <= tokens:
+            return whole
+        fitting = bisect.bisect_right(
+            range(len(self.entries)), tokens, key=lambda kept: budget.tokens(render(self, kept))
+        )
+        return render(self, max(fitting - 1, 0))
 
     def items(self, part: str, kept: int) -> list[Item]:
         found = [each for name, each in self.entries[:kept] if name == part and isinstance(each, Item)]

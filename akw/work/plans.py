@@ -196,7 +196,7 @@ def named(space: Workspace, wanted: str) -> Plan | None:
 
 
 def find(space: Workspace, wanted: str | None) -> Plan:
-    """With no name, the project's one live plan."""
+    """With no name, the project's one live plan, or else its only one."""
     if wanted:
         if plan := named(space, wanted):
             return plan
@@ -205,6 +205,8 @@ def find(space: Workspace, wanted: str | None) -> Plan:
     if len(live := [plan for plan in known if plan.is_live]) > 1:
         listed = ", ".join(plan.name for plan in live[:8]) + ", …" * (len(live) > 8)
         raise Invalid(f"This project has {len(live)} live plans: {listed}.", hint="Name one with --plan.")
+    if not live and len(known) == 1 and known[0].status != ARCHIVED:
+        return known[0]
     if not live:
         hint = "Name another with --plan." if known else "Make one with `akw plan create` or `akw ledger init`."
         raise NotFound("This project has no live plan.", hint=hint)

@@ -144,6 +144,11 @@ def find(space: Workspace, wanted: str) -> tuple[Plan, Task]:
     return fields.pick(every, wanted, lambda pair: (pair[1].id, pair[1].short_id), "task")
 
 
+def require_in_plan(space: Workspace, task_id: str, plan_name: str) -> None:
+    if (own := find(space, task_id)[0]).folder != plans.find(space, plan_name).folder:
+        raise Invalid(f"That task is in the plan {own.name}.", hint="Leave out --plan.")
+
+
 def _by_name(root: str, folders: list[str], task_id: str) -> list[tuple[Plan, Task]]:
     ending = f"{short(task_id)}.md"
     paths = [(folder, path) for folder in folders for path in plans.pages_in(root, f"{folder}/tasks", ending)]
