@@ -137,14 +137,10 @@ def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: P
 
 
 def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> bytes:
-    """The same as a JSON array, with a page to a line. DuckDB writes it several times faster than Python."""
-    rows = _select(
-        space,
-        "encode(to_json({" + ", ".join(f"{x}: {x}" for x in Listed.__annotations__) + "})::VARCHAR)",
-        among,
-        progress,
-    )
-    return b"[\n  %s\n]\n" % b",\n  ".join([text for (text,) in rows]) if rows else b"[]\n"
+    """The same as an indented JSON array. DuckDB writes it several times faster than Python."""
+    fields = ", ',', ".join(f"""'\n    "{name}": ', to_json({name})""" for name in Listed.__annotations__)
+    rows = _select(space, f"encode(concat('  {{', {fields}, '\n  }}'))", among, progress)
+    return b"[\n%s\n]\n" % b",\n".join([text for (text,) in rows]) if rows else b"[]\n"
 
 
 def list_paths(space: Workspace, among: Collection[str], progress: Progress = iter) -> list[tuple[str, str]]:
