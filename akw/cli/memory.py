@@ -17,7 +17,6 @@ from akw.cli.options import (
     read_content,
     tier_option,
 )
-from akw.curation import history as changes
 from akw.curation import pages
 from akw.vault import tiers
 from akw.workspace import Workspace
@@ -161,6 +160,8 @@ def history(space: Workspace, page_path: str | None, limit: int, as_json: bool) 
     Example:
       akw memory history --page-path 2_knowledges/patterns/deploy.md
     """
+    from akw.curation import history as changes
+
     found = changes.listed(space, page_path, limit)
     lines = [
         f"[{edit.action:8}] {clock.to_minute(edit.created_at)} | {edit.page_path} "
@@ -181,6 +182,8 @@ def diff(space: Workspace, target: str | None, as_json: bool) -> None:
     Example:
       akw memory diff 2_knowledges/patterns/deploy.md
     """
+    from akw.curation import history as changes
+
     shown = changes.diff(space, target)
     heading = output.bold(f"{shown.id[:8]} {clock.to_minute(shown.created_at)} {shown.action}: {shown.summary}")
     output.emit(shown, as_json, [heading, output.diff(shown.diff)])
@@ -199,5 +202,7 @@ def undo(space: Workspace, target: str | None, force: bool, as_json: bool) -> No
     Example:
       akw memory undo 2_knowledges/patterns/deploy.md
     """
+    from akw.curation import history as changes
+
     undone = changes.undo(space, target, force=force)
     output.emit(undone, as_json, [f"Undid: {undone.summary}", *(f"  {path}" for path in undone.pages)])
