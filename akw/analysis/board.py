@@ -229,4 +229,4 @@ def _cite(space: Workspace, text: str) -> dict[str, str]:
 def _head(space: Workspace) -> str:
     from akw.base import git
 
-    return git.output(space.folder, "rev-parse", "--verify", "-q", "HEAD") if Checkout(space.folder).is_git else ""
+    return git.head(space.folder) if Checkout(space.folder).is_git else ""

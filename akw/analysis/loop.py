@@ -44,7 +44,7 @@ def analyse(
         earlier = records.earlier(space.locations, project, tree.target)
         record = Record("", tree.target, model.provider, model.name)
         if Checkout(tree.target).is_git:
-            record.commit = git.output(tree.target, "rev-parse", "--verify", "-q", "HEAD")
+            record.commit = git.head(tree.target)
             record.uncommitted = {
                 path: citations.hash_of(tree.target, path) for path in _differing(tree, record.commit) or ()
             }

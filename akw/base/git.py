@@ -45,6 +45,11 @@ def output(folder: str, *arguments: str) -> str:
     return os.fsdecode(ran.stdout).strip("\n") if ran.returncode == 0 else ""
 
 
+def head(folder: str) -> str:
+    """The commit that is checked out, or "" if there is none."""
+    return output(folder, "rev-parse", "--verify", "-q", "HEAD")
+
+
 def paths(folder: str, *arguments: str) -> list[str]:
     """For a command that was given -z."""
     return list(filter(None, output(folder, *arguments).split("\0")))

@@ -87,7 +87,7 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
         _check_curated(target)
         superseded, _ = _superseded(space, draft)
         merged(space, draft, space.vault.read(target), space.vault.read(target).text, "\n")
-        kept = _unused(space, f"{tiers.ARCHIVE}/merged/{draft.stem}")
+        kept = _unused(space, f"{tiers.MERGED}/{draft.stem}")
         moving.relink(space, change, {draft.path: target}, merging=True)
         change.edit(target, lambda text, newline: merged(space, draft, space.vault.read(target), text, newline))
         change.move(draft.path, kept, action="merge")

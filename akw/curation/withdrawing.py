@@ -9,7 +9,7 @@ from akw.vault.scan import scan
 from akw.vault.store import Change
 from akw.workspace import Workspace
 
-_FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, f"{tiers.ARCHIVE}/merged")
+_FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, tiers.MERGED)
 
 
 def affected(space: Workspace, session_ids: set[str]) -> list[str]:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound, Refused
-from akw.base.locks import locked
 from akw.base.redaction import redact
 from akw.base.text import clean, count
 from akw.runbook import checking, located, model, placeholders, runs, scheduling, sources
@@ -39,7 +38,7 @@ def start(space: Workspace, path: str, given: Mapping[str, str], *, folder: str 
     parameters, folder = _parameters(book, given), os.path.realpath(folder or space.folder)
     project = space.project_here(register=True)
     space.locations.make(space.locations.runs)
-    with locked(os.path.join(space.locations.runs, "lock"), wait=space.wait, what="a run"):
+    with runs.lock(space):
         for run in runs.every(space):
             if run.is_unfinished and (run.runbook, run.folder, run.parameters) == (book.name, folder, parameters):
                 if not restart:
@@ -102,7 +101,7 @@ def mark(
 ) -> Next:
     """`status` is done, skipped or failed."""
     run_id, note = runs.find(space, wanted).id, redact(clean(note)).strip()
-    with locked(os.path.join(space.locations.runs, "lock"), wait=space.wait, what="a run"):
+    with runs.lock(space):
         run = runs.load(space, run_id)
         if not run.is_unfinished:
             raise Refused(f"The run {run.id} is {run.status}.", hint="Start another with `akw runbook start`.")
@@ -130,7 +129,7 @@ def mark(
 
 def abandon(space: Workspace, wanted: str | None) -> Next:
     run_id = runs.find(space, wanted).id
-    with locked(os.path.join(space.locations.runs, "lock"), wait=space.wait, what="a run"):
+    with runs.lock(space):
         run = runs.load(space, run_id)
         run.status, run.ready = runs.ABANDONED if run.is_unfinished else run.status, []
         runs.save(space, run)
@@ -186,7 +185,7 @@ def _slot(book: Runbook, run: Run, key: str, *, is_skip: bool) -> Slot:
     if len(matching) == 1:
         return matching[0]
     hint = f"Ready now: {', '.join(slot.key for slot in ready)}."
-    if run.of(key).status in scheduling.FINISHED:
+    if run.of(key).status in runs.FINISHED:
         raise Refused(f"`{clean(key)}` is {run.of(key).status} already.", hint=hint)
     if any(step.id == key.rpartition("/")[2].removesuffix(":check") for step in model.walk(book.steps)):
         raise Refused(f"`{clean(key)}` is not ready.", hint=hint)
@@ -205,11 +204,7 @@ def _mark_item(book: Runbook, run: Run, slot: Slot, item: str, status: str, note
     progress.items[item] = status
     has_failed = runs.FAILED in progress.items.values()
     progress.status, progress.note = (runs.FAILED, note or progress.note) if has_failed else (runs.PENDING, "")
-    if (
-        listed is not None
-        and not step.outputs
-        and all(progress.items.get(key) in scheduling.FINISHED for key in listed)
-    ):
+    if listed is not None and not step.outputs and all(progress.items.get(key) in runs.FINISHED for key in listed):
         progress.status = runs.DONE
 
 
@@ -250,9 +245,7 @@ def _result(slot: Slot, result: str) -> str:
 
 def _check_finished(book: Runbook, schemas: Schemas, run: Run, slot: Slot) -> None:
     done = run.of(slot.key).items
-    if left := [
-        key for key in scheduling.items(book, run, slot.step) or () if done.get(key) not in scheduling.FINISHED
-    ]:
+    if left := [key for key in scheduling.items(book, run, slot.step) or () if done.get(key) not in runs.FINISHED]:
         raise Refused(
             f"`{slot.key}` has {count(len(left), 'item')} left, first {clean(left[0])!r}.",
             hint="Mark each with --item.",

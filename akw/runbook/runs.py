@@ -2,16 +2,19 @@
 
 import json
 import os
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 
 from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
+from akw.base.locks import locked
 from akw.base.text import clean
 from akw.workspace import Workspace
 
 FORMAT = 1
 RUNNING, FAILED, COMPLETED, ABANDONED = "running", "failed", "completed", "abandoned"
 PENDING, DONE, SKIPPED, NOT_TAKEN = "pending", "done", "skipped", "not_taken"
+FINISHED = (DONE, SKIPPED, NOT_TAKEN)
 
 
 @dataclass
@@ -51,12 +54,15 @@ class Run:
 
     @property
     def finished_steps(self) -> int:
-        return sum(
-            each.status in (DONE, SKIPPED, NOT_TAKEN) for key, each in self.steps.items() if not {"/", ":"} & {*key}
-        )
+        return sum(each.status in FINISHED for key, each in self.steps.items() if not {"/", ":"} & {*key})
 
     def of(self, key: str) -> Progress:
         return self.steps.get(key) or Progress()
+
+
+def lock(space: Workspace) -> AbstractContextManager[None]:
+    """Held while a run is read, changed and saved."""
+    return locked(os.path.join(space.locations.runs, "lock"), wait=space.wait, what="a run")
 
 
 def folder_of(space: Workspace, run_id: str) -> str:

@@ -14,7 +14,6 @@ from akw.runbook.model import Runbook, Step
 from akw.runbook.runs import Run
 
 WORK, CHECK, GOAL = "work", "check", "goal"
-FINISHED = (runs.DONE, runs.SKIPPED, runs.NOT_TAKEN)
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,8 @@ def slots(run: Run, steps: list[Step], prefix: str = "") -> Iterator[Slot]:
     by_id = {step.id: step for step in steps}
     for step in model.in_order(steps):
         key = prefix + step.id
-        if run.of(key).status in FINISHED:
-            if step.check and run.of(key).status == runs.DONE and run.of(f"{key}:check").status not in FINISHED:
+        if run.of(key).status in runs.FINISHED:
+            if step.check and run.of(key).status == runs.DONE and run.of(f"{key}:check").status not in runs.FINISHED:
                 yield Slot(f"{key}:check", step, CHECK)
         elif step.depends_on and all(run.of(prefix + each).status == runs.NOT_TAKEN for each in step.depends_on):
             run.steps[key] = runs.Progress(runs.NOT_TAKEN)
@@ -66,7 +65,7 @@ def slots(run: Run, steps: list[Step], prefix: str = "") -> Iterator[Slot]:
 
 def _is_past(run: Run, key: str, step: Step) -> bool:
     is_held = step.check and step.check.blocking and run.of(key).status == runs.DONE
-    return run.of(f"{key}:check" if is_held else key).status in FINISHED
+    return run.of(f"{key}:check" if is_held else key).status in runs.FINISHED
 
 
 def values(book: Runbook, run: Run) -> dict[str, str]:
@@ -161,12 +160,14 @@ def _actions(book: Runbook, run: Run, slot: Slot) -> Iterator[Action]:
         )
         return
     listed = items(book, run, step)
-    left = {key: item for key, item in (listed or {}).items() if progress.items.get(key) not in FINISHED}
+    left = {key: item for key, item in (listed or {}).items() if progress.items.get(key) not in runs.FINISHED}
     for key in list(left)[: step.fan_out.max_instances] if step.fan_out and left else [None]:
         action = Action(slot.key, step.type, done, step.description, outputs=outputs, retry=progress.note or None)
         action.condition = placeholders.filled(step.condition, given) or None
         action.inputs = [_port(book, run, port) for port in step.inputs]
-        action.items_done = [key for key, status in progress.items.items() if status in FINISHED] if key is None else []
+        action.items_done = (
+            [key for key, status in progress.items.items() if status in runs.FINISHED] if key is None else []
+        )
         own = given
         if step.fan_out and key is not None:
             own = given | {

@@ -101,7 +101,7 @@ class Repository:
         """Only so that `git log` and `git status` make sense. Commits that a person made here are left as they are."""
         if not self._output("remote", "get-url", "origin"):
             self._output("remote", "add", "origin", "--", self._remote)
-        if not self._output("rev-parse", "-q", "--verify", "HEAD"):
+        if not git.head(self._folder):
             self._output("symbolic-ref", "HEAD", f"refs/heads/{self.branch}")
         elif not self._is_ancestor("HEAD", commit):
             return
