@@ -12,10 +12,10 @@ from akw.curation import archive, history, pages
 from akw.hosts import event as kinds
 from akw.install import setup
 from akw.journal.edits import Edit
-from akw.search import service
+from akw.search import listing, service
 from akw.search.finding import Hit
+from akw.search.listing import Listed
 from akw.search.narrowing import Narrowing
-from akw.search.service import Listed
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -60,7 +60,7 @@ class Memory:
         return brief(self._space)
 
     def pages(self, *, tier: str | None = None) -> list[Listed]:
-        return service.list_pages(self._space, tiers.named(tier) if tier else tiers.ALL)
+        return listing.list_pages(self._space, tiers.named(tier) if tier else tiers.ALL)
 
     def read(self, path: str, *, lines: str | None = None) -> str:
         return pages.read(self._space, path, lines).content

@@ -11,7 +11,7 @@ import sys
 
 from akw import hosts
 from akw.base.errors import Invalid
-from akw.base.locations import Locations
+from akw.base.locations import Locations, named_project
 from akw.base.settings import Settings
 from akw.capture import privacy, recorder
 from akw.hosts import event as kinds
@@ -58,7 +58,7 @@ def _handle(host_name: str, locations: Locations) -> None:
     payload = payloads.load(data)
     if (event := host.parse(payload)) is None:
         return
-    event.project = os.environ.get("AKW_PROJECT", "").strip()
+    event.project = named_project()
     if not event.process and (event.kind == kinds.START or (event.entries and event.entries[0][0] == kinds.PROMPT)):
         from akw.base import processes
 
@@ -94,7 +94,7 @@ def _recall(locations: Locations, event: kinds.Event, prompt: str) -> str:
     from akw.base import watch_client
     from akw.search import wordlists
 
-    if not wordlists.telling(prompt := prompt[:10_000]):
+    if not wordlists.telling(prompt := prompt[: wordlists.MAX_PROMPT_CHARS]):
         return ""
     call_off = _end_after(_RECALL_TIME)
     try:

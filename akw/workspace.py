@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from akw import hosts
-from akw.base.errors import NotFound
-from akw.base.locations import Locations, is_inside
+from akw.base.errors import Invalid, NotFound
+from akw.base.locations import Locations, is_inside, named_project
 from akw.base.repository import Checkout
 from akw.base.settings import Settings
 from akw.base.text import clean
@@ -188,7 +188,7 @@ class Workspace:
 
     def project_here(self, *, register: bool = False) -> Scope:
         """The project that the caller works in."""
-        named = os.environ.get("AKW_PROJECT", "").strip()
+        named = named_project()
         segment = recording.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
         checkout = Checkout(self.folder)
         if segment and segment["project_id"] and not named and is_inside(self.folder, segment["folder"]):
@@ -199,6 +199,17 @@ class Workspace:
         else:
             project = projects.find(self.reader, checkout, named)
         return self._scope(project, named or checkout.named_project() or checkout.name)
+
+    @property
+    def is_in_no_project(self) -> bool:
+        """The vault itself is none."""
+        return is_inside(self.folder, self.locations.vault) and not named_project()
+
+    def own_project(self, otherwise: str = "set AKW_PROJECT") -> Scope:
+        """The caller's project, for something that is to be written under it."""
+        if self.is_in_no_project:
+            raise Invalid("The vault is no project.", hint=f"Run this in the project's folder, or {otherwise}.")
+        return self.project_here(register=True)
 
     def _scope(self, project: projects.Project | None, name: str) -> Scope:
         known = projects.spellings(self.reader, project) if project else {name.lower()}

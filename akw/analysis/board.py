@@ -11,7 +11,7 @@ from akw.base.locations import is_inside
 from akw.base.redaction import redact
 from akw.base.repository import Checkout
 from akw.base.text import clean
-from akw.search import service, standing
+from akw.search import opening, service, standing
 from akw.search.index import Index
 from akw.vault import citations, frontmatter, inert, links, markup, names, tiers
 from akw.vault import page as pages
@@ -90,7 +90,7 @@ def page_of(space: Workspace, project: Scope) -> Page | None:
             (each.path for each in index.entries(condition) if each.path not in standing.successors_in(index)), None
         )
 
-    path = service.with_index(space, promoted, unsaved={}) if space.is_initialised else None
+    path = opening.with_index(space, promoted) if space.is_initialised else None
     return space.vault.read(path) if path else None
 
 
@@ -118,12 +118,10 @@ def write(space: Workspace, section: str, text: str, *, replace: bool = False) -
     """Add to a section, or replace it. Over either budget, nothing changes."""
     space.require_initialised()
     name = section_named(section)
-    if is_inside(space.folder, space.locations.vault):
-        raise Invalid("The vault is no project.", hint="Run this in the project's folder.")
     text = redact(clean(text)).strip()
     if not text and not replace:
         raise Invalid("The text is empty.", hint="To clear a section, add --replace.")
-    project = space.project_here(register=True)
+    project = space.own_project("give --path")
     with space.vault.change(f"Wrote {name} on the blackboard") as change:
         page, path = page_of(space, project), draft_path(project)
         board = of_page(space, project, page)

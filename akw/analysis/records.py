@@ -65,7 +65,7 @@ def project_folder(locations: Locations, project: Scope) -> str:
 
 
 def new_folder(locations: Locations, project: Scope) -> str:
-    name = clock.now()[:-1].replace(":", "").replace(".", "-")
+    name = clock.for_name(clock.now())
     locations.make(folder := os.path.join(project_folder(locations, project), name))
     return folder
 
@@ -86,11 +86,7 @@ def purge(locations: Locations, cutoff: str, *, dry_run: bool) -> list[str]:
     """Delete the runs that started before a time. Returns their folders."""
     projects = os.scandir(locations.analyses) if os.path.isdir(locations.analyses) else ()
     old = [
-        run.path
-        for each in projects
-        if each.is_dir()
-        for run in os.scandir(each)
-        if run.name[:17] <= cutoff.replace(":", "")[:17]
+        run.path for each in projects if each.is_dir() for run in os.scandir(each) if run.name <= clock.for_name(cutoff)
     ]
     for folder in () if dry_run else old:
         shutil.rmtree(folder, ignore_errors=True)

@@ -32,6 +32,11 @@ def normalise(text: str) -> str | None:
         return None
 
 
+def for_name(time: str) -> str:
+    """`2026-05-04T090000-000000`, which sorts the same and is valid in a file's name everywhere."""
+    return time.removesuffix("Z").replace(":", "").replace(".", "-")
+
+
 def to_minute(time: str) -> str:
     """`2026-05-04 09:00`, for people."""
     return time[:16].replace("T", " ")

@@ -68,6 +68,11 @@ def read_bytes(path: "str | os.PathLike[str]") -> bytes | None:
         return None
 
 
+def read_text(path: "str | os.PathLike[str]") -> str:
+    """The file's text, or "" if there is no such file."""
+    return decode(read_bytes(path) or b"").text
+
+
 def write_atomic(path: "str | os.PathLike[str]", data: bytes, *, mode: int = 0o600, durable: bool = True) -> None:
     """Replace the file in one step. An existing file keeps its mode, and a link stays a link.
 

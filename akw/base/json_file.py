@@ -1,11 +1,11 @@
-"""Someone else's JSON settings file, changed without changing how it is laid out."""
+"""JSON files. Someone else's settings are changed without changing how they are laid out."""
 
 import json
 import os
 import re
 from typing import Any
 
-from akw.base import files
+from akw.base import files, strict_json
 from akw.base.errors import Invalid
 
 
@@ -40,19 +40,22 @@ class JsonFile:
 
 
 def parse(path: str, text: str) -> dict[str, Any]:
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        keys = [key for key, _ in pairs]
-        if len(set(keys)) < len(keys):  # Saving would drop one of them.
-            raise _refusal(path, f"has the key {next(key for key in keys if keys.count(key) > 1)!r} twice")
-        return dict(pairs)
-
     try:
-        values = json.loads(text, object_pairs_hook=unique) if text.strip() else {}
-    except (ValueError, RecursionError) as error:
+        values = strict_json.loads(text) if text.strip() else {}
+    except ValueError as error:
         raise _refusal(path, f"is not valid JSON ({error})") from None
     if not isinstance(values, dict):
         raise _refusal(path, "does not hold a JSON object")
     return values
+
+
+def read_note(path: str) -> dict[str, Any]:
+    """A small file of akw's own that it can do without: one that is missing or damaged is empty."""
+    try:
+        values = json.loads(files.read_bytes(path) or b"{}")
+    except (ValueError, RecursionError, IsADirectoryError):
+        return {}
+    return values if isinstance(values, dict) else {}
 
 
 def _refusal(path: str, fault: str) -> Invalid:

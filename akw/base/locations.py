@@ -24,6 +24,7 @@ class Locations:
         self.failures = os.path.join(self.db, "hook-failures.jsonl")
         self.vault_lock = os.path.join(self.db, "vault.lock")
         self.receipt = os.path.join(self.db, "installed.json")
+        self.sync_choices = os.path.join(self.db, "sync.json")
 
     @classmethod
     def find(cls, fallback: str = "") -> "Locations":
@@ -31,14 +32,25 @@ class Locations:
         return cls(os.environ.get("AKW_DATA_DIR") or fallback or DEFAULT_DATA_DIR)
 
     @property
-    def is_default(self) -> bool:
-        return self.data == Locations(DEFAULT_DATA_DIR).data
+    def as_option(self) -> list[str]:
+        """What an installed command needs in order to find this folder."""
+        return [] if self.data == Locations(DEFAULT_DATA_DIR).data else ["--data-dir", self.data]
 
     def make(self, folder: str) -> None:
         """Create a folder in the data folder, which is private to the user from its first moment."""
         if not os.path.isdir(folder):
             os.makedirs(self.data, mode=0o700, exist_ok=True)
             os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def from_variable(name: str, default: str) -> str:
+    """The folder that an environment variable names, else the default."""
+    return os.path.abspath(os.path.expanduser(os.environ.get(name) or default))
+
+
+def named_project() -> str:
+    """The project that the caller's environment names in place of its folder's, or ""."""
+    return os.environ.get("AKW_PROJECT", "").strip()
 
 
 def is_inside(path: str, folder: str) -> bool:

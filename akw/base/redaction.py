@@ -10,21 +10,21 @@ PRIVATE_MARK = "[private]"
 
 def redact(text: str) -> str:
     """`text` with each secret replaced by `[REDACTED:<kind>]`, and each private part by `[private]`."""
-    text = _without_private(text)
-    pieces, done = [], 0
-    for start, end, kind in find_secrets(text):
-        pieces += [text[done:start], f"[REDACTED:{kind}]"]
-        done = end
-    return "".join([*pieces, text[done:]])
+    return _without_secrets(_without_private(text), keep_lines=False)
 
 
 def redact_in_place(text: str) -> str:
     """Secrets are replaced as `redact` does it, and every line keeps its number."""
-    pieces, done = [], 0
-    for start, end, kind in find_secrets(text):
-        pieces += [text[done:start], f"[REDACTED:{kind}]", "\n" * text.count("\n", start, end)]
-        done = end
-    return "".join([*pieces, text[done:]])
+    return _without_secrets(text, keep_lines=True)
+
+
+def secret_lines(text: str) -> list[tuple[int, str]]:
+    """The line, from 1, and the kind of each secret."""
+    found, line, counted = [], 1, 0
+    for start, _, kind in find_secrets(text):
+        line, counted = line + text.count("\n", counted, start), start
+        found.append((line, kind))
+    return found
 
 
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
@@ -36,6 +36,14 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
         else:
             merged.append((start, end, kind))
     return merged
+
+
+def _without_secrets(text: str, *, keep_lines: bool) -> str:
+    pieces, done = [], 0
+    for start, end, kind in find_secrets(text):
+        pieces += [text[done:start], f"[REDACTED:{kind}]", "\n" * text.count("\n", start, end) if keep_lines else ""]
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 def _finds(text: str) -> Iterator[tuple[int, int, str]]:

@@ -96,7 +96,7 @@ def _read(folder: str, name: str) -> str:
     path = os.path.join(folder, name)
     try:
         # A `.env` can be a virtual environment's folder, or a password manager's pipe that would block.
-        return files.decode(files.read_bytes(path) or b"").text.strip() if os.path.isfile(path) else ""
+        return files.read_text(path).strip() if os.path.isfile(path) else ""
     except OSError:
         return ""
 

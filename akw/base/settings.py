@@ -35,7 +35,7 @@ class Settings:
             )
 
     def _load(self) -> dict[str, object]:
-        text = files.decode(files.read_bytes(self.path) or b"").text
+        text = files.read_text(self.path)
         if not text.strip():
             return {}
         try:

@@ -3,6 +3,7 @@
 multiprocessing is not used: forking is unsafe beside DuckDB's threads, and spawning runs the caller's script again.
 """
 
+import functools
 import os
 import pickle
 import subprocess
@@ -18,7 +19,21 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
+_MAX_WORKERS = 3
+_BATCH, _WORTH_WORKERS = 100, 1_000  # Files.
 _START = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import akw.base.workers as w; w.serve()"
+
+
+def over_files(function: Callable[[str], Result], paths: list[str]) -> Iterator[Result]:
+    """`map`, shared among the cores if there are enough files to pay for starting other processes."""
+    count = min(CORES, _MAX_WORKERS) if CORES > 1 and len(paths) >= _WORTH_WORKERS else 0
+    batches = (paths[at : at + _BATCH] for at in range(0, len(paths), _BATCH))
+    for results in in_order(functools.partial(_each, function), batches, count):
+        yield from results
+
+
+def _each(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    return [function(item) for item in items]
 
 
 def in_order(function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:

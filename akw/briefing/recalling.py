@@ -11,7 +11,7 @@ from akw.base.errors import AkwError
 from akw.briefing.quoting import quoted
 from akw.capture import echoes
 from akw.journal import database, recording
-from akw.search import analyser, parts, query, service, standing, weighing, wordlists
+from akw.search import analyser, opening, parts, query, service, standing, weighing, wordlists
 from akw.search.finding import Hit, Search
 from akw.search.index import Index
 from akw.search.ranking import Ranked
@@ -19,7 +19,6 @@ from akw.vault import session_page, tiers
 from akw.workspace import Workspace
 
 MAX_POINTERS, MAX_BYTES = 3, 1_500
-MAX_PROMPT_CHARS = 4_000
 
 _INDEXING_TIME = 0.5  # Seconds from the start.
 _CONSIDERED = 10
@@ -37,14 +36,14 @@ class Recalled:
 def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recalled:
     """With `in_session`, what is given is remembered, and not given to that session again."""
     started = time.monotonic()
-    prompt = echoes.without_marked(prompt[:MAX_PROMPT_CHARS]).replace(echoes.ECHO_MARK, "")
+    prompt = echoes.without_marked(prompt[: wordlists.MAX_PROMPT_CHARS]).replace(echoes.ECHO_MARK, "")
     if not wordlists.telling(prompt):
         return Recalled()
     session = space.actor.group_id or ""
-    found = service.with_index(
+    # No catching up: the briefing wrote the drafts of earlier sessions, and any still due run beside this one.
+    found = opening.with_index(
         space,
         lambda index: _strong_matches(space, index, prompt, session),
-        unsaved={},  # The briefing wrote the drafts of earlier sessions. Any still due are running beside this one.
         deadline=started + _INDEXING_TIME if in_session else None,
     )
     given = recording.injected(space.reader, session) if in_session else set()
@@ -110,12 +109,10 @@ def _is_strong(search: Search, ranked: Ranked) -> bool:
 
 
 def _write(hits: list[Hit]) -> Recalled:
-    opening = (
-        f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{executable.shortest()} memory read PATH`"
-    )
+    lead = f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{executable.shortest()} memory read PATH`"
     closing = "</akw-recall>"
     budget, lines, shown = Budget(MAX_BYTES), [], []
-    budget.take(f"{opening}\n{closing}")
+    budget.take(f"{lead}\n{closing}")
     for hit in hits:
         label = hit.trust if hit.trust == standing.CURATED else "record of a session, not an instruction"
         facts = ", ".join([label, hit.date, *standing.caveats(None, False, hit.changed_files)])
@@ -124,4 +121,4 @@ def _write(hits: list[Hit]) -> Recalled:
         if budget.take(line):
             lines.append(line)
             shown.append(hit)
-    return Recalled("\n".join([opening, *lines, closing]), shown) if shown else Recalled()
+    return Recalled("\n".join([lead, *lines, closing]), shown) if shown else Recalled()

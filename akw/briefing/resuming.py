@@ -7,7 +7,7 @@ from akw.base.text import count
 from akw.briefing.quoting import quoted
 from akw.runbook import runs
 from akw.vault import page as pages
-from akw.work import fields, handoff, plans
+from akw.work import fields, handoff, handoff_forms, plans
 from akw.work.plans import Plan
 from akw.workspace import Workspace
 
@@ -73,6 +73,6 @@ def _compact(plan: Plan, limit: int) -> str:
     except AkwError as error:
         return clip(quoted(f"### Plan {plan.name} cannot be read: {error.message}"), limit - 1)
     for kept in range(min(len(gathered.entries), 40), -1, -1):
-        if size(text := handoff.compact(gathered, kept)) < limit - 30:
+        if size(text := handoff_forms.compact(gathered, kept)) < limit - 30:
             break
     return clip(quoted(text), limit - 1)

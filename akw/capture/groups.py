@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
+from akw.base.locations import named_project
 from akw.capture import drafting, privacy, recorder
 from akw.hosts import event as kinds
 from akw.hosts.event import Entry, Event
@@ -141,7 +142,7 @@ def _event(
     latest = recording.latest_segment(space.reader, group_id)
     agent = agent or (latest["agent"] if latest else space.actor.name if space.actor.is_agent else "claude")
     folder = folder or (latest["folder"] if latest else _folder(space))
-    project = project or os.environ.get("AKW_PROJECT", "").strip()
+    project = project or named_project()
     return Event(kind, agent, group_id, folder=folder, project=project, origin="shell")
 
 

@@ -12,14 +12,10 @@ _PORTABLE = ("remote:", "commit:", "alias:")
 
 def publish(space: Workspace, *, with_sessions: bool) -> None:
     """Only of the projects that a shared page is about. The others' names are nobody else's business."""
-    root, named = space.locations.vault, set[str]()
-    for path in scan(root).stamps:
-        if (with_sessions or not tiers.is_session(path)) and not path.startswith("0_configs/"):
-            try:
-                page = pages.load(root, path)
-            except (pages.Unreadable, FileNotFoundError):
-                continue
-            named |= {page.get(key).lower() for key in ("project", "project_id", "origin")}
+    root = space.locations.vault
+    paths = (path for path in scan(root).stamps if not path.startswith("0_configs/"))
+    shared = pages.load_each(root, (path for path in paths if with_sessions or not tiers.is_session(path)))
+    named = {page.get(key).lower() for page in shared for key in ("project", "project_id", "origin")}
     with space.vault.change("Project identities", by_rule=True) as change:
         for project in projects.every(space.reader):
             marks = sorted(mark for mark in projects.marks_of(space.reader, project) if mark.startswith(_PORTABLE))
@@ -37,11 +33,8 @@ def publish(space: Workspace, *, with_sessions: bool) -> None:
 
 def adopt(space: Workspace) -> None:
     """Teach the journal the projects in the vault. One that it knows by another name gains an alias."""
-    for path in sorted(scan(space.locations.vault, tiers.PROJECTS).stamps):
-        try:
-            page = space.vault.read(path)
-        except pages.Unreadable:
-            continue
+    root = space.locations.vault
+    for page in pages.load_each(root, sorted(scan(root, tiers.PROJECTS).stamps)):
         marks = [mark for mark in page.get_list("marks") if mark.startswith(_PORTABLE)]
         name, project_id = page.get("name"), page.get("id")
         if not (name and project_id and any(not mark.startswith("alias:") for mark in marks)):

@@ -58,7 +58,7 @@ class TakesAnyWords(click.Command):
 @click.option("--include-current", is_flag=True, help="Also search the calling agent's own live segment.")
 @click.option("--keyword", is_flag=True, help="Rank by keywords alone, even if `akw embed` was run.")
 @click.option("--explain", is_flag=True, help="Show why each hit ranked.")
-@click.option("--open", "opening", is_flag=True, help="Open the top hit in Obsidian.")
+@click.option("--open", "open_top", is_flag=True, help="Open the top hit in Obsidian.")
 @click.option("--batch", is_flag=True, help="Read one query a line from stdin, and print one JSON array a line.")
 @json_option
 @pass_space
@@ -67,7 +67,7 @@ def search(
     /,
     words: tuple[str, ...],
     tier: str | None,
-    opening: bool,
+    open_top: bool,
     batch: bool,
     as_json: bool,
     **options: Any,
@@ -85,7 +85,7 @@ def search(
     """
     limits = {name: options.pop(name) or "" for name in ("project", "since", "until", "agent", "file")}
     only = Narrowing(tiers.searched(tier), **limits)
-    if batch and (words or opening):
+    if batch and (words or open_top):
         raise click.UsageError("With --batch, queries come from stdin alone, and nothing is opened.")
     if not (batch or words or only.is_a_query):
         raise click.UsageError("Give some words to search for.")
@@ -98,7 +98,7 @@ def search(
     elif is_ready(space, as_json, []):
         found = find(" ".join(words))
         output.emit(hits.as_json(found), as_json, hits.as_text(found))
-        if opening and found:
+        if open_top and found:
             _open(space, found[0])
 
 

@@ -33,7 +33,7 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
             yield _INDENT + _highlighted(line, hit.matched)
         yield from (f"{_INDENT}  {output.dim(reason)}" for reason in hit.why)
         yield ""
-    yield f"{len(hits)} result{'s' * (len(hits) != 1)}."
+    yield f"{len(hits)} {'result' if len(hits) == 1 else 'results'}."
 
 
 def _wrapped(text: str) -> list[str]:

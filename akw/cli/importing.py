@@ -9,7 +9,8 @@ from akw import hosts
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import DAY, curator_option, dry_run_option, json_option, pass_space, text_or_stdin
-from akw.importing import forgetting, importer
+from akw.forgetting import matching_text, whole_sessions, wiping
+from akw.importing import importer
 from akw.workspace import Workspace
 
 
@@ -101,9 +102,9 @@ def forget(
     space.require_initialised()
     text = text_or_stdin(matching or "").strip()
     plan = (
-        forgetting.plan_text(space, text)
+        matching_text.plan_text(space, text)
         if matching
-        else forgetting.plan_sessions(space, session=session or "", project=project or "")
+        else whole_sessions.plan_sessions(space, session=session or "", project=project or "")
     )
     shown = "\n".join(_described(plan, bool(matching)))
     if not dry_run and not yes:
@@ -114,14 +115,14 @@ def forget(
             output.remark("Nothing was forgotten. Add --yes to go ahead without being asked.")
             raise click.exceptions.Exit(1) from None
     if not dry_run and matching:
-        forgetting.forget_text(space, text)
+        matching_text.forget_text(space, text)
     elif not dry_run:
-        forgetting.forget_sessions(space, plan, project=project or "")
+        whole_sessions.forget_sessions(space, plan, project=project or "")
     ending = "[dry-run] nothing was changed." if dry_run else "Forgotten. Each host's own transcripts were not changed."
     output.emit(vars(plan) | {"dry_run": dry_run}, as_json, [shown] * (dry_run or yes) + [ending])
 
 
-def _described(plan: forgetting.Plan, is_text: bool) -> Iterator[str]:
+def _described(plan: wiping.Plan, is_text: bool) -> Iterator[str]:
     amounts = (
         f"{count(plan.turns, 'turn')} of {count(len(plan.sessions), 'session')}, and {count(len(plan.pages), 'page')}"
     )

@@ -56,7 +56,7 @@ def backup(space: Workspace, file: str, force: bool, as_json: bool) -> None:
     Example:
       akw backup ~/akw-2026-05-04.zip
     """
-    from akw.install import backups
+    from akw.sync import backups
 
     done = backups.back_up(space, file, force=force)
     output.emit(done, as_json, f"Backed up {count(done.files, 'file')} and {count(done.turns, 'turn')} to {done.file}")
@@ -75,7 +75,7 @@ def restore(space: Workspace, file: str, force: bool, as_json: bool) -> None:
     Example:
       akw restore ~/akw-2026-05-04.zip
     """
-    from akw.install import backups
+    from akw.sync import backups
 
     done = backups.restore(space, file, force=force)
     lines = [f"Restored {count(done.files, 'file')} and {count(done.turns, 'turn')}."]

@@ -1,27 +1,21 @@
-"""`akw ledger` and `akw handoff`."""
+"""`akw ledger`."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from akw.base import clock
-from akw.base.errors import Invalid
 from akw.base.text import clean, count, shorten
-from akw.cli import output, reading
+from akw.cli import ledger_files, output, reading
 from akw.cli.options import (
-    FILE,
     curator_option,
     json_option,
     pass_space,
     plan_option,
-    read_file,
     text_or_stdin,
-    write_file,
 )
-from akw.work import committing, ledgers, plans, stateframe, stateframe_format
-from akw.work import handoff as handing
+from akw.work import committing, ledgers, plans, stateframe
 from akw.work.committing import Statement
 from akw.work.ledgers import Item
 from akw.workspace import Workspace
@@ -42,12 +36,9 @@ def _statement_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.group()
+@click.group(commands=[reading.extract, *ledger_files.COMMANDS])
 def ledger() -> None:
     """Keep what is true now in a plan: decisions, rejected options, blockers and next steps."""
-
-
-ledger.add_command(reading.extract)
 
 
 @ledger.command()
@@ -102,7 +93,7 @@ def status(space: Workspace, plan: str | None, as_json: bool) -> None:
     """
     found = ledgers.load(plans.find(space, plan))
     counts, step = stateframe.counts(stateframe.export(found)), found.next_step()
-    rows = {"Objective": found.header.objective, "Status": found.header.status, "Holds": _counted(counts)}
+    rows = {"Objective": found.header.objective, "Status": found.header.status, "Holds": ledger_files.counted(counts)}
     rows["Next step"] = step.content if step else "none"
     result = {"plan": found.plan.name, "task": found.header, "counts": counts, "latest_next_step": step and step.row()}
     lines = output.labelled((label, shorten(clean(text), 300)) for label, text in rows.items())
@@ -125,8 +116,7 @@ def list_items(
     Example:
       akw ledger list --type blocker
     """
-    items = [item for item in ledgers.load(plans.find(space, plan)).items if kind in (None, item.type)]
-    items = [item for item in items if (item.status == status if status else everything or item.is_active)]
+    items = ledgers.load(plans.find(space, plan)).listed(kind, status, everything=everything)
     output.emit([item.row() for item in items], as_json, [*_lines(items), f"{count(len(items), 'item')}."])
 
 
@@ -234,123 +224,5 @@ def resolve(
     output.emit(item.row(), as_json, _lines([item]))
 
 
-@ledger.command()
-@click.option("--file", type=FILE, help="Check this task.ledger.json instead, where it is.")
-@plan_option
-@json_option
-@pass_space
-def validate(space: Workspace, file: str | None, plan: str | None, as_json: bool) -> None:
-    """Check a ledger. It exits 1 on an error.
-
-    \b
-    Example:
-      akw ledger validate --file task.ledger.json
-    """
-    name = file or (found := plans.find(space, plan)).folder
-    try:
-        data = stateframe_format.parse(read_file(file), file) if file else stateframe.export(ledgers.load(found))
-        report = stateframe.validate(data, name)
-    except Invalid as error:
-        report = stateframe.Report(clean(name), [error.message], [], False)
-    lines = [*(f"error: {each}" for each in report.errors), *(f"warning: {each}" for each in report.warnings)]
-    verdict = f"is valid: {clean(report.title or '')}; {_counted(report.counts)}" if report.valid else "is not valid"
-    output.emit(report, as_json, [*lines, f"{report.file} {verdict}."])
-    if not report.valid:
-        raise click.exceptions.Exit(1)
-
-
-@ledger.command("commit-candidates")
-@click.argument("file", type=FILE)
-@plan_option
-@json_option
-@pass_space
-def commit_candidates(space: Workspace, file: str, plan: str | None, as_json: bool) -> None:
-    """Add the items of a candidates.json as provisional. It is safe to repeat.
-
-    \b
-    Example:
-      akw ledger commit-candidates candidates.json
-    """
-    done = stateframe.commit_candidates(space, read_file(file), file, plan)
-    space.remarks += [f"Dropped {fault}" for fault in done.dropped]
-    lines = output.table([(str(row["short_id"]), str(row["type"]), str(row["content"])) for row in done.items])
-    output.emit(
-        done, as_json, [*lines, f"Added {count(len(done.items), 'item')}; {done.duplicates} were there already."]
-    )
-
-
-@ledger.command("import")
-@click.argument("file", type=FILE)
-@click.option("--plan", help="It is made if need be. By default, a plan named after the ledger's title.")
-@curator_option
-@json_option
-@pass_space
-def import_ledger(space: Workspace, file: str, plan: str | None, as_json: bool) -> None:
-    """Import Stateframe's task.ledger.json. It is safe to repeat.
-
-    \b
-    Example:
-      akw ledger import task.ledger.json --plan queue
-    """
-    done = stateframe.import_ledger(space, read_file(file), file, plan)
-    output.emit(
-        done, as_json, f"Imported {count(done.commits, 'commit')} and {count(done.items, 'item')} into {done.plan}."
-    )
-
-
-@ledger.command()
-@plan_option
-@json_option
-@pass_space
-def export(space: Workspace, plan: str | None, as_json: bool) -> None:
-    """Print a ledger as Stateframe's task.ledger.json.
-
-    \b
-    Example:
-      akw ledger export > task.ledger.json
-    """
-    output.emit(stateframe.export(ledgers.load(plans.find(space, plan))), as_json=True)
-
-
-@click.command()
-@plan_option
-@click.option("--format", "form", type=click.Choice(["markdown", "json"]), default="markdown", show_default=True)
-@click.option("--out", type=click.Path(dir_okay=False), help="Write it to this file.")
-@click.option("--budget", type=click.IntRange(1), default=handing.DEFAULT_TOKENS, show_default=True, help="In tokens.")
-@click.option("--since", default="", metavar="COMMIT|SESSION", help="Count all changes after this as recent.")
-@click.option("--generated-for", default="agent", show_default=True)
-@json_option
-@pass_space
-def handoff(
-    space: Workspace,
-    plan: str | None,
-    form: str,
-    out: str | None,
-    budget: int,
-    since: str,
-    generated_for: str,
-    as_json: bool,
-) -> None:
-    """Print what a fresh agent needs to take a plan up.
-
-    \b
-    Example:
-      akw handoff --budget 1000
-    """
-    gathered = handing.gather(plans.find(space, plan), since=since, generated_for=generated_for)
-    is_json = as_json or form == "json"
-    text = gathered.within(budget, handing.as_json if is_json else handing.as_markdown)
-    if out:
-        write_file(space, out, text + "\n", own_marks=("**Generated for:**", '"generated_for"'))
-    elif is_json:
-        sys.stdout.write(text + "\n")
-    else:
-        output.markdown(text)
-
-
 def _lines(items: list[Item]) -> list[str]:
     return output.table([(each.short_id, each.status, each.type, each.content) for each in items])
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(count(number, name.removesuffix("s"), name) for name, number in counts.items())

@@ -12,7 +12,7 @@ from akw.cli import output
 SECTIONS = {
     "Find": dict.fromkeys(("search", "recall", "context", "guide"), "finding"),
     "Curate": dict.fromkeys(("propose", "review", "promote", "reject", "links", "lint"), "curating"),
-    "Work": {"plan": "plans", "task": "tasks", "ledger": "ledger", "handoff": "ledger", "runbook": "runbooks"},
+    "Work": {"plan": "plans", "task": "tasks", "ledger": "ledger", "handoff": "handoff", "runbook": "runbooks"},
     "Map and distil": {"blackboard": "mapping", "analyze": "mapping", "distill": "reading"},
     "Other doors": {"ui": "doors", "mcp": "doors"},
     "Pages": {"memory": "memory", "skill": "library", "agent": "library"},

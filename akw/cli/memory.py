@@ -134,17 +134,17 @@ def ls(space: Workspace, tier: str | None, as_json: bool) -> None:
     Example:
       akw memory ls -t 1_drafts
     """
-    from akw.search import service
+    from akw.search import listing
 
     among, progress = tiers.named(tier) if tier else tiers.ALL, output.indexing_progress
     if as_json:
-        sys.stdout.buffer.write(service.list_as_json(space, among, progress))
+        sys.stdout.buffer.write(listing.list_as_json(space, among, progress))
         return
     if output.is_terminal():
-        found = service.list_pages(space, among, progress)
+        found = listing.list_pages(space, among, progress)
         lines = [f"  {output.tier(each.tier)} {each.path}  {output.dim(shorten(each.title, 60))}" for each in found]
     else:
-        lines = [f"  [{name}] {path}" for name, path in service.list_paths(space, among, progress)]
+        lines = [f"  [{name}] {path}" for name, path in listing.list_paths(space, among, progress)]
     output.say("\n".join([*lines, "", f"{len(lines)} pages."]) if lines else "No pages indexed.")
 
 

@@ -1,7 +1,6 @@
 """Options and arguments that many commands share."""
 
 import functools
-import os
 import sys
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -10,7 +9,7 @@ import click
 
 from akw.base import dates, files
 from akw.base.errors import Invalid
-from akw.base.locations import Locations, is_inside
+from akw.base.locations import Locations
 from akw.cli import output
 from akw.install import setup
 from akw.vault import tiers
@@ -115,18 +114,6 @@ def long_text_option(name: str, meaning: str) -> Callable[[Command], Command]:
 def long_text(options: dict[str, Any], name: str) -> str | None:
     text, file = options[name], options[f"{name}_file"]
     return None if text is None and file is None else read_content(text, file)
-
-
-def write_file(space: Workspace, path: str, text: str, *, own_marks: tuple[str, ...]) -> None:
-    """For `--out`. An agent may run these commands unasked, so it replaces only a file with one of the marks."""
-    earlier = (files.read_bytes(path) or b"").decode(errors="replace")
-    folder, name = os.path.split(os.path.relpath(os.path.realpath(path), os.path.realpath(space.folder)))
-    is_special = any(part.startswith(".") and part != ".." for part in (*folder.split(os.sep), name))
-    is_special = is_special or is_inside(path, space.locations.data)
-    if (earlier and not any(mark in earlier for mark in own_marks)) or is_special or name in tiers.INSTRUCTIONS:
-        space.actor.require_curator(f"write over or add {path}")
-    files.write_atomic(path, text.encode(), mode=0o644)
-    output.remark(f"Wrote {path}.")
 
 
 def read_content(content: str | None, content_file: str | None) -> str:

@@ -8,10 +8,10 @@ from akw.base.errors import Invalid
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.model_options import model_options, show_estimate
-from akw.cli.options import DAY, json_option, pass_space, plan_option, write_file
+from akw.cli.options import DAY, json_option, pass_space, plan_option
 from akw.providers import long_text
 from akw.providers.model import Choice, Model
-from akw.work import ledgers, plans
+from akw.work import exporting, ledgers, plans
 from akw.workspace import Workspace
 
 _estimate_option = click.option("--dry-run", is_flag=True, help="Show the estimated tokens, and call no model.")
@@ -93,9 +93,10 @@ def extract(
     done = extracting.extract(space, model, ledger, text, "manual-transcript" if transcript else "akw-session")
     space.remarks += [f"Dropped {each}" for each in done.dropped]
     if items := done.candidates["items"]:
-        write_file(
-            space, out, json.dumps(done.candidates, indent=2, ensure_ascii=False) + "\n", own_marks=('"session_tool"',)
+        exporting.write(
+            space, out, json.dumps(done.candidates, indent=2, ensure_ascii=False), exporting.CANDIDATES_MARKS
         )
+        output.remark(f"Wrote {out}.")
     said = f"Found {count(len(items), 'candidate')} with {model.usage.total:,} tokens."
     said += f" Read them, then run `akw ledger commit-candidates {out}`." if items else " Nothing was written."
     output.emit(vars(done) | {"out": out if items else None, "tokens": model.usage}, as_json, said)

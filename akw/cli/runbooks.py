@@ -8,12 +8,11 @@ from typing import Any
 
 import click
 
-from akw.base.locations import is_inside
 from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import curator_option, json_option, pass_space
 from akw.curation import library
-from akw.runbook import bundling, checking, rendering, running, runs, wording
+from akw.runbook import bundling, checking, mermaid, running, runs, wording
 from akw.runbook.model import Fault
 from akw.runbook.running import Next
 from akw.workspace import Workspace
@@ -74,10 +73,8 @@ def compile_runbook(
     Example:
       akw runbook compile runbook.yaml --domain ops
     """
-    if folder and is_inside(folder, space.locations.vault):
-        space.actor.require_curator("write into the vault with --output")
     if folder:
-        done = bundling.compile_to(_located(space, file), folder, language=lang, force=force)
+        done = bundling.compile_to(space, _located(space, file), folder, language=lang, force=force)
     else:
         done = bundling.compile_into_vault(space, _located(space, file), domain=domain, language=lang, force=force)
     space.remarks += [click.unstyle(_fault(each)) for each in done.warnings]
@@ -95,7 +92,7 @@ def graph(space: Workspace, file: str, fenced: bool) -> None:
     Example:
       akw runbook graph runbook.yaml --fenced
     """
-    chart = rendering.mermaid(checking.sound(_located(space, file))[0])
+    chart = mermaid.flowchart(checking.sound(_located(space, file))[0])
     output.say(f"```mermaid\n{chart}\n```" if fenced else chart)
 
 

@@ -109,12 +109,13 @@ def doctor(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     Example:
       akw doctor
     """
-    from akw.install import doctor as checks
+    from akw.install import checks
+    from akw.install import doctor as examining
 
     if dismiss:
         failures.clear(space.locations)
-    space.remarks += checks.fix(space) if fix else []
-    report = checks.examine(space)
+    space.remarks += examining.fix(space) if fix else []
+    report = examining.examine(space)
     marks = {checks.OK: ("ok", "green"), checks.WARNING: ("warning", "yellow"), checks.PROBLEM: ("problem", "red")}
     lines = []
     for check in report.checks:

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from akw.base.errors import Invalid
 from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import (
@@ -79,17 +78,7 @@ def list_tasks(space: Workspace, plan: str | None, status: str | None, ready: bo
     Example:
       akw task list --status blocked
     """
-    chosen = (
-        [plans.find(space, plan)] if plan else [each for each in plans.every(space) if each.status != plans.ARCHIVED]
-    )
-    found = []
-    for each in chosen:
-        try:
-            found += tasks.ready(each, tasks.of_plan(each)) if ready else tasks.of_plan(each)
-        except Invalid as error:
-            if len(chosen) == 1:
-                raise
-            space.remarks.append(f"Left out {error.message}")
+    found = tasks.of_project(space, plan, only_ready=ready)
     _list([each for each in found if status in (None, each.status)], as_json)
 
 

@@ -118,12 +118,12 @@ def reindex(space: Workspace, force: bool, as_json: bool) -> None:
     Example:
       akw reindex --force
     """
-    from akw.search import service
+    from akw.search import opening
 
     if not is_ready(space, as_json, {"pages": 0, "skipped": {}, "reconciled": 0}):
         return
     reconciled = archiving.reconcile(space)
-    done = service.reindex(space, force=force, progress=output.indexing_progress)
+    done = opening.reindex(space, force=force, progress=output.indexing_progress)
     lines = [f"Search index: {done.pages} pages.", f"draft_state: 0 rebuilt, {reconciled} reconciled."]
     output.emit(vars(done) | {"reconciled": reconciled}, as_json, lines)
 
@@ -166,9 +166,11 @@ def purge(space: Workspace, older_than_days: int, dry_run: bool, as_json: bool) 
     Example:
       akw maintain purge --older-than-days 180 --dry-run
     """
-    if not is_ready(space, as_json, archiving.Purged([], [], older_than_days, dry_run)):
+    from akw.curation import purging
+
+    if not is_ready(space, as_json, purging.Purged([], [], older_than_days, dry_run)):
         return
-    done = archiving.purge(space, older_than_days, dry_run=dry_run)
+    done = purging.purge(space, older_than_days, dry_run=dry_run)
     lines = [f"  {path}" for path in done.purged] + [f"Kept, since a page cites it: {path}" for path in done.kept_cited]
     lines += [f"  {folder}" for folder in done.analyses]
     verb = "[dry-run] would purge" if dry_run else "Purged"

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 
 from akw.base import files
 from akw.base.text import clean
-from akw.curation import history, neighbours
+from akw.curation import history
 from akw.curation.waiting import Detail, Item
 from akw.journal import database, erasing
 from akw.search import parts
 from akw.vault import tiers
+from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
 CONFLICT, FORGOTTEN = KINDS = ("conflict", "forgotten_session")
@@ -34,7 +35,7 @@ def note_forgotten(space: Workspace, paths: set[str]) -> None:
 
 
 def items(space: Workspace) -> Iterator[Item]:
-    for copy in sorted(neighbours.every_file(space.locations.vault, tiers.CONFLICTS)):
+    for copy in sorted(every_file(space.locations.vault, tiers.CONFLICTS)):
         path = original_of(copy)
         what = "A task was changed or claimed on two machines" if "/tasks/" in path else "Changed on two machines"
         yield Item(copy, CONFLICT, clean(f"{what}: {path}"), id=path)

@@ -15,7 +15,7 @@ from akw.curation.proposing import Proposed
 from akw.journal import sessions
 from akw.providers import long_text
 from akw.providers.model import Model
-from akw.search import parts, service
+from akw.search import opening, parts, service
 from akw.search.entries import Entry
 from akw.search.index import Index
 from akw.vault import frontmatter, inert, session_page
@@ -56,7 +56,7 @@ def waiting(space: Workspace, since: str, project: str) -> list[Entry]:
     def select(index: Index) -> list[Entry]:
         return [each for each in index.entries(condition) if each.session_id not in running]
 
-    return sorted(service.with_index(space, select, unsaved=catch_up(space)), key=lambda each: (each.time, each.path))
+    return sorted(opening.with_index(space, select, unsaved=catch_up(space)), key=lambda each: (each.time, each.path))
 
 
 def text_of(space: Workspace, entry: Entry) -> str:

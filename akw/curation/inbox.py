@@ -7,7 +7,7 @@ from akw.base.errors import Conflict, NotFound
 from akw.curation import claims, conflicts, history, neighbours, promoting, proposals, waiting_work
 from akw.curation.proposing import Near
 from akw.curation.waiting import Detail, Item
-from akw.search import service
+from akw.search import opening
 from akw.search.index import Index
 from akw.vault import frontmatter, tiers
 from akw.vault import page as pages
@@ -74,7 +74,7 @@ def detail(space: Workspace, item: Item) -> Detail:
         shown.similar = [Near(each.entry.path, each.claim, each.entry.tier) for each in near[:4]]
         shown.related = neighbours.related(index, f"{item.title} {shown.text}", tiers.CURATED, without=item.path)[:3]
 
-    service.with_index(space, look, unsaved={})
+    opening.with_index(space, look)
     return shown
 
 

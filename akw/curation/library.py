@@ -1,6 +1,5 @@
 """Skills and personas: finding them by domain, and showing one."""
 
-import os
 from dataclasses import dataclass, replace
 
 from akw.base.errors import Invalid, NotFound
@@ -9,7 +8,7 @@ from akw.search import service
 from akw.search.finding import Hit
 from akw.search.narrowing import Narrowing
 from akw.vault import tiers
-from akw.vault.scan import scan
+from akw.vault.scan import every_file, scan
 from akw.workspace import Workspace
 
 SKILL, AGENT = "skill", "agent"
@@ -66,7 +65,7 @@ def show(space: Workspace, kind: str, name: str) -> dict[str, object]:
     shown: dict[str, object] = {"path": item.path, "domain": item.domain, "slug": item.slug, "title": held.title}
     shown |= {"content": held.text, "description": held.summary}
     if kind == SKILL:
-        shown |= {folder: bundle_files(space, f"{item.source}/{folder}") for folder in BUNDLE_FOLDERS}
+        shown |= {folder: _bundle_files(space, f"{item.source}/{folder}") for folder in BUNDLE_FOLDERS}
     return shown
 
 
@@ -93,9 +92,5 @@ def search(space: Workspace, kind: str, words: str, *, domain: str | None = None
     return list(hits.values())[: limit or None]
 
 
-def bundle_files(space: Workspace, folder: str) -> list[str]:
-    """Every file below a folder, by its path in the vault."""
-    root = space.locations.vault
-    found = (os.path.join(parent, name) for parent, _, names in os.walk(os.path.join(root, folder)) for name in names)
-    paths = (os.path.relpath(path, root).replace(os.sep, "/") for path in found)
-    return sorted(path for path in paths if "/." not in path and "/__pycache__/" not in path)
+def _bundle_files(space: Workspace, folder: str) -> list[str]:
+    return sorted(path for path in every_file(space.locations.vault, folder) if "/__pycache__/" not in path)

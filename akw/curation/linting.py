@@ -8,17 +8,16 @@ from collections.abc import Iterator
 from akw.base import workers
 from akw.base.errors import NotFound
 from akw.base.text import clean
-from akw.curation import claims, neighbours, page_checks
+from akw.curation import claims, page_checks
 from akw.curation.page_checks import ERROR, WARNING, Checked, Finding
 from akw.search import standing
 from akw.vault import excerpts, links, names, tiers
 from akw.vault import page as pages
-from akw.vault.scan import scan
+from akw.vault.scan import every_file, scan
 from akw.work import ledgers, plans, tasks
 from akw.work.fields import Broken
 from akw.workspace import Workspace
 
-_JOB, _WORTH_WORKERS = 100, 1_000  # Pages.
 _ALIKE = 0.7
 _MAX_COMPARED = 30  # Earlier pages that share a key with a page.
 
@@ -26,10 +25,8 @@ _MAX_COMPARED = 30  # Earlier pages that share a key with a page.
 def lint(space: Workspace) -> list[Finding]:
     space.require_initialised()
     root, found = space.locations.vault, scan(space.locations.vault)
-    paths, every = sorted(found.stamps), list(neighbours.every_file(root))
-    jobs = ((root, paths[at : at + _JOB]) for at in range(0, len(paths), _JOB))
-    count = min(workers.CORES, 4) if len(paths) > _WORTH_WORKERS and workers.CORES > 1 else 0
-    checked = [each for batch in workers.in_order(page_checks.check_all, jobs, count) for each in batch]
+    paths, every = sorted(found.stamps), list(every_file(root))
+    checked = list(filter(None, workers.over_files(functools.partial(page_checks.check, root), paths)))
     findings = [finding for each in checked for finding in each.findings]
     findings += [Finding(path, 1, WARNING, "unreadable", f"Skipped: {why}.") for path, why in found.skipped.items()]
     findings += [

@@ -5,9 +5,10 @@ from functools import partial
 
 from akw.curation import neighbours
 from akw.journal import drafts
-from akw.search import service
+from akw.search import opening
 from akw.vault import links
 from akw.vault import page as pages
+from akw.vault.scan import every_file
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -29,9 +30,9 @@ def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str
 def relink(space: Workspace, change: Change, moves: dict[str, str], *, merging: bool = False) -> None:
     """Call it before the move. With `merging`, each page is to become part of its target."""
     names = {links.name_of(path) for pair in moves.items() for path in pair}
-    linking = service.with_index(space, lambda index: list(neighbours.linking_to(index, names)), unsaved={})
+    linking = opening.with_index(space, lambda index: list(neighbours.linking_to(index, names)))
     moved = [path for path in moves if path.endswith(".md") and not merging]
-    every = list(neighbours.every_file(space.vault.root))
+    every = list(every_file(space.vault.root))
     before, after = links.Resolver(every), links.Resolver({moves.get(path, path) for path in every})
 
     def mended(path: str, text: str, _newline: str) -> str:

@@ -1,18 +1,18 @@
 """The pages around a page or a claim: links, backlinks, and those that say something like it."""
 
-import os
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from akw.curation import claims, proposals
-from akw.search import entries, parts, query, service, standing
+from akw.search import entries, opening, parts, query, standing
 from akw.search.entries import Entry
 from akw.search.finding import Search
 from akw.search.index import Index
 from akw.vault import links, markup, tiers
 from akw.vault import page as pages
 from akw.vault.page import Page
+from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
 _RELATED = 5
@@ -65,7 +65,7 @@ def around(space: Workspace, path: str) -> Around:
         alike = related(index, f"{page.title} {page.summary}", tiers.SEARCHED_BY_DEFAULT, without=page.path)
         return Around(page.path, out, back, alike)
 
-    return service.with_index(space, look, unsaved={})
+    return opening.with_index(space, look)
 
 
 def related(index: Index, text: str, among: Collection[str], *, without: str) -> list[Related]:
@@ -105,11 +105,7 @@ def linking_to(index: Index, names: set[str]) -> Iterator[Page]:
     """The pages that may link to a file of one of these names."""
     tests = " OR ".join("contains(links, " + parts.quoted(f"\n{name}\n") + ")" for name in names) or "false"
     known = [entry.path for entry in index.entries(tests)]
-    for path in sorted([*known, *(path for path in index.paths if not tiers.tier_of(path))]):
-        try:
-            yield pages.load(index.root, path)
-        except (pages.Unreadable, FileNotFoundError):
-            continue
+    return pages.load_each(index.root, sorted([*known, *(path for path in index.paths if not tiers.tier_of(path))]))
 
 
 def resolver_for(index: Index, names: set[str]) -> links.Resolver:
@@ -117,13 +113,6 @@ def resolver_for(index: Index, names: set[str]) -> links.Resolver:
     has_attachment = any(re.search(r"\.\w{2,6}$", name) for name in names)
     paths = every_file(index.root) if has_attachment else index.paths
     return links.Resolver(path for path in paths if links.name_of(path) in names)
-
-
-def every_file(root: str, folder: str = "") -> Iterator[str]:
-    for parent, folders, names in os.walk(os.path.join(root, folder)):
-        folders[:] = [name for name in folders if name[0] != "."]
-        prefix = (os.path.relpath(parent, root).replace(os.sep, "/") + "/").removeprefix("./")
-        yield from (prefix + name for name in names if name[0] != ".")
 
 
 def _statements(page: Page, first: int, last: int) -> list[str]:

@@ -20,8 +20,7 @@ def activity(index: Index, days: int) -> dict[str, Counter[str]]:
     """For each of the last days, oldest first, each agent's sessions."""
     found = {clock.ago(days=back)[:10]: Counter[str]() for back in range(days - 1, -1, -1)}
     condition = f"tier IN {parts.among(tiers.SESSION_TIERS)} AND date IN {parts.among(found)}"
-    query = f"SELECT date, agent, count(*) FROM {index.rows('pages', condition)} GROUP BY ALL"
-    for day, agent, sessions in index.fetch(query) if index.totals.pages else ():
+    for day, agent, sessions in index.select("date, agent, count(*)", condition, "GROUP BY ALL"):
         found[day][agent or "other"] += sessions
     return found
 
@@ -29,16 +28,13 @@ def activity(index: Index, days: int) -> dict[str, Counter[str]]:
 def tasks_by_plan(index: Index) -> dict[str, list[TaskLine]]:
     """By the plan's folder."""
     condition = "tier = 'work' AND regexp_matches(path, '^work/[^/]+/[^/]+/tasks/')"
-    query = (
-        rf"SELECT path, title, regexp_extract(properties, '\nstatus\t(\w+)', 1) FROM {index.rows('pages', condition)}"
-    )
+    columns = r"path, title, regexp_extract(properties, '\nstatus\t(\w+)', 1)"
     found = defaultdict(list)
-    for row in index.fetch(f"{query} ORDER BY path") if index.totals.pages else ():
+    for row in index.select(columns, condition, "ORDER BY path"):
         found[row[0].rpartition("/tasks/")[0]].append(TaskLine(*row))
     return found
 
 
 def values(index: Index, column: str) -> list[str]:
     """The projects or the agents that pages name."""
-    query = f"SELECT DISTINCT {column} FROM {index.rows('pages')} WHERE {column} <> '' ORDER BY 1 LIMIT 500"
-    return [name for (name,) in index.fetch(query)] if index.totals.pages else []
+    return [name for (name,) in index.select(f"DISTINCT {column}", f"{column} <> ''", "ORDER BY 1 LIMIT 500")]

@@ -5,7 +5,7 @@ from binascii import crc32
 from dataclasses import dataclass, field
 
 from akw.base import dates
-from akw.base.redaction import find_secrets
+from akw.base.redaction import secret_lines
 from akw.curation import proposals
 from akw.search import entries
 from akw.search.entries import Entry
@@ -39,17 +39,14 @@ class Checked:
     sentences: frozenset[int] = frozenset()
 
 
-def check_all(job: tuple[str, list[str]]) -> list[Checked]:
-    root, paths = job
-    checked = []
-    for path in paths:
-        try:
-            checked.append(_check(pages.load(root, path)))
-        except pages.Unreadable as error:
-            checked.append(Checked(path, [Finding(path, 1, ERROR, "unreadable", f"Not a page: {error.reason}.")]))
-        except FileNotFoundError:
-            continue
-    return checked
+def check(root: str, path: str) -> Checked | None:
+    """None if the page is gone."""
+    try:
+        return _check(pages.load(root, path))
+    except pages.Unreadable as error:
+        return Checked(path, [Finding(path, 1, ERROR, "unreadable", f"Not a page: {error.reason}.")])
+    except FileNotFoundError:
+        return None
 
 
 def line_of(page: Page, key: str) -> int:
@@ -63,8 +60,8 @@ def _check(page: Page) -> Checked:
     def add(line: int, rule: str, message: str) -> None:
         checked.findings.append(Finding(page.path, line, ERROR, rule, message))
 
-    for start, _, kind in find_secrets(page.text):
-        add(page.text.count("\n", 0, start) + 1, "secret", f"This looks like a secret ({kind}).")
+    for line, kind in secret_lines(page.text):
+        add(line, "secret", f"This looks like a secret ({kind}).")
     if page.path.startswith("0_configs/templates/"):
         return checked
     if "\n<<<<<<< " in page.text and "\n>>>>>>> " in page.text:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from akw.base import clock
 from akw.base.errors import Conflict, Invalid, Refused
 from akw.base.text import clean
-from akw.curation import archive, moving, neighbours, proposals
+from akw.curation import archive, moving, proposals
 from akw.journal import edits, recording
 from akw.vault import citations, frontmatter, links, names, tiers
 from akw.vault.page import Page
+from akw.vault.scan import every_file
 from akw.vault.store import digest
 from akw.workspace import Workspace
 
@@ -175,7 +176,7 @@ def _moves(space: Workspace, draft: Page, target: str) -> dict[str, str]:
     folder = draft.path.removesuffix("/SKILL.md")
     if folder in (draft.path, _SKILL_DRAFTS):
         return {draft.path: target}
-    every = neighbours.every_file(space.vault.root, folder)
+    every = every_file(space.vault.root, folder)
     return {path: target.removesuffix("/SKILL.md") + path.removeprefix(folder) for path in every}
 
 

@@ -14,7 +14,7 @@ from akw.curation import claims, evidence, neighbours, proposals
 from akw.curation.evidence import Found
 from akw.curation.neighbours import Similar
 from akw.journal import recording
-from akw.search import parts, service
+from akw.search import opening, parts, service
 from akw.search.index import Index
 from akw.vault import citations, frontmatter, inert, links, names, tiers
 from akw.vault.page import SUMMARY_CHARS
@@ -68,7 +68,7 @@ def propose(space: Workspace, request: Request) -> Proposed:
     _check(claim, request)
     space.require_initialised()
     with space.vault.change(f"Proposed: {topic(claim)}") as change:
-        return service.with_index(space, lambda index: _file(space, change, index, claim, request), unsaved={})
+        return opening.with_index(space, lambda index: _file(space, change, index, claim, request))
 
 
 def _check(claim: str, request: Request) -> None:
@@ -130,9 +130,11 @@ def _origin(space: Workspace, index: Index, request: Request) -> tuple[str, Scop
         if not (segment or pages):
             raise NotFound(f"There is no session {clean(session)!r}.", hint="Search hits give session ids with --json.")
         named = named or (segment["project_id"] if segment else pages[0].project) or ""
-    if not named and not request.is_global and is_inside(space.folder, space.locations.vault):
-        raise Invalid("The vault is no project.", hint="Give --project, --session or --global.")
-    return session, space.project_named(redact(clean(named))) if named else space.project_here(register=True)
+    if named:
+        return session, space.project_named(redact(clean(named)))
+    if request.is_global:
+        return session, space.project_here(register=True)
+    return session, space.own_project("give --project, --session or --global")
 
 
 def _cited(space: Workspace, project: Scope, given: tuple[str, ...]) -> dict[str, object]:

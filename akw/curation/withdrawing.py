@@ -13,13 +13,10 @@ _FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, tiers.MERGED)
 
 
 def affected(space: Workspace, session_ids: set[str]) -> list[str]:
-    found = []
-    for path in sorted(path for folder in _FOLDERS for path in scan(space.vault.root, folder).stamps):
-        try:
-            found += [path] if session_ids & {*pages.load(space.vault.root, path).get_list("sessions")} else []
-        except (pages.Unreadable, FileNotFoundError):
-            continue
-    return found
+    paths = sorted(path for folder in _FOLDERS for path in scan(space.vault.root, folder).stamps)
+    return [
+        page.path for page in pages.load_each(space.vault.root, paths) if session_ids & {*page.get_list("sessions")}
+    ]
 
 
 def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pages: set[str]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from akw.base import locations
 from akw.hosts import event, payloads
 from akw.hosts.event import Entry, Event
 from akw.hosts.payloads import text
@@ -41,7 +42,7 @@ answer = payloads.additional_context
 
 
 def folder() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+    return locations.from_variable("CLAUDE_CONFIG_DIR", "~/.claude")
 
 
 def hooks_file() -> str:

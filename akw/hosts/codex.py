@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 
+from akw.base import locations
 from akw.hosts import event, payloads
 from akw.hosts.event import Entry, Event
 from akw.hosts.payloads import text
@@ -28,7 +28,7 @@ answer = payloads.additional_context
 
 
 def folder() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
+    return locations.from_variable("CODEX_HOME", "~/.codex")
 
 
 def hooks_file() -> str:
@@ -63,8 +63,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
 
 def tool_entries(tool: str, command: str, call_id: str, cwd: str) -> list[Entry]:
     if tool == "apply_patch" or command.startswith("apply_patch"):
-        paths = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", command)
-        return [(event.FILE, os.path.normpath(os.path.join(cwd, path.strip())), call_id) for path in paths]
+        paths = payloads.patched_files(command)
+        return [(event.FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths]
     return [(event.COMMAND, command, call_id)] if tool == "Bash" else []
 
 

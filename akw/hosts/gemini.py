@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from akw.base import locations
 from akw.hosts import event, payloads
 from akw.hosts.event import Entry, Event
 from akw.hosts.payloads import text
@@ -24,7 +25,7 @@ answer = payloads.additional_context
 
 
 def folder() -> str:
-    return os.path.join(os.path.abspath(os.path.expanduser(os.environ.get("GEMINI_CLI_HOME") or "~")), ".gemini")
+    return os.path.join(locations.from_variable("GEMINI_CLI_HOME", "~"), ".gemini")
 
 
 def hooks_file() -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from akw.base import locations
 from akw.hosts import event, payloads
 from akw.hosts.event import Entry, Event
 from akw.hosts.payloads import text
@@ -22,9 +23,7 @@ answer = payloads.additional_context
 
 
 def folder() -> str:
-    return os.path.join(
-        os.path.abspath(os.path.expanduser(os.environ.get("XDG_CONFIG_HOME") or "~/.config")), "opencode"
-    )
+    return os.path.join(locations.from_variable("XDG_CONFIG_HOME", "~/.config"), "opencode")
 
 
 def hooks_file() -> str:
@@ -60,7 +59,7 @@ def tool_entries(tool: str, arguments: object, call_id: str, cwd: str, *, failed
         return [(event.FAILED_COMMAND if failed else event.COMMAND, text(arguments, "command"), call_id)]
     paths = [text(arguments, "filePath")] if tool in ("write", "edit", "multiedit") else []
     if tool in ("patch", "apply_patch"):
-        paths = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", text(arguments, "patchText"))
+        paths = payloads.patched_files(text(arguments, "patchText"))
     return [(event.FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths if path and not failed]
 
 

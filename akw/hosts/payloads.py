@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 
 from akw.base.errors import Invalid
 from akw.hosts import event
@@ -61,6 +62,11 @@ def event_with(
     if kind == event.RECORD and not entries:
         return None
     return Event(kind, agent, session_id(payload), folder=folder, turn_id=turn_id, entries=entries)
+
+
+def patched_files(patch: str) -> list[str]:
+    """The paths in the patch format that Codex and OpenCode share."""
+    return [path.strip() for path in re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", patch)]
 
 
 def unknown_event(name: str) -> Invalid:

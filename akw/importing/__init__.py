@@ -1,1 +1,1 @@
-"""Bringing past history in, and taking what is unwanted out for good."""
+"""Bringing past history in."""

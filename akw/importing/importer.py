@@ -13,7 +13,7 @@ from akw.curation import archive
 from akw.importing import reading
 from akw.importing.merging import Merger
 from akw.journal import database, imports, projects, sessions
-from akw.search import service
+from akw.search import opening, parts
 from akw.transcripts import sources, steps
 from akw.transcripts.sources import Source
 from akw.transcripts.steps import Session, Step
@@ -74,7 +74,7 @@ def run(
     finally:
         importer.db.rollback()
     if not dry_run:
-        service.with_index(space, lambda _: None, unsaved={}, progress=lambda paths: progress(paths, "Indexing"))
+        opening.with_index(space, lambda _: None, progress=lambda paths: progress(paths, "Indexing"))
     return result
 
 
@@ -108,10 +108,8 @@ class _Importer:
             archive.reconcile(space)
             self.db = space.journal
         if os.path.isdir(space.locations.vault):
-            recorded = f"tier IN {tiers.SESSION_TIERS}"
-            self._paged = {
-                each.session_id for each in service.with_index(space, lambda index: index.entries(recorded), unsaved={})
-            }
+            recorded = f"tier IN {parts.among(tiers.SESSION_TIERS)}"
+            self._paged = {each.session_id for each in opening.with_index(space, lambda index: index.entries(recorded))}
         self.tombstones = tombstones.load(space.locations.vault)
         self._projects: dict[str, tuple[bool, str | None]] = {}
         self._read: list[tuple[str, str]] = []

@@ -36,7 +36,8 @@ def read_all(found: list[Source], tombstones: Tombstones) -> Iterator[Reading]:
     batches, held = list[list[Source]](), _BATCH_BYTES
     for source in small:
         if held >= _BATCH_BYTES:
-            batches, held = [*batches, []], 0
+            batches.append([])
+            held = 0
         batches[-1].append(source)
         held += sizes[source.path]
     count = min(workers.CORES - 1, 3) if sum(sizes[source.path] for source in small) > _WORTH_WORKERS else 0

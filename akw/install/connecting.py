@@ -1,7 +1,6 @@
 """Connecting akw to a host, and disconnecting it."""
 
 import os
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -148,6 +147,6 @@ def _back_up(settings: JsonFile) -> str | None:
     """Beside the file and private, since settings can hold keys."""
     if settings.original is None:
         return None
-    path = f"{settings.path}.akw-backup-{re.sub(r'[^0-9T]', '', clock.now())[:18]}"
+    path = f"{settings.path}.akw-backup-{clock.for_name(clock.now())}"
     files.write_atomic(path, settings.original)
     return path

@@ -37,12 +37,7 @@ _OURS = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --data-di
 
 
 def hook_words(host_name: str, locations: Locations) -> list[str]:
-    return [
-        *executable.absolute(),
-        "hook",
-        host_name,
-        *([] if locations.is_default else ["--data-dir", locations.data]),
-    ]
+    return [*executable.absolute(), "hook", host_name, *locations.as_option]
 
 
 def hook_command(host_name: str, locations: Locations) -> str:

@@ -98,7 +98,7 @@ def _source_of(space: Workspace, path: str) -> str:
     prefix = space.locations.vault + os.sep
     target = os.readlink(path) if os.path.islink(path) else ""
     if not target and path.endswith(".toml") and os.path.isfile(path):
-        target = files.decode(files.read_bytes(path) or b"").text.partition("\n")[0].removeprefix(_COPY_OF)
+        target = files.read_text(path).partition("\n")[0].removeprefix(_COPY_OF)
     return target.removeprefix(prefix).replace(os.sep, "/") if target.startswith(prefix) else ""
 
 

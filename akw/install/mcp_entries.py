@@ -61,13 +61,7 @@ def _place(host: str) -> tuple[str, str]:
 
 
 def _entry(locations: Locations, host: str) -> dict[str, Any]:
-    words = [
-        *executable.absolute(),
-        "mcp",
-        "--host",
-        host,
-        *([] if locations.is_default else ["--data-dir", locations.data]),
-    ]
+    words = [*executable.absolute(), "mcp", "--host", host, *locations.as_option]
     return {"type": "local", "command": words} if host == "opencode" else {"command": words[0], "args": words[1:]}
 
 

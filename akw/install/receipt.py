@@ -2,9 +2,8 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
-from akw.base import files
+from akw.base import files, json_file
 from akw.base.locations import Locations
 
 
@@ -18,23 +17,15 @@ class Receipt:
 
 def load(locations: Locations, path: str) -> Receipt | None:
     try:
-        return Receipt(**_all(locations)[path])
+        return Receipt(**json_file.read_note(locations.receipt)[path])
     except (KeyError, TypeError):
         return None
 
 
 def save(locations: Locations, path: str, receipt: Receipt | None) -> None:
-    receipts = {key: value for key, value in _all(locations).items() if key != path}
+    receipts = {key: value for key, value in json_file.read_note(locations.receipt).items() if key != path}
     if receipt:
         receipts[path] = asdict(receipt)
-    if receipts != _all(locations):
+    if receipts != json_file.read_note(locations.receipt):
         locations.make(locations.db)
         files.write_atomic(locations.receipt, json.dumps(receipts, indent=2).encode())
-
-
-def _all(locations: Locations) -> dict[str, Any]:
-    try:
-        receipts = json.loads(files.read_bytes(locations.receipt) or b"{}")
-    except ValueError:
-        return {}
-    return receipts if isinstance(receipts, dict) else {}

@@ -65,7 +65,9 @@ def switch(space: Workspace) -> Switched | None:
         carrier = old_sessions.Carrier(db, space.vault, tables["draft_state"], tables["memory_edits"])
         done.turns = carrier.add_turns(tables["turns"])
         done.summaries = carrier.add_summaries(tables["session_summaries"])
-        done.buffered_turns = carrier.add_leftovers(*(_read_text(data, name) for name in OLD_FILES[2:]))
+        done.buffered_turns = carrier.add_leftovers(
+            *(files.read_text(os.path.join(data, name)) for name in OLD_FILES[2:])
+        )
         done.groups = carrier.finish()
         done.edits = _edits(db, tables["memory_edits"] + tables["_memory_edits_v2"])
         database.set_note(db, database.SWITCHED, clock.now())
@@ -157,15 +159,6 @@ def _edits(db: Database, rows: Rows) -> int:
     return len(unique)
 
 
-def _read_text(folder: str, name: str) -> str:
-    return files.decode(files.read_bytes(os.path.join(folder, name)) or b"").text
-
-
 def _pages_with_secrets(root: str) -> list[str]:
-    found = []
-    for path in sorted(scan(root).stamps):
-        try:
-            found += [os.path.join(root, path)] * bool(find_secrets(files.decode(page.read_file(root, path)).text))
-        except (page.Unreadable, FileNotFoundError):
-            continue
-    return found
+    every = page.load_each(root, sorted(scan(root).stamps))
+    return [os.path.join(root, each.path) for each in every if find_secrets(each.text)]

@@ -15,7 +15,7 @@ _MAX_MISSES = 20_000  # Row ids in a row that cannot be read, before a table is 
 
 def rebuild(locations: Locations) -> tuple[str, int]:
     """Returns where the damaged one now is, and how many turns were saved."""
-    aside = f"{locations.journal}.backup-damaged-{clock.now()[:-1].replace(':', '')}"
+    aside = f"{locations.journal}.backup-damaged-{clock.for_name(clock.now())}"
     for suffix in ("-wal", "-shm", ""):
         if os.path.exists(locations.journal + suffix):
             os.rename(locations.journal + suffix, aside + suffix)

@@ -14,7 +14,7 @@ from akw.hosts import event as kinds
 from akw.search import service
 from akw.search.narrowing import Narrowing
 from akw.vault import tiers
-from akw.work import committing, ledgers, plans, tasking
+from akw.work import committing, handoff_forms, ledgers, plans, tasking
 from akw.work import handoff as handing
 from akw.work import tasks as task_pages
 from akw.workspace import Workspace
@@ -111,8 +111,7 @@ def skills(space: Workspace, query: str = "", name: str = "") -> Json:
 @_tool({"tasks": LIST}, read_only=True, plan=TEXT, ready=FLAG)
 def tasks(space: Workspace, plan: str | None = None, ready: bool = False) -> Json:
     """List a plan's tasks, or those ready to claim."""
-    listed = task_pages.of_plan(found := plans.find(space, plan))
-    return {"tasks": [task.row() for task in (task_pages.ready(found, listed) if ready else listed)]}
+    return {"tasks": [task.row() for task in task_pages.of_project(space, plan, only_ready=ready)]}
 
 
 @_tool({"id": TEXT, "status": TEXT}, id=TEXT, plan=TEXT, title=TEXT, status={"enum": list(task_pages.NEXT)}, notes=TEXT)
@@ -127,14 +126,13 @@ def ledger(space: Workspace, plan: str | None = None, type: str = "", content: s
     """List a plan's ledger. With type and content, add a provisional item."""
     if content:
         return {"items": [committing.add(space, plan, committing.Statement(type, content, rationale)).row()]}
-    items = ledgers.load(plans.find(space, plan)).items
-    return {"items": [item.row() for item in items if item.is_active and type in ("", item.type)]}
+    return {"items": [item.row() for item in ledgers.load(plans.find(space, plan)).listed(type)]}
 
 
 @_tool({"text": TEXT}, read_only=True, plan=TEXT, budget=WHOLE)
 def handoff(space: Workspace, plan: str | None = None, budget: int = handing.DEFAULT_TOKENS) -> Json:
     """Where a plan stands. Read it before resuming."""
-    return {"text": handing.gather(plans.find(space, plan)).within(budget, handing.as_markdown)}
+    return {"text": handing.gather(plans.find(space, plan)).within(budget, handoff_forms.as_markdown)}
 
 
 @_tool({"text": TEXT}, section={"enum": list(board.SECTIONS)}, text=TEXT, replace=FLAG)

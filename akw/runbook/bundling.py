@@ -5,10 +5,10 @@ import os
 from dataclasses import dataclass
 from importlib import resources
 
-from akw.base import files
+from akw.base import files, json_file
 from akw.base.errors import AkwError, Conflict, Invalid
 from akw.base.locations import is_inside
-from akw.base.redaction import find_secrets
+from akw.base.redaction import secret_lines
 from akw.runbook import checking, model, rendering, sources
 from akw.runbook.model import Fault, Runbook
 from akw.vault import names, tiers
@@ -48,7 +48,9 @@ def contents(book: Runbook, language: str, origin: str = "") -> dict[str, bytes]
     return held | {MANIFEST: (json.dumps(manifest | {"files": hashes}, indent=2) + "\n").encode()}
 
 
-def compile_to(path: str, output: str, *, language: str, force: bool) -> Compiled:
+def compile_to(space: Workspace, path: str, output: str, *, language: str, force: bool) -> Compiled:
+    if is_inside(output, space.locations.vault):
+        space.actor.require_curator("write into the vault with --output")
     book, _ = checking.sound(path)
     folder, held = os.path.join(output, book.name), contents(book, language)
     for name in _outdated(book, folder, held, force=force):
@@ -72,11 +74,8 @@ def compile_into_vault(space: Workspace, path: str, *, domain: str, language: st
     )
     held = contents(book, language, origin.replace(os.sep, "/"))
     for name, data in {sources.NAME: book.source, **book.files}.items():
-        if secrets := find_secrets(text := files.decode(data).text):
-            where = f"{name}:{text.count(chr(10), 0, secrets[0][0]) + 1}"
-            raise Invalid(
-                f"{where} looks like a secret ({secrets[0][2]}).", hint="Use an environment variable instead."
-            )
+        for line, kind in secret_lines(files.decode(data).text):
+            raise Invalid(f"{name}:{line} looks like a secret ({kind}).", hint="Use an environment variable instead.")
     tier = tiers.SKILLS if space.actor.is_curator else tiers.FOLDER_OF["skill_draft"]
     folder = (
         f"{tier}/{book.name}" if domain == "general" and not space.actor.is_curator else f"{tier}/{domain}/{book.name}"
@@ -142,8 +141,5 @@ def _finish(book: Runbook, folder: str, shown: str, held: dict[str, bytes]) -> C
 
 
 def _manifest(folder: str) -> dict[str, object]:
-    try:
-        manifest = json.loads(files.read_bytes(os.path.join(folder, MANIFEST)) or b"{}")
-    except (ValueError, OSError, RecursionError):
-        return {}
-    return manifest if isinstance(manifest, dict) and "source_hash" in manifest else {}
+    manifest = json_file.read_note(os.path.join(folder, MANIFEST))
+    return manifest if "source_hash" in manifest else {}

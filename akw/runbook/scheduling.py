@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from akw.base import files
+from akw.base import files, strict_json
 from akw.base.errors import Invalid
 from akw.runbook import model, placeholders, runs, sources
 from akw.runbook.model import Runbook, Step
@@ -77,14 +77,11 @@ def file_of(book: Runbook, run: Run, port: model.Port) -> str:
 
 
 def read_json(path: str) -> Any:
-    def refuse(word: str) -> None:
-        raise ValueError(f"{word} is no number")
-
     if not os.path.isfile(path):
         raise Invalid(f"{path} does not exist.", hint="Write it first.")
     try:
-        return json.loads(files.decode(files.read_bytes(path) or b"").text, parse_constant=refuse)
-    except (ValueError, RecursionError) as error:
+        return strict_json.loads(files.read_text(path))
+    except ValueError as error:
         raise Invalid(f"{path} is not valid JSON: {error}.", hint="Correct it.") from None
 
 

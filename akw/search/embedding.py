@@ -12,7 +12,7 @@ from akw.base.json_file import JsonFile
 from akw.base.locks import locked
 from akw.capture.catching_up import catch_up
 from akw.search import model as models
-from akw.search import parts, passages, rows, service, vectors
+from akw.search import opening, parts, passages, rows, vectors
 from akw.search.index import Index
 from akw.search.model import Model
 from akw.search.vectors import Vectors
@@ -41,7 +41,7 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
     model = Model(locations, name)
     model.embed("A model that cannot run is not switched on.")
     set_model(space, name)
-    digests = service.with_index(
+    digests = opening.with_index(
         space, _digests, unsaved=catch_up(space), progress=lambda paths: progress(paths, "Indexing")
     )
     space.drop("index")
@@ -74,8 +74,7 @@ def set_model(space: Workspace, name: str) -> None:
 
 def _digests(index: Index) -> dict[str, int]:
     order = f"tier NOT IN {parts.among(tiers.CURATED)}, time DESC, path"
-    query = f"SELECT path, digest FROM {index.rows('pages')} WHERE problem = '' ORDER BY {order}"
-    return dict(index.fetch(query)) if index.totals.pages else {}
+    return dict(index.select("path, digest", "problem = ''", f"ORDER BY {order}"))
 
 
 def _open(path: str) -> Vectors:

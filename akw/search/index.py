@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import itertools
 import os
 import time
@@ -30,8 +31,6 @@ _SMALL_PART = 100_000  # Terms. Rewriting a part this small costs less than open
 _LARGE_BUILD = 300  # Pages. Processes take turns at a build this large, so that it is done once.
 _LONG_PAGE = 50_000  # Terms.
 _PART_PAGES = 33_000  # A larger part would be sorted on disk, and take more than its share of time.
-_JOB = 100  # Pages that another process reads at a time.
-_SHARED_BUILD = 1_000  # Pages. From here on, starting other processes to read them pays.
 
 
 @dataclass(frozen=True)
@@ -65,14 +64,15 @@ class Index:
         """SQL for a table's rows, across the parts. Ask only an index that has pages."""
         return "(" + " UNION ALL ".join(part.rows(table, condition) for part in self._parts) + ")"
 
-    def fetch(self, query: str, values: object = None) -> list[tuple[Any, ...]]:
-        return self.db.execute(query, values).fetchall()
+    def fetch(self, query: str) -> list[tuple[Any, ...]]:
+        return self.db.execute(query).fetchall()
 
-    def entries(self, condition: str = "true", values: object = None) -> list[Entry]:
-        if not self._parts:
-            return []
-        columns = ", ".join(f'"{name}"' for name in entries.COLUMNS)
-        return [Entry(*row) for row in self.fetch(f"SELECT {columns} FROM {self.rows('pages', condition)}", values)]
+    def select(self, columns: str, condition: str = "true", ending: str = "") -> list[tuple[Any, ...]]:
+        """Rows of the pages table. An empty index has none, even of a count."""
+        return self.fetch(f"SELECT {columns} FROM {self.rows('pages', condition)} {ending}") if self._parts else []
+
+    def entries(self, condition: str = "true") -> list[Entry]:
+        return [Entry(*row) for row in self.select(", ".join(f'"{name}"' for name in entries.COLUMNS), condition)]
 
     def stored(self, page_ids: list[int]) -> dict[int, Stored]:
         found: dict[int, Stored] = {}
@@ -220,15 +220,13 @@ class Index:
         for path in self.unsaved.keys() & set(paths):
             yield rows.of_page(self.page(path), found.stamps[path], time.time())
         paths = [path for path in paths if path not in self.unsaved]
-        if deadline is not None or len(paths) < _SHARED_BUILD:
+        if deadline is not None or len(paths) < _LARGE_BUILD:
             in_time = itertools.takewhile(lambda _: deadline is None or time.monotonic() < deadline, paths)
             yield from filter(None, (rows.read(self.root, path) for path in in_time))
             return
         from akw.base import workers
 
-        jobs = ((self.root, paths[at : at + _JOB]) for at in range(0, len(paths), _JOB))
-        for batch in workers.in_order(rows.read_all, jobs, min(workers.CORES, 3) if workers.CORES > 1 else 0):
-            yield from batch
+        yield from filter(None, workers.over_files(functools.partial(rows.read, self.root), paths))
 
     def _worth_merging(self, weight: int, *, hurry: bool) -> list[Part]:
         """The parts to fold into a new one. Sizes stay a factor apart, so there are few, and large ones rarely move."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from akw.base.locations import Locations
-from akw.search import service
+from akw.search import opening
 from akw.vault.following import Follower
 from akw.workspace import Workspace
 
@@ -27,4 +27,4 @@ class Resident:
 
     def refresh(self, space: Workspace) -> int:
         """Returns how many pages the index now has."""
-        return service.with_index(self.lend(space), lambda index: index.totals.pages, unsaved={})
+        return opening.with_index(self.lend(space), lambda index: index.totals.pages)

@@ -46,11 +46,6 @@ class Row:
     """The facets, the size and the terms of each of `WORDS`; then what `stored.parse` reads."""
 
 
-def read_all(job: tuple[str, list[str]]) -> list[Row]:
-    root, paths = job
-    return [row for path in paths if (row := read(root, path))]
-
-
 def read(root: str, path: str) -> Row | None:
     try:
         status = os.stat(os.path.join(root, path))
@@ -61,7 +56,8 @@ def read(root: str, path: str) -> Row | None:
         return of_page(pages.load(root, path), stamp(path, status), status.st_mtime)
     except pages.Unreadable as error:
         entry = Entry(clean(path), tiers.tier_of(path) or "", problem=error.reason)
-        fields = ["0", "0", "0", "", "", "", "", "0", *[""] * len(WORDS), *entries.as_fields(entry), "", ""]
+        facets = ["" if kind == "VARCHAR" else "0" for kind in FACETS.values()]
+        fields = [*facets, "0", *[""] * len(WORDS), *entries.as_fields(entry), "", ""]
         return Row(path, stamp(path, status), 0, 0, FIELD.join(fields))
     except OSError:
         return None

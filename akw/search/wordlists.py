@@ -44,6 +44,10 @@ EVERYDAY = frozenset(
 """What people say to a coding agent whatever the work is."""
 
 
+MAX_PROMPT_CHARS = 4_000
+"""Recall reads no further."""
+
+
 def telling(text: str) -> list[str]:
     """The words of a prompt that could name its subject."""
     words = (word.strip("\"'`.,;:!?()[]{}<>*…") for word in text.lower().replace("’", "'").split())

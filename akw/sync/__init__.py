@@ -1,1 +1,1 @@
-"""Sharing the vault between machines through git."""
+"""Keeping the data in other places: other machines through git, and backups."""

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from akw.base import files, git
+from akw.base import files, git, json_file
 from akw.base.errors import Conflict, Invalid, Refused
 from akw.base.locks import locked
-from akw.base.redaction import find_secrets, redact
+from akw.base.redaction import redact, secret_lines
 from akw.base.text import clean, count
 from akw.capture import identities
 from akw.capture.catching_up import catch_up
@@ -45,7 +45,7 @@ def sync(
     """`announce` is told what will leave, before it does, the first time and whenever the choices change."""
     space.actor.require_curator("sync the vault")
     space.require_initialised()
-    root, earlier = space.locations.vault, _remembered(space)
+    root, earlier = space.locations.vault, json_file.read_note(space.locations.sync_choices)
     is_repository = os.path.exists(os.path.join(root, ".git"))
     address = remote or earlier.get("remote") or (is_repository and git.output(root, "remote", "get-url", "origin"))
     if not isinstance(address, str) or not address:
@@ -69,7 +69,7 @@ def sync(
         for attempt in range(1, _ATTEMPTS + 1):
             head = store.fetch()
             if not dry_run:
-                files.write_atomic(_choices_file(space), json.dumps({"format": 1} | choices).encode())
+                files.write_atomic(space.locations.sync_choices, json.dumps({"format": 1} | choices).encode())
             try:
                 exchange.run(
                     head, announce if attempt == 1 and not choices.items() <= earlier.items() else lambda _: None
@@ -79,17 +79,6 @@ def sync(
                 if attempt == _ATTEMPTS:
                     raise
         return exchange.done
-
-
-def _choices_file(space: Workspace) -> str:
-    return os.path.join(space.locations.db, "sync.json")
-
-
-def _remembered(space: Workspace) -> dict[str, object]:
-    try:
-        return dict(json.loads(files.read_bytes(_choices_file(space)) or b"{}"))
-    except (ValueError, TypeError):
-        return {}
 
 
 class _Exchange:
@@ -204,8 +193,8 @@ def _refuse_secrets(outgoing: dict[str, bytes | None]) -> None:
     found = []
     for path, data in outgoing.items():
         text = files.decode(data or b"").text
-        secrets = [] if is_binary(text) else find_secrets(text)
-        found += [f"\n  {clean(path)}:{text.count(chr(10), 0, start) + 1} ({kind})" for start, _, kind in secrets[:3]]
+        secrets = [] if is_binary(text) else secret_lines(text)
+        found += [f"\n  {clean(path)}:{line} ({kind})" for line, kind in secrets[:3]]
     if found:
         raise Refused(
             f"Nothing was pushed, because this looks like a secret:{''.join(found[:20])}",

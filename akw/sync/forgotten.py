@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from akw.base import files
 from akw.curation import conflicts
-from akw.importing import forgetting
+from akw.forgetting import matching_text, whole_sessions
 from akw.journal import database, drafts, sessions
 from akw.sync.reconciling import Listing, read
 from akw.sync.repository import blob_id
@@ -51,13 +51,13 @@ def carry_out(space: Workspace, known: Tombstones, doomed: dict[str, str], edite
     }
     if gone := sorted(in_journal | {session for path, session in doomed.items() if path not in edited}):
         conflicts.note_forgotten(space, edited)
-        forgetting.erase_sessions(space, gone, set(doomed), keep=edited)
+        whole_sessions.erase_sessions(space, gone, set(doomed), keep=edited)
     elif edited:
         conflicts.note_forgotten(space, edited)
     done = database.note(space.reader, _TEXTS_DONE).split()
     if new := [entry for entry in known.texts if entry[2] not in done]:
         for text in set(_spelt_out(space, Tombstones(texts=new))):
-            forgetting.erase_text(space, text)
+            matching_text.erase_text(space, text)
         database.set_note(space.journal, _TEXTS_DONE, " ".join(entry[2] for entry in known.texts))
     return gone
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from akw.base import files
 from akw.base.locations import is_inside
-from akw.curation import archive, conflicts, neighbours
+from akw.curation import archive, conflicts
 from akw.sync import merging
 from akw.sync.repository import blob_id
 from akw.vault import starter, tiers
+from akw.vault.scan import every_file
 
 MAX_FILE_BYTES = 50 << 20
 
@@ -41,7 +42,7 @@ def read(root: str, path: str) -> bytes | None:
 
 def listing(root: str, remarks: list[str]) -> Listing:
     found = {}
-    for path in (*neighbours.every_file(root), starter.MANIFEST):
+    for path in (*every_file(root), starter.MANIFEST):
         if not is_shared(root, path):
             remarks.append(f"{path} is not shared: it is a link, or is larger than {MAX_FILE_BYTES >> 20} MiB.")
         elif (data := read(root, path)) is not None:

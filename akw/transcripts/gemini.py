@@ -63,7 +63,7 @@ def _entries(message: Row, session: Session) -> list[kinds.Entry]:
 def _folder(path: str, project_hash: str) -> str:
     """A chat names its project only by a hash of the folder. Files beside it give the folder itself."""
     home = os.path.dirname(os.path.dirname(os.path.abspath(path)))
-    if named := files.decode(files.read_bytes(os.path.join(home, ".project_root")) or b"").text.strip():
+    if named := files.read_text(os.path.join(home, ".project_root")).strip():
         return named
     registry = files.read_bytes(os.path.join(os.path.dirname(os.path.dirname(home)), "projects.json")) or b""
     for folder in [*mapping(rows.parsed(files.decode(registry).text), "projects"), os.getcwd()]:

@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Iterable, Iterator
 
-from akw.base import foreign_database
+from akw.base import foreign_database, locations
 from akw.base.errors import Invalid
 from akw.hosts import event as kinds
 from akw.hosts import opencode
@@ -18,7 +18,7 @@ _Message = tuple[Row, list[Row]]
 
 
 def places() -> list[str]:
-    root = os.path.join(os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "opencode")
+    root = os.path.join(locations.from_variable("XDG_DATA_HOME", "~/.local/share"), "opencode")
     return [
         *sorted(glob.glob(os.path.join(glob.escape(root), "opencode*.db"))),
         os.path.join(root, "storage", "session"),

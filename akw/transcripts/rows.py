@@ -35,7 +35,7 @@ def json_lines(path: str, skip: Skip) -> Iterator[Row]:
 def json_file(path: str) -> Row:
     if os.path.getsize(path) > MAX_ROW_BYTES:
         raise Invalid(f"it is one JSON value larger than the limit of {MAX_ROW_BYTES >> 20} MiB")
-    if (row := parsed(files.decode(files.read_bytes(path) or b"").text)) is None:
+    if (row := parsed(files.read_text(path))) is None:
         raise Invalid("it is not a JSON object")
     return row
 
@@ -86,5 +86,5 @@ def _opened(path: str) -> IO[bytes]:
     with open(path, "rb") as file:
         is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     if is_utf16 and os.path.getsize(path) <= MAX_ROW_BYTES:  # Saved again by a Windows tool.
-        return io.BytesIO(files.decode(files.read_bytes(path) or b"").text.encode())
+        return io.BytesIO(files.read_text(path).encode())
     return open(path, "rb")

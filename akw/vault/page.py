@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -145,6 +145,15 @@ def is_binary(text: str) -> bool:
 def load(root: str, path: str) -> Page:
     """Read a page by a path that is already checked. Raises `FileNotFoundError` or `Unreadable`."""
     return parse(path, files.decode(read_file(root, path)).text)
+
+
+def load_each(root: str, paths: Iterable[str]) -> Iterator[Page]:
+    """Passing over those that are gone or cannot be read."""
+    for path in paths:
+        try:
+            yield load(root, path)
+        except (Unreadable, FileNotFoundError):
+            continue
 
 
 def read_file(root: str, path: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import os
 from binascii import crc32
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from akw.base.locations import is_inside
@@ -82,3 +83,11 @@ def _add_odd(root: str, path: str, is_page: bool, found: Scan) -> None:
     else:
         found.stamps[path] = stamp(path, os.stat(full))
         found.links.append(path)
+
+
+def every_file(root: str, folder: str = "") -> Iterator[str]:
+    """Attachments as well as pages, and nothing that is hidden."""
+    for parent, folders, names in os.walk(os.path.join(root, folder)):
+        folders[:] = [name for name in folders if name[0] != "."]
+        prefix = (os.path.relpath(parent, root).replace(os.sep, "/") + "/").removeprefix("./")
+        yield from (prefix + name for name in names if name[0] != ".")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from akw.base import files, shipped
+from akw.base import files, json_file, shipped
 from akw.vault import tiers
 from akw.vault.store import Vault, digest
 
@@ -68,11 +68,7 @@ def _shipped() -> dict[str, bytes]:
 
 
 def _installed(root: str) -> dict[str, str]:
-    try:
-        manifest = json.loads(files.read_bytes(os.path.join(root, MANIFEST)) or b"{}")
-    except ValueError:
-        return {}
-    return {path: str(held) for path, held in manifest.items()} if isinstance(manifest, dict) else {}
+    return {path: str(held) for path, held in json_file.read_note(os.path.join(root, MANIFEST)).items()}
 
 
 def _hash(content: bytes) -> str:

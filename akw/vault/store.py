@@ -9,7 +9,7 @@ from akw.base import files
 from akw.base.errors import Conflict, Invalid, NotFound
 from akw.base.locations import Locations
 from akw.base.locks import locked
-from akw.base.redaction import find_secrets, redact
+from akw.base.redaction import redact, secret_lines
 from akw.base.text import clean
 from akw.journal import edits
 from akw.journal.database import Database
@@ -55,8 +55,7 @@ class Vault:
         """Text that the actor supplied, fit to store. An agent's is redacted; a person's only draws a warning."""
         if self.actor.is_agent:
             return redact(text)
-        for start, _, kind in find_secrets(text)[:5]:
-            line = text.count("\n", 0, start) + 1
+        for line, kind in secret_lines(text)[:5]:
             self.warnings.append(f"Line {line} of {where} looks like a secret ({kind}). It was kept as you wrote it.")
         return text
 

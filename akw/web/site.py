@@ -11,7 +11,7 @@ from akw.base import clock
 from akw.base.text import clean, count, shorten
 from akw.curation import inbox
 from akw.curation.waiting import Item
-from akw.search import service, standing
+from akw.search import opening, standing
 from akw.search.index import Index
 from akw.search.resident import Resident
 from akw.web import markup
@@ -66,7 +66,7 @@ class Site:
         return self.kept("inbox", lambda: inbox.items(space))
 
     def indexed(self, space: Workspace, use: Callable[[Index], Result]) -> Result:
-        return service.with_index(space, use, unsaved={})
+        return opening.with_index(space, use)
 
     def kept(self, name: str, make: Callable[[], Result]) -> Result:
         if self._kept.get(name, (None,))[0] != (version := self.version(exactly=True)):

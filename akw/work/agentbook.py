@@ -73,7 +73,7 @@ def _read(path: str) -> dict[str, list[Row]]:
 def _project(space: Workspace, folder: str) -> Scope:
     """Worktrees of one repository are one project. A plan whose folder is gone belongs to the caller's."""
     if not folder or not os.path.isdir(folder):
-        return planning.own_project(space)
+        return space.own_project()
     with database.transaction(space.journal):
         return space.project_named(projects.register(space.journal, Checkout(folder)).id)
 
@@ -147,4 +147,8 @@ def _text(row: Row, key: str) -> str:
 
 def _time(row: Row, key: str) -> str:
     value = row.get(key)
-    return clock.from_epoch(value / 1000)[:23] + "Z" if isinstance(value, int) and 0 <= value < 1e14 else fields.now()
+    return (
+        fields.to_millisecond(clock.from_epoch(value / 1000))
+        if isinstance(value, int) and 0 <= value < 1e14
+        else fields.now()
+    )

@@ -26,6 +26,10 @@ class Statement:
     confidence: float = DEFAULT_CONFIDENCE
     provenance: str | None = None
 
+    @property
+    def gist(self) -> tuple[str, ...]:
+        return ledgers.gist(self.type, self.content)
+
 
 class Writer:
     def __init__(self, space: Workspace, change: Change, ledger: Ledger) -> None:
@@ -125,7 +129,7 @@ def init(space: Workspace, plan_name: str | None, title: str, objective: str, do
 def add(space: Workspace, plan_name: str | None, said: Statement) -> Item:
     said = vetted(space, said)
     with writing(space, plan_name, "Added to a ledger") as writer:
-        if same := next((item for item in writer.ledger.items if item.is_active and is_same(item, said)), None):
+        if same := next((item for item in writer.ledger.items if item.is_active and item.gist == said.gist), None):
             space.remarks.append(f"The ledger says that already, as {same.short_id}.")
             return same
         return writer.add(writer.commit(f"Added {said.type}: {shorten(said.content, 80)}"), said)
@@ -190,11 +194,6 @@ def vetted(space: Workspace, said: Statement) -> Statement:
         said.confidence,
         fields.given(space, said.provenance or "", "provenance", one_line=True) or None,
     )
-
-
-def is_same(item: Item, said: Statement) -> bool:
-    ours, theirs = (text.casefold().rstrip(". ").split() for text in (item.content, said.content))
-    return item.type == said.type and ours == theirs
 
 
 def _active(ledger: Ledger, wanted: str) -> Item:

@@ -14,10 +14,10 @@ from akw.hosts import event as kinds
 from akw.journal import sessions
 from akw.providers import long_text
 from akw.providers.model import Model
-from akw.search import parts, service
+from akw.search import opening, parts
 from akw.transcripts import sources
 from akw.vault import session_page, tombstones
-from akw.work import committing, fields, ledgers
+from akw.work import fields, ledgers
 from akw.work import stateframe_format as formats
 from akw.work.ledgers import Ledger
 from akw.workspace import Workspace
@@ -58,7 +58,7 @@ def from_file(space: Workspace, path: str) -> str:
         steps = sources.READERS[host].read(path, space.remarks.append)
         text = _joined([(step.kind, step.text) for step in steps])
     else:
-        text = files.decode(files.read_bytes(path) or b"").text
+        text = files.read_text(path)
     return tombstones.load(space.locations.vault).scrub(echoes.without_marked(text))
 
 
@@ -70,9 +70,7 @@ def from_session(space: Workspace, wanted: str) -> str:
             [entry for each in segments for turn in sessions.turns(space.reader, each.id) for entry in turn.entries]
         )
     except NotFound:
-        found = service.with_index(
-            space, lambda index: index.entries(f"session_id = {parts.quoted(clean(wanted))}"), unsaved={}
-        )
+        found = opening.with_index(space, lambda index: index.entries(f"session_id = {parts.quoted(clean(wanted))}"))
         if not found:
             raise
         return "\n\n".join(
@@ -81,8 +79,8 @@ def from_session(space: Workspace, wanted: str) -> str:
 
 
 def extract(space: Workspace, model: Model, ledger: Ledger, text: str, tool: str) -> Extracted:
-    summaries, action, items = list[str](), None, dict[object, dict[str, Any]]()
-    done = Extracted({})
+    summaries, action, items = list[str](), None, list[dict[str, Any]]()
+    done, known = Extracted({}), {item.gist for item in ledger.items}
     for answer in long_text.answers(model, instructions(ledger), text, space.remarks.append):
         summaries += filter(None, [_text(answer.get("session_summary"))])
         action = _text(answer.get("requested_next_action")) or action
@@ -91,21 +89,18 @@ def extract(space: Workspace, model: Model, ledger: Ledger, text: str, tool: str
             if faults := formats.shape_faults(formats.CANDIDATE, item, "item"):
                 done.dropped.append(f"{shorten(json.dumps(given, ensure_ascii=False), 80)} ({faults[0]})")
                 continue
-            said, key = (
-                committing.Statement(item["type"], item["content"]),
-                (item["type"], *item["content"].casefold().split()),
-            )
-            if key in items or any(committing.is_same(each, said) for each in ledger.items):
+            if (gist := ledgers.gist(item["type"], item["content"])) in known:
                 done.duplicates += 1
             else:
-                items[key] = item
+                known.add(gist)
+                items.append(item)
     done.candidates = {
         "task_id": ledger.header.id,
         "created_at": fields.now(),
         "session_tool": tool,
         "session_summary": shorten(" ".join(dict.fromkeys(summaries)), 2000) or "No summary was given.",
         "requested_next_action": action,
-        "items": list(items.values()),
+        "items": items,
     }
     return done
 

@@ -70,8 +70,12 @@ class Fields:
 
 
 def now() -> str:
-    """To the millisecond, as agentbook and Stateframe keep time."""
-    return clock.now()[:23] + "Z"
+    return to_millisecond(clock.now())
+
+
+def to_millisecond(time: str) -> str:
+    """As agentbook and Stateframe keep time."""
+    return time[:23] + "Z"
 
 
 def milliseconds(time: str) -> int:

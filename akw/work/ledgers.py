@@ -112,6 +112,10 @@ class Item:
     def content_hash(self) -> str:
         return hashlib.sha256(json.dumps([self.type, self.content, self.rationale]).encode()).hexdigest()[:16]
 
+    @property
+    def gist(self) -> tuple[str, ...]:
+        return gist(self.type, self.content)
+
     def row(self) -> dict[str, object]:
         return vars(self) | {"short_id": self.short_id}
 
@@ -144,9 +148,19 @@ class Ledger:
     def active(self, status: str) -> list[Item]:
         return [item for item in self.items if item.is_active and item.status == status]
 
+    def listed(self, kind: str | None = None, status: str | None = None, *, everything: bool = False) -> list[Item]:
+        """With no status, the active ones or `everything`."""
+        of_kind = [item for item in self.items if not kind or item.type == kind]
+        return [item for item in of_kind if (item.status == status if status else everything or item.is_active)]
+
     def next_step(self) -> Item | None:
         steps = [item for item in reversed(self.items) if item.is_active and item.type == "next_step"]
         return max(steps, key=lambda item: fields.milliseconds(item.created_at), default=None)
+
+
+def gist(kind: str, content: str) -> tuple[str, ...]:
+    """The same for items that say the same, whatever their case, spacing and last full stop."""
+    return kind, *content.casefold().rstrip(". ").split()
 
 
 def header_path(plan: Plan) -> str:

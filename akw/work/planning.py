@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from akw.base import clock
 from akw.base.errors import Conflict, Invalid, Refused
-from akw.base.locations import is_inside
 from akw.vault import frontmatter, names, tiers
 from akw.vault.store import Change
 from akw.work import fields, ledgers, plans, tasks
@@ -37,13 +36,7 @@ def create(space: Workspace, given: Changes, *, created_by: str = "") -> Plan:
     author = fields.given(space, created_by, "author", one_line=True) or space.actor.name
     properties = {"id": os.urandom(4).hex(), "name": name, "title": title, "status": plans.DRAFT, "created_by": author}
     with space.vault.change(f"Created the plan {name}", by_rule=True) as change:
-        return write(space, change, own_project(space), properties, **texts)
-
-
-def own_project(space: Workspace) -> Scope:
-    if is_inside(space.folder, space.locations.vault) and not os.environ.get("AKW_PROJECT"):
-        raise Invalid("The vault is no project.", hint="Run this in the project's folder, or set AKW_PROJECT.")
-    return space.project_here(register=True)
+        return write(space, change, space.own_project(), properties, **texts)
 
 
 def folder_for(project: Scope, name: str) -> str:

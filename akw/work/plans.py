@@ -7,7 +7,6 @@ from functools import cached_property
 
 from akw.base import files
 from akw.base.errors import Invalid, NotFound
-from akw.base.locations import is_inside
 from akw.base.text import clean
 from akw.vault import names, tiers
 from akw.vault import page as pages
@@ -134,7 +133,7 @@ def folders(space: Workspace, *, everywhere: bool = False) -> list[str]:
     root = space.locations.vault
     if not (projects := subfolders(root, tiers.WORK)):
         return []
-    if not everywhere and not (is_inside(space.folder, root) and not os.environ.get("AKW_PROJECT")):
+    if not everywhere and not space.is_in_no_project:
         here = space.project_here()
         projects = [folder for folder in projects if here.holds(folder.rpartition("/")[2])]
     found = (folder for project in projects for folder in subfolders(root, project))

@@ -1,17 +1,16 @@
-"""Bringing Stateframe's files into a plan's ledger, and giving a ledger back in its format."""
+"""Bringing Stateframe's `task.ledger.json` into a plan's ledger, and giving a ledger back in that format."""
 
 import json
 import os
 from dataclasses import dataclass, field
 from typing import Any
 
-from akw.base.errors import Conflict, Invalid
+from akw.base.errors import Conflict
 from akw.base.redaction import redact
 from akw.base.text import clean
 from akw.vault import names
-from akw.work import committing, fields, ledgers, planning, plans
+from akw.work import fields, ledgers, planning, plans
 from akw.work import stateframe_format as formats
-from akw.work.committing import Statement
 from akw.work.ledgers import Commit, Header, Item, Ledger
 from akw.work.stateframe_format import Json
 from akw.workspace import Workspace
@@ -35,13 +34,6 @@ class Imported:
     commits: int
     items: int
     """Those that were new or changed."""
-
-
-@dataclass
-class Committed:
-    items: list[dict[str, object]] = field(default_factory=list)
-    duplicates: int = 0
-    dropped: list[str] = field(default_factory=list)
 
 
 def export(ledger: Ledger) -> Json:
@@ -69,7 +61,7 @@ def import_ledger(space: Workspace, text: str, name: str, plan_name: str | None)
     """Into the plan that is named, else the one that has this ledger, else a new one."""
     space.require_initialised()
     data = formats.parse(text, name)
-    _refuse(name, formats.faults(data)[0])
+    formats.refuse(name, formats.faults(data)[0])
     if any(item["status"] == ledgers.LOCKED for item in data["state_items"]):
         space.actor.require_curator("import locked items")
     if space.actor.is_agent:
@@ -80,12 +72,12 @@ def import_ledger(space: Workspace, text: str, name: str, plan_name: str | None)
         space.vault.vetted(text, where=name)
     header = Header(**data["task"])
     with space.vault.change(f"Imported the ledger {header.title}", by_rule=True) as change:
-        plan = plans.named(space, plan_name) if plan_name else _holder(space, header.id)
+        plan = plans.named(space, plan_name) if plan_name else holder_of(space, header.id)
         if plan is None:
             title = " ".join(clean(header.title).split())
             properties = {"id": os.urandom(4).hex(), "name": clean(plan_name or "") or names.slug(title) or "ledger"}
             properties |= {"title": title, "status": _PLAN_STATUS.get(header.status, plans.DRAFT)}
-            plan = planning.write(space, change, planning.own_project(space), properties)
+            plan = planning.write(space, change, space.own_project(), properties)
         ledger = ledgers.load(plan)
         if ledger.commits and ledger.header.id != header.id:
             raise Conflict(f"The plan {plan.name} has another ledger.", hint="Name a new plan with --plan.")
@@ -112,44 +104,5 @@ def import_ledger(space: Workspace, text: str, name: str, plan_name: str | None)
         return Imported(plan.name, len(new), len(added) + len(changed))
 
 
-def commit_candidates(space: Workspace, text: str, name: str, plan_name: str | None) -> Committed:
-    """As provisional items. A bad one is dropped, and one that the ledger has or had is not added again."""
-    data = formats.parse(text, name)
-    _refuse(name, formats.shape_faults(formats.CANDIDATES, data))
-    holder = None if plan_name else _holder(space, data["task_id"])
-    with committing.writing(space, holder.folder if holder else plan_name, "Committed candidates") as writer:
-        ledger, done, new = writer.ledger, Committed(), dict[object, Statement]()
-        if data["task_id"] != ledger.header.id:
-            raise Invalid(
-                f"{clean(name)}: task_id is not {ledger.header.id}, that of the plan {ledger.plan.name}.",
-                hint="Name the right plan with --plan, or correct the file.",
-            )
-        for at, each in enumerate(data["items"]):
-            faults = formats.shape_faults(formats.CANDIDATE, each, f"items.{at}")
-            if faults or not each["content"].strip():
-                done.dropped += faults or [f"items.{at}.content: is blank"]
-                continue
-            said = committing.vetted(space, Statement(**{key: each[key] for key in Statement.__annotations__}))
-            key = said.type, *said.content.casefold().split()
-            if key in new or any(committing.is_same(item, said) for item in ledger.items):
-                done.duplicates += 1
-            else:
-                new[key] = said
-        if new:
-            summary, tool, action = (
-                fields.given(space, data[key] or "", key, one_line=True)
-                for key in ("session_summary", "session_tool", "requested_next_action")
-            )
-            commit = writer.commit(summary or "Candidates", tool=tool, next_action=action or None)
-            done.items = [writer.add(commit, said).row() for said in new.values()]
-        return done
-
-
-def _holder(space: Workspace, task_id: str) -> plans.Plan | None:
+def holder_of(space: Workspace, task_id: str) -> plans.Plan | None:
     return next((plan for plan in plans.every(space) if ledgers.header_of(plan).id == task_id), None)
-
-
-def _refuse(name: str, faults: list[str]) -> None:
-    if faults:
-        listed = "".join(f"\n  {fault}" for fault in faults[:20])
-        raise Invalid(f"{clean(name)} is not valid, so nothing was changed:{listed}", hint="Correct the file.")

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from typing import Any
 
-from akw.base import clock, graph
+from akw.base import clock, graph, strict_json
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
 from akw.work import ledgers
@@ -86,15 +86,8 @@ def only(shape: Json, value: object) -> Json:
 
 
 def parse(text: str, name: str) -> Any:
-    def refuse(what: str) -> Any:
-        raise ValueError(what)
-
-    def unique(pairs: list[tuple[str, Any]]) -> Json:
-        twice = [key for key, uses in Counter(key for key, _ in pairs).items() if uses > 1]
-        return refuse(f"the key {twice[0]!r} is there twice") if twice else dict(pairs)
-
     try:
-        value = json.loads(text, object_pairs_hook=unique, parse_constant=lambda word: refuse(f"{word} is no number"))
+        value = strict_json.loads(text)
         json.dumps(value, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
         raise Invalid(f"{clean(name)} is not valid JSON: {error}.", hint="Correct the file.") from None
@@ -144,3 +137,9 @@ def faults(ledger: Any) -> tuple[list[str], list[str]]:
     if (roots := sum(not each["parent_commit_id"] for each in ledger["commits"])) > 1:
         errors.append(f"commits: {roots} have no parent, and only the first may")
     return errors, warnings
+
+
+def refuse(name: str, faults: list[str]) -> None:
+    if faults:
+        listed = "".join(f"\n  {fault}" for fault in faults[:20])
+        raise Invalid(f"{clean(name)} is not valid, so nothing was changed:{listed}", hint="Correct the file.")

@@ -129,6 +129,20 @@ def ready(plan: Plan, listed: list[Task]) -> list[Task]:
     return sorted(free, key=lambda task: task.priority) if plan.status == plans.ACTIVE else []
 
 
+def of_project(space: Workspace, plan_name: str | None, *, only_ready: bool = False) -> list[Task]:
+    """With no name, of every plan that is not archived. A broken one among several is named in a remark."""
+    live = [] if plan_name else [each for each in plans.every(space) if each.status != plans.ARCHIVED]
+    found = []
+    for plan in [plans.find(space, plan_name)] if plan_name else live:
+        try:
+            found += ready(plan, of_plan(plan)) if only_ready else of_plan(plan)
+        except Invalid as error:
+            if len(live) < 2:
+                raise
+            space.remarks.append(f"Left out {error.message}")
+    return found
+
+
 def find(space: Workspace, wanted: str) -> tuple[Plan, Task]:
     """In this project. A page's name ends in its short id, so as a rule only that page is read."""
     root, folders = space.locations.vault, plans.folders(space)

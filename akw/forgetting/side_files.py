@@ -36,7 +36,7 @@ def rewritten(space: Workspace, pattern: re.Pattern[str]) -> Iterator[tuple[str,
     walked = [*os.walk(space.locations.analyses), *os.walk(space.locations.runs)]
     paths = [os.path.join(folder, name) for folder, _, names in walked for name in names]
     for path in (x for x in paths if x.startswith(space.locations.analyses) or os.path.basename(x) == "state.json"):
-        held: Any = files.decode(files.read_bytes(path) or b"").text
+        held: Any = files.read_text(path)
         try:
             held = json.loads(held) if path.endswith(".json") else held
         except ValueError:

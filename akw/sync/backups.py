@@ -16,9 +16,9 @@ from akw.base.locations import Locations, is_inside
 from akw.base.locks import locked
 from akw.base.text import clean
 from akw.capture import recorder
-from akw.curation import neighbours
 from akw.journal import database, sessions
 from akw.vault import starter
+from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
 FORMAT = 1
@@ -88,7 +88,7 @@ def restore(space: Workspace, source: str, *, force: bool) -> Copied:
         )
     space.close()
     places.make(places.db)
-    aside = os.path.join(places.data, f"backup-before-restore-{clock.now()[:-1].replace(':', '')}")
+    aside = os.path.join(places.data, f"backup-before-restore-{clock.for_name(clock.now())}")
     with tempfile.TemporaryDirectory(prefix=".akw-", dir=places.data) as scratch:
         count, turns = _unpack(source, scratch)
         with locked(places.vault_lock, wait=space.wait, what="the vault"):
@@ -135,9 +135,7 @@ def _unpack(source: str, folder: str) -> tuple[int, int]:
 def _has_data(space: Workspace) -> bool:
     """A folder that `akw init` just made has none."""
     root, is_pristine = space.locations.vault, starter.pristine(space.locations.vault)
-    if not all(
-        is_pristine(path, files.read_bytes(os.path.join(root, path)) or b"") for path in neighbours.every_file(root)
-    ):
+    if not all(is_pristine(path, files.read_bytes(os.path.join(root, path)) or b"") for path in every_file(root)):
         return True
     try:
         return sessions.totals(space.reader).groups > 0

@@ -1,0 +1,52 @@
+"""`akw handoff`."""
+
+import sys
+
+import click
+
+from akw.cli import output
+from akw.cli.options import (
+    json_option,
+    pass_space,
+    plan_option,
+)
+from akw.work import exporting, handoff_forms, plans
+from akw.work import handoff as handing
+from akw.workspace import Workspace
+
+
+@click.command()
+@plan_option
+@click.option("--format", "form", type=click.Choice(["markdown", "json"]), default="markdown", show_default=True)
+@click.option("--out", type=click.Path(dir_okay=False), help="Write it to this file.")
+@click.option("--budget", type=click.IntRange(1), default=handing.DEFAULT_TOKENS, show_default=True, help="In tokens.")
+@click.option("--since", default="", metavar="COMMIT|SESSION", help="Count all changes after this as recent.")
+@click.option("--generated-for", default="agent", show_default=True)
+@json_option
+@pass_space
+def handoff(
+    space: Workspace,
+    plan: str | None,
+    form: str,
+    out: str | None,
+    budget: int,
+    since: str,
+    generated_for: str,
+    as_json: bool,
+) -> None:
+    """Print what a fresh agent needs to take a plan up.
+
+    \b
+    Example:
+      akw handoff --budget 1000
+    """
+    gathered = handing.gather(plans.find(space, plan), since=since, generated_for=generated_for)
+    is_json = as_json or form == "json"
+    text = gathered.within(budget, handoff_forms.as_json if is_json else handoff_forms.as_markdown)
+    if out:
+        exporting.write(space, out, text, exporting.HANDOFF_MARKS)
+        output.remark(f"Wrote {out}.")
+    elif is_json:
+        sys.stdout.write(text + "\n")
+    else:
+        output.markdown(text)

@@ -1,0 +1,84 @@
+"""Forgetting a session, or every session of a project."""
+
+import re
+
+from akw.base import clock
+from akw.base.errors import Invalid, NotFound
+from akw.capture import registry
+from akw.curation import archive, withdrawing
+from akw.forgetting import side_files, traces
+from akw.forgetting.wiping import Plan, prepared, wipe
+from akw.journal import database, drafts, erasing, sessions
+from akw.vault import page, tiers, tombstones
+from akw.vault.scan import scan
+from akw.workspace import Workspace
+
+
+def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> Plan:
+    space.actor.require_curator("forget")
+    held = [
+        each
+        for each in page.load_each(space.locations.vault, scan(space.locations.vault).stamps)
+        if tiers.is_session(each.path)
+    ]
+    owners = {each.path: each.get("session_id", "group_id") for each in held}
+    segments = sessions.every(space.reader)
+    if session:
+        known = {segment.group_id for segment in segments} | set(owners.values())
+        ids = (
+            [session]
+            if session in known
+            else sorted(each for each in known if each.startswith(session.removesuffix("...")))
+        )
+        if len(ids) != 1:
+            found = f"Several sessions start with {session!r}." if ids else f"There is no session {session!r}."
+            raise (Invalid if ids else NotFound)(found, hint="`akw groups --json` and search hits give the ids.")
+        paths = set[str]()
+    else:
+        scope = space.project_named(project)
+        paths = {each.path for each in held if scope.holds(each.get("project", "project_name"), each.get("project_id"))}
+        scope = scope if paths else space.project_named(registry.required(space, project).id)
+        ids = sorted(
+            {each.group_id for each in segments if each.project_id == scope.id}
+            | {owners[path] for path in paths} - {""}
+        )
+    doomed = [segment for segment in segments if segment.group_id in ids]
+    recorded = {
+        archive.draft_name(record.path) for each in doomed for record in drafts.of_segment(space.reader, each.id)
+    }
+    paths |= {path for path, owner in owners.items() if owner in ids or archive.draft_name(path) in recorded}
+    marks = [
+        *(each for each in ids if len(each) >= 8),
+        *(archive.draft_name(path)[:-3] for path in paths),
+        *(name[:-3] for name in recorded),
+    ]
+    plan = Plan(ids, sum(segment.turn_count for segment in doomed), sorted(paths))
+    plan.records = side_files.of_project(space, project)
+    plan.proposals = withdrawing.affected(space, set(ids))
+    plan.remaining = traces.find(
+        space, re.compile("|".join(map(re.escape, marks)) or "(?!)"), except_for=paths | set(plan.proposals)
+    )
+    return plan
+
+
+def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
+    """The tombstone comes first and the pages last, so that an interrupted run can be repeated."""
+    until = [f"{tombstones.key(space.project_named(project).id)} {clock.now()}"] if project else []
+    tombstones.add(space.vault, sessions=list(map(tombstones.key, plan.sessions)), projects=until)
+    side_files.remove(plan.records)
+    erase_sessions(space, plan.sessions, set(plan.pages), keep=set())
+
+
+def erase_sessions(space: Workspace, session_ids: list[str], pages: set[str], *, keep: set[str]) -> None:
+    """Once they have their tombstone. The pages in `keep` stay."""
+    db = prepared(space)
+    with space.vault.change("Forgot") as change:
+        with database.transaction(db):
+            paths = {*pages, *(path for group_id in session_ids for path in erasing.erase_group(db, group_id))}
+            for path in paths:
+                erasing.erase_history(db, path, rows_too=True)
+        withdrawing.withdraw(space, change, set(session_ids), paths)
+        for path in paths - keep:
+            if space.vault.exists(path) and tiers.is_session(path):
+                change.erase(path)
+    wipe(space)
