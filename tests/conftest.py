@@ -9,7 +9,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_KEPT = ("PATH", "LANG", "SYSTEMROOT", "PYTEST_", "AKW_TEST_")
+_KEPT = ("PATH", "LANG", "SYSTEMROOT", "COMSPEC", "WINE", "PYTEST_", "AKW_TEST_")
 
 
 def pytest_addoption(parser):
@@ -34,3 +34,9 @@ def akw(home):
     """Runs a command in an initialised data folder."""
     home.akw("init")
     return home.akw
+
+
+@pytest.fixture
+def case_blind(home):
+    if not (home.root / "HOME").exists():
+        pytest.skip("this disk tells names apart by case")

@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import shlex
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from akw.cli.main import cli
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 FIXTURES = REPOSITORY / "tests" / "fixtures"
-AKW = str(Path(sys.executable).with_name("akw"))
+AKW = shutil.which("akw", path=str(Path(sys.executable).parent))
 AGENT = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "calling-agent"}
 
 
@@ -31,6 +32,8 @@ def shared(path):
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
     return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout
 
@@ -58,6 +61,8 @@ class Home:
         for folder in (self.folder, self.project, root / "tmp"):
             folder.mkdir(exist_ok=True)
         self.environment = {"HOME": str(self.folder), "TMPDIR": str(root / "tmp"), "GIT_CONFIG_NOSYSTEM": "1"}
+        if sys.platform == "win32":
+            self.environment |= {"USERPROFILE": str(self.folder), "TEMP": str(root / "tmp")}
 
     def akw(self, *arguments, stdin=None, env=None, cwd=None, code=0):
         """Run a command in this process, and check its exit code."""

@@ -8,16 +8,20 @@ import sys
 
 def absolute() -> list[str]:
     """The script that was installed beside this interpreter, which stays the same across upgrades."""
-    script = os.path.join(os.path.dirname(sys.executable), "akw.exe" if sys.platform == "win32" else "akw")
-    if os.path.isfile(script):
-        return [script]
-    started_as = os.path.abspath(sys.argv[0])
-    return [started_as] if os.path.basename(started_as) in ("akw", "akw.exe") else [sys.executable, "-m", "akw"]
+    name = "akw.exe" if sys.platform == "win32" else "akw"
+    started_in, started_as = os.path.split(os.path.abspath(sys.argv[0]))
+    for folder in (os.path.dirname(sys.executable), *([started_in] if started_as in ("akw", name) else [])):
+        if os.path.isfile(script := os.path.join(folder, name)):
+            return [script]
+    return [sys.executable, "-m", "akw"]
 
 
 def shell_words(words: list[str]) -> str:
-    """Hosts run hooks in a POSIX shell, on Windows too."""
-    return shlex.join(word.replace("\\", "/") if sys.platform == "win32" else word for word in words)
+    """On Windows a host may use Git's bash or cmd, and both take forward slashes and double quotes."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    words = [word.replace("\\", "/") for word in words]
+    return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in words)
 
 
 def shortest() -> str:

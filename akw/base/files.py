@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import time
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -91,10 +92,21 @@ def write_atomic(path: "str | os.PathLike[str]", data: bytes, *, mode: int = 0o6
                 file.flush()
                 os.fsync(file.fileno())
         os.chmod(scratch, mode)
-        os.replace(scratch, target)
+        replace(scratch, target)
     except BaseException:
         remove(scratch)
         raise
+
+
+def replace(source: str, target: str) -> None:
+    """Windows refuses while any program, even a virus scanner, has either file open. That seldom lasts."""
+    for pause in (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ():
+        try:
+            os.replace(source, target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    os.replace(source, target)
 
 
 def remove(path: "str | os.PathLike[str]") -> None:

@@ -56,4 +56,21 @@ def named_project() -> str:
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it, once links are followed."""
     path, folder = (os.path.normcase(os.path.realpath(p)) for p in (path, folder))
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+    path, folder = path.rstrip(os.sep) + os.sep, folder.rstrip(os.sep) + os.sep
+    if path.startswith(folder):
+        return True
+    try:  # macOS ignores case as a rule, but only the disk can tell.
+        return path.lower().startswith(folder.lower()) and _is_one_folder(path[: len(folder)], folder)
+    except OSError:
+        return False
+
+
+def _is_one_folder(first: str, second: str) -> bool:
+    """For two paths that differ only in case. If they were two, both spellings would be listed."""
+    steps = zip(first.split(os.sep), second.split(os.sep), strict=True)
+    parent = ""
+    for ours, theirs in steps:
+        if ours != theirs and {ours, theirs} <= {*os.listdir(parent)}:
+            return False
+        parent += ours + os.sep
+    return os.path.isdir(first) and os.path.isdir(second)

@@ -131,7 +131,10 @@ def _birth(folder: str) -> str:
         status = os.stat(folder)
     except OSError:
         return ""
-    born = getattr(status, "st_birthtime", None) or (_linux_birth(folder) if sys.platform == "linux" else None)
+    if sys.platform == "linux":
+        born = _linux_birth(folder)
+    else:  # Before Python 3.12, Windows gives it only as `st_ctime`.
+        born = getattr(status, "st_birthtime", status.st_ctime if sys.platform == "win32" else "")
     return f"{status.st_ino}:{born}" if born else ""
 
 

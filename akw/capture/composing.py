@@ -1,7 +1,6 @@
 """Writing a segment up as a page, with no model."""
 
 import hashlib
-import os
 import re
 
 from akw.base.text import shorten
@@ -95,8 +94,12 @@ def _outcome(turns: list[Turn]) -> str:
 
 
 def _changed_files(segment: Segment, turns: list[Turn]) -> list[str]:
-    prefix = segment.folder.rstrip(os.sep) + os.sep
-    return list(dict.fromkeys(path.removeprefix(prefix) for turn in turns for path in turn.texts(kinds.FILE)))
+    folder, paths = segment.folder, [path for turn in turns for path in turn.texts(kinds.FILE)]
+    is_windows = re.match(r"[A-Za-z]:[\\/]|\\\\", folder) is not None  # The session may have run on another system.
+    if is_windows:
+        folder, paths = folder.replace("\\", "/"), [path.replace("\\", "/") for path in paths]
+    within = re.compile(f"^{re.escape(folder.rstrip('/'))}/", re.IGNORECASE if is_windows else 0)
+    return list(dict.fromkeys(within.sub("", path) for path in paths))
 
 
 def _commands(turns: list[Turn]) -> list[str]:

@@ -83,5 +83,5 @@ def scrub_text(kind: str, text: str) -> str:
 def _only_asks_akw(command: str) -> bool:
     """A session that searched for a word would otherwise become a hit for it."""
     program, _, rest = command.strip().partition(" ")
-    is_lookup = os.path.basename(program) == "akw" and rest.startswith(_AKW_LOOKUPS)
+    is_lookup = os.path.basename(program.strip("\"'")) in ("akw", "akw.exe") and rest.startswith(_AKW_LOOKUPS)
     return is_lookup and "&&" not in rest and ";" not in rest

@@ -22,7 +22,9 @@ _WORTH_A_BAR = 200
 def prepare() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+            stream.reconfigure(errors="replace")
+            if not stream.isatty():  # Windows would use its code page, and CRLF.
+                stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
 
 
 def is_terminal() -> bool:

@@ -1,6 +1,5 @@
 """Moving pages so that every link to them, and from them, still leads where it did."""
 
-import os
 from functools import partial
 
 from akw.curation import neighbours
@@ -9,7 +8,7 @@ from akw.search import opening
 from akw.vault import links
 from akw.vault import page as pages
 from akw.vault.scan import every_file
-from akw.vault.store import Change, digest
+from akw.vault.store import Change, digest, remove_empty_folders
 from akw.workspace import Workspace
 
 
@@ -20,11 +19,8 @@ def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str
     for source, target in moves.items():
         change.move(source, target, action=action)
         drafts.note_move(space.journal, source, target)
-    for folder in sorted(
-        {os.path.dirname(source) for source in moves if len(moves) > 1 or source.endswith("/SKILL.md")}, reverse=True
-    ):
-        if not os.listdir(full := os.path.join(space.vault.root, folder)):
-            os.rmdir(full)
+    for source in moves:
+        remove_empty_folders(space.vault.root, source)
 
 
 def relink(space: Workspace, change: Change, moves: dict[str, str], *, merging: bool = False) -> None:

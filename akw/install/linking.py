@@ -96,7 +96,7 @@ def _as_toml(space: Workspace, item: Item) -> bytes:
 def _source_of(space: Workspace, path: str) -> str:
     """Where in the vault a link leads; "" for anything that is not such a link."""
     prefix = space.locations.vault + os.sep
-    target = os.readlink(path) if os.path.islink(path) else ""
+    target = os.readlink(path).removeprefix("\\\\?\\") if os.path.islink(path) else ""
     if not target and path.endswith(".toml") and os.path.isfile(path):
         target = files.read_text(path).partition("\n")[0].removeprefix(_COPY_OF)
     return target.removeprefix(prefix).replace(os.sep, "/") if target.startswith(prefix) else ""

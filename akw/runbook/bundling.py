@@ -70,7 +70,9 @@ def compile_into_vault(space: Workspace, path: str, *, domain: str, language: st
         raise Invalid(f"{domain!r} is not a domain.", hint="Use lower-case words with hyphens.")
     source, root = os.path.abspath(book.path), space.locations.vault
     origin = (
-        os.path.relpath(source, root) if is_inside(source, root) else source.replace(os.path.expanduser("~/"), "~/", 1)
+        os.path.relpath(source, root)
+        if is_inside(source, root)
+        else source.replace(os.path.expanduser(f"~{os.sep}"), "~/", 1)
     )
     held = contents(book, language, origin.replace(os.sep, "/"))
     for name, data in {sources.NAME: book.source, **book.files}.items():

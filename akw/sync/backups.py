@@ -7,11 +7,11 @@ import sqlite3
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from akw.base import clock, files
-from akw.base.errors import Conflict, Invalid
+from akw.base.errors import Conflict, Invalid, NotFound
 from akw.base.locations import Locations, is_inside
 from akw.base.locks import locked
 from akw.base.text import clean
@@ -42,6 +42,8 @@ def back_up(space: Workspace, target: str, *, force: bool) -> Copied:
     places, target = space.locations, os.path.abspath(target)
     if is_inside(target, places.vault):
         raise Invalid("A backup cannot go inside the vault.", hint="Put it on another disk if you can.")
+    if not os.path.isdir(os.path.dirname(target)):
+        raise NotFound(f"There is no folder {os.path.dirname(target)}.", hint="Make it, or give another.")
     if os.path.lexists(target) and not force:
         raise Conflict(f"{target} exists.", hint="Give another name, or add --force.")
     with tempfile.TemporaryDirectory(prefix=".akw-", dir=os.path.dirname(target)) as scratch:
@@ -93,16 +95,24 @@ def restore(space: Workspace, source: str, *, force: bool) -> Copied:
         count, turns = _unpack(source, scratch)
         with locked(places.vault_lock, wait=space.wait, what="the vault"):
             os.makedirs(os.path.join(aside, "db"))
-            for name in (*_PARTS, f"{_JOURNAL}-wal", f"{_JOURNAL}-shm", _JOURNAL):
-                old, new = os.path.join(places.data, name), os.path.join(scratch, name)
-                if os.path.lexists(old) and (name != "config.json" or os.path.exists(new)):
-                    os.rename(old, os.path.join(aside, name))
-                if os.path.exists(new):
-                    os.rename(new, old)
+            _swap(places.data, scratch, aside)
     if not has_data and os.listdir(aside) == ["db"]:
         shutil.rmtree(aside)
     starter.plant(space.vault)
     return Copied(source, count, turns, aside if os.path.exists(aside) else None)
+
+
+def _swap(data: str, unpacked: str, aside: str) -> None:
+    """All or nothing: Windows refuses to move what another program has open."""
+    with ExitStack() as undoing:
+        for name in (*_PARTS, f"{_JOURNAL}-wal", f"{_JOURNAL}-shm", _JOURNAL):
+            old, new = os.path.join(data, name), os.path.join(unpacked, name)
+            is_kept = name == "config.json" and not os.path.exists(new)
+            for source, target in () if is_kept else ((old, os.path.join(aside, name)), (new, old)):
+                if os.path.lexists(source):
+                    os.rename(source, target)
+                    undoing.callback(os.rename, target, source)
+        undoing.pop_all()
 
 
 def _unpack(source: str, folder: str) -> tuple[int, int]:

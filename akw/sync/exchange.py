@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from akw.base import files, git, json_file
@@ -16,14 +16,16 @@ from akw.base.text import clean, count
 from akw.capture import identities
 from akw.capture.catching_up import catch_up
 from akw.curation import archive
-from akw.sync import forgotten, reconciling
-from akw.sync.reconciling import Listing, read
+from akw.journal import database
+from akw.sync import disk, forgotten, reconciling
+from akw.sync.disk import Listing, Writes, read
 from akw.sync.repository import Repository, blob_id
 from akw.vault import tiers, tombstones
 from akw.vault.page import is_binary
 from akw.workspace import Workspace
 
 _ATTEMPTS = 4
+_LEFT_OUT = "sync_left_out"
 
 
 @dataclass
@@ -87,18 +89,17 @@ class _Exchange:
 
     def run(self, head: str, announce: Callable[[str], None]) -> None:
         space, store, done = self._space, self._store, self.done
-        base, theirs = store.tree(store.base(head)), store.tree(head)
         if done.dry_run:
-            ours = reconciling.listing(self._root, space.remarks)
+            base, ours, theirs, _ = self._listings(head)
             planned = reconciling.incoming(self._root, base, ours, theirs, store.blobs)
             done.pulled, done.conflicts = sorted(map(clean, planned.writes)), planned.conflicts
             outgoing = self._outgoing(ours, theirs, planned.writes)
         else:
             catch_up(space)
             with space.vault.change("Sync", by_rule=True):
-                self._take_in(head, base, theirs)
+                theirs = self._take_in(head)
                 identities.publish(space, with_sessions=done.sessions)
-                outgoing = self._outgoing(reconciling.listing(self._root, space.remarks), theirs, {})
+                outgoing = self._outgoing(disk.listing(self._root, space.remarks), theirs, {})
         announce(_described(outgoing, done))
         _refuse_secrets(outgoing)
         if outgoing and not done.dry_run:
@@ -107,66 +108,65 @@ class _Exchange:
         if head and not done.dry_run:
             store.show_as_checkout(head)
 
-    def _take_in(self, head: str, base: Listing, theirs: Listing) -> None:
+    def _listings(self, head: str) -> tuple[Listing, Listing, Listing, set[str]]:
+        """The last shared state, ours and theirs, without the last result: their files that this disk cannot hold.
+
+        Those are remembered, since a file that was never here must not count as deleted here.
+        """
+        space, store = self._space, self._store
+        base = _without(store.tree(store.base(head)), self._left_out())
+        ours, theirs = disk.listing(self._root, space.remarks), store.tree(head)
+        reasons = disk.cannot_hold(self._root, base, ours, theirs)
+        space.remarks += [f"{path} is left on the remote: {why}. Rename it there." for path, why in reasons.items()]
+        return _without(base, reasons), ours, _without(theirs, reasons), set(reasons)
+
+    def _left_out(self) -> list[str]:
+        return list(json.loads(database.note(self._space.reader, _LEFT_OUT) or "[]"))
+
+    def _take_in(self, head: str) -> Listing:
+        """Returns their listing."""
         space, root, done = self._space, self._root, self.done
-        ours = reconciling.listing(root, space.remarks)
-        planned = reconciling.incoming(root, base, ours, theirs, self._store.blobs)
+        base, ours, theirs, left_out = self._listings(head)
+        database.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out.union(self._left_out())]))
+        planned, executable = (
+            reconciling.incoming(root, base, ours, theirs, self._store.blobs),
+            self._store.scripts(head),
+        )
         # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
-        self._write({path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}, ours)
+        disk.write(
+            root, {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}, ours, ()
+        )
         known = tombstones.load(root)
-        doomed = {
-            x: forgotten.session_of(x, data)
-            for x in ours
-            if tiers.is_session(x) and forgotten.is_forgotten(known, x, data := read(root, x))
-        }
+        doomed = forgotten.pages_among(root, known, ours)
         edited = {path for path in doomed if forgotten.edited_here(space, path, base)}
         wanted = {
-            x: data
-            for x, data in planned.writes.items()
-            if x not in doomed and not forgotten.is_forgotten(known, x, data)
+            path: data
+            for path, data in planned.writes.items()
+            if path not in doomed and not forgotten.is_forgotten(known, path, data)
         }
-        self._write(wanted, ours)
+        disk.write(root, wanted, ours, executable)
         done.forgotten += forgotten.carry_out(space, known, doomed, edited)
         if head:
             self._store.set_base(head)
+        database.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out]))
         done.pulled += sorted(map(clean, wanted))
         done.conflicts += [clean(path) for path in planned.conflicts if path not in doomed]
         done.awaiting_confirmation = sorted(edited)
         if wanted:
             archive.reconcile(space)
         identities.adopt(space)
+        return theirs
 
-    def _write(self, writes: dict[str, bytes | None], ours: Listing) -> None:
-        for path, data in writes.items():
-            present, full = read(self._root, path), os.path.join(self._root, path)
-            if present == data:
-                continue
-            if (None if present is None else blob_id(present)) != ours.get(path):
-                raise Conflict(
-                    f"{clean(path)} changed during the sync, or has a twin that differs only in case.",
-                    hint="Sync again.",
-                )
-            if data is None:
-                files.remove(full)
-            else:
-                os.makedirs(os.path.dirname(full), exist_ok=True)
-                files.write_atomic(full, data)
-
-    def _outgoing(self, ours: Listing, theirs: Listing, unwritten: dict[str, bytes | None]) -> dict[str, bytes | None]:
+    def _outgoing(self, ours: Listing, theirs: Listing, unwritten: Writes) -> Writes:
         """A session's page leaves only by choice, and a forgotten one is taken off the remote whatever the choice."""
         root, known = self._root, tombstones.load(self._root)
-        differing = [
-            x for x in ours.keys() | theirs.keys() | unwritten.keys() if ours.get(x) != theirs.get(x) or x in unwritten
-        ]
-        shared = self._store.blobs(
-            theirs[x] for x in differing if x in theirs and known.sessions and tiers.is_session(x)
-        )
-        outgoing: dict[str, bytes | None] = {}
-        for path in sorted(path for path in differing if reconciling.is_shared(root, path)):
-            data = unwritten[path] if path in unwritten else read(root, path)
-            if forgotten.is_forgotten(known, path, shared.get(theirs.get(path, ""))) or forgotten.is_forgotten(
-                known, path, data
-            ):
+        differing = {path for path in ours.keys() | theirs.keys() if ours.get(path) != theirs.get(path)} | {*unwritten}
+        sessions_there = (theirs[path] for path in differing & theirs.keys() if tiers.is_session(path))
+        shared = self._store.blobs(sessions_there if known.sessions else ())
+        outgoing: Writes = {}
+        for path in sorted(path for path in differing if disk.is_shared(root, path)):
+            data = unwritten[path] if path in unwritten else read(root, path) if path in ours else None
+            if any(forgotten.is_forgotten(known, path, each) for each in (data, shared.get(theirs.get(path, "")))):
                 data = None
             elif tiers.is_session(path) and not self.done.sessions:
                 continue
@@ -175,7 +175,11 @@ class _Exchange:
         return outgoing
 
 
-def _described(outgoing: dict[str, bytes | None], done: Synced) -> str:
+def _without(listing: Listing, paths: Collection[str]) -> Listing:
+    return {path: blob for path, blob in listing.items() if path not in paths}
+
+
+def _described(outgoing: Writes, done: Synced) -> str:
     folders = Counter("/".join(path.split("/")[:-1][: 1 + path.startswith("1_")]) or "." for path in outgoing)
     listed = "".join(f"\n  {clean(folder)}/: {count(number, 'file')}" for folder, number in sorted(folders.items()))
     sessions = (
@@ -189,7 +193,7 @@ def _described(outgoing: dict[str, bytes | None], done: Synced) -> str:
     )
 
 
-def _refuse_secrets(outgoing: dict[str, bytes | None]) -> None:
+def _refuse_secrets(outgoing: Writes) -> None:
     found = []
     for path, data in outgoing.items():
         text = files.decode(data or b"").text

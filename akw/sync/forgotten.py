@@ -1,12 +1,12 @@
 """Carrying out here what was forgotten on another machine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from akw.base import files
 from akw.curation import conflicts
 from akw.forgetting import matching_text, whole_sessions
 from akw.journal import database, drafts, sessions
-from akw.sync.reconciling import Listing, read
+from akw.sync.disk import Listing, read
 from akw.sync.repository import blob_id
 from akw.vault import page as pages
 from akw.vault import tiers, tombstones
@@ -18,7 +18,7 @@ from akw.workspace import Workspace
 _TEXTS_DONE = "forgotten_texts"
 
 
-def session_of(path: str, data: bytes | None) -> str:
+def _session_of(path: str, data: bytes | None) -> str:
     try:
         return (
             pages.parse(path, files.decode(data or b"").text).get("session_id", "group_id")
@@ -31,8 +31,14 @@ def session_of(path: str, data: bytes | None) -> str:
 
 def is_forgotten(known: Tombstones, path: str, data: bytes | None) -> bool:
     return (
-        bool(known.sessions) and bool(session := session_of(path, data)) and tombstones.key(session) in known.sessions
+        bool(known.sessions) and bool(session := _session_of(path, data)) and tombstones.key(session) in known.sessions
     )
+
+
+def pages_among(root: str, known: Tombstones, paths: Iterable[str]) -> dict[str, str]:
+    """The session of each page whose session is forgotten."""
+    held = ((path, read(root, path)) for path in paths if known.sessions and tiers.is_session(path))
+    return {path: _session_of(path, data) for path, data in held if is_forgotten(known, path, data)}
 
 
 def edited_here(space: Workspace, path: str, base: Listing) -> bool:

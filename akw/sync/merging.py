@@ -83,16 +83,18 @@ def _lines(base: str, ours: str, theirs: str) -> str:
         if start < at:
             raise Clash
         if number and changes[number - 1][:2] == (start, start) == (start, end):
-            earlier = changes[number - 1][2]
-            shared = next(
-                (n for n, (a, b) in enumerate(zip(earlier, new, strict=False)) if a != b), min(len(earlier), len(new))
-            )
-            new = ("\n",) * (0 < shared < len(new) and new[shared - 1] == "\n") + new[
-                shared:
-            ]  # Both added one heading.
+            new = _after(changes[number - 1][2], new)
         merged += [*old[at:start], *new]
         at = end
     return "".join(merged + old[at:])
+
+
+def _after(earlier: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+    """Lines to add where others were just added, without the start that they share, such as one heading."""
+    pairs = enumerate(zip(earlier, new, strict=False))
+    shared = next((at for at, (ours, theirs) in pairs if ours != theirs), min(len(earlier), len(new)))
+    needs_gap = 0 < shared < len(new) and new[shared - 1] == "\n"
+    return ("\n", *new[shared:]) if needs_gap else new[shared:]
 
 
 def _changes(old: list[str], new: list[str]) -> list[Change]:

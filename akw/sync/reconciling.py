@@ -1,117 +1,123 @@
 """From three listings of the vault to what each file should now hold here."""
 
-import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
-from akw.base import files
-from akw.base.locations import is_inside
 from akw.curation import archive, conflicts
 from akw.sync import merging
+from akw.sync.disk import Listing, Writes, is_shared, read
 from akw.sync.repository import blob_id
 from akw.vault import starter, tiers
-from akw.vault.scan import every_file
-
-MAX_FILE_BYTES = 50 << 20
-
-Listing = dict[str, str]
-"""Each file's blob id."""
 
 
 @dataclass
 class Incoming:
-    writes: dict[str, bytes | None] = field(default_factory=dict)
-    """In the order to make them, with None to delete. A copy comes before the page that it was taken from."""
-    conflicts: list[str] = field(default_factory=list)
-
-
-def is_shared(root: str, path: str) -> bool:
-    """Whether sync may read and write it. Of hidden files only one is, so `.git` and `.obsidian` are out of reach."""
-    if path != starter.MANIFEST and any(
-        part.startswith(".") or not part for part in path.replace("\\", "/").split("/")
-    ):
-        return False
-    full = os.path.join(root, path)
-    is_plain = not os.path.lexists(full) or (os.path.isfile(full) and os.path.getsize(full) <= MAX_FILE_BYTES)
-    return is_plain and not os.path.islink(full) and is_inside(full, root)
-
-
-def read(root: str, path: str) -> bytes | None:
-    return files.read_bytes(os.path.join(root, path))
-
-
-def listing(root: str, remarks: list[str]) -> Listing:
-    found = {}
-    for path in (*every_file(root), starter.MANIFEST):
-        if not is_shared(root, path):
-            remarks.append(f"{path} is not shared: it is a link, or is larger than {MAX_FILE_BYTES >> 20} MiB.")
-        elif (data := read(root, path)) is not None:
-            found[path] = blob_id(data)
-    return found
+    writes: Writes
+    """A copy comes before the page that it was taken from."""
+    conflicts: list[str]
 
 
 def incoming(
     root: str, base: Listing, ours: Listing, theirs: Listing, blobs: Callable[[Iterable[str]], dict[str, bytes]]
 ) -> Incoming:
-    changed = sorted(
-        x for x in base.keys() | theirs.keys() if theirs.get(x) not in (base.get(x), ours.get(x)) and is_shared(root, x)
+    differing = (
+        path for path in base.keys() | theirs.keys() if theirs.get(path) not in (base.get(path), ours.get(path))
     )
+    # What they added comes first, so that a file that they deleted can be seen to have moved.
+    changed = sorted((path for path in differing if is_shared(root, path)), key=lambda path: (path not in theirs, path))
     held = blobs(each for path in changed for each in (base.get(path), theirs.get(path)) if each)
-    result, is_pristine = Incoming(), starter.pristine(root)
+    reconciler = _Reconciler(root, base, ours, theirs)
+    for path in changed:
+        reconciler.take(path, held.get(base.get(path, "")), held.get(theirs.get(path, "")))
+    for path in sorted(base.keys() - ours.keys() - theirs.keys()):
+        if path.startswith(tiers.PROPOSALS):
+            reconciler.compare_decisions(path)
+    return reconciler.finish()
 
-    def settle(target: str, was: bytes | None, mine: bytes, yours: bytes) -> None:
-        try:
-            if was is None or not target.endswith(".md"):
-                raise merging.Clash
-            result.writes[target] = merging.merge(target, was, mine, yours)
-        except merging.Clash:
-            keep_aside(target, mine)
-            result.writes[target] = yours  # It was shared first.
 
-    def keep_aside(path: str, data: bytes) -> None:
-        result.writes = {conflicts.copy_path(path, blob_id(data)): data} | result.writes
-        result.conflicts.append(path)
+class _Reconciler:
+    def __init__(self, root: str, base: Listing, ours: Listing, theirs: Listing) -> None:
+        self._root, self._base, self._ours, self._theirs = root, base, ours, theirs
+        self._is_pristine = starter.pristine(root)
+        self._copies: dict[str, bytes] = {}
+        self._writes: dict[str, bytes] = {}
+        self._deletions: list[str] = []
+        self._conflicts: list[str] = []
 
-    deletions = []
-    for path in sorted(changed, key=lambda path: path not in theirs):
-        was, yours = (held[each] if each else None for each in (base.get(path), theirs.get(path)))
-        mine = read(root, path) if path in ours else None
-        if ours.get(path) == base.get(path):
-            deletions += [path] * (yours is None)
-            result.writes |= {} if yours is None else {path: yours}
-        elif mine is not None and yours is not None:
-            if path == starter.MANIFEST or is_pristine(path, yours):
-                continue
-            if is_pristine(path, mine) or mine.replace(b"\r\n", b"\n") == yours.replace(b"\r\n", b"\n"):
-                result.writes[path] = yours
+    def finish(self) -> Incoming:
+        return Incoming({**self._copies, **self._writes, **dict.fromkeys(self._deletions)}, self._conflicts)
+
+    def take(self, path: str, was: bytes | None, yours: bytes | None) -> None:
+        """A file that they changed, added or deleted."""
+        if self._ours.get(path) == self._base.get(path):
+            if yours is None:
+                self._deletions.append(path)
             else:
-                settle(path, b"" if was is None and path.startswith(tiers.PROJECTS) else was, mine, yours)
-        elif mine is not None:  # They moved or deleted what we changed.
-            new = {x: data for x, data in result.writes.items() if data is not None and x not in base and x not in ours}
-            if target := _moved_to(path, was, new.items()):
-                settle(target, was, mine, new[target])
-            elif not tiers.is_session(path):
-                keep_aside(path, mine)
-            deletions += [path] * bool(target or not tiers.is_session(path))
+                self._writes[path] = yours
+            return
+        mine = read(self._root, path) if path in self._ours else None
+        if mine is not None and yours is not None:
+            self._changed_on_both(path, was, mine, yours)
+        elif mine is not None:
+            self._gone_there(path, was, mine)
         elif yours is not None:
-            added = ((x, read(root, x) or b"") for x in ours.keys() - base.keys() - theirs.keys())
-            if target := _moved_to(path, was, added):
-                settle(target, was, read(root, target) or b"", yours)
-            elif tiers.is_session(path):
-                result.writes[path] = yours  # If it was forgotten, its tombstone takes it away again.
-            else:
-                keep_aside(path, yours)
-    for path in (x for x in base.keys() - ours.keys() - theirs.keys() if x.startswith(tiers.PROPOSALS)):
-        # Accepted on one machine and rejected on the other, it is no guidance until a person settles it.
-        made = [(x, read(root, x) or b"") for x in ours.keys() - base.keys() - theirs.keys()]
-        arrived = [(x, data) for x, data in result.writes.items() if data is not None and x not in base]
-        targets = {target: dict(side)[target] for side in (made, arrived) if (target := _moved_to(path, None, side))}
+            self._gone_here(path, was, yours)
+
+    def compare_decisions(self, proposal: str) -> None:
+        """Accepted on one machine and rejected on the other, it is no guidance until a person settles it."""
+        sides = (dict(self._added_here()), dict(self._added_there()))
+        targets = {target: side[target] for side in sides if (target := _moved_to(proposal, None, side.items()))}
         if any(target.startswith(tiers.REJECTIONS) for target in targets):
             for target in (target for target in targets if tiers.tier_of(target) in tiers.CURATED):
-                keep_aside(target, targets[target])
-                deletions.append(target)
-    result.writes |= dict.fromkeys(deletions)
-    return result
+                self._keep_aside(target, targets[target])
+                self._deletions.append(target)
+
+    def _changed_on_both(self, path: str, was: bytes | None, mine: bytes, yours: bytes) -> None:
+        if path == starter.MANIFEST or self._is_pristine(path, yours):
+            return
+        if self._is_pristine(path, mine) or mine.replace(b"\r\n", b"\n") == yours.replace(b"\r\n", b"\n"):
+            self._writes[path] = yours
+        else:
+            self._merge(path, b"" if was is None and path.startswith(tiers.PROJECTS) else was, mine, yours)
+
+    def _gone_there(self, path: str, was: bytes | None, mine: bytes) -> None:
+        if target := _moved_to(path, was, self._added_there()):
+            self._merge(target, was, mine, self._writes[target])
+        elif tiers.is_session(path):
+            return
+        else:
+            self._keep_aside(path, mine)
+        self._deletions.append(path)
+
+    def _gone_here(self, path: str, was: bytes | None, yours: bytes) -> None:
+        if target := _moved_to(path, was, self._added_here()):
+            self._merge(target, was, read(self._root, target) or b"", yours)
+        elif tiers.is_session(path):
+            self._writes[path] = yours  # If it was forgotten, its tombstone takes it away again.
+        else:
+            self._keep_aside(path, yours)
+
+    def _merge(self, path: str, was: bytes | None, mine: bytes, yours: bytes) -> None:
+        try:
+            if was is None or not path.endswith(".md"):
+                raise merging.Clash
+            self._writes[path] = merging.merge(path, was, mine, yours)
+        except merging.Clash:
+            self._keep_aside(path, mine)
+            self._writes[path] = yours  # It was shared first.
+
+    def _keep_aside(self, path: str, data: bytes) -> None:
+        self._copies[conflicts.copy_path(path, blob_id(data))] = data
+        self._conflicts.append(path)
+
+    def _added_here(self) -> Iterator[tuple[str, bytes]]:
+        added = sorted(self._ours.keys() - self._base.keys() - self._theirs.keys())
+        return ((path, read(self._root, path) or b"") for path in added)
+
+    def _added_there(self) -> Iterator[tuple[str, bytes]]:
+        return (
+            (path, data) for path, data in self._writes.items() if path not in self._base and path not in self._ours
+        )
 
 
 def _moved_to(path: str, was: bytes | None, added: Iterable[tuple[str, bytes]]) -> str | None:

@@ -15,6 +15,7 @@ from akw.base.text import clean, shorten
 
 _BASE, _NEXT, _FETCHED = "refs/akw/base", "refs/akw/next", "refs/akw/fetched"
 _NETWORK_SECONDS = 600
+_PLAIN_REPOSITORY = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}  # Whatever git's defaults are.
 
 
 def blob_id(data: bytes) -> str:
@@ -30,7 +31,7 @@ class Repository:
             files.remove(lock)
         if not os.path.lexists(os.path.join(folder, ".git")):
             with tempfile.TemporaryDirectory(prefix=".akw-", dir=folder) as scratch:
-                git.run(scratch, "init", "-q")
+                git.run(scratch, "init", "-q", more=_PLAIN_REPOSITORY)
                 os.rename(os.path.join(scratch, ".git"), os.path.join(folder, ".git"))
 
     def fetch(self) -> str:
@@ -61,10 +62,11 @@ class Repository:
 
     def tree(self, commit: str) -> dict[str, str]:
         """Each plain file's blob. A link is never taken from another machine."""
-        entries = (
-            entry.partition("\t") for entry in (self._checked("ls-tree", "-rz", commit).split("\0") if commit else ())
-        )
-        return {path: facts.split()[2] for facts, _, path in entries if facts.startswith("100")}
+        return {path: blob for mode, blob, path in self._entries(commit) if mode.startswith("100")}
+
+    def scripts(self, commit: str) -> set[str]:
+        """The files that are executable."""
+        return {path for mode, _, path in self._entries(commit) if mode == "100755"}
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted, found, at = list(dict.fromkeys(ids)), {}, 0
@@ -90,7 +92,16 @@ class Repository:
                 else b"100644"
             )
             stream += [b"D %s\n" % name] if content is None else [b"M %s inline %s\n" % (mode, name), _data(content)]
-        self._checked("fast-import", "--quiet", "--force", "--done", stdin=b"".join([*stream, b"done\n"]))
+        # Where the disk ignores case, git would take a page's old and new spellings for one, and drop both.
+        self._checked(
+            "-c",
+            "core.ignoreCase=false",
+            "fast-import",
+            "--quiet",
+            "--force",
+            "--done",
+            stdin=b"".join([*stream, b"done\n"]),
+        )
         self._remotely("push", "-q", "--no-verify", "--", self._remote, f"{_NEXT}:refs/heads/{self.branch}")
         return self._output("rev-parse", _NEXT)
 
@@ -108,6 +119,10 @@ class Repository:
         self._output("update-ref", "HEAD", commit)
         self._output("read-tree", commit)
 
+    def _entries(self, commit: str) -> list[tuple[str, str, str]]:
+        """Mode, id and path."""
+        return re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", self._checked("ls-tree", "-rz", commit)) if commit else []
+
     def _unborn_branch(self) -> str:
         """The branch that a clone of this empty remote would look for."""
         with tempfile.TemporaryDirectory(prefix="akw-") as scratch:
@@ -123,7 +138,7 @@ class Repository:
     def _checked(self, *arguments: str, stdin: bytes = b"") -> str:
         if (ran := git.run(self._folder, *arguments, stdin=stdin)).returncode:
             raise Unavailable(
-                f"git {arguments[0]} failed: {_said(ran.stderr)}",
+                f"git failed: {_said(ran.stderr)}",
                 hint="Your pages are unharmed. Mend that, and sync again.",
             )
         return os.fsdecode(ran.stdout)

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from akw.base.errors import Invalid, Refused
+from akw.base.locations import is_inside
 from akw.base.text import clean
 from akw.vault import names, tiers
 
@@ -43,9 +44,16 @@ def resolve(root: str, path: str) -> str:
     if not target.startswith(real_root + os.sep):
         raise Refused(f"The path {clean(path)} leads outside the vault.", hint="Give the path of a page in the vault.")
     relative = target[len(real_root) + 1 :].replace(os.sep, "/")
+    relative = _in_listed_case(real_root, relative) if ignores_case(real_root) else relative
     if any(part.startswith(".") for part in relative.split("/")):
         raise Refused(f"The path {clean(path)} is hidden, so it is not part of the vault.", hint="Leave out the dot.")
     return relative
+
+
+def ignores_case(root: str) -> bool:
+    """Whether the vault's disk takes names that differ only in case as one, as on macOS and Windows."""
+    parent, name = os.path.split(root)
+    return name != name.swapcase() and is_inside(os.path.join(parent, name.swapcase()), root)
 
 
 def check_draft(path: str) -> None:
@@ -70,6 +78,17 @@ def check_new_name(root: str, path: str) -> None:
     for number, name in enumerate(parts, 1):
         if (fault := names.fault(name)) and not os.path.lexists(os.path.join(root, *parts[:number])):
             raise Invalid(f"The name {clean(name)[:80]!r} {fault}.", hint="Choose another name.")
+
+
+def _in_listed_case(root: str, path: str) -> str:
+    """A page's tier goes by the names of its folders."""
+    *folders, name = path.split("/")
+    for at, folder in enumerate(folders):
+        if os.path.isdir(parent := os.path.join(root, *folders[:at])):
+            folders[at] = next(
+                (each for each in os.listdir(parent) if names.folded(each) == names.folded(folder)), folder
+            )
+    return "/".join([*folders, name])
 
 
 def _as_spelt_on_disk(root: str, path: str) -> str:

@@ -26,11 +26,15 @@ def fault(name: str) -> str:
         return f"holds {match[0]!r}, which Windows or an Obsidian link does not allow"
     if name.startswith("."):
         return "starts with a dot, which hides it from akw and Obsidian"
-    if name.endswith((".", " ")) or _RESERVED.fullmatch(name):
+    if not suits_windows(name):
         return "is not allowed on Windows"
     if len(name.encode(errors="replace")) > MAX_NAME_BYTES:
         return f"is longer than {MAX_NAME_BYTES} bytes"
     return ""
+
+
+def suits_windows(name: str) -> bool:
+    return not (re.search(r'[<>:"|?*\\\x00-\x1f]|[. ]$', name) or _RESERVED.fullmatch(name))
 
 
 def obsidian_address(root: str, path: str, anchor: str = "") -> str:

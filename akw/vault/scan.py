@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from akw.base.locations import is_inside
 
+_HAS_INODES = os.name != "nt"  # There, a folder's listing gives none, and `os.stat` does.
 _BY_DESCRIPTOR = os.scandir in os.supports_fd  # Then each stat resolves one name instead of a whole path.
 
 
@@ -25,7 +26,7 @@ class Scan:
 def stamp(path: str, status: os.stat_result) -> int:
     """The change time is part of it, since an editor or a sync tool can put the modification time back."""
     name = crc32(path.encode("utf-8", "surrogatepass"))
-    return hash((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+    return hash((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino if _HAS_INODES else 0))
 
 
 def scan(root: str, folder: str = "") -> Scan:

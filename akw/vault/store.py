@@ -22,6 +22,15 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def remove_empty_folders(root: str, path: str) -> None:
+    """Those that held a file which is gone, short of the vault's own."""
+    while (path := path.rpartition("/")[0]) and not any(f"{own}/".startswith(f"{path}/") for own in tiers.FOLDERS):
+        try:
+            os.rmdir(os.path.join(root, path))
+        except OSError:
+            return
+
+
 class Vault:
     """The pages of one data folder, as one actor sees them."""
 
@@ -125,7 +134,7 @@ class Change:
         target = self.free(target, carried=source)
         with self._recorded(target, action, None, None, moved_from=source, after_hash=digest(data)):
             os.makedirs(os.path.dirname(self._full(target)), exist_ok=True)
-            os.rename(self._full(source), self._full(target))
+            files.replace(self._full(source), self._full(target))
         return target
 
     def delete(self, path: str, *, keep: bool = True) -> str:
@@ -146,9 +155,8 @@ class Change:
 
     def erase(self, path: str) -> None:
         """Remove a page and record nothing, since even its name is to go. A folder that this empties goes too."""
-        os.unlink(full := self._full(path := self._allowed(path)))
-        if path.rpartition("/")[0] not in tiers.FOLDERS and not os.listdir(os.path.dirname(full)):
-            os.rmdir(os.path.dirname(full))
+        os.unlink(self._full(path := self._allowed(path)))
+        remove_empty_folders(self._vault.root, path)
 
     def rename_quietly(self, source: str, target: str) -> None:
         """Rename a page and record nothing, since its earlier name is to go."""

@@ -1,0 +1,96 @@
+"""The vault's files as sync sees them: which are shared, which this disk cannot hold, and writing those that came."""
+
+import os
+import sys
+from collections.abc import Collection, Mapping
+
+from akw.base import files
+from akw.base.errors import Conflict
+from akw.base.text import clean
+from akw.sync.repository import blob_id
+from akw.vault import guard, names, starter
+from akw.vault.scan import every_file
+from akw.vault.store import remove_empty_folders
+
+MAX_FILE_BYTES = 50 << 20
+
+Listing = dict[str, str]
+"""Each file's blob id."""
+Writes = dict[str, bytes | None]
+"""In the order to make them, with None to delete."""
+
+
+def is_shared(root: str, path: str) -> bool:
+    """Whether sync may read and write it. Of hidden files only one is, so `.git` and `.obsidian` are out of reach."""
+    parts = path.replace("\\", "/").split("/")
+    if path != starter.MANIFEST and any(part.startswith(".") or not part for part in parts):
+        return False
+    full = os.path.join(root, path)
+    is_plain = not os.path.lexists(full) or (os.path.isfile(full) and os.path.getsize(full) <= MAX_FILE_BYTES)
+    # A link on the way leads elsewhere, and so does a short name on Windows, such as `GIT~1`.
+    real, stated = os.path.realpath(full), os.path.join(os.path.realpath(root), *path.split("/"))
+    return is_plain and names.folded(real) == names.folded(stated)
+
+
+def read(root: str, path: str) -> bytes | None:
+    return files.read_bytes(os.path.join(root, path))
+
+
+def listing(root: str, remarks: list[str]) -> Listing:
+    found = {}
+    for path in (*every_file(root), starter.MANIFEST):
+        if not is_shared(root, path):
+            remarks.append(f"{path} is not shared: it is a link, or is larger than {MAX_FILE_BYTES >> 20} MiB.")
+        elif (data := read(root, path)) is not None:
+            found[path] = blob_id(data)
+    return found
+
+
+def cannot_hold(root: str, base: Listing, ours: Listing, theirs: Listing) -> dict[str, str]:
+    """The reason, by path, for each of their files that has no place on this disk. Those stay as they are there."""
+    reasons = {path: "its name is not valid on this system" for path in theirs if not _is_valid_here(path)}
+    if guard.ignores_case(root):
+        held = {names.folded(path): path for path in ours}
+        for path in sorted(theirs.keys() - ours.keys()):
+            twin = held.setdefault(names.folded(path), path)
+            is_renamed = twin not in theirs and (twin in base or path in base)
+            if twin != path and not is_renamed:
+                reasons[path] = f"this disk cannot tell it from {twin}"
+    return reasons
+
+
+def write(root: str, writes: Writes, ours: Mapping[str, str], executable: Collection[str]) -> None:
+    """Raises `Conflict` if a file is no longer as `ours` lists it."""
+    renamed = _follow_renames(root, writes, ours)
+    for path, data in writes.items():
+        present, full = read(root, path), os.path.join(root, path)
+        if present == data or path in renamed.values():
+            continue
+        if (None if present is None else blob_id(present)) != ours.get(renamed.get(path, path)):
+            raise Conflict(f"{clean(path)} changed during the sync.", hint="Sync again.")
+        if data is None:
+            files.remove(full)
+            remove_empty_folders(root, path)
+        else:
+            os.makedirs(os.path.dirname(full), exist_ok=True)
+            files.write_atomic(full, data, mode=0o700 if path in executable else 0o600)
+
+
+def _follow_renames(root: str, writes: Writes, ours: Mapping[str, str]) -> dict[str, str]:
+    """Where case is ignored, deleting a file's old spelling would delete the new one. Returns the old by the new."""
+    leaving = {names.folded(path): path for path, data in writes.items() if data is None and path in ours}
+    arriving = (path for path, data in writes.items() if data is not None and guard.ignores_case(root))
+    renamed = {path: leaving[names.folded(path)] for path in arriving if names.folded(path) in leaving}
+    for new, old in renamed.items():
+        parent = root
+        for was, now in zip(old.split("/"), new.split("/"), strict=True):
+            if was != now and was in os.listdir(parent):
+                os.rename(os.path.join(parent, was), os.path.join(parent, now))
+            parent = os.path.join(parent, now)
+    return renamed
+
+
+def _is_valid_here(path: str) -> bool:
+    if sys.platform == "win32" and not all(map(names.suits_windows, path.split("/"))):
+        return False
+    return sys.platform == "linux" or clean(path) == path
