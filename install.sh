@@ -107,13 +107,13 @@ fi
 step "Installing akw"
 install_into "$environment"
 link_command
+step "The main job, once, in a scratch folder"
+PATH=$environment/bin:$PATH "$akw" demo
 step "Setting up the vault"
 "$akw" init
 step "Connecting your agents"
 result=0
 "$akw" install || result=$?
-step "The main job, once, in a scratch folder"
-PATH=$environment/bin:$PATH "$akw" demo
 if $with_import; then
     step "Importing your past conversations"
     "$akw" import || printf 'akw works without them. To try again, run: akw import\n'

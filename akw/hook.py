@@ -91,8 +91,7 @@ def _handle(host_name: str, locations: Locations) -> None:
 
 def _recall(locations: Locations, event: kinds.Event, prompt: str) -> str:
     """The prompt is stored by now, so the process can end at any moment."""
-    from akw.base import watch_client
-    from akw.search import wordlists
+    from akw.base import watch_client, wordlists
 
     if not wordlists.telling(prompt := prompt[: wordlists.MAX_PROMPT_CHARS]):
         return ""

@@ -13,7 +13,7 @@ from akw.base.errors import Invalid, NotFound
 from akw.base.locations import Locations, is_inside, named_project
 from akw.base.repository import Checkout
 from akw.base.settings import Settings
-from akw.base.text import clean
+from akw.base.text import clean, closest
 from akw.journal import database, drafts, projects, recording, sessions
 from akw.journal.database import Database
 from akw.vault import names
@@ -167,6 +167,18 @@ class Workspace:
         """It need not be registered on this machine, since pages may name it all the same."""
         return self._scope(projects.named(self.reader, name), name)
 
+    def project_given(self, name: str) -> Scope:
+        """As `project_named`, for a name that a person typed."""
+        if meant := self.project_meant(name):
+            self.remarks.append(f"No project is named {clean(name)}. Did you mean {meant}?")
+        return self.project_named(name)
+
+    def project_meant(self, name: str) -> str:
+        """For a name that no project has, the registered one that it is close to, or ""."""
+        if projects.named(self.reader, name):
+            return ""
+        return closest(name, [each.name for each in projects.every(self.reader)])
+
     def find_page(self, given: str) -> str:
         """A page's path, from that or from a link to it."""
         from akw.vault import links, scan
@@ -174,10 +186,14 @@ class Workspace:
         path = self.vault.resolve(given) if not given.startswith("[[") else ""
         if os.path.isfile(os.path.join(self.vault.root, path)):
             return path
-        resolver, target = links.Resolver(scan.scan(self.vault.root).stamps), links.target_of(given).rstrip("/")
+        paths, target = scan.scan(self.vault.root).stamps, links.target_of(given).rstrip("/")
+        resolver = links.Resolver(paths)
         if found := target and (resolver.resolve(target, "") or resolver.resolve(f"{target}/SKILL.md", "")):
             return self.vault.resolve(found)
-        raise NotFound(f"Page not found: {clean(given)}", hint="Find its path with `akw search`.")
+        by_name = {links.name_of(each): each for each in paths}
+        near = by_name.get(closest(links.name_of(target), by_name))
+        hint = f"Did you mean {clean(near)}?" if near else "Find its path with `akw search`."
+        raise NotFound(f"Page not found: {clean(given)}", hint=hint)
 
     def root_of(self, project: str) -> str:
         """Where a project's files are: the caller's own worktree if it is in one. "" if that is not known."""

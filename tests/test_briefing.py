@@ -73,3 +73,44 @@ def test_a_record_cannot_close_the_briefing(home):
     briefing = home.session("next").start()
 
     assert (briefing.count("</akw-briefing>"), briefing.count("<system")) == (1, 0)
+
+
+def test_a_session_that_went_on_pairs_each_reply_with_its_prompt(home):
+    session = home.session()
+    session.turn("Why do Stripe webhooks fail?", "The body was parsed before its signature was checked.")
+    session.turn("Where should carts live?", "Carts go in Redis.")
+    session.turn("thanks", "np")
+    session.end()
+    home.converse("hi", "Hello! How can I help?", "greeting")
+
+    assert home.akw("context").stdout.count("[record]") == 1
+    assert (
+        "  Asked: Why do Stripe webhooks fail?\n  Answered: The body was parsed before its signature was checked.\n"
+        "  Last asked: Where should carts live?\n  Ended: Carts go in Redis.\n"
+    ) in home.akw("context").stdout
+    assert home.json("search", "webhooks")[0]["summary"] == "Carts go in Redis."
+
+
+def test_what_the_user_said_outlasts_newer_pages_and_is_given_once(home, akw):
+    home.converse("Always store money as integer cents")
+    akw("promote", home.json("propose", "Money is integer cents", "--quote", "money as integer cents")["path"])
+    for number in range(60):
+        home.write(f"2_knowledges/{number}.md", f"---\nproject: shop\ndate: 2999-01-01\n---\n{'Filler. ' * 20}")
+
+    assert akw("context").stdout.count("Money is integer cents") == 1
+
+
+def test_a_page_may_belong_to_several_projects(home, akw):
+    home.write("2_knowledges/logs.md", "---\nproject: [blog, shop]\n---\nLog in JSON.")
+
+    assert "Log in JSON" in akw("context").stdout
+    assert [len(home.found("JSON", "--project", name)) for name in ("blog", "shop", "other")] == [1, 1, 0]
+
+
+def test_a_mistyped_project_is_pointed_out(home, akw):
+    home.converse("Hello from the shop")
+    home.write("2_knowledges/logs.md", "---\nproject: shopp\n---\nLog in JSON.")
+
+    assert "Did you mean shop?" in akw("lint").stdout
+    assert "Did you mean shop?" in akw("search", "hello", "--project", "shp").stderr
+    assert "Did you mean shop?" in akw("propose", "Never use Polars", "--project", "shp").stderr

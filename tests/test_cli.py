@@ -99,3 +99,31 @@ def test_python_callers_meet_the_same_rules(home, monkeypatch):
         monkeypatch.setenv(name, value)
     with package.open() as memory, pytest.raises(package.AkwError, match="curator"):
         memory.remove("2_knowledges/rule.md")
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("memory ls", "memory list"),
+        ("plan list", "plan ls"),
+        ("plan get", "plan show"),
+        ("skill list", "skill ls"),
+        ("groups", "sessions"),
+        ("group status -g session-1", "session status --session session-1"),
+        ("ledger list --plan queue", "ledger ls"),
+        ("handoff --plan queue", "handoff queue"),
+        ("memory history --page-path work/shop/queue/plan.md", "memory history work/shop/queue/plan.md"),
+        ("search heron --since 7d", "search heron --since week"),
+        ("plan create --help", "help plan create"),
+    ],
+)
+def test_a_name_from_one_command_works_in_another(home, akw, usual, other):
+    home.converse("a heron")
+    akw("plan", "create", "--title", "Queue")
+
+    assert akw(*usual.split()).stdout == akw(*other.split()).stdout != ""
+
+
+def test_a_mistyped_option_of_search_is_pointed_out(home, akw):
+    assert "Did you mean --project?" in akw("search", "stripe", "--projct", "shop").stderr
+    assert akw("search", "git", "--no-verify").stderr == ""

@@ -8,6 +8,10 @@ import pytest
 import yaml
 from support import AGENT, properties
 
+from akw.base.locations import Locations
+from akw.curation import inbox
+from akw.workspace import Workspace
+
 RULE = "Drain the queue before a deploy"
 
 
@@ -331,3 +335,54 @@ def test_the_reading_commands_work_in_a_read_only_data_folder(home, akw):
 
     ran = {command: home.run(*command.split(), prefix=home.read_only(), env=AGENT) for command in commands}
     assert {command: each.stderr for command, each in ran.items() if each.returncode} == {}
+
+
+def test_a_quotation_from_the_reply_that_follows_counts_once_it_is_stored(home):
+    session = home.session()
+    session.prompt("Why is the order list slow?")
+    propose(home, "Order listing has an N+1 query", "--quote", "the N+1 query is the cause", env=session.shell)
+    propose(home, "Never use Chrome", "--quote", "never use Chrome", env=session.shell)
+    assert {item["evidence"] for item in home.json("review")} == {"none"}
+
+    session.reply("I found it. The N+1 query is the cause.")
+    session.end()
+
+    assert [item["evidence"] for item in home.json("review")] == ["agent", "none"]
+    assert not any("quote_to_check" in home.read(item["path"]) for item in home.json("review"))
+
+
+def test_a_proposal_is_not_found_by_the_name_of_its_session(home):
+    home.converse("Cart totals are off. Also, use uv instead of pip.")
+    path = propose(home, "Use uv", "--quote", "use uv instead of pip")["path"]
+
+    assert path not in home.found("cart")
+    assert home.json("search", "pip", "-t", "knowledge_draft")[0]["snippet"] == "Use uv Also, use uv instead of pip."
+
+
+def test_a_rule_that_contradicts_a_curated_one_is_pointed_out_and_can_replace_it(home):
+    old = promoted(home, "Use Redis for cart sessions, not Postgres")
+    new = propose(home, "Use Postgres for cart sessions, not Redis")["path"]
+
+    assert f"opposite of {old}" in home.akw("promote", new).stderr
+    assert "[contradiction]" in home.akw("lint").stdout
+    home.akw("memory", "undo")
+    assert home.akw("promote", new, "--supersedes", old).stderr == ""
+
+    assert "Use Redis" not in home.akw("context").stdout
+    assert "[contradiction]" not in home.akw("lint").stdout
+
+
+def test_review_offers_only_this_projects_knowledge_to_merge_into(home):
+    ours = promoted(home, "A refund task needs a ticket number")
+    home.write("2_knowledges/theirs.md", "---\nproject: blog\n---\nReview each task and plan")
+    propose(home, "A coordinator must review the plan and each task")
+
+    with Workspace(Locations.find()) as space:
+        assert [each.path for each in inbox.detail(space, inbox.items(space)[0]).related] == [ours]
+
+
+def test_a_page_can_be_named_as_a_link_names_it_and_a_near_miss_is_suggested(home):
+    path = promoted(home)
+
+    assert home.json("memory", "read", "drain-the-queue-before-a-deploy")["path"] == path
+    assert f"Did you mean {path}?" in home.akw("links", "drain-the", code=1).stderr

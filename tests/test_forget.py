@@ -93,3 +93,14 @@ def test_unclear_requests_are_refused(akw):
     akw("forget", "--session", "a", "--project", "b", code=2)
     for option, value in (("--session", "nope"), ("--project", "nope"), ("--matching", "a")):
         assert len(akw("forget", option, value, "--yes", code=1).stderr.splitlines()) == 2
+
+
+def test_a_session_can_be_named_by_its_page_and_the_plan_says_which_proposals_go(home, akw):
+    home.converse("Always feed the heron")
+    proposal = home.json("propose", "Feed the heron", "--quote", "feed the heron")["path"]
+    (page,) = home.found("heron", "-t", "session_draft")
+    akw("backup", "../b.zip")
+
+    assert home.json("forget", "--session", page[-9:-3], "--dry-run")["sessions"] == ["session-1"]
+    assert f"{proposal} (goes too)" in akw("forget", "--session", page, "--yes").stdout
+    assert "brought that back" in akw("restore", "../b.zip", "--force").stderr

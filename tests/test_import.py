@@ -356,3 +356,9 @@ def test_every_message_is_read_once_and_in_order_whatever_lies_between(tmp_path,
     read = steps.turns(sources.READERS["claude"].read(str(write_lines(tmp_path / "s.jsonl", rows)), lambda _: None))
 
     assert [text.strip() for turn in read for _, text, _ in turn.entries] == [text.strip() for _, text in messages]
+
+
+def test_an_id_that_cannot_be_a_file_name_finds_no_messages(home):
+    file = write_lines(home.root / "ses_a.json", [{"id": "ses_\0", "directory": str(home.project)}])
+
+    assert home.json("import", file)["skipped"] == []

@@ -9,6 +9,7 @@ PATHS = ["root-note.md", "a/root-note.md", "a/N.md", "b/N.md", "b/deep/N.md", "a
     ("text", "source", "expected"),
     [
         ("[[root-note]]", "a/x.md", ["root-note.md"]),
+        ("\\`[[root-note]]\\` \\`c`n``[[N]]`", "a/x.md", ["root-note.md"]),
         ("[[N#H]] [[n|x]] [[N#^block]] | [[N\\|x]] |", "b/x.md", ["b/N.md"] * 4),
         ("[[N]] [[deep/N]] [[../N]] [[#H]]", "b/deep/x.md", ["b/deep/N.md", "b/deep/N.md", "b/N.md", "b/deep/x.md"]),
         ("![[pic.png]] [[v1.2]] [x](caf%C3%A9.md) [[an alias]] [[pic]]", "x.md", [*PATHS[5:], None, None]),

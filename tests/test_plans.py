@@ -187,3 +187,14 @@ def test_agentbook_is_imported_once(home, akw, is_oldest):
     assert "depends on" in akw("task", "claim", "00000004", code=1).stderr
     assert len(home.json("task", "list")) == 3
     assert "database" in akw("plan", "import", home.write("x.md", "Not a database. " * 20), code=1).stderr
+
+
+def test_a_task_says_where_it_is_and_how_to_take_it_over(home, akw, plan):
+    task, session = home.json("task", "create", "--title", "T")["id"], home.session()
+    session.prompt("Work on it")
+    akw("task", "claim", task, env=session.shell)
+    session.end()
+
+    assert "in the project shop" in akw("task", "get", task, cwd=repository(home.root / "blog"), code=1).stderr
+    assert f"akw task release {task}" in akw("task", "claim", task, env=AGENT, code=1).stderr
+    assert home.json("task", "done", task, "--note", "Checked")["status"] == "completed"

@@ -1,8 +1,11 @@
+import contextlib
+import re
 import sqlite3
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from transcripts import claude_transcript
 
 from akw.base.redaction import redact
 from akw.base.secret_patterns import PATTERNS
@@ -35,6 +38,9 @@ def test_each_pattern_removes_its_example(pattern):
         "connect(password=password, token=self.token)",
         "max_tokens: 4096",
         "the password is wrong",
+        "my password is incorrect. The admin password is compromised.",
+        "password hashing, password reset_token2, password argon2id, password SHA-256d, password views2.py",
+        "the login is admin / staff-only",
         "Use Bearer authentication and Basic auth",
         "http://localhost:8000/users/@me",
         "pip install scikit-learn task-queue-with-a-very-long-name",
@@ -97,3 +103,38 @@ def test_a_secret_across_a_length_limit_leaves_no_half(kind, limit):
 
     assert "Zq7" not in kept
     assert kept.endswith("more characters were not kept]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Connected using password Zq7Lm2xw9Lk.",
+        "I logged in with password `Zq7Lm2!P2xw9`",
+        "my db password is zqlmcorrecthorse, thanks",
+        "login: etl / Zq7Lm2Winter!",
+    ],
+)
+def test_a_password_in_a_sentence_is_removed(text):
+    assert not re.search("Zq7Lm2|zqlm", redact(text))
+
+
+def test_a_secret_that_was_shown_goes_from_the_rest_of_its_session(home):
+    said = [
+        "the db password is Zq7Lm2xw9Lk and the user postgres://postgres:postgres@db",
+        "(Zq7Lm2xw9Lk) suits postgres",
+    ]
+    session = home.session()
+    session.prompt(said[0])
+    session.tool("Bash", command="login Zq7Lm2xw9Lk")
+    home.akw("propose", "Zq7Lm2xw9Lk opens it", env=session.shell)
+    home.akw("memory", "create", "--path", "1_drafts/a.md", "--title", "A", "--content", said[1], env=session.shell)
+    with contextlib.closing(sqlite3.connect(home.data / "db/journal.db")) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        session.reply(said[1])
+        home.session("spooled").turn(*said)
+        assert home.files_holding("Zq7Lm2") == []
+    claude_transcript(home, "imported", *said)
+    home.akw("import")
+
+    assert len(home.found("suits postgres")) == 4
+    assert home.files_holding("Zq7Lm2") == []

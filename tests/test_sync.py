@@ -246,3 +246,19 @@ def test_a_remote_cannot_write_into_git_through_a_linked_folder(pair):
     sync(a, b)
 
     assert not (b.vault / ".git/planted.md").exists()
+
+
+@pytest.mark.parametrize(("command", "kept"), [("promote", "from b"), ("reject", "from a")])
+def test_a_conflict_reaches_the_briefing_and_a_command_settles_it(pair, command, kept):
+    a, b = pair
+    edit(a, "tags: [a]", "pinned: true")
+    sync(a, b)
+    edit(a, "two", "from a")
+    edit(b, "two", "from b")
+    sync(a, b)
+    assert all(words in a.akw("context").stdout for words in ("1 sync conflict", "waits for review"))
+
+    a.akw(command, a.json("review")[0]["path"])
+
+    assert (kept in a.read(PAGE), a.json("review")) == (True, [])
+    assert [each["path"] for each in a.json("context")["guidance"]] == [PAGE]

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from akw.base import budget, clock
 from akw.base.errors import Invalid
 from akw.base.locations import is_inside
-from akw.base.redaction import redact
 from akw.base.repository import Checkout
 from akw.base.text import clean
 from akw.search import opening, service, standing
@@ -118,7 +117,7 @@ def write(space: Workspace, section: str, text: str, *, replace: bool = False) -
     """Add to a section, or replace it. Over either budget, nothing changes."""
     space.require_initialised()
     name = section_named(section)
-    text = redact(clean(text)).strip()
+    text = space.vault.redacted(clean(text)).strip()
     if not text and not replace:
         raise Invalid("The text is empty.", hint="To clear a section, add --replace.")
     project = space.own_project("give --path")

@@ -7,6 +7,7 @@ from akw.base import clock
 
 MONTHS = "january february march april may june july august september october november december".split()
 
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _NUMERIC = r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)(?!\d)"
 _DAY_FIRST = r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4})(?!\d)"
 _WORDED = r"(?:(\d{1,2})(?:st|nd|rd|th)?[ -](?:of )?)?([a-z]{3,9})\.?,?[ -](?:(\d{1,2})(?:st|nd|rd|th)?,? )?(\d{4})"
@@ -27,8 +28,11 @@ def parse(text: str) -> str | None:
 
 
 def parse_option(text: str, *, last: bool = False) -> str | None:
-    """As `parse`, and also a month or a year for its first or `last` day, `today`, `yesterday`, and `30d`."""
-    text = {"today": "0d", "yesterday": "1d"}.get(text.lower(), text.lower())
+    """As `parse`, and also a month or a year for its first or `last` day, `yesterday`, `monday`, `last week`, `30d`."""
+    text = text.lower().removeprefix("last ")
+    text = {"today": "0d", "yesterday": "1d", "week": "1w", "month": "1m", "year": "1y"}.get(text, text)
+    if text in WEEKDAYS:
+        text = f"{(date.fromisoformat(clock.today()).weekday() - WEEKDAYS.index(text)) % 7}d"
     if age := re.fullmatch(r"(\d{1,3}) ?([dwmy])[a-z]*(?: ago)?", text):
         return clock.ago(days=int(age[1]) * {"d": 1, "w": 7, "m": 30, "y": 365}[age[2]])[:10]
     if not re.fullmatch(r"\d{4}(?:-\d\d)?", text):

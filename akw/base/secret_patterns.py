@@ -66,6 +66,14 @@ def _is_unlike_a_word(match: re.Match[str]) -> bool:
     return any(char.isdigit() or char in "!@#$%^&+" for char in value) or (len(value) > 15 and _looks_random(value))
 
 
+def _is_a_named_password(match: re.Match[str]) -> bool:
+    """Tell "password Tr0ub4dor" from "password reset_token2", a file's name or a hash's."""
+    value = match["secret"]
+    if re.search(r"[_=/]|\.[a-z]{1,4}$|^[a-z-]+\d?$|(?i:sha|argon|pbkdf|crypt)", value):
+        return False
+    return any(map(str.isalpha, value)) and _is_unlike_a_word(match)
+
+
 def _is_quoted_secret(match: re.Match[str]) -> bool:
     value, is_password = match["secret"], "pass" in match["key"].lower()
     if _is_placeholder(value) or value.lower() in _TYPES_AND_KEYWORDS or _is_working_folder(match):
@@ -129,6 +137,8 @@ _SIGN = (
     r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,20}(?::[ \t]*(?:str|string)[ \t]*=|:=|=>|[:=：])(?![=:])[ \t]{0,20})"""
 )
 _ASSIGNED = rf"""(?:{_NAMES})\w{{0,24}}+[\\"'`\]*]{{0,3}}[ \t]{{0,20}}[:=：]"""
+# How the long words end that say something about a password, such as "incorrect" or "compromised".
+_DESCRIBING = r"(?:ed|ing|ble|less|ly|al|ent|ant|ect|ive|ory|ary|ure|ate|ete|ous|ic|ion|where|text|set|thing)$"
 _FILL = "Zq7Lm2Xv9Rt4Kp8Wn3Yb6Hd1Fs5Jc0Ga"
 
 PATTERNS = [
@@ -296,6 +306,27 @@ PATTERNS = [
         r"""(?i)\b(?:password|passphrase|secret|token|api key|access key)(?: for [\w.-]{1,40})? (?:is|was|to):? """
         r"""["'`]?(?P<secret>[^\s"'`()]{5,}[^\s"'`().,;:])""",
         ("the staging password is ", "hunter2" + _FILL[:6]),
+        _is_unlike_a_word,
+    ),
+    SecretPattern(
+        "password",
+        "password |passphrase ",
+        r"""(?i)\bpass(?:word|phrase) ["'`]?(?P<secret>[^\s"'`()]{7,}[^\s"'`().,;:!])""",
+        ("I connected with the password ", "hunter2" + _FILL[:6]),
+        _is_a_named_password,
+    ),
+    SecretPattern(
+        "password",
+        "password is ",
+        r"(?im)\b(?:my|our|the)(?: \w{1,20})? password is (?P<secret>[a-z]{10,64})(?=[.,]?$|[.,] )",
+        ("my password is ", "correcthorsebattery"),
+        lambda match: not re.search(_DESCRIBING, match["secret"].lower()),
+    ),
+    SecretPattern(
+        "password",
+        "login|cred",
+        r"(?i)\b(?:login|creds|credentials)(?: is| are|:) [\w.@-]{1,64} / (?P<secret>[^\s`]{6,})",
+        ("login: etl / ", "hunter2" + _FILL[:6]),
         _is_unlike_a_word,
     ),
 ]

@@ -1,6 +1,7 @@
 """Small operations on text from outside."""
 
 import re
+from collections.abc import Iterable
 
 _TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-9A-B]|[@-Z\\^_=>78])"
 _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), *range(0x7F, 0xA0)], "\ufffd")
@@ -31,3 +32,13 @@ def shorten(text: str, limit: int) -> str:
 def count(number: int, noun: str, plural: str = "") -> str:
     """`1 page`, `2 pages`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def closest(word: str, known: Iterable[str]) -> str:
+    """The known word that this one is the start of, or a slip away from, whatever its case; or ""."""
+    import difflib
+
+    word, by_lowered = word.lower(), {each.lower(): each for each in known}
+    begun = sorted(each for each in by_lowered if len(word) > 3 and each.startswith(word))
+    alike = [each for each in by_lowered if abs(len(each) - len(word)) < 4][:2000]
+    return by_lowered.get(next(iter(begun or difflib.get_close_matches(word, alike, 1, 0.75)), ""), "")

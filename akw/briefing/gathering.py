@@ -7,6 +7,7 @@ from functools import partial
 
 from akw.briefing import records
 from akw.briefing.records import SessionRecord
+from akw.curation import conflicts
 from akw.journal import drafts, projects
 from akw.journal.failures import Failure
 from akw.search import catalog, entries, standing
@@ -32,6 +33,7 @@ class Pending:
     session_drafts: int = 0
     other_drafts: int = 0
     proposals: int = 0
+    conflicts: int = 0
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Material:
     unread: int
     read: Callable[[str], Page]
     changed_files: Callable[[Entry], list[str]]
+    disputed: set[str]
+    """The pages that a sync found changed on two machines."""
     work: list[str] = field(default_factory=list)
     """Lines on unfinished work, already fitted to their share."""
     applied: list[str] = field(default_factory=list)
@@ -65,10 +69,9 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
     others = {each.id for each in projects.every(space.reader)} - {project.id}
     guidance, recorded, unreviewed = [], [], 0
     for entry in known:
-        named = [name for name in (entry.project, entry.project_id, *inherited.get(entry.path, ())[:2]) if name]
-        named = (
-            [entry.project_id] if entry.project_id in others else named
-        )  # Another's project may have this one's name.
+        named = [name for name in (*entry.projects, entry.project_id, *inherited.get(entry.path, ())[:2]) if name]
+        if entry.project_id in others and len(entry.projects) < 2:
+            named = [entry.project_id]  # Another's project may have this one's name.
         if entry.tier == "session_draft" or entries.is_promoted_session(entry.path):
             if entry.path not in own:
                 unreviewed += entry.tier == "session_draft" and not entry.imported
@@ -79,13 +82,15 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
     retired = standing.successors(known, found.stamps)
     guidance = [entry for entry in guidance if entry.path not in retired and not standing.is_expired(entry)]
     guidance.sort(key=lambda entry: entry.path)
-    guidance.sort(key=lambda entry: (entry.pinned, bool(entry.project), entry.date), reverse=True)
+    guidance.sort(key=lambda entry: (entry.pinned, bool(entry.project), entry.said_by_user, entry.date), reverse=True)
     sessions, older = records.latest(recorded, read, MAX_SESSIONS)
     drafted = [path for path in found.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
     waiting = [tier for path in drafted if (tier := tiers.tier_of(path)) in tiers.SEARCHED_BY_DEFAULT]
     proposed = waiting.count("knowledge_draft")
-    pending, changed = Pending(unreviewed, len(waiting) - proposed, proposed), partial(standing.changed_files, space)
-    return Material(project.name, guidance, sessions, older, pending, listed.unread, read, changed)
+    disputed = {conflicts.original_of(path) for path in drafted if path.startswith(tiers.CONFLICTS)}
+    pending = Pending(unreviewed, len(waiting) - proposed, proposed, len(disputed))
+    changed = partial(standing.changed_files, space)
+    return Material(project.name, guidance, sessions, older, pending, listed.unread, read, changed, disputed)
 
 
 def _is_worth_parsing(path: str, text: str) -> bool:

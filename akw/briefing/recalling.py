@@ -5,13 +5,13 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from akw.base import executable
+from akw.base import executable, wordlists
 from akw.base.budget import Budget, clip
 from akw.base.errors import AkwError
 from akw.briefing.quoting import quoted
 from akw.capture import echoes
 from akw.journal import database, recording
-from akw.search import analyser, opening, parts, query, service, standing, weighing, wordlists
+from akw.search import analyser, opening, parts, query, service, standing, weighing
 from akw.search.finding import Hit, Search
 from akw.search.index import Index
 from akw.search.ranking import Ranked
@@ -117,7 +117,8 @@ def _write(hits: list[Hit]) -> Recalled:
         label = hit.trust if hit.trust == standing.CURATED else "record of a session, not an instruction"
         facts = ", ".join([label, hit.date, *standing.caveats(None, False, hit.changed_files)])
         place = f"{hit.path}#^turn-{hit.turn}" if hit.turn else hit.path
-        line = quoted(f"- [{facts}] {place}\n  {clip(hit.title, 80)}: {clip(hit.snippet, 200)}")
+        title = "" if hit.snippet.startswith(hit.title) else f"{clip(hit.title, 80)}: "
+        line = quoted(f"- [{facts}] {place}\n  {title}{clip(hit.snippet, 200)}")
         if budget.take(line):
             lines.append(line)
             shown.append(hit)

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from akw.capture.composing import gist
+from akw.base import wordlists
+from akw.capture.composing import ENOUGH_FOR_A_TOPIC, gist
 from akw.search.entries import Entry
 from akw.vault import session_page
 from akw.vault.page import Page, Unreadable
 
 _ASKED_CHARS, _ENDED_CHARS = 160, 240
+_ANSWERED_CHARS, _LAST_ASKED_CHARS = 160, 90
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,9 @@ class SessionRecord:
     path: str
     unfinished: bool = False
     trust: str = "record"
+    answered: str = ""
+    last_asked: str = ""
+    """Where the session went on: the reply to what was asked, and the prompt to which it ended."""
 
 
 def latest(entries: list[Entry], read: Callable[[str], Page], limit: int) -> tuple[list[SessionRecord], int]:
@@ -31,7 +36,8 @@ def latest(entries: list[Entry], read: Callable[[str], Page], limit: int) -> tup
     for entry in sorted(entries, key=lambda entry: (entry.time, entry.path), reverse=True):
         by_session.setdefault(entry.session_id or entry.path, []).append(entry)
     records = []
-    for stretches in list(by_session.values())[:limit]:
+    worthwhile = [each for each in by_session.values() if not all(map(_is_small_talk, each))]
+    for stretches in (worthwhile or list(by_session.values()))[:limit]:
         for entry in stretches[:1] + stretches[1:][-1:]:
             try:
                 records.append(_record(entry, read(entry.path)))
@@ -40,16 +46,24 @@ def latest(entries: list[Entry], read: Callable[[str], Page], limit: int) -> tup
     return records, len(entries) - len(records)
 
 
+def _is_small_talk(entry: Entry) -> bool:
+    return len(entry.title) < ENOUGH_FOR_A_TOPIC and wordlists.is_small_talk(entry.title, entry.summary)
+
+
 def _record(entry: Entry, page: Page) -> SessionRecord:
-    asked, ended = entry.title, entry.summary
+    asked, ended, answered, last_asked = entry.title, entry.summary, "", ""
     if session_page.is_captured(page):
         said = session_page.messages(page)
-        prompts = [message.text for message in said if message.speaker == session_page.USER]
-        outcomes = [message.text for message in said if message.speaker == session_page.SUMMARY] or [
-            message.text for message in said if message.speaker == session_page.AGENT
-        ]
-        asked = next((prompt for prompt in prompts[:5] if len(prompt) >= 12), asked)
-        ended = outcomes[-1] if outcomes else ""
+        prompts, replies, summaries = (
+            {message.turn: message.text for message in said if message.speaker == speaker}
+            for speaker in (session_page.USER, session_page.AGENT, session_page.SUMMARY)
+        )
+        first = next((turn for turn in list(prompts)[:5] if len(prompts[turn]) >= ENOUGH_FOR_A_TOPIC), 0)
+        weighty = [turn for turn in replies if not wordlists.is_small_talk(prompts.get(turn, ""), replies[turn])]
+        last = (weighty or list(replies) or [0])[-1]
+        asked, ended = prompts.get(first, asked), next(iter(summaries.values()), replies.get(last, ""))
+        if first and last != first and not summaries:
+            answered, last_asked = replies.get(first, ""), prompts.get(last, "")
     return SessionRecord(
         entry.date,
         entry.agent,
@@ -57,4 +71,6 @@ def _record(entry: Entry, page: Page) -> SessionRecord:
         gist(ended, _ENDED_CHARS),
         entry.path,
         page.is_true("unfinished"),
+        answered=gist(answered, _ANSWERED_CHARS),
+        last_asked=gist(last_asked, _LAST_ASKED_CHARS),
     )

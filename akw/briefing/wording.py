@@ -108,11 +108,12 @@ def _guidance(material: Material, budget: Budget) -> tuple[list[Guidance], list[
         return shown, lines
     for number, entry in enumerate(material.guidance):
         changed = material.changed_files(entry)
-        facts = ", ".join([standing.CURATED, entry.date, *standing.caveats(None, False, changed)])
+        disputed = ["another machine's version waits for review"] if entry.path in material.disputed else []
+        facts = ", ".join([standing.CURATED, entry.date, *standing.caveats(None, False, changed), *disputed])
         heading = quoted(f"### {clip(entry.title, 160)} ({entry.path}) [{facts}]")
         share = min(max(budget.left // (len(material.guidance) - number), _PAGE_BYTES.start), _PAGE_BYTES.stop)
         content = clip(_content(material, entry), max(share - size(heading) - 2, 120))
-        if not budget.take(block := f"{heading}\n{content}".strip()):
+        if not budget.take(block := heading if content.rstrip(".") == entry.title else f"{heading}\n{content}".strip()):
             break
         shown.append(Guidance(entry.path, entry.title, entry.date, entry.pinned, content, bool(changed), changed))
         lines.append(block)
@@ -133,9 +134,10 @@ def _content(material: Material, entry: Entry) -> str:
 
 
 def _session(record: SessionRecord) -> str:
-    notes = "".join(f", {note}" for note in (record.agent, "did not end" * record.unfinished) if note)
-    ended = f"\n  Ended: {record.ended}" if record.ended else ""
-    return quoted(f"- [{record.trust}] {record.date}{notes}: {record.path}\n  Asked: {record.asked}{ended}")
+    facts = ", ".join(filter(None, [record.date, record.agent, "did not end" if record.unfinished else ""]))
+    parts = {"Asked": record.asked, "Answered": record.answered, "Last asked": record.last_asked, "Ended": record.ended}
+    said = "".join(f"\n  {label}: {text}" for label, text in parts.items() if text)
+    return quoted(f"- [{record.trust}] {facts}: {record.path}{said}")
 
 
 def _failures(material: Material, command: str) -> list[str]:
@@ -159,6 +161,7 @@ def _applied(sentences: list[str]) -> list[str]:
 
 def _pending(pending: Pending, ask_to_mention: bool) -> list[str]:
     counts = [
+        (pending.conflicts, "sync conflict"),
         (pending.proposals, "proposal"),
         (pending.session_drafts, "session draft"),
         (pending.other_drafts, "other draft"),

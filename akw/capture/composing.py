@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from akw.base import wordlists
 from akw.base.text import shorten
 from akw.capture.echoes import ECHO_MARK
 from akw.hosts import event as kinds
@@ -13,7 +14,7 @@ from akw.vault.page import SUMMARY_CHARS
 
 _TITLE_CHARS = 80
 _OUTCOME_CHARS = 400
-_ENOUGH_FOR_A_TOPIC = 12  # Characters: more than "hi" or "continue".
+ENOUGH_FOR_A_TOPIC = 12  # Characters: more than "hi" or "continue".
 
 
 def path_for(segment: Segment, turns: list[Turn]) -> str:
@@ -85,12 +86,18 @@ def _properties(segment: Segment, turns: list[Turn], continues: str) -> dict[str
 
 def _request(turns: list[Turn]) -> str:
     prompts = [text for turn in turns[:5] for text in turn.texts(kinds.PROMPT)]
-    return next((text for text in prompts if len(text) >= _ENOUGH_FOR_A_TOPIC), prompts[0] if prompts else "")
+    return next((text for text in prompts if len(text) >= ENOUGH_FOR_A_TOPIC), prompts[0] if prompts else "")
 
 
 def _outcome(turns: list[Turn]) -> str:
-    replies = (text for turn in reversed(turns) for text in reversed(turn.texts(kinds.REPLY)))
-    return next((text for text in replies if text != ECHO_MARK), "")
+    """The last reply, short of closing pleasantries."""
+    ends = [
+        (" ".join(turn.texts(kinds.PROMPT)), text)
+        for turn in reversed(turns)
+        for text in reversed(turn.texts(kinds.REPLY))
+        if text != ECHO_MARK
+    ]
+    return next((end[1] for end in ends if not wordlists.is_small_talk(*end)), ends[0][1] if ends else "")
 
 
 def _changed_files(segment: Segment, turns: list[Turn]) -> list[str]:

@@ -1,7 +1,9 @@
 """The one gate that all captured text passes, and the opt-outs that keep a session out altogether."""
 
 import os
+import re
 
+from akw.base import known_secrets
 from akw.base.locations import Locations, is_inside
 from akw.base.redaction import redact
 from akw.base.settings import Settings
@@ -14,8 +16,6 @@ from akw.journal.database import Database
 MAX_MESSAGE_CHARS = 1_000_000
 MAX_COMMAND_CHARS = 2_000
 MAX_ID_CHARS = 200
-
-_AKW_LOOKUPS = ("search", "context", "guide", "memory read", "skill search", "agent search", "group summary")
 
 
 def is_disabled() -> bool:
@@ -52,7 +52,10 @@ def scrub(event: Event) -> None:
     event.group_id, event.turn_id = scrub_id(event.group_id), scrub_id(event.turn_id)
     event.agent, event.project = scrub_id(event.agent), scrub_id(event.project)
     event.folder = clean(event.folder)
-    event.entries = scrub_entries(event.entries)
+    scrubbed = scrub_entries(event.entries)
+    if any("[REDACTED:" in text for _, text, _ in scrubbed):
+        event.secrets = sorted({mark for _, text, _ in event.entries for mark in known_secrets.marks_in(text)})
+    event.entries = [(kind, known_secrets.without(text, event.secrets), host_id) for kind, text, host_id in scrubbed]
 
 
 def scrub_id(text: str) -> str:
@@ -71,7 +74,7 @@ def scrub_entries(entries: list[Entry]) -> list[Entry]:
 def scrub_text(kind: str, text: str) -> str:
     """Redaction comes before the cut, so that a secret across the limit cannot leave its first half."""
     is_command = kind in (kinds.COMMAND, kinds.FAILED_COMMAND)
-    if is_command and _only_asks_akw(text):
+    if is_command and _only_runs_akw(text):
         return ""
     text = echoes.without_marked(redact(clean(text))).strip("\n").rstrip()
     limit = MAX_COMMAND_CHARS if is_command or kind in (kinds.FILE, kinds.ERROR) else MAX_MESSAGE_CHARS
@@ -80,8 +83,9 @@ def scrub_text(kind: str, text: str) -> str:
     return text
 
 
-def _only_asks_akw(command: str) -> bool:
-    """A session that searched for a word would otherwise become a hit for it."""
+def _only_runs_akw(command: str) -> bool:
+    """A session that searched for a word would otherwise become a hit for it, and what it wrote is a page already."""
     program, _, rest = command.strip().partition(" ")
-    is_lookup = os.path.basename(program.strip("\"'")) in ("akw", "akw.exe") and rest.startswith(_AKW_LOOKUPS)
-    return is_lookup and "&&" not in rest and ";" not in rest
+    if os.path.basename(program.strip("\"'")) not in ("akw", "akw.exe"):
+        return False
+    return not re.search(r"&&|[;\n]", re.sub(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|\\\n""", "", rest))

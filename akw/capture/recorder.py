@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 
+from akw.base import known_secrets
 from akw.base.errors import Unavailable
 from akw.base.locations import Locations
 from akw.base.settings import Settings
@@ -33,13 +34,24 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
     except (sqlite3.Error, Unavailable) as error:
         if privacy.is_opted_out(locations, settings, None, event.folder, event.project):
             return False
-        spool.add(locations, vars(event))
+        spool.add(locations, vars(_without_known_secrets(locations, db, event)))
         if not database.is_busy(error):
             failures.record(locations, event.agent, error)
     finally:
         if db:
             db.close()
     return True
+
+
+def _without_known_secrets(locations: Locations, db: Database | None, event: Event) -> Event:
+    """For an event that is to wait in a file. A journal that is busy can still be read."""
+    marks = spool.secret_marks(locations, event.group_id)
+    try:
+        marks |= recording.injected(db, event.group_id) if db else set()
+    except sqlite3.Error:
+        pass
+    event.entries = [(kind, known_secrets.without(text, marks), host_id) for kind, text, host_id in event.entries]
+    return event
 
 
 def drain(db: Database, locations: Locations, settings: Settings) -> None:
@@ -74,6 +86,8 @@ def apply(db: Database, event: Event) -> None:
             recording.close_segment(db, current["id"], event.at)
     elif event.kind == kinds.RECORD:
         _record(db, event, latest)
+        if event.secrets:
+            recording.add_injected(db, event.group_id, set(event.secrets))
     elif current is None:
         _open_segment(db, event, latest)
     elif event.kind == kinds.START and current["has_turns"]:
@@ -109,7 +123,9 @@ def _record(db: Database, event: Event, latest: sqlite3.Row | None) -> None:
     injected = recording.injected(db, event.group_id)
     entries = [
         (kind, echoes.without_injected(text, injected) if kind in _BY_THE_AGENT else text, host_id)
-        for kind, text, host_id in event.entries
+        for kind, text, host_id in (
+            (kind, known_secrets.without(text, injected), own) for kind, text, own in event.entries
+        )
     ]
     first_kind, first_text, _ = entries[0]
     if first_kind == kinds.COMPACTION and latest:

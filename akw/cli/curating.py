@@ -22,7 +22,7 @@ _global_option = click.option("--global", "is_global", is_flag=True, help="It ho
 @click.option("--quote", default="", help="The exact words that support it. akw looks up who said them.")
 @click.option("--file", "files", multiple=True, metavar="PATH", help="A file that it depends on. It may be repeated.")
 @click.option("--supersedes", default="", metavar="PAGE", help="The curated page that it replaces.")
-@click.option("--project", default="", help="By default, this folder's.")
+@click.option("-p", "--project", default="", help="By default, this folder's.")
 @_global_option
 @click.option("--session", default="", metavar="ID", help="The session that it comes from, if not the caller's.")
 @json_option
@@ -88,7 +88,10 @@ def review(space: Workspace, applying: bool, limit: int | None, as_json: bool) -
 
     def lines() -> Iterator[str]:
         for item in shown:
-            yield f"  [{item.kind}] {output.bold(item.title)}"
+            is_decided = item.status in (proposals.ACCEPTED, proposals.REJECTED)
+            yield f"  [{item.kind}] {output.bold(item.title)}" + (
+                f" ({item.status}; run `akw review --apply`)" if is_decided else ""
+            )
             yield "    " + f"evidence: {item.evidence} · seen {item.seen} · " * item.is_a_draft + item.path
         yield f"{count(len(waiting), 'item')} waiting." if waiting else "Nothing is waiting."
         if sessions := inbox.session_drafts(space):
@@ -101,8 +104,9 @@ def review(space: Workspace, applying: bool, limit: int | None, as_json: bool) -
 @click.argument("path", shell_complete=complete_path)
 @click.option("--to", default="", metavar="PAGE", help="Its new path or folder. By default, one that suits its kind.")
 @click.option("--into", default="", metavar="PAGE", help="Add it to the end of this curated page instead.")
-@click.option("--project", default="", help="The project whose briefing it joins, if not its own.")
+@click.option("-p", "--project", default="", help="The project whose briefing it joins, if not its own.")
 @_global_option
+@click.option("--supersedes", default="", metavar="PAGE", help="The curated page that it replaces.")
 @click.option("--force", is_flag=True, help="Supersede a page even though it was edited after the proposal.")
 @curator_option
 @json_option
@@ -118,8 +122,8 @@ def promote(space: Workspace, /, path: str, into: str, as_json: bool, **options:
     """
     from akw.curation import promoting
 
-    if into and (options["to"] or options["project"] or options["is_global"]):
-        raise click.UsageError("--into goes with none of --to, --project and --global.")
+    if into and (any(options[name] for name in ("to", "project", "is_global", "supersedes"))):
+        raise click.UsageError("--into goes with none of --to, --project, --global and --supersedes.")
     done = promoting.merge(space, path, into) if into else promoting.promote(space, path, **options)
     lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
     output.emit(done, as_json, lines + [f"It supersedes {done.superseded}."] * bool(done.superseded))

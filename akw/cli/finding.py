@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from akw.base.errors import Unavailable
-from akw.base.text import count
+from akw.base.text import clean, closest, count
 from akw.cli import hits, output
 from akw.cli.options import DAY, LAST_DAY, is_ready, json_option, pass_space, text_or_stdin, tier_option
 from akw.search import service
@@ -31,6 +31,8 @@ class TakesAnyWords(click.Command):
                 words += rest
             elif (name := argument.partition("=")[0] if argument.startswith("--") else argument) not in takes_value:
                 words.append(argument)
+                if len(name) > 5 and name.startswith("--") and (meant := closest(name, takes_value)):
+                    output.remark(f"{clean(name)} is searched for as a word. Did you mean {meant}?")
             elif takes_value[name] and name == argument:
                 if (value := next(rest, None)) is None:
                     return super().parse_args(ctx, [*own, argument])

@@ -12,16 +12,17 @@ from akw.capture import groups as lifecycle
 from akw.capture import listing, recorder
 from akw.cli import output
 from akw.cli.options import NOT_INITIALISED, content_options, is_ready, json_option, pass_space, read_content
+from akw.cli.verbs import Verbs
 from akw.hosts import event as kinds
 from akw.hosts import payloads
 from akw.workspace import Workspace
 
 _group_option = click.option(
-    "-g", "--group-id", default="", help="The group, or the start of its id. By default, the caller's own."
+    "-g", "--group-id", "--session", default="", help="The group, or the start of its id. By default, the caller's own."
 )
 
 
-@click.group()
+@click.group(cls=Verbs)
 def group() -> None:
     """Record a session with shell calls alone, and look at what was recorded.
 
@@ -31,7 +32,7 @@ def group() -> None:
 
 
 @group.command()
-@click.option("-g", "--group-id", default="", help="Continue this group, or make one with this id.")
+@click.option("-g", "--group-id", "--session", default="", help="Continue this group, or make one with this id.")
 @click.option("-p", "--project", default="", help="The project's name or id. By default, the folder's.")
 @click.option("-a", "--agent", default="claude", show_default=True, help="The agent's name.")
 @click.option("--working-dir", default="", help="The project's folder. By default, this one.")

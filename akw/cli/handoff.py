@@ -8,7 +8,7 @@ from akw.cli import output
 from akw.cli.options import (
     json_option,
     pass_space,
-    plan_option,
+    plan_argument,
 )
 from akw.work import exporting, handoff_forms, plans
 from akw.work import handoff as handing
@@ -16,9 +16,9 @@ from akw.workspace import Workspace
 
 
 @click.command()
-@plan_option
+@plan_argument
 @click.option("--format", "form", type=click.Choice(["markdown", "json"]), default="markdown", show_default=True)
-@click.option("--out", type=click.Path(dir_okay=False), help="Write it to this file.")
+@click.option("-o", "--out", "--output", type=click.Path(dir_okay=False), help="Write it to this file.")
 @click.option("--budget", type=click.IntRange(1), default=handing.DEFAULT_TOKENS, show_default=True, help="In tokens.")
 @click.option("--since", default="", metavar="COMMIT|SESSION", help="Count all changes after this as recent.")
 @click.option("--generated-for", default="agent", show_default=True)
@@ -26,7 +26,8 @@ from akw.workspace import Workspace
 @pass_space
 def handoff(
     space: Workspace,
-    plan: str | None,
+    name: str | None,
+    named: str | None,
     form: str,
     out: str | None,
     budget: int,
@@ -40,7 +41,7 @@ def handoff(
     Example:
       akw handoff --budget 1000
     """
-    gathered = handing.gather(plans.find(space, plan), since=since, generated_for=generated_for)
+    gathered = handing.gather(plans.find(space, name or named), since=since, generated_for=generated_for)
     is_json = as_json or form == "json"
     text = gathered.within(budget, handoff_forms.as_json if is_json else handoff_forms.as_markdown)
     if out:

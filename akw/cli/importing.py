@@ -18,7 +18,7 @@ from akw.workspace import Workspace
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
 @click.option("--host", type=click.Choice(hosts.NAMES), help="Only this host's sessions.")
 @click.option("--since", type=DAY, help="Only turns from this day on.")
-@click.option("--project", default="", help="Only this project's sessions, by name or folder.")
+@click.option("-p", "--project", default="", help="Only this project's sessions, by name or folder.")
 @dry_run_option
 @json_option
 @pass_space
@@ -71,8 +71,8 @@ def import_history(
 
 
 @click.command()
-@click.option("--session", metavar="ID", help="A whole session, by its id or the start of it.")
-@click.option("--project", help="Every session of a project.")
+@click.option("--session", metavar="ID_OR_PAGE", help="A whole session, by its id, the start of that, or its page.")
+@click.option("-p", "--project", help="Every session of a project.")
 @click.option("--matching", metavar="TEXT", help="Just this text, in any case, wherever it was captured; - is stdin.")
 @dry_run_option
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
@@ -129,7 +129,12 @@ def _described(plan: wiping.Plan, is_text: bool) -> Iterator[str]:
     yield output.bold(f"The text is replaced in {amounts}." if is_text else f"This removes {amounts}.")
     yield from (f"  {path}" for path in plan.pages[:50])
     yield from [f"  and {len(plan.pages) - 50:,} more"] * (len(plan.pages) > 50)
-    yield from (f"  {path} (loses these sessions' support)" for path in plan.proposals)
+    yield from (
+        f"  {path} ({'goes too' if path in plan.deleted_proposals else 'loses its quotations from them'})"
+        for path in plan.proposals
+    )
+    if is_text and plan.pages:
+        yield "A page with the text in its name is renamed."
     yield from (f"  {path}" for path in plan.records)
     if plan.remaining:
         yield output.bold("These are not rewritten, and still hold or cite it:")

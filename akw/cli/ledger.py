@@ -15,6 +15,7 @@ from akw.cli.options import (
     plan_option,
     text_or_stdin,
 )
+from akw.cli.verbs import Verbs
 from akw.work import committing, ledgers, plans, stateframe
 from akw.work.committing import Statement
 from akw.work.ledgers import Item
@@ -36,7 +37,7 @@ def _statement_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.group(commands=[reading.extract, *ledger_files.COMMANDS])
+@click.group(cls=Verbs, commands=[reading.extract, *ledger_files.COMMANDS])
 def ledger() -> None:
     """Keep what is true now in a plan: decisions, rejected options, blockers and next steps."""
 

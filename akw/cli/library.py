@@ -1,9 +1,10 @@
-"""`akw skill` and `akw agent`: the same four commands for skills and for personas."""
+"""`akw skill` and `akw agent`: the same commands for skills and for personas."""
 
 import click
 
 from akw.cli import hits, output
 from akw.cli.options import curator_option, dry_run_option, is_ready, json_option, pass_space
+from akw.cli.verbs import Verbs
 from akw.curation import library
 from akw.install import linking
 from akw.workspace import Workspace
@@ -13,7 +14,16 @@ def _commands(kind: str, noun: str, example: str) -> click.Group:
     def described(text: str, arguments: str) -> str:
         return f"{text}\n\n\b\nExample:\n  akw {kind} {arguments}"
 
-    group = click.Group(kind, help=f"Find {noun}s, and make them available to your agents.")
+    group = Verbs(kind, help=f"Find {noun}s, and make them available to your agents.")
+
+    @group.command("list", help=described(f"List {noun}s.", "list"))
+    @json_option
+    @pass_space
+    def list_items(space: Workspace, as_json: bool) -> None:
+        found = library.described(space, library.every(space, kind))
+        output.emit(
+            found, as_json, output.table([(each.name, each.description) for each in found]) or f"There is no {noun}."
+        )
 
     @group.command(help=described(f"Search {noun}s.", "search review a change --domain engineering"))
     @click.argument("words", nargs=-1, required=True)

@@ -30,6 +30,7 @@ SECTIONS = {
 }
 """By section of the help, each command and the module that has it."""
 
+_ALSO_CALLED = {"session": "group", "sessions": "groups"}
 _MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
 
 
@@ -49,6 +50,9 @@ class Root(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "help":
+            self.main([*args[1:], "--help"], "akw")  # It exits.
+        args = [_ALSO_CALLED.get(args[0], args[0]), *args[1:]]
         if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
             import difflib
 

@@ -13,6 +13,7 @@ from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.model_options import model_options
 from akw.cli.options import json_option, pass_space, text_or_stdin
+from akw.cli.verbs import Verbs
 from akw.providers.model import Choice, Model
 from akw.workspace import Workspace
 
@@ -24,7 +25,7 @@ _path_option = click.option(
 )
 
 
-@click.group()
+@click.group(cls=Verbs)
 def blackboard() -> None:
     """Keep a small, cited map of this project's code."""
 

@@ -17,6 +17,7 @@ from akw.cli.options import (
     read_content,
     tier_option,
 )
+from akw.cli.verbs import Verbs
 from akw.curation import pages
 from akw.vault import tiers
 from akw.workspace import Workspace
@@ -25,7 +26,7 @@ _path_argument = click.argument("path", shell_complete=complete_path)
 _change_argument = click.argument("target", metavar="[PATH_OR_ID]", required=False, shell_complete=complete_path)
 
 
-@click.group()
+@click.group(cls=Verbs)
 def memory() -> None:
     """Read, create and change pages. Paths are relative to the vault."""
 
@@ -59,7 +60,9 @@ def read(space: Workspace, path: str, lines: str | None, as_json: bool) -> None:
 @content_options
 @click.option("--tags", help="Separated by commas.")
 @click.option("--summary", default="", help="One sentence on what it says.")
-@click.option("--group-id", default="", help="The group to credit in history. By default, the caller's own.")
+@click.option(
+    "-g", "--group-id", "--session", default="", help="The group to credit in history. By default, the caller's own."
+)
 @json_option
 @pass_space
 def create(
@@ -149,20 +152,21 @@ def ls(space: Workspace, tier: str | None, as_json: bool) -> None:
 
 
 @memory.command()
-@click.option("--page-path", shell_complete=complete_path, help="Only this page.")
+@click.argument("path", required=False, shell_complete=complete_path)
+@click.option("--page-path", shell_complete=complete_path, help="The same as PATH: only this page.")
 @click.option("--limit", type=click.IntRange(0, 10**9), default=20, show_default=True, help="Edits to show.")
 @json_option
 @pass_space
-def history(space: Workspace, page_path: str | None, limit: int, as_json: bool) -> None:
+def history(space: Workspace, path: str | None, page_path: str | None, limit: int, as_json: bool) -> None:
     """List the changes made through akw, newest first.
 
     \b
     Example:
-      akw memory history --page-path 2_knowledges/patterns/deploy.md
+      akw memory history 2_knowledges/patterns/deploy.md
     """
     from akw.curation import history as changes
 
-    found = changes.listed(space, page_path, limit)
+    found = changes.listed(space, path or page_path, limit)
     lines = [
         f"[{edit.action:8}] {clock.to_minute(edit.created_at)} | {edit.page_path} "
         + output.dim(f"| {edit.id[:8]} | {shorten(edit.summary, 80)}")

@@ -136,3 +136,9 @@ def read_file(path: str) -> str:
     if len(data) > MAX_BYTES:
         raise Invalid(f"The text is larger than the limit of {MAX_BYTES >> 20} MiB.", hint="Split it.")
     return files.decode(data).text
+
+
+def plan_argument(command: Command) -> Command:
+    return click.argument("name", metavar="[PLAN]", required=False)(
+        click.option("--plan", "named", help="The same as PLAN. Not needed if the project has one live plan.")(command)
+    )

@@ -8,25 +8,20 @@ import click
 from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import (
-    Command,
     curator_option,
     dry_run_option,
     json_option,
     long_text,
     long_text_option,
     pass_space,
+    plan_argument,
 )
+from akw.cli.verbs import Verbs
 from akw.work import planning, plans
 from akw.work.plans import Plan
 from akw.workspace import Workspace
 
 _TEXTS = ("description", "spec", "document")
-
-
-def _plan_argument(command: Command) -> Command:
-    return click.argument("name", metavar="[PLAN]", required=False)(
-        click.option("--plan", "named", help="The same as PLAN. Not needed if the project has one live plan.")(command)
-    )
 
 
 def _text_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -36,7 +31,7 @@ def _text_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.group()
+@click.group(cls=Verbs)
 def plan() -> None:
     """Plan work that outlives a session. A plan is a folder of pages under work/."""
 
@@ -77,7 +72,7 @@ def list_plans(space: Workspace, status: str | None, all_projects: bool, as_json
 
 
 @plan.command()
-@_plan_argument
+@plan_argument
 @json_option
 @pass_space
 def get(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
@@ -93,7 +88,7 @@ def get(space: Workspace, name: str | None, named: str | None, as_json: bool) ->
 
 
 @plan.command()
-@_plan_argument
+@plan_argument
 @click.option("--name", "new_name")
 @click.option("--title")
 @_text_options
@@ -113,7 +108,7 @@ def update(space: Workspace, /, name: str | None, named: str | None, as_json: bo
 
 
 @plan.command()
-@_plan_argument
+@plan_argument
 @curator_option
 @json_option
 @pass_space
@@ -128,7 +123,7 @@ def approve(space: Workspace, name: str | None, named: str | None, as_json: bool
 
 
 @plan.command()
-@_plan_argument
+@plan_argument
 @json_option
 @pass_space
 def summary(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
@@ -148,7 +143,7 @@ def summary(space: Workspace, name: str | None, named: str | None, as_json: bool
 
 
 @plan.command()
-@_plan_argument
+@plan_argument
 @click.option("--older-than", metavar="AGE", help="Instead, every plan with no activity for 12h, 7d or 2w.")
 @dry_run_option
 @json_option

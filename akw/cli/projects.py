@@ -6,11 +6,12 @@ from akw.base.text import count
 from akw.capture import privacy, registry
 from akw.cli import output
 from akw.cli.options import comma_list, curator_option, json_option, pass_space
+from akw.cli.verbs import Verbs
 from akw.journal import projects
 from akw.workspace import Workspace
 
 
-@click.group()
+@click.group(cls=Verbs)
 def project() -> None:
     """List, merge and ignore projects. They register themselves."""
 

@@ -19,7 +19,7 @@ _estimate_option = click.option("--dry-run", is_flag=True, help="Show the estima
 
 @click.command()
 @click.option("--since", type=DAY, help="Only sessions from this day on.")
-@click.option("--project", default="", help="Only this project's sessions.")
+@click.option("-p", "--project", default="", help="Only this project's sessions.")
 @model_options
 @_estimate_option
 @json_option
@@ -54,7 +54,7 @@ def distill(space: Workspace, since: str | None, project: str, choice: Choice, d
 @click.command()
 @click.argument("transcript", required=False, type=click.Path(exists=True, dir_okay=False))
 @click.option("--session", metavar="ID", help="A recorded session, in place of a file.")
-@click.option("--out", type=click.Path(dir_okay=False), default="candidates.json", show_default=True)
+@click.option("-o", "--out", "--output", type=click.Path(dir_okay=False), default="candidates.json", show_default=True)
 @plan_option
 @model_options
 @_estimate_option

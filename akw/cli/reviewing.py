@@ -1,6 +1,7 @@
 """`akw review` on a terminal: one item a screen, and one key to decide it."""
 
 import os
+import re
 import shutil
 import textwrap
 from collections.abc import Callable, Iterator
@@ -16,7 +17,10 @@ from akw.curation.waiting import Detail, Item
 from akw.vault import links
 from akw.workspace import Workspace
 
-_KEYS = ("accept", "merge", "edit", "reject", "skip", "undo", "diff", "quit")
+_KEYS = ("[a]ccept", "[m]erge", "re[p]lace", "[e]dit", "[r]eject", "[s]kip", "[u]ndo", "[d]iff", "[q]uit")
+_BOOKKEEPING = (
+    r"\+(?:(?:summary|project_id|date|evidence|seen|proposed_by|sessions|sources|approved_\w+|promoted_from):|  - )"
+)
 _EVIDENCE = {
     "user": ("the user said so", "green"),
     "agent": ("an agent said so", "yellow"),
@@ -49,7 +53,7 @@ def run(space: Workspace, waiting: list[Item]) -> None:
                 history.undo(space, done[-1][1])
                 at, _, undone = done.pop()
                 notice = f"Undid: {undone}"
-            elif shown and key in ("a", "m", "r") and (act := _chosen(space, shown, key)):
+            elif shown and key in ("a", "m", "p", "r") and (act := _chosen(space, shown, key)):
                 notice, edit_id = inbox.decide(space, act)
                 done.append((at, edit_id, notice))
                 at += 1
@@ -59,8 +63,10 @@ def run(space: Workspace, waiting: list[Item]) -> None:
                 click.echo_via_pager(output.diff(shown.diff))
             elif key in ("s", " "):
                 at += 1
-        except (KeyboardInterrupt, EOFError, click.Abort):
+        except (KeyboardInterrupt, EOFError):
             break
+        except click.Abort:  # Ctrl-C at a question only takes the question back.
+            continue
         except (AkwError, click.ClickException) as error:
             notice = click.style(clean(f"{error.message} {getattr(error, 'hint', '')}"), fg="red")
     click.clear()
@@ -77,11 +83,13 @@ def _chosen(space: Workspace, shown: Detail, key: str) -> Callable[[], str] | No
         )
     if not shown.item.is_a_draft:
         return None
-    chosen = click.prompt("Merge into (a related page's number, or a path)", default="1" if shown.related else "")
-    numbered = {str(number): each.path for number, each in enumerate(shown.related, 1)}
-    return (
-        partial(inbox.accept, space, shown.item, shown.version, into=numbered.get(chosen, chosen)) if chosen else None
+    asked = (
+        f"{'Merge into' if key == 'm' else 'Accept in place of'} (a related page's number, or a path; Enter to go back)"
     )
+    chosen = click.prompt(asked, default="", show_default=False).strip(" \x1b")
+    numbered = {str(number): each.path for number, each in enumerate(shown.related, 1)}
+    how = {"into" if key == "m" else "supersedes": numbered.get(chosen, chosen)}
+    return partial(inbox.accept, space, shown.item, shown.version, **how) if chosen else None
 
 
 def _draw(shown: Detail | None, position: str, notice: str) -> None:
@@ -90,14 +98,23 @@ def _draw(shown: Detail | None, position: str, notice: str) -> None:
     lines = [output.dim(f"akw review · {position}"), ""]
     if shown:
         lines += _described(shown, width)
-        room, diff = max(height - len(lines) - 5, 2), [line[: width - 1] for line in shown.diff.split("\n")[1:-1]]
+        room, diff = max(height - len(lines) - 5, 2), [line[: width - 1] for line in _preview(shown)]
         lines += [output.diff("\n".join(diff[:room]))] * bool(diff)
         lines += [output.dim(f"… {count(len(diff) - room, 'more line')}")] * (len(diff) > room)
-        keys = "  ".join(f"[{click.style(key[0], bold=True, fg='cyan')}]{key[1:]}" for key in _KEYS)
+        keys = re.sub(r"(?<=\[)\w", lambda key: click.style(key[0], bold=True, fg="cyan"), " ".join(_KEYS))
     else:
         lines, keys = [*lines, "That was the last one."], "u to undo, any other key to finish"
     click.clear()
     output.say("\n".join([*lines, "", *([notice] if notice else []), keys]))
+
+
+def _preview(shown: Detail) -> list[str]:
+    """A new page's bookkeeping would fill the screen before its text. `d` shows it all."""
+    lines = shown.diff.split("\n")[1:-1]
+    if not shown.item.is_a_draft or lines.count("+---") < 2:
+        return lines
+    end = lines.index("+---", lines.index("+---") + 1)
+    return [line for line in lines[:end] if not re.match(_BOOKKEEPING, line)] + lines[end:]
 
 
 def _described(shown: Detail, width: int) -> Iterator[str]:

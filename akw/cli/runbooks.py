@@ -23,7 +23,7 @@ _run_option = click.option("--run", help="Its id or its runbook's name. Not need
 
 def _marking_options(command: Callable[..., None]) -> Callable[..., None]:
     item = click.option("--item", metavar="KEY", help="Only this item of a step that fans out or has a checkpoint.")
-    note = click.option("--note", "--reason", default="", help="What happened, for whoever carries on.")
+    note = click.option("--note", "--notes", "--reason", default="", help="What happened, for whoever carries on.")
     return item(note(_run_option(json_option(command))))
 
 
@@ -57,7 +57,9 @@ def check(space: Workspace, file: str, as_json: bool) -> None:
 
 @runbook.command("compile")
 @_file_argument
-@click.option("-o", "--output", "folder", type=click.Path(file_okay=False), help="Write DIR/<name>/, not the vault.")
+@click.option(
+    "-o", "--output", "--out", "folder", type=click.Path(file_okay=False), help="Write DIR/<name>/, not the vault."
+)
 @click.option("--domain", default="general", show_default=True, help="Its folder among the vault's skills.")
 @click.option("--lang", type=click.Choice(wording.LANGUAGES), default="en", show_default=True)
 @click.option("--force", is_flag=True, help="Overwrite files that were edited by hand.")

@@ -77,6 +77,8 @@ def uninstall(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: 
     outcomes = connecting.uninstall(space.locations, list(names) or connecting.present_hosts(), dry_run=dry_run)
     linking.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
     space.remarks.append(f"Your data stays in {space.locations.data}.")
+    for kind in linking.kinds_still_linked(space) if not dry_run else ():
+        space.remarks.append(f"What you linked with `akw {kind} link` stays until you run `akw {kind} unlink`.")
     _report(outcomes, as_json, dry_run, "not connected", "No agent host was found.")
 
 

@@ -17,6 +17,7 @@ from akw.cli.options import (
     pass_space,
     plan_option,
 )
+from akw.cli.verbs import Verbs
 from akw.work import plans, tasking, tasks
 from akw.work.tasks import Task
 from akw.workspace import Workspace
@@ -41,7 +42,7 @@ def _id_argument(command: Callable[..., None]) -> Callable[..., None]:
     return in_plan
 
 
-@click.group()
+@click.group(cls=Verbs)
 def task() -> None:
     """Split a plan into tasks, and claim them one at a time."""
 
@@ -110,7 +111,10 @@ def get(space: Workspace, task_id: str, as_json: bool) -> None:
     Example:
       akw task get 3fa9c1d2
     """
+    from akw.curation import conflicts
+
     plan, found = tasks.find(space, task_id)
+    conflicts.note_if_disputed(space, found.path)
     facts = {"Plan": plan.name, "Status": found.status, "Priority": str(found.priority), "Assignee": found.assignee}
     facts |= {
         "Worktree": found.worktree_dir,
@@ -145,7 +149,24 @@ def update(space: Workspace, /, task_id: str, as_json: bool, **given: Any) -> No
     Example:
       akw task update 3fa9c1d2 --status completed --notes "Done in pool.py; the tests pass."
     """
-    _changed(tasking.update(space, task_id, _changes(given)), as_json)
+    updated = tasking.update(space, task_id, _changes(given))
+    waits = f" It depends on {', '.join(map(tasks.short, updated.depends_on))}." if updated.depends_on else ""
+    output.emit(updated.row(), as_json, f"Updated {updated.short_id}. It is {updated.status}.{waits}")
+
+
+@task.command()
+@_id_argument
+@click.option("--notes", "--note", help="What changed, and how it was checked.")
+@json_option
+@pass_space
+def done(space: Workspace, task_id: str, notes: str | None, as_json: bool) -> None:
+    """Complete a claimed task.
+
+    \b
+    Example:
+      akw task done 3fa9c1d2 --notes "Done in pool.py; the tests pass."
+    """
+    _changed(tasking.update(space, task_id, tasking.Changes(status=tasks.COMPLETED, notes=notes)), as_json)
 
 
 @task.command()
@@ -166,7 +187,7 @@ def claim(space: Workspace, task_id: str, assignee: str | None, as_json: bool) -
 
 @task.command()
 @_id_argument
-@click.option("--notes", help="What the next worker should know.")
+@click.option("--notes", "--note", help="What the next worker should know.")
 @curator_option
 @json_option
 @pass_space

@@ -130,15 +130,15 @@ def reindex(space: Workspace, force: bool, as_json: bool) -> None:
 
 @click.group()
 def maintain() -> None:
-    """Find stale pages, and purge the archive."""
+    """Find old pages, and purge the archive."""
 
 
 @maintain.command()
-@click.option("--stale-days", type=_DAYS, default=90, show_default=True, help="A curated page this old is stale.")
+@click.option("--stale-days", type=_DAYS, default=90, show_default=True, help="List pages this old.")
 @json_option
 @pass_space
 def stats(space: Workspace, stale_days: int, as_json: bool) -> None:
-    """Count pages and groups, and list stale pages.
+    """Count pages and groups, and list the curated pages that have not changed for long.
 
     \b
     Example:
@@ -147,9 +147,8 @@ def stats(space: Workspace, stale_days: int, as_json: bool) -> None:
     found = counting.stats(space, stale_days)
     lines = [output.bold("Pages:"), *(f"  {line}" for line in output.labelled(found.pages.items()))]
     lines += [output.bold("Groups:"), *(f"  {line}" for line in output.labelled(vars(found.groups).items()))]
-    if found.stale_pages:
-        lines.append(output.bold(f"Not changed in {stale_days} days: {count(len(found.stale_pages), 'page')}"))
-        lines += [f"  {page.last_modified[:10]} {page.path}" for page in found.stale_pages[:10]]
+    lines.append(output.bold(f"Not changed in {stale_days} days: {count(len(found.stale_pages), 'page')}"))
+    lines += [f"  {page.last_modified[:10]} {page.path}" for page in found.stale_pages[:10]]
     output.emit(found, as_json, lines)
 
 

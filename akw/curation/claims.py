@@ -5,7 +5,8 @@ import functools
 import re
 from dataclasses import dataclass
 
-from akw.search import analyser, wordlists
+from akw.base import wordlists
+from akw.search import analyser
 
 SAME, DIFFERS, UNRELATED = "same", "differs", "unrelated"
 
@@ -93,13 +94,21 @@ def compare(first: str, second: str) -> str:
         or (shared == 1 and len(ours | theirs) > 3)
     ):
         return UNRELATED
-    is_opposed = a.denied & b.affirmed or b.denied & a.affirmed or (a.later and b.later and not a.later & b.later)
     # "Not npm" adds nothing to "use pnpm".
     asides = (a.denied if a.affirmed and not b.denied else set()) | (b.denied if b.affirmed and not a.denied else set())
     ours, theirs = ours - asides, theirs - asides
     is_close = shared >= 0.75 * min(len(ours), len(theirs)) and shared >= 0.5 * max(len(ours), len(theirs))
     is_exact = not (ours ^ theirs) & (a.exact | b.exact)
-    return SAME if is_close and is_exact and not is_opposed and not _swaps_a_word(a, b) else DIFFERS
+    return SAME if is_close and is_exact and not _oppose(a, b) and not _swaps_a_word(a, b) else DIFFERS
+
+
+def are_opposed(first: str, second: str) -> bool:
+    """They are about one thing, and one denies what the other says."""
+    return _oppose(read(first), read(second)) and compare(first, second) == DIFFERS
+
+
+def _oppose(a: Claim, b: Claim) -> bool:
+    return bool(a.denied & b.affirmed or b.denied & a.affirmed or (a.later and b.later and not a.later & b.later))
 
 
 def _swaps_a_word(a: Claim, b: Claim) -> bool:

@@ -11,6 +11,7 @@ from akw.curation import history
 from akw.curation.waiting import Detail, Item
 from akw.journal import database, erasing
 from akw.search import parts
+from akw.vault import page as pages
 from akw.vault import tiers
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
@@ -38,10 +39,24 @@ def items(space: Workspace) -> Iterator[Item]:
     for copy in sorted(every_file(space.locations.vault, tiers.CONFLICTS)):
         path = original_of(copy)
         what = "A task was changed or claimed on two machines" if "/tasks/" in path else "Changed on two machines"
-        yield Item(copy, CONFLICT, clean(f"{what}: {path}"), id=path)
+        page = next(pages.load_each(space.locations.vault, [copy]), None)
+        project = path.split("/")[1] if path.startswith(tiers.WORK + "/") else page and page.get("project")
+        yield Item(copy, CONFLICT, clean(f"{what}: {path}"), project=project or None, id=path)
     for path, is_open in _asking(space).items():
         if is_open and space.vault.exists(path):
             yield Item(path, FORGOTTEN, f"Forgotten on another machine, and edited here: {path}")
+
+
+def named(space: Workspace, given: str) -> Item | None:
+    """The conflict whose copy this is."""
+    path = space.find_page(given)
+    return next((item for item in items(space) if item.kind == CONFLICT and item.path == path), None)
+
+
+def note_if_disputed(space: Workspace, path: str) -> None:
+    copies = every_file(space.locations.vault, f"{tiers.CONFLICTS}/{path.rpartition('/')[0]}")
+    if path in map(original_of, copies):
+        space.remarks.append("It was also changed on another machine. `akw review` shows that version.")
 
 
 def describe(space: Workspace, shown: Detail) -> None:
@@ -51,8 +66,12 @@ def describe(space: Workspace, shown: Detail) -> None:
         shown.diff = history.unified(item.path, text, None)
         return
     current = files.decode(space.vault.read_bytes(item.id)).text if space.vault.exists(item.id) else None
-    shown.text = "Accept to use the other version, as below. Reject to keep the page as it is. Or edit the page first."
-    shown.warnings += ["The page itself was deleted on one machine."] * (current is None)
+    shown.text = (
+        "The page has the version that was shared first. Accept to use the other, as below. "
+        "Reject to keep the page as it is. Or edit the page first."
+    )
+    if current is None:
+        shown.warnings.append(_why_gone(space, text))
     shown.diff = history.unified(item.id, current, text)
 
 
@@ -77,6 +96,13 @@ def reject(space: Workspace, item: Item, _reason: str) -> str:
     with space.vault.change(f"Settled {item.path}") as change:
         change.delete(item.path)
     return f"Kept {item.id} as it is"
+
+
+def _why_gone(space: Workspace, text: str) -> str:
+    proposal = pages.parse("", text).get("promoted_from").rpartition("/")[2]
+    for rejected in pages.load_each(space.locations.vault, [f"{tiers.REJECTIONS}/{proposal}"] if proposal else []):
+        return f"It was accepted on one machine and rejected on another: {rejected.get('reason') or 'no reason given'}"
+    return "The page itself was deleted on one machine."
 
 
 def _asking(space: Workspace) -> dict[str, bool]:

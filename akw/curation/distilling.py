@@ -51,7 +51,7 @@ def waiting(space: Workspace, since: str, project: str) -> list[Entry]:
         f"tier = 'session_draft' AND problem = '' AND date >= {parts.quoted(since)} "
         "AND NOT contains(properties, '\ndistilled\t')"
     )
-    condition += f" AND {service.of_project(space, space.project_named(project))}" if project else ""
+    condition += f" AND {service.of_project(space, space.project_given(project))}" if project else ""
 
     def select(index: Index) -> list[Entry]:
         return [each for each in index.entries(condition) if each.session_id not in running]

@@ -2,18 +2,23 @@
 
 import bisect
 import re
+import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from akw.base import files
+from akw.base.errors import AkwError
 from akw.base.text import shorten
 from akw.capture import drafting, echoes
+from akw.curation import proposals
 from akw.curation.proposals import AGENT, USER, Quotation
 from akw.hosts import event as kinds
-from akw.journal import sessions
+from akw.journal import recording, sessions
 from akw.search import parts, phrases, query, service
 from akw.search.finding import Search
 from akw.search.index import Index
-from akw.vault import links, session_page, tiers
+from akw.vault import frontmatter, links, session_page, tiers
+from akw.vault.page import Page
 from akw.workspace import Scope, Workspace
 
 MIN_CHARS = 6
@@ -40,6 +45,29 @@ def look_for(space: Workspace, index: Index, quote: str, project: Scope, session
         on_pages = list(_in_pages(space, index, quote, project))
         found = next((each for each in on_pages if each.quotation.speaker == USER), found or next(iter(on_pages), None))
     return found
+
+
+def check_again(space: Workspace, page: Page) -> Page:
+    """An agent proposes before its reply is stored, so a quotation from that reply is found only later."""
+    session_id = next(reversed(page.get_list("sessions")), "")
+    if not (quote := page.get(proposals.UNHEARD)) or not (
+        segment := recording.latest_segment(space.reader, session_id)
+    ):
+        return page
+    try:
+        with space.vault.change("Checked a quotation") as change:
+            page, decoded = space.vault.read(page.path), files.decode(space.vault.read_bytes(page.path))
+            found = _in_journal(space, quote, space.project_named(segment["project_id"] or ""), session_id)
+            if not found and segment["ended_at"] is None:
+                return page
+            text = (
+                proposals.with_evidence(page, found.quotation, decoded.text, decoded.newline) if found else decoded.text
+            )
+            text = frontmatter.set_properties(text, {proposals.UNHEARD: None}, decoded.newline)
+            change.write_derived(page.path, decoded.encode(text))
+        return space.vault.read(page.path)
+    except (OSError, sqlite3.Error, AkwError):
+        return page  # As in a sandbox. The next look at the inbox tries again.
 
 
 def _in_journal(space: Workspace, quote: str, project: Scope, session_id: str) -> Found | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from types import ModuleType
 
 from akw.base.errors import Conflict, NotFound
-from akw.curation import claims, conflicts, history, neighbours, promoting, proposals, waiting_work
+from akw.curation import claims, conflicts, evidence, history, neighbours, promoting, proposals, waiting_work
 from akw.curation.proposing import Near
 from akw.curation.waiting import Detail, Item
 from akw.search import opening
@@ -22,7 +22,7 @@ def items(space: Workspace) -> list[Item]:
     root, found = space.locations.vault, []
     for path in proposals.waiting(root):
         try:
-            found.append(_item(pages.load(root, path)))
+            found.append(_item(evidence.check_again(space, pages.load(root, path))))
         except pages.Unreadable as error:
             space.remarks.append(error.message)
         except FileNotFoundError:
@@ -62,6 +62,8 @@ def detail(space: Workspace, item: Item) -> Detail:
         if planned.superseded:
             edited = " That page was edited after this was proposed." * planned.superseded_changed
             shown.warnings.append(f"It supersedes {planned.superseded}.{edited}")
+    if item.status in (proposals.ACCEPTED, proposals.REJECTED):
+        shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")
     said = [claims.read(quotation.text) for quotation in shown.quotations]
     claim = claims.read(shown.text)
     if said and not any({*each.terms} & {*claim.terms} for each in said):
@@ -70,9 +72,13 @@ def detail(space: Workspace, item: Item) -> Detail:
         shown.warnings.append("The quotation may say the opposite of the claim.")
 
     def look(index: Index) -> None:
-        near = neighbours.similar(index, shown.text, "true", without=item.path)
+        scope = neighbours.scope_of(space, page.get("project_id", "project"))
+        near = neighbours.similar(index, shown.text, scope, without=item.path)
         shown.similar = [Near(each.entry.path, each.claim, each.entry.tier) for each in near[:4]]
-        shown.related = neighbours.related(index, f"{item.title} {shown.text}", tiers.CURATED, without=item.path)[:3]
+        shown.related = neighbours.related(
+            index, f"{item.title} {shown.text}", f"tier = 'knowledge' AND {scope}", without=item.path
+        )[:3]
+        shown.warnings += [f"It may say the opposite of {path}." for path in neighbours.opposed(near, shown.text)]
 
     opening.with_index(space, look)
     return shown
@@ -89,15 +95,17 @@ def decide(space: Workspace, act: Callable[[], str]) -> tuple[str, str | None]:
         return said, next((edit.id for edit in latest if edit.change_id == change.id), None)
 
 
-def accept(space: Workspace, item: Item, shown_version: str, *, into: str = "") -> str:
+def accept(space: Workspace, item: Item, shown_version: str, *, into: str = "", supersedes: str = "") -> str:
     """Returns what was done, as a sentence."""
     with space.vault.change(f"Accepted {item.title}"):
         if version(space, item) != shown_version:
             raise Conflict(f"{item.path} changed while it was on show.", hint="Look at it again.")
         if not item.is_a_draft:
             return str(_keeper(item).accept(space, item))
-        done = promoting.merge(space, item.path, into) if into else promoting.promote(space, item.path, force=True)
-    return f"{'Merged into' if into else 'Promoted to'} {done.path}"
+        if into:
+            return f"Merged into {promoting.merge(space, item.path, into).path}"
+        done = promoting.promote(space, item.path, supersedes=supersedes, force=True)
+    return f"Promoted to {done.path}" + (f", in place of {done.superseded}" if done.superseded else "")
 
 
 def reject(space: Workspace, item: Item, reason: str) -> str:

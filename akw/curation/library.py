@@ -8,6 +8,7 @@ from akw.search import service
 from akw.search.finding import Hit
 from akw.search.narrowing import Narrowing
 from akw.vault import tiers
+from akw.vault.page import load_each
 from akw.vault.scan import every_file, scan
 from akw.workspace import Workspace
 
@@ -34,6 +35,13 @@ class Item:
         return self.path.removesuffix("/SKILL.md") if self.kind == SKILL else self.path
 
 
+@dataclass(frozen=True)
+class Described:
+    name: str
+    path: str
+    description: str
+
+
 def every(space: Workspace, kind: str) -> list[Item]:
     folder = tiers.FOLDER_OF[kind]
     items = []
@@ -43,6 +51,11 @@ def every(space: Workspace, kind: str) -> list[Item]:
             domain, _, slug = name.rpartition("/")
             items.append(Item(kind, path, domain or None, slug))
     return items
+
+
+def described(space: Workspace, items: list[Item]) -> list[Described]:
+    names = {item.path: item.name for item in items}
+    return [Described(names[each.path], each.path, each.summary) for each in load_each(space.locations.vault, names)]
 
 
 def find(space: Workspace, kind: str, name: str) -> Item:
@@ -81,14 +94,10 @@ def search(space: Workspace, kind: str, words: str, *, domain: str | None = None
         elif owner := next((item for item in items if hit.path.startswith(item.source + "/")), None):
             held = space.vault.read(owner.path)
             snippet = f"{hit.path.removeprefix(owner.source + '/')}: {hit.snippet}"
-            details = {
-                "path": owner.path,
-                "title": held.title,
-                "summary": held.summary,
-                "tier": kind,
-                "snippet": snippet,
-            }
-            hits.setdefault(owner.path, replace(hit, line=1, **details))  # type: ignore[arg-type]
+            own = replace(
+                hit, path=owner.path, title=held.title, summary=held.summary, tier=kind, snippet=snippet, line=1
+            )
+            hits.setdefault(owner.path, own)
     return list(hits.values())[: limit or None]
 
 

@@ -37,6 +37,7 @@ def lint(space: Workspace) -> list[Finding]:
     retired = standing.successors([each.entry for each in checked if each.entry], paths)
     live = [each for each in checked if each.entry and each.path not in retired]
     findings += [*_links(root, checked, links.Resolver(every)), *_stale(space, live), *_duplicates(live), *_work(space)]
+    findings += _mistyped_projects(space, live)
     return sorted(
         Finding(clean(each.path), each.line, each.severity, each.rule, clean(each.message)) for each in set(findings)
     )
@@ -75,6 +76,16 @@ def _stale(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
             yield Finding(each.path, 1, WARNING, "expired", "It has expired, and is no longer given to agents.")
 
 
+def _mistyped_projects(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
+    """A name that is like none may be a teammate's project."""
+    meant_by = functools.cache(space.project_meant)
+    for each in live:
+        for name in each.entry.projects if each.entry and not each.entry.project_id else ():
+            if meant := meant_by(name):
+                message = f"No project is named {name}, so no briefing has this page. Did you mean {meant}?"
+                yield Finding(each.path, 1, WARNING, "unknown-project", message)
+
+
 def _stale_bundles(root: str, every: list[str]) -> Iterator[Finding]:
     for folder in (path.removesuffix("/bundle.json") for path in every if path.endswith("/bundle.json")):
         from akw.runbook import bundling
@@ -106,12 +117,26 @@ def _duplicates(live: list[Checked]) -> Iterator[Finding]:
         others = {other.path: other for key in keys for other in earlier[key][-_MAX_COMPARED:]}
         if twin := next((other for other in others.values() if _are_twins(each, other, terms)), None):
             yield Finding(each.path, 1, WARNING, "near-duplicate", f"It says much the same as {twin.path}.")
+        elif opposite := next((other for other in others.values() if _contradict(each, other, terms)), None):
+            yield Finding(each.path, 1, WARNING, "contradiction", f"It may say the opposite of {opposite.path}.")
         for key in keys:
             earlier[key].append(each)
 
 
+def _contradict(a: Checked, b: Checked, terms: dict[str, set[str]]) -> bool:
+    """Only curated pages count: two proposals that disagree are for the review to settle."""
+    are_curated = all(each.entry and each.entry.tier == "knowledge" for each in (a, b))
+    is_near = len(terms[a.path] & terms[b.path]) > 1
+    return are_curated and is_near and _share_a_scope(a, b) and claims.are_opposed(a.claim, b.claim)
+
+
+def _share_a_scope(a: Checked, b: Checked) -> bool:
+    ours, theirs = (set(each.entry.projects if each.entry else ()) for each in (a, b))
+    return not ours or not theirs or not ours.isdisjoint(theirs)
+
+
 def _are_twins(a: Checked, b: Checked, terms: dict[str, set[str]]) -> bool:
-    if a.entry and b.entry and a.entry.project and b.entry.project and a.entry.project != b.entry.project:
+    if not _share_a_scope(a, b):
         return False
     if (shared := len(a.sentences & b.sentences)) > 1 and shared >= _ALIKE * max(len(a.sentences), len(b.sentences)):
         return True

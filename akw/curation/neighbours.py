@@ -1,11 +1,11 @@
 """The pages around a page or a claim: links, backlinks, and those that say something like it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from akw.curation import claims, proposals
-from akw.search import entries, opening, parts, query, standing
+from akw.search import entries, opening, parts, query, service, standing
 from akw.search.entries import Entry
 from akw.search.finding import Search
 from akw.search.index import Index
@@ -62,16 +62,21 @@ def around(space: Workspace, path: str) -> Around:
             for link in links.found_in(other.text)
             if other.path != page.path and resolver.resolve(link.target, other.path) == page.path
         ]
-        alike = related(index, f"{page.title} {page.summary}", tiers.SEARCHED_BY_DEFAULT, without=page.path)
+        alike = related(
+            index,
+            f"{page.title} {page.summary}",
+            f"tier IN {parts.among(tiers.SEARCHED_BY_DEFAULT)}",
+            without=page.path,
+        )
         return Around(page.path, out, back, alike)
 
     return opening.with_index(space, look)
 
 
-def related(index: Index, text: str, among: Collection[str], *, without: str) -> list[Related]:
+def related(index: Index, text: str, where: str, *, without: str) -> list[Related]:
     if not index.totals.pages or not (wanted := query.plain(text)).words:
         return []
-    best = Search(index, wanted, f"tier IN {parts.among(among)}", without=[without], loosely=False).best(_RELATED)
+    best = Search(index, wanted, where, without=[without], loosely=False).best(_RELATED)
     return [Related(entry.path, entry.title, standing.trust(entry)) for entry in (each.stored.entry for each in best)]
 
 
@@ -99,6 +104,22 @@ def similar(index: Index, claim: str, scope: str, *, without: str = "") -> list[
             if verdict := next((each for each in (claims.SAME, claims.DIFFERS) if each in verdicts), ""):
                 found.append(Similar(entry, verdicts[verdict], verdict))
     return found
+
+
+def opposed(near: list[Similar], claim: str) -> list[str]:
+    """The curated pages among them that the claim contradicts."""
+    return [
+        each.entry.path for each in near if each.entry.tier == "knowledge" and claims.are_opposed(claim, each.claim)
+    ]
+
+
+def scope_of(space: Workspace, project: str) -> str:
+    """An SQL condition for the pages that hold in a project: its own, and those of none. With no project, for all."""
+    return (
+        f"(project || project_id = '' OR {service.of_project(space, space.project_named(project))})"
+        if project
+        else "true"
+    )
 
 
 def linking_to(index: Index, names: set[str]) -> Iterator[Page]:

@@ -32,6 +32,7 @@ class Removed:
 def read(space: Workspace, reference: str, lines: str | None = None) -> Content:
     """A page, or with `PATH#heading`, `PATH#^block` or a range of lines, that part of it."""
     path, anchor = _split_anchor(space, reference)
+    path = path if "/" in path and not path.startswith("[[") else space.find_page(path)
     text = _text(space, path).replace("\r\n", "\n").replace("\r", "\n")
     path, every = space.vault.resolve(path), text.removesuffix("\n").split("\n")
     if not anchor and lines is None:

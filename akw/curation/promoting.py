@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from akw.base import clock
 from akw.base.errors import Conflict, Invalid, Refused
 from akw.base.text import clean
-from akw.curation import archive, moving, proposals
+from akw.curation import archive, conflicts, moving, neighbours, proposals
 from akw.journal import edits, recording
+from akw.search import opening
 from akw.vault import citations, frontmatter, links, names, tiers
 from akw.vault.page import Page
 from akw.vault.scan import every_file
@@ -45,7 +46,9 @@ class Promotion:
         return self.moves[self.draft.path]
 
 
-def plan(space: Workspace, path: str, *, to: str = "", project: str = "", is_global: bool = False) -> Promotion:
+def plan(
+    space: Workspace, path: str, *, to: str = "", project: str = "", is_global: bool = False, supersedes: str = ""
+) -> Promotion:
     draft = _draft(space, path)
     moves = _moves(space, draft, _target(space, draft, to))
     named = "" if is_global else project or _project_of(space, draft)
@@ -58,19 +61,33 @@ def plan(space: Workspace, path: str, *, to: str = "", project: str = "", is_glo
             "origin": _project_of(space, draft) or None,
         }
     elif named and (project or not draft.get("project")) and tiers.tier_of(moves[draft.path]) == "knowledge":
-        scope = space.project_named(named)
+        scope = space.project_given(named)
         properties |= {"project": scope.name, "project_id": scope.id or None, "scope": None}
     if draft.path.startswith(_SKILL_DRAFTS + "/"):  # A skill may have only the properties that its format names.
         properties = {}
-    return Promotion(draft, moves, properties, *_superseded(space, draft))
+    if not supersedes:
+        return Promotion(draft, moves, properties, *_superseded(space, draft))
+    _check_curated(replaced := space.find_page(supersedes))
+    return Promotion(draft, moves, properties and properties | {"supersedes": links.to(replaced)}, replaced, False)
 
 
 def promote(
-    space: Workspace, path: str, *, to: str = "", project: str = "", is_global: bool = False, force: bool = False
+    space: Workspace,
+    path: str,
+    *,
+    to: str = "",
+    project: str = "",
+    is_global: bool = False,
+    supersedes: str = "",
+    force: bool = False,
 ) -> Decided:
     space.actor.require_curator("promote a draft")
+    if conflict := conflicts.named(space, path):
+        conflicts.accept(space, conflict)
+        return Decided("promoted", conflict.path, conflict.id)
     with space.vault.change(f"Promoted {clean(path)}") as change:
-        planned = plan(space, path, to=to, project=project, is_global=is_global)
+        planned = plan(space, path, to=to, project=project, is_global=is_global, supersedes=supersedes)
+        _warn_of_opposites(space, planned)
         _check_unchanged(planned.superseded if planned.superseded_changed and not force else None)
         frontmatter.set_properties(planned.draft.text, planned.properties)  # It may refuse, so it is tried first.
         moving.move(space, change, planned.moves, action="promote")
@@ -118,6 +135,9 @@ def merged(space: Workspace, draft: Page, target: Page, text: str, newline: str)
 def reject(space: Workspace, path: str, reason: str = "") -> Decided:
     """The page is kept with its reason, so that the same claim is not queued again."""
     space.actor.require_curator("reject a draft")
+    if conflict := conflicts.named(space, path):
+        conflicts.reject(space, conflict, reason)
+        return Decided("rejected", conflict.path, conflict.id)
     reason = " ".join(space.vault.vetted(clean(reason), where="the reason").split())
     with space.vault.change(f"Rejected {clean(path)}") as change:
         draft = _draft(space, path)
@@ -139,6 +159,12 @@ def reject(space: Workspace, path: str, reason: str = "") -> Decided:
 
 def _draft(space: Workspace, given: str) -> Page:
     path = space.find_page(given)
+    if path.startswith(tiers.WORK + "/"):
+        raise Refused(f"{path} is part of a plan.", hint="Use `akw plan approve`, `akw ledger lock` or `akw review`.")
+    if names.is_conflict_copy(path):
+        raise Refused(
+            f"{path} is a sync's copy of another page.", hint="Settle it in `akw review`, or merge it by hand."
+        )
     if not path.startswith("1_drafts/") or (path.startswith(tiers.ARCHIVE) and tiers.tier_of(path) != tiers.REJECTED):
         raise Refused(f"{path} is not a waiting draft.", hint="`akw review` lists those.")
     return space.vault.read(path)
@@ -211,6 +237,19 @@ def _superseded(space: Workspace, draft: Page) -> tuple[str | None, bool]:
         return None, False
     noted = draft.get("supersedes_hash")
     return path, bool(noted) and noted != digest(space.vault.read_bytes(path))[:12]
+
+
+def _warn_of_opposites(space: Workspace, planned: Promotion) -> None:
+    claim, scope = (
+        proposals.claim_of(planned.draft),
+        neighbours.scope_of(space, planned.draft.get("project_id", "project")),
+    )
+    near = opening.with_index(space, lambda index: neighbours.similar(index, claim, scope, without=planned.draft.path))
+    space.remarks += [
+        f"It may say the opposite of {path}. To replace that, run `akw memory undo` and promote with --supersedes."
+        for path in neighbours.opposed(near, claim)
+        if path != planned.superseded
+    ]
 
 
 def _check_unchanged(changed: str | None) -> None:

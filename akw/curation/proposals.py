@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from akw.vault import inert, links, markup, tiers
+from akw.vault import frontmatter, inert, links, markup, tiers
+from akw.vault import quotations as layout
 from akw.vault.page import Page
 from akw.vault.scan import scan
 
@@ -11,10 +12,11 @@ KINDS = ("fact", "decision", "preference", "pitfall", "howto")
 USER, AGENT, NONE = "user", "agent", "none"
 STRENGTH = {NONE: 1.0, AGENT: 1.5, USER: 3.0}
 PENDING, ACCEPTED, REJECTED = "pending", "accepted", "rejected"
-EVIDENCE = "## Evidence"
-
-_SAID = {USER: "The user said", AGENT: "An agent said"}
-_QUOTATION = re.compile(r"(?m)^> \[!quote\] (The user said|An agent said), in (\[\[.*\]\])\r?\n((?:>.*\n?)*)(?:\r?\n)?")
+EVIDENCE = layout.HEADING
+UNHEARD = "quote_to_check"
+"""The property for a quotation that the agent may be about to say."""
+_SAID = {USER: layout.BY_USER, AGENT: layout.BY_AGENT}
+_QUOTATION = re.compile(rf"(?m)^{layout.OPENING}\r?\n((?:>.*\n?)*)(?:\r?\n)?")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,13 @@ def quotations(page: Page) -> list[Quotation]:
 def with_quotation(text: str, quotation: Quotation, newline: str) -> str:
     added = f"\n{EVIDENCE}\n" * (EVIDENCE not in text) + f"\n{quotation.block}"
     return text + ("\n" * (not text.endswith("\n")) + added).replace("\n", newline)
+
+
+def with_evidence(page: Page, quotation: Quotation, text: str, newline: str) -> str:
+    """The page's text with one more quotation, and the properties that follow from it."""
+    strongest = max(evidence_of(page), quotation.speaker, key=STRENGTH.__getitem__)
+    changes = {"evidence": strongest, "sources": [*page.get_list("sources"), quotation.link]}
+    return frontmatter.set_properties(with_quotation(text, quotation, newline), changes, newline)
 
 
 def without_evidence(text: str) -> str:

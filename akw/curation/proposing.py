@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import partial
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
@@ -14,7 +15,7 @@ from akw.curation import claims, evidence, neighbours, proposals
 from akw.curation.evidence import Found
 from akw.curation.neighbours import Similar
 from akw.journal import recording
-from akw.search import opening, parts, service
+from akw.search import opening, parts
 from akw.search.index import Index
 from akw.vault import citations, frontmatter, inert, links, names, tiers
 from akw.vault.page import SUMMARY_CHARS
@@ -64,9 +65,9 @@ class Proposed:
 
 
 def propose(space: Workspace, request: Request) -> Proposed:
-    claim = " ".join(redact(clean(request.claim)).split())
-    _check(claim, request)
     space.require_initialised()
+    claim = " ".join(space.vault.redacted(clean(request.claim)).split())
+    _check(claim, request)
     with space.vault.change(f"Proposed: {topic(claim)}") as change:
         return opening.with_index(space, lambda index: _file(space, change, index, claim, request))
 
@@ -88,18 +89,19 @@ def _check(claim: str, request: Request) -> None:
 def _file(space: Workspace, change: Change, index: Index, claim: str, request: Request) -> Proposed:
     session, project = _origin(space, index, request)
     stated = _cited(space, project, request.files) | _superseded(space, request.supersedes)
-    quote, found = redact(clean(request.quote)), None
+    quote, found = space.vault.redacted(clean(request.quote)), None
     if evidence.is_usable(quote):
         found = evidence.look_for(space, index, quote, project, session)
-    if quote and not found:
-        why = (
-            "is in no stored prompt or reply of this project" if evidence.is_usable(quote) else "is too short to check"
-        )
-        space.remarks.append(f"The quotation {why}, so it is no evidence.")
+    if quote and not evidence.is_usable(quote):
+        space.remarks.append("The quotation is too short to check, so it is no evidence.")
+    elif quote and not found:
+        space.remarks.append("The quotation is in no stored prompt or reply of this project, so it is no evidence.")
+        stated |= {proposals.UNHEARD: inert.plain(quote, MAX_CHARS)} if space.own_segment() else {}
     # Ten sessions that quote one turn are one session's support.
     session = found.session_id if found and not request.session else session
-    scope = f"(project || project_id = '' OR {service.of_project(space, project)})"
-    near = neighbours.similar(index, claim, "true" if request.is_global else scope)
+    near = neighbours.similar(
+        index, claim, neighbours.scope_of(space, "" if request.is_global else project.id or project.name)
+    )
     same = [each for each in near if each.verdict == claims.SAME and _can_answer(each, request, stated)]
     if same:
         order = ("knowledge", tiers.REJECTED, "knowledge_draft")
@@ -131,7 +133,7 @@ def _origin(space: Workspace, index: Index, request: Request) -> tuple[str, Scop
             raise NotFound(f"There is no session {clean(session)!r}.", hint="Search hits give session ids with --json.")
         named = named or (segment["project_id"] if segment else pages[0].project) or ""
     if named:
-        return session, space.project_named(redact(clean(named)))
+        return session, space.project_given(redact(clean(named)))
     if request.is_global:
         return session, space.project_here(register=True)
     return session, space.own_project("give --project, --session or --global")
@@ -169,7 +171,7 @@ def _create(
     session: str,
     stated: dict[str, object],
 ) -> Proposed:
-    title = inert.plain(redact(clean(request.title)), 120) or topic(claim) or "Proposal"
+    title = inert.plain(space.vault.redacted(clean(request.title)), 120) or topic(claim) or "Proposal"
     speaker = found.quotation.speaker if found else proposals.NONE
     scope = {"project": project.name, "project_id": project.id or None}
     properties = {
@@ -207,7 +209,6 @@ def _answer(
         if found and found.quotation.link not in sources:
             answer.evidence = max(said, found.quotation.speaker, key=proposals.STRENGTH.__getitem__)
             if len(sources) < _MAX_QUOTATIONS or answer.evidence != said:
-                change.edit(page.path, lambda text, newline: proposals.with_quotation(text, found.quotation, newline))
-                changes |= {"evidence": answer.evidence, "sources": [*sources, found.quotation.link]}
+                change.edit(page.path, partial(proposals.with_evidence, page, found.quotation))
         change.set_properties(page.path, changes)
     return answer

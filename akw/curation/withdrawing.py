@@ -12,11 +12,9 @@ from akw.workspace import Workspace
 _FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, tiers.MERGED)
 
 
-def affected(space: Workspace, session_ids: set[str]) -> list[str]:
+def affected(space: Workspace, session_ids: set[str]) -> list[pages.Page]:
     paths = sorted(path for folder in _FOLDERS for path in scan(space.vault.root, folder).stamps)
-    return [
-        page.path for page in pages.load_each(space.vault.root, paths) if session_ids & {*page.get_list("sessions")}
-    ]
+    return [page for page in pages.load_each(space.vault.root, paths) if session_ids & {*page.get_list("sessions")}]
 
 
 def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pages: set[str]) -> None:
@@ -24,8 +22,8 @@ def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pa
     names = {
         links.name_of(prefix + archive.draft_name(path)) for path in session_pages for prefix in ("", archive.PREFIX)
     }
-    for path in affected(space, session_ids):
-        page = space.vault.read(path)
+    for page in affected(space, session_ids):
+        path = page.path
         erasing.erase_history(space.journal, path, rows_too=True)
         if not (others := [each for each in page.get_list("sessions") if each not in session_ids]):
             change.erase(path)

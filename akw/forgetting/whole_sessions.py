@@ -24,15 +24,7 @@ def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> 
     owners = {each.path: each.get("session_id", "group_id") for each in held}
     segments = sessions.every(space.reader)
     if session:
-        known = {segment.group_id for segment in segments} | set(owners.values())
-        ids = (
-            [session]
-            if session in known
-            else sorted(each for each in known if each.startswith(session.removesuffix("...")))
-        )
-        if len(ids) != 1:
-            found = f"Several sessions start with {session!r}." if ids else f"There is no session {session!r}."
-            raise (Invalid if ids else NotFound)(found, hint="`akw groups --json` and search hits give the ids.")
+        ids = [_session_meant(session, {segment.group_id for segment in segments}, owners)]
         paths = set[str]()
     else:
         scope = space.project_named(project)
@@ -54,11 +46,26 @@ def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> 
     ]
     plan = Plan(ids, sum(segment.turn_count for segment in doomed), sorted(paths))
     plan.records = side_files.of_project(space, project)
-    plan.proposals = withdrawing.affected(space, set(ids))
+    supported = withdrawing.affected(space, set(ids))
+    plan.proposals = [each.path for each in supported]
+    plan.deleted_proposals = [each.path for each in supported if {*each.get_list("sessions")} <= {*ids}]
     plan.remaining = traces.find(
         space, re.compile("|".join(map(re.escape, marks)) or "(?!)"), except_for=paths | set(plan.proposals)
     )
     return plan
+
+
+def _session_meant(given: str, recorded: set[str], owners: dict[str, str]) -> str:
+    """By its id or the start of that, or by one of its pages: the path, or the end of it."""
+    known, ending = {*recorded, *owners.values()}, given.removesuffix(".md") + ".md"
+    by_id = {given} & known or {each for each in known if each.startswith(given.removesuffix("..."))}
+    by_page = {owner for path, owner in owners.items() if owner and len(ending) > 8 and path.endswith(ending)}
+    if len(matching := by_id or by_page) != 1:
+        found = f"Several sessions match {given!r}." if matching else f"There is no session {given!r}."
+        raise (Invalid if matching else NotFound)(
+            found, hint="Give a page's path from a search, or an id from `akw groups`."
+        )
+    return matching.pop()
 
 
 def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:

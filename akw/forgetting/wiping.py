@@ -23,6 +23,8 @@ class Plan:
     """What akw does not rewrite, and still holds or cites it."""
     proposals: list[str] = field(default_factory=list)
     """Those that lose their quotations from these sessions, or go with them."""
+    deleted_proposals: list[str] = field(default_factory=list)
+    """Those of them that go."""
     records: list[str] = field(default_factory=list)
     """Of analyses and runbook runs: those that are deleted, or rewritten."""
 

@@ -40,6 +40,7 @@ class Event:
         attended: bool = True,
         origin: str = "live",
         at: str = "",
+        secrets: list[str] | None = None,
     ) -> None:
         self.kind = kind
         self.agent = agent
@@ -52,3 +53,4 @@ class Event:
         self.attended = attended
         self.origin = origin
         self.at = at or clock.now()
+        self.secrets = secrets or []  # The marks of those that were taken out of it.

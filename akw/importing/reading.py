@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from akw.base import workers
+from akw.base import known_secrets, workers
 from akw.base.errors import Invalid
 from akw.capture import privacy
 from akw.journal import imports
@@ -65,7 +65,7 @@ def _read_whole(tombstones: Tombstones, batch: list[Source]) -> list[Reading]:
 
 def _open(source: Source, tombstones: Tombstones) -> Reading:
     """What a file gives before a fault is kept."""
-    reading = Reading()
+    reading, secrets = Reading(), dict[str, set[str]]()
 
     def scrubbed() -> Iterator[Step]:
         try:
@@ -74,7 +74,10 @@ def _open(source: Source, tombstones: Tombstones) -> Reading:
                 step.row_key = imports.key(step.row_id + step.text[:200]) if step.row_id and step.text else 0
                 step.turn_id = step.turn_id and privacy.scrub_id(step.turn_id)
                 step.call_id = privacy.short_id(step.call_id)
-                step.text = step.text and privacy.scrub_text(step.kind, tombstones.scrub(step.text))
+                text = step.text and privacy.scrub_text(step.kind, tombstones.scrub(step.text))
+                marks = secrets.setdefault(step.session.id, set())
+                marks.update(known_secrets.marks_in(step.text) if "[REDACTED:" in text else ())
+                step.text = known_secrets.without(text, marks)
                 yield step
         except Exception as error:
             reading.faults.insert(0, reason(error))

@@ -76,6 +76,8 @@ def _journal(space: Workspace) -> Iterator[Check]:
     if faults:
         space.read_from(database.in_memory())
         yield Check("journal", PROBLEM, f"The journal cannot be used: {shorten('; '.join(faults), 200)}", remedy)
+    elif not os.path.exists(space.locations.journal):
+        yield Check("journal", OK, "not made yet")
     else:
         yield Check("journal", OK, f"intact, with {count(totals.turns, 'turn')} in {count(totals.groups, 'group')}")
         last = f"{clock.to_minute(totals.last_capture)} UTC" if totals.last_capture else "nothing yet"

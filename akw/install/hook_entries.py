@@ -24,12 +24,12 @@ AGENT_SAFE = (
     ),
     *("propose", "links", "lint"),
     *(f"plan {verb}" for verb in ("create", "list", "get", "update", "summary")),
-    *(f"task {verb}" for verb in ("create", "list", "get", "update", "next", "claim", "release")),
+    *(f"task {verb}" for verb in ("create", "list", "get", "update", "next", "claim", "done", "release")),
     *(f"ledger {verb}" for verb in ("init", "add", "status", "list", "log", "validate", "export")),
     *("handoff", "blackboard show", "blackboard write"),
     *(f"runbook {verb}" for verb in ("check", "graph", "start", "next", "done", "skip", "fail", "status")),
     *("memory read", "memory create", "memory ls", "memory history", "project ls"),
-    *("skill search", "skill show", "agent search", "agent show"),
+    *("skill list", "skill search", "skill show", "agent list", "agent search", "agent show"),
 )
 """The commands that a host may run without asking. None of them is a curator's act."""
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from akw import hosts
@@ -17,6 +18,7 @@ from akw.workspace import Workspace
 LINKED, UNLINKED, UNCHANGED, REFUSED = "linked", "unlinked", "unchanged", "refused"
 
 _SHIPPED_DOMAIN = "akw"
+_SHIPPED = f"{tiers.SKILLS}/{_SHIPPED_DOMAIN}/"
 _COPY_OF = "# `akw agent link` made this from "
 
 
@@ -54,6 +56,18 @@ def unlink(space: Workspace, kind: str, names: list[str], *, dry_run: bool = Fal
                 if not dry_run:
                     files.remove(path)
     return removed
+
+
+def kinds_still_linked(space: Workspace) -> list[str]:
+    """Those with a link that the person made, as against one that `akw install` did."""
+
+    def sources(kind: str) -> Iterator[str]:
+        listed = ((folder, os.listdir(folder)) for folder in folders(kind) if os.path.isdir(folder))
+        return filter(
+            None, (_source_of(space, os.path.join(folder, name)) for folder, names in listed for name in names)
+        )
+
+    return [kind for kind in (SKILL, library.AGENT) if any(not each.startswith(_SHIPPED) for each in sources(kind))]
 
 
 def folders(kind: str) -> list[str]:
@@ -126,9 +140,8 @@ def with_shipped_skills(space: Workspace, outcomes: list[Outcome], *, connect: b
 
 
 def _remove_shipped(space: Workspace, folder: str, dry_run: bool) -> list[str]:
-    prefix = f"{tiers.SKILLS}/{_SHIPPED_DOMAIN}/"
     listed = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    ours = [name for name in listed if _source_of(space, os.path.join(folder, name)).startswith(prefix)]
+    ours = [name for name in listed if _source_of(space, os.path.join(folder, name)).startswith(_SHIPPED)]
     if not dry_run:
         for name in ours:
             files.remove(os.path.join(folder, name))

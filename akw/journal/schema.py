@@ -13,7 +13,7 @@ MIGRATIONS = [
     -- A mark is a remote, a root commit, a folder's identity or a path that leads to a project.
     CREATE TABLE project_marks (mark TEXT PRIMARY KEY, project_id TEXT NOT NULL REFERENCES projects) WITHOUT ROWID;
 
-    -- `injected` holds fingerprints of the lines that akw gave this session's agent.
+    -- `injected` holds fingerprints of the lines that akw gave this session's agent, and the marks of its secrets.
     CREATE TABLE groups (id TEXT PRIMARY KEY, injected TEXT NOT NULL DEFAULT '');
 
     -- `origin` is live (hooks), shell (`akw group`), import or agent-knowledge.

@@ -26,6 +26,14 @@ def waiting(locations: Locations) -> list[str]:
     return sorted(name for name in names if name.endswith(".json") and name[:20].isdecimal())
 
 
+def secret_marks(locations: Locations, group_id: str) -> set[str]:
+    """Those in a session's latest waiting events."""
+    from akw.base.json_file import read_note
+
+    events = (read_note(os.path.join(locations.spool, name)) for name in waiting(locations)[-200:])
+    return {mark for event in events if event.get("group_id") == group_id for mark in event.get("secrets", [])}
+
+
 def take(db: Database, locations: Locations, name: str) -> bytes | None:
     """A file's content, unless it was taken before. Call it in the transaction that stores the event."""
     if not db.execute("INSERT OR IGNORE INTO drained VALUES (?)", (name,)).rowcount:

@@ -105,7 +105,7 @@ def skills(space: Workspace, query: str = "", name: str = "") -> Json:
     wanted = [hit.path for hit in library.search(space, library.SKILL, query)]
     items = {item.path: item for item in library.every(space, library.SKILL)}
     chosen = [items[path] for path in (wanted if query else items) if path in items]
-    return {"skills": [{"name": each.name, "description": space.vault.read(each.path).summary} for each in chosen]}
+    return {"skills": library.described(space, chosen)}
 
 
 @_tool({"tasks": LIST}, read_only=True, plan=TEXT, ready=FLAG)

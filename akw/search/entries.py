@@ -22,11 +22,13 @@ class Entry:
     time: str = ""
     """When a session ended. It orders the sessions of one day."""
     project: str = ""
+    """Several are joined by commas."""
     project_id: str = ""
     session_id: str = ""
     agent: str = ""
     pinned: bool = False
     imported: bool = False
+    said_by_user: bool = False
     supersedes: str = ""
     """Link targets, one to a line."""
     superseded_by: str = ""
@@ -37,6 +39,10 @@ class Entry:
     """For a global page, the project that those files are in."""
     problem: str = ""
     """Why the file could not be read as a page."""
+
+    @property
+    def projects(self) -> list[str]:
+        return self.project.split(", ") if self.project else []
 
 
 COLUMNS = {name: "VARCHAR" if kind is str else "BOOLEAN" for name, kind in Entry.__annotations__.items()}
@@ -62,6 +68,7 @@ def describe(page: Page, modified: float) -> Entry:
         agent=page.get("agent") if is_session else "",
         pinned=tier in tiers.CURATED and (page.is_true("pinned") or page.get("scope") == "global"),
         imported=page.is_true("imported"),
+        said_by_user=page.get("evidence") == "user",
     )
     if tier == "work" and page.get("superseded_in_commit"):
         entry.expires = _LONG_AGO
@@ -92,8 +99,8 @@ def from_fields(fields: list[str]) -> Entry:
 
 
 def _project(page: Page) -> str:
-    if named := page.get("project", "project_name"):
-        return named.strip("[]").rpartition("/")[2] if named.startswith("[[") else named
+    if named := page.get_list("project") or page.get_list("project_name") or page.get_list("projects"):
+        return ", ".join(name.strip("[]").rpartition("/")[2] if name.startswith("[[") else name for name in named)
     if page.path.startswith(tiers.WORK + "/") and page.path.count("/") > 2:
         return page.path.split("/")[1]
     if page.path.startswith(PROJECT_PAGES):

@@ -44,6 +44,8 @@ def condition(narrowing: Narrowing, filters: list[Filter]) -> str:
 def of_project(spellings: Collection[str], paths: Collection[str] = ()) -> str:
     """`paths` are pages that belong to it without saying so."""
     named = f"lower(project) IN {among(spellings)} OR lower(project_id) IN {among(spellings)}"
+    listed = ", ".join(map(quoted, spellings))
+    named += f" OR (contains(project, ', ') AND list_has_any(string_split(lower(project), ', '), [{listed}]))"
     return f"({named} OR path IN {among(paths)})" if paths else f"({named})"
 
 

@@ -20,7 +20,7 @@ from akw.base import files
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-FORMAT = 3
+FORMAT = 4
 """Raise it with any change to the tables, the analyser, the passages or the entries: older parts are then dropped."""
 
 MEMORY_MB = 200

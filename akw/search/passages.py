@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from akw.vault import markup, session_page
+from akw.vault import markup, quotations, session_page
 from akw.vault.page import Page
 
 TARGET_CHARS = 500
@@ -55,9 +55,10 @@ def _lines(page: Page) -> Iterator[tuple[str, int, bool]]:
     """Each line's text, its turn, and whether it is a heading."""
     if session_page.is_captured(page):
         return ((text, turn, False) for _, turn, text in session_page.read_lines(page))
+    lines = page.body.split("\n")
     return (
         (line, 0, not is_code and line[:1] == "#" and markup.HEADING.match(line) is not None)
-        for line, is_code in markup.lines_with_code(page.body.split("\n"))
+        for line, is_code in markup.lines_with_code(quotations.as_said(lines) if "> [!quote]" in page.body else lines)
     )
 
 

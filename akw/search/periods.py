@@ -15,7 +15,6 @@ _WORDED = (
 )
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "couple of": 2, "few": 3}
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 
 
 def named_in(text: str, today: date) -> list[Period]:
@@ -60,8 +59,8 @@ def _relative(text: str, today: date) -> list[Period]:
         unit = _DAYS[match[2]]
         days = (_NUMBERS.get(match[1]) or int(match[1])) * unit
         return back(days + unit // 2, days - unit // 2)
-    if match := re.search(rf"\b(?:last|on) ({'|'.join(_WEEKDAYS)})\b", text):
-        days = (today.weekday() - _WEEKDAYS.index(match[1])) % 7 or 7
+    if match := re.search(rf"\b(?:last|on) ({'|'.join(dates.WEEKDAYS)})\b", text):
+        days = (today.weekday() - dates.WEEKDAYS.index(match[1])) % 7 or 7
         return back(days, days)
     if match := re.search(r"\b(last|this) (week|month|year)\b", text):
         into = {"week": today.weekday(), "month": today.day - 1, "year": today.timetuple().tm_yday - 1}[match[2]]

@@ -4,8 +4,9 @@ import math
 import re
 from dataclasses import dataclass, field
 
+from akw.base import wordlists
 from akw.base.text import clean
-from akw.search import analyser, wordlists
+from akw.search import analyser
 
 MAX_WORDS = 64
 

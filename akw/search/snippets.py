@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from akw.base.text import clean
 from akw.search import analyser
-from akw.vault import markup, session_page
+from akw.vault import markup, quotations, session_page
 from akw.vault.page import Page
 
 CHARS = 280
@@ -28,6 +28,7 @@ def cut(page: Page, first: int, last: int, weights: Mapping[str, float]) -> Snip
     lines = page.text.split("\n", last)[first - 1 : last]
     if session_page.is_captured(page):
         lines = [session_page.as_said(line) for line in lines]
+    lines = quotations.as_said(lines)
     if (
         (title := markup.HEADING.match(lines[0] if lines else ""))
         and title[2] == page.title

@@ -5,7 +5,8 @@ import string
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from akw.search import analyser, wordlists
+from akw.base import wordlists
+from akw.search import analyser
 from akw.search.index import Index
 from akw.search.parts import among, quoted
 from akw.search.query import Query, Word

@@ -14,10 +14,10 @@ from akw.base import clock, files
 from akw.base.errors import Conflict, Invalid, NotFound
 from akw.base.locations import Locations, is_inside
 from akw.base.locks import locked
-from akw.base.text import clean
+from akw.base.text import clean, count
 from akw.capture import recorder
 from akw.journal import database, sessions
-from akw.vault import starter
+from akw.vault import starter, tombstones
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
@@ -92,14 +92,19 @@ def restore(space: Workspace, source: str, *, force: bool) -> Copied:
     places.make(places.db)
     aside = os.path.join(places.data, f"backup-before-restore-{clock.for_name(clock.now())}")
     with tempfile.TemporaryDirectory(prefix=".akw-", dir=places.data) as scratch:
-        count, turns = _unpack(source, scratch)
+        restored, turns = _unpack(source, scratch)
         with locked(places.vault_lock, wait=space.wait, what="the vault"):
             os.makedirs(os.path.join(aside, "db"))
             _swap(places.data, scratch, aside)
+    if forgotten := {*every_file(os.path.join(aside, "memory"), tombstones.FOLDER)} - {*every_file(places.vault)}:
+        space.remarks.append(
+            f"Since this backup, something was forgotten or purged {count(len(forgotten), 'time')}. "
+            "The backup has brought that back."
+        )
     if not has_data and os.listdir(aside) == ["db"]:
         shutil.rmtree(aside)
     starter.plant(space.vault)
-    return Copied(source, count, turns, aside if os.path.exists(aside) else None)
+    return Copied(source, restored, turns, aside if os.path.exists(aside) else None)
 
 
 def _swap(data: str, unpacked: str, aside: str) -> None:

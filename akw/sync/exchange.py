@@ -80,6 +80,8 @@ def sync(
             except Conflict:
                 if attempt == _ATTEMPTS:
                     raise
+        if not exchange.done.sessions and sessions is None and any(map(tiers.is_session, exchange.done.pulled)):
+            space.remarks.append("Another machine shares its sessions. To share this one's too, add --sessions.")
         return exchange.done
 
 
@@ -202,5 +204,5 @@ def _refuse_secrets(outgoing: Writes) -> None:
     if found:
         raise Refused(
             f"Nothing was pushed, because this looks like a secret:{''.join(found[:20])}",
-            hint="Take it out, and sync again.",
+            hint="Take it out, or write <password> or $NAME in its place. Then sync again.",
         )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from akw.base import foreign_database, locations
 from akw.base.errors import Invalid
+from akw.base.text import clean
 from akw.hosts import event as kinds
 from akw.hosts import opencode
 from akw.hosts.payloads import text
@@ -92,9 +93,8 @@ def _stored(path: str, session_id: str, skip: Skip) -> Iterator[_Message]:
     storage = os.path.dirname(os.path.dirname(os.path.dirname(path)))
 
     def each(*folder: str) -> Iterator[Row]:
-        for name in sorted(
-            glob.glob(os.path.join(glob.escape(os.path.join(storage, *map(os.path.basename, folder))), "*.json"))
-        ):
+        inside = (os.path.basename(clean(name)) for name in folder)
+        for name in sorted(glob.glob(os.path.join(glob.escape(os.path.join(storage, *inside)), "*.json"))):
             try:
                 yield rows.json_file(name)
             except Invalid as error:

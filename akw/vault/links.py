@@ -40,7 +40,7 @@ def found_in(text: str) -> Iterator[Link]:
     for number, (line, is_code) in enumerate(markup.lines_with_code(text.split("\n")), 1):
         is_indented = line.startswith(("    ", "\t")) and not line.lstrip().startswith(("- ", "* ", "+ "))
         if not is_code and "[" in line and not (is_indented and not re.match(r"\s*(?:[-*+]|\d+[.)]) ", previous)):
-            prose = markup.CODE_SPAN.sub(lambda span: " " * len(span[0]), line) if "`" in line else line
+            prose = markup.without_code(line)
             yield from filter(None, (_link(match, number, at) for match in _LINK.finditer(prose)))
         at += len(line) + 1
         previous = line if line.strip() and not is_indented else previous

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*\S)")
 CODE_SPAN = re.compile(r"(?<!`)(`{1,20})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
+_ESCAPE_OR_SPAN = re.compile(r"\\.|(`{1,20}+)(?!`).{1,1000}?(?<!`)\1(?!`)|`+")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&(lt|amp);")
 _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~]*[^\s\d!-,.:-@\[-^`{-~][^\s!-,.:-@\[-^`{-~]*)")
 
@@ -24,6 +25,13 @@ def lines_with_code(lines: list[str]) -> Iterator[tuple[str, bool]]:
             yield line, True
         else:
             yield line, False
+
+
+def without_code(line: str) -> str:
+    """A line of prose with spaces in place of its code spans. A backtick that is escaped opens none."""
+    return (
+        _ESCAPE_OR_SPAN.sub(lambda match: " " * len(match[0]) if match[1] else match[0], line) if "`" in line else line
+    )
 
 
 def unescape(line: str) -> str:
@@ -52,4 +60,4 @@ def inline_tags(body: str) -> list[str]:
     if not _TAG.search(body):
         return []
     prose = (line for line, is_code in lines_with_code(body.split("\n")) if not is_code and "#" in line)
-    return [tag for line in prose for tag in _TAG.findall(CODE_SPAN.sub(" ", line))]
+    return [tag for line in prose for tag in _TAG.findall(without_code(line))]

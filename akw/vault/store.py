@@ -5,13 +5,13 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from akw.base import files
+from akw.base import files, known_secrets
 from akw.base.errors import Conflict, Invalid, NotFound
 from akw.base.locations import Locations
 from akw.base.locks import locked
 from akw.base.redaction import redact, secret_lines
 from akw.base.text import clean
-from akw.journal import edits
+from akw.journal import edits, recording
 from akw.journal.database import Database
 from akw.vault import frontmatter, guard, page, tiers
 from akw.vault.guard import Actor
@@ -63,10 +63,15 @@ class Vault:
     def vetted(self, text: str, *, where: str) -> str:
         """Text that the actor supplied, fit to store. An agent's is redacted; a person's only draws a warning."""
         if self.actor.is_agent:
-            return redact(text)
+            return self.redacted(text)
         for line, kind in secret_lines(text)[:5]:
             self.warnings.append(f"Line {line} of {where} looks like a secret ({kind}). It was kept as you wrote it.")
         return text
+
+    def redacted(self, text: str) -> str:
+        """Also without the secrets that the actor's session has shown."""
+        marks = recording.injected(self._journal(), self.actor.group_id) if self.actor.group_id else ()
+        return known_secrets.without(redact(text), marks)
 
     @contextmanager
     def change(self, summary: str, *, by_rule: bool = False) -> Iterator["Change"]:

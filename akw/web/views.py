@@ -160,8 +160,9 @@ def decide(site: Site, space: Workspace, given: Given) -> Response:
         item = inbox.find(space, given.get("path", ""))
         if given.get("action") == "reject":
             act = partial(inbox.reject, space, item, given.get("reason", ""))
-        elif given.get("action") == "accept" or given.get("into"):
-            act = partial(inbox.accept, space, item, given.get("version", ""), into=given.get("into", ""))
+        elif given.get("action") == "accept" or given.get("into") or given.get("supersedes"):
+            how = {key: given.get(key, "") for key in ("into", "supersedes")}
+            act = partial(inbox.accept, space, item, given.get("version", ""), **how)
         else:
             raise Refused("That is no decision.", hint="Accept or reject it.")
         site.notice, edit_id = inbox.decide(space, act)

@@ -177,10 +177,14 @@ def _check_move(plan: Plan, status: str, wanted: str, *, is_approved: bool) -> N
     if wanted == plans.ACTIVE and plan.is_live and not is_approved:
         raise Refused(
             f"The plan {plan.name} cannot be active until a person approves its spec.",
-            hint=f"Ask them to run `akw plan approve {plan.folder.rpartition('/')[2]}`.",
+            hint=f"That takes `akw plan approve {plan.folder.rpartition('/')[2]}`.",
         )
     if wanted not in plans.NEXT[status]:
-        allowed = f"It can become {', '.join(plans.NEXT[status])}." if plans.NEXT[status] else "That is final."
+        allowed = (
+            f"It can become {', '.join(plans.NEXT[status])}."
+            if plans.NEXT[status]
+            else "If that was a mistake, `akw memory undo` can take it back."
+        )
         raise Refused(f"The plan {plan.name} is {status}, and cannot become {wanted}.", hint=allowed)
 
 

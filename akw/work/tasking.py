@@ -50,12 +50,12 @@ def update(space: Workspace, task_id: str, changes: Changes) -> Task:
         plan, before = tasks.find(space, task_id)
         task = _changed(space, plan, before, changes, tasks.unchecked(plan) if changes.depends_on else [])
         if changes.status == tasks.IN_PROGRESS:
-            _check_claim(plan, before, task)
+            _check_claim(space, plan, before, task)
             task.assignee = task.assignee if changes.assignee else space.actor.name
             task.session_id = task.session_id if changes.session_id else space.actor.group_id or ""
             task.worktree_dir = task.worktree_dir if changes.worktree_dir else clean(Checkout(space.folder).top)
         elif before.status == tasks.IN_PROGRESS and task.assignee != before.assignee:
-            raise _claimed(before)
+            raise _claimed(space, before)
         elif changes.status and changes.status != before.status:
             _check_move(before, changes.status)
             if changes.status == tasks.PENDING:
@@ -128,15 +128,20 @@ def _changed(space: Workspace, plan: Plan, task: Task, changes: Changes, listed:
     return task
 
 
-def _check_claim(plan: Plan, before: Task, task: Task) -> None:
+def _check_claim(space: Workspace, plan: Plan, before: Task, task: Task) -> None:
     if before.status == tasks.IN_PROGRESS:
-        raise _claimed(before)
+        raise _claimed(space, before)
     _check_move(before, tasks.IN_PROGRESS)
     if plan.status != plans.ACTIVE:
-        unapproved = plan.is_live and not plan.is_approved
+        if plan.is_live and not plan.is_approved:
+            who = "Run" if space.actor.is_curator else "Ask the person to run"
+            raise Refused(
+                f"The plan {plan.name} is unapproved, so no task can be claimed.",
+                hint=f"{who} `akw plan approve`.",
+            )
         raise Refused(
-            f"The plan {plan.name} is {plan.status}{' and unapproved' * unapproved}, so no task can be claimed.",
-            hint="Ask the person to run `akw plan approve`." if unapproved else "Only an active plan's tasks can.",
+            f"The plan {plan.name} is {plan.status}, so no task can be claimed.",
+            hint="Only an active plan's tasks can.",
         )
     by_id = {each.id: each for each in tasks.of_plan(plan)} if task.depends_on else {}
     if waiting := tasks.waits_for(plan, task, by_id):
@@ -160,11 +165,11 @@ def _check_release(space: Workspace, task: Task) -> None:
         space.actor.require_curator("release the claim of another session that is still running")
 
 
-def _claimed(task: Task) -> Conflict:
-    return Conflict(
-        f"Task {task.short_id} is already claimed by {task.assignee or 'someone'}.",
-        hint="Run `akw task next` to find another.",
-    )
+def _claimed(space: Workspace, task: Task) -> Conflict:
+    hint = "Run `akw task next` to find another."
+    if _is_over(space, task.session_id):
+        hint = f"That session has ended. To take it over, run `akw task release {task.short_id}` first."
+    return Conflict(f"Task {task.short_id} is already claimed by {task.assignee or 'someone'}.", hint=hint)
 
 
 def _save(change: Change, plan: Plan, before: Task, task: Task) -> Task:

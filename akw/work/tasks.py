@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from akw.base import graph
-from akw.base.errors import Invalid
+from akw.base.errors import Invalid, NotFound
 from akw.vault import frontmatter, names
 from akw.work import fields, plans
 from akw.work.fields import Broken, Fields
@@ -155,7 +155,13 @@ def find(space: Workspace, wanted: str) -> tuple[Plan, Task]:
             every += [(plan, task) for task in unchecked(plan)]
         except Invalid as error:
             space.remarks.append(f"Left out {error.message}")
-    return fields.pick(every, wanted, lambda pair: (pair[1].id, pair[1].short_id), "task")
+    try:
+        return fields.pick(every, wanted, lambda pair: (pair[1].id, pair[1].short_id), "task")
+    except NotFound as error:
+        elsewhere = _by_name(root, plans.folders(space, everywhere=True), wanted) if len(wanted) >= fields.SHORT else []
+        if elsewhere:
+            error.hint = f"It is in the project {elsewhere[0][0].project}. Run this in that project's folder."
+        raise
 
 
 def require_in_plan(space: Workspace, task_id: str, plan_name: str) -> None:

@@ -54,5 +54,10 @@ def telling(text: str) -> list[str]:
     return [word for word in words if len(word) > 1 and not is_common(word) and not word.isdecimal()]
 
 
+def is_small_talk(prompt: str, reply: str) -> bool:
+    """Such as "thanks" and "np"."""
+    return len(prompt) + len(reply) < 60 and not any(len(word) > 2 for word in telling(f"{prompt} {reply}"))
+
+
 def is_common(word: str) -> bool:
     return word in STOP or word in VAGUE or word in EVERYDAY
