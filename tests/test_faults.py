@@ -179,6 +179,11 @@ def test_a_clock_that_jumps_back_keeps_the_order_and_the_index_fresh(home, akw, 
     assert (len(home.found("kestrel robin")), home.found("raven")) == (2, [])
 
 
+def nested_loops(depth):
+    return [{"id": "a", "type": "loop", "body": nested_loops(depth - 1)}] if depth else []
+
+
+CAPPED = ["sh", "-c", 'ulimit -d 1500000; ulimit -t 15; exec "$@"', "sh"]
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30))
 
 
@@ -206,16 +211,67 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for 
         ("ledger validate --file FILE", lambda: "[" * 500_000, "not valid JSON"),
         ("propose -", lambda: "word " * 500, "2,000 characters"),
         ("blackboard write overview -", lambda: "word " * 100_000, "room left"),
+        ("runbook check FILE", lambda: json.dumps({"steps": nested_loops(4)}), "limit of 3"),
+        ("propose claim --quote " + "x" * 2001, str, "2,000 characters"),
         ("import FILE --host claude", lambda: '{"type": "user", "x": "' + "x" * (65 << 20) + '"}\n', "64 MiB"),
     ],
 )
 def test_a_stated_limit_is_refused_within_a_cap_on_memory_and_time(home, akw, arguments, content, said):
     (file := home.root / "input.jsonl").write_text(content())
     with file.open() as stdin:
-        capped = ["sh", "-c", 'ulimit -d 1500000; ulimit -t 15; exec "$@"', "sh"]
-        out, error = home.start(*arguments.replace("FILE", str(file)).split(), stdin=stdin, prefix=capped).communicate()
+        out, error = home.start(*arguments.replace("FILE", str(file)).split(), stdin=stdin, prefix=CAPPED).communicate()
 
     assert said in (out + error).decode()
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (lambda: "x" * (17 << 20), "16 MiB"),
+        (lambda: f"---\na: {'x' * 1_000_001}\n---\n", "1,000,000 characters"),
+        (lambda: f"---\na: {'[' * 9000}\n---\n", "64 levels"),
+        (lambda: f"---\n{BOMB}---\n", "1,000,000 values"),
+    ],
+)
+def test_a_page_past_a_limit_is_skipped_and_named_within_the_cap(home, akw, content, said):
+    home.write("2_knowledges/large.md", content())
+    home.write("2_knowledges/small.md", "a heron")
+
+    ran = home.run("search", "heron", prefix=CAPPED)
+
+    assert "small.md" in ran.stdout
+    assert all(words in ran.stderr for words in ("large.md", said))
+
+
+def test_what_is_recorded_past_a_limit_is_cut_or_continued_within_the_cap(home, akw):
+    session = home.session(prefix=CAPPED)
+    session.tool("Bash", command="echo " * 1000)
+    for word in ("heron ", "raven ", "robin "):
+        session.turn(word * 500_000)
+    session.end()
+
+    first, *later = [draft.read_text() for draft in home.drafts()]
+    assert "2,999 more characters were not kept" in first
+    assert len(later) == "".join(later).count("1,999,999 more characters were not kept") == 2
+
+
+def test_a_query_or_a_prompt_past_its_limit_uses_its_start_within_the_cap(home, akw):
+    home.write("2_knowledges/heron.md", "# Heron\nThe heron stalks the kestrel gateway.")
+    words = "heron stalks kestrel gateway " + " ".join(f"w{number}x" for number in range(15_000))
+
+    ran = home.run("search", words, prefix=CAPPED)
+
+    assert ("heron.md" in ran.stdout, "64 words" in ran.stderr) == (True, True)
+    assert home.run("recall", "-", stdin=words * 100, prefix=CAPPED).returncode == 0
+
+
+def test_a_file_too_large_to_sync_is_left_out_and_named_within_the_cap(home, akw):
+    git(home.root, "init", "-q", "--bare", "remote.git")
+    os.truncate(home.write("2_knowledges/film.mp4", ""), 2 << 30)
+
+    ran = home.run("sync", "--remote", home.root / "remote.git", prefix=CAPPED)
+
+    assert (ran.returncode, "film.mp4 is not shared" in ran.stderr, "50 MiB" in ran.stderr) == (0, True, True)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import shutil
 import signal
 import sqlite3
@@ -362,3 +363,18 @@ def test_an_id_that_cannot_be_a_file_name_finds_no_messages(home):
     file = write_lines(home.root / "ses_a.json", [{"id": "ses_\0", "directory": str(home.project)}])
 
     assert home.json("import", file)["skipped"] == []
+
+
+@pytest.mark.parametrize("name", ["claude-transcript-original", "codex-rollout-exec", "gemini-chat"])
+@pytest.mark.parametrize("respell", [str.upper, " {}. ".format, lambda word: chr(ord(word[0]) + 0xFEE0) + word[1:]])
+def test_a_transcript_reads_the_same_however_its_types_and_its_name_are_spelt(home, name, respell):
+    original = FIXTURES / f"hosts/{name}.jsonl"
+    respelt = home.root / f"{name}.JSONL"
+    pattern = r'("type": ?")(text|assistant|gemini|AgentMessage)"'
+    respelt.write_text(re.sub(pattern, lambda match: f'{match[1]}{respell(match[2])}"', original.read_text()))
+
+    def said(path):
+        host, _ = sources.identify(sources.Source(str(path), "", True))
+        return [turn.entries for turn in steps.turns(sources.READERS[host].read(str(path), pytest.fail))]
+
+    assert said(respelt) == said(original) != []

@@ -50,3 +50,12 @@ def test_each_fault_is_named_with_its_file_and_line(home, akw):
         ("b.sync", 1, "conflict"),
         ("SKILL.", 3, "skill"),
     }
+
+
+def test_a_date_that_reads_two_ways_is_pointed_out_and_a_no_break_space_is_a_space(home, akw):
+    home.write("2_knowledges/a.md", "---\ntitle:\u00a0Heron\ndate: 04/05/2026\nexpires: 25/12/2999\n---\nIt stalks.")
+
+    assert [each["message"] for each in home.json("lint", code=1) if "two ways" in each["message"]] == [
+        "`date` could be read two ways. It is taken as 2026-04-05; write it in that form."
+    ]
+    assert home.json("search", "stalks")[0]["title"] == "Heron"

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import time
 from pathlib import Path
@@ -7,6 +8,8 @@ from scripted_model import ScriptedModel
 from support import git, repository
 
 from akw.analysis.board import SECTIONS
+from akw.analysis.tree import Tree
+from akw.base.errors import AkwError
 
 KEY, SECRET = "an-odd-key-of-no-known-shape", "ghp_" + "a1B2c3" * 6
 FILL = [("update_blackboard", {"section": name, "content": f"On {name}, see main.go."}) for name in SECTIONS]
@@ -200,3 +203,10 @@ def test_extract_refuses_an_empty_transcript(home, akw):
     (home.project / "t.jsonl").write_text("")
 
     assert "empty" in akw("ledger", "extract", "t.jsonl", "--dry-run", code=1).stderr
+
+
+def test_a_file_past_the_limit_is_not_read(home):
+    (home.project / "large.txt").write_text("x" * (3 << 20))
+
+    with contextlib.closing(Tree(str(home.project))) as tree, pytest.raises(AkwError, match="2 MiB"):
+        tree.text("large.txt")

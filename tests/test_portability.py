@@ -75,3 +75,15 @@ def test_a_restore_that_cannot_finish_changes_nothing(home, akw):
         akw("restore", "../b.zip", "--force", code=1)
 
     assert home.read(PAGE) == "newer"
+
+
+@pytest.mark.parametrize(
+    "settings", ['{"ignore": ["cafe\\u0301"]}', '{"Ignored": "Café"}', '{"ignore": ["café"], "ignore": []}']
+)
+def test_a_project_stays_ignored_however_the_setting_is_spelt(home, akw, settings):
+    (home.data / "config.json").write_text(settings)
+    (folder := home.root / "café").mkdir()
+
+    home.converse("a private heron", folder=folder)
+
+    assert home.files_holding("heron") == []

@@ -60,10 +60,12 @@ class Board:
         parts = [
             f"# Map of {self.project}",
             f"{self.total_tokens} of {self.max_tokens} tokens"
-            + f", at commit {(self.commit or '')[:10]}" * bool(self.commit),
+            + (f", at commit {(self.commit or '')[:10]}" if self.commit else ""),
         ]
         for each in self.sections.values():
-            stale = [f"*Stale: {', '.join(map(inert.code_span, each.changed_files))} changed since.*"] * each.stale
+            stale = (
+                [f"*Stale: {', '.join(map(inert.code_span, each.changed_files))} changed since.*"] if each.stale else []
+            )
             parts += [f"## {title_of(each.name)}", *stale, each.content]
         return clean("\n\n".join(parts))
 

@@ -131,7 +131,7 @@ class _Run:
             self._call_tools(reply)
             previous = replace(reply, text=shorten(reply.text, 2000)) if reply.calls else None
             empty = [name for name in board.SECTIONS if name not in self._board.sections and record.refreshing is None]
-            nudge = "Your last reply was cut off. Write less at a time." * (reply.stop == messages.TRUNCATED)
+            nudge = "Your last reply was cut off. Write less at a time." if reply.stop == messages.TRUNCATED else ""
             self._save()
             if not reply.calls:
                 if not nudge and not empty:

@@ -34,14 +34,14 @@ def progress(record: Record, current: Board, nudge: str, left: int) -> str:
     room = ", ".join(f"{name} {current.room_in(name)}" for name in board.SECTIONS)
     recent = [
         f"- {call['name']} "
-        f"{shorten(json.dumps(call['input'], ensure_ascii=False), 100)}{' (failed)' * (not call['success'])}"
+        f"{shorten(json.dumps(call['input'], ensure_ascii=False), 100)}{' (failed)' if not call['success'] else ''}"
         for call in record.tool_calls[-_RECENT_CALLS:]
     ]
     written = max((call["iteration"] for call in record.tool_calls if call["saved"]), default=0)
     parts = [
         _task(record),
         f"<blackboard>\n{current.markdown()}\n</blackboard>",
-        f"Room left, in tokens: {room}." + f" Still empty: {', '.join(empty)}." * bool(empty),
+        f"Room left, in tokens: {room}." + (f" Still empty: {', '.join(empty)}." if empty else ""),
         record.looked_at
         and f"Opened so far ({len(record.looked_at)}), latest first: {clip(', '.join(record.looked_at[::-1]), 800)}",
         recent and "Your latest calls:\n" + "\n".join(recent),

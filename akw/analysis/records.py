@@ -76,7 +76,8 @@ def earlier(locations: Locations, project: Scope, target: str) -> list[dict[str,
     for name in sorted(os.listdir(parent), reverse=True) if os.path.isdir(parent) else ():
         try:
             held = json.loads(files.read_bytes(os.path.join(parent, name, "metadata.json")) or b"")
-            found += [held] if held["target"] == target else []
+            if held["target"] == target:
+                found.append(held)
         except (ValueError, KeyError, TypeError):
             continue
     return found

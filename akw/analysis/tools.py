@@ -97,7 +97,7 @@ class Tools:
             inner = [f"{each[len(folder) :]} ({below[each]} files)" for each in children.get(folder, [])[:_PER_FOLDER]]
             own = [f"{name} ({self._size(folder + name)})" for name in by_folder.get(folder, [])[:_PER_FOLDER]]
             more = len(children.get(folder, [])) + len(by_folder.get(folder, [])) - len(inner) - len(own)
-            return f"{folder or './'}: {', '.join([*inner, *own])}" + f", and {more} more" * bool(more)
+            return f"{folder or './'}: {', '.join([*inner, *own])}" + (f", and {more} more" if more else "")
 
         shown = [each for each in (prefix, *below) if each.count("/") - prefix.count("/") < min(max(max_depth, 1), 5)]
         return _capped(map(described, sorted(shown, key=lambda each: (each.count("/"), each))), "List a subfolder.")
@@ -122,9 +122,10 @@ class Tools:
                 is_hidden = not line or ("[REDACTED" in line and not re.search(pattern, line, re.IGNORECASE))
             except (AkwError, IndexError, re.error):
                 continue
-            found += [f"{each}:{number}: {line}"] * (not is_hidden) + [f"{each}: [more matches]"] * (
-                per_file[each] == _PER_FILE + 1
-            )
+            if not is_hidden:
+                found.append(f"{each}:{number}: {line}")
+            if per_file[each] == _PER_FILE + 1:
+                found.append(f"{each}: [more matches]")
         return _capped(found, "Narrow the search.") or "No matches."
 
     def update_blackboard(self, section: str, content: str, replace: bool = False) -> str:

@@ -118,7 +118,8 @@ class Tree:
             (timer := threading.Timer(_GREP_SECONDS, process.kill)).start()
             try:
                 for fields in (line.split(b"\0", 2) for line in process.stdout or ()):
-                    yield from [(os.fsdecode(fields[0]), int(fields[1]))] if len(fields) == 3 else []
+                    if len(fields) == 3:
+                        yield os.fsdecode(fields[0]), int(fields[1])
                 error = process.communicate()[1].decode(errors="replace")
             finally:
                 timer.cancel()

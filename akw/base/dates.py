@@ -27,6 +27,14 @@ def parse(text: str) -> str | None:
     return None
 
 
+def is_ambiguous(text: str) -> bool:
+    """Such as `3/4/2026`, whose month depends on who wrote it."""
+    match = re.match(_DAY_FIRST, text.strip("[]\"' "))
+    return bool(
+        match and match[2] != "." and int(match[1]) != int(match[3]) and max(int(match[1]), int(match[3])) <= 12
+    )
+
+
 def parse_option(text: str, *, last: bool = False) -> str | None:
     """As `parse`, and also a month or a year for its first or `last` day, `yesterday`, `monday`, `last week`, `30d`."""
     text = text.lower().removeprefix("last ")

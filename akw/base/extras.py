@@ -20,7 +20,7 @@ def has(extra: str) -> bool:
 
 def require(extra: str) -> None:
     if not has(extra):
-        option = f" --{extra}" * (extra in ("semantic", "llm"))
+        option = f" --{extra}" if extra in ("semantic", "llm") else ""
         pip = f"{shlex.quote(sys.executable)} -m pip install '.[{extra}]'"
         raise Unavailable(
             f"This needs akw's `{extra}` extra, which is not installed.",

@@ -2,6 +2,8 @@
 
 import os
 
+from akw.base.text import folded
+
 DEFAULT_DATA_DIR = "~/.agent-knowledge"
 
 
@@ -59,18 +61,16 @@ def is_inside(path: str, folder: str) -> bool:
     path, folder = path.rstrip(os.sep) + os.sep, folder.rstrip(os.sep) + os.sep
     if path.startswith(folder):
         return True
-    try:  # macOS ignores case as a rule, but only the disk can tell.
-        return path.lower().startswith(folder.lower()) and _is_one_folder(path[: len(folder)], folder)
+    ours, theirs = path.split(os.sep)[: folder.count(os.sep)], folder.split(os.sep)[:-1]
+    try:  # macOS ignores case and the spelling of accents as a rule, but only the disk can tell.
+        return folded(path).startswith(folded(folder)) and _is_one_folder(ours, theirs)
     except OSError:
         return False
 
 
-def _is_one_folder(first: str, second: str) -> bool:
-    """For two paths that differ only in case. If they were two, both spellings would be listed."""
-    steps = zip(first.split(os.sep), second.split(os.sep), strict=True)
-    parent = ""
-    for ours, theirs in steps:
-        if ours != theirs and {ours, theirs} <= {*os.listdir(parent)}:
+def _is_one_folder(first: list[str], second: list[str]) -> bool:
+    """For two spellings of a path. If they were two folders, both would be listed."""
+    for at, names in enumerate(zip(first, second, strict=True)):
+        if len({*names}) > 1 and {*names} <= {*os.listdir(os.sep.join([*first[:at], ""]))}:
             return False
-        parent += ours + os.sep
-    return os.path.isdir(first) and os.path.isdir(second)
+    return all(os.path.isdir(os.sep.join(names)) for names in (first, second))

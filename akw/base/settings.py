@@ -1,9 +1,8 @@
 """The optional `config.json`. `docs/settings.md` lists its keys."""
 
-import json
 import re
 
-from akw.base import files
+from akw.base import files, strict_json
 from akw.base.errors import Invalid
 
 BRIEFING_BYTES = range(2_000, 9_901)
@@ -18,6 +17,8 @@ class Settings:
         self._values = self._load()
         self._known: list[str] = []
         self.ignore = self._names("ignore")
+        for key in self._values.keys() - {"ignore"}:  # A misspelt key must not start recording either.
+            self.ignore += _strings(self._values[key]) if key.strip().lower().startswith("ignor") else []
         self.briefing_bytes = self._number("briefing_bytes", 6_000, BRIEFING_BYTES)
         self.recall = self._switch("recall", default=True)
         self.semantic_model = self._text("semantic_model")
@@ -39,8 +40,8 @@ class Settings:
         if not text.strip():
             return {}
         try:
-            values = json.loads(text)
-        except (ValueError, RecursionError) as error:
+            values = strict_json.loads(text)
+        except ValueError as error:
             self.faults.append(f"is not valid JSON ({error})")
         else:
             if isinstance(values, dict):
@@ -55,7 +56,7 @@ class Settings:
         items = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) for item in items):
             self.faults.append(f"needs a list of strings for {key!r}")
-        return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+        return _strings(value)
 
     def _switch(self, key: str, *, default: bool) -> bool:
         self._known.append(key)
@@ -78,3 +79,8 @@ class Settings:
             return value
         self.faults.append(f"needs a whole number from {allowed[0]} to {allowed[-1]} for {key!r}")
         return default
+
+
+def _strings(value: object) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item.strip() for item in items if isinstance(item, str) and item.strip()]

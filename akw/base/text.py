@@ -42,3 +42,12 @@ def closest(word: str, known: Iterable[str]) -> str:
     begun = sorted(each for each in by_lowered if len(word) > 3 and each.startswith(word))
     alike = [each for each in by_lowered if abs(len(each) - len(word)) < 4][:2000]
     return by_lowered.get(next(iter(begun or difflib.get_close_matches(word, alike, 1, 0.75)), ""), "")
+
+
+def folded(name: str) -> str:
+    """The same for names that a case-blind disk, or Obsidian, takes as one. macOS may store accents apart."""
+    if name.isascii():
+        return name.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name).lower()

@@ -75,7 +75,8 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
         if entry.tier == "session_draft" or entries.is_promoted_session(entry.path):
             if entry.path not in own:
                 unreviewed += entry.tier == "session_draft" and not entry.imported
-                recorded += [entry] if project.holds(*named) else []
+                if project.holds(*named):
+                    recorded.append(entry)
         # A pinned page that names a project is pinned for that project alone.
         elif entry.tier in tiers.CURATED and (project.holds(*named) if named else entry.pinned):
             guidance.append(entry)

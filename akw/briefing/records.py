@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from akw.base import wordlists
-from akw.capture.composing import ENOUGH_FOR_A_TOPIC, gist
+from akw.capture.composing import could_be_a_topic, gist
 from akw.search.entries import Entry
 from akw.vault import session_page
 from akw.vault.page import Page, Unreadable
@@ -47,7 +47,7 @@ def latest(entries: list[Entry], read: Callable[[str], Page], limit: int) -> tup
 
 
 def _is_small_talk(entry: Entry) -> bool:
-    return len(entry.title) < ENOUGH_FOR_A_TOPIC and wordlists.is_small_talk(entry.title, entry.summary)
+    return not could_be_a_topic(entry.title) and wordlists.is_small_talk(entry.title, entry.summary)
 
 
 def _record(entry: Entry, page: Page) -> SessionRecord:
@@ -58,7 +58,7 @@ def _record(entry: Entry, page: Page) -> SessionRecord:
             {message.turn: message.text for message in said if message.speaker == speaker}
             for speaker in (session_page.USER, session_page.AGENT, session_page.SUMMARY)
         )
-        first = next((turn for turn in list(prompts)[:5] if len(prompts[turn]) >= ENOUGH_FOR_A_TOPIC), 0)
+        first = next((turn for turn in list(prompts)[:5] if could_be_a_topic(prompts[turn])), 0)
         weighty = [turn for turn in replies if not wordlists.is_small_talk(prompts.get(turn, ""), replies[turn])]
         last = (weighty or list(replies) or [0])[-1]
         asked, ended = prompts.get(first, asked), next(iter(summaries.values()), replies.get(last, ""))

@@ -26,7 +26,8 @@ def lines(space: Workspace, limit: int, command: str) -> list[str]:
         )
         for run in unfinished[: min(_MAX_RUNS, max(limit // _MIN_BYTES, 1))]
     ]
-    listed += [f"- and {len(unfinished) - len(listed)} more"] * (len(unfinished) > len(listed))
+    if len(unfinished) > len(listed):
+        listed.append(f"- and {len(unfinished) - len(listed)} more")
     on_runs = ["\n## Unfinished runbook runs", *listed] if listed else []
     others = [*on_runs, *_on_the_map(space, limit // 3, command)]
     return [*_on_plans(space, limit - size("\n".join(others)), command), *others]
@@ -64,7 +65,7 @@ def _on_plans(space: Workspace, limit: int, command: str) -> list[str]:
         if budget.take(text := _compact(plan, budget.left // (len(chosen) - at))):
             shown.append(text)
     others = len(live) - len(shown)
-    return [opening, *shown, *[f"{count(others, 'more live plan')}: `{command} plan list`"] * bool(others)]
+    return [opening, *shown, *([f"{count(others, 'more live plan')}: `{command} plan list`"] if others else [])]
 
 
 def _compact(plan: Plan, limit: int) -> str:

@@ -154,7 +154,7 @@ def _failures(material: Material, command: str) -> list[str]:
 def _applied(sentences: list[str]) -> list[str]:
     if not sentences:
         return []
-    more = [f"- and {len(sentences) - 3} more"] * (len(sentences) > 3)
+    more = [f"- and {len(sentences) - 3} more"] if len(sentences) > 3 else []
     listed = [quoted(f"- {clip(sentence, 220)}") for sentence in sentences[:3]]
     return ["\nThe user's review decisions were applied. Tell them briefly:", *listed, *more]
 
@@ -168,7 +168,9 @@ def _pending(pending: Pending, ask_to_mention: bool) -> list[str]:
     ]
     if not (waiting := ", ".join(count(number, noun) for number, noun in counts if number)):
         return []
-    return [f"\nPending curation: {waiting}." + " Mention this briefly in your first reply." * ask_to_mention]
+    return [
+        f"\nPending curation: {waiting}." + (" Mention this briefly in your first reply." if ask_to_mention else "")
+    ]
 
 
 def _left_out(left_out: LeftOut) -> list[str]:

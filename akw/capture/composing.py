@@ -14,7 +14,6 @@ from akw.vault.page import SUMMARY_CHARS
 
 _TITLE_CHARS = 80
 _OUTCOME_CHARS = 400
-ENOUGH_FOR_A_TOPIC = 12  # Characters: more than "hi" or "continue".
 
 
 def path_for(segment: Segment, turns: list[Turn]) -> str:
@@ -33,6 +32,11 @@ def topic(text: str) -> str:
     """A message's first sentence, short and without markup."""
     sentence = re.split(r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z])|(?<=[。？！])", gist(text, 400), maxsplit=1)[0]
     return inert.plain(sentence if len(sentence) > 20 else gist(text, 400), _TITLE_CHARS).rstrip(".:。")
+
+
+def could_be_a_topic(text: str) -> bool:
+    """More than "hi" or "continue". Scripts with more bytes to a character say more with each."""
+    return len(text) >= 12 or len(text.encode(errors="replace")) >= 18
 
 
 def gist(text: str, limit: int) -> str:
@@ -86,7 +90,7 @@ def _properties(segment: Segment, turns: list[Turn], continues: str) -> dict[str
 
 def _request(turns: list[Turn]) -> str:
     prompts = [text for turn in turns[:5] for text in turn.texts(kinds.PROMPT)]
-    return next((text for text in prompts if len(text) >= ENOUGH_FOR_A_TOPIC), prompts[0] if prompts else "")
+    return next((text for text in prompts if could_be_a_topic(text)), prompts[0] if prompts else "")
 
 
 def _outcome(turns: list[Turn]) -> str:

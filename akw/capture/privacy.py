@@ -7,7 +7,7 @@ from akw.base import known_secrets
 from akw.base.locations import Locations, is_inside
 from akw.base.redaction import redact
 from akw.base.settings import Settings
-from akw.base.text import clean
+from akw.base.text import clean, folded
 from akw.capture import echoes
 from akw.hosts import event as kinds
 from akw.hosts.event import Entry, Event
@@ -40,7 +40,7 @@ def is_opted_out(locations: Locations, settings: Settings, db: Database | None, 
         if os.path.isabs(path := os.path.expanduser(entry)):
             if any(is_inside(candidate, path) for candidate in folders):
                 return True
-        elif entry.lower() in map(str.lower, names):
+        elif folded(entry) in map(folded, names):
             return True
         elif db and known and (listed := projects.named(db, entry)) and listed.id == known.id:
             return True  # The name that it had before a merge.

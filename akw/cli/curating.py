@@ -42,7 +42,7 @@ def propose(space: Workspace, /, claim: str, as_json: bool, **options: Any) -> N
         proposing.CURATED: f"Already curated: {done.path}",
         proposing.REJECTED: f"Rejected before: {done.path}\nReason: {done.reason or 'none given'}",
     }
-    lines = [said[done.outcome], *["Similar, but not the same:"] * bool(done.similar)]
+    lines = [said[done.outcome], *(["Similar, but not the same:"] if done.similar else [])]
     lines += [
         f"  {output.tier(each.tier)} {shorten(each.claim, 100)}  {output.dim(each.path)}" for each in done.similar
     ]
@@ -92,7 +92,7 @@ def review(space: Workspace, applying: bool, limit: int | None, as_json: bool) -
             yield f"  [{item.kind}] {output.bold(item.title)}" + (
                 f" ({item.status}; run `akw review --apply`)" if is_decided else ""
             )
-            yield "    " + f"evidence: {item.evidence} · seen {item.seen} · " * item.is_a_draft + item.path
+            yield "    " + (f"evidence: {item.evidence} · seen {item.seen} · " if item.is_a_draft else "") + item.path
         yield f"{count(len(waiting), 'item')} waiting." if waiting else "Nothing is waiting."
         if sessions := inbox.session_drafts(space):
             yield f"{count(sessions, 'session draft')}: searchable, and not queued."
@@ -126,7 +126,7 @@ def promote(space: Workspace, /, path: str, into: str, as_json: bool, **options:
         raise click.UsageError("--into goes with none of --to, --project, --global and --supersedes.")
     done = promoting.merge(space, path, into) if into else promoting.promote(space, path, **options)
     lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
-    output.emit(done, as_json, lines + [f"It supersedes {done.superseded}."] * bool(done.superseded))
+    output.emit(done, as_json, lines + ([f"It supersedes {done.superseded}."] if done.superseded else []))
 
 
 @click.command()

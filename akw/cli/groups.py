@@ -201,7 +201,7 @@ def list_groups(space: Workspace, recent: bool, as_json: bool) -> None:
       akw group list --recent
     """
     if is_ready(space, as_json, []):
-        found = listing.groups(space, last=10 * recent)
+        found = listing.groups(space, last=10 if recent else 0)
         output.emit(
             found, as_json, [_line(each, clock.to_minute(each.latest_at)) for each in found] or "No groups found."
         )

@@ -119,7 +119,7 @@ def forget(
     elif not dry_run:
         whole_sessions.forget_sessions(space, plan, project=project or "")
     ending = "[dry-run] nothing was changed." if dry_run else "Forgotten. Each host's own transcripts were not changed."
-    output.emit(vars(plan) | {"dry_run": dry_run}, as_json, [shown] * (dry_run or yes) + [ending])
+    output.emit(vars(plan) | {"dry_run": dry_run}, as_json, ([shown] if dry_run or yes else []) + [ending])
 
 
 def _described(plan: wiping.Plan, is_text: bool) -> Iterator[str]:
@@ -128,7 +128,8 @@ def _described(plan: wiping.Plan, is_text: bool) -> Iterator[str]:
     )
     yield output.bold(f"The text is replaced in {amounts}." if is_text else f"This removes {amounts}.")
     yield from (f"  {path}" for path in plan.pages[:50])
-    yield from [f"  and {len(plan.pages) - 50:,} more"] * (len(plan.pages) > 50)
+    if len(plan.pages) > 50:
+        yield f"  and {len(plan.pages) - 50:,} more"
     yield from (
         f"  {path} ({'goes too' if path in plan.deleted_proposals else 'loses its quotations from them'})"
         for path in plan.proposals

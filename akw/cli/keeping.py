@@ -37,7 +37,8 @@ def sync(space: Workspace, remote: str | None, sessions: bool | None, dry_run: b
     lines += [
         f"Forgotten elsewhere, and edited here: {path}. Confirm in `akw review`." for path in done.awaiting_confirmation
     ]
-    lines += [f"Forgot {count(len(done.forgotten), 'session')}, as another machine did."] * bool(done.forgotten)
+    if done.forgotten:
+        lines.append(f"Forgot {count(len(done.forgotten), 'session')}, as another machine did.")
     start, then = ("[dry-run] would take in", "send") if dry_run else ("Took in", "sent")
     output.emit(
         done, as_json, [*lines, f"{start} {count(len(done.pulled), 'change')}, and {then} {len(done.pushed):,}."]
@@ -79,4 +80,4 @@ def restore(space: Workspace, file: str, force: bool, as_json: bool) -> None:
 
     done = backups.restore(space, file, force=force)
     lines = [f"Restored {count(done.files, 'file')} and {count(done.turns, 'turn')}."]
-    output.emit(done, as_json, lines + [f"What was there is in {done.set_aside}"] * bool(done.set_aside))
+    output.emit(done, as_json, lines + ([f"What was there is in {done.set_aside}"] if done.set_aside else []))

@@ -81,7 +81,7 @@ def _commands(kind: str, noun: str, example: str) -> click.Group:
 def _report(links: list[linking.Link], as_json: bool, dry_run: bool, none: str) -> None:
     refused = [each for each in links if each.state == linking.REFUSED]
     lines = [
-        f"{'[dry-run] ' * dry_run}{each.state:9} {each.name}  {output.dim(each.link)}"
+        f"{'[dry-run] ' if dry_run else ''}{each.state:9} {each.name}  {output.dim(each.link)}"
         for each in links
         if each not in refused
     ]

@@ -133,7 +133,7 @@ def analyze(
     ending = (
         "`akw blackboard show` prints the map." if is_complete else "The map is not finished. Run it again to carry on."
     )
-    lines = [f"{done.summary}\n"] * is_complete + [
+    lines = ([f"{done.summary}\n"] if is_complete else []) + [
         f"Stopped: {done.stop_reason}. {ending}",
         f"The run is kept in {done.folder}",
     ]

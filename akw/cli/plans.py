@@ -204,13 +204,12 @@ def import_plans(space: Workspace, database: str, as_json: bool) -> None:
 
 def _heading(found: Plan) -> Iterator[str]:
     yield output.bold(clean(found.title))
-    yield clean(
-        f"{found.name} · {found.status}{' · its spec waits for approval' * found.awaits_approval} · {found.path}"
-    )
+    waits = " · its spec waits for approval" if found.awaits_approval else ""
+    yield clean(f"{found.name} · {found.status}{waits} · {found.path}")
 
 
 def _changed(found: Plan, as_json: bool) -> None:
-    waits = " Its spec waits for `akw plan approve`." * found.awaits_approval
+    waits = " Its spec waits for `akw plan approve`." if found.awaits_approval else ""
     output.emit(found.row(), as_json, f"The plan {found.name} is {found.status}.{waits}")
 
 
@@ -219,5 +218,5 @@ def _list(found: list[Plan], as_json: bool, dry_run: bool = False) -> None:
     output.emit(
         [each.row() for each in found],
         as_json,
-        [*lines, f"{'[dry-run] would archive ' * dry_run}{count(len(found), 'plan')}."],
+        [*lines, f"{'[dry-run] would archive ' if dry_run else ''}{count(len(found), 'plan')}."],
     )

@@ -48,7 +48,7 @@ def ls(space: Workspace, as_json: bool) -> None:
     for each in projects.every(space.reader):
         ignored = privacy.is_opted_out(space.locations, space.settings, space.reader, each.path, each.name)
         rows.append(vars(each) | {"ignored": ignored})
-        notes = f"  [{', '.join(each.tags)}]" * bool(each.tags) + "  (ignored)" * ignored
+        notes = (f"  [{', '.join(each.tags)}]" if each.tags else "") + ("  (ignored)" if ignored else "")
         lines.append(f"  {output.dim(each.id[:8])}  {output.bold(each.name)}  {each.path}{notes}")
     output.emit(rows, as_json, lines or "No projects registered.")
 

@@ -99,8 +99,10 @@ def _draw(shown: Detail | None, position: str, notice: str) -> None:
     if shown:
         lines += _described(shown, width)
         room, diff = max(height - len(lines) - 5, 2), [line[: width - 1] for line in _preview(shown)]
-        lines += [output.diff("\n".join(diff[:room]))] * bool(diff)
-        lines += [output.dim(f"… {count(len(diff) - room, 'more line')}")] * (len(diff) > room)
+        if diff:
+            lines.append(output.diff("\n".join(diff[:room])))
+        if len(diff) > room:
+            lines.append(output.dim(f"… {count(len(diff) - room, 'more line')}"))
         keys = re.sub(r"(?<=\[)\w", lambda key: click.style(key[0], bold=True, fg="cyan"), " ".join(_KEYS))
     else:
         lines, keys = [*lines, "That was the last one."], "u to undo, any other key to finish"

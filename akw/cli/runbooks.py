@@ -240,7 +240,8 @@ def _show(upcoming: Next, as_json: bool) -> None:
             ]
             rows += [("Read", each["file"]) for each in step.inputs]
             rows += [
-                ("Write", each["file"] + f", to meet {each['schema']}" * bool(each["schema"])) for each in step.outputs
+                ("Write", each["file"] + (f", to meet {each['schema']}" if each["schema"] else ""))
+                for each in step.outputs
             ]
             yield textwrap.indent(clean(step.command or step.prompt or ""), "    ")
             yield from (clean(f"  {label}: {text}") for label, text in [*rows, ("Then", step.then)] if text)

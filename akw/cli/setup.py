@@ -35,7 +35,8 @@ def init(space: Workspace, as_json: bool) -> None:
     lines = output.labelled(
         [("Data directory", done.data_dir), ("Memory directory", done.memory_dir), ("Database", done.database)]
     )
-    lines += [f"Added {count(len(done.added), 'starter file')}."] * bool(done.added)
+    if done.added:
+        lines.append(f"Added {count(len(done.added), 'starter file')}.")
     lines += [f"Refreshed {path}." for path in done.refreshed]
     lines += [f"Kept your edited {path}, though this version ships another." for path in done.kept]
     output.emit(done, as_json, [*lines, *(done.switched.report() if done.switched else []), "Initialized."])
@@ -87,10 +88,13 @@ def _report(outcomes: list[Outcome], as_json: bool, dry_run: bool, unchanged: st
         for outcome in outcomes:
             if not outcome.error:
                 yield f"{output.bold(hosts.load(outcome.host).LABEL)}: {outcome.file}"
-                yield from (f"  {'[dry-run] would have ' * dry_run}{change}" for change in outcome.changes)
-                yield from [f"  {unchanged}; nothing changed"] * (not outcome.changes)
-                yield from [output.dim(f"  backup: {outcome.backup}")] * bool(outcome.backup)
-                yield from [click.style(f"  {outcome.next_step}", fg="yellow")] * bool(outcome.next_step)
+                yield from (f"  {'[dry-run] would have ' if dry_run else ''}{change}" for change in outcome.changes)
+                if not outcome.changes:
+                    yield f"  {unchanged}; nothing changed"
+                if outcome.backup:
+                    yield output.dim(f"  backup: {outcome.backup}")
+                if outcome.next_step:
+                    yield click.style(f"  {outcome.next_step}", fg="yellow")
 
     output.emit(outcomes, as_json, lines() if outcomes else none)
     if failed := [outcome for outcome in outcomes if outcome.error]:
@@ -124,7 +128,8 @@ def doctor(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
         word, colour = marks[check.status]
         detail = textwrap.indent(check.detail, " " * 9).lstrip()
         lines.append(f"{click.style(word.ljust(8), fg=colour)} {output.bold(check.name)}: {detail}")
-        lines += [f"{'':9}→ {check.remedy}"] * bool(check.remedy)
+        if check.remedy:
+            lines.append(f"{'':9}→ {check.remedy}")
     output.emit(report, as_json, lines)
     if not report.ok:
         raise click.exceptions.Exit(1)

@@ -125,7 +125,7 @@ def get(space: Workspace, task_id: str, as_json: bool) -> None:
         output.bold(clean(f"{found.short_id} {found.title}")),
         *output.labelled((k, clean(v)) for k, v in facts.items() if v),
     ]
-    output.emit(found.row(), as_json, lines + [f"\n{clean(found.body()).strip()}"] * bool(found.body().strip()))
+    output.emit(found.row(), as_json, lines + ([f"\n{clean(found.body()).strip()}"] if found.body().strip() else []))
 
 
 @task.command()

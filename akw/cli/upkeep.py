@@ -47,8 +47,8 @@ def status(space: Workspace, as_json: bool) -> None:
         "Agents pages": found.pages["agent"],
         "Search index": "built" if found.index_built else "not built yet; the first search builds it",
     }
-    lines = output.labelled(rows.items()) + ["\nRun `akw recover` to close and write them up."] * bool(
-        pending.incomplete_segments
+    lines = output.labelled(rows.items()) + (
+        ["\nRun `akw recover` to close and write them up."] if pending.incomplete_segments else []
     )
     output.emit(found, as_json, lines if found.initialized else NOT_INITIALISED)
 
@@ -93,7 +93,7 @@ def recover(space: Workspace, idle_minutes: int | None, dry_run: bool, as_json: 
         return
     done = recovery.recover(space, idle_minutes=idle_minutes, dry_run=dry_run)
     wrote, closed = ("[dry-run] would write", "[dry-run] would close") if dry_run else ("Wrote", "Closed")
-    lines = [f"{wrote} stub: {path}" for path in done.drafts] + [""] * bool(done.drafts)
+    lines = [f"{wrote} stub: {path}" for path in done.drafts] + ([""] if done.drafts else [])
     released = tasking.release_dead(space, dry_run=dry_run)
     lines += [
         f"{'[dry-run] would release' if dry_run else 'Released'} task {each.short_id}: {each.title}"

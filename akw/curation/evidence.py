@@ -113,7 +113,7 @@ def _sentence_with(quote: str, text: str) -> str:
     first = next((at for at in range(last, -1, -1) if holds(at, last)), 0)
     whole = " ".join(sentences[first : last + 1])
     start = max(whole.lower().find(quote.strip().lower()[:20]) - _CONTEXT_CHARS, 0)
-    return "… " * bool(start) + shorten(whole[start:], len(quote) + 2 * _CONTEXT_CHARS)
+    return ("… " if start else "") + shorten(whole[start:], len(quote) + 2 * _CONTEXT_CHARS)
 
 
 def _link(path: str, turn: int, day: str) -> str:

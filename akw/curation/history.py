@@ -54,7 +54,7 @@ def diff(space: Workspace, target: str | None = None) -> Shown:
 
 def unified(path: str, before: str | None, after: str | None) -> str:
     old, new = (clean(text or "").splitlines() for text in (before, after))
-    names = ("/dev/null" if before is None else f"a/{path}"), ("/dev/null" if after is None else f"b/{path}")
+    names = "/dev/null" if before is None else f"a/{path}", "/dev/null" if after is None else f"b/{path}"
     return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, *names, lineterm=""))
 
 

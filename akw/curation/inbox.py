@@ -60,7 +60,7 @@ def detail(space: Workspace, item: Item) -> Detail:
     else:
         shown.diff = history.unified(planned.target, None, frontmatter.set_properties(page.text, planned.properties))
         if planned.superseded:
-            edited = " That page was edited after this was proposed." * planned.superseded_changed
+            edited = " That page was edited after this was proposed." if planned.superseded_changed else ""
             shown.warnings.append(f"It supersedes {planned.superseded}.{edited}")
     if item.status in (proposals.ACCEPTED, proposals.REJECTED):
         shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")

@@ -16,6 +16,7 @@ from akw.vault.page import Page
 
 ERROR, WARNING = "error", "warning"
 
+_DATES = ("date", "expires")
 _SKILL_NAME = re.compile(r"[^\W_A-Z]+(?:-[^\W_A-Z]+)*")
 
 
@@ -70,6 +71,9 @@ def _check(page: Page) -> Checked:
         add(1, "frontmatter", f"The properties are not valid YAML: {page.fault}.")
     for key, message in _bad_values(page, tier):
         add(line_of(page, key), "frontmatter", message)
+    for key in (key for key in _DATES if dates.is_ambiguous(page.get(key))):
+        message = f"`{key}` could be read two ways. It is taken as {dates.parse(page.get(key))}; write it in that form."
+        checked.findings.append(Finding(page.path, line_of(page, key), WARNING, "frontmatter", message))
     if page.path.endswith("/SKILL.md") and tier in ("skill", "skill_draft"):
         for key, message in skill_faults(page):
             add(line_of(page, key), "skill", message)
@@ -99,7 +103,7 @@ def skill_faults(page: Page) -> list[tuple[str, str]]:
 def _bad_values(page: Page, tier: str | None) -> list[tuple[str, str]]:
     faults = [
         (key, f"`{key}` is not a date such as 2026-05-04.")
-        for key in ("date", "expires")
+        for key in _DATES
         if page.get(key) and not dates.parse(page.get(key))
     ]
     statuses = ("", proposals.PENDING, proposals.ACCEPTED, proposals.REJECTED)

@@ -119,7 +119,7 @@ def merged(space: Workspace, draft: Page, target: Page, text: str, newline: str)
     body = draft.body.strip("\n")
     body = re.sub(r"\A# ", "## ", body) if body.startswith("# ") else f"## {draft.title}\n\n{body}"
     body = body.replace(f"\n{proposals.EVIDENCE}\n", f"\n#{proposals.EVIDENCE}\n")
-    text += ("\n" * (not text.endswith(("\n", "\r"))) + f"\n{body}\n").replace("\n", newline)
+    text += (("\n" if not text.endswith(("\n", "\r")) else "") + f"\n{body}\n").replace("\n", newline)
     hashes = citations.noted(_root_of(space, draft), draft.get_list(citations.FILES))
     added = {
         "sources": draft.get_list("sources"),
@@ -268,5 +268,5 @@ def _check_curated(path: str) -> None:
 
 
 def _unused(space: Workspace, stem: str, ending: str = ".md") -> str:
-    paths = (f"{stem}{f'-{number}' * (number > 1)}{ending}" for number in range(1, 10_000))
+    paths = (f"{stem}{f'-{number}' if number > 1 else ''}{ending}" for number in range(1, 10_000))
     return next(path for path in paths if not space.vault.exists(path))

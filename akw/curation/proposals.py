@@ -64,8 +64,8 @@ def quotations(page: Page) -> list[Quotation]:
 
 
 def with_quotation(text: str, quotation: Quotation, newline: str) -> str:
-    added = f"\n{EVIDENCE}\n" * (EVIDENCE not in text) + f"\n{quotation.block}"
-    return text + ("\n" * (not text.endswith("\n")) + added).replace("\n", newline)
+    added = (f"\n{EVIDENCE}\n" if EVIDENCE not in text else "") + f"\n{quotation.block}"
+    return text + (("\n" if not text.endswith("\n") else "") + added).replace("\n", newline)
 
 
 def with_evidence(page: Page, quotation: Quotation, text: str, newline: str) -> str:

@@ -37,8 +37,9 @@ def describe(space: Workspace, shown: Detail) -> None:
         shown.diff = history.unified(shown.item.path, _last_approved(space, plan, shown.item.path), plan.spec)
         return
     item = ledgers.load(plan).find(shown.item.id)
-    shown.text = clean(item.content + f" Because: {item.rationale}" * bool(item.rationale))
-    shown.warnings += ["It was edited after it was locked."] * item.edited_since_lock
+    shown.text = clean(item.content + (f" Because: {item.rationale}" if item.rationale else ""))
+    if item.edited_since_lock:
+        shown.warnings.append("It was edited after it was locked.")
     said = f"{item.content}\nconfidence: {item.confidence}\nprovenance: {item.provenance}"
     shown.diff = history.unified(item.path, f"status: provisional\n{said}", f"status: locked\n{said}")
 

@@ -78,7 +78,8 @@ def _rewrite(space: Workspace, change: Change, path: str, pattern: re.Pattern[st
     )
     renamed = re.sub("|".join(starts), "forgotten", pattern.sub("forgotten", name[:-3])) if words[0] else name[:-3]
     if renamed != name[:-3]:
-        target = f"{folder}/{renamed}{f'-{os.urandom(3).hex()}' * space.vault.exists(f'{folder}/{renamed}.md')}.md"
+        suffix = f"-{os.urandom(3).hex()}" if space.vault.exists(f"{folder}/{renamed}.md") else ""
+        target = f"{folder}/{renamed}{suffix}.md"
         change.rename_quietly(path, target)
         erasing.replace_path(space.journal, path, target)
 

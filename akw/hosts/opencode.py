@@ -8,7 +8,7 @@ import re
 from akw.base import locations
 from akw.hosts import event, payloads
 from akw.hosts.event import Entry, Event
-from akw.hosts.payloads import text
+from akw.hosts.payloads import keyword, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def tool_entries(tool: str, arguments: object, call_id: str, cwd: str, *, failed
 def human_text(parts: object) -> str:
     """The parts of a message that the person wrote. `opencode run` puts quotes around an argument with spaces."""
     written = (
-        [part for part in parts if text(part, "type") == "text" and not part.get("synthetic")]
+        [part for part in parts if keyword(part) == "text" and not part.get("synthetic")]
         if isinstance(parts, list)
         else []
     )

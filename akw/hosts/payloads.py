@@ -33,6 +33,15 @@ def text(values: object, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def keyword(values: object, key: str = "type") -> str:
+    """A field that says what kind of thing this is, in lower case and however it was spelt."""
+    if not (word := text(values, key)).isascii():
+        import unicodedata
+
+        word = unicodedata.normalize("NFKC", word)
+    return word.strip(" .").lower()
+
+
 def session_id(payload: dict[str, Any]) -> str:
     if not (found := text(payload, "session_id")):
         raise Invalid("The input has no session_id.")

@@ -88,9 +88,10 @@ def _changed(
             stamp = source.stamp
             if known.get(imports.key(source.path)) == imports.key(stamp):
                 result.unchanged_files += 1
-            elif source.host != "claude" or source.path.endswith(".jsonl"):
+            elif source.host != "claude" or source.path.lower().endswith(".jsonl"):
                 host, order = sources.identify(source)
-                changed += [(order, Source(source.path, host), stamp)] if host and only in (None, host) else []
+                if host and only in (None, host):
+                    changed.append((order, Source(source.path, host), stamp))
         except Exception as error:
             result.skipped.append(Skipped(clean(source.path), reading.reason(error)))
     result.files = result.unchanged_files + len(changed)
@@ -136,9 +137,10 @@ class _Importer:
                 merger.finish(self.tombstones.scrub)
                 self._count(source.host, session_id, merger)
         faults = read.faults
-        more = [f"{len(faults) - _NAMED_PER_FILE} more lines cannot be read"] * (len(faults) > _NAMED_PER_FILE)
+        more = [f"{len(faults) - _NAMED_PER_FILE} more lines cannot be read"] if len(faults) > _NAMED_PER_FILE else []
         self._result.skipped += [Skipped(clean(source.path), fault) for fault in faults[:_NAMED_PER_FILE] + more]
-        self._read += [(source.path, stamp)] * (self._is_whole and read.is_whole)
+        if self._is_whole and read.is_whole:
+            self._read.append((source.path, stamp))
         if time.monotonic() - self._began > _COMMIT_SECONDS:
             self.commit()
 

@@ -90,6 +90,6 @@ def _open(source: Source, tombstones: Tombstones) -> Reading:
 def _size(path: str) -> int:
     """A file that is compressed, or is a database or a folder, may hold any amount."""
     try:
-        return os.path.getsize(path) if path.endswith((".jsonl", ".json")) else _STREAMED_FROM
+        return os.path.getsize(path) if path.lower().endswith((".jsonl", ".json")) else _STREAMED_FROM
     except OSError:
         return 0

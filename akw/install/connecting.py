@@ -10,7 +10,7 @@ from akw.base.errors import AkwError
 from akw.base.json_file import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hook_entries, mcp_entries, own_files, receipt
+from akw.install import hook_entries, mcp_entries, own_files, permission_rules, receipt
 from akw.install.receipt import Receipt
 
 
@@ -51,7 +51,8 @@ def _attempt(locations: Locations, name: str, *, connect: bool, mcp: bool, dry_r
             change = (
                 own_files.put(path, content, dry_run=dry_run) if connect else own_files.take_out(path, dry_run=dry_run)
             )
-            outcome.changes += [change] if change else []
+            if change:
+                outcome.changes.append(change)
         if connect and outcome.changes:
             outcome.next_step = hosts.load(name).APPROVAL or None
         if mcp and connect:
@@ -72,10 +73,14 @@ def _connect(locations: Locations, outcome: Outcome, dry_run: bool) -> None:
         outcome.changes.append(f"removed agent-knowledge's hooks for {', '.join(old)}")
     if events := hook_entries.put(settings, hook_entries.wanted_hooks(outcome.host, locations)):
         outcome.changes.append(f"{'updated' if was_connected else 'added'} hooks for {', '.join(events)}")
-    wanted = hook_entries.wanted_rules(outcome.host)
-    ours = earlier.rules if earlier else [rule for rule in wanted if was_connected and rule in _rules(settings)]
-    added = [rule for rule in wanted if rule not in _rules(settings)]
-    if outdated := _remove_rules(settings, [rule for rule in ours if rule not in wanted]):
+    wanted = permission_rules.wanted(outcome.host)
+    ours = (
+        earlier.rules
+        if earlier
+        else [rule for rule in wanted if was_connected and rule in permission_rules.present(settings)]
+    )
+    added = [rule for rule in wanted if rule not in permission_rules.present(settings)]
+    if outdated := permission_rules.take_out(settings, [rule for rule in ours if rule not in wanted]):
         outcome.changes.append(f"removed {count(outdated, 'outdated permission rule')}")
     if added:
         settings.section("allow", list, settings.section("permissions", dict)).extend(added)
@@ -93,8 +98,8 @@ def _disconnect(locations: Locations, outcome: Outcome, dry_run: bool) -> None:
     given = receipt.load(locations, outcome.file)
     if events := hook_entries.take_out(settings, hook_entries.is_ours):
         outcome.changes.append(f"removed hooks for {', '.join(events)}")
-    rules = given.rules if given else hook_entries.wanted_rules(outcome.host) if events else []
-    if removed := _remove_rules(settings, rules):
+    rules = given.rules if given else permission_rules.wanted(outcome.host) if events else []
+    if removed := permission_rules.take_out(settings, rules):
         outcome.changes.append(f"removed {count(removed, 'permission rule')}")
     if dry_run:
         return
@@ -128,19 +133,6 @@ def _restore_empty(values: dict[str, Any], first: dict[str, Any]) -> None:
 
 def _every_command(settings: JsonFile) -> list[str]:
     return [command for listed in hook_entries.commands(settings.values).values() for command in listed]
-
-
-def _rules(settings: JsonFile) -> list[Any]:
-    permissions = settings.values.get("permissions")
-    rules = permissions.get("allow") if isinstance(permissions, dict) else None
-    return rules if isinstance(rules, list) else []
-
-
-def _remove_rules(settings: JsonFile, unwanted: list[str]) -> int:
-    rules = _rules(settings)
-    before = len(rules)
-    rules[:] = [rule for rule in rules if rule not in unwanted]
-    return before - len(rules)
 
 
 def _back_up(settings: JsonFile) -> str | None:

@@ -9,30 +9,6 @@ from akw.base import executable, shipped
 from akw.base.json_file import JsonFile
 from akw.base.locations import Locations
 
-AGENT_SAFE = (
-    *(
-        "search",
-        "recall",
-        "context",
-        "guide",
-        "status",
-        "groups",
-        "group summary",
-        "group status",
-        "group list",
-        "group turns",
-    ),
-    *("propose", "links", "lint"),
-    *(f"plan {verb}" for verb in ("create", "list", "get", "update", "summary")),
-    *(f"task {verb}" for verb in ("create", "list", "get", "update", "next", "claim", "done", "release")),
-    *(f"ledger {verb}" for verb in ("init", "add", "status", "list", "log", "validate", "export")),
-    *("handoff", "blackboard show", "blackboard write"),
-    *(f"runbook {verb}" for verb in ("check", "graph", "start", "next", "done", "skip", "fail", "status")),
-    *("memory read", "memory create", "memory ls", "memory history", "project ls"),
-    *("skill list", "skill search", "skill show", "agent list", "agent search", "agent show"),
-)
-"""The commands that a host may run without asking. None of them is a curator's act."""
-
 _OURS = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --data-dir .*)?$""")
 
 
@@ -44,21 +20,12 @@ def hook_command(host_name: str, locations: Locations) -> str:
     return executable.shell_words(hook_words(host_name, locations))
 
 
-def safe_commands() -> list[str]:
-    names = dict.fromkeys(["akw", executable.shell_words(executable.absolute())])
-    return [f"{name} {command}" for name in names for command in AGENT_SAFE]
-
-
 def wanted_hooks(host_name: str, locations: Locations) -> dict[str, dict[str, Any]]:
     """By event, the element of its list that is akw's."""
     elements = {event: listed[0] for event, listed in template(host_name)["hooks"].items()}
     for element in elements.values():
         element["hooks"][0]["command"] = hook_command(host_name, locations)
     return elements
-
-
-def wanted_rules(host_name: str) -> list[str]:
-    return [shape.format(command=each) for shape in template(host_name).get("allow", []) for each in safe_commands()]
 
 
 def is_ours(command: str) -> bool:

@@ -136,7 +136,8 @@ def with_shipped_skills(space: Workspace, outcomes: list[Outcome], *, connect: b
             changed = _remove_shipped(space, folder, dry_run)
         else:
             continue  # Another host still reads that folder.
-        outcome.changes += [f"{'linked' if connect else 'unlinked'} the skills {', '.join(changed)}"] * bool(changed)
+        if changed:
+            outcome.changes.append(f"{'linked' if connect else 'unlinked'} the skills {', '.join(changed)}")
 
 
 def _remove_shipped(space: Workspace, folder: str, dry_run: bool) -> list[str]:

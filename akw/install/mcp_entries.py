@@ -11,6 +11,11 @@ from akw.base.locations import Locations
 
 NEEDED_BY = ("codex",)
 """Its sandbox keeps the agent's shell from writing the vault."""
+_PLACES = {
+    "codex": ("config.toml", "mcp_servers"),
+    "gemini": ("settings.json", "mcpServers"),
+    "opencode": ("opencode.json", "mcp"),
+}
 
 
 def change(locations: Locations, host: str, *, connect: bool, dry_run: bool) -> list[str]:
@@ -27,11 +32,8 @@ def change(locations: Locations, host: str, *, connect: bool, dry_run: bool) -> 
         if connect:
             raise Conflict(f"{path} has another server named akw, so it was left alone.", hint="Rename that one.")
         return []
-    if (
-        (present is not None and all(present.get(key) == value for key, value in wanted.items()))
-        if connect
-        else present is None
-    ):
+    is_current = present is not None and all(present.get(key) == value for key, value in wanted.items())
+    if is_current if connect else present is None:
         return []
     if present is not None and connect:
         present.update(wanted)
@@ -51,12 +53,9 @@ def change(locations: Locations, host: str, *, connect: bool, dry_run: bool) -> 
 def _place(host: str) -> tuple[str, str]:
     folder = hosts.load(host).folder()
     if host == "claude":
-        return os.path.join(
-            folder if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~"), ".claude.json"
-        ), "mcpServers"
-    name, section = {"codex": ("config.toml", "mcp_servers"), "gemini": ("settings.json", "mcpServers")}.get(
-        host, ("opencode.json", "mcp")
-    )
+        home = folder if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~")
+        return os.path.join(home, ".claude.json"), "mcpServers"
+    name, section = _PLACES[host]
     return os.path.join(folder, name), section
 
 
@@ -86,4 +85,4 @@ class _TomlFile:
     def save(self) -> None:
         os.makedirs(os.path.dirname(self._path), exist_ok=True)
         text = self.values.as_string().rstrip("\r\n")
-        files.write_atomic(self._path, self._decoded.encode(text + self._decoded.newline * bool(text)))
+        files.write_atomic(self._path, self._decoded.encode(text and text + self._decoded.newline))

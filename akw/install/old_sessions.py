@@ -79,14 +79,15 @@ class Carrier:
                 recording.set_title(self._db, segment.id, privacy.scrub_id(row["title"] or ""))
             if row["ended_at"]:
                 self._close(segment, time_of(row["ended_at"]), "")
-            segment.draft_paths += [row["draft_path"]] if row["draft_path"] else []
+            if row["draft_path"]:
+                segment.draft_paths.append(row["draft_path"])
         return sum(bool(row["summary"]) for row in rows)
 
     def add_leftovers(self, buffer: str, prompt: str) -> int:
         """They name no owner. agent-knowledge would have given them to the open group with the newest row."""
         lines = [line for line in buffer.split("\n") if line.strip()]
-        turns = [from_json(line, dict) or {"response": line} for line in lines] + [{"request": prompt}] * bool(
-            prompt.strip()
+        turns = [from_json(line, dict) or {"response": line} for line in lines] + (
+            [{"request": prompt}] if prompt.strip() else []
         )
         if not turns:
             return 0
@@ -117,7 +118,7 @@ class Carrier:
         for segment in (segment for segments in self._groups.values() for segment in segments):
             started = segment.started_at.replace("-", "").replace(":", "")
             canonical = f"{segment.group_id[:8]}-{started[:8]}-{started[9:13]}.md"
-            named = segment.draft_paths + [canonical] * (canonical in present and bool(segment.turn_ids))
+            named = segment.draft_paths + ([canonical] if canonical in present and bool(segment.turn_ids) else [])
             paths = list(dict.fromkeys(present.get(draft_name(path), path) for path in named))
             for path in paths:
                 draft_id = drafts.begin_write(

@@ -7,7 +7,7 @@ from akw import hosts
 from akw.base import files, shipped
 from akw.base.errors import Conflict
 from akw.base.locations import Locations
-from akw.install import hook_entries
+from akw.install import hook_entries, permission_rules
 
 _MARK = b"Written by `akw install`"
 
@@ -16,7 +16,7 @@ def wanted(host_name: str, locations: Locations) -> dict[str, bytes]:
     """Each file's content, by path."""
     values = {
         "AKW_HOOK_COMMAND": hook_entries.hook_words(host_name, locations),
-        "AKW_SAFE_COMMANDS": hook_entries.safe_commands(),
+        "AKW_SAFE_COMMANDS": permission_rules.safe_commands(),
     }
     contents = {}
     for path, source in hook_entries.template(host_name).get("files", {}).items():

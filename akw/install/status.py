@@ -86,7 +86,8 @@ def stats(space: Workspace, stale_days: int) -> Stats:
     for path in paths:
         if (tier := tiers.tier_of(path)) in tiers.CURATED:
             modified = clock.from_epoch(os.stat(os.path.join(space.locations.vault, path)).st_mtime)
-            stale += [StalePage(clean(path), tier, modified.replace("Z", "+00:00"))] * (modified < cutoff)
+            if modified < cutoff:
+                stale.append(StalePage(clean(path), tier, modified.replace("Z", "+00:00")))
     return Stats(
         {name: sum(path.startswith(folder + "/") for path in paths) for name, folder in folders.items()},
         sorted(stale, key=lambda page: (page.last_modified, page.path)),

@@ -48,14 +48,10 @@ def _readable(db: Database, table: str) -> Iterator[tuple[object, ...]]:
             return
     except (sqlite3.DatabaseError, TypeError):
         return
-    last, misses = 0, 0
+    last, misses, following = 0, 0, f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
     while misses < _MAX_MISSES:
         try:
-            if (
-                row := db.execute(
-                    f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1", (last,)
-                ).fetchone()
-            ) is None:
+            if (row := db.execute(following, (last,)).fetchone()) is None:
                 return
             last, misses = max(row[0], last + 1), 0
             yield row[1:]

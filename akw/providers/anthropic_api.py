@@ -23,7 +23,7 @@ class Anthropic:
     def send(self, request: Request) -> Reply:
         said: list[Any] = [{"role": "user", "content": request.prompt}]
         if previous := request.previous:
-            text = [{"type": "text", "text": previous.text}] * bool(previous.text.strip())
+            text = [{"type": "text", "text": previous.text}] if previous.text.strip() else []
             calls = [
                 {
                     "type": "tool_use",

@@ -24,15 +24,15 @@ class _Shape:
     is_closed: bool = False
 
     def __and__(self, other: "_Shape") -> "_Shape":
+        types = self.types if other.types is None else other.types
+        if self.types is not None and other.types is not None:
+            types = _common(self.types, other.types)
+        values = other.values
+        if self.values is not None:
+            values = [value for value in self.values if other.values is None or value in other.values]
         return _Shape(
-            other.types
-            if self.types is None
-            else self.types
-            if other.types is None
-            else _common(self.types, other.types),
-            other.values
-            if self.values is None
-            else [x for x in self.values if other.values is None or x in other.values],
+            types,
+            values,
             self.required | other.required,
             {
                 key: self.properties.get(key, []) + other.properties.get(key, [])

@@ -15,7 +15,7 @@ def _nodes(steps: list[Step], prefix: str, indent: str) -> Iterator[str]:
     """Nodes get names of their own, since an id such as `end` is a word of Mermaid's."""
     ordered = model.in_order(steps)
     names = {step.id: f"{prefix}{at}" for at, step in enumerate(ordered, 1)}
-    exits = {step.id: names[step.id] + "q" * bool(step.check and step.check.blocking) for step in ordered}
+    exits = {step.id: names[step.id] + ("q" if step.check and step.check.blocking else "") for step in ordered}
     for step in ordered:
         name = names[step.id]
         if step.body:

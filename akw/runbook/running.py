@@ -42,7 +42,9 @@ def start(space: Workspace, path: str, given: Mapping[str, str], *, folder: str 
         for run in runs.every(space):
             if run.is_unfinished and (run.runbook, run.folder, run.parameters) == (book.name, folder, parameters):
                 if not restart:
-                    changed = " It keeps the runbook as it was then." * (run.source_hash != sources.source_hash(book))
+                    changed = (
+                        " It keeps the runbook as it was then." if run.source_hash != sources.source_hash(book) else ""
+                    )
                     space.remarks.append(f"Resuming the run {run.id}.{changed} Add --restart to begin again.")
                     return _next(_book_of(space, run)[0], run)
                 run.status = runs.ABANDONED
@@ -81,9 +83,8 @@ def status(space: Workspace, wanted: str | None) -> dict[str, object]:
         for step in model.in_order(steps):
             key = prefix + step.id
             found += [{"id": key, "ready": key in run.ready} | vars(run.of(key)), *rows(step.body, f"{key}/")]
-            found += (
-                [{"id": (own := f"{key}:check"), "ready": own in run.ready} | vars(run.of(own))] if step.check else []
-            )
+            if step.check:
+                found.append({"id": (own := f"{key}:check"), "ready": own in run.ready} | vars(run.of(own)))
         return found
 
     return vars(run) | {"finished_steps": run.finished_steps, "steps": rows(_book_of(space, run)[0].steps, "")}

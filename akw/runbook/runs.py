@@ -90,7 +90,8 @@ def every(space: Workspace, *, everywhere: bool = False) -> list[Run]:
     found = []
     for name in os.listdir(space.locations.runs) if os.path.isdir(space.locations.runs) else ():
         try:
-            found += [load(space, name)] if os.path.exists(os.path.join(folder_of(space, name), "state.json")) else []
+            if os.path.exists(os.path.join(folder_of(space, name), "state.json")):
+                found.append(load(space, name))
         except Invalid as error:
             space.remarks.append(error.message)
     here = space.project_here() if found and not everywhere else None

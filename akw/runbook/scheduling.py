@@ -90,13 +90,8 @@ def items(book: Runbook, run: Run, step: Step) -> dict[str, Any] | None:
     if not step.fan_out or not step.inputs:
         return None
     data, name = read_json(path := file_of(book, run, step.inputs[0])), step.fan_out.item_key
-    arrays = (
-        {"$": data}
-        if isinstance(data, list)
-        else {f"$.{k}": v for k, v in data.items() if isinstance(v, list)}
-        if isinstance(data, dict)
-        else {}
-    )
+    parts = {f"$.{key}": value for key, value in data.items()} if isinstance(data, dict) else {"$": data}
+    arrays = {at: part for at, part in parts.items() if isinstance(part, list)}
     if not arrays:
         raise Invalid(f"{path} holds no array for `{step.id}` to fan out over.", hint="Correct the file.")
     at = next(

@@ -35,7 +35,8 @@ def condition(narrowing: Narrowing, filters: list[Filter]) -> str:
         (narrowing.until, "date <= {}"),
         (narrowing.agent.lower(), "lower(agent) = {}"),
     ):
-        tests += [test.format(quoted(value))] if value else []
+        if value:
+            tests.append(test.format(quoted(value)))
     if narrowing.file:
         tests.append(_changed(narrowing.file))
     return " AND ".join(tests)

@@ -54,6 +54,7 @@ class Query:
     excluded: list[str] = field(default_factory=list)
     """Words and phrases."""
     filters: list[Filter] = field(default_factory=list)
+    is_cut: bool = False
 
 
 def parse(text: str) -> Query:
@@ -82,7 +83,7 @@ def plain(text: str, query: Query | None = None) -> Query:
     found = [word for word in found if word.terms]
     if len(found) > MAX_WORDS:
         found = list({word.exact: word for word in found if not word.is_stop}.values())
-    query.text, query.words = text, found[:MAX_WORDS]
+    query.text, query.words, query.is_cut = text, found[:MAX_WORDS], len(found) > MAX_WORDS
     return query
 
 

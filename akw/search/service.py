@@ -11,7 +11,7 @@ from akw.search.finding import Hit, Search
 from akw.search.index import Index, Progress
 from akw.search.narrowing import Narrowing
 from akw.search.opening import with_index
-from akw.search.query import parse
+from akw.search.query import MAX_WORDS, parse
 from akw.workspace import Scope, Workspace
 
 DEFAULT_LIMIT = 10
@@ -33,6 +33,9 @@ def search(
     query = parse(words)
     if not (query.words or query.filters or only.is_a_query) or not space.is_initialised:
         return []
+
+    if query.is_cut:
+        space.remarks.append(f"A query has a limit of {MAX_WORDS} words, so the rest were not used.")
 
     def find(index: Index) -> list[Hit]:
         if not index.totals.pages:

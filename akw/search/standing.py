@@ -72,5 +72,5 @@ def caveats(successor: str | None, expired: bool, changed: list[str]) -> list[st
     return [
         *([f"superseded by {successor}"] if successor else []),
         *(["expired"] if expired else []),
-        *([f"stale: {', '.join(changed[:3])}{', …' * (len(changed) > 3)} changed"] if changed else []),
+        *([f"stale: {', '.join(changed[:3])}{', …' if len(changed) > 3 else ''} changed"] if changed else []),
     ]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 
 from akw.base import files
 from akw.base.errors import Conflict
-from akw.base.text import clean
+from akw.base.text import clean, folded
 from akw.sync.repository import blob_id
 from akw.vault import guard, names, starter
 from akw.vault.scan import every_file
@@ -29,7 +29,7 @@ def is_shared(root: str, path: str) -> bool:
     is_plain = not os.path.lexists(full) or (os.path.isfile(full) and os.path.getsize(full) <= MAX_FILE_BYTES)
     # A link on the way leads elsewhere, and so does a short name on Windows, such as `GIT~1`.
     real, stated = os.path.realpath(full), os.path.join(os.path.realpath(root), *path.split("/"))
-    return is_plain and names.folded(real) == names.folded(stated)
+    return is_plain and folded(real) == folded(stated)
 
 
 def read(root: str, path: str) -> bytes | None:
@@ -50,9 +50,9 @@ def cannot_hold(root: str, base: Listing, ours: Listing, theirs: Listing) -> dic
     """The reason, by path, for each of their files that has no place on this disk. Those stay as they are there."""
     reasons = {path: "its name is not valid on this system" for path in theirs if not _is_valid_here(path)}
     if guard.ignores_case(root):
-        held = {names.folded(path): path for path in ours}
+        held = {folded(path): path for path in ours}
         for path in sorted(theirs.keys() - ours.keys()):
-            twin = held.setdefault(names.folded(path), path)
+            twin = held.setdefault(folded(path), path)
             is_renamed = twin not in theirs and (twin in base or path in base)
             if twin != path and not is_renamed:
                 reasons[path] = f"this disk cannot tell it from {twin}"
@@ -78,9 +78,9 @@ def write(root: str, writes: Writes, ours: Mapping[str, str], executable: Collec
 
 def _follow_renames(root: str, writes: Writes, ours: Mapping[str, str]) -> dict[str, str]:
     """Where case is ignored, deleting a file's old spelling would delete the new one. Returns the old by the new."""
-    leaving = {names.folded(path): path for path, data in writes.items() if data is None and path in ours}
+    leaving = {folded(path): path for path, data in writes.items() if data is None and path in ours}
     arriving = (path for path, data in writes.items() if data is not None and guard.ignores_case(root))
-    renamed = {path: leaving[names.folded(path)] for path in arriving if names.folded(path) in leaving}
+    renamed = {path: leaving[folded(path)] for path in arriving if folded(path) in leaving}
     for new, old in renamed.items():
         parent = root
         for was, now in zip(old.split("/"), new.split("/"), strict=True):

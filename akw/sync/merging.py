@@ -75,7 +75,7 @@ def _lines(base: str, ours: str, theirs: str) -> str:
     if base in (ours, theirs) or ours == theirs:
         return theirs if base == ours else ours
     old, mine, yours = (
-        (text + "\n" * (text[-1:] not in "\n")).splitlines(keepends=True) for text in (base, ours, theirs)
+        (text + ("\n" if text[-1:] not in "\n" else "")).splitlines(keepends=True) for text in (base, ours, theirs)
     )
     merged, at = list[str](), 0
     changes = sorted(dict.fromkeys([*_changes(old, yours), *_changes(old, mine)]), key=lambda change: change[:2])

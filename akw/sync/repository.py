@@ -52,13 +52,9 @@ class Repository:
         """The last commit that both sides had. A push may have landed just before a kill."""
         shared = [ref for ref in (_NEXT, _BASE, "HEAD") if theirs and self._is_ancestor(ref, theirs)]
         latest = next((ref for ref in shared if all(self._is_ancestor(other, ref) for other in shared)), "")
-        return (
-            self._output("rev-parse", latest)
-            if latest
-            else self._output("merge-base", "HEAD", theirs)
-            if theirs
-            else ""
-        )
+        if latest:
+            return self._output("rev-parse", latest)
+        return self._output("merge-base", "HEAD", theirs) if theirs else ""
 
     def tree(self, commit: str) -> dict[str, str]:
         """Each plain file's blob. A link is never taken from another machine."""
@@ -83,7 +79,8 @@ class Repository:
         """One commit on top of theirs, so no earlier local state leaves. Raises `Conflict` if they moved on."""
         author = self._output("var", "GIT_COMMITTER_IDENT") or f"akw <akw@localhost> {int(time.time())} +0000"
         stream = [f"reset {_NEXT}\ncommit {_NEXT}\ncommitter {author}\n".encode(), _data(message.encode())]
-        stream += [f"from {parent}\n".encode()] * bool(parent)
+        if parent:
+            stream.append(f"from {parent}\n".encode())
         for path, content in changes.items():
             name = b'"' + b"".join(b"\\%03o" % byte for byte in os.fsencode(path)) + b'"'
             mode = (

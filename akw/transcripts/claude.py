@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from akw.hosts import claude
 from akw.hosts import event as kinds
-from akw.hosts.payloads import text
+from akw.hosts.payloads import keyword, text
 from akw.transcripts import rows, steps
 from akw.transcripts.rows import Row, Skip, listed, mapping
 from akw.transcripts.steps import Session, Step
@@ -21,14 +21,14 @@ def places() -> list[str]:
 
 def recognises(path: str, head: str) -> bool:
     marks = r'"(?:sessionId|parentUuid|leafUuid)"|"type": ?"(?:user|assistant|file-history-snapshot)"'
-    return path.endswith(".jsonl") and re.search(marks, head) is not None
+    return path.lower().endswith(".jsonl") and re.search(marks, head) is not None
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:
     sessions: dict[str, Session] = {}
-    at, session_id = rows.modified(path), os.path.basename(path).removesuffix(".jsonl")
+    at, session_id = rows.modified(path), os.path.splitext(os.path.basename(path))[0]
     for number, row in enumerate(rows.json_lines(path, skip)):
-        kind = row.get("type")
+        kind = keyword(row)
         if kind not in ("user", "assistant", "attachment", "custom-title", "ai-title") or row.get("isSidechain"):
             continue
         session_id = text(row, "sessionId") or session_id
@@ -37,13 +37,10 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
         session.branch = session.branch or text(row, "gitBranch")
         session.title = text(row, "customTitle") or session.title or text(row, "aiTitle")
         at, row_id = rows.time_of(row.get("timestamp"), at), text(row, "uuid")
-        found = (
-            _user(row, row_id or f"row-{number}")
-            if kind == "user"
-            else _assistant(row)
-            if kind == "assistant"
-            else _queued(row)
-        )
+        if kind == "user":
+            found = _user(row, row_id or f"row-{number}")
+        else:
+            found = _assistant(row) if kind == "assistant" else _queued(row)
         for step_kind, said, turn_id, call_id in found:
             yield Step(session, step_kind, said, at, turn_id, call_id, row_id and f"{row_id} {at}")
 
@@ -54,7 +51,7 @@ _Found = Iterator[tuple[str, str, str, str]]
 
 def _user(row: Row, row_id: str) -> _Found:
     message = mapping(row, "message")
-    if results := [block for block in listed(message, "content") if block.get("type") == "tool_result"]:
+    if results := [block for block in listed(message, "content") if keyword(block) == "tool_result"]:
         yield from (
             (steps.CALL_FAILED, "", "", text(block, "tool_use_id")) for block in results if block.get("is_error")
         )
@@ -84,7 +81,7 @@ def _assistant(row: Row) -> _Found:
     elif message.get("model") != "<synthetic>":
         yield kinds.REPLY, _text_of(message.get("content")), "", ""
         for block in listed(message, "content"):
-            if block.get("type") == "tool_use":
+            if keyword(block) == "tool_use":
                 entries = claude.tool_entries(text(block, "name"), block.get("input"), text(block, "id"), failed=False)
                 yield from ((kind, said, "", call_id) for kind, said, call_id in entries)
 
@@ -92,13 +89,13 @@ def _assistant(row: Row) -> _Found:
 def _queued(row: Row) -> _Found:
     """A prompt that was typed in the middle of a turn."""
     attachment = mapping(row, "attachment")
-    if attachment.get("type") == "queued_command" and text(attachment, "commandMode") in ("", "prompt"):
+    if keyword(attachment) == "queued_command" and text(attachment, "commandMode") in ("", "prompt"):
         yield kinds.PROMPT, claude.human_text(_text_of(attachment.get("prompt"))), "", ""
 
 
 def _text_of(content: object) -> str:
     if isinstance(content, list):
-        return "\n\n".join(text(block, "text") for block in content if text(block, "type") == "text")
+        return "\n\n".join(text(block, "text") for block in content if keyword(block) == "text")
     return content if isinstance(content, str) else ""
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from akw.hosts import codex
 from akw.hosts import event as kinds
-from akw.hosts.payloads import text
+from akw.hosts.payloads import keyword, text
 from akw.transcripts import rows, steps
 from akw.transcripts.rows import Row, Skip, listed, mapping
 from akw.transcripts.steps import Session, Step
@@ -32,13 +32,13 @@ def places() -> list[str]:
 
 def recognises(path: str, head: str) -> bool:
     marks = r'"type": ?"(?:session_meta|response_item|event_msg)"|"record_type": ?"state"'
-    return ".jsonl" in path and (
+    return ".jsonl" in path.lower() and (
         os.path.basename(path).startswith("rollout-") or re.search(marks, head[:400]) is not None
     )
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:
-    name = os.path.basename(path).partition(".jsonl")[0]
+    name = re.split(r"(?i)\.jsonl", os.path.basename(path))[0]
     session, at = Session("codex", name[-36:]), rows.modified(path)
     has_events = any(_is_prompt_event(row) for row in rows.json_lines(path, lambda _: None))
     has_items = has_meta = False
@@ -46,18 +46,18 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
     steps_seen = 0
     for number, row in enumerate(rows.json_lines(path, skip)):
         at, payload = rows.time_of(row.get("timestamp"), at), mapping(row, "payload") or row
-        if not has_meta and (row.get("type") == "session_meta" or (number == 0 and "type" not in row)):
+        if not has_meta and (keyword(row) == "session_meta" or (number == 0 and "type" not in row)):
             if payload.get("thread_source") == "subagent" or "subagent" in mapping(payload, "source"):
                 return
             session.id, session.folder, has_meta = text(payload, "id") or session.id, text(payload, "cwd"), True
             session.branch = text(payload.get("git"), "branch")
-        elif row.get("type") == "session_meta":
+        elif keyword(row) == "session_meta":
             family = text(payload, "id")
         session.folder = session.folder or text(payload, "cwd") or _stated_folder(payload)
-        if row.get("type") == "event_msg":
-            if payload.get("type") in ("task_started", "turn_started", "item_completed"):
+        if keyword(row) == "event_msg":
+            if keyword(payload) in ("task_started", "turn_started", "item_completed"):
                 turn_id = text(payload, "turn_id")
-            has_items = has_items or text(payload.get("item"), "type") == "UserMessage"
+            has_items = has_items or keyword(payload.get("item")) == "usermessage"
             found = _event(payload, has_items, last_reply)
         else:
             found = _model_row(payload, session.folder, has_events) if not has_items else iter(())
@@ -71,11 +71,11 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
 
 def _is_prompt_event(row: Row) -> bool:
     payload = mapping(row, "payload")
-    return payload.get("type") == "user_message" or text(payload.get("item"), "type") == "UserMessage"
+    return keyword(payload) == "user_message" or keyword(payload.get("item")) == "usermessage"
 
 
 def _event(payload: Row, has_items: bool, last_reply: str) -> _Found:
-    kind = payload.get("type")
+    kind = keyword(payload)
     if kind == "item_completed":
         yield from _item(mapping(payload, "item"))
     elif kind == "user_message" and not has_items and not _HARNESS.match(said := text(payload, "message")):
@@ -91,23 +91,23 @@ def _event(payload: Row, has_items: bool, last_reply: str) -> _Found:
 
 
 def _item(item: Row) -> _Found:
-    kind, call_id = item.get("type"), text(item, "id")
-    if kind == "UserMessage":
+    kind, call_id = keyword(item), text(item, "id")
+    if kind == "usermessage":
         yield kinds.PROMPT, codex.human_text(_text_of(item)), ""
-    elif kind == "AgentMessage":
+    elif kind == "agentmessage":
         yield kinds.REPLY, _text_of(item), ""
-    elif kind == "FileChange" and item.get("status") not in ("failed", "declined"):
+    elif kind == "filechange" and item.get("status") not in ("failed", "declined"):
         yield from ((kinds.FILE, path, call_id) for path in mapping(item, "changes"))
-    elif kind == "CommandExecution" and item.get("source") != "user_shell":
+    elif kind == "commandexecution" and item.get("source") != "user_shell":
         yield kinds.FAILED_COMMAND if item.get("exit_code") else kinds.COMMAND, _command(item.get("command")), call_id
 
 
 def _model_row(payload: Row, cwd: str, has_events: bool) -> _Found:
-    kind, call_id = payload.get("type"), text(payload, "call_id")
+    kind, call_id = keyword(payload), text(payload, "call_id")
     if kind == "message" and not has_events:
-        if payload.get("role") == "assistant":
+        if keyword(payload, "role") == "assistant":
             yield kinds.REPLY, _text_of(payload), ""
-        elif payload.get("role") == "user" and (said := _text_of(payload)):
+        elif keyword(payload, "role") == "user" and (said := _text_of(payload)):
             yield kinds.PROMPT, codex.human_text(said), ""
     elif kind in ("function_call", "local_shell_call", "custom_tool_call"):
         arguments = rows.parsed(payload.get("arguments")) or mapping(payload, "action")

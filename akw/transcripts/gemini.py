@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from akw.base import files
 from akw.hosts import event as kinds
 from akw.hosts import gemini
-from akw.hosts.payloads import text
+from akw.hosts.payloads import keyword, text
 from akw.transcripts import rows
 from akw.transcripts.rows import Row, Skip, listed, mapping
 from akw.transcripts.steps import Session, Step
@@ -26,7 +26,9 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
     """Later patches only trim what the model is sent, and a rewind does not unsay a turn, so neither is applied."""
     session, at = Session("gemini", os.path.basename(path).partition(".")[0]), rows.modified(path)
     messages: dict[str, list[Step]] = {}
-    for number, row in enumerate(rows.json_lines(path, skip) if path.endswith(".jsonl") else [rows.json_file(path)]):
+    for number, row in enumerate(
+        rows.json_lines(path, skip) if path.lower().endswith(".jsonl") else [rows.json_file(path)]
+    ):
         if "projectHash" in row:
             if row.get("kind") == "subagent":
                 return
@@ -35,7 +37,7 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
         for place, message in enumerate(listed(row, "messages") or listed(mapping(row, "$set"), "messages") or [row]):
             at, message_id = rows.time_of(message.get("timestamp"), at), text(message, "id") or f"row-{number}-{place}"
             if found := [
-                Step(session, kind, said, at, message_id * (kind == kinds.PROMPT))
+                Step(session, kind, said, at, message_id if kind == kinds.PROMPT else "")
                 for kind, said, _ in _entries(message, session)
             ]:
                 messages[message_id] = found
@@ -48,10 +50,10 @@ def _entries(message: Row, session: Session) -> list[kinds.Entry]:
     said = text(message, key) or "\n".join(
         text(part, "text") for part in listed(message, key) if not part.get("thought")
     )
-    if message.get("type") == "user":
+    if keyword(message) == "user":
         prompt = "" if said.startswith(("<state_snapshot>", "System: ")) else gemini.human_text(said)
         return [(kinds.PROMPT, prompt, "")] if prompt else []
-    if message.get("type") != "gemini":
+    if keyword(message) != "gemini":
         return []
     entries = [(kinds.REPLY, said, "")]
     for call in listed(message, "toolCalls"):

@@ -9,7 +9,7 @@ from akw.base.errors import Invalid
 from akw.base.text import clean
 from akw.hosts import event as kinds
 from akw.hosts import opencode
-from akw.hosts.payloads import text
+from akw.hosts.payloads import keyword, text
 from akw.transcripts import rows
 from akw.transcripts.rows import Row, Skip, listed, mapping
 from akw.transcripts.steps import Session, Step
@@ -28,12 +28,12 @@ def places() -> list[str]:
 
 def recognises(path: str, head: str) -> bool:
     return head.startswith("SQLite format 3") or (
-        path.endswith(".json") and '"ses_' in head[:500] and '"directory"' in head
+        path.lower().endswith(".json") and '"ses_' in head[:500] and '"directory"' in head
     )
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:
-    if path.endswith(".json"):
+    if path.lower().endswith(".json"):
         saved = rows.json_file(path)
         exported = [(mapping(each, "info"), listed(each, "parts")) for each in listed(saved, "messages")]
         info = mapping(saved, "info") or saved
@@ -64,7 +64,7 @@ def _session(info: Row, messages: Iterable[_Message], at: str) -> Iterator[Step]
     for number, (message, parts) in enumerate(messages):
         at = rows.time_of(mapping(message, "time").get("created"), at)
         row_id = f"{number} {at}"  # A fork gives its copies new ids, and keeps their times.
-        if message.get("role") == "user":
+        if keyword(message, "role") == "user":
             if prompt := opencode.human_text(parts):
                 yield Step(session, kinds.PROMPT, prompt, at, text(message, "id") or row_id, row_id=row_id)
             continue
@@ -74,9 +74,9 @@ def _session(info: Row, messages: Iterable[_Message], at: str) -> Iterator[Step]
 
 def _entries(message: Row, parts: list[Row], cwd: str) -> Iterator[kinds.Entry]:
     for part in parts:
-        if part.get("type") == "text" and not part.get("synthetic"):
+        if keyword(part) == "text" and not part.get("synthetic"):
             yield kinds.COMPACTION if message.get("summary") is True else kinds.REPLY, text(part, "text"), ""
-        elif part.get("type") == "tool":
+        elif keyword(part) == "tool":
             state = mapping(part, "state")
             failed = state.get("status") == "error" or bool(mapping(state, "metadata").get("exit"))
             yield from opencode.tool_entries(

@@ -79,7 +79,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def _opened(path: str) -> IO[bytes]:
-    if path.endswith(".zst"):  # Codex compresses older rollouts.
+    if path.lower().endswith(".zst"):  # Codex compresses older rollouts.
         import zstandard
 
         return io.BufferedReader(zstandard.open(path, "rb"))

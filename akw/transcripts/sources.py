@@ -40,7 +40,7 @@ class Source:
         """It changes when the file does, or a database's log."""
         paths = [
             self.path,
-            *([f"{self.path}-wal"] if self.path.endswith(".db") and os.path.exists(f"{self.path}-wal") else []),
+            *([f"{self.path}-wal"] if self.path.lower().endswith(".db") and os.path.exists(f"{self.path}-wal") else []),
         ]
         return " ".join(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" for status in map(os.stat, paths))
 
@@ -64,7 +64,7 @@ def identify(source: Source) -> tuple[str, tuple[str, bool, float]]:
         raise Invalid("it is not a plain file")
     head = rows.head(source.path)
     host = source.host or next((name for name, reader in READERS.items() if reader.recognises(source.path, head)), "")
-    if not host and head.strip() and (source.is_named or source.path.endswith(".jsonl")):
+    if not host and head.strip() and (source.is_named or source.path.lower().endswith(".jsonl")):
         raise Invalid("it is not a transcript of a host that akw knows")
     first_time = min(re.findall(r'"timestamp": ?"([^"]+)"', head), default="")
     return host, (first_time, "forkedFrom" in head or "forked_from_id" in head, os.path.getmtime(source.path))
@@ -75,4 +75,4 @@ def _files(place: str) -> Iterator[str]:
         yield place
     for folder, subfolders, names in os.walk(place):
         subfolders[:] = sorted(name for name in subfolders if name not in ("subagents", "tool-results"))
-        yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(_SUFFIXES))
+        yield from (os.path.join(folder, name) for name in sorted(names) if name.lower().endswith(_SUFFIXES))

@@ -53,7 +53,7 @@ def turns(steps: Iterable[Step]) -> Iterator[Turn]:
     for step in steps:
         if step.kind == kinds.COMPACTION:
             yield from _finished(
-                Turn(step.session, "", step.at, step.at, [(step.kind, step.text, "")] * bool(step.text))
+                Turn(step.session, "", step.at, step.at, [(step.kind, step.text, "")] if step.text else [])
             )
             continue
         if current is None or step.session is not current.session or step.turn_id not in ("", current.id):

@@ -20,7 +20,7 @@ Properties = dict[str, object]
 _OPENING = re.compile(r"(?:[ \t]*(?:\r\n|\n|\r)){0,3}---[ \t]*(?:\r\n|\n|\r)")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
-_KEY = re.compile(r"""("[^"]{1,200}"|'[^']{1,200}'|[^\W][^:#\r\n]{0,200}?)[ \t]*:(?:[ \t]+|(?=[\r\n])|$)""")
+_KEY = re.compile(r"""("[^"]{1,200}"|'[^']{1,200}'|[^\W][^:#\r\n]{0,200}?)[ \t]*:(?:[ \t\xa0]+|(?=[\r\n])|$)""")
 _ITEM = re.compile(r"( *)- +")
 _PLAIN = re.compile(r"\w(?:[^:#]|:(?=\S)|(?<=\S)#)*+")
 _SAFE_PLAIN = re.compile(r"[^\W\d_][\w ./()+-]*(?<! )|\d{4}-\d\d-\d\d")
@@ -109,7 +109,7 @@ def set_properties(text: str, changes: Mapping[str, object], newline: str = "\n"
 
 def with_body(text: str, body: str, newline: str = "\n") -> str:
     head = text[: block.body] if (block := locate(text)) else ""
-    return head + newline * (head[-1:] not in "\r\n") + body.replace("\n", newline)
+    return head + ("" if head[-1:] in "\r\n" else newline) + body.replace("\n", newline)
 
 
 def _is_mapping(block: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from akw.base.errors import Invalid, Refused
 from akw.base.locations import is_inside
-from akw.base.text import clean
+from akw.base.text import clean, folded
 from akw.vault import names, tiers
 
 
@@ -85,9 +85,7 @@ def _in_listed_case(root: str, path: str) -> str:
     *folders, name = path.split("/")
     for at, folder in enumerate(folders):
         if os.path.isdir(parent := os.path.join(root, *folders[:at])):
-            folders[at] = next(
-                (each for each in os.listdir(parent) if names.folded(each) == names.folded(folder)), folder
-            )
+            folders[at] = next((each for each in os.listdir(parent) if folded(each) == folded(folder)), folder)
     return "/".join([*folders, name])
 
 

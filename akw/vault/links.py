@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
+from akw.base.text import folded
 from akw.vault import markup
-from akw.vault.names import folded
 
 _LINK = re.compile(
     r"\[(?<!\\\[)(?:"
@@ -72,7 +72,7 @@ def target_of(value: str) -> str:
 def to(path: str, anchor: str = "", label: str = "") -> str:
     """By its whole path, which no other page can come to share."""
     label = re.sub(r"[\[\]|]", "", label)
-    return f"[[{path.removesuffix('.md')}{'#' * bool(anchor)}{anchor}{'|' * bool(label)}{label}]]"
+    return f"[[{path.removesuffix('.md')}{'#' if anchor else ''}{anchor}{'|' if label else ''}{label}]]"
 
 
 def written(link: Link, path: str) -> str:

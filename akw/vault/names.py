@@ -40,12 +40,7 @@ def suits_windows(name: str) -> bool:
 def obsidian_address(root: str, path: str, anchor: str = "") -> str:
     from urllib.parse import quote
 
-    return "obsidian://open?path=" + quote(f"{root}/{path}" + f"#{anchor}" * bool(anchor), safe="")
-
-
-def folded(name: str) -> str:
-    """The same for names that a case-blind disk, or Obsidian, takes as one."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).lower()
+    return "obsidian://open?path=" + quote(f"{root}/{path}" + (f"#{anchor}" if anchor else ""), safe="")
 
 
 def is_conflict_copy(path: str) -> bool:

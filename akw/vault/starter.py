@@ -36,7 +36,8 @@ def plant(vault: Vault) -> Planted:
             if present is None and (path in installed or os.path.lexists(full)):
                 continue
             if present is not None and _hash(present) not in (installed.get(path), _hash(content)):
-                result.kept += [path] if installed.get(path) != _hash(content) else []
+                if installed.get(path) != _hash(content):
+                    result.kept.append(path)
                 continue
             if present is None or _hash(present) != _hash(content):
                 os.makedirs(os.path.dirname(full), exist_ok=True)

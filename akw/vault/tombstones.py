@@ -76,7 +76,8 @@ def load(root: str) -> Tombstones:
         for name, first, last in _split(held, "purged", 3):
             found.stretches.setdefault(name, []).append((first, last))
         for length, outline, salt, wanted in _split(held, "texts", 4):
-            found.texts += [(int(length), outline.encode(), salt, wanted)] if length.isdecimal() else []
+            if length.isdecimal():
+                found.texts.append((int(length), outline.encode(), salt, wanted))
     return found
 
 

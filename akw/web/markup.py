@@ -24,7 +24,7 @@ _OUTSIDE = re.compile(r"(?i)(?:https?://|mailto:)")
 
 
 def address(path: str, anchor: str = "") -> str:
-    return f"/page/{quote(path, errors='replace')}" + f"#{quote(_anchor_id(anchor))}" * bool(anchor)
+    return f"/page/{quote(path, errors='replace')}" + (f"#{quote(_anchor_id(anchor))}" if anchor else "")
 
 
 def html(text: str, source: str, resolver: Resolver, *, inline: bool = False) -> Markup:

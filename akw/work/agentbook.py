@@ -108,7 +108,8 @@ def _tasks(rows: list[Row], known: dict[str, Plan], present: set[str], done: Imp
 
     def drop(task: Task, other: str, why: str) -> None:
         task.depends_on = tuple(each for each in task.depends_on if each != other)
-        done.adjusted += [f"Task {task.short_id} no longer depends on {other}, which {why}."] * (task.id not in present)
+        if task.id not in present:
+            done.adjusted.append(f"Task {task.short_id} no longer depends on {other}, which {why}.")
 
     for task in found.values():
         for other in task.depends_on:

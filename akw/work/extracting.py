@@ -47,7 +47,9 @@ def instructions(ledger: Ledger) -> str:
     known = "\n".join(f"- {item.type}: {shorten(item.content, 160)}" for item in ledger.items[::-1] if item.is_active)
     objective = f"\n\nThe objective: {shorten(ledger.header.objective, 500)}"
     return (
-        _INSTRUCTIONS + objective + f"\nThe ledger has these, so do not repeat them:\n{clip(known, 6000)}" * bool(known)
+        _INSTRUCTIONS
+        + objective
+        + (f"\nThe ledger has these, so do not repeat them:\n{clip(known, 6000)}" if known else "")
     )
 
 

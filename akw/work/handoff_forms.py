@@ -88,9 +88,8 @@ def as_markdown(handoff: Handoff, kept: int) -> str:
         parts += [f"## {title}", *shown] if shown else []
     text = clean("\n\n".join([*parts, *_left_out(handoff.left_out(kept), "Raise --budget, or use `akw ledger list`.")]))
     floor = min((item.confidence for item in locked), default=None)
-    return (
-        f"{text}\n\n*Token estimate: {budget.tokens(text) + 12}.{f' Confidence floor: {floor}.' * (floor is not None)}*"
-    )
+    confidence = "" if floor is None else f" Confidence floor: {floor}."
+    return f"{text}\n\n*Token estimate: {budget.tokens(text) + 12}.{confidence}*"
 
 
 def compact(handoff: Handoff, kept: int) -> str:
@@ -116,14 +115,18 @@ def _status(plan: Plan) -> str:
     if plan.awaits_approval:
         return f"{plan.status}; the spec waits for approval, so claim nothing"
     is_rejected = plan.rejected_spec == plans.spec_hash(plan.spec)
-    return plan.status + f"; the spec was sent back: {shorten(plan.reason or 'no reason given', 200)}" * is_rejected
+    return plan.status + (
+        f"; the spec was sent back: {shorten(plan.reason or 'no reason given', 200)}" if is_rejected else ""
+    )
 
 
 def _item(item: Item, label: str = "") -> str:
     start = f"[{label} {item.type}] " if label else ""
     lines = [f"- {start}{' '.join(item.content.split())} (`{item.short_id}`)"]
-    lines += [f"  - Rationale: {' '.join((item.rationale or '').split())}"] * bool(item.rationale and item.is_active)
-    lines += [f"  - Confidence: {item.confidence}; provenance: {shorten(item.provenance, 200)}"] * item.is_active
+    if item.rationale and item.is_active:
+        lines.append(f"  - Rationale: {' '.join((item.rationale or '').split())}")
+    if item.is_active:
+        lines.append(f"  - Confidence: {item.confidence}; provenance: {shorten(item.provenance, 200)}")
     return "\n".join(lines)
 
 
@@ -134,9 +137,9 @@ def _commit_words(commit: Commit) -> str:
 
 
 def _task(task: Task) -> str:
-    return f"{task.short_id} {shorten(task.title, 120)}" + f" ({task.assignee})" * bool(task.assignee)
+    return f"{task.short_id} {shorten(task.title, 120)}" + (f" ({task.assignee})" if task.assignee else "")
 
 
 def _left_out(counts: dict[str, int], advice: str) -> list[str]:
     listed = ", ".join(count(number, kind) for kind, number in counts.items())
-    return [f"Left out: {listed}. {advice}".strip()] * bool(listed)
+    return [f"Left out: {listed}. {advice}".strip()] if listed else []

@@ -130,7 +130,7 @@ class Item:
         for key, text in shown.items():
             if text != (getattr(self, key) or ""):
                 properties[f"{key}_as_written"] = f"{_checksum(text)} {getattr(self, key)}"
-        body = shown["content"] + f"\n\n{_RATIONALE}\n\n{shown['rationale']}" * bool(self.rationale)
+        body = shown["content"] + (f"\n\n{_RATIONALE}\n\n{shown['rationale']}" if self.rationale else "")
         name = f"{names.slug(self.content, 40) or self.type}-{self.short_id}{self.id[-4:]}"
         return f"{plan.folder}/ledger/{name}.md", f"{frontmatter.render(properties)}{body}\n"
 

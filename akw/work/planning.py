@@ -66,7 +66,7 @@ def write(
         "updated_at": at,
     }
     head = frontmatter.render({**properties, **{key: properties.get(key, value) for key, value in stated.items()}})
-    change.create(f"{folder}/{plans.PLAN}", head + f"{description}\n" * bool(description))
+    change.create(f"{folder}/{plans.PLAN}", head + (f"{description}\n" if description else ""))
     return plans.load(space.locations.vault, folder)
 
 
@@ -135,7 +135,8 @@ def archive_stale(space: Workspace, older_than: str, *, dry_run: bool = False) -
     stale = []
     for plan in plans.every(space):
         try:
-            stale += [plan] if plan.status != plans.ARCHIVED and _last_activity(plan) <= cutoff else []
+            if plan.status != plans.ARCHIVED and _last_activity(plan) <= cutoff:
+                stale.append(plan)
         except Invalid as error:
             space.remarks.append(f"Left out {error.message}")
     if dry_run:

@@ -202,7 +202,7 @@ def find(space: Workspace, wanted: str | None) -> Plan:
         raise NotFound(f"There is no plan {clean(wanted)!r} in this project.", hint="`akw plan list` shows them.")
     known = every(space)
     if len(live := [plan for plan in known if plan.is_live]) > 1:
-        listed = ", ".join(plan.name for plan in live[:8]) + ", …" * (len(live) > 8)
+        listed = ", ".join(plan.name for plan in live[:8]) + (", …" if len(live) > 8 else "")
         raise Invalid(f"This project has {len(live)} live plans: {listed}.", hint="Name one with --plan.")
     if not live and len(known) == 1 and known[0].status != ARCHIVED:
         return known[0]

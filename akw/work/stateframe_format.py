@@ -122,8 +122,10 @@ def faults(ledger: Any) -> tuple[list[str], list[str]]:
     targets = dict.fromkeys(("parent_commit_id", "introduced_in_commit", "superseded_in_commit"), "commits")
     for name, known in ids.items():
         for at, each in enumerate(ledger[name]):
-            errors += [f"{name}.{at}.id: is used twice"] * (known[each["id"]] > 1)
-            errors += [f"{name}.{at}.task_id: is not the task's id"] * (each["task_id"] != ledger["task"]["id"])
+            if known[each["id"]] > 1:
+                errors.append(f"{name}.{at}.id: is used twice")
+            if each["task_id"] != ledger["task"]["id"]:
+                errors.append(f"{name}.{at}.task_id: is not the task's id")
             for key, target in (targets | {"correction_of": "state_items"}).items():
                 if each.get(key) and each[key] not in ids[target]:
                     errors.append(f"{name}.{at}.{key}: names nothing in {target}")

@@ -21,7 +21,8 @@ def finished(path: str) -> list[str]:
             for line in file:
                 try:
                     row = json.loads(line)
-                    keys += [str(row["key"])] if row["status"] == "done" else []
+                    if row["status"] == "done":
+                        keys.append(str(row["key"]))
                 except (ValueError, KeyError, TypeError):
                     continue
     return list(dict.fromkeys(keys))

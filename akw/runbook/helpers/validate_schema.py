@@ -36,7 +36,8 @@ def load(path: str) -> Any:
 
 def faults(value: Any, schema: Any, file: str, at: str = "$") -> Iterator[str]:
     if isinstance(schema, bool):
-        yield from [f"{at}: is not allowed"] * (not schema)
+        if not schema:
+            yield f"{at}: is not allowed"
         return
     if any(key in schema for key in UNSUPPORTED):
         raise LookupError(f"{file} needs a full validator, such as check-jsonschema, for one of {UNSUPPORTED}")
@@ -104,7 +105,8 @@ def object_faults(value: dict[str, Any], schema: dict[str, Any], file: str, at: 
     yield from (f"{at}: {key!r} is required" for key in required if key not in value)
     for key, item in value.items():
         parts = [part for pattern, part in schema.get("patternProperties", {}).items() if re.search(pattern, key)]
-        parts += [schema["properties"][key]] if key in schema.get("properties", {}) else []
+        if key in schema.get("properties", {}):
+            parts.append(schema["properties"][key])
         for part in parts or [schema.get("additionalProperties", True)]:
             yield from faults(item, part, file, f"{at}.{key}")
         yield from faults(key, schema.get("propertyNames", True), file, f"{at}.{key}")
