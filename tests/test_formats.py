@@ -56,3 +56,32 @@ def test_runbooks_the_map_and_the_rest(home):
     assert "remote.git" in home.akw("sync", "--dry-run", code=1).stderr
     assert json.loads((home.data / "config.json").read_text())["ignore"] == ["client"]
     assert "stale-bundle" not in home.akw("lint").stdout
+
+
+@pytest.fixture
+def _whole_home(home):
+    """Claude Code's settings with their receipt, an event that held a secret, and a sync conflict."""
+    with zipfile.ZipFile(BACKUP) as archive:
+        for name in (each for each in archive.namelist() if each.startswith("home/")):
+            (file := home.root / name).parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(archive.read(name).decode().replace("/home/dev", json.dumps(str(home.folder))[1:-1]))
+
+
+@pytest.mark.usefixtures("_whole_home")
+def test_installed_hooks_still_record_and_are_taken_out_again(home):
+    settings = home.folder / ".claude/settings.json"
+    command = json.loads(settings.read_text())["hooks"]["Stop"][0]["hooks"][0]["command"]
+    payload = {"session_id": "with-a-secret", "hook_event_name": "Stop", "last_assistant_message": "Raven: Zq7Lm2xw9Lk"}
+
+    home.run(*command.split()[1:], stdin=json.dumps(payload))
+    home.akw("uninstall")
+
+    assert (len(home.found("raven")), home.files_holding("Zq7Lm2")) == (1, [])
+    assert settings.read_text() == '{"model": "opus"}\n'
+
+
+@pytest.mark.usefixtures("_whole_home")
+def test_a_sync_conflict_can_be_settled(home):
+    home.akw("promote", home.json("review")[0]["path"])
+
+    assert home.read("2_knowledges/deploy.md") == "theirs\n"
