@@ -356,7 +356,7 @@ def test_a_proposal_is_not_found_by_the_name_of_its_session(home):
     path = propose(home, "Use uv", "--quote", "use uv instead of pip")["path"]
 
     assert path not in home.found("cart")
-    assert home.json("search", "pip", "-t", "knowledge_draft")[0]["snippet"] == "Use uv Also, use uv instead of pip."
+    assert home.json("search", "pip", "-t", "knowledge_draft")[0]["snippet"] == "Use uv “Also, use uv instead of pip.”"
 
 
 def test_a_rule_that_contradicts_a_curated_one_is_pointed_out_and_can_replace_it(home):

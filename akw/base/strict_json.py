@@ -1,8 +1,13 @@
 """JSON from other people and tools, read so that nothing in it is dropped or guessed at."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
-from typing import Any
+
+TYPE_CHECKING = False  # A hook reads the settings.
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def loads(text: str) -> Any:

@@ -1,6 +1,7 @@
 """Writing a segment up as a page, with no model."""
 
 import hashlib
+import os
 import re
 
 from akw.base import wordlists
@@ -106,7 +107,8 @@ def _outcome(turns: list[Turn]) -> str:
 
 def _changed_files(segment: Segment, turns: list[Turn]) -> list[str]:
     folder, paths = segment.folder, [path for turn in turns for path in turn.texts(kinds.FILE)]
-    is_windows = re.match(r"[A-Za-z]:[\\/]|\\\\", folder) is not None  # The session may have run on another system.
+    # The session may have run on another system.
+    is_windows = os.name == "nt" or re.match(r"[A-Za-z]:[\\/]|\\\\", folder) is not None
     if is_windows:
         folder, paths = folder.replace("\\", "/"), [path.replace("\\", "/") for path in paths]
     within = re.compile(f"^{re.escape(folder.rstrip('/'))}/", re.IGNORECASE if is_windows else 0)

@@ -76,7 +76,8 @@ def around(space: Workspace, path: str) -> Around:
 def related(index: Index, text: str, where: str, *, without: str) -> list[Related]:
     if not index.totals.pages or not (wanted := query.plain(text)).words:
         return []
-    best = Search(index, wanted, where, without=[without], loosely=False).best(_RELATED)
+    left_out = {without, *standing.successors_in(index)}
+    best = Search(index, wanted, where, without=left_out, loosely=False).best(_RELATED)
     return [Related(entry.path, entry.title, standing.trust(entry)) for entry in (each.stored.entry for each in best)]
 
 

@@ -40,14 +40,11 @@ def connect_read_only(locations: Locations) -> Database:
     if not os.path.exists(locations.journal):
         return in_memory()
     uri = Path(locations.journal).as_uri()
-    db = _open(f"{uri}?mode=ro", 2)
     try:
-        version = _version(db)
+        db, version = _open_with_version(f"{uri}?mode=ro")
     except sqlite3.OperationalError:
         # A WAL database needs side files, which cannot be made here. They exist whenever it has unmerged writes.
-        db.close()
-        db = _open(f"{uri}?immutable=1", 2)
-        version = _version(db)
+        db, version = _open_with_version(f"{uri}?immutable=1")
     if version < len(MIGRATIONS):
         copy = in_memory(db)
         db.close()
@@ -140,6 +137,15 @@ def _open(name: str, wait: float) -> Database:
     db = sqlite3.connect(name, timeout=wait, isolation_level=None, uri=name.startswith("file:"))
     db.row_factory = sqlite3.Row
     return db
+
+
+def _open_with_version(name: str) -> tuple[Database, int]:
+    db = _open(name, 2)
+    try:
+        return db, _version(db)
+    except BaseException:
+        db.close()  # Windows cannot set a damaged journal aside while it is open.
+        raise
 
 
 def _version(db: Database) -> int:

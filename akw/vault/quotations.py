@@ -9,9 +9,12 @@ OPENING = rf"> \[!quote\] ({BY_USER}|{BY_AGENT}), in (\[\[.*\]\])"
 
 def as_said(lines: list[str]) -> list[str]:
     """The same number of lines, with only the words that were said."""
-    if not any(line.startswith("> [!quote] ") and re.match(OPENING, line) for line in lines):
+    openings = [at for at, line in enumerate(lines) if line.startswith("> [!quote] ") and re.match(OPENING, line)]
+    if not openings:
         return lines
-    return [
-        "" if line.lstrip("#") == HEADING.lstrip("#") or re.match(OPENING, line) else line.removeprefix("> ")
-        for line in lines
-    ]
+    said = ["" if line.lstrip("#") == HEADING.lstrip("#") else line for line in lines]
+    for at in openings:
+        said[at] = ""
+        if at + 1 < len(said) and said[at + 1].startswith("> "):
+            said[at + 1] = f"“{said[at + 1][2:]}”"
+    return said
