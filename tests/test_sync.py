@@ -1,3 +1,4 @@
+import random
 import shutil
 
 import pytest
@@ -262,3 +263,31 @@ def test_a_conflict_reaches_the_briefing_and_a_command_settles_it(pair, command,
 
     assert (kept in a.read(PAGE), a.json("review")) == (True, [])
     assert [each["path"] for each in a.json("context")["guidance"]] == [PAGE]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_offline_work_converges_and_loses_no_line(pair, seed):
+    chance, written = random.Random(seed), set()
+    for step in range(40):
+        machine, line = chance.choice(pair), f"line {step} was written\n"
+        own = sorted(path for path in pages(machine) if path.startswith("2_knowledges/"))
+        act, path = chance.choice(["add", "insert", "insert", "move", "sync", "sync"]), chance.choice(own)
+        if act == "sync":
+            machine.akw("sync")
+        elif act == "move" and not (target := machine.vault / f"2_knowledges/moved-{chance.randrange(3)}.md").exists():
+            (machine.vault / path).rename(target)
+        elif act == "insert":
+            lines = machine.read(path).splitlines(keepends=True)
+            lines.insert(chance.randint(len(lines) - 1, len(lines)), line)
+            machine.write(path, "".join(lines))
+            written.add(line)
+        elif act == "add" and not (machine.vault / (new := f"2_knowledges/new-{chance.randrange(3)}.md")).exists():
+            machine.write(new, line)
+            written.add(line)
+
+    sync(*pair)
+
+    assert pages(pair[0]) == pages(pair[1])
+    everything = b"".join(pages(pair[0]).values()).decode()
+    assert [line for line in written if line not in everything] == []
+    assert "<<<<<<<" not in everything

@@ -114,3 +114,13 @@ def test_a_task_moves_after_a_claim_on_the_command_line(home, akw, page):
 
     akw("task", "claim", task["id"])
     expect(page.locator("[data-status=in_progress]")).to_contain_text("Add the client")
+
+
+def test_a_proposal_can_replace_the_page_that_it_contradicts(home, page):
+    old = home.json("promote", home.json("propose", "Keep carts in Redis")["path"])["path"]
+    home.akw("propose", "Never keep carts in Redis")
+    page.get_by_role("link", name="Review", exact=True).click()
+    page.get_by_role("button", name="Replace it").click()
+
+    expect(page.get_by_role("status")).to_contain_text(f"in place of {old}")
+    assert "superseded_by" in home.read(old)
