@@ -64,3 +64,12 @@ def test_doctor_mends_a_corrupt_journal(home, akw, damage, at_least):
     assert home.json("status")["turns"] >= at_least + 1
     assert draft in [path.read_text() for path in home.drafts()]
     assert len(home.found("afterwards")) == 1
+
+
+def test_a_journal_that_lost_only_its_header_keeps_every_turn(home, akw):
+    home.session().turn("about the heron")
+    with (home.data / "db/journal.db").open("r+b") as file:
+        file.write(bytes(100))
+
+    assert "saved 1 turn" in akw("doctor", "--fix").stderr
+    assert len(home.found("heron")) == 1

@@ -104,3 +104,21 @@ def test_a_session_can_be_named_by_its_page_and_the_plan_says_which_proposals_go
     assert home.json("forget", "--session", page[-9:-3], "--dry-run")["sessions"] == ["session-1"]
     assert f"{proposal} (goes too)" in akw("forget", "--session", page, "--yes").stdout
     assert "brought that back" in akw("restore", "../b.zip", "--force").stderr
+
+
+def test_a_copy_that_a_restore_set_aside_is_named(home, akw):
+    home.converse("about the heron", session_id="w")
+    akw("backup", "../b.zip")
+    akw("restore", "../b.zip", "--force")
+
+    remaining = [each["path"] for each in home.json("forget", "--session", "w", "--dry-run")["remaining"]]
+
+    assert any("backup-before-restore" in path and path.endswith(".md") for path in remaining)
+
+
+def test_forgetting_a_word_leaves_a_plan_its_file_names(home, akw):
+    akw("plan", "create", "--title", "Queue", "--description", "A secret plan", "--spec", "A spec")
+
+    akw("forget", "--matching", "plan", "--yes")
+
+    assert home.json("plan", "get")["description"] == "A secret [forgotten]"

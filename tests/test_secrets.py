@@ -138,3 +138,14 @@ def test_a_secret_that_was_shown_goes_from_the_rest_of_its_session(home):
 
     assert len(home.found("suits postgres")) == 4
     assert home.files_holding("Zq7Lm2") == []
+
+
+def test_a_secret_goes_whole_and_in_the_forms_and_commands_that_follow(home):
+    home.converse("DB_PASSWORD=Summer2024&Zq7Lm2mZp6 and DEBUG=1", session_id="first")
+    session = home.session()
+    session.turn("Use postgres://bob:Zq7Lm2%40Two99@db/x", "I tried Zq7Lm2@Two99 there.")
+
+    home.akw("propose", "Staging takes Zq7Lm2@Two99", "--session", session.id)
+    home.akw("plan", "create", "--title", "Rotate Zq7Lm2@Two99", env={"AKW_GROUP_ID": session.id})
+
+    assert home.files_holding("Zq7Lm2") == []

@@ -1,4 +1,5 @@
 import random
+import re
 import shutil
 
 import pytest
@@ -291,3 +292,97 @@ def test_random_offline_work_converges_and_loses_no_line(pair, seed):
     everything = b"".join(pages(pair[0]).values()).decode()
     assert [line for line in written if line not in everything] == []
     assert "<<<<<<<" not in everything
+
+
+@pytest.mark.parametrize("choice", ["--sessions", "--no-sessions"])
+def test_what_a_session_says_after_it_was_forgotten_is_kept(pair, choice):
+    a, b = pair
+    a.converse("about the raven")
+    for machine in pair:
+        machine.akw("sync", choice)
+    a.akw("forget", "--session", "session-1", "--yes")
+    a.converse("resumed about the giraffe")
+
+    sync(a, b)
+
+    assert [len(machine.found("giraffe")) for machine in pair] == [1, choice == "--sessions"]
+    assert a.found("raven") == b.found("raven") == []
+    assert a.json("status")["turns"] == 1
+
+
+def test_an_edit_that_was_pushed_still_makes_forgetting_wait_for_its_author(pair):
+    a, b = pair
+    a.converse("about the raven")
+    for machine in pair:
+        machine.akw("sync", "--sessions")
+    (path,) = b.found("raven")
+    edit(b, "Done.", "Done. My own note.", path)
+    b.akw("sync")
+    a.akw("forget", "--session", "session-1", "--yes")
+
+    sync(a, b)
+
+    assert "My own note" in b.read(path)
+    assert ([item["kind"] for item in b.json("review")], a.found("raven")) == (["forgotten_session"], [])
+
+
+def test_a_moved_conversation_and_what_git_ignores_stay_here(pair, remote):
+    a, _ = pair
+    a.converse("about the raven")
+    a.drafts()[0].rename(a.vault / "1_drafts/2_notes/raven.md")
+    a.write(".gitignore", "scratch/\n")
+    a.write("scratch/diary.md", "Dear diary")
+
+    ran = a.akw("sync")
+
+    assert "raven.md" in ran.stderr
+    assert not re.search("raven|diary", git(remote, "ls-tree", "-r", "trunk"))
+
+
+def test_forgotten_text_leaves_links_and_properties_sound_on_every_machine(pair, remote):
+    a, b = pair
+    a.converse("Always bill Acme Corp in euros")
+    a.akw("propose", "Acme Corp pays in euros", "--quote", "bill acme corp in euros")
+    a.akw("plan", "create", "--title", "Billing")
+    a.akw("ledger", "add", "decision", "Acme Corp pays net 30")
+    for machine in pair:
+        machine.akw("sync", "--sessions")
+    b.akw("forget", "--matching", "Acme Corp", "--yes")
+    b.akw("sync")
+
+    assert "for good" in a.akw("sync", "--dry-run").stderr
+    assert "was forgotten on another machine" in a.akw("sync").stderr
+    sync(b, a)
+
+    for machine in pair:
+        assert "error" not in machine.akw("lint").stdout.replace("0 errors", "")
+        assert "broken-link" not in machine.akw("lint").stdout
+        shutil.rmtree(machine.vault / ".git")
+        assert machine.files_holding("acme") == []
+    assert "acme" not in git(remote, "archive", "trunk").lower()
+
+
+def test_a_dry_run_names_all_that_the_real_one_sends(home, akw, remote):
+    repository(home.project)
+    akw("propose", "Drain the queue")
+
+    assert (
+        home.json("sync", "--remote", remote, "--dry-run")["pushed"] == home.json("sync", "--remote", remote)["pushed"]
+    )
+
+
+def test_two_plans_that_were_given_one_name_stay_two(pair):
+    a, b = pair
+    for machine, name in ((a, "Redis"), (b, "Kafka")):
+        machine.environment["AKW_PROJECT"] = "shop"
+        machine.akw("plan", "create", "--title", name, "--name", "queue", "--spec", f"Use {name}.")
+        machine.akw("plan", "approve")
+        machine.akw("task", "create", "--title", f"Install {name}")
+
+    assert [each["conflicts"] for each in sync(a, b)] == [[], [], []]
+
+    summaries = [a.json("plan", "summary", plan["name"]) for plan in a.json("plan", "list")]
+    assert {each["plan"]["spec"]: [task["title"] for task in each["tasks"]] for each in summaries} == {
+        "Use Redis.": ["Install Redis"],
+        "Use Kafka.": ["Install Kafka"],
+    }

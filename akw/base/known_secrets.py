@@ -17,7 +17,10 @@ _REDACTED = "[REDACTED:secret]"
 
 def marks_in(text: str) -> set[str]:
     """A value that could be an ordinary word or name gets none, or every later "postgres" would go."""
-    values = (text[start:end].strip("\"'`.,;:)") for start, end, _ in find_secrets(text))
+    values = [text[start:end].strip("\"'`.,;:)") for start, end, _ in find_secrets(text)]
+    values += [
+        re.sub("%([2-7][0-9A-Fa-f])", lambda code: chr(int(code[1], 16)), value) for value in values if "%" in value
+    ]
     odd = (
         value for value in values if len(value) in _LENGTHS and not re.fullmatch(r"[A-Za-z_./-]+|.*\s.*", value, re.S)
     )

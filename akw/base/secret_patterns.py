@@ -281,7 +281,7 @@ PATTERNS = [
     SecretPattern(
         "secret",
         _NAMES,
-        _NAME + _SIGN + r"""(?P<secret>(?:[^\s"'`&;,]|[&;,](?!\s|$|[&;]|[\w ]{1,30}=))++)""",
+        _NAME + _SIGN + r"""(?P<secret>(?:[^\s"'`&;,]|[&;,](?!\s|$|[&;]|\w{1,30}=|(?<=;)\w{1,30} \w{1,30}=))++)""",
         ("SECRET_KEY=", "django-insecure-" + _FILL[:12]),
         _is_bare_secret,
         _ASSIGNED,

@@ -1,6 +1,5 @@
 """Projects as pages, so that another machine knows a clone of a repository under the same name and id."""
 
-from akw.base import files
 from akw.journal import database, projects
 from akw.vault import frontmatter, names, tiers
 from akw.vault import page as pages
@@ -11,24 +10,31 @@ _PORTABLE = ("remote:", "commit:", "alias:")
 
 
 def publish(space: Workspace, *, with_sessions: bool) -> None:
-    """Only of the projects that a shared page is about. The others' names are nobody else's business."""
+    with space.vault.change("Project identities", by_rule=True) as change:
+        for path, content in unpublished(space, with_sessions=with_sessions).items():
+            change.write_derived(path, content)
+
+
+def unpublished(space: Workspace, *, with_sessions: bool) -> dict[str, bytes]:
+    """The pages to write. Only a project that a shared page is about gets one: the others are private."""
     root = space.locations.vault
     paths = (path for path in scan(root).stamps if not path.startswith("0_configs/"))
     shared = pages.load_each(root, (path for path in paths if with_sessions or not tiers.is_session(path)))
     named = {page.get(key).lower() for page in shared for key in ("project", "project_id", "origin")}
-    with space.vault.change("Project identities", by_rule=True) as change:
-        for project in projects.every(space.reader):
-            marks = sorted(mark for mark in projects.marks_of(space.reader, project) if mark.startswith(_PORTABLE))
-            path = f"{tiers.PROJECTS}/{names.slug(project.name) or 'project'}-{names.slug(project.id)[:8]}.md"
-            if not marks or not named & projects.spellings(space.reader, project):
-                continue
-            if not space.vault.exists(path):
-                head = frontmatter.render({"id": project.id, "name": project.name, "marks": marks})
-                change.write_derived(path, f"{head}How another machine knows a clone of this project.\n".encode())
-            elif new := [mark for mark in marks if mark not in space.vault.read(path).get_list("marks")]:
-                text = files.decode(space.vault.read_bytes(path)).text
-                listed = space.vault.read(path).get_list("marks") + new
-                change.write_derived(path, frontmatter.set_properties(text, {"marks": listed}).encode())
+    wanted = {}
+    for project in projects.every(space.reader):
+        marks = sorted(mark for mark in projects.marks_of(space.reader, project) if mark.startswith(_PORTABLE))
+        path = f"{tiers.PROJECTS}/{names.slug(project.name) or 'project'}-{names.slug(project.id)[:8]}.md"
+        if not marks or not named & projects.spellings(space.reader, project):
+            continue
+        if not space.vault.exists(path):
+            head = frontmatter.render({"id": project.id, "name": project.name, "marks": marks})
+            wanted[path] = f"{head}How another machine knows a clone of this project.\n".encode()
+        elif not {*marks} <= {*(listed := (held := space.vault.read(path)).get_list("marks"))}:
+            wanted[path] = frontmatter.set_properties(
+                held.text, {"marks": list(dict.fromkeys(listed + marks))}
+            ).encode()
+    return wanted
 
 
 def adopt(space: Workspace) -> None:

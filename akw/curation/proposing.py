@@ -66,7 +66,7 @@ class Proposed:
 
 def propose(space: Workspace, request: Request) -> Proposed:
     space.require_initialised()
-    claim = " ".join(space.vault.redacted(clean(request.claim)).split())
+    claim = " ".join(space.vault.redacted(clean(request.claim), request.session).split())
     _check(claim, request)
     with space.vault.change(f"Proposed: {topic(claim)}") as change:
         return opening.with_index(space, lambda index: _file(space, change, index, claim, request))
@@ -89,7 +89,7 @@ def _check(claim: str, request: Request) -> None:
 def _file(space: Workspace, change: Change, index: Index, claim: str, request: Request) -> Proposed:
     session, project = _origin(space, index, request)
     stated = _cited(space, project, request.files) | _superseded(space, request.supersedes)
-    quote, found = space.vault.redacted(clean(request.quote)), None
+    quote, found = space.vault.redacted(clean(request.quote), request.session), None
     if evidence.is_usable(quote):
         found = evidence.look_for(space, index, quote, project, session)
     if quote and not evidence.is_usable(quote):
@@ -171,7 +171,7 @@ def _create(
     session: str,
     stated: dict[str, object],
 ) -> Proposed:
-    title = inert.plain(space.vault.redacted(clean(request.title)), 120) or topic(claim) or "Proposal"
+    title = inert.plain(space.vault.redacted(clean(request.title), request.session), 120) or topic(claim) or "Proposal"
     speaker = found.quotation.speaker if found else proposals.NONE
     scope = {"project": project.name, "project_id": project.id or None}
     properties = {

@@ -1,7 +1,10 @@
 """Forgetting a piece of text wherever it was captured."""
 
+import json
 import os
 import re
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from akw.base import files
 from akw.base.errors import Invalid
@@ -9,12 +12,14 @@ from akw.capture import drafting
 from akw.forgetting import side_files, traces
 from akw.forgetting.wiping import Plan, prepared, wipe
 from akw.journal import database, drafts, erasing, failures, sessions
-from akw.vault import inert, names, page, tiers, tombstones
+from akw.vault import frontmatter, inert, names, page, tiers, tombstones
+from akw.vault.page import Page
 from akw.vault.scan import scan
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
 MIN_CHARS = 3
+_FIXED_NAMES = ("plan", "spec", "document", "ledger", "SKILL")
 
 
 def plan_text(space: Workspace, text: str) -> Plan:
@@ -22,14 +27,13 @@ def plan_text(space: Workspace, text: str) -> Plan:
     if len(text.strip()) < MIN_CHARS:
         raise Invalid(f"The text is shorter than {MIN_CHARS} characters.", hint="Give the whole of what should go.")
     pattern = _pattern(text)
-    paths = {
-        each.path
-        for each in page.load_each(space.locations.vault, scan(space.locations.vault).stamps)
-        if _is_rewritten(each.path) and pattern.search(each.text)
-    }
+    paths = {each.path for each in _rewritable(space) if pattern.search(each.text)}
     group_ids, turns = erasing.holding(space.reader, pattern)
     records = [path for path, _ in side_files.rewritten(space, pattern)]
-    remaining = traces.find(space, pattern, except_for=paths | set(records))
+    in_names = re.compile(
+        f"{pattern.pattern}|{re.escape(names.slug(text, 200)) if ' ' in text else '(?!)'}", pattern.flags
+    )
+    remaining = traces.find(space, in_names, except_for=paths | set(records))
     return Plan(group_ids, turns, sorted(paths), remaining, records=records)
 
 
@@ -43,16 +47,19 @@ def erase_text(space: Workspace, text: str) -> None:
     db, pattern = prepared(space), _pattern(text)
     with space.vault.change("Forgot") as change:
         drafting.write(db, space.vault, sessions.undrafted(db))
-        holding = [
-            each.path
-            for each in page.load_each(space.locations.vault, scan(space.locations.vault).stamps)
-            if _is_rewritten(each.path) and pattern.search(each.text)
-        ]
+        holding = [each.path for each in _rewritable(space) if pattern.search(each.text)]
         with database.transaction(db):
             segment_ids = erasing.replace_text(db, pattern, tombstones.MARK)
         # Writing a draft again also mends a title or a summary that held only the start of the text.
-        for path in dict.fromkeys(holding + drafting.write(db, space.vault, segment_ids)):
-            _rewrite(space, change, path, pattern, text)
+        rewritten = {*holding, *drafting.write(db, space.vault, segment_ids)}
+        for path in rewritten:
+            _rewrite(
+                space,
+                change,
+                path,
+                lambda content: _quoted(_without_starts(pattern.sub(tombstones.MARK, content), text)),
+            )
+        _rename(space, change, rewritten, pattern, text)
         with database.transaction(db):
             erasing.replace_text(db, pattern, tombstones.MARK)
     for path, content in side_files.rewritten(space, pattern):
@@ -62,26 +69,52 @@ def erase_text(space: Workspace, text: str) -> None:
     wipe(space)
 
 
-def _rewrite(space: Workspace, change: Change, path: str, pattern: re.Pattern[str], text: str) -> None:
-    before = space.vault.read_bytes(path)
-    decoded = files.decode(before)
-    cleaned = _without_starts(pattern.sub(tombstones.MARK, decoded.text), text)
-    if cleaned != decoded.text:
-        change.write_derived(path, data := decoded.encode(cleaned))
+def _rewrite(space: Workspace, change: Change, path: str, cleaned: Callable[[str], str]) -> None:
+    decoded = files.decode(before := space.vault.read_bytes(path))
+    if (content := cleaned(decoded.text)) != decoded.text:
+        change.write_derived(path, data := decoded.encode(content))
         drafts.follow_rewrite(space.journal, path, digest(before), digest(data))
-    folder, _, name = path.rpartition("/")
+
+
+def _rename(space: Workspace, change: Change, rewritten: set[str], pattern: re.Pattern[str], text: str) -> None:
+    """Take the text out of pages' names, the links to them, and the names that the journal remembers."""
     words = names.slug(text, 200).split("-")
+    earlier = {path for path in erasing.page_names(space.journal) if not space.vault.exists(path)}
     # A name is made from the title, and may have been cut after any word.
-    starts = (
-        "-".join(words[:count]) + ("" if count == len(words) else r"(?=-[0-9a-f]{6}\b)")
-        for count in range(len(words), 0, -1)
-    )
-    renamed = re.sub("|".join(starts), "forgotten", pattern.sub("forgotten", name[:-3])) if words[0] else name[:-3]
-    if renamed != name[:-3]:
-        suffix = f"-{os.urandom(3).hex()}" if space.vault.exists(f"{folder}/{renamed}.md") else ""
-        target = f"{folder}/{renamed}{suffix}.md"
-        change.rename_quietly(path, target)
-        erasing.replace_path(space.journal, path, target)
+    starts = ["-".join(words[:count]) + r"(?=-[0-9a-f]{6}\b)" for count in range(len(words) - 1, 0, -1)]
+    whole = "-".join(words) or "(?!)"
+    renamed: dict[str, str] = {}
+    for path in sorted(filter(_is_rewritten, rewritten | earlier)):
+        folder, _, name = path[:-3].rpartition("/")
+        if name in _FIXED_NAMES:
+            continue
+        sought = "|".join([whole, *starts]) if path in rewritten else rf"\b{whole}\b"
+        if (new := re.sub(sought, "forgotten", pattern.sub("forgotten", name))) == name or not path.endswith(".md"):
+            continue
+        if path in rewritten:
+            new += f"-{os.urandom(3).hex()}" if space.vault.exists(f"{folder}/{new}.md") else ""
+            change.rename_quietly(path, f"{folder}/{new}.md")
+        erasing.replace_path(space.journal, path, f"{folder}/{new}.md")
+        renamed[name] = new
+    links = {new: re.compile(rf"(?<=[/\[(]){re.escape(name)}(?=[\]#|]|\.md)") for name, new in renamed.items()}
+    for new, link in links.items():
+        erasing.replace_text(space.journal, link, new)
+    for each in _rewritable(space) if links else ():
+        for new in (new for new, link in links.items() if link.search(each.text)):
+            _rewrite(space, change, each.path, partial(links[new].sub, new))
+
+
+def _quoted(content: str) -> str:
+    """To YAML, a value that now starts with the mark would be a list."""
+    if not (block := frontmatter.locate(content)):
+        return content
+    bare = rf"(?m)^([\w -]+: +| *- +)({re.escape(tombstones.MARK)}[^\r\n]*)"
+    head = re.sub(bare, lambda match: match[1] + json.dumps(match[2], ensure_ascii=False), content[: block.end])
+    return head + content[block.end :]
+
+
+def _rewritable(space: Workspace) -> Iterator[Page]:
+    return page.load_each(space.locations.vault, filter(_is_rewritten, scan(space.locations.vault).stamps))
 
 
 def _without_starts(content: str, text: str) -> str:

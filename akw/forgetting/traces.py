@@ -39,7 +39,11 @@ def find(space: Workspace, pattern: re.Pattern[str], *, except_for: set[str]) ->
         )
         for path in (os.path.join(folder, name) for name in sorted(names)):
             inside = os.path.relpath(path, places.vault).replace(os.sep, "/")
-            if path not in wiped and except_for.isdisjoint((inside, path)) and holds(path, pattern):
+            if (
+                path not in wiped
+                and except_for.isdisjoint((inside, path))
+                and (pattern.search(os.path.basename(path)) or holds(path, pattern))
+            ):
                 found.append(Trace(clean(path if inside.startswith("../") else inside), _kind(inside)))
     return found
 

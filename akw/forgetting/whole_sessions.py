@@ -70,18 +70,21 @@ def _session_meant(given: str, recorded: set[str], owners: dict[str, str]) -> st
 
 def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
     """The tombstone comes first and the pages last, so that an interrupted run can be repeated."""
-    until = [f"{tombstones.key(space.project_named(project).id)} {clock.now()}"] if project else []
-    tombstones.add(space.vault, sessions=list(map(tombstones.key, plan.sessions)), projects=until)
+    # A page from a machine whose clock is ahead may have started later than now.
+    starts = (each.get("segment_start_at") for each in page.load_each(space.locations.vault, plan.pages))
+    until = max([clock.now(), *filter(None, map(clock.normalise, starts))])
+    projects = [f"{tombstones.key(space.project_named(project).id)} {until}"] if project else []
+    tombstones.add(space.vault, sessions=list(map(tombstones.key, plan.sessions)), projects=projects, until=until)
     side_files.remove(plan.records)
-    erase_sessions(space, plan.sessions, set(plan.pages), keep=set())
+    erase_sessions(space, dict.fromkeys(plan.sessions, tombstones.FOR_EVER), set(plan.pages), keep=set())
 
 
-def erase_sessions(space: Workspace, session_ids: list[str], pages: set[str], *, keep: set[str]) -> None:
-    """Once they have their tombstone. The pages in `keep` stay."""
+def erase_sessions(space: Workspace, session_ids: dict[str, str], pages: set[str], *, keep: set[str]) -> None:
+    """Once they have their tombstone, each until the time that it is given. The pages in `keep` stay."""
     db = prepared(space)
     with space.vault.change("Forgot") as change:
         with database.transaction(db):
-            paths = {*pages, *(path for group_id in session_ids for path in erasing.erase_group(db, group_id))}
+            paths = {*pages, *(path for each in session_ids.items() for path in erasing.erase_group(db, *each))}
             for path in paths:
                 erasing.erase_history(db, path, rows_too=True)
         withdrawing.withdraw(space, change, set(session_ids), paths)

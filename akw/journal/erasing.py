@@ -33,12 +33,12 @@ def erase_draft(db: Database, path: str, group_id: str, started_at: str) -> list
     return stretches
 
 
-def erase_group(db: Database, group_id: str) -> list[str]:
-    """Returns the paths of its drafts."""
-    query = "SELECT path FROM drafts JOIN segments ON segments.id = segment_id WHERE group_id = ?"
-    paths = [row[0] for row in db.execute(query, (group_id,))]
-    db.execute("DELETE FROM segments WHERE group_id = ?", (group_id,))
-    db.execute("DELETE FROM groups WHERE id = ?", (group_id,))
+def erase_group(db: Database, group_id: str, until: str) -> list[str]:
+    """Its segments that started by then. Returns the paths of their drafts."""
+    query = "SELECT path FROM drafts JOIN segments ON segments.id = segment_id WHERE group_id = ? AND started_at <= ?"
+    paths = [row[0] for row in db.execute(query, (group_id, until))]
+    db.execute("DELETE FROM segments WHERE group_id = ? AND started_at <= ?", (group_id, until))
+    db.execute("DELETE FROM groups WHERE id = ? AND id NOT IN (SELECT group_id FROM segments)", (group_id,))
     db.execute("UPDATE edits SET group_id = NULL WHERE group_id = ?", (group_id,))
     db.execute("DELETE FROM notes WHERE value = :id OR key = 'claimed ' || :id", {"id": group_id})
     return paths
@@ -84,6 +84,12 @@ def replace_text(db: Database, pattern: re.Pattern[str], mark: str) -> list[int]
         db.execute(f"UPDATE edits SET {column} = cleaned({column}) WHERE holds({column})")
     db.executemany("UPDATE segments SET revision = revision + 1 WHERE id = ?", [(each,) for each in segment_ids])
     return sorted(segment_ids)
+
+
+def page_names(db: Database) -> list[str]:
+    """Every path that the journal knows a page by, now or earlier."""
+    query = "SELECT path FROM drafts UNION SELECT page_path FROM edits UNION SELECT moved_from FROM edits"
+    return [row[0] for row in db.execute(query) if row[0]]
 
 
 def replace_path(db: Database, source: str, target: str) -> None:

@@ -1,9 +1,11 @@
 """Setting a damaged journal aside, and starting another with every row that can still be read."""
 
 import os
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from akw.base import clock
 from akw.base.locations import Locations
@@ -19,7 +21,7 @@ def rebuild(locations: Locations) -> tuple[str, int]:
     for suffix in ("-wal", "-shm", ""):
         if os.path.exists(locations.journal + suffix):
             os.rename(locations.journal + suffix, aside + suffix)
-    with closing(database.in_memory()) as saved, closing(sqlite3.connect(aside)) as old:
+    with closing(database.in_memory()) as saved, _opened(aside) as old:
         old.text_factory = lambda data: data.decode(errors="replace")
         tables = [row[0] for row in saved.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         for table in tables:
@@ -37,6 +39,22 @@ def rebuild(locations: Locations) -> tuple[str, int]:
                 for kept in saved.execute(f"SELECT * FROM {table}"):
                     new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(kept))})", kept)
         return aside, saved.execute("SELECT count(*) FROM turns").fetchone()[0]
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[Database]:
+    """A copy, so that the file stays as it was found. SQLite reads nothing without a header, so it gets a new one."""
+    with tempfile.TemporaryDirectory(prefix=".akw-", dir=os.path.dirname(path)) as scratch:
+        copy = shutil.copyfile(path, os.path.join(scratch, "journal.db"))
+        if os.path.exists(f"{path}-wal"):
+            shutil.copyfile(f"{path}-wal", f"{copy}-wal")
+        with closing(database.in_memory()) as blank, open(copy, "r+b") as file:
+            header = bytearray(blank.serialize()[:100])
+            header[18:20] = b"\2\2"  # It has a write-ahead log.
+            header[28:40] = bytes(12)  # Its size is that of the file, and no page is free.
+            file.write(header)
+        with closing(sqlite3.connect(copy)) as db:
+            yield db
 
 
 def _readable(db: Database, table: str) -> Iterator[tuple[object, ...]]:

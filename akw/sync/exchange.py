@@ -17,11 +17,10 @@ from akw.capture import identities
 from akw.capture.catching_up import catch_up
 from akw.curation import archive
 from akw.journal import database
-from akw.sync import disk, forgotten, reconciling
+from akw.sync import disk, forgotten, namesakes, reconciling
 from akw.sync.disk import Listing, Writes, read
 from akw.sync.repository import Repository, blob_id
-from akw.vault import tiers, tombstones
-from akw.vault.page import is_binary
+from akw.vault import page, session_page, tiers, tombstones
 from akw.workspace import Workspace
 
 _ATTEMPTS = 4
@@ -95,13 +94,17 @@ class _Exchange:
             base, ours, theirs, _ = self._listings(head)
             planned = reconciling.incoming(self._root, base, ours, theirs, store.blobs)
             done.pulled, done.conflicts = sorted(map(clean, planned.writes)), planned.conflicts
-            outgoing = self._outgoing(ours, theirs, planned.writes)
+            published = identities.unpublished(space, with_sessions=done.sessions)
+            outgoing = self._outgoing(ours, theirs, {**published, **planned.writes})
+            if any(path.startswith(tombstones.FOLDER) for path in planned.writes):
+                space.remarks.append("What another machine forgot would also be removed here, for good.")
         else:
             catch_up(space)
             with space.vault.change("Sync", by_rule=True):
                 theirs = self._take_in(head)
                 identities.publish(space, with_sessions=done.sessions)
                 outgoing = self._outgoing(disk.listing(self._root, space.remarks), theirs, {})
+                forgotten.note_edits(space, outgoing, theirs)
         announce(_described(outgoing, done))
         _refuse_secrets(outgoing)
         if outgoing and not done.dry_run:
@@ -129,6 +132,8 @@ class _Exchange:
         """Returns their listing."""
         space, root, done = self._space, self._root, self.done
         base, ours, theirs, left_out = self._listings(head)
+        if namesakes.set_apart(space, base, ours, theirs, self._store.blobs):
+            ours = disk.listing(root, space.remarks)
         database.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out.union(self._left_out())]))
         planned, executable = (
             reconciling.incoming(root, base, ours, theirs, self._store.blobs),
@@ -140,7 +145,7 @@ class _Exchange:
         )
         known = tombstones.load(root)
         doomed = forgotten.pages_among(root, known, ours)
-        edited = {path for path in doomed if forgotten.edited_here(space, path, base)}
+        edited = forgotten.edited_here(space, doomed, base)
         wanted = {
             path: data
             for path, data in planned.writes.items()
@@ -166,11 +171,15 @@ class _Exchange:
         sessions_there = (theirs[path] for path in differing & theirs.keys() if tiers.is_session(path))
         shared = self._store.blobs(sessions_there if known.sessions else ())
         outgoing: Writes = {}
+        differing -= self._store.ignored(root) - theirs.keys()
         for path in sorted(path for path in differing if disk.is_shared(root, path)):
             data = unwritten[path] if path in unwritten else read(root, path) if path in ours else None
             if any(forgotten.is_forgotten(known, path, each) for each in (data, shared.get(theirs.get(path, "")))):
                 data = None
             elif tiers.is_session(path) and not self.done.sessions:
+                continue
+            elif not self.done.sessions and _is_a_moved_session(path, data):
+                self._space.remarks.append(f"{path} is a conversation, so it stays here unless you promote it.")
                 continue
             if (None if data is None else blob_id(data)) != theirs.get(path):
                 outgoing[path] = data
@@ -179,6 +188,16 @@ class _Exchange:
 
 def _without(listing: Listing, paths: Collection[str]) -> Listing:
     return {path: blob for path, blob in listing.items() if path not in paths}
+
+
+def _is_a_moved_session(path: str, data: bytes | None) -> bool:
+    """To move one among the curated pages is to choose to share it."""
+    if not data or not path.endswith(".md") or tiers.tier_of(path.removeprefix(tiers.CONFLICTS + "/")) in tiers.CURATED:
+        return False
+    try:
+        return session_page.is_captured(page.parse(path, files.decode(data).text))
+    except page.Unreadable:
+        return False
 
 
 def _described(outgoing: Writes, done: Synced) -> str:
@@ -199,7 +218,7 @@ def _refuse_secrets(outgoing: Writes) -> None:
     found = []
     for path, data in outgoing.items():
         text = files.decode(data or b"").text
-        secrets = [] if is_binary(text) else secret_lines(text)
+        secrets = [] if page.is_binary(text) else secret_lines(text)
         found += [f"\n  {clean(path)}:{line} ({kind})" for line, kind in secrets[:3]]
     if found:
         raise Refused(

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from akw.base import files
-from akw.curation import conflicts
+from akw.base import clock, files
+from akw.curation import archive, conflicts
 from akw.forgetting import matching_text, whole_sessions
 from akw.journal import database, drafts, sessions
-from akw.sync.disk import Listing, read
+from akw.sync.disk import Listing, Writes, read
 from akw.sync.repository import blob_id
 from akw.vault import page as pages
 from akw.vault import tiers, tombstones
@@ -15,55 +15,71 @@ from akw.vault.store import digest
 from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
-_TEXTS_DONE = "forgotten_texts"
+_TEXTS_DONE, _EDITED = "forgotten_texts", "edited_sessions"
 
 
-def _session_of(path: str, data: bytes | None) -> str:
+def _stretch(path: str, data: bytes | None) -> tuple[str, str]:
+    """A session page's session, and when its segment started."""
     try:
-        return (
-            pages.parse(path, files.decode(data or b"").text).get("session_id", "group_id")
-            if tiers.is_session(path)
-            else ""
-        )
+        page = pages.parse(path, files.decode(data or b"").text if tiers.is_session(path) else "")
     except pages.Unreadable:
-        return ""
+        return "", ""
+    return page.get("session_id", "group_id"), clock.normalise(page.get("segment_start_at")) or "0"
 
 
 def is_forgotten(known: Tombstones, path: str, data: bytes | None) -> bool:
-    return (
-        bool(known.sessions) and bool(session := _session_of(path, data)) and tombstones.key(session) in known.sessions
-    )
+    session, started = _stretch(path, data) if known.sessions else ("", "")
+    return bool(session) and started <= known.until(session)
 
 
 def pages_among(root: str, known: Tombstones, paths: Iterable[str]) -> dict[str, str]:
     """The session of each page whose session is forgotten."""
     held = ((path, read(root, path)) for path in paths if known.sessions and tiers.is_session(path))
-    return {path: _session_of(path, data) for path, data in held if is_forgotten(known, path, data)}
+    return {path: _stretch(path, data)[0] for path, data in held if is_forgotten(known, path, data)}
 
 
-def edited_here(space: Workspace, path: str, base: Listing) -> bool:
+def edited_here(space: Workspace, paths: Iterable[str], base: Listing) -> set[str]:
     """By the journal's hash for a draft that was written here, and by the last shared version for any other."""
-    data = read(space.locations.vault, path) or b""
-    written = [
-        hashed for each in drafts.every(space.reader) if each.path == path for hashed in (each.hash, each.next_hash)
-    ]
-    return digest(data) not in written if written else blob_id(data) != base.get(path)
+    written: dict[str, set[str]] = {}
+    for each in drafts.every(space.reader):
+        written.setdefault(each.path, set()).update((each.hash, each.next_hash))
+    shared, noted = set(base.values()), database.note(space.reader, _EDITED).split()
+
+    def is_edited(path: str, data: bytes) -> bool:
+        is_changed = digest(data) not in written[path] if path in written else blob_id(data) not in shared
+        return is_changed or _key(path) in noted
+
+    return {path for path in paths if is_edited(path, read(space.locations.vault, path) or b"")}
+
+
+def note_edits(space: Workspace, outgoing: Writes, base: Listing) -> None:
+    """Call it before a push, after which an edit made here looks like any shared version."""
+    changed = [path for path, data in outgoing.items() if data and tiers.is_session(path) and path in base]
+    if edited := edited_here(space, changed, base):
+        database.set_note(
+            space.journal, _EDITED, " ".join({*database.note(space.reader, _EDITED).split(), *map(_key, edited)})
+        )
+
+
+def _key(path: str) -> str:
+    return tombstones.key(archive.draft_name(path))
 
 
 def carry_out(space: Workspace, known: Tombstones, doomed: dict[str, str], edited: set[str]) -> list[str]:
     """`doomed` has each forgotten page's session. An edited one waits in the inbox. Returns the sessions that went."""
     in_journal = {
-        each.group_id for each in sessions.every(space.reader) if tombstones.key(each.group_id) in known.sessions
+        each.group_id for each in sessions.every(space.reader) if each.started_at <= known.until(each.group_id)
     }
-    if gone := sorted(in_journal | {session for path, session in doomed.items() if path not in edited}):
+    gone = sorted(in_journal | {session for path, session in doomed.items() if path not in edited})
+    if edited:
         conflicts.note_forgotten(space, edited)
-        whole_sessions.erase_sessions(space, gone, set(doomed), keep=edited)
-    elif edited:
-        conflicts.note_forgotten(space, edited)
+    if gone:
+        whole_sessions.erase_sessions(space, {each: known.until(each) for each in gone}, set(doomed), keep=edited)
     done = database.note(space.reader, _TEXTS_DONE).split()
     if new := [entry for entry in known.texts if entry[2] not in done]:
         for text in set(_spelt_out(space, Tombstones(texts=new))):
             matching_text.erase_text(space, text)
+            space.remarks.append("Some text was forgotten on another machine, and is now replaced here too.")
         database.set_note(space.journal, _TEXTS_DONE, " ".join(entry[2] for entry in known.texts))
     return gone
 

@@ -64,6 +64,11 @@ class Repository:
         """The files that are executable."""
         return {path for mode, _, path in self._entries(commit) if mode == "100755"}
 
+    def ignored(self, root: str) -> set[str]:
+        """What the vault's own `.gitignore` files exclude."""
+        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory=.gitignore")
+        return set(git.paths(root, f"--git-dir={os.path.join(self._folder, '.git')}", f"--work-tree={root}", *listing))
+
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted, found, at = list(dict.fromkeys(ids)), {}, 0
         data = git.run(

@@ -66,12 +66,15 @@ class Vault:
             return self.redacted(text)
         for line, kind in secret_lines(text)[:5]:
             self.warnings.append(f"Line {line} of {where} looks like a secret ({kind}). It was kept as you wrote it.")
-        return text
+        return self._without_known_secrets(text, "")
 
-    def redacted(self, text: str) -> str:
-        """Also without the secrets that the actor's session has shown."""
-        marks = recording.injected(self._journal(), self.actor.group_id) if self.actor.group_id else ()
-        return known_secrets.without(redact(text), marks)
+    def redacted(self, text: str, session_id: str = "") -> str:
+        """Also without the secrets that a session has shown: this one, or else the actor's."""
+        return self._without_known_secrets(redact(text), session_id)
+
+    def _without_known_secrets(self, text: str, session_id: str) -> str:
+        session_id = session_id or self.actor.group_id or ""
+        return known_secrets.without(text, recording.injected(self._journal(), session_id)) if session_id else text
 
     @contextmanager
     def change(self, summary: str, *, by_rule: bool = False) -> Iterator["Change"]:

@@ -14,6 +14,7 @@ from akw.vault.store import Vault
 
 FOLDER = "0_configs/tombstones"
 MARK = "[forgotten]"
+FOR_EVER = "9999"
 
 # Two bits of each of a text's first eight bytes. They let a search skip to the few places worth hashing.
 _OUTLINE = bytes(48 + (byte ^ byte >> 2) % 4 for byte in range(256))
@@ -22,7 +23,8 @@ _OUTLINE_BYTES = 8
 
 @dataclass
 class Tombstones:
-    sessions: set[str] = field(default_factory=set)
+    sessions: dict[str, str] = field(default_factory=dict)
+    """By its key, the time until which a session is forgotten. If it is resumed, what it says then is new."""
     projects: dict[str, str] = field(default_factory=dict)
     """By its key, the time until which a project's sessions are forgotten."""
     stretches: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
@@ -32,6 +34,10 @@ class Tombstones:
 
     def forgotten(self, session_id: str, project_id: str | None, at: str) -> bool:
         return key(session_id) in self.sessions or at <= self.projects.get(key(project_id or ""), "")
+
+    def until(self, session_id: str) -> str:
+        """Empty for a session that is not forgotten."""
+        return self.sessions.get(key(session_id), "")
 
     def purged(self, session_id: str, at: str) -> bool:
         return bool(self.stretches) and any(
@@ -70,7 +76,8 @@ def load(root: str) -> Tombstones:
     found = Tombstones()
     for path in scan(root, FOLDER).stamps:
         held = page.load(root, path)
-        found.sessions.update(held.get_list("sessions"))
+        for name in held.get_list("sessions"):
+            found.sessions[name] = max(held.get("until") or FOR_EVER, found.sessions.get(name, ""))
         for name, until in _split(held, "projects", 2):
             found.projects[name] = max(until, found.projects.get(name, ""))
         for name, first, last in _split(held, "purged", 3):
@@ -81,7 +88,7 @@ def load(root: str) -> Tombstones:
     return found
 
 
-def add(vault: Vault, **entries: list[str]) -> None:
+def add(vault: Vault, **entries: list[str] | str) -> None:
     """Each act gets a page of its own, so that two machines' tombstones merge."""
     properties = {"date": clock.today()} | {name: listed for name, listed in entries.items() if listed}
     body = "# Tombstone\n\nWhile this page exists, what was removed is not imported again.\n"
