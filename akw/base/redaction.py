@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from akw.base.secret_patterns import PATTERNS
 
 PRIVATE_MARK = "[private]"
+_HINTS = {hint for pattern in PATTERNS for hint in pattern.hints}
 
 
 def redact(text: str) -> str:
@@ -48,8 +49,9 @@ def _without_secrets(text: str, *, keep_lines: bool) -> str:
 
 def _finds(text: str) -> Iterator[tuple[int, int, str]]:
     lowered = text.lower()
-    for pattern in PATTERNS:
-        if not any(map(lowered.__contains__, pattern.hints)) or (pattern.gate and not re.search(pattern.gate, lowered)):
+    hinted = set(filter(lowered.__contains__, _HINTS))
+    for pattern in PATTERNS if hinted else ():
+        if hinted.isdisjoint(pattern.hints) or (pattern.gate and not re.search(pattern.gate, lowered)):
             continue
         for match in re.finditer(pattern.regex, text):
             if pattern.confirm is None or pattern.confirm(match):

@@ -59,6 +59,8 @@ def scrub(event: Event) -> None:
 
 
 def scrub_id(text: str) -> str:
+    if len(text) <= MAX_ID_CHARS and not text.strip("0123456789abcdef-"):
+        return text  # Most are UUIDs, which no secret's pattern matches.
     return " ".join(redact(clean(text)).split())[:MAX_ID_CHARS]
 
 

@@ -49,10 +49,10 @@ def look_for(space: Workspace, index: Index, quote: str, project: Scope, session
 
 def check_again(space: Workspace, page: Page) -> Page:
     """An agent proposes before its reply is stored, so a quotation from that reply is found only later."""
+    if not (quote := page.get(proposals.UNHEARD)):
+        return page
     session_id = next(reversed(page.get_list("sessions")), "")
-    if not (quote := page.get(proposals.UNHEARD)) or not (
-        segment := recording.latest_segment(space.reader, session_id)
-    ):
+    if not (segment := recording.latest_segment(space.reader, session_id)):
         return page
     try:
         with space.vault.change("Checked a quotation") as change:

@@ -126,7 +126,8 @@ def _duplicates(live: list[Checked]) -> Iterator[Finding]:
 def _contradict(a: Checked, b: Checked, terms: dict[str, set[str]]) -> bool:
     """Only curated pages count: two proposals that disagree are for the review to settle."""
     are_curated = all(each.entry and each.entry.tier == "knowledge" for each in (a, b))
-    is_near = len(terms[a.path] & terms[b.path]) > 1
+    ours, theirs = terms[a.path], terms[b.path]
+    is_near = len(ours & theirs) >= max(0.5 * min(len(ours), len(theirs)), 2)
     return are_curated and is_near and _share_a_scope(a, b) and claims.are_opposed(a.claim, b.claim)
 
 

@@ -42,12 +42,16 @@ def condition(narrowing: Narrowing, filters: list[Filter]) -> str:
     return " AND ".join(tests)
 
 
+def named_for(spellings: Collection[str]) -> str:
+    """Pages that name this project alone. It is quick enough to test on every page."""
+    return f"(lower(project) IN {among(spellings)} OR lower(project_id) IN {among(spellings)})"
+
+
 def of_project(spellings: Collection[str], paths: Collection[str] = ()) -> str:
-    """`paths` are pages that belong to it without saying so."""
-    named = f"lower(project) IN {among(spellings)} OR lower(project_id) IN {among(spellings)}"
-    listed = ", ".join(map(quoted, spellings))
-    named += f" OR (contains(project, ', ') AND list_has_any(string_split(lower(project), ', '), [{listed}]))"
-    return f"({named} OR path IN {among(paths)})" if paths else f"({named})"
+    """Also those that name it among others, and `paths`, which belong to it without saying so."""
+    listed = quoted(f"(?i)(^|, )({'|'.join(map(_escaped, spellings))})(,|$)")
+    tests = [named_for(spellings), f"(contains(project, ',') AND regexp_matches(project, {listed}))"]
+    return f"({' OR '.join([*tests, f'path IN {among(paths)}'] if paths else tests)})"
 
 
 def _filter(wanted: Filter) -> str:

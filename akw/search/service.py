@@ -43,7 +43,7 @@ def search(
         where = narrowing.condition(only, query.filters)
         if only.project:
             where += f" AND {of_project(space, space.project_given(only.project))}"
-        own = narrowing.of_project(space.project_here().spellings)
+        own = narrowing.named_for(space.project_here().spellings)
         without = [] if include_current else space.own_drafts()
         found = Search(index, query, where, own, without, changed_files=partial(standing.changed_files, space))
         hits = _ranked(space, found, limit, explain=explain, keyword=keyword)

@@ -53,7 +53,8 @@ def resolve(root: str, path: str) -> str:
 def ignores_case(root: str) -> bool:
     """Whether the vault's disk takes names that differ only in case as one, as on macOS and Windows."""
     parent, name = os.path.split(root)
-    return name != name.swapcase() and is_inside(os.path.join(parent, name.swapcase()), root)
+    other = os.path.join(parent, name.swapcase())
+    return other != root and os.path.isdir(other) and is_inside(other, root)
 
 
 def check_draft(path: str) -> None:

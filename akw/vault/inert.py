@@ -81,7 +81,7 @@ def plain(text: str, limit: int) -> str:
 
 
 def _is_suspect(line: str) -> bool:
-    return line.lstrip(" \t>").startswith(("-", "=")) or _SUSPECT.search(line) is not None
+    return bool(line) and (_SUSPECT.search(line) is not None or line.lstrip(" \t>").startswith(("-", "=")))
 
 
 def _fenced(lines: list[str], first: int, fence: re.Match[str]) -> tuple[list[str], int]:

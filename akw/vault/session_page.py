@@ -49,7 +49,9 @@ def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
     section, turn, in_prompt = LAYOUT, 0, False
     for line, is_code in markup.lines_with_code(page.body.split("\n")):
         in_prompt = in_prompt and line.startswith(">")
-        if in_prompt:
+        if not line:
+            yield DETAIL if section == LAYOUT and not is_code else section, turn, ""
+        elif in_prompt:
             yield USER, turn, line[2:].replace("\u200b", "") if is_code else markup.unescape(line[2:])
         elif is_code:
             yield section, turn, line.replace("\u200b", "")
