@@ -1,5 +1,6 @@
 import json
 import marshal
+import re
 import shutil
 import socket
 
@@ -81,3 +82,11 @@ def test_there_is_only_one_and_it_tidies_up(home, watcher):
 
     assert watcher.wait() == 0
     assert not (home.data / "watch.sock").exists()
+
+
+def test_a_search_that_it_answers_imports_next_to_nothing(home, akw):
+    with home.watching():
+        lines = home.run("search", "heron", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+
+    ours = set(re.findall(r"\bakw[\w.]*", "\n".join(lines)))
+    assert ours == {"akw", "akw.__main__", "akw.base", "akw.base.locations", "akw.base.watch_client"}

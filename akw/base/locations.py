@@ -2,8 +2,6 @@
 
 import os
 
-from akw.base.text import folded
-
 DEFAULT_DATA_DIR = "~/.agent-knowledge"
 
 
@@ -61,6 +59,8 @@ def is_inside(path: str, folder: str) -> bool:
     path, folder = path.rstrip(os.sep) + os.sep, folder.rstrip(os.sep) + os.sep
     if path.startswith(folder):
         return True
+    from akw.base.text import folded  # Not above: a search that `akw watch` answers never loads `re`.
+
     ours, theirs = path.split(os.sep)[: folder.count(os.sep)], folder.split(os.sep)[:-1]
     try:  # macOS ignores case and the spelling of accents as a rule, but only the disk can tell.
         return folded(path).startswith(folded(folder)) and _is_one_folder(ours, theirs)

@@ -86,12 +86,13 @@ class Index:
                     found[page + part.offset] = stored.parse(record)
         return found
 
-    def words(self, condition: str) -> list[str]:
-        """Terms from the vocabulary. Some may belong to pages that are gone."""
-        selects = (f"FROM {part.alias}.words WHERE {condition}" for part in self._parts)
-        return [
-            word for (word,) in self.fetch(f"FROM ({' UNION '.join(selects)}) ORDER BY length(word), word LIMIT 200")
-        ]
+    def words(self, start: str, among: Collection[str]) -> list[str]:
+        """The vocabulary's terms that start so or are among these. Some may belong to pages that are gone."""
+        # As a list of literals beside an OR, hundreds of terms would each be compared with every word.
+        listed = f"SELECT unnest(string_split({parts.quoted(' '.join(among))}, ' '))"
+        tests = (f"starts_with(word, {parts.quoted(start)})", f"word IN ({listed})")
+        selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts for test in tests)
+        return [word for (word,) in self.fetch(f"FROM ({selects}) ORDER BY length(word), word LIMIT 200")]
 
     def page(self, path: str) -> Page:
         return pages.parse(path, self.unsaved[path]) if path in self.unsaved else pages.load(self.root, path)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from akw.base import wordlists
 from akw.search import analyser
 from akw.search.index import Index
-from akw.search.parts import among, quoted
+from akw.search.parts import quoted
 from akw.search.query import Query, Word
 
 _NEIGHBOUR_WEIGHT = 0.5
@@ -92,7 +92,7 @@ def _may_be_misspelt(word: Word) -> bool:
 def _neighbours(index: Index, word: str) -> dict[str, str]:
     """Terms that start with the word or are one slip from it, each with how to show it."""
     slips = {analyser.terms(slip)[0]: slip for slip in sorted(_slips(word), key=len, reverse=True)}
-    found = index.words(f"starts_with(word, {quoted(word)}) OR word IN {among(slips)}")
+    found = index.words(word, slips)
     return {term: term if term.startswith(word) else slips[term] for term in found if term.isalnum()}
 
 
