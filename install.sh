@@ -107,13 +107,13 @@ fi
 step "Installing akw"
 install_into "$environment"
 link_command
-step "The main job, once, in a scratch folder"
-PATH=$environment/bin:$PATH "$akw" demo
 step "Setting up the vault"
 "$akw" init
 step "Connecting your agents"
 result=0
 "$akw" install || result=$?
+step "The main job, once, in a scratch folder"
+PATH=$environment/bin:$PATH "$akw" demo
 if $with_import; then
     step "Importing your past conversations"
     "$akw" import || printf 'akw works without them. To try again, run: akw import\n'
@@ -124,3 +124,5 @@ if $semantic; then
 fi
 [ "$result" -eq 0 ] || fail "akw is installed, but an agent could not be connected." "See above, then run: akw install"
 printf '\nakw is ready. Start a conversation with your agent; `akw doctor` checks the set-up at any time.\n'
+# It was said above, but the demo has scrolled that away.
+"$akw" doctor 2>/dev/null | sed -n 's/^ *→ \(Start Codex\)/One step is left: \1/p'

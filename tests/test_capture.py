@@ -325,3 +325,13 @@ def test_recording_imports_only_light_modules(home):
     assert "sqlite3" in imported
     assert not imported & {"click", "duckdb", "dataclasses", "typing", "subprocess", "yaml", "logging"}
     assert Path(home.data).stat().st_mode & 0o777 == 0o700
+
+
+def test_a_command_that_only_searches_or_writes_a_page_is_not_recorded(home):
+    session = home.session()
+    session.prompt("Look into it")
+    for command in ("akw search heron", 'akw propose "Herons; and more"', "akw status", "akw search raven && make"):
+        session.tool("Bash", command=command)
+    session.end()
+
+    assert "```sh\nakw status\nakw search raven && make\n```" in home.draft()

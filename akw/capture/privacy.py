@@ -16,6 +16,16 @@ from akw.journal.database import Database
 MAX_MESSAGE_CHARS = 1_000_000
 MAX_COMMAND_CHARS = 2_000
 MAX_ID_CHARS = 200
+_AKW_LOOKUPS = ("search", "recall", "context", "guide", "memory read", "skill search", "agent search", "forget")
+_AKW_WRITING = (
+    "group summary",
+    "propose",
+    "memory create",
+    "plan create",
+    "task create",
+    "ledger add",
+    "blackboard write",
+)
 
 
 def is_disabled() -> bool:
@@ -76,7 +86,7 @@ def scrub_entries(entries: list[Entry]) -> list[Entry]:
 def scrub_text(kind: str, text: str) -> str:
     """Redaction comes before the cut, so that a secret across the limit cannot leave its first half."""
     is_command = kind in (kinds.COMMAND, kinds.FAILED_COMMAND)
-    if is_command and _only_runs_akw(text):
+    if is_command and _only_repeats_akw(text):
         return ""
     text = echoes.without_marked(redact(clean(text))).strip("\n").rstrip()
     limit = MAX_COMMAND_CHARS if is_command or kind in (kinds.FILE, kinds.ERROR) else MAX_MESSAGE_CHARS
@@ -85,9 +95,11 @@ def scrub_text(kind: str, text: str) -> str:
     return text
 
 
-def _only_runs_akw(command: str) -> bool:
+def _only_repeats_akw(command: str) -> bool:
     """A session that searched for a word would otherwise become a hit for it, and what it wrote is a page already."""
     program, _, rest = command.strip().partition(" ")
     if os.path.basename(program.strip("\"'")) not in ("akw", "akw.exe"):
+        return False
+    if not rest.startswith(_AKW_LOOKUPS + _AKW_WRITING):
         return False
     return not re.search(r"&&|[;\n]", re.sub(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|\\\n""", "", rest))
