@@ -1,7 +1,7 @@
 """Secrets that a session has shown, so that they also go where nothing around them gives them away.
 
 Only a mark is kept: the length, and 24 bits of a checksum. That is enough to know the value again, and too little to
-work it out.
+work out any but a weak one.
 """
 
 import re
@@ -35,10 +35,11 @@ def without(text: str, marks: Iterable[str]) -> str:
         return text
 
     def cleared(match: re.Match[str]) -> str:
-        word = match[0]
-        for length, checksums in () if word.isalpha() else known.items():
-            pieces = (match[0][at : at + length] for at in range(len(match[0]) - length + 1))
-            for piece in pieces:
+        """Only where a value could begin and end, which keeps this quick and chance matches rare."""
+        word = whole = match[0]
+        edges = {0, len(whole), *(at for mark in re.finditer(r"[\W_]", whole) for at in mark.span())}
+        for length, checksums in known.items():
+            for piece in (whole[at : at + length] for at in edges if at + length in edges):
                 word = word.replace(piece, _REDACTED) if _checksum(piece) in checksums else word
         return word
 

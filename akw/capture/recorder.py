@@ -121,12 +121,10 @@ def _record(db: Database, event: Event, latest: sqlite3.Row | None) -> None:
     if not event.entries:
         return
     injected = recording.injected(db, event.group_id)
-    entries = [
-        (kind, echoes.without_injected(text, injected) if kind in _BY_THE_AGENT else text, host_id)
-        for kind, text, host_id in (
-            (kind, known_secrets.without(text, injected), own) for kind, text, own in event.entries
-        )
-    ]
+    entries = []
+    for kind, said, host_id in event.entries:
+        text = known_secrets.without(said, injected)
+        entries.append((kind, echoes.without_injected(text, injected) if kind in _BY_THE_AGENT else text, host_id))
     first_kind, first_text, _ = entries[0]
     if first_kind == kinds.COMPACTION and latest:
         recording.set_compaction(db, event.group_id, first_text)

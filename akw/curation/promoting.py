@@ -240,10 +240,8 @@ def _superseded(space: Workspace, draft: Page) -> tuple[str | None, bool]:
 
 
 def _warn_of_opposites(space: Workspace, planned: Promotion) -> None:
-    claim, scope = (
-        proposals.claim_of(planned.draft),
-        neighbours.scope_of(space, planned.draft.get("project_id", "project")),
-    )
+    claim = proposals.claim_of(planned.draft)
+    scope = neighbours.scope_of(space, planned.draft.get("project_id", "project"))
     near = opening.with_index(space, lambda index: neighbours.similar(index, claim, scope, without=planned.draft.path))
     space.remarks += [
         f"It may say the opposite of {path}. To replace that, run `akw memory undo` and promote with --supersedes."

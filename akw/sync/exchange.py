@@ -4,23 +4,22 @@ import contextlib
 import json
 import os
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from akw.base import files, git, json_file
-from akw.base.errors import Conflict, Invalid, Refused
+from akw.base.errors import Conflict, Invalid
 from akw.base.locks import locked
-from akw.base.redaction import redact, secret_lines
+from akw.base.redaction import redact
 from akw.base.text import clean, count
 from akw.capture import identities
 from akw.capture.catching_up import catch_up
 from akw.curation import archive
 from akw.journal import database
-from akw.sync import disk, forgotten, namesakes, reconciling
-from akw.sync.disk import Listing, Writes, read
-from akw.sync.repository import Repository, blob_id
-from akw.vault import page, session_page, tiers, tombstones
+from akw.sync import disk, forgotten, leaving, namesakes, reconciling
+from akw.sync.disk import Listing
+from akw.sync.repository import Repository
+from akw.vault import tiers, tombstones
 from akw.workspace import Workspace
 
 _ATTEMPTS = 4
@@ -95,7 +94,9 @@ class _Exchange:
             planned = reconciling.incoming(self._root, base, ours, theirs, store.blobs)
             done.pulled, done.conflicts = sorted(map(clean, planned.writes)), planned.conflicts
             published = identities.unpublished(space, with_sessions=done.sessions)
-            outgoing = self._outgoing(ours, theirs, {**published, **planned.writes})
+            outgoing = leaving.outgoing(
+                space, store, ours, theirs, {**published, **planned.writes}, sessions=done.sessions
+            )
             if any(path.startswith(tombstones.FOLDER) for path in planned.writes):
                 space.remarks.append("What another machine forgot would also be removed here, for good.")
         else:
@@ -103,10 +104,11 @@ class _Exchange:
             with space.vault.change("Sync", by_rule=True):
                 theirs = self._take_in(head)
                 identities.publish(space, with_sessions=done.sessions)
-                outgoing = self._outgoing(disk.listing(self._root, space.remarks), theirs, {})
+                ours = disk.listing(self._root, space.remarks)
+                outgoing = leaving.outgoing(space, store, ours, theirs, {}, sessions=done.sessions)
                 forgotten.note_edits(space, outgoing, theirs)
-        announce(_described(outgoing, done))
-        _refuse_secrets(outgoing)
+        announce(leaving.described(outgoing, done.remote, sessions=done.sessions))
+        leaving.refuse_secrets(outgoing)
         if outgoing and not done.dry_run:
             store.set_base(head := store.push(head, outgoing, f"Sync {count(len(outgoing), 'file')}"))
         done.pushed = sorted(map(clean, outgoing))
@@ -135,14 +137,10 @@ class _Exchange:
         if namesakes.set_apart(space, base, ours, theirs, self._store.blobs):
             ours = disk.listing(root, space.remarks)
         database.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out.union(self._left_out())]))
-        planned, executable = (
-            reconciling.incoming(root, base, ours, theirs, self._store.blobs),
-            self._store.scripts(head),
-        )
+        planned = reconciling.incoming(root, base, ours, theirs, self._store.blobs)
         # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
-        disk.write(
-            root, {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}, ours, ()
-        )
+        first = {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}
+        disk.write(root, first, ours, ())
         known = tombstones.load(root)
         doomed = forgotten.pages_among(root, known, ours)
         edited = forgotten.edited_here(space, doomed, base)
@@ -151,7 +149,7 @@ class _Exchange:
             for path, data in planned.writes.items()
             if path not in doomed and not forgotten.is_forgotten(known, path, data)
         }
-        disk.write(root, wanted, ours, executable)
+        disk.write(root, wanted, ours, self._store.scripts(head))
         done.forgotten += forgotten.carry_out(space, known, doomed, edited)
         if head:
             self._store.set_base(head)
@@ -164,64 +162,6 @@ class _Exchange:
         identities.adopt(space)
         return theirs
 
-    def _outgoing(self, ours: Listing, theirs: Listing, unwritten: Writes) -> Writes:
-        """A session's page leaves only by choice, and a forgotten one is taken off the remote whatever the choice."""
-        root, known = self._root, tombstones.load(self._root)
-        differing = {path for path in ours.keys() | theirs.keys() if ours.get(path) != theirs.get(path)} | {*unwritten}
-        sessions_there = (theirs[path] for path in differing & theirs.keys() if tiers.is_session(path))
-        shared = self._store.blobs(sessions_there if known.sessions else ())
-        outgoing: Writes = {}
-        differing -= self._store.ignored(root) - theirs.keys()
-        for path in sorted(path for path in differing if disk.is_shared(root, path)):
-            data = unwritten[path] if path in unwritten else read(root, path) if path in ours else None
-            if any(forgotten.is_forgotten(known, path, each) for each in (data, shared.get(theirs.get(path, "")))):
-                data = None
-            elif tiers.is_session(path) and not self.done.sessions:
-                continue
-            elif not self.done.sessions and _is_a_moved_session(path, data):
-                self._space.remarks.append(f"{path} is a conversation, so it stays here unless you promote it.")
-                continue
-            if (None if data is None else blob_id(data)) != theirs.get(path):
-                outgoing[path] = data
-        return outgoing
-
 
 def _without(listing: Listing, paths: Collection[str]) -> Listing:
     return {path: blob for path, blob in listing.items() if path not in paths}
-
-
-def _is_a_moved_session(path: str, data: bytes | None) -> bool:
-    """To move one among the curated pages is to choose to share it."""
-    if not data or not path.endswith(".md") or tiers.tier_of(path.removeprefix(tiers.CONFLICTS + "/")) in tiers.CURATED:
-        return False
-    try:
-        return session_page.is_captured(page.parse(path, files.decode(data).text))
-    except page.Unreadable:
-        return False
-
-
-def _described(outgoing: Writes, done: Synced) -> str:
-    folders = Counter("/".join(path.split("/")[:-1][: 1 + path.startswith("1_")]) or "." for path in outgoing)
-    listed = "".join(f"\n  {clean(folder)}/: {count(number, 'file')}" for folder, number in sorted(folders.items()))
-    sessions = (
-        "Session drafts are shared too."
-        if done.sessions
-        else "Session drafts stay here; proposals keep their short quotations."
-    )
-    return (
-        f"This will leave for {done.remote}:{listed or ' nothing new.'}\n"
-        f"{sessions} The journal and the index never leave."
-    )
-
-
-def _refuse_secrets(outgoing: Writes) -> None:
-    found = []
-    for path, data in outgoing.items():
-        text = files.decode(data or b"").text
-        secrets = [] if page.is_binary(text) else secret_lines(text)
-        found += [f"\n  {clean(path)}:{line} ({kind})" for line, kind in secrets[:3]]
-    if found:
-        raise Refused(
-            f"Nothing was pushed, because this looks like a secret:{''.join(found[:20])}",
-            hint="Take it out, or write <password> or $NAME in its place. Then sync again.",
-        )
