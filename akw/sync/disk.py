@@ -8,7 +8,7 @@ from akw.base import files
 from akw.base.errors import Conflict
 from akw.base.text import clean, folded
 from akw.sync.repository import blob_id
-from akw.vault import guard, names, starter
+from akw.vault import guard, names, page, starter
 from akw.vault.scan import every_file
 from akw.vault.store import remove_empty_folders
 
@@ -34,6 +34,14 @@ def is_shared(root: str, path: str) -> bool:
 
 def read(root: str, path: str) -> bytes | None:
     return files.read_bytes(os.path.join(root, path))
+
+
+def as_page(path: str, data: bytes | None) -> page.Page:
+    """An empty page for what is missing or is not a page, since sync carries files of any kind."""
+    try:
+        return page.parse(path, files.decode(data or b"").text)
+    except page.Unreadable:
+        return page.parse(path, "")
 
 
 def listing(root: str, remarks: list[str]) -> Listing:

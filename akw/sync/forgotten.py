@@ -1,14 +1,13 @@
 """Carrying out here what was forgotten on another machine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from akw.base import clock, files
 from akw.curation import archive, conflicts
 from akw.forgetting import matching_text, whole_sessions
 from akw.journal import database, drafts, sessions
-from akw.sync.disk import Listing, Writes, read
+from akw.sync.disk import Listing, Writes, as_page, read
 from akw.sync.repository import blob_id
-from akw.vault import page as pages
 from akw.vault import tiers, tombstones
 from akw.vault.scan import scan
 from akw.vault.store import digest
@@ -18,28 +17,29 @@ from akw.workspace import Workspace
 _TEXTS_DONE, _EDITED = "forgotten_texts", "edited_sessions"
 
 
-def _stretch(path: str, data: bytes | None) -> tuple[str, str]:
-    """A session page's session, and when its segment started."""
-    try:
-        page = pages.parse(path, files.decode(data or b"").text if tiers.is_session(path) else "")
-    except pages.Unreadable:
-        return "", ""
-    return page.get("session_id", "group_id"), clock.normalise(page.get("segment_start_at")) or "0"
+def _forgotten_session(known: Tombstones, path: str, data: bytes | None) -> str:
+    """The forgotten session that the page is from, or "" if it is not a forgotten page."""
+    if not known.sessions or not tiers.is_session(path):
+        return ""
+    page = as_page(path, data)
+    session, started = page.get("session_id", "group_id"), clock.normalise(page.get("segment_start_at")) or "0"
+    return session if session and started <= known.until(session) else ""
 
 
 def is_forgotten(known: Tombstones, path: str, data: bytes | None) -> bool:
-    session, started = _stretch(path, data) if known.sessions else ("", "")
-    return bool(session) and started <= known.until(session)
+    return bool(_forgotten_session(known, path, data))
 
 
 def pages_among(root: str, known: Tombstones, paths: Iterable[str]) -> dict[str, str]:
     """The session of each page whose session is forgotten."""
     held = ((path, read(root, path)) for path in paths if known.sessions and tiers.is_session(path))
-    return {path: _stretch(path, data)[0] for path, data in held if is_forgotten(known, path, data)}
+    return {path: session for path, data in held if (session := _forgotten_session(known, path, data))}
 
 
-def edited_here(space: Workspace, paths: Iterable[str], base: Listing) -> set[str]:
+def edited_here(space: Workspace, paths: Collection[str], base: Listing) -> set[str]:
     """By the journal's hash for a draft that was written here, and by the last shared version for any other."""
+    if not paths:
+        return set()
     written: dict[str, set[str]] = {}
     for each in drafts.every(space.reader):
         written.setdefault(each.path, set()).update((each.hash, each.next_hash))

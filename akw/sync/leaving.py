@@ -41,10 +41,7 @@ def _is_a_moved_session(path: str, data: bytes | None) -> bool:
     """To move one among the curated pages is to choose to share it."""
     if not data or not path.endswith(".md") or tiers.tier_of(path.removeprefix(tiers.CONFLICTS + "/")) in tiers.CURATED:
         return False
-    try:
-        return session_page.is_captured(page.parse(path, files.decode(data).text))
-    except page.Unreadable:
-        return False
+    return session_page.is_captured(disk.as_page(path, data))
 
 
 def described(outgoing: Writes, remote: str, *, sessions: bool) -> str:

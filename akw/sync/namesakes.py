@@ -3,9 +3,8 @@
 import os
 from collections.abc import Callable, Iterable
 
-from akw.base import files
-from akw.sync.disk import Listing, read
-from akw.vault import names, page, tiers
+from akw.sync.disk import Listing, as_page, read
+from akw.vault import names, tiers
 from akw.work import plans
 from akw.workspace import Workspace
 
@@ -18,8 +17,8 @@ def set_apart(
     made_on_both = [path for path in (ours.keys() & theirs.keys()) - base.keys() if _is_a_plan(path)]
     held = blobs(theirs[path] for path in made_on_both)
     for path in made_on_both:
-        own_id, folder = _id_of(path, read(root, path) or b""), path.rpartition("/")[0]
-        if own_id and _id_of(path, held[theirs[path]]) not in ("", own_id):
+        own_id, folder = as_page(path, read(root, path)).get("id"), path.rpartition("/")[0]
+        if own_id and as_page(path, held[theirs[path]]).get("id") not in ("", own_id):
             target = f"{folder}-{names.slug(own_id)[-6:]}"
             os.rename(os.path.join(root, folder), os.path.join(root, target))
             with space.vault.change("Renamed a plan that another machine also has", by_rule=True) as change:
@@ -31,10 +30,3 @@ def set_apart(
 
 def _is_a_plan(path: str) -> bool:
     return path.startswith(tiers.WORK + "/") and path.endswith(f"/{plans.PLAN}") and path.count("/") == 3
-
-
-def _id_of(path: str, data: bytes) -> str:
-    try:
-        return page.parse(path, files.decode(data).text).get("id")
-    except page.Unreadable:
-        return ""

@@ -71,6 +71,8 @@ class Repository:
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted, found, at = list(dict.fromkeys(ids)), {}, 0
+        if not wanted:
+            return {}
         data = git.run(
             self._folder, "cat-file", "--batch", stdin="".join(f"{each}\n" for each in wanted).encode()
         ).stdout
