@@ -10,42 +10,34 @@ from akw import __version__
 from akw.cli import output
 
 SECTIONS = {
-    "Find": dict.fromkeys(("search", "recall", "context", "guide"), "finding"),
-    "Curate": dict.fromkeys(("propose", "review", "promote", "reject", "links", "lint"), "curating"),
-    "Work": {"plan": "plans", "task": "tasks", "ledger": "ledger", "handoff": "handoff", "runbook": "runbooks"},
-    "Map and distil": {"blackboard": "mapping", "analyze": "mapping", "distill": "reading"},
-    "Other doors": {"ui": "doors", "mcp": "doors"},
-    "Pages": {"memory": "memory", "skill": "library", "agent": "library"},
-    "Capture": {
-        "group": "groups",
-        "groups": "groups",
-        "project": "projects",
-        "import": "importing",
-        "forget": "importing",
-    },
-    "Upkeep": dict.fromkeys(("status", "archive", "recover", "reindex", "maintain"), "upkeep")
-    | {"embed": "finding", "watch": "watching"},
-    "Keep safe": dict.fromkeys(("sync", "backup", "restore"), "keeping"),
-    "Set up": dict.fromkeys(("init", "install", "uninstall", "doctor", "demo", "completion"), "setup"),
+    "Find": ("search", "recall", "context", "guide"),
+    "Curate": ("propose", "review", "promote", "reject", "links", "lint"),
+    "Work": ("plan", "task", "ledger", "handoff", "runbook"),
+    "Map and distil": ("blackboard", "analyze", "distill"),
+    "Other doors": ("ui", "mcp"),
+    "Pages": ("memory", "skill", "agent"),
+    "Capture": ("group", "groups", "project", "import", "forget"),
+    "Upkeep": ("status", "archive", "recover", "reindex", "maintain", "embed", "watch"),
+    "Keep safe": ("sync", "backup", "restore"),
+    "Set up": ("init", "install", "uninstall", "doctor", "demo", "completion"),
 }
-"""By section of the help, each command and the module that has it."""
-
+"""The commands in each section of the help."""
 _ALSO_CALLED = {"session": "group", "sessions": "groups"}
-_MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
+_NAMES = [name for names in SECTIONS.values() for name in names]
 
 
 class Root(click.Group):
+    """The `akw` group. It loads a command's module only when that command is used."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _NAMES:
             return None
-        found = vars(importlib.import_module(f"akw.cli.{_MODULES[cmd_name]}")).values()
-        nested = [each for group in found if isinstance(group, click.Group) for each in group.commands.values()]
-        return next(
-            each for each in found if isinstance(each, click.Command) and each.name == cmd_name and each not in nested
-        )
+        module_name = "import_" if cmd_name == "import" else cmd_name  # A keyword cannot name a module.
+        command: click.Command = importlib.import_module(f"akw.cli.commands.{module_name}").command
+        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -53,15 +45,15 @@ class Root(click.Group):
         if args[0] == "help":
             self.main([*args[1:], "--help"], "akw")  # It exits.
         args = [_ALSO_CALLED.get(args[0], args[0]), *args[1:]]
-        if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+        if args[0] not in _NAMES and not args[0].startswith("-") and not ctx.resilient_parsing:
             import difflib
 
-            close = difflib.get_close_matches(args[0], _MODULES, 1)
+            close = difflib.get_close_matches(args[0], _NAMES, 1)
             ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {close[0]!r}?" if close else ""))
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _MODULES))
+        width = max(map(len, _NAMES))
         for title, names in SECTIONS.items():
             commands = [command for name in names if (command := self.get_command(ctx, name))]
             with formatter.section(title):

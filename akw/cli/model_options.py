@@ -34,3 +34,6 @@ def model_options(command: Callable[..., None]) -> Callable[..., None]:
 def show_estimate(requests: int, tokens: int, as_json: bool, **more: object) -> None:
     said = f"[dry-run] would send an estimated {tokens:,} tokens in {count(requests, 'request')}. No model was called."
     output.emit({"requests": requests, "estimated_tokens": tokens, "dry_run": True} | more, as_json, said)
+
+
+estimate_option = click.option("--dry-run", is_flag=True, help="Show the estimated tokens, and call no model.")

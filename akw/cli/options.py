@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import click
 
+from akw import hosts
 from akw.base import dates, files
 from akw.base.errors import Invalid
 from akw.base.locations import Locations
@@ -73,8 +74,10 @@ def comma_list(text: str | None) -> list[str]:
     return [item.strip() for item in (text or "").split(",") if item.strip()]
 
 
-def pass_space(command: Callable[Concatenate[Workspace, Arguments], None]) -> Callable[Arguments, None]:
-    """Give the command a workspace as its first argument."""
+def pass_space(
+    command: Callable[Concatenate[Workspace, Arguments], None], *, upgrade: bool = True
+) -> Callable[Arguments, None]:
+    """Give the command a workspace as its first argument. With `upgrade`, older data is brought up to date first."""
 
     @functools.wraps(command)
     def with_space(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
@@ -82,7 +85,7 @@ def pass_space(command: Callable[Concatenate[Workspace, Arguments], None]) -> Ca
         if root.obj is None:  # A caller that keeps stores open brings its own.
             root.obj = root.with_resource(Workspace(Locations.find()))
         root.obj.as_curator = root.meta.get("as_curator", False)
-        if command.__name__ != "init":
+        if upgrade:
             setup.bring_up_to_date(root.obj)
         command(root.obj, *arguments, **options)
 
@@ -142,3 +145,22 @@ def plan_argument(command: Command) -> Command:
     return click.argument("name", metavar="[PLAN]", required=False)(
         click.option("--plan", "named", help="The same as PLAN. Not needed if the project has one live plan.")(command)
     )
+
+
+_ALIKE = (("list", "ls"), ("show", "get", "read"), ("create", "new", "add"), ("rm", "remove", "delete"))
+
+
+class Verbs(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        alike = next((verbs for verbs in _ALIKE if cmd_name in verbs), ())
+        return next((self.commands[verb] for verb in (cmd_name, *alike) if verb in self.commands), None)
+
+
+global_option = click.option("--global", "is_global", is_flag=True, help="It holds in every project.")
+
+host_option = click.option(
+    "--host", "names", multiple=True, type=click.Choice(hosts.NAMES), help="Only this host. It may be repeated."
+)
+path_option = click.option(
+    "-p", "--path", type=click.Path(exists=True, file_okay=False), help="The project's folder, if not this one."
+)

@@ -2,49 +2,20 @@
 
 import contextlib
 import os
-import signal
 import subprocess
 import sys
 import time
 
-import click
-
-from akw.base.errors import Conflict, Unavailable
 from akw.base.explaining import explain
-from akw.base.locks import locked
 from akw.base.text import count
 from akw.cli import output
-from akw.cli.options import pass_space
 from akw.curation import decisions
 from akw.workspace import Workspace
 
 _UPKEEP_EVERY, _EMBED_EVERY = 5, 10  # Seconds.
 
 
-@click.command()
-@pass_space
-def watch(space: Workspace) -> None:
-    """Keep the index fresh and make searches quicker, until stopped.
-
-    Nothing depends on it: results are the same without it.
-
-    \b
-    Example:
-      akw watch
-    """
-    space.require_initialised()
-    space.close()
-    with contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(locked(os.path.join(space.locations.data, "watch.lock"), wait=0.5, what="the socket"))
-        except Unavailable:
-            raise Conflict("akw watch is already running for this data folder.", hint="One is enough.") from None
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.enter_context(contextlib.suppress(KeyboardInterrupt))
-        stack.enter_context(contextlib.closing(_Watcher(space))).run()
-
-
-class _Watcher:
+class Watcher:
     def __init__(self, space: Workspace) -> None:
         from akw.search.resident import Resident
 

@@ -1,4 +1,4 @@
-"""`akw group` and `akw groups`: the life of a session."""
+"""`akw group`."""
 
 import sys
 from collections.abc import Iterator
@@ -8,13 +8,10 @@ import click
 from akw.base import clock
 from akw.base.errors import AkwError, NotFound
 from akw.base.text import count, shorten
-from akw.capture import groups as lifecycle
-from akw.capture import listing, recorder
+from akw.capture import groups, listing, recorder
 from akw.cli import output
-from akw.cli.options import NOT_INITIALISED, content_options, is_ready, json_option, pass_space, read_content
-from akw.cli.verbs import Verbs
-from akw.hosts import event as kinds
-from akw.hosts import payloads
+from akw.cli.options import NOT_INITIALISED, Verbs, content_options, is_ready, json_option, pass_space, read_content
+from akw.hosts import event, payloads
 from akw.workspace import Workspace
 
 _group_option = click.option(
@@ -22,8 +19,8 @@ _group_option = click.option(
 )
 
 
-@click.group(cls=Verbs)
-def group() -> None:
+@click.group("group", cls=Verbs)
+def command() -> None:
     """Record a session with shell calls alone, and look at what was recorded.
 
     The default group is the caller's own: a payload's session_id, the host's variable, or AKW_GROUP_ID. Otherwise it
@@ -31,21 +28,21 @@ def group() -> None:
     """
 
 
-@group.command()
+@command.command()
 @click.option("-g", "--group-id", "--session", default="", help="Continue this group, or make one with this id.")
 @click.option("-p", "--project", default="", help="The project's name or id. By default, the folder's.")
 @click.option("-a", "--agent", default="claude", show_default=True, help="The agent's name.")
 @click.option("--working-dir", default="", help="The project's folder. By default, this one.")
 @json_option
 @pass_space
-def start(space: Workspace, group_id: str, project: str, agent: str, working_dir: str, as_json: bool) -> None:
+def start_command(space: Workspace, group_id: str, project: str, agent: str, working_dir: str, as_json: bool) -> None:
     """Start a group, or a new segment of one, and print its id.
 
     \b
     Example:
       export AKW_GROUP_ID=$(akw group start --agent nightly-job)
     """
-    started = lifecycle.start(space, group_id, project=project, agent=agent, folder=working_dir)
+    started = groups.start(space, group_id, project=project, agent=agent, folder=working_dir)
     if not as_json:
         output.say(started.group_id)
         return
@@ -60,16 +57,16 @@ def start(space: Workspace, group_id: str, project: str, agent: str, working_dir
         "recommended_context": recommended(space, segment.project_id if segment else None),
     }
     if idle:
-        reason = {"reason": "idle_close_on_stale", "idle_minutes": lifecycle.IDLE_MINUTES}
+        reason = {"reason": "idle_close_on_stale", "idle_minutes": groups.IDLE_MINUTES}
         result["idle_closed_segment"] = listing.marker(idle, "idle_close", idle.latest_at, reason)
     output.emit(result, True)
 
 
-@group.command()
+@command.command()
 @_group_option
 @json_option
 @pass_space
-def end(space: Workspace, group_id: str, as_json: bool) -> None:
+def end_command(space: Workspace, group_id: str, as_json: bool) -> None:
     """End the open segment, write its draft, and print the group's id.
 
     \b
@@ -77,7 +74,7 @@ def end(space: Workspace, group_id: str, as_json: bool) -> None:
       akw group end
     """
     try:
-        ended = lifecycle.end(space, group_id)
+        ended = groups.end(space, group_id)
     except NotFound as error:
         space.remarks.append(error.message)
         output.emit({"group_id": None, "drafts": []}, as_json)
@@ -85,31 +82,31 @@ def end(space: Workspace, group_id: str, as_json: bool) -> None:
         output.emit(ended, as_json, ended.group_id)
 
 
-@group.command()
+@command.command()
 @_group_option
 @pass_space
-def prompt(space: Workspace, group_id: str) -> None:
+def prompt_command(space: Workspace, group_id: str) -> None:
     """Store a prompt, given as JSON on stdin.
 
     \b
     Example:
       echo '{"prompt": "Why is the build red?"}' | akw group prompt
     """
-    _record(space, group_id, {"prompt": kinds.PROMPT})
+    _record(space, group_id, {"prompt": event.PROMPT})
 
 
-@group.command()
+@command.command()
 @_group_option
 @click.option("-b", "--batch-size", type=int, expose_value=False, help="Has no effect: a turn is stored at once.")
 @pass_space
-def turn(space: Workspace, group_id: str) -> None:
+def turn_command(space: Workspace, group_id: str) -> None:
     """Store a reply, given as JSON on stdin. The JSON may hold the prompt too.
 
     \b
     Example:
       echo '{"last_assistant_message": "A lock file was stale."}' | akw group turn
     """
-    _record(space, group_id, {"prompt": kinds.PROMPT, "last_assistant_message": kinds.REPLY})
+    _record(space, group_id, {"prompt": event.PROMPT, "last_assistant_message": event.REPLY})
 
 
 def _record(space: Workspace, group_id: str, keys: dict[str, str]) -> None:
@@ -121,14 +118,14 @@ def _record(space: Workspace, group_id: str, keys: dict[str, str]) -> None:
     entries = [(kind, text, "") for key, kind in keys.items() if (text := payloads.text(payload, key)).strip()]
     turn_id = payloads.text(payload, "prompt_id") or payloads.text(payload, "turn_id")
     session_id = payloads.text(payload, "session_id")
-    if entries and not lifecycle.record(space, entries, group_id, session_id=session_id, turn_id=turn_id):
+    if entries and not groups.record(space, entries, group_id, session_id=session_id, turn_id=turn_id):
         space.remarks.append("Nothing was stored: no group is open here, or this session is not being recorded.")
 
 
-@group.command()
+@command.command()
 @_group_option
 @pass_space
-def flush(space: Workspace, group_id: str) -> None:
+def flush_command(space: Workspace, group_id: str) -> None:
     """Store any events that are waiting because the journal was busy.
 
     \b
@@ -138,28 +135,30 @@ def flush(space: Workspace, group_id: str) -> None:
     recorder.drain(space.journal, space.locations, space.settings)
 
 
-@group.command()
+@command.command()
 @content_options
 @_group_option
 @json_option
 @pass_space
-def summary(space: Workspace, content: str | None, content_file: str | None, group_id: str, as_json: bool) -> None:
+def summary_command(
+    space: Workspace, content: str | None, content_file: str | None, group_id: str, as_json: bool
+) -> None:
     """Store an agent's own summary of its segment. It heads the draft.
 
     \b
     Example:
       akw group summary --content "Moved the pool into post_fork, since workers shared a socket."
     """
-    stored = lifecycle.summarise(space, read_content(content, content_file), group_id)
+    stored = groups.summarise(space, read_content(content, content_file), group_id)
     text = f"Summary stored for {stored}." if stored else "This session is not being recorded, so nothing was stored."
     output.emit({"group_id": stored, "stored": stored is not None}, as_json, text)
 
 
-@group.command()
+@command.command()
 @_group_option
 @json_option
 @pass_space
-def status(space: Workspace, group_id: str, as_json: bool) -> None:
+def status_command(space: Workspace, group_id: str, as_json: bool) -> None:
     """Show the open segment.
 
     \b
@@ -168,7 +167,7 @@ def status(space: Workspace, group_id: str, as_json: bool) -> None:
     """
     if not is_ready(space, as_json, {"error": NOT_INITIALISED}):
         return
-    segment = lifecycle.open_segment(space, lifecycle.chosen(space, group_id))
+    segment = groups.open_segment(space, groups.chosen(space, group_id))
     if segment is None:
         output.emit({"group_id": None, "segment_start_at": None, "segment_turn_count": 0}, as_json, "No active group.")
         return
@@ -189,7 +188,7 @@ def status(space: Workspace, group_id: str, as_json: bool) -> None:
     output.emit(result | {"project": segment.project}, as_json, output.labelled(rows.items()))
 
 
-@group.command("list")
+@command.command("list")
 @click.option("-r", "--recent", is_flag=True, help="Only the last ten.")
 @json_option
 @pass_space
@@ -203,46 +202,24 @@ def list_groups(space: Workspace, recent: bool, as_json: bool) -> None:
     if is_ready(space, as_json, []):
         found = listing.groups(space, last=10 if recent else 0)
         output.emit(
-            found, as_json, [_line(each, clock.to_minute(each.latest_at)) for each in found] or "No groups found."
+            found, as_json, [group_line(each, clock.to_minute(each.latest_at)) for each in found] or "No groups found."
         )
 
 
-@click.command()
-@click.option("-p", "--project", help="Only this project, by name or id.")
-@json_option
-@pass_space
-def groups(space: Workspace, project: str | None, as_json: bool) -> None:
-    """List groups with their project and topic, oldest first.
-
-    \b
-    Example:
-      akw groups --project shop
-    """
-    if not is_ready(space, as_json, []):
-        return
-    try:
-        found = listing.groups(space, project=project)
-    except NotFound as error:
-        output.emit([], as_json, error.message)
-        return
-    times = (f"started {clock.to_minute(each.started_at)} | last {clock.to_minute(each.latest_at)}" for each in found)
-    output.emit(found, as_json, list(map(_line, found, times)) or "No groups found.")
-
-
-def _line(each: listing.Group, times: str) -> str:
+def group_line(each: listing.Group, times: str) -> str:
     kind = click.style(f"[{each.kind:10}]", fg="green" if each.kind in ("start", "turn") else None)
     return (
         f"{kind} {each.group_id[:12]}... | {times} | {each.agent} | {each.project or '-'} | {output.bold(each.topic)}"
     )
 
 
-@group.command()
+@command.command()
 @click.argument("group_id", metavar="ID")
 @click.option("--segment-start", help="Only the segment that started at this time.")
 @click.option("--full", is_flag=True, help="Show whole prompts and replies.")
 @json_option
 @pass_space
-def turns(space: Workspace, group_id: str, segment_start: str | None, full: bool, as_json: bool) -> None:
+def turns_command(space: Workspace, group_id: str, segment_start: str | None, full: bool, as_json: bool) -> None:
     """Show a group's prompts and replies.
 
     \b
@@ -268,10 +245,10 @@ def turns(space: Workspace, group_id: str, segment_start: str | None, full: bool
     output.emit(found, as_json, lines(found) if found else "No turns found.")
 
 
-@group.command()
+@command.command()
 @json_option
 @pass_space
-def context(space: Workspace, as_json: bool) -> None:
+def context_command(space: Workspace, as_json: bool) -> None:
     """Print the last five groups to stderr. `akw context` gives the whole briefing.
 
     \b
@@ -283,6 +260,6 @@ def context(space: Workspace, as_json: bool) -> None:
     if found and not as_json:
         output.remark("[agent-knowledge] recent groups:")
         for each in found:
-            output.remark(f"  {_line(each, clock.to_minute(each.latest_at))} ({count(each.turn_count, 'turn')})")
+            output.remark(f"  {group_line(each, clock.to_minute(each.latest_at))} ({count(each.turn_count, 'turn')})")
             for path in each.drafts[-2:]:
                 output.remark(f"      {path}")

@@ -8,6 +8,7 @@ import click
 from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import (
+    Verbs,
     curator_option,
     dry_run_option,
     json_option,
@@ -16,7 +17,6 @@ from akw.cli.options import (
     pass_space,
     plan_argument,
 )
-from akw.cli.verbs import Verbs
 from akw.work import planning, plans
 from akw.work.plans import Plan
 from akw.workspace import Workspace
@@ -31,19 +31,21 @@ def _text_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.group(cls=Verbs)
-def plan() -> None:
+@click.group("plan", cls=Verbs)
+def command() -> None:
     """Plan work that outlives a session. A plan is a folder of pages under work/."""
 
 
-@plan.command()
+@command.command()
 @click.option("--title", required=True)
 @click.option("--name", help="What commands call it. By default it is made from the title.")
 @_text_options
 @click.option("--created-by", default="", help="By default, the caller.")
 @json_option
 @pass_space
-def create(space: Workspace, /, title: str, name: str | None, created_by: str, as_json: bool, **texts: Any) -> None:
+def create_command(
+    space: Workspace, /, title: str, name: str | None, created_by: str, as_json: bool, **texts: Any
+) -> None:
     """Start a plan, as a draft.
 
     \b
@@ -55,7 +57,7 @@ def create(space: Workspace, /, title: str, name: str | None, created_by: str, a
     output.emit(made.row(), as_json, f"Created the plan {made.name}: {made.path}")
 
 
-@plan.command("list")
+@command.command("list")
 @click.option("--status", type=click.Choice(list(plans.NEXT)), help="By default, all but archived.")
 @click.option("--all-projects", is_flag=True, help="Not only this project's.")
 @json_option
@@ -71,11 +73,11 @@ def list_plans(space: Workspace, status: str | None, all_projects: bool, as_json
     _list([each for each in every if each.status == status or not (status or each.status == plans.ARCHIVED)], as_json)
 
 
-@plan.command()
+@command.command()
 @plan_argument
 @json_option
 @pass_space
-def get(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
+def get_command(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
     """Show a plan with its spec and working document.
 
     \b
@@ -87,7 +89,7 @@ def get(space: Workspace, name: str | None, named: str | None, as_json: bool) ->
     output.emit(found.row(), as_json, [*_heading(found), *(f"\n{output.bold(k)}\n{v}" for k, v in texts.items() if v)])
 
 
-@plan.command()
+@command.command()
 @plan_argument
 @click.option("--name", "new_name")
 @click.option("--title")
@@ -95,7 +97,7 @@ def get(space: Workspace, name: str | None, named: str | None, as_json: bool) ->
 @click.option("--status", help=f"One of {', '.join(plans.NEXT)}.")
 @json_option
 @pass_space
-def update(space: Workspace, /, name: str | None, named: str | None, as_json: bool, **given: Any) -> None:
+def update_command(space: Workspace, /, name: str | None, named: str | None, as_json: bool, **given: Any) -> None:
     """Change a plan. A change to its spec voids the approval.
 
     \b
@@ -107,12 +109,12 @@ def update(space: Workspace, /, name: str | None, named: str | None, as_json: bo
     _changed(planning.update(space, name or named, changes), as_json)
 
 
-@plan.command()
+@command.command()
 @plan_argument
 @curator_option
 @json_option
 @pass_space
-def approve(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
+def approve_command(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
     """Approve the spec as it is now, and make the plan active. The curator's.
 
     \b
@@ -122,18 +124,18 @@ def approve(space: Workspace, name: str | None, named: str | None, as_json: bool
     _changed(planning.approve(space, name or named), as_json)
 
 
-@plan.command()
+@command.command()
 @plan_argument
 @json_option
 @pass_space
-def summary(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
+def summary_command(space: Workspace, name: str | None, named: str | None, as_json: bool) -> None:
     """Show a plan's progress and tasks.
 
     \b
     Example:
       akw plan summary queue
     """
-    from akw.cli.tasks import task_lines
+    from akw.cli.commands.task import task_lines
     from akw.work import tasks
 
     found = plans.find(space, name or named)
@@ -142,13 +144,13 @@ def summary(space: Workspace, name: str | None, named: str | None, as_json: bool
     output.emit(summed, as_json, [*_heading(found), done, *task_lines(tasks.of_plan(found))])
 
 
-@plan.command()
+@command.command()
 @plan_argument
 @click.option("--older-than", metavar="AGE", help="Instead, every plan with no activity for 12h, 7d or 2w.")
 @dry_run_option
 @json_option
 @pass_space
-def archive(
+def archive_command(
     space: Workspace, name: str | None, named: str | None, older_than: str | None, dry_run: bool, as_json: bool
 ) -> None:
     """Archive a plan, for good.
@@ -167,7 +169,7 @@ def archive(
         _changed(planning.update(space, name or named, planning.Changes(status=plans.ARCHIVED)), as_json)
 
 
-@plan.command("archive-stale")
+@command.command("archive-stale")
 @click.option("--older-than", metavar="AGE", default="7d", show_default=True, help="Such as 12h, 7d or 2w.")
 @dry_run_option
 @json_option
@@ -182,7 +184,7 @@ def archive_stale(space: Workspace, older_than: str, dry_run: bool, as_json: boo
     _list(planning.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
 
 
-@plan.command("import")
+@command.command("import")
 @click.argument("database", type=click.Path(exists=True, dir_okay=False))
 @curator_option
 @json_option

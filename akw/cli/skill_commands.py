@@ -1,16 +1,15 @@
-"""`akw skill` and `akw agent`: the same commands for skills and for personas."""
+"""The subcommands that `akw skill` and `akw agent` share."""
 
 import click
 
 from akw.cli import hits, output
-from akw.cli.options import curator_option, dry_run_option, is_ready, json_option, pass_space
-from akw.cli.verbs import Verbs
+from akw.cli.options import Verbs, curator_option, dry_run_option, is_ready, json_option, pass_space
 from akw.curation import library
 from akw.install import linking
 from akw.workspace import Workspace
 
 
-def _commands(kind: str, noun: str, example: str) -> click.Group:
+def command_group(kind: str, noun: str, example: str) -> click.Group:
     def described(text: str, arguments: str) -> str:
         return f"{text}\n\n\b\nExample:\n  akw {kind} {arguments}"
 
@@ -91,7 +90,3 @@ def _report(links: list[linking.Link], as_json: bool, dry_run: bool, none: str) 
     if refused:
         output.remark("Rename one of the two, then link again.")
         raise click.exceptions.Exit(1)
-
-
-skill = _commands(library.SKILL, "skill", "engineering/safe-migrations")
-agent = _commands(library.AGENT, "persona", "engineering/code-reviewer")

@@ -1,42 +1,19 @@
-"""Two more doors to the vault: `akw mcp` and `akw ui`."""
+"""`akw ui`."""
 
 import click
 
-from akw import hosts
 from akw.base import extras
-from akw.base.locations import Locations
 from akw.cli import output
 from akw.cli.options import curator_option, pass_space
-from akw.install import setup
 from akw.workspace import Workspace
 
 
-@click.command()
-@click.option(
-    "--host", type=click.Choice(hosts.NAMES), help="The host that starts it, if its environment does not say."
-)
-@click.option("--data-dir", default="", help="The data folder, if AKW_DATA_DIR does not say.")
-def mcp(host: str | None, data_dir: str) -> None:
-    """Serve the agent's tools over MCP on stdio. A host runs this; `akw install --mcp` tells it how.
-
-    \b
-    Example:
-      akw mcp
-    """
-    extras.require("mcp")
-    from akw.mcp import server
-
-    with Workspace(Locations.find(data_dir)) as space:
-        setup.bring_up_to_date(space)
-    server.serve(space, host or "")
-
-
-@click.command()
+@click.command("ui")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free one.")
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
 @curator_option
 @pass_space
-def ui(space: Workspace, port: int, no_open: bool) -> None:
+def command(space: Workspace, port: int, no_open: bool) -> None:
     """Browse, search and review in a web page that only this machine can reach.
 
     \b

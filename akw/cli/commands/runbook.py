@@ -27,19 +27,19 @@ def _marking_options(command: Callable[..., None]) -> Callable[..., None]:
     return item(note(_run_option(json_option(command))))
 
 
-@click.group()
-def runbook() -> None:
+@click.group("runbook")
+def command() -> None:
     """Check a runbook, compile it into a skill, and keep track of a run.
 
     FILE is a runbook's YAML, its folder, or the name of a skill that was compiled from one.
     """
 
 
-@runbook.command()
+@command.command()
 @_file_argument
 @json_option
 @pass_space
-def check(space: Workspace, file: str, as_json: bool) -> None:
+def check_command(space: Workspace, file: str, as_json: bool) -> None:
     """Report every fault in a runbook and its contracts. It exits 1 on an error.
 
     \b
@@ -55,7 +55,7 @@ def check(space: Workspace, file: str, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-@runbook.command("compile")
+@command.command("compile")
 @_file_argument
 @click.option(
     "-o", "--output", "--out", "folder", type=click.Path(file_okay=False), help="Write DIR/<name>/, not the vault."
@@ -83,11 +83,11 @@ def compile_runbook(
     output.emit(done, as_json, f"Compiled {done.name}: {done.path} ({count(len(done.files), 'file')})")
 
 
-@runbook.command()
+@command.command()
 @_file_argument
 @click.option("--fenced", is_flag=True, help="Wrap it in a code block, ready to paste into a page.")
 @pass_space
-def graph(space: Workspace, file: str, fenced: bool) -> None:
+def graph_command(space: Workspace, file: str, fenced: bool) -> None:
     """Print the steps as a Mermaid flowchart.
 
     \b
@@ -98,7 +98,7 @@ def graph(space: Workspace, file: str, fenced: bool) -> None:
     output.say(f"```mermaid\n{chart}\n```" if fenced else chart)
 
 
-@runbook.command()
+@command.command()
 @_file_argument
 @click.option("-p", "--param", "parameters", multiple=True, metavar="NAME=VALUE", help="It may be repeated.")
 @click.option(
@@ -107,7 +107,7 @@ def graph(space: Workspace, file: str, fenced: bool) -> None:
 @click.option("--restart", is_flag=True, help="Abandon an unfinished run of it instead of resuming.")
 @json_option
 @pass_space
-def start(
+def start_command(
     space: Workspace, file: str, parameters: tuple[str, ...], folder: str | None, restart: bool, as_json: bool
 ) -> None:
     """Start or resume a run, and show its first steps. akw keeps the state; you do the work.
@@ -122,7 +122,7 @@ def start(
     _show(running.start(space, _located(space, file), given, folder=folder or "", restart=restart), as_json)
 
 
-@runbook.command("next")
+@command.command("next")
 @_run_option
 @json_option
 @pass_space
@@ -136,12 +136,12 @@ def next_steps(space: Workspace, run: str | None, as_json: bool) -> None:
     _show(running.upcoming(space, run), as_json)
 
 
-@runbook.command()
+@command.command()
 @click.argument("step")
 @click.option("--result", default="", help="For a quality check passed, warning or issues; for a loop met or unmet.")
 @_marking_options
 @pass_space
-def done(space: Workspace, /, step: str, run: str | None, as_json: bool, **more: Any) -> None:
+def done_command(space: Workspace, /, step: str, run: str | None, as_json: bool, **more: Any) -> None:
     """Finish a step. Its output files must meet their schemas.
 
     \b
@@ -151,12 +151,12 @@ def done(space: Workspace, /, step: str, run: str | None, as_json: bool, **more:
     _show(running.mark(space, run, step, runs.DONE, **more), as_json)
 
 
-@runbook.command()
+@command.command()
 @click.argument("step")
 @_marking_options
 @curator_option
 @pass_space
-def skip(space: Workspace, /, step: str, run: str | None, as_json: bool, **more: Any) -> None:
+def skip_command(space: Workspace, /, step: str, run: str | None, as_json: bool, **more: Any) -> None:
     """Pass over a step. If it has a condition, the steps that follow from it alone are passed over too.
 
     \b
@@ -166,12 +166,14 @@ def skip(space: Workspace, /, step: str, run: str | None, as_json: bool, **more:
     _show(running.mark(space, run, step, runs.SKIPPED, **more), as_json)
 
 
-@runbook.command()
+@command.command()
 @click.argument("step", required=False)
 @click.option("--abandon", is_flag=True, help="Give the whole run up.")
 @_marking_options
 @pass_space
-def fail(space: Workspace, /, step: str | None, abandon: bool, run: str | None, as_json: bool, **more: Any) -> None:
+def fail_command(
+    space: Workspace, /, step: str | None, abandon: bool, run: str | None, as_json: bool, **more: Any
+) -> None:
     """Record that a step failed. It stays ready, to be tried again.
 
     \b
@@ -183,11 +185,11 @@ def fail(space: Workspace, /, step: str | None, abandon: bool, run: str | None, 
     _show(running.mark(space, run, step, runs.FAILED, **more) if step else running.abandon(space, run), as_json)
 
 
-@runbook.command()
+@command.command()
 @_run_option
 @json_option
 @pass_space
-def status(space: Workspace, run: str | None, as_json: bool) -> None:
+def status_command(space: Workspace, run: str | None, as_json: bool) -> None:
     """Show how far a run is.
 
     \b

@@ -1,4 +1,4 @@
-"""`akw memory`: pages and their history."""
+"""`akw memory`."""
 
 import sys
 
@@ -8,6 +8,7 @@ from akw.base import clock
 from akw.base.text import clean, shorten
 from akw.cli import output
 from akw.cli.options import (
+    Verbs,
     comma_list,
     complete_path,
     content_options,
@@ -17,7 +18,6 @@ from akw.cli.options import (
     read_content,
     tier_option,
 )
-from akw.cli.verbs import Verbs
 from akw.curation import pages
 from akw.vault import tiers
 from akw.workspace import Workspace
@@ -26,17 +26,17 @@ _path_argument = click.argument("path", shell_complete=complete_path)
 _change_argument = click.argument("target", metavar="[PATH_OR_ID]", required=False, shell_complete=complete_path)
 
 
-@click.group(cls=Verbs)
-def memory() -> None:
+@click.group("memory", cls=Verbs)
+def command() -> None:
     """Read, create and change pages. Paths are relative to the vault."""
 
 
-@memory.command()
+@command.command()
 @_path_argument
 @click.option("--lines", metavar="A-B", help="Only these lines, counted from 1.")
 @json_option
 @pass_space
-def read(space: Workspace, path: str, lines: str | None, as_json: bool) -> None:
+def read_command(space: Workspace, path: str, lines: str | None, as_json: bool) -> None:
     """Print a page, or one section, turn or range of it.
 
     \b
@@ -54,7 +54,7 @@ def read(space: Workspace, path: str, lines: str | None, as_json: bool) -> None:
         output.say(clean(found.content))
 
 
-@memory.command()
+@command.command()
 @click.option("--path", required=True, help="Where it goes, under 1_drafts/.")
 @click.option("--title", required=True, help="Its heading.")
 @content_options
@@ -65,7 +65,7 @@ def read(space: Workspace, path: str, lines: str | None, as_json: bool) -> None:
 )
 @json_option
 @pass_space
-def create(
+def create_command(
     space: Workspace,
     path: str,
     title: str,
@@ -87,14 +87,14 @@ def create(
     output.emit({"path": created}, as_json, f"Created: {created}")
 
 
-@memory.command()
+@command.command()
 @_path_argument
 @content_options
 @click.option("--summary", default="", help="What changed, for the history.")
 @curator_option
 @json_option
 @pass_space
-def update(
+def update_command(
     space: Workspace, path: str, content: str | None, content_file: str | None, summary: str, as_json: bool
 ) -> None:
     """Replace a whole page, in any tier. The curator's.
@@ -107,13 +107,13 @@ def update(
     output.emit({"path": updated}, as_json, f"Updated: {updated}")
 
 
-@memory.command()
+@command.command()
 @_path_argument
 @click.option("--reason", default="", help="Why, for the history.")
 @curator_option
 @json_option
 @pass_space
-def rm(space: Workspace, path: str, reason: str, as_json: bool) -> None:
+def rm_command(space: Workspace, path: str, reason: str, as_json: bool) -> None:
     """Delete a curated page; a preference is archived instead. The curator's.
 
     \b
@@ -126,11 +126,11 @@ def rm(space: Workspace, path: str, reason: str, as_json: bool) -> None:
     )
 
 
-@memory.command()
+@command.command()
 @tier_option
 @json_option
 @pass_space
-def ls(space: Workspace, tier: str | None, as_json: bool) -> None:
+def ls_command(space: Workspace, tier: str | None, as_json: bool) -> None:
     """List pages, by path.
 
     \b
@@ -151,22 +151,22 @@ def ls(space: Workspace, tier: str | None, as_json: bool) -> None:
     output.say("\n".join([*lines, "", f"{len(lines)} pages."]) if lines else "No pages indexed.")
 
 
-@memory.command()
+@command.command()
 @click.argument("path", required=False, shell_complete=complete_path)
 @click.option("--page-path", shell_complete=complete_path, help="The same as PATH: only this page.")
 @click.option("--limit", type=click.IntRange(0, 10**9), default=20, show_default=True, help="Edits to show.")
 @json_option
 @pass_space
-def history(space: Workspace, path: str | None, page_path: str | None, limit: int, as_json: bool) -> None:
+def history_command(space: Workspace, path: str | None, page_path: str | None, limit: int, as_json: bool) -> None:
     """List the changes made through akw, newest first.
 
     \b
     Example:
       akw memory history 2_knowledges/patterns/deploy.md
     """
-    from akw.curation import history as changes
+    from akw.curation import history
 
-    found = changes.listed(space, path or page_path, limit)
+    found = history.listed(space, path or page_path, limit)
     lines = [
         f"[{edit.action:8}] {clock.to_minute(edit.created_at)} | {edit.page_path} "
         + output.dim(f"| {edit.id[:8]} | {shorten(edit.summary, 80)}")
@@ -175,38 +175,38 @@ def history(space: Workspace, path: str | None, page_path: str | None, limit: in
     output.emit(found, as_json, lines or "No edits recorded.")
 
 
-@memory.command()
+@command.command()
 @_change_argument
 @json_option
 @pass_space
-def diff(space: Workspace, target: str | None, as_json: bool) -> None:
+def diff_command(space: Workspace, target: str | None, as_json: bool) -> None:
     """Show a change: by its id in the history, or the latest to a page, or the latest of all.
 
     \b
     Example:
       akw memory diff 2_knowledges/patterns/deploy.md
     """
-    from akw.curation import history as changes
+    from akw.curation import history
 
-    shown = changes.diff(space, target)
+    shown = history.diff(space, target)
     heading = output.bold(f"{shown.id[:8]} {clock.to_minute(shown.created_at)} {shown.action}: {shown.summary}")
     output.emit(shown, as_json, [heading, output.diff(shown.diff)])
 
 
-@memory.command()
+@command.command()
 @_change_argument
 @click.option("--force", is_flag=True, help="Undo even if the page was edited since.")
 @curator_option
 @json_option
 @pass_space
-def undo(space: Workspace, target: str | None, force: bool, as_json: bool) -> None:
+def undo_command(space: Workspace, target: str | None, force: bool, as_json: bool) -> None:
     """Undo the change that `diff` shows. Again, it goes one further back. The curator's.
 
     \b
     Example:
       akw memory undo 2_knowledges/patterns/deploy.md
     """
-    from akw.curation import history as changes
+    from akw.curation import history
 
-    undone = changes.undo(space, target, force=force)
+    undone = history.undo(space, target, force=force)
     output.emit(undone, as_json, [f"Undid: {undone.summary}", *(f"  {path}" for path in undone.pages)])

@@ -1,4 +1,4 @@
-"""Commands that find things."""
+"""`akw search`."""
 
 import sys
 from collections.abc import Callable
@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from akw.base.errors import Unavailable
-from akw.base.text import clean, closest, count
+from akw.base.text import clean, closest
 from akw.cli import hits, output
-from akw.cli.options import DAY, LAST_DAY, is_ready, json_option, pass_space, text_or_stdin, tier_option
+from akw.cli.options import DAY, LAST_DAY, is_ready, json_option, pass_space, tier_option
 from akw.search import service
 from akw.search.finding import Hit
 from akw.search.narrowing import Narrowing
@@ -42,7 +42,7 @@ class TakesAnyWords(click.Command):
         return super().parse_args(ctx, [*own, "--", *words])
 
 
-@click.command(cls=TakesAnyWords)
+@click.command("search", cls=TakesAnyWords)
 @click.argument("words", nargs=-1)
 @tier_option
 @click.option("--project", default="", help="Only this project's pages.")
@@ -64,7 +64,7 @@ class TakesAnyWords(click.Command):
 @click.option("--batch", is_flag=True, help="Read one query a line from stdin, and print one JSON array a line.")
 @json_option
 @pass_space
-def search(
+def command(
     space: Workspace,
     /,
     words: tuple[str, ...],
@@ -120,80 +120,3 @@ def _open(space: Workspace, hit: Hit) -> None:
         raise Unavailable(
             "Nothing on this machine opens obsidian:// links.", hint="Install Obsidian, and open the vault once."
         )
-
-
-@click.command()
-@click.argument("prompt", nargs=-1, required=True)
-@click.option("--session", nargs=2, hidden=True, help="The host and session whose hook is asking.")
-@json_option
-@pass_space
-def recall(space: Workspace, prompt: tuple[str, ...], session: tuple[str, str] | None, as_json: bool) -> None:
-    """Show what the prompt hook would add to a prompt; - reads it from stdin.
-
-    \b
-    Example:
-      akw recall "the workers crash again after each deploy"
-    """
-    from akw.briefing import recalling
-
-    if session:
-        space.act_as(*session)
-        output.say(recalling.recall(space, prompt[0], in_session=True).text)
-    elif is_ready(space, as_json, recalling.Recalled()):
-        recalled = recalling.recall(space, text_or_stdin(" ".join(prompt)))
-        output.emit(recalled, as_json, recalled.text or "Nothing matches strongly enough.")
-
-
-@click.command()
-@click.option("--model", metavar="NAME_OR_FOLDER", help="An ONNX model on Hugging Face, or a folder that holds one.")
-@click.option("--off", is_flag=True, help="Go back to ranking by keywords alone.")
-@json_option
-@pass_space
-def embed(space: Workspace, model: str | None, off: bool, as_json: bool) -> None:
-    """Switch on ranking by meaning, and embed the pages that are new.
-
-    The first run downloads Xenova/all-MiniLM-L6-v2 (23 MB). Stop it at any time; the next run carries on.
-
-    \b
-    Example:
-      akw embed
-    """
-    from akw.search import embedding
-
-    if off:
-        embedding.set_model(space, "")
-        output.emit({"model": None}, as_json, "Searches now rank by keywords alone.")
-        return
-    done = embedding.embed(space, model, lambda items, label: output.progress(items, label, at_least=10))
-    made = f"Embedded {count(done.new_passages, 'passage')} of {count(done.new_pages, 'page')} with {done.model}."
-    output.emit(done, as_json, f"{made} All {count(done.pages, 'page')} now also rank by meaning.")
-
-
-@click.command()
-@json_option
-@pass_space
-def context(space: Workspace, as_json: bool) -> None:
-    """Print the briefing that a session in this folder gets.
-
-    \b
-    Example:
-      akw context
-    """
-    from akw.briefing.session import brief
-
-    briefing = brief(space)
-    output.emit(briefing, as_json, briefing.text)
-
-
-@click.command()
-@pass_space
-def guide(space: Workspace) -> None:
-    """Print the guide that tells an agent how to use akw.
-
-    \b
-    Example:
-      akw guide
-    """
-    from akw.vault import starter
-
-    output.markdown(starter.guide(space.locations.vault))

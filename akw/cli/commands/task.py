@@ -9,6 +9,7 @@ import click
 from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import (
+    Verbs,
     comma_list,
     curator_option,
     json_option,
@@ -17,7 +18,6 @@ from akw.cli.options import (
     pass_space,
     plan_option,
 )
-from akw.cli.verbs import Verbs
 from akw.work import plans, tasking, tasks
 from akw.work.tasks import Task
 from akw.workspace import Workspace
@@ -42,12 +42,12 @@ def _id_argument(command: Callable[..., None]) -> Callable[..., None]:
     return in_plan
 
 
-@click.group(cls=Verbs)
-def task() -> None:
+@click.group("task", cls=Verbs)
+def command() -> None:
     """Split a plan into tasks, and claim them one at a time."""
 
 
-@task.command()
+@command.command()
 @plan_option
 @click.option("--title", required=True)
 @long_text_option("description", "What done looks like")
@@ -55,7 +55,7 @@ def task() -> None:
 @_depends_option
 @json_option
 @pass_space
-def create(space: Workspace, /, plan: str | None, as_json: bool, **given: Any) -> None:
+def create_command(space: Workspace, /, plan: str | None, as_json: bool, **given: Any) -> None:
     """Add a task to a plan.
 
     \b
@@ -66,7 +66,7 @@ def create(space: Workspace, /, plan: str | None, as_json: bool, **given: Any) -
     output.emit(made.row(), as_json, f"Created {made.short_id}: {made.title}")
 
 
-@task.command("list")
+@command.command("list")
 @click.option("--plan", help="By default, every plan of this project that is not archived.")
 @click.option("--status", type=click.Choice(list(tasks.NEXT)))
 @click.option("--ready", is_flag=True, help="Only those that can be claimed now.")
@@ -83,7 +83,7 @@ def list_tasks(space: Workspace, plan: str | None, status: str | None, ready: bo
     _list([each for each in found if status in (None, each.status)], as_json)
 
 
-@task.command("next")
+@command.command("next")
 @plan_option
 @json_option
 @pass_space
@@ -100,11 +100,11 @@ def next_tasks(space: Workspace, plan: str | None, as_json: bool) -> None:
     _list(tasks.ready(found, tasks.of_plan(found)), as_json)
 
 
-@task.command()
+@command.command()
 @_id_argument
 @json_option
 @pass_space
-def get(space: Workspace, task_id: str, as_json: bool) -> None:
+def get_command(space: Workspace, task_id: str, as_json: bool) -> None:
     """Show a task with its notes.
 
     \b
@@ -128,7 +128,7 @@ def get(space: Workspace, task_id: str, as_json: bool) -> None:
     output.emit(found.row(), as_json, lines + ([f"\n{clean(found.body()).strip()}"] if found.body().strip() else []))
 
 
-@task.command()
+@command.command()
 @_id_argument
 @click.option("--status", help=f"One of {', '.join(tasks.NEXT)}. in_progress is a claim.")
 @long_text_option("notes", "Added after the earlier notes")
@@ -142,7 +142,7 @@ def get(space: Workspace, task_id: str, as_json: bool) -> None:
 @curator_option
 @json_option
 @pass_space
-def update(space: Workspace, /, task_id: str, as_json: bool, **given: Any) -> None:
+def update_command(space: Workspace, /, task_id: str, as_json: bool, **given: Any) -> None:
     """Change a task, or add to its notes.
 
     \b
@@ -154,12 +154,12 @@ def update(space: Workspace, /, task_id: str, as_json: bool, **given: Any) -> No
     output.emit(updated.row(), as_json, f"Updated {updated.short_id}. It is {updated.status}.{waits}")
 
 
-@task.command()
+@command.command()
 @_id_argument
 @click.option("--notes", "--note", help="What changed, and how it was checked.")
 @json_option
 @pass_space
-def done(space: Workspace, task_id: str, notes: str | None, as_json: bool) -> None:
+def done_command(space: Workspace, task_id: str, notes: str | None, as_json: bool) -> None:
     """Complete a claimed task.
 
     \b
@@ -169,12 +169,12 @@ def done(space: Workspace, task_id: str, notes: str | None, as_json: bool) -> No
     _changed(tasking.update(space, task_id, tasking.Changes(status=tasks.COMPLETED, notes=notes)), as_json)
 
 
-@task.command()
+@command.command()
 @_id_argument
 @click.option("--assignee", help="By default, the caller.")
 @json_option
 @pass_space
-def claim(space: Workspace, task_id: str, assignee: str | None, as_json: bool) -> None:
+def claim_command(space: Workspace, task_id: str, assignee: str | None, as_json: bool) -> None:
     """Take a ready task, so that no other agent starts it.
 
     \b
@@ -185,13 +185,13 @@ def claim(space: Workspace, task_id: str, assignee: str | None, as_json: bool) -
     output.emit(claimed.row(), as_json, f"Claimed {claimed.short_id}: {claimed.title}")
 
 
-@task.command()
+@command.command()
 @_id_argument
 @click.option("--notes", "--note", help="What the next worker should know.")
 @curator_option
 @json_option
 @pass_space
-def release(space: Workspace, task_id: str, notes: str | None, as_json: bool) -> None:
+def release_command(space: Workspace, task_id: str, notes: str | None, as_json: bool) -> None:
     """Give a claimed task back.
 
     \b

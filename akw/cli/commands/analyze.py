@@ -1,4 +1,4 @@
-"""`akw blackboard` and `akw analyze`."""
+"""`akw analyze`."""
 
 import os
 import signal
@@ -11,68 +11,19 @@ from akw.analysis.board import Board
 from akw.analysis.records import Record
 from akw.base.text import clean, count
 from akw.cli import output
+from akw.cli.commands.blackboard import show_board
 from akw.cli.model_options import model_options
-from akw.cli.options import json_option, pass_space, text_or_stdin
-from akw.cli.verbs import Verbs
+from akw.cli.options import json_option, pass_space, path_option
 from akw.providers.model import Choice, Model
 from akw.workspace import Workspace
 
 _WITHOUT_A_MODEL = (
     "have your own agent fill the board with `akw blackboard write`, by the map-codebase skill. That needs no key."
 )
-_path_option = click.option(
-    "-p", "--path", type=click.Path(exists=True, file_okay=False), help="The project's folder, if not this one."
-)
 
 
-@click.group(cls=Verbs)
-def blackboard() -> None:
-    """Keep a small, cited map of this project's code."""
-
-
-@blackboard.command()
-@click.argument("section")
-@click.argument("text")
-@click.option("--replace", is_flag=True, help="Replace the section instead of adding to it.")
-@_path_option
-@json_option
-@pass_space
-def write(space: Workspace, section: str, text: str, replace: bool, path: str | None, as_json: bool) -> None:
-    """Add findings to a section; - reads them from stdin. Name the files that they rest on.
-
-    SECTION is overview, architecture, entry_points, dependencies, patterns or concerns.
-
-    \b
-    Example:
-      akw blackboard write entry_points "The server starts in src/main.py."
-    """
-    space.folder = os.path.abspath(path or space.folder)
-    written, name = board.write(space, section, text_or_stdin(text), replace=replace), board.section_named(section)
-    room = written.room_in(name)
-    said = (
-        f"Wrote {name}. It has room for {room} more tokens; the board "
-        f"holds {written.total_tokens} of {written.max_tokens}."
-    )
-    output.emit(vars(written) | {"room": room}, as_json, said)
-
-
-@blackboard.command()
-@_path_option
-@json_option
-@pass_space
-def show(space: Workspace, path: str | None, as_json: bool) -> None:
-    """Show the map, and which sections cite files that have changed.
-
-    \b
-    Example:
-      akw blackboard show
-    """
-    space.folder = os.path.abspath(path or space.folder)
-    _show(board.show(space), as_json)
-
-
-@click.command()
-@_path_option
+@click.command("analyze")
+@path_option
 @model_options
 @click.option("--refresh", is_flag=True, help="Revisit only what changed since the recorded commit.")
 @click.option("--show", "showing", is_flag=True, help="Only show the map. It needs no key.")
@@ -82,7 +33,7 @@ def show(space: Workspace, path: str | None, as_json: bool) -> None:
 )
 @json_option
 @pass_space
-def analyze(
+def command(
     space: Workspace,
     path: str | None,
     choice: Choice,
@@ -102,7 +53,7 @@ def analyze(
     """
     space.folder = os.path.abspath(path or space.folder)
     if showing:
-        _show(board.show(space), as_json)
+        show_board(board.show(space), as_json)
         return
     model, last = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL), [0]
 
@@ -142,10 +93,3 @@ def analyze(
         output.remark(f"Error: {clean(done.error)}")
     if done.stop_reason not in (records.COMPLETED, loop.ITERATION_LIMIT, loop.TOKEN_LIMIT, loop.INCOMPLETE):
         raise click.exceptions.Exit(1)
-
-
-def _show(current: Board, as_json: bool) -> None:
-    if as_json or not current.sections:
-        output.emit(current, as_json, f"{current.project} has no map yet. Use `akw blackboard write` or `akw analyze`.")
-    else:
-        output.markdown(current.markdown())

@@ -1,4 +1,4 @@
-"""Commands that keep the data safe and carry it elsewhere: sync, backup and restore."""
+"""`akw sync`."""
 
 import click
 
@@ -8,14 +8,14 @@ from akw.cli.options import curator_option, dry_run_option, json_option, pass_sp
 from akw.workspace import Workspace
 
 
-@click.command()
+@click.command("sync")
 @click.option("--remote", metavar="URL", help="A git repository. It is remembered.")
 @click.option("--sessions/--no-sessions", default=None, help="Whether session drafts are shared too. It is remembered.")
 @dry_run_option
 @curator_option
 @json_option
 @pass_space
-def sync(space: Workspace, remote: str | None, sessions: bool | None, dry_run: bool, as_json: bool) -> None:
+def command(space: Workspace, remote: str | None, sessions: bool | None, dry_run: bool, as_json: bool) -> None:
     """Share the vault with other machines or teammates through git. The curator's.
 
     Session drafts stay here unless you add --sessions.
@@ -43,41 +43,3 @@ def sync(space: Workspace, remote: str | None, sessions: bool | None, dry_run: b
     output.emit(
         done, as_json, [*lines, f"{start} {count(len(done.pulled), 'change')}, and {then} {len(done.pushed):,}."]
     )
-
-
-@click.command()
-@click.argument("file", type=click.Path(dir_okay=False))
-@click.option("--force", is_flag=True, help="Replace the file if it exists.")
-@json_option
-@pass_space
-def backup(space: Workspace, file: str, force: bool, as_json: bool) -> None:
-    """Copy the journal and the vault into one zip file. Agents can go on working meanwhile.
-
-    \b
-    Example:
-      akw backup ~/akw-2026-05-04.zip
-    """
-    from akw.sync import backups
-
-    done = backups.back_up(space, file, force=force)
-    output.emit(done, as_json, f"Backed up {count(done.files, 'file')} and {count(done.turns, 'turn')} to {done.file}")
-
-
-@click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False))
-@click.option("--force", is_flag=True, help="Go ahead though there is data. It is set aside, not deleted.")
-@curator_option
-@json_option
-@pass_space
-def restore(space: Workspace, file: str, force: bool, as_json: bool) -> None:
-    """Put a backup into the data folder. The curator's.
-
-    \b
-    Example:
-      akw restore ~/akw-2026-05-04.zip
-    """
-    from akw.sync import backups
-
-    done = backups.restore(space, file, force=force)
-    lines = [f"Restored {count(done.files, 'file')} and {count(done.turns, 'turn')}."]
-    output.emit(done, as_json, lines + ([f"What was there is in {done.set_aside}"] if done.set_aside else []))

@@ -1,28 +1,27 @@
-"""`akw project`: the registry."""
+"""`akw project`."""
 
 import click
 
 from akw.base.text import count
 from akw.capture import privacy, registry
 from akw.cli import output
-from akw.cli.options import comma_list, curator_option, json_option, pass_space
-from akw.cli.verbs import Verbs
+from akw.cli.options import Verbs, comma_list, curator_option, json_option, pass_space
 from akw.journal import projects
 from akw.workspace import Workspace
 
 
-@click.group(cls=Verbs)
-def project() -> None:
+@click.group("project", cls=Verbs)
+def command() -> None:
     """List, merge and ignore projects. They register themselves."""
 
 
-@project.command()
+@command.command()
 @click.option("--name", required=True, help="Its name.")
 @click.option("--path", required=True, help="Its folder.")
 @click.option("--tags", help="Separated by commas. They pick the skills that `group start` recommends.")
 @json_option
 @pass_space
-def new(space: Workspace, name: str, path: str, tags: str | None, as_json: bool) -> None:
+def new_command(space: Workspace, name: str, path: str, tags: str | None, as_json: bool) -> None:
     """Register a project by hand, and print its id.
 
     \b
@@ -33,10 +32,10 @@ def new(space: Workspace, name: str, path: str, tags: str | None, as_json: bool)
     output.emit(added, as_json, added.id)
 
 
-@project.command()
+@command.command()
 @json_option
 @pass_space
-def ls(space: Workspace, as_json: bool) -> None:
+def ls_command(space: Workspace, as_json: bool) -> None:
     """List projects, newest first.
 
     \b
@@ -53,13 +52,13 @@ def ls(space: Workspace, as_json: bool) -> None:
     output.emit(rows, as_json, lines or "No projects registered.")
 
 
-@project.command()
+@command.command()
 @click.argument("source")
 @click.argument("target")
 @curator_option
 @json_option
 @pass_space
-def merge(space: Workspace, source: str, target: str, as_json: bool) -> None:
+def merge_command(space: Workspace, source: str, target: str, as_json: bool) -> None:
     """Make SOURCE part of TARGET. Its name and folders lead there from now on. The curator's.
 
     \b
@@ -72,13 +71,13 @@ def merge(space: Workspace, source: str, target: str, as_json: bool) -> None:
     )
 
 
-@project.command()
+@command.command()
 @click.argument("name", metavar="[NAME_OR_FOLDER]", required=False)
 @click.option("--undo", is_flag=True, help="Record it again.")
 @curator_option
 @json_option
 @pass_space
-def ignore(space: Workspace, name: str | None, undo: bool, as_json: bool) -> None:
+def ignore_command(space: Workspace, name: str | None, undo: bool, as_json: bool) -> None:
     """Stop recording a project or a folder; by default, this one. What is stored stays. The curator's.
 
     \b

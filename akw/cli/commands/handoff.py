@@ -5,26 +5,21 @@ import sys
 import click
 
 from akw.cli import output
-from akw.cli.options import (
-    json_option,
-    pass_space,
-    plan_argument,
-)
-from akw.work import exporting, handoff_forms, plans
-from akw.work import handoff as handing
+from akw.cli.options import json_option, pass_space, plan_argument
+from akw.work import exporting, handoff, handoff_forms, plans
 from akw.workspace import Workspace
 
 
-@click.command()
+@click.command("handoff")
 @plan_argument
 @click.option("--format", "form", type=click.Choice(["markdown", "json"]), default="markdown", show_default=True)
 @click.option("-o", "--out", "--output", type=click.Path(dir_okay=False), help="Write it to this file.")
-@click.option("--budget", type=click.IntRange(1), default=handing.DEFAULT_TOKENS, show_default=True, help="In tokens.")
+@click.option("--budget", type=click.IntRange(1), default=handoff.DEFAULT_TOKENS, show_default=True, help="In tokens.")
 @click.option("--since", default="", metavar="COMMIT|SESSION", help="Count all changes after this as recent.")
 @click.option("--generated-for", default="agent", show_default=True)
 @json_option
 @pass_space
-def handoff(
+def command(
     space: Workspace,
     name: str | None,
     named: str | None,
@@ -41,7 +36,7 @@ def handoff(
     Example:
       akw handoff --budget 1000
     """
-    gathered = handing.gather(plans.find(space, name or named), since=since, generated_for=generated_for)
+    gathered = handoff.gather(plans.find(space, name or named), since=since, generated_for=generated_for)
     is_json = as_json or form == "json"
     text = gathered.within(budget, handoff_forms.as_json if is_json else handoff_forms.as_markdown)
     if out:

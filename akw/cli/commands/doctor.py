@@ -1,0 +1,41 @@
+"""`akw doctor`."""
+
+import textwrap
+
+import click
+
+from akw.cli import output
+from akw.cli.options import json_option, pass_space
+from akw.journal import failures
+from akw.workspace import Workspace
+
+
+@click.command("doctor")
+@click.option("--dismiss", is_flag=True, help="Clear the record of hook failures first.")
+@click.option("--fix", is_flag=True, help="Set a damaged journal aside, and keep what can be read from it.")
+@json_option
+@pass_space
+def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
+    """Check the hooks, the journal and the index. It exits 1 if it finds a problem.
+
+    \b
+    Example:
+      akw doctor
+    """
+    from akw.install import checks, doctor
+
+    if dismiss:
+        failures.clear(space.locations)
+    space.remarks += doctor.fix(space) if fix else []
+    report = doctor.examine(space)
+    marks = {checks.OK: ("ok", "green"), checks.WARNING: ("warning", "yellow"), checks.PROBLEM: ("problem", "red")}
+    lines = []
+    for check in report.checks:
+        word, colour = marks[check.status]
+        detail = textwrap.indent(check.detail, " " * 9).lstrip()
+        lines.append(f"{click.style(word.ljust(8), fg=colour)} {output.bold(check.name)}: {detail}")
+        if check.remedy:
+            lines.append(f"{'':9}→ {check.remedy}")
+    output.emit(report, as_json, lines)
+    if not report.ok:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,33 @@
+"""`akw groups`."""
+
+import click
+
+from akw.base import clock
+from akw.base.errors import NotFound
+from akw.capture import listing
+from akw.cli import output
+from akw.cli.commands.group import group_line
+from akw.cli.options import is_ready, json_option, pass_space
+from akw.workspace import Workspace
+
+
+@click.command("groups")
+@click.option("-p", "--project", help="Only this project, by name or id.")
+@json_option
+@pass_space
+def command(space: Workspace, project: str | None, as_json: bool) -> None:
+    """List groups with their project and topic, oldest first.
+
+    \b
+    Example:
+      akw groups --project shop
+    """
+    if not is_ready(space, as_json, []):
+        return
+    try:
+        found = listing.groups(space, project=project)
+    except NotFound as error:
+        output.emit([], as_json, error.message)
+        return
+    times = (f"started {clock.to_minute(each.started_at)} | last {clock.to_minute(each.latest_at)}" for each in found)
+    output.emit(found, as_json, list(map(group_line, found, times)) or "No groups found.")

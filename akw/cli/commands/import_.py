@@ -1,0 +1,68 @@
+"""`akw import`."""
+
+import shlex
+
+import click
+
+from akw import hosts
+from akw.base.text import count
+from akw.cli import output
+from akw.cli.options import DAY, dry_run_option, json_option, pass_space
+from akw.importing import importer
+from akw.workspace import Workspace
+
+
+@click.command("import")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
+@click.option("--host", type=click.Choice(hosts.NAMES), help="Only this host's sessions.")
+@click.option("--since", type=DAY, help="Only turns from this day on.")
+@click.option("-p", "--project", default="", help="Only this project's sessions, by name or folder.")
+@dry_run_option
+@json_option
+@pass_space
+def command(
+    space: Workspace,
+    paths: tuple[str, ...],
+    host: str | None,
+    since: str | None,
+    project: str,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Import past conversations from Claude Code, Codex, Gemini CLI and OpenCode.
+
+    With no path it finds each host's history. It is safe to repeat and to interrupt, and changes no source.
+
+    \b
+    Examples:
+      akw import
+      akw import ~/backup/claude-projects --since 2026-01-01 --dry-run
+    """
+    done = importer.run(
+        space,
+        list(paths),
+        host=host,
+        since=since or "",
+        project=project,
+        dry_run=dry_run,
+        progress=lambda paths, label: output.progress(paths, label, at_least=20),
+    )
+    space.remarks += [f"Skipped in {each.path}: {each.reason}." for each in done.skipped]
+    by_host = ", ".join(f"{number:,} from {hosts.load(name).LABEL}" for name, number in done.by_host.items())
+    lines = [
+        f"{'[dry-run] would import' if dry_run else 'Imported'} {count(done.sessions, 'new session')} and "
+        f"{count(done.turns, 'turn')}{f' ({by_host})' if by_host else ''}.",
+        output.dim(
+            f"{count(done.files, 'file')} found, {done.unchanged_files:,} unchanged; "
+            f"{count(done.updated_sessions, 'session')} updated, {done.left_out:,} left out on purpose."
+        ),
+    ]
+    if done.sessions and not (dry_run or as_json):
+        from akw.importing.suggestion import suggest
+
+        lines += [
+            f"Try it on your own history: {output.bold(f'akw search {shlex.quote(query)}')}"
+            for query in [suggest(space)]
+            if query
+        ]
+    output.emit(done, as_json, lines if done.files else "No history was found.")

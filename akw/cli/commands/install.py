@@ -1,0 +1,53 @@
+"""`akw install`."""
+
+from collections.abc import Iterator
+
+import click
+
+from akw import hosts
+from akw.cli import output
+from akw.cli.options import dry_run_option, host_option, json_option, pass_space
+from akw.install import connecting, linking
+from akw.install.connecting import Outcome
+from akw.workspace import Workspace
+
+
+@click.command("install")
+@host_option
+@click.option("--mcp", is_flag=True, help="Register the MCP server in every host, not only where it is needed.")
+@dry_run_option
+@json_option
+@pass_space
+def command(space: Workspace, names: tuple[str, ...], mcp: bool, dry_run: bool, as_json: bool) -> None:
+    """Connect akw to every agent host on this machine.
+
+    It adds hooks to each host's settings, pre-approves the agent-safe commands, and keeps a backup.
+
+    \b
+    Example:
+      akw install --host claude --dry-run
+    """
+    outcomes = connecting.install(space.locations, list(names) or connecting.present_hosts(), mcp=mcp, dry_run=dry_run)
+    linking.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
+    none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
+    report_outcomes(outcomes, as_json, dry_run, "already connected", none)
+
+
+def report_outcomes(outcomes: list[Outcome], as_json: bool, dry_run: bool, unchanged: str, none: str) -> None:
+    def lines() -> Iterator[str]:
+        for outcome in outcomes:
+            if not outcome.error:
+                yield f"{output.bold(hosts.load(outcome.host).LABEL)}: {outcome.file}"
+                yield from (f"  {'[dry-run] would have ' if dry_run else ''}{change}" for change in outcome.changes)
+                if not outcome.changes:
+                    yield f"  {unchanged}; nothing changed"
+                if outcome.backup:
+                    yield output.dim(f"  backup: {outcome.backup}")
+                if outcome.next_step:
+                    yield click.style(f"  {outcome.next_step}", fg="yellow")
+
+    output.emit(outcomes, as_json, lines() if outcomes else none)
+    if failed := [outcome for outcome in outcomes if outcome.error]:
+        for outcome in failed:
+            output.remark(f"Error: {outcome.error}\n{outcome.next_step}")
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,32 @@
+"""`akw links`."""
+
+import click
+
+from akw.base.text import shorten
+from akw.cli import output
+from akw.cli.options import complete_path, json_option, pass_space
+from akw.workspace import Workspace
+
+
+@click.command("links")
+@click.argument("page", shell_complete=complete_path)
+@json_option
+@pass_space
+def command(space: Workspace, page: str, as_json: bool) -> None:
+    """Show a page's links, its backlinks and related pages.
+
+    \b
+    Example:
+      akw links 2_knowledges/patterns/drain-the-queue.md
+    """
+    from akw.curation import neighbours
+
+    found = neighbours.around(space, space.find_page(page))
+    sections = {
+        "Links": [
+            f"{each.path or f'{each.target} (broken)'}  {output.dim(f'line {each.line}')}" for each in found.links
+        ],
+        "Backlinks": [f"{each.path}  {output.dim(f'line {each.line}')}" for each in found.backlinks],
+        "Related": [f"{each.path}  {output.dim(shorten(each.title, 60))}" for each in found.related],
+    }
+    output.emit(found, as_json, output.sections(sections))

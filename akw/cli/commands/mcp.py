@@ -1,0 +1,29 @@
+"""`akw mcp`."""
+
+import click
+
+from akw import hosts
+from akw.base import extras
+from akw.base.locations import Locations
+from akw.install import setup
+from akw.workspace import Workspace
+
+
+@click.command("mcp")
+@click.option(
+    "--host", type=click.Choice(hosts.NAMES), help="The host that starts it, if its environment does not say."
+)
+@click.option("--data-dir", default="", help="The data folder, if AKW_DATA_DIR does not say.")
+def command(host: str | None, data_dir: str) -> None:
+    """Serve the agent's tools over MCP on stdio. A host runs this; `akw install --mcp` tells it how.
+
+    \b
+    Example:
+      akw mcp
+    """
+    extras.require("mcp")
+    from akw.mcp import server
+
+    with Workspace(Locations.find(data_dir)) as space:
+        setup.bring_up_to_date(space)
+    server.serve(space, host or "")

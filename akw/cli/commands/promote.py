@@ -1,0 +1,38 @@
+"""`akw promote`."""
+
+from typing import Any
+
+import click
+
+from akw.cli import output
+from akw.cli.options import complete_path, curator_option, global_option, json_option, pass_space
+from akw.workspace import Workspace
+
+
+@click.command("promote")
+@click.argument("path", shell_complete=complete_path)
+@click.option("--to", default="", metavar="PAGE", help="Its new path or folder. By default, one that suits its kind.")
+@click.option("--into", default="", metavar="PAGE", help="Add it to the end of this curated page instead.")
+@click.option("-p", "--project", default="", help="The project whose briefing it joins, if not its own.")
+@global_option
+@click.option("--supersedes", default="", metavar="PAGE", help="The curated page that it replaces.")
+@click.option("--force", is_flag=True, help="Supersede a page even though it was edited after the proposal.")
+@curator_option
+@json_option
+@pass_space
+def command(space: Workspace, /, path: str, into: str, as_json: bool, **options: Any) -> None:
+    """Accept a draft as knowledge or as a skill. The curator's.
+
+    Links to it keep working, and `akw memory undo` takes it back.
+
+    \b
+    Example:
+      akw promote 1_drafts/2_knowledges/drain-the-queue-3fa9.md --to 2_knowledges/patterns/
+    """
+    from akw.curation import promoting
+
+    if into and (any(options[name] for name in ("to", "project", "is_global", "supersedes"))):
+        raise click.UsageError("--into goes with none of --to, --project, --global and --supersedes.")
+    done = promoting.merge(space, path, into) if into else promoting.promote(space, path, **options)
+    lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
+    output.emit(done, as_json, lines + ([f"It supersedes {done.superseded}."] if done.superseded else []))

@@ -1,0 +1,29 @@
+"""`akw recall`."""
+
+import click
+
+from akw.cli import output
+from akw.cli.options import is_ready, json_option, pass_space, text_or_stdin
+from akw.workspace import Workspace
+
+
+@click.command("recall")
+@click.argument("prompt", nargs=-1, required=True)
+@click.option("--session", nargs=2, hidden=True, help="The host and session whose hook is asking.")
+@json_option
+@pass_space
+def command(space: Workspace, prompt: tuple[str, ...], session: tuple[str, str] | None, as_json: bool) -> None:
+    """Show what the prompt hook would add to a prompt; - reads it from stdin.
+
+    \b
+    Example:
+      akw recall "the workers crash again after each deploy"
+    """
+    from akw.briefing import recalling
+
+    if session:
+        space.act_as(*session)
+        output.say(recalling.recall(space, prompt[0], in_session=True).text)
+    elif is_ready(space, as_json, recalling.Recalled()):
+        recalled = recalling.recall(space, text_or_stdin(" ".join(prompt)))
+        output.emit(recalled, as_json, recalled.text or "Nothing matches strongly enough.")

@@ -1,0 +1,31 @@
+"""`akw reindex`."""
+
+import click
+
+from akw.cli import output
+from akw.cli.options import is_ready, json_option, pass_space
+from akw.curation import archive
+from akw.workspace import Workspace
+
+
+@click.command("reindex")
+@click.option("--force", is_flag=True, help="Build the index again from nothing.")
+@json_option
+@pass_space
+def command(space: Workspace, force: bool, as_json: bool) -> None:
+    """Bring the index up to date, and notice drafts that were moved by hand.
+
+    Every search refreshes the index anyway.
+
+    \b
+    Example:
+      akw reindex --force
+    """
+    from akw.search import opening
+
+    if not is_ready(space, as_json, {"pages": 0, "skipped": {}, "reconciled": 0}):
+        return
+    reconciled = archive.reconcile(space)
+    done = opening.reindex(space, force=force, progress=output.indexing_progress)
+    lines = [f"Search index: {done.pages} pages.", f"draft_state: 0 rebuilt, {reconciled} reconciled."]
+    output.emit(vars(done) | {"reconciled": reconciled}, as_json, lines)

@@ -1,0 +1,41 @@
+"""`akw status`."""
+
+import click
+
+from akw.base import clock
+from akw.cli import output
+from akw.cli.options import NOT_INITIALISED, json_option, pass_space
+from akw.install import status
+from akw.workspace import Workspace
+
+
+@click.command("status")
+@json_option
+@pass_space
+def command(space: Workspace, as_json: bool) -> None:
+    """Count what the data folder holds.
+
+    \b
+    Example:
+      akw status --json
+    """
+    found = status.status(space)
+    groups, pending = found.groups, found.pending
+    incomplete = f"{groups.orphaned} orphan, {groups.closed_no_draft_segments} closed-no-draft"
+    rows = {
+        "Data directory": found.data_dir,
+        "Projects": found.projects,
+        "Groups": f"{groups.total} total, {groups.open} open, {groups.orphaned} orphaned",
+        "Turns": found.turns,
+        "Last capture": f"{clock.to_minute(found.last_capture)} UTC" if found.last_capture else "nothing yet",
+        "Session drafts": f"{pending.unarchived_session_drafts} before today, {found.pages['session_draft']} in all",
+        "Incomplete": f"{pending.incomplete_segments} ({incomplete})",
+        "Knowledge pages": found.pages["knowledge"],
+        "Skills pages": found.pages["skill"],
+        "Agents pages": found.pages["agent"],
+        "Search index": "built" if found.index_built else "not built yet; the first search builds it",
+    }
+    lines = output.labelled(rows.items()) + (
+        ["\nRun `akw recover` to close and write them up."] if pending.incomplete_segments else []
+    )
+    output.emit(found, as_json, lines if found.initialized else NOT_INITIALISED)
