@@ -6,22 +6,22 @@ TYPE_CHECKING = False  # Every hook imports this module, so it loads nothing unt
 if TYPE_CHECKING:
     from os import PathLike
 
-    from akw.app import Memory
+    from akw.api import Memory
     from akw.base.errors import AkwError
-    from akw.briefing.wording import Briefing
-    from akw.search.finding import Hit
+    from akw.briefing.text import Briefing
+    from akw.search.search import Hit
 
 __version__ = "0.3.0"
 __all__ = ["AkwError", "Briefing", "Hit", "Memory", "open"]
 
-_HOMES = {"AkwError": "base.errors", "Briefing": "briefing.wording", "Hit": "search.finding", "Memory": "app"}
+_HOMES = {"AkwError": "base.errors", "Briefing": "briefing.text", "Hit": "search.search", "Memory": "api"}
 
 
 def open(
     data_dir: str | PathLike[str] | None = None, *, folder: str | PathLike[str] | None = None, as_curator: bool = False
 ) -> Memory:
     """Open a data folder: by default the one that the commands use. `folder` says which project the caller is in."""
-    from akw.app import Memory
+    from akw.api import Memory
 
     return Memory(data_dir, folder=folder, as_curator=as_curator)
 

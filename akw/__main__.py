@@ -22,19 +22,19 @@ def main() -> None:
 
 
 def _read_index(arguments: list[str]) -> None:
-    from akw.base import watch_client
     from akw.base.locations import Locations
+    from akw.watch import client
 
     locations = Locations.find()
-    if arguments[0] == "search" and (answer := watch_client.ask(locations.socket, arguments)):
+    if arguments[0] == "search" and (answer := client.ask(locations.socket, arguments)):
         _leave(*answer)
     import gc
 
     gc.disable()
-    from akw.vault import scan_ahead
+    from akw.search import warmup
 
-    scan_ahead.start(locations)
-    from akw.search import parts
+    warmup.start(locations)
+    from akw.index import parts
 
     parts.connect_ahead(locations.index)
     from akw.cli.main import cli

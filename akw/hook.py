@@ -14,9 +14,9 @@ from akw.base.errors import Invalid
 from akw.base.locations import Locations, named_project
 from akw.base.settings import Settings
 from akw.capture import privacy, recorder
-from akw.hosts import event as kinds
 from akw.hosts import payloads
-from akw.journal import failures
+from akw.hosts.event import END, PROMPT, RECORD, START, Event
+from akw.journal import hook_errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,11 +42,11 @@ def main(arguments: list[str]) -> None:
             print("Usage: akw hook HOST [--data-dir DIR]\nA host runs this on each event, with the payload on stdin.")
         else:
             if options:
-                failures.record(locations, host_name, Invalid(f"The hook option {options[0]!r} is unknown."))
+                hook_errors.record(locations, host_name, Invalid(f"The hook option {options[0]!r} is unknown."))
             _handle(host_name, locations)
         sys.stdout.flush()
     except BaseException as error:  # Never stop the agent.
-        failures.record(locations, host_name, error)
+        hook_errors.record(locations, host_name, error)
     os._exit(0)  # All is committed and flushed. Tearing down the interpreter would only add time.
 
 
@@ -59,18 +59,18 @@ def _handle(host_name: str, locations: Locations) -> None:
     if (event := host.parse(payload)) is None:
         return
     event.project = named_project()
-    if not event.process and (event.kind == kinds.START or (event.entries and event.entries[0][0] == kinds.PROMPT)):
-        from akw.base import processes
+    if not event.process and (event.kind == START or (event.entries and event.entries[0][0] == PROMPT)):
+        from akw.hosts import process
 
-        event.process = processes.calling_host()
+        event.process = process.calling_host()
     settings = Settings(locations.settings)
     try:
         if not recorder.capture(locations, settings, event, wait=_JOURNAL_WAIT):
             return
     except OSError as error:  # A read-only or full disk. The agent can still be briefed, and told.
-        failures.record(locations, host_name, error)
-    if event.kind == kinds.RECORD:
-        prompt = "\n".join(text for kind, text, _ in event.entries if kind == kinds.PROMPT)
+        hook_errors.record(locations, host_name, error)
+    if event.kind == RECORD:
+        prompt = "\n".join(text for kind, text, _ in event.entries if kind == PROMPT)
         if prompt and settings.recall and (pointers := _recall(locations, event, prompt)):
             sys.stdout.buffer.write(host.answer(payload, pointers).encode())
         return
@@ -78,36 +78,37 @@ def _handle(host_name: str, locations: Locations) -> None:
     from akw.workspace import Workspace
 
     with Workspace(locations, folder=event.folder, agent=(event.agent, event.group_id), wait=_JOURNAL_WAIT) as space:
-        if event.kind == kinds.END:
-            from akw.capture import catching_up
+        if event.kind == END:
+            from akw.capture import catch_up
 
-            catching_up.write_own(space)
+            catch_up.write_own(space)
         else:
-            from akw.briefing.session import brief
+            from akw.briefing.session_start import brief
 
-            briefing = brief(space, in_session=True, opening=event.kind == kinds.START and event.attended)
+            briefing = brief(space, in_session=True, opening=event.kind == START and event.attended)
             sys.stdout.buffer.write(host.answer(payload, briefing.text, "\n".join(briefing.applied[:10])).encode())
 
 
-def _recall(locations: Locations, event: kinds.Event, prompt: str) -> str:
+def _recall(locations: Locations, event: Event, prompt: str) -> str:
     """The prompt is stored by now, so the process can end at any moment."""
-    from akw.base import watch_client, wordlists
+    from akw.index import stopwords
+    from akw.watch import client
 
-    if not wordlists.telling(prompt := prompt[: wordlists.MAX_PROMPT_CHARS]):
+    if not stopwords.telling(prompt := prompt[: stopwords.MAX_PROMPT_CHARS]):
         return ""
     call_off = _end_after(_RECALL_TIME)
     try:
         command = ["recall", "--session", event.agent, event.group_id, "--", prompt]
-        if answer := watch_client.ask(locations.socket, command, event.folder, piped=True):
+        if answer := client.ask(locations.socket, command, event.folder, piped=True):
             return answer[1].decode().strip()
-        from akw.vault import scan_ahead
+        from akw.search import warmup
 
-        scan_ahead.start(locations)
-        from akw.briefing import recalling
+        warmup.start(locations)
+        from akw.briefing import recall
         from akw.workspace import Workspace
 
         space = Workspace(locations, folder=event.folder, agent=(event.agent, event.group_id), wait=_JOURNAL_WAIT)
-        return recalling.recall(space, prompt, in_session=True).text
+        return recall.recall(space, prompt, in_session=True).text
     finally:
         call_off()
 

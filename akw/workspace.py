@@ -9,14 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from akw import hosts
+from akw.base.checkout import Checkout
 from akw.base.errors import Invalid, NotFound
 from akw.base.locations import Locations, is_inside, named_project
-from akw.base.repository import Checkout
 from akw.base.settings import Settings
 from akw.base.text import clean, closest
-from akw.journal import database, drafts, projects, recording, sessions
+from akw.journal import append, database, drafts, projects, sessions
 from akw.journal.database import Database
-from akw.vault import names
+from akw.vault import filenames
 from akw.vault.guard import Actor
 from akw.vault.scan import Scan
 
@@ -181,7 +181,8 @@ class Workspace:
 
     def find_page(self, given: str) -> str:
         """A page's path, from that or from a link to it."""
-        from akw.vault import links, scan
+        from akw.markdown import links
+        from akw.vault import scan
 
         path = self.vault.resolve(given) if not given.startswith("[[") else ""
         if os.path.isfile(os.path.join(self.vault.root, path)):
@@ -205,7 +206,7 @@ class Workspace:
     def project_here(self, *, register: bool = False) -> Scope:
         """The project that the caller works in."""
         named = named_project()
-        segment = recording.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
+        segment = append.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
         checkout = Checkout(self.folder)
         if segment and segment["project_id"] and not named and is_inside(self.folder, segment["folder"]):
             project = projects.named(self.reader, segment["project_id"])
@@ -229,7 +230,7 @@ class Workspace:
 
     def _scope(self, project: projects.Project | None, name: str) -> Scope:
         known = projects.spellings(self.reader, project) if project else {name.lower()}
-        spellings = frozenset(known | set(map(names.slug, known))) - {""}
+        spellings = frozenset(known | set(map(filenames.slug, known))) - {""}
         return Scope(project.name, project.id, spellings) if project else Scope(name, "", spellings)
 
     def own_segment(self) -> int | None:
@@ -237,7 +238,7 @@ class Workspace:
         if self.actor.is_agent and not self.actor.group_id:  # Its host does not tell, so the likeliest one stands in.
             running = (each for each in sessions.still_open(self.reader) if each.agent == self.actor.name)
             return next((each.id for each in running if is_inside(self.folder, each.folder)), None)
-        segment = recording.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
+        segment = append.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
         return segment["id"] if segment and segment["ended_at"] is None else None
 
     def own_drafts(self) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import FIXTURES, properties
 
-from akw.capture import drafting
+from akw.capture import drafts
 
 
 def in_order(text, *parts):
@@ -250,7 +250,7 @@ def test_a_deleted_draft_stays_deleted(home):
 
 
 def test_a_long_segment_goes_on_several_pages(home, monkeypatch):
-    monkeypatch.setattr(drafting, "PAGE_CHARS", 1000)
+    monkeypatch.setattr(drafts, "PAGE_CHARS", 1000)
     session = home.session()
     for bird in ("wren", "robin", "finch"):
         session.turn(bird, "word " * 150)

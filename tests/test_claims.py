@@ -1,6 +1,6 @@
 import pytest
 
-from akw.curation import claims
+from akw.review import claims
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import yaml
 from support import AGENT, properties
 
 from akw.base.locations import Locations
-from akw.curation import inbox
+from akw.review import inbox
 from akw.workspace import Workspace
 
 RULE = "Drain the queue before a deploy"

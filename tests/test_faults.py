@@ -17,7 +17,8 @@ import pytest
 from support import Home, git
 from transcripts import claude_transcript
 
-from akw.base import clock, redaction
+from akw.base import clock
+from akw.redaction import redact
 
 
 @pytest.fixture
@@ -279,4 +280,4 @@ def test_a_file_too_large_to_sync_is_left_out_and_named_within_the_cap(home, akw
 )
 def test_redaction_finishes_on_hostile_input(unit):
     """Quadratic time would take hours here. `tests/bench/redacting.py` measures the growth."""
-    assert redaction.redact(unit * (500_000 // len(unit)))
+    assert redact.redact(unit * (500_000 // len(unit)))

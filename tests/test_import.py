@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import FIXTURES, properties, repository
 from transcripts import claude_rows, claude_transcript, write_lines
 
-from akw.transcripts import sources, steps
+from akw.hosts import history_files, transcript
 
 HOSTS = FIXTURES / "hosts"
 KEY = "ghp_" + "Zq7Lm2Xv9Rt4Kp8Wn3Yb6Hd1Fs5Jc0GaTx4B"
@@ -337,7 +337,7 @@ def test_no_value_of_another_type_breaks_a_reader(home, name):
                 key = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
             holder[key] = json.loads(json.dumps(value))
         path = write_lines(home.root / name, rows)
-        for turn in steps.turns(sources.READERS[name.partition("-")[0]].read(str(path), lambda _: None)):
+        for turn in transcript.turns(history_files.READERS[name.partition("-")[0]].read(str(path), lambda _: None)):
             assert all(
                 isinstance(part, str) for entry in turn.entries for part in (*entry, turn.id, turn.at, turn.session.id)
             )
@@ -354,7 +354,9 @@ def test_every_message_is_read_once_and_in_order_whatever_lies_between(tmp_path,
     for noise in ("{torn", {"type": "novel"}, {"type": "user", "isMeta": True, "message": {"content": "x"}}, ""):
         rows.insert(chance.randint(0, len(rows)), noise)
 
-    read = steps.turns(sources.READERS["claude"].read(str(write_lines(tmp_path / "s.jsonl", rows)), lambda _: None))
+    read = transcript.turns(
+        history_files.READERS["claude"].read(str(write_lines(tmp_path / "s.jsonl", rows)), lambda _: None)
+    )
 
     assert [text.strip() for turn in read for _, text, _ in turn.entries] == [text.strip() for _, text in messages]
 
@@ -374,7 +376,7 @@ def test_a_transcript_reads_the_same_however_its_types_and_its_name_are_spelt(ho
     respelt.write_text(re.sub(pattern, lambda match: f'{match[1]}{respell(match[2])}"', original.read_text()))
 
     def said(path):
-        host, _ = sources.identify(sources.Source(str(path), "", True))
-        return [turn.entries for turn in steps.turns(sources.READERS[host].read(str(path), pytest.fail))]
+        host, _ = history_files.identify(history_files.Source(str(path), "", True))
+        return [turn.entries for turn in transcript.turns(history_files.READERS[host].read(str(path), pytest.fail))]
 
     assert said(respelt) == said(original) != []

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import properties
 
-from akw.vault import inert, markup, page, session_page
+from akw.markdown import escape, syntax
+from akw.markdown.page import parse_page
+from akw.vault import session_page
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [
@@ -36,7 +38,7 @@ def assert_inert(text):
     inline = [child for token in tokens for child in token.children or []]
     assert not [child for child in inline if child.type in ("html_inline", "link_open", "image")]
     assert "<%" not in text
-    prose = "\n".join(line for line, is_code in markup.lines_with_code(text.split("\n")) if not is_code)
+    prose = "\n".join(line for line, is_code in syntax.lines_with_code(text.split("\n")) if not is_code)
     outside_code = re.sub(r"\\.|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", "_", prose)
     assert not re.search(r"\[\[|%%|\$\$|(?<!\S)#+[^\s#]|\^id\s*$", outside_code)
 
@@ -44,26 +46,26 @@ def assert_inert(text):
 @settings(max_examples=1500)
 @given(HOSTILE)
 def test_any_text_is_inert_as_a_reply_and_as_a_prompt(text):
-    assert_inert(inert.block(text))
+    assert_inert(escape.block(text))
     assert_inert(session_page.prompt_block(text))
-    assert_inert("Asked: " + inert.line(text))
+    assert_inert("Asked: " + escape.line(text))
 
 
 @given(HOSTILE)
 def test_a_title_or_property_holds_no_markup(text):
-    assert not re.search(r"\[\[|<[%a-z/]|\]\(|`|\n|(?<!\w)#", inert.plain(text, 80))
+    assert not re.search(r"\[\[|<[%a-z/]|\]\(|`|\n|(?<!\w)#", escape.plain(text, 80))
 
 
 @given(st.lists(st.sampled_from([piece for piece in PIECES if piece.strip()]), max_size=8).map("".join))
 def test_unescaping_gives_the_words_back(text):
-    assert markup.unescape(inert.line(f"a {text}")) == " ".join(f"a {text}".split())
+    assert syntax.unescape(escape.line(f"a {text}")) == " ".join(f"a {text}".split())
 
 
 def test_ordinary_markdown_keeps_its_look():
     text = "Use **`a[0]`** in C#:\n\n- one\n- two\n\n```python\nx = {'#tag': [[1]]}\n```\n"
     text += "\n| a | b |\n|---|---|\n| $5 | 2 |"
 
-    assert inert.block(text) == text
+    assert escape.block(text) == text
 
 
 def test_a_hostile_prompt_leaves_the_draft_whole(home):
@@ -73,7 +75,7 @@ def test_a_hostile_prompt_leaves_the_draft_whole(home):
     session.turn("second", "last")
     session.end()
 
-    draft = page.parse("draft.md", home.draft())
+    draft = parse_page("draft.md", home.draft())
     assert properties(draft.text)["turn_count"] == 2
     assert draft.tags == ["session"]
     assert "<%" not in draft.text

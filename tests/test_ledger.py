@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import AGENT, shared
 
-from akw.work import ledgers
+from akw.work import ledger_page
 
 
 @pytest.fixture
@@ -115,7 +115,7 @@ def test_stateframes_example_round_trips(home, akw):
 
 
 def sample(text="Text", name="a"):
-    task, commit, item = (ledgers.derived_id(name, part) for part in "tci")
+    task, commit, item = (ledger_page.derived_id(name, part) for part in "tci")
     at = "2026-05-20T18:30:00+02:00"
     said = dict.fromkeys(("author_id", "session_tool", "summary", "requested_next_action", "raw_context_ref"), text)
     return {

@@ -1,6 +1,6 @@
 import pytest
 
-from akw.vault import links
+from akw.markdown import links
 
 PATHS = ["root-note.md", "a/root-note.md", "a/N.md", "b/N.md", "b/deep/N.md", "a/pic.png", "a/v1.2.md", "cafe\u0301.md"]
 

@@ -7,9 +7,9 @@ import pytest
 from scripted_model import ScriptedModel
 from support import git, repository
 
-from akw.analysis.board import SECTIONS
-from akw.analysis.tree import Tree
 from akw.base.errors import AkwError
+from akw.blackboard.board import SECTIONS
+from akw.blackboard.visible_files import Tree
 
 KEY, SECRET = "an-odd-key-of-no-known-shape", "ghp_" + "a1B2c3" * 6
 FILL = [("update_blackboard", {"section": name, "content": f"On {name}, see main.go."}) for name in SECTIONS]

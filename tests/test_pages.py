@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from akw.base import files
 from akw.base.errors import Invalid
-from akw.vault import frontmatter, page
+from akw.markdown import frontmatter
+from akw.markdown.page import MAX_PAGE_BYTES, load_page, parse_page
 
 CLEAN = "---\nsummary: Café rules\ntags: [deploy, ops]\ndate: 2026-03-04\n---\n# Heron\n\nThe heron waits.\n"
 
@@ -53,7 +54,7 @@ def test_a_page_is_indexed_however_it_was_saved(home, content):
     (hit,) = home.json("search", "cafe waits")
 
     assert (hit["title"], hit["summary"], hit["date"]) == ("Heron", "Café rules", "2026-03-04")
-    assert page.load(str(home.vault), hit["path"]).tags == ["deploy", "ops"]
+    assert load_page(str(home.vault), hit["path"]).tags == ["deploy", "ops"]
     assert saved.read_bytes() == content
 
 
@@ -67,7 +68,7 @@ def test_a_page_is_indexed_however_it_was_saved(home, content):
     ],
 )
 def test_a_title_is_the_property_else_the_first_heading_else_the_file_name(text, title):
-    assert page.parse("folder/name.md", text).title == title
+    assert parse_page("folder/name.md", text).title == title
 
 
 def test_what_is_not_a_page_is_skipped_and_named(home, akw):
@@ -81,7 +82,7 @@ def test_what_is_not_a_page_is_skipped_and_named(home, akw):
     home.write("2_knowledges/bomb.md", f"---\n{bomb}---\nheron")
     home.write("2_knowledges/deep.md", f"---\na: {'[' * 5000}{']' * 5000}\n---\nheron")
     home.write("2_knowledges/self.md", "---\na: &a [*a]\n---\nheron")
-    home.write("2_knowledges/huge.md", "heron " * (page.MAX_BYTES // 6 + 1))
+    home.write("2_knowledges/huge.md", "heron " * (MAX_PAGE_BYTES // 6 + 1))
     (home.vault / "2_knowledges/folder.md").mkdir()
     (home.vault / "2_knowledges/dangling.md").symlink_to("nothing")
     (home.vault / "2_knowledges/loop.md").symlink_to("loop.md")

@@ -105,7 +105,7 @@ def test_search_works_in_a_read_only_data_folder_and_sees_new_pages(home, pages)
 
 def test_a_large_build_is_written_as_several_parts(home, pages, monkeypatch):
     expected = home.json("search", "workers deploy")
-    monkeypatch.setattr("akw.search.index._PART_PAGES", 3)
+    monkeypatch.setattr("akw.index.index._PART_PAGES", 3)
     home.akw("reindex", "--force")
 
     assert len(list((home.data / "index").glob("*.duckdb"))) > 2

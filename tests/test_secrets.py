@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transcripts import claude_transcript
 
-from akw.base.redaction import redact
-from akw.base.secret_patterns import PATTERNS
 from akw.capture import privacy
+from akw.redaction.patterns import PATTERNS
+from akw.redaction.redact import redact
 
 EXAMPLES = ["".join(pattern.example) for pattern in PATTERNS]
 TELLTALES = ("Zq7Lm2", "correct horse", "c2hvcDpodW50")

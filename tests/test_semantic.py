@@ -7,7 +7,7 @@ from support import REPOSITORY
 from akw.base.errors import Unavailable
 from akw.base.locations import Locations
 from akw.base.locks import locked
-from akw.search import model
+from akw.search.semantic import onnx_model
 
 NETWORK = {name: value for name, value in os.environ.items() if name.startswith(("HF_HUB_", "HF_ENDPOINT", "SSL_"))}
 PAGES = {
@@ -28,7 +28,7 @@ def folder(home, akw, monkeypatch):
     cache.make(cache.models)
     try:
         with locked(f"{cache.models}/lock", wait=300, what="the model"):
-            return model.folder_of(cache, model.obtain(cache, model.DEFAULT))
+            return onnx_model.folder_of(cache, onnx_model.obtain(cache, onnx_model.DEFAULT))
     except Unavailable as error:
         pytest.skip(error.message)
 

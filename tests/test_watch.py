@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from akw.base import watch_client
+from akw.watch import client
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def watcher(home, akw):
 
 def served(home, *arguments):
     """What the watcher itself answers."""
-    _, out, _ = watch_client.ask(str(home.data / "watch.sock"), ["search", *arguments, "--json"])
+    _, out, _ = client.ask(str(home.data / "watch.sock"), ["search", *arguments, "--json"])
     return [hit["path"] for hit in json.loads(out)]
 
 
@@ -69,7 +69,7 @@ def test_it_knows_who_is_asking(home, watcher):
 @pytest.mark.parametrize("request_bytes", [b"junk", marshal.dumps(("0.0.1", ["search", "x"], "/", {}, (0, 0)))])
 def test_another_version_gets_no_answer(home, watcher, request_bytes):
     with socket.socket(socket.AF_UNIX) as connection:
-        watch_client.reach(connection.connect, str(home.data / "watch.sock"))
+        client.reach(connection.connect, str(home.data / "watch.sock"))
         connection.sendall(request_bytes)
         connection.shutdown(socket.SHUT_WR)
         assert connection.recv(1) == b""
@@ -89,4 +89,4 @@ def test_a_search_that_it_answers_imports_next_to_nothing(home, akw):
         lines = home.run("search", "heron", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
 
     ours = set(re.findall(r"\bakw[\w.]*", "\n".join(lines)))
-    assert ours == {"akw", "akw.__main__", "akw.base", "akw.base.locations", "akw.base.watch_client"}
+    assert ours == {"akw", "akw.__main__", "akw.base", "akw.base.locations", "akw.watch", "akw.watch.client"}

@@ -4,8 +4,8 @@ import errno
 import sqlite3
 
 from akw.base.errors import AkwError, Unavailable
-from akw.base.redaction import redact
 from akw.base.text import clean, shorten
+from akw.redaction.redact import redact
 
 _FULL_HINT = "Free some space and try again. What was stored before is unharmed."
 

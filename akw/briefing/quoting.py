@@ -2,8 +2,8 @@
 
 import re
 
-from akw.base.redaction import redact
 from akw.base.text import clean
+from akw.redaction.redact import redact
 
 
 def quoted(text: str) -> str:

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
 from akw.base.locations import named_project
-from akw.capture import drafting, privacy, recorder
-from akw.hosts import event as kinds
-from akw.hosts.event import Entry, Event
-from akw.journal import database, recording, sessions
+from akw.capture import drafts, privacy, recorder
+from akw.hosts.event import END, RECORD, START, SUMMARY, Entry, Event
+from akw.journal import append, database, sessions
 from akw.journal.sessions import Segment
 from akw.workspace import Workspace
 
@@ -35,7 +34,7 @@ def start(space: Workspace, group: str = "", *, project: str = "", agent: str = 
     """Open a segment, of a new group or of one that is continued. An open one is closed first."""
     folder = os.path.abspath(os.path.expanduser(folder or _folder(space)))
     group_id = _continued(space, group) if group.strip() else space.host_session or os.urandom(16).hex()
-    event = _event(space, kinds.START, group_id, agent=agent, folder=folder, project=project)
+    event = _event(space, START, group_id, agent=agent, folder=folder, project=project)
     privacy.scrub(event)
     if privacy.is_disabled() or privacy.is_opted_out(
         space.locations, space.settings, space.reader, folder, event.project
@@ -47,7 +46,7 @@ def start(space: Workspace, group: str = "", *, project: str = "", agent: str = 
         earlier = open_segment(space, event.group_id)
         is_idle = earlier is not None and earlier.latest_at < clock.ago(minutes=IDLE_MINUTES)
         if earlier and (is_idle or earlier.turn_count):
-            recording.close_segment(db, earlier.id, earlier.latest_at, "idle_close" if is_idle else "")
+            append.close_segment(db, earlier.id, earlier.latest_at, "idle_close" if is_idle else "")
         recorder.apply(db, event)
     _write_drafts(space, event.group_id)
     return Started(event.group_id, open_segment(space, event.group_id), earlier if is_idle else None)
@@ -57,7 +56,7 @@ def record(space: Workspace, entries: list[Entry], group: str = "", *, session_i
     """Store a prompt, a reply or both at once. Returns False if there is no group to take them."""
     if privacy.is_disabled() or (group_id := chosen(space, group, session_id=session_id, claim=True)) is None:
         return False
-    event = _event(space, kinds.RECORD, group_id)
+    event = _event(space, RECORD, group_id)
     event.entries, event.turn_id = entries, turn_id
     return recorder.capture(space.locations, space.settings, event, wait=min(space.wait, 2))
 
@@ -68,7 +67,7 @@ def summarise(space: Workspace, content: str, group: str = "") -> str | None:
         raise Invalid("The summary is empty.", hint="Say what was done, and why.")
     if (group_id := chosen(space, group)) is None:
         raise NotFound("No group is open here.", hint="Name one with -g; `akw groups` lists them.")
-    if not record(space, [(kinds.SUMMARY, content, "")], group):
+    if not record(space, [(SUMMARY, content, "")], group):
         return None
     _write_drafts(space, group_id)
     return group_id
@@ -81,12 +80,12 @@ def end(space: Workspace, group: str = "") -> Ended:
     if group_id is None or not (group or open_segment(space, group_id)):
         raise NotFound("No active group.", hint="Start one with `akw group start`.")
     with database.transaction(space.journal):
-        recorder.apply(space.journal, _event(space, kinds.END, group_id))
+        recorder.apply(space.journal, _event(space, END, group_id))
     return Ended(group_id, _write_drafts(space, group_id))
 
 
 def open_segment(space: Workspace, group_id: str | None) -> Segment | None:
-    latest = recording.latest_segment(space.reader, group_id) if group_id else None
+    latest = append.latest_segment(space.reader, group_id) if group_id else None
     return sessions.get(space.reader, latest["id"]) if latest and latest["ended_at"] is None else None
 
 
@@ -139,7 +138,7 @@ def _continued(space: Workspace, group: str) -> str:
 def _event(
     space: Workspace, kind: str, group_id: str, *, agent: str = "", folder: str = "", project: str = ""
 ) -> Event:
-    latest = recording.latest_segment(space.reader, group_id)
+    latest = append.latest_segment(space.reader, group_id)
     agent = agent or (latest["agent"] if latest else space.actor.name if space.actor.is_agent else "claude")
     folder = folder or (latest["folder"] if latest else _folder(space))
     project = project or named_project()
@@ -152,4 +151,4 @@ def _folder(space: Workspace) -> str:
 
 def _write_drafts(space: Workspace, group_id: str) -> list[str]:
     ended = [each.id for each in sessions.of_group(space.journal, group_id) if each.ended_at and not each.is_drafted]
-    return drafting.write(space.journal, space.vault, ended)
+    return drafts.write(space.journal, space.vault, ended)

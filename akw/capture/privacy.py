@@ -3,15 +3,14 @@
 import os
 import re
 
-from akw.base import known_secrets
 from akw.base.locations import Locations, is_inside
-from akw.base.redaction import redact
 from akw.base.settings import Settings
 from akw.base.text import clean, folded
 from akw.capture import echoes
-from akw.hosts import event as kinds
-from akw.hosts.event import Entry, Event
+from akw.hosts.event import COMMAND, ERROR, FAILED_COMMAND, FILE, Entry, Event
 from akw.journal.database import Database
+from akw.redaction import known_secrets
+from akw.redaction.redact import redact
 
 MAX_MESSAGE_CHARS = 1_000_000
 MAX_COMMAND_CHARS = 2_000
@@ -38,7 +37,7 @@ def is_opted_out(locations: Locations, settings: Settings, db: Database | None, 
         return True
     if not settings.ignore:
         return False
-    from akw.base.repository import Checkout
+    from akw.base.checkout import Checkout
     from akw.journal import projects
 
     checkout = Checkout(folder)
@@ -85,11 +84,11 @@ def scrub_entries(entries: list[Entry]) -> list[Entry]:
 
 def scrub_text(kind: str, text: str) -> str:
     """Redaction comes before the cut, so that a secret across the limit cannot leave its first half."""
-    is_command = kind in (kinds.COMMAND, kinds.FAILED_COMMAND)
+    is_command = kind in (COMMAND, FAILED_COMMAND)
     if is_command and _only_repeats_akw(text):
         return ""
     text = echoes.without_marked(redact(clean(text))).strip("\n").rstrip()
-    limit = MAX_COMMAND_CHARS if is_command or kind in (kinds.FILE, kinds.ERROR) else MAX_MESSAGE_CHARS
+    limit = MAX_COMMAND_CHARS if is_command or kind in (FILE, ERROR) else MAX_MESSAGE_CHARS
     if len(text) > limit:
         return f"{text[:limit]}\n[… {len(text) - limit:,} more characters were not kept]"
     return text

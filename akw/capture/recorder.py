@@ -4,15 +4,14 @@ import json
 import os
 import sqlite3
 
-from akw.base import known_secrets
 from akw.base.errors import Unavailable
 from akw.base.locations import Locations
 from akw.base.settings import Settings
 from akw.capture import echoes, privacy
-from akw.hosts import event as kinds
-from akw.hosts.event import Event
-from akw.journal import database, failures, recording, spool
+from akw.hosts.event import COMPACTION, END, PROMPT, RECORD, REPLY, START, SUMMARY, Event
+from akw.journal import append, database, hook_errors, spool
 from akw.journal.database import Database, transaction
+from akw.redaction import known_secrets
 
 
 def capture(locations: Locations, settings: Settings, event: Event, *, wait: float) -> bool:
@@ -36,7 +35,7 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
             return False
         spool.add(locations, vars(_without_known_secrets(locations, db, event)))
         if not database.is_busy(error):
-            failures.record(locations, event.agent, error)
+            hook_errors.record(locations, event.agent, error)
     finally:
         if db:
             db.close()
@@ -47,7 +46,7 @@ def _without_known_secrets(locations: Locations, db: Database | None, event: Eve
     """For an event that is to wait in a file. A journal that is busy can still be read."""
     marks = spool.secret_marks(locations, event.group_id)
     try:
-        marks |= recording.injected(db, event.group_id) if db else set()
+        marks |= append.injected(db, event.group_id) if db else set()
     except sqlite3.Error:
         pass
     event.entries = [(kind, known_secrets.without(text, marks), host_id) for kind, text, host_id in event.entries]
@@ -70,7 +69,7 @@ def store_spooled(db: Database, locations: Locations, settings: Settings) -> lis
             try:
                 event = Event(**json.loads(content))
             except (ValueError, TypeError):
-                failures.record(locations, "spool", Unavailable(f"The spooled event {name} is damaged."))
+                hook_errors.record(locations, "spool", Unavailable(f"The spooled event {name} is damaged."))
                 continue
             if not privacy.is_opted_out(locations, settings, db, event.folder, event.project):
                 apply(db, event)
@@ -79,32 +78,32 @@ def store_spooled(db: Database, locations: Locations, settings: Settings) -> lis
 
 def apply(db: Database, event: Event) -> None:
     """Add a scrubbed event to the journal, inside the caller's transaction."""
-    latest = recording.latest_segment(db, event.group_id)
+    latest = append.latest_segment(db, event.group_id)
     current = latest if latest and latest["ended_at"] is None else None
-    if event.kind == kinds.END:
+    if event.kind == END:
         if current:
-            recording.close_segment(db, current["id"], event.at)
-    elif event.kind == kinds.RECORD:
+            append.close_segment(db, current["id"], event.at)
+    elif event.kind == RECORD:
         _record(db, event, latest)
         if event.secrets:
-            recording.add_injected(db, event.group_id, set(event.secrets))
+            append.add_injected(db, event.group_id, set(event.secrets))
     elif current is None:
         _open_segment(db, event, latest)
-    elif event.kind == kinds.START and current["has_turns"]:
+    elif event.kind == START and current["has_turns"]:
         # Resumed with no end event in between: the earlier process was killed.
-        recording.close_segment(db, current["id"], current["latest_at"], "idle_close")
+        append.close_segment(db, current["id"], current["latest_at"], "idle_close")
         _open_segment(db, event, latest)
     elif event.process:
-        recording.set_process(db, current["id"], event.process)
+        append.set_process(db, current["id"], event.process)
 
 
 def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> int:
-    from akw.base.repository import Checkout
+    from akw.base.checkout import Checkout
     from akw.journal import projects
 
     checkout = Checkout(event.folder)
     kept_project = earlier["project_id"] if earlier and not event.project else None
-    return recording.open_segment(
+    return append.open_segment(
         db,
         event.group_id,
         project_id=kept_project or projects.register(db, checkout, event.project).id,
@@ -120,29 +119,29 @@ def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> in
 def _record(db: Database, event: Event, latest: sqlite3.Row | None) -> None:
     if not event.entries:
         return
-    injected = recording.injected(db, event.group_id)
+    injected = append.injected(db, event.group_id)
     entries = []
     for kind, said, host_id in event.entries:
         text = known_secrets.without(said, injected)
         entries.append((kind, echoes.without_injected(text, injected) if kind in _BY_THE_AGENT else text, host_id))
     first_kind, first_text, _ = entries[0]
-    if first_kind == kinds.COMPACTION and latest:
-        recording.set_compaction(db, event.group_id, first_text)
-    elif first_kind == kinds.SUMMARY and latest:
-        recording.set_summary(db, latest["id"], first_text)
-    elif first_kind in (kinds.COMPACTION, kinds.SUMMARY):
+    if first_kind == COMPACTION and latest:
+        append.set_compaction(db, event.group_id, first_text)
+    elif first_kind == SUMMARY and latest:
+        append.set_summary(db, latest["id"], first_text)
+    elif first_kind in (COMPACTION, SUMMARY):
         _open_segment(db, event, None)
-        _record(db, event, recording.latest_segment(db, event.group_id))
-    elif event.turn_id and (turn := recording.turn_with_host_id(db, event.group_id, event.turn_id)):
+        _record(db, event, append.latest_segment(db, event.group_id))
+    elif event.turn_id and (turn := append.turn_with_host_id(db, event.group_id, event.turn_id)):
         # A hook that is registered twice sends each event twice. A late one still joins its turn after the end.
-        if new := [entry for entry in entries if not recording.has_entry(db, turn["id"], *entry)]:
-            recording.add_entries(db, turn["segment_id"], turn["id"], new, event.at)
+        if new := [entry for entry in entries if not append.has_entry(db, turn["id"], *entry)]:
+            append.add_entries(db, turn["segment_id"], turn["id"], new, event.at)
     else:
         segment_id = latest["id"] if latest and latest["ended_at"] is None else _open_segment(db, event, latest)
-        continues = not event.turn_id and first_kind != kinds.PROMPT
-        turn_id = recording.unanswered_turn(db, segment_id) if continues else None
-        turn_id = turn_id or recording.add_turn(db, segment_id, event.turn_id, event.at)
-        recording.add_entries(db, segment_id, turn_id, entries, event.at)
+        continues = not event.turn_id and first_kind != PROMPT
+        turn_id = append.unanswered_turn(db, segment_id) if continues else None
+        turn_id = turn_id or append.add_turn(db, segment_id, event.turn_id, event.at)
+        append.add_entries(db, segment_id, turn_id, entries, event.at)
 
 
-_BY_THE_AGENT = (kinds.REPLY, kinds.SUMMARY, kinds.COMPACTION)
+_BY_THE_AGENT = (REPLY, SUMMARY, COMPACTION)

@@ -7,8 +7,8 @@ import click
 
 from akw.base.text import shorten
 from akw.cli import output
-from akw.search import snippets, standing
-from akw.search.finding import Hit
+from akw.search import snippets, trust
+from akw.search.search import Hit
 
 _INDENT = "    "
 
@@ -27,7 +27,7 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
         place = f"turn {hit.turn}, line {hit.line}" if hit.turn else f"line {hit.line}"
         facts = " · ".join(filter(None, [hit.trust, hit.date, hit.project, place]))
         yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"
-        for caveat in standing.caveats(hit.successor, hit.expired, hit.changed_files):
+        for caveat in trust.caveats(hit.successor, hit.expired, hit.changed_files):
             yield _INDENT + click.style(caveat, fg="yellow")
         for line in _wrapped(hit.snippet or hit.summary):
             yield _INDENT + _highlighted(line, hit.matched)

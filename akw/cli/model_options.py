@@ -8,7 +8,7 @@ import click
 
 from akw.base.text import count
 from akw.cli import output
-from akw.providers.model import PRESETS, Choice
+from akw.providers.client import PRESETS, Choice
 
 
 def model_options(command: Callable[..., None]) -> Callable[..., None]:

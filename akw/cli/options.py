@@ -12,9 +12,9 @@ from akw.base import dates, files
 from akw.base.errors import Invalid
 from akw.base.locations import Locations
 from akw.cli import output
-from akw.install import setup
+from akw.install import init
+from akw.markdown.page import MAX_PAGE_BYTES
 from akw.vault import tiers
-from akw.vault.page import MAX_BYTES
 from akw.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
@@ -86,7 +86,7 @@ def pass_space(
             root.obj = root.with_resource(Workspace(Locations.find()))
         root.obj.as_curator = root.meta.get("as_curator", False)
         if upgrade:
-            setup.bring_up_to_date(root.obj)
+            init.bring_up_to_date(root.obj)
         command(root.obj, *arguments, **options)
 
     return with_space
@@ -132,12 +132,12 @@ def text_or_stdin(text: str) -> str:
 
 def read_file(path: str) -> str:
     if path == "-":
-        data = sys.stdin.buffer.read(MAX_BYTES + 1)
+        data = sys.stdin.buffer.read(MAX_PAGE_BYTES + 1)
     else:
         with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise Invalid(f"The text is larger than the limit of {MAX_BYTES >> 20} MiB.", hint="Split it.")
+            data = file.read(MAX_PAGE_BYTES + 1)
+    if len(data) > MAX_PAGE_BYTES:
+        raise Invalid(f"The text is larger than the limit of {MAX_PAGE_BYTES >> 20} MiB.", hint="Split it.")
     return files.decode(data).text
 
 

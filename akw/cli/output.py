@@ -12,7 +12,8 @@ import click
 from akw.base import plain_data
 from akw.base.errors import AkwError
 from akw.base.text import clean, shorten
-from akw.vault import frontmatter, tiers
+from akw.markdown import frontmatter
+from akw.vault import tiers
 
 Item = TypeVar("Item")
 

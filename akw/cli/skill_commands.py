@@ -2,10 +2,10 @@
 
 import click
 
+from akw import skills
 from akw.cli import hits, output
 from akw.cli.options import Verbs, curator_option, dry_run_option, is_ready, json_option, pass_space
-from akw.curation import library
-from akw.install import linking
+from akw.install import skill_links
 from akw.workspace import Workspace
 
 
@@ -19,7 +19,7 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
     @json_option
     @pass_space
     def list_items(space: Workspace, as_json: bool) -> None:
-        found = library.described(space, library.every(space, kind))
+        found = skills.described(space, skills.every(space, kind))
         output.emit(
             found, as_json, output.table([(each.name, each.description) for each in found]) or f"There is no {noun}."
         )
@@ -34,7 +34,7 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
     @pass_space
     def search(space: Workspace, words: tuple[str, ...], domain: str | None, limit: int, as_json: bool) -> None:
         if is_ready(space, as_json, []):
-            found = library.search(space, kind, " ".join(words), domain=domain, limit=limit)
+            found = skills.matching(space, kind, " ".join(words), domain=domain, limit=limit)
             output.emit(found, as_json, hits.as_text(found))
 
     @group.command(help=described(f"Print a {noun}, by DOMAIN/SLUG, slug or path.", f"show {example}"))
@@ -42,13 +42,13 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
     @json_option
     @pass_space
     def show(space: Workspace, name: str, as_json: bool) -> None:
-        shown = library.show(space, kind, name)
+        shown = skills.show(space, kind, name)
         if as_json:
             output.emit(shown, True)
             return
         output.say(output.bold("# " + "/".join(str(shown[key]) for key in ("domain", "slug") if shown[key])) + "\n")
         output.markdown(str(shown["content"]))
-        for folder in library.BUNDLE_FOLDERS:
+        for folder in skills.BUNDLE_FOLDERS:
             if isinstance(paths := shown.get(folder), list) and paths:
                 output.say("\n".join([output.bold(f"## {folder}/"), *(f"- {path}" for path in paths), ""]))
 
@@ -62,7 +62,10 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
     @pass_space
     def link(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
         _report(
-            linking.link(space, kind, list(names), dry_run=dry_run), as_json, dry_run, f"There is no {noun} to link."
+            skill_links.link(space, kind, list(names), dry_run=dry_run),
+            as_json,
+            dry_run,
+            f"There is no {noun} to link.",
         )
 
     @group.command(help=described("Remove those links; with no name, all. The curator's.", f"unlink {example}"))
@@ -72,13 +75,13 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
     @json_option
     @pass_space
     def unlink(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
-        _report(linking.unlink(space, kind, list(names), dry_run=dry_run), as_json, dry_run, "Nothing was linked.")
+        _report(skill_links.unlink(space, kind, list(names), dry_run=dry_run), as_json, dry_run, "Nothing was linked.")
 
     return group
 
 
-def _report(links: list[linking.Link], as_json: bool, dry_run: bool, none: str) -> None:
-    refused = [each for each in links if each.state == linking.REFUSED]
+def _report(links: list[skill_links.Link], as_json: bool, dry_run: bool, none: str) -> None:
+    refused = [each for each in links if each.state == skill_links.REFUSED]
     lines = [
         f"{'[dry-run] ' if dry_run else ''}{each.state:9} {each.name}  {output.dim(each.link)}"
         for each in links

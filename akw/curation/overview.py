@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from akw.base import clock
-from akw.search import parts
-from akw.search.index import Index
+from akw.index import parts
+from akw.index.index import Index
 from akw.vault import tiers
 
 

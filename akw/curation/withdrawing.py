@@ -1,10 +1,12 @@
 """Taking a forgotten session's words and support out of the proposals that it stood behind."""
 
 from akw.base import files
-from akw.curation import archive, proposals
-from akw.journal import erasing
-from akw.vault import frontmatter, links, tiers
-from akw.vault import page as pages
+from akw.journal import erase
+from akw.markdown import frontmatter, links
+from akw.markdown.page import Page, load_pages, parse_page
+from akw.pages import archive
+from akw.review import proposal_page
+from akw.vault import tiers
 from akw.vault.scan import scan
 from akw.vault.store import Change
 from akw.workspace import Workspace
@@ -12,9 +14,9 @@ from akw.workspace import Workspace
 _FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, tiers.MERGED)
 
 
-def affected(space: Workspace, session_ids: set[str]) -> list[pages.Page]:
+def affected(space: Workspace, session_ids: set[str]) -> list[Page]:
     paths = sorted(path for folder in _FOLDERS for path in scan(space.vault.root, folder).stamps)
-    return [page for page in pages.load_each(space.vault.root, paths) if session_ids & {*page.get_list("sessions")}]
+    return [page for page in load_pages(space.vault.root, paths) if session_ids & {*page.get_list("sessions")}]
 
 
 def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pages: set[str]) -> None:
@@ -24,14 +26,14 @@ def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pa
     }
     for page in affected(space, session_ids):
         path = page.path
-        erasing.erase_history(space.journal, path, rows_too=True)
+        erase.erase_history(space.journal, path, rows_too=True)
         if not (others := [each for each in page.get_list("sessions") if each not in session_ids]):
             change.erase(path)
             continue
         decoded = files.decode(space.vault.read_bytes(path))
-        text = proposals.without_quotations(decoded.text, names)
-        left = proposals.quotations(pages.parse(path, text))
-        strongest = max([proposals.NONE, *(each.speaker for each in left)], key=proposals.STRENGTH.__getitem__)
+        text = proposal_page.without_quotations(decoded.text, names)
+        left = proposal_page.quotations(parse_page(path, text))
+        strongest = max([proposal_page.NONE, *(each.speaker for each in left)], key=proposal_page.STRENGTH.__getitem__)
         changes = {
             "sessions": others,
             "seen": len(others),

@@ -7,14 +7,14 @@ import shutil
 from collections.abc import Iterator
 from typing import Any
 
-from akw.analysis import records
 from akw.base import files
+from akw.blackboard import run_log
 from akw.vault import tombstones
 from akw.workspace import Workspace
 
 
 def of_project(space: Workspace, project: str) -> list[str]:
-    folder = records.project_folder(space.locations, space.project_named(project))
+    folder = run_log.project_folder(space.locations, space.project_named(project))
     return [folder] if project and os.path.isdir(folder) else []
 
 

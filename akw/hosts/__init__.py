@@ -16,7 +16,7 @@ NAMES = ("claude", "codex", "gemini", "opencode")
 def load(name: str) -> Host:
     if name not in NAMES:
         raise Invalid(f"There is no host named {name!r}.", hint=f"The hosts are {', '.join(NAMES)}.")
-    host: Host = __import__(f"akw.hosts.{name}", fromlist=["parse"])
+    host: Host = __import__(f"akw.hosts.{name}.hooks", fromlist=["parse"])
     return host
 
 

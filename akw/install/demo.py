@@ -7,10 +7,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from akw.base import executable
+from akw.base import installation
 from akw.base.errors import Unavailable
 from akw.base.locations import Locations
-from akw.journal import failures
+from akw.journal import hook_errors
 from akw.vault import tiers
 
 QUERY = "why do workers crash after a deploy"
@@ -69,11 +69,11 @@ class _Stage:
         self._environment["AKW_DATA_DIR"] = self.locations.data
 
     def akw(self, *arguments: str, stdin: str = "") -> str:
-        command = [*executable.absolute(), *arguments]
+        command = [*installation.absolute(), *arguments]
         ran = subprocess.run(
             command, input=stdin, env=self._environment, cwd=self.project, capture_output=True, encoding="utf-8"
         )
-        faults = [failure.error for failure in failures.recent(self.locations)]
+        faults = [failure.error for failure in hook_errors.recent(self.locations)]
         if ran.returncode or faults:
             cause = faults[-1] if faults else ran.stderr.strip()
             raise Unavailable(f"The demo failed at `akw {arguments[0]}`: {cause}", hint="Run `./install.sh` again.")

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from akw.base import files, json_file
+from akw.base import files, json_files
 from akw.base.locations import Locations
 
 
@@ -17,15 +17,15 @@ class Receipt:
 
 def load(locations: Locations, path: str) -> Receipt | None:
     try:
-        return Receipt(**json_file.read_note(locations.receipt)[path])
+        return Receipt(**json_files.read_note(locations.receipt)[path])
     except (KeyError, TypeError):
         return None
 
 
 def save(locations: Locations, path: str, receipt: Receipt | None) -> None:
-    receipts = {key: value for key, value in json_file.read_note(locations.receipt).items() if key != path}
+    receipts = {key: value for key, value in json_files.read_note(locations.receipt).items() if key != path}
     if receipt:
         receipts[path] = asdict(receipt)
-    if receipts != json_file.read_note(locations.receipt):
+    if receipts != json_files.read_note(locations.receipt):
         locations.make(locations.db)
         files.write_atomic(locations.receipt, json.dumps(receipts, indent=2).encode())

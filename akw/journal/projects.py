@@ -5,10 +5,10 @@ import os
 import sqlite3
 
 from akw.base import clock
-from akw.base.redaction import redact
-from akw.base.repository import Checkout
+from akw.base.checkout import Checkout
 from akw.base.text import clean, shorten
 from akw.journal.database import Database
+from akw.redaction.redact import redact
 
 
 class Project:

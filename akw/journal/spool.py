@@ -28,7 +28,7 @@ def waiting(locations: Locations) -> list[str]:
 
 def secret_marks(locations: Locations, group_id: str) -> set[str]:
     """Those in a session's latest waiting events."""
-    from akw.base.json_file import read_note
+    from akw.base.json_files import read_note
 
     events = (read_note(os.path.join(locations.spool, name)) for name in waiting(locations)[-200:])
     return {mark for event in events if event.get("group_id") == group_id for mark in event.get("secrets", [])}

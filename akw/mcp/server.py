@@ -14,7 +14,7 @@ from akw.base import plain_data
 from akw.base.errors import Invalid, NotFound
 from akw.base.explaining import explain
 from akw.base.text import clean, shorten
-from akw.journal import recording, sessions
+from akw.journal import append, sessions
 from akw.mcp.tools import TOOLS
 from akw.workspace import Workspace
 
@@ -73,7 +73,7 @@ def serve(first: Workspace, host: str) -> None:
 
 def _identify(space: Workspace, host: str, session: str) -> None:
     """A server gets no session id from Codex, and keeps its first one after Claude Code's /clear."""
-    latest = recording.latest_segment(space.reader, session)
+    latest = append.latest_segment(space.reader, session)
     space.act_as(host, "" if latest and latest["ended_at"] else session)
     if not space.actor.group_id and (own := space.own_segment()):
         space.act_as(host, sessions.get(space.reader, own).group_id)

@@ -4,19 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from akw.analysis import board
 from akw.base import budget
 from akw.base.errors import Invalid
-from akw.briefing.session import brief
+from akw.blackboard import board
+from akw.briefing.session_start import brief
 from akw.capture import groups
-from akw.curation import library, pages, proposals, proposing
-from akw.hosts import event as kinds
+from akw.hosts.event import SUMMARY
+from akw.index.filter import Narrowing
+from akw.pages import edit
+from akw.review import proposal_page
+from akw.review.propose import Request, propose_claim
 from akw.search import service
-from akw.search.narrowing import Narrowing
+from akw.skills import SKILL, described, every, matching, show
 from akw.vault import tiers
-from akw.work import committing, handoff_forms, ledgers, plans, tasking
-from akw.work import handoff as handing
-from akw.work import tasks as task_pages
+from akw.work import handoff_text, ledger_page, plan_page, task_page
+from akw.work.handoff import DEFAULT_TOKENS, gather
+from akw.work.ledger import Statement, add
+from akw.work.tasks import Changes, create, update
 from akw.workspace import Workspace
 
 Json = dict[str, Any]
@@ -56,7 +60,7 @@ def search(space: Workspace, query: str, tier: str = "", project: str = "", limi
 @_tool({"content": TEXT}, "path", read_only=True, path=TEXT, lines=TEXT)
 def read(space: Workspace, path: str, lines: str | None = None) -> Json:
     """Read a page, or part of it: PATH#heading, PATH#^turn-3, or lines "10-40"."""
-    found = pages.read(space, path, lines)
+    found = edit.read_page(space, path, lines)
     if (content := budget.clip(found.content, _READ_BYTES)) != found.content:
         space.remarks.append(f"Cut at line {found.first_line + content.count(chr(10))}. Read on with `lines`.")
     return vars(found) | {"content": content}
@@ -72,7 +76,7 @@ def context(space: Workspace) -> Json:
     {"outcome": TEXT, "path": TEXT, "evidence": TEXT},
     "claim",
     claim=TEXT,
-    kind={"enum": list(proposals.KINDS)},
+    kind={"enum": list(proposal_page.KINDS)},
     quote=TEXT,
     files={"type": "array", "items": TEXT},
     supersedes=TEXT,
@@ -80,20 +84,20 @@ def context(space: Workspace) -> Json:
 )
 def propose(space: Workspace, claim: str, **more: Any) -> Json:
     """Propose one lasting claim for a person to approve. Quote the speaker's exact words."""
-    return vars(proposing.propose(space, proposing.Request(claim, **more)))
+    return vars(propose_claim(space, Request(claim, **more)))
 
 
 @_tool({"path": TEXT}, "path", "title", "content", path=TEXT, title=TEXT, content=TEXT)
 def create_draft(space: Workspace, path: str, title: str, content: str) -> Json:
     """Save a note, at a path like 1_drafts/2_notes/idea.md."""
     space.require_initialised()
-    return {"path": pages.create(space, path, title, content, tags=[])}
+    return {"path": edit.create_page(space, path, title, content, tags=[])}
 
 
 @_tool({"path": TEXT}, "content", content=TEXT)
 def summary(space: Workspace, content: str) -> Json:
     """Sum up this session when a piece of work ends."""
-    groups.record(space, [(kinds.SUMMARY, content, "")], "")
+    groups.record(space, [(SUMMARY, content, "")], "")
     return {"path": next(iter(space.own_drafts()), "")}
 
 
@@ -101,38 +105,38 @@ def summary(space: Workspace, content: str) -> Json:
 def skills(space: Workspace, query: str = "", name: str = "") -> Json:
     """Find skills by query, or read one by name."""
     if name:
-        return {"skills": [library.show(space, library.SKILL, name)]}
-    wanted = [hit.path for hit in library.search(space, library.SKILL, query)]
-    items = {item.path: item for item in library.every(space, library.SKILL)}
+        return {"skills": [show(space, SKILL, name)]}
+    wanted = [hit.path for hit in matching(space, SKILL, query)]
+    items = {item.path: item for item in every(space, SKILL)}
     chosen = [items[path] for path in (wanted if query else items) if path in items]
-    return {"skills": library.described(space, chosen)}
+    return {"skills": described(space, chosen)}
 
 
 @_tool({"tasks": LIST}, read_only=True, plan=TEXT, ready=FLAG)
 def tasks(space: Workspace, plan: str | None = None, ready: bool = False) -> Json:
     """List a plan's tasks, or those ready to claim."""
-    return {"tasks": [task.row() for task in task_pages.of_project(space, plan, only_ready=ready)]}
+    return {"tasks": [task.row() for task in task_page.of_project(space, plan, only_ready=ready)]}
 
 
-@_tool({"id": TEXT, "status": TEXT}, id=TEXT, plan=TEXT, title=TEXT, status={"enum": list(task_pages.NEXT)}, notes=TEXT)
+@_tool({"id": TEXT, "status": TEXT}, id=TEXT, plan=TEXT, title=TEXT, status={"enum": list(task_page.NEXT)}, notes=TEXT)
 def update_task(space: Workspace, id: str = "", plan: str | None = None, **changes: Any) -> Json:
     """Change a task; in_progress claims it. With no id, create one."""
-    wanted = tasking.Changes(**changes)
-    return (tasking.update(space, id, wanted) if id else tasking.create(space, plan, wanted)).row()
+    wanted = Changes(**changes)
+    return (update(space, id, wanted) if id else create(space, plan, wanted)).row()
 
 
-@_tool({"items": LIST}, plan=TEXT, type={"enum": list(ledgers.TYPES)}, content=TEXT, rationale=TEXT)
+@_tool({"items": LIST}, plan=TEXT, type={"enum": list(ledger_page.TYPES)}, content=TEXT, rationale=TEXT)
 def ledger(space: Workspace, plan: str | None = None, type: str = "", content: str = "", rationale: str = "") -> Json:
     """List a plan's ledger. With type and content, add a provisional item."""
     if content:
-        return {"items": [committing.add(space, plan, committing.Statement(type, content, rationale)).row()]}
-    return {"items": [item.row() for item in ledgers.load(plans.find(space, plan)).listed(type)]}
+        return {"items": [add(space, plan, Statement(type, content, rationale)).row()]}
+    return {"items": [item.row() for item in ledger_page.load(plan_page.find(space, plan)).listed(type)]}
 
 
 @_tool({"text": TEXT}, read_only=True, plan=TEXT, budget=WHOLE)
-def handoff(space: Workspace, plan: str | None = None, budget: int = handing.DEFAULT_TOKENS) -> Json:
+def handoff(space: Workspace, plan: str | None = None, budget: int = DEFAULT_TOKENS) -> Json:
     """Where a plan stands. Read it before resuming."""
-    return {"text": handing.gather(plans.find(space, plan)).within(budget, handoff_forms.as_markdown)}
+    return {"text": gather(plan_page.find(space, plan)).within(budget, handoff_text.as_markdown)}
 
 
 @_tool({"text": TEXT}, section={"enum": list(board.SECTIONS)}, text=TEXT, replace=FLAG)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from akw.base.errors import Unavailable
-from akw.base.redaction import redact
 from akw.base.text import clean
 from akw.providers import messages
+from akw.providers.client import Model
 from akw.providers.messages import Request
-from akw.providers.model import Model
+from akw.redaction.redact import redact
 
 PIECE_CHARS = 24_000
 

@@ -14,7 +14,7 @@ import referencing.jsonschema
 
 from akw.base import files
 from akw.base.text import clean, shorten
-from akw.runbook import sources
+from akw.runbook.files import normal, take
 from akw.runbook.model import Runbook
 
 _BASE = "file:///runbook/"
@@ -82,8 +82,8 @@ class Schemas:
             target = urldefrag(reference).url
             if not target or re.match(r"[a-z][\w+.-]*:|//", target) or urljoin(own_id, target) in self._registry:
                 continue
-            other = sources.normal(os.path.join(os.path.dirname(name), unquote(target)))
-            sources.take(self._book, other, self._line(name, reference), "schema", file=self._shown(name))
+            other = normal(os.path.join(os.path.dirname(name), unquote(target)))
+            take(self._book, other, self._line(name, reference), "schema", file=self._shown(name))
             if not self.load(other):
                 is_sound = False
             elif own_id:

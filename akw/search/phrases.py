@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from akw.search import analyser
+from akw.index import analyser
 
 
 def matcher(phrase: str) -> Callable[[str], bool]:

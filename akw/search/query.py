@@ -4,9 +4,8 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from akw.base import wordlists
 from akw.base.text import clean
-from akw.search import analyser
+from akw.index import analyser, stopwords
 
 MAX_WORDS = 64
 
@@ -97,8 +96,8 @@ def _word(written: str) -> Word:
     if analyser.is_unspaced(written):
         return Word(written, {term: 1 if len(term) > 1 or len(written) == 1 else _CHARACTER_WEIGHT for term in terms})
     is_acronym = len(written) > 1 and written.isupper()
-    if lowered in wordlists.STOP and not is_acronym:
+    if lowered in stopwords.STOP and not is_acronym:
         return Word(written, dict.fromkeys(terms[:1], _STOP_WEIGHT), is_stop=True)
     share = 1 / math.sqrt(max(len(terms) - 1, 2))
-    weights = {term: share * (_STOP_WEIGHT if term in wordlists.STOP else 1) for term in terms}
-    return Word(written, weights | dict.fromkeys(terms[:1], _VAGUE_WEIGHT if lowered in wordlists.VAGUE else 1))
+    weights = {term: share * (_STOP_WEIGHT if term in stopwords.STOP else 1) for term in terms}
+    return Word(written, weights | dict.fromkeys(terms[:1], _VAGUE_WEIGHT if lowered in stopwords.VAGUE else 1))

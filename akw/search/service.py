@@ -4,14 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from akw.base.errors import AkwError
-from akw.capture.catching_up import catch_up
+from akw.capture.catch_up import catch_up
+from akw.index.filter import Narrowing, condition, named_for, of_project
+from akw.index.index import Index, Progress
 from akw.journal import drafts
-from akw.search import narrowing, standing
-from akw.search.finding import Hit, Search
-from akw.search.index import Index, Progress
-from akw.search.narrowing import Narrowing
-from akw.search.opening import with_index
+from akw.search import trust
 from akw.search.query import MAX_WORDS, parse
+from akw.search.refresh import with_index
+from akw.search.search import Hit, Search
 from akw.workspace import Scope, Workspace
 
 DEFAULT_LIMIT = 10
@@ -40,12 +40,12 @@ def search(
     def find(index: Index) -> list[Hit]:
         if not index.totals.pages:
             return []
-        where = narrowing.condition(only, query.filters)
+        where = condition(only, query.filters)
         if only.project:
-            where += f" AND {of_project(space, space.project_given(only.project))}"
-        own = narrowing.named_for(space.project_here().spellings)
+            where += f" AND {project_condition(space, space.project_given(only.project))}"
+        own = named_for(space.project_here().spellings)
         without = [] if include_current else space.own_drafts()
-        found = Search(index, query, where, own, without, changed_files=partial(standing.changed_files, space))
+        found = Search(index, query, where, own, without, changed_files=partial(trust.changed_files, space))
         hits = _ranked(space, found, limit, explain=explain, keyword=keyword)
         space.remarks += [
             f'No page has "{word.written}", so this looked for {", ".join(word.replaced_by)}.'
@@ -63,18 +63,18 @@ def search(
     return with_index(space, find, unsaved=catch_up(space, include_own=include_current), progress=progress)
 
 
-def of_project(space: Workspace, project: Scope) -> str:
+def project_condition(space: Workspace, project: Scope) -> str:
     """An SQL condition for a project's pages. Those that agent-knowledge wrote are known from the journal."""
     inherited = [
         path for path, known in drafts.inherited(space.reader).items() if project.holds(*filter(None, known[:2]))
     ]
-    return narrowing.of_project(project.spellings, inherited)
+    return of_project(project.spellings, inherited)
 
 
 def _ranked(space: Workspace, search: Search, limit: int, *, explain: bool, keyword: bool) -> list[Hit]:
     limit = limit or search.index.totals.pages
     if (model := space.settings.semantic_model) and not keyword:
-        from akw.search.meaning import Meaning
+        from akw.search.semantic.rank import Meaning
 
         try:
             search.meaning = space.keep(f"meaning {model}", lambda: Meaning(space.locations, model))

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from akw.base.text import clean
-from akw.search import analyser
-from akw.vault import markup, quotations, session_page
-from akw.vault.page import Page
+from akw.index import analyser
+from akw.markdown import syntax
+from akw.markdown.page import Page
+from akw.vault import quotations, session_page
 
 CHARS = 280
 _LEAD_IN = 60
@@ -30,12 +31,12 @@ def cut(page: Page, first: int, last: int, weights: Mapping[str, float]) -> Snip
         lines = [session_page.as_said(line) for line in lines]
     lines = quotations.as_said(lines)
     if (
-        (title := markup.HEADING.match(lines[0] if lines else ""))
+        (title := syntax.HEADING.match(lines[0] if lines else ""))
         and title[2] == page.title
         and "".join(lines[1:]).strip()
     ):
         lines[0] = ""  # A hit shows its title anyway.
-    text = "\n".join("" if markup.FENCE.fullmatch(line) else line for line in lines)
+    text = "\n".join("" if syntax.FENCE.fullmatch(line) else line for line in lines)
     chunks = [(match.start(), match[0], weights.keys() & analyser.terms(match[0])) for match in _CHUNK.finditer(text)]
     hits = [chunk for chunk in chunks if chunk[2]][:500]
     anchor = _best_anchor(hits, weights) if hits else len(text) - len(text.lstrip())

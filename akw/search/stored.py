@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from akw.search import entries
-from akw.search.entries import Entry
+from akw.index import entry
+from akw.index.entry import Entry
 
 # Control characters, which no cleaned text or term holds.
 FIELD, ROW, PASSAGE = "\x1f", "\x1e", "\x1d "
@@ -27,4 +27,4 @@ def parse(record: bytes) -> Stored:
     """Passages are decoded one by one: as one string, a single emoji would make all of them four times the size."""
     first, *others = [each.decode() for each in record.split(PASSAGE[0].encode())]
     *fields, places, first = first.split(FIELD)
-    return Stored(entries.from_fields(fields), places, [f" {first}", *others])
+    return Stored(entry.from_fields(fields), places, [f" {first}", *others])

@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping
 from akw.base import files
 from akw.base.errors import Conflict
 from akw.base.text import clean, folded
-from akw.sync.repository import blob_id
-from akw.vault import guard, names, page, starter
+from akw.markdown.page import Page, Unreadable, parse_page
+from akw.sync.git_remote import blob_id
+from akw.vault import filenames, guard, starter
 from akw.vault.scan import every_file
 from akw.vault.store import remove_empty_folders
 
@@ -36,12 +37,12 @@ def read(root: str, path: str) -> bytes | None:
     return files.read_bytes(os.path.join(root, path))
 
 
-def as_page(path: str, data: bytes | None) -> page.Page:
+def as_page(path: str, data: bytes | None) -> Page:
     """An empty page for what is missing or is not a page, since sync carries files of any kind."""
     try:
-        return page.parse(path, files.decode(data or b"").text)
-    except page.Unreadable:
-        return page.parse(path, "")
+        return parse_page(path, files.decode(data or b"").text)
+    except Unreadable:
+        return parse_page(path, "")
 
 
 def listing(root: str, remarks: list[str]) -> Listing:
@@ -99,6 +100,6 @@ def _follow_renames(root: str, writes: Writes, ours: Mapping[str, str]) -> dict[
 
 
 def _is_valid_here(path: str) -> bool:
-    if sys.platform == "win32" and not all(map(names.suits_windows, path.split("/"))):
+    if sys.platform == "win32" and not all(map(filenames.suits_windows, path.split("/"))):
         return False
     return sys.platform == "linux" or clean(path) == path

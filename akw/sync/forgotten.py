@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from akw.base import clock, files
-from akw.curation import archive, conflicts
-from akw.forgetting import matching_text, whole_sessions
+from akw.forget.sessions import erase_sessions
+from akw.forget.text import erase_text
 from akw.journal import database, drafts, sessions
+from akw.pages import archive
+from akw.review import inbox_conflicts
 from akw.sync.disk import Listing, Writes, as_page, read
-from akw.sync.repository import blob_id
+from akw.sync.git_remote import blob_id
 from akw.vault import tiers, tombstones
 from akw.vault.scan import scan
 from akw.vault.store import digest
@@ -72,13 +74,13 @@ def carry_out(space: Workspace, known: Tombstones, doomed: dict[str, str], edite
     }
     gone = sorted(in_journal | {session for path, session in doomed.items() if path not in edited})
     if edited:
-        conflicts.note_forgotten(space, edited)
+        inbox_conflicts.note_forgotten(space, edited)
     if gone:
-        whole_sessions.erase_sessions(space, {each: known.until(each) for each in gone}, set(doomed), keep=edited)
+        erase_sessions(space, {each: known.until(each) for each in gone}, set(doomed), keep=edited)
     done = database.note(space.reader, _TEXTS_DONE).split()
     if new := [entry for entry in known.texts if entry[2] not in done]:
         for text in set(_spelt_out(space, Tombstones(texts=new))):
-            matching_text.erase_text(space, text)
+            erase_text(space, text)
             space.remarks.append("Some text was forgotten on another machine, and is now replaced here too.")
         database.set_note(space.journal, _TEXTS_DONE, " ".join(entry[2] for entry in known.texts))
     return gone

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from akw.vault.page import Page
+from akw.markdown.page import Page
 
 FILES, HASHES = "files", "file_hashes"
 

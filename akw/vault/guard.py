@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from akw.base.errors import Invalid, Refused
 from akw.base.locations import is_inside
 from akw.base.text import clean, folded
-from akw.vault import names, tiers
+from akw.vault import filenames, tiers
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def check_new_name(root: str, path: str) -> None:
     """Raise unless each folder and file that `path` would add is valid everywhere."""
     parts = path.split("/")
     for number, name in enumerate(parts, 1):
-        if (fault := names.fault(name)) and not os.path.lexists(os.path.join(root, *parts[:number])):
+        if (fault := filenames.fault(name)) and not os.path.lexists(os.path.join(root, *parts[:number])):
             raise Invalid(f"The name {clean(name)[:80]!r} {fault}.", hint="Choose another name.")
 
 

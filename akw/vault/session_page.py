@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from akw.vault import inert, markup
-from akw.vault.page import Page
+from akw.markdown import escape, syntax
+from akw.markdown.page import Page
 
 USER, AGENT, SUMMARY, DETAIL, LAYOUT = "user", "agent", "summary", "detail", "layout"
 """What a line of the page is: something said, the summary, a file or command, or the page's own furniture."""
@@ -47,12 +47,12 @@ def is_captured(page: Page) -> bool:
 def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
     """For each line of the body: what it is, its turn's number (0 before the first), and its text as it was said."""
     section, turn, in_prompt = LAYOUT, 0, False
-    for line, is_code in markup.lines_with_code(page.body.split("\n")):
+    for line, is_code in syntax.lines_with_code(page.body.split("\n")):
         in_prompt = in_prompt and line.startswith(">")
         if not line:
             yield DETAIL if section == LAYOUT and not is_code else section, turn, ""
         elif in_prompt:
-            yield USER, turn, line[2:].replace("\u200b", "") if is_code else markup.unescape(line[2:])
+            yield USER, turn, line[2:].replace("\u200b", "") if is_code else syntax.unescape(line[2:])
         elif is_code:
             yield section, turn, line.replace("\u200b", "")
         elif line == _CALLOUT:
@@ -67,14 +67,14 @@ def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
         elif line.startswith(_FURNITURE) or (section == SUMMARY and line.startswith((ASKED, ENDED))):
             yield LAYOUT, turn, ""
         else:
-            yield DETAIL if section == LAYOUT else section, turn, markup.unescape(line)
+            yield DETAIL if section == LAYOUT else section, turn, syntax.unescape(line)
 
 
 def as_said(line: str) -> str:
     """One line taken alone, without the page's furniture or escapes."""
     if line.startswith((*_FURNITURE, _CALLOUT, "### Turn ")) or line in _SECTIONS:
         return ""
-    return markup.unescape(line[2:] if line.startswith(">") else line)
+    return syntax.unescape(line[2:] if line.startswith(">") else line)
 
 
 @dataclass
@@ -118,4 +118,4 @@ def changed_files(page: Page) -> list[str]:
 
 
 def _callout(opening: str, text: str) -> str:
-    return opening + "".join(f"\n> {line}" if line else "\n>" for line in inert.block(text).split("\n"))
+    return opening + "".join(f"\n> {line}" if line else "\n>" for line in escape.block(text).split("\n"))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from akw.base import files, json_file, shipped
+from akw.base import files, json_files, shipped
 from akw.vault import tiers
 from akw.vault.store import Vault, digest
 
@@ -69,7 +69,7 @@ def _shipped() -> dict[str, bytes]:
 
 
 def _installed(root: str) -> dict[str, str]:
-    return {path: str(held) for path, held in json_file.read_note(os.path.join(root, MANIFEST)).items()}
+    return {path: str(held) for path, held in json_files.read_note(os.path.join(root, MANIFEST)).items()}
 
 
 def _hash(content: bytes) -> str:

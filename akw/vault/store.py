@@ -5,17 +5,19 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from akw.base import files, known_secrets
+from akw.base import files
 from akw.base.errors import Conflict, Invalid, NotFound
 from akw.base.locations import Locations
 from akw.base.locks import locked
-from akw.base.redaction import redact, secret_lines
 from akw.base.text import clean
-from akw.journal import edits, recording
+from akw.journal import append, edits
 from akw.journal.database import Database
-from akw.vault import frontmatter, guard, page, tiers
+from akw.markdown import frontmatter
+from akw.markdown.page import MAX_PAGE_BYTES, Page, parse_page, read_page_bytes
+from akw.redaction import known_secrets
+from akw.redaction.redact import redact, secret_lines
+from akw.vault import guard, tiers
 from akw.vault.guard import Actor
-from akw.vault.page import Page
 
 
 def digest(data: bytes) -> str:
@@ -53,12 +55,12 @@ class Vault:
 
     def read_bytes(self, path: str) -> bytes:
         try:
-            return page.read_file(self.root, self.resolve(path))
+            return read_page_bytes(self.root, self.resolve(path))
         except FileNotFoundError:
             raise NotFound(f"Page not found: {clean(path)}", hint="Find its path with `akw search`.") from None
 
     def read(self, path: str) -> Page:
-        return page.parse(self.resolve(path), files.decode(self.read_bytes(path)).text)
+        return parse_page(self.resolve(path), files.decode(self.read_bytes(path)).text)
 
     def vetted(self, text: str, *, where: str) -> str:
         """Text that the actor supplied, fit to store. An agent's is redacted; a person's only draws a warning."""
@@ -74,7 +76,7 @@ class Vault:
 
     def _without_known_secrets(self, text: str, session_id: str) -> str:
         session_id = session_id or self.actor.group_id or ""
-        return known_secrets.without(text, recording.injected(self._journal(), session_id)) if session_id else text
+        return known_secrets.without(text, append.injected(self._journal(), session_id)) if session_id else text
 
     @contextmanager
     def change(self, summary: str, *, by_rule: bool = False) -> Iterator["Change"]:
@@ -191,8 +193,8 @@ class Change:
         return os.path.join(self._vault.root, path)
 
     def _put(self, path: str, data: bytes, durable: bool = True) -> None:
-        if len(data) > page.MAX_BYTES:
-            raise Invalid(f"{path} would be larger than the limit of {page.MAX_BYTES >> 20} MiB.", hint="Split it.")
+        if len(data) > MAX_PAGE_BYTES:
+            raise Invalid(f"{path} would be larger than the limit of {MAX_PAGE_BYTES >> 20} MiB.", hint="Split it.")
         os.makedirs(os.path.dirname(self._full(path)), exist_ok=True)
         files.write_atomic(self._full(path), data, durable=durable)
 

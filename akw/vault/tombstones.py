@@ -8,7 +8,8 @@ import os
 from dataclasses import dataclass, field
 
 from akw.base import clock
-from akw.vault import frontmatter, page
+from akw.markdown import frontmatter
+from akw.markdown.page import Page, load_page
 from akw.vault.scan import scan
 from akw.vault.store import Vault
 
@@ -75,7 +76,7 @@ def text_entry(text: str) -> str:
 def load(root: str) -> Tombstones:
     found = Tombstones()
     for path in scan(root, FOLDER).stamps:
-        held = page.load(root, path)
+        held = load_page(root, path)
         for name in held.get_list("sessions"):
             found.sessions[name] = max(held.get("until") or FOR_EVER, found.sessions.get(name, ""))
         for name, until in _split(held, "projects", 2):
@@ -97,7 +98,7 @@ def add(vault: Vault, **entries: list[str] | str) -> None:
         change.write_derived(path, (frontmatter.render(properties) + body).encode())
 
 
-def _split(held: page.Page, name: str, count: int) -> list[list[str]]:
+def _split(held: Page, name: str, count: int) -> list[list[str]]:
     return [parts for line in held.get_list(name) if len(parts := line.split()) == count]
 
 

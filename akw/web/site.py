@@ -9,12 +9,12 @@ from starlette.responses import HTMLResponse
 
 from akw.base import clock
 from akw.base.text import clean, count, shorten
-from akw.curation import inbox
-from akw.curation.waiting import Item
-from akw.search import opening, standing
-from akw.search.index import Index
-from akw.search.resident import Resident
-from akw.web import markup
+from akw.index.index import Index
+from akw.review import inbox
+from akw.review.inbox_item import Item
+from akw.search import refresh, trust
+from akw.watch.resident import Resident
+from akw.web import html
 from akw.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -31,12 +31,12 @@ class Site:
         self.earlier_edits: list[str] = []
         """The decisions made here, which undo takes back from the last."""
         self._templates = jinja2.Environment(loader=jinja2.PackageLoader("akw.web"), autoescape=True, trim_blocks=True)
-        self._templates.globals |= {"count": count, "caveats": standing.caveats, "address": markup.address}
+        self._templates.globals |= {"count": count, "caveats": trust.caveats, "address": html.address}
         self._templates.filters |= {
             "shorten": shorten,
             "minute": clock.to_minute,
-            "marked": markup.marked,
-            "diff": markup.diff,
+            "marked": html.marked,
+            "diff": html.diff,
         }
         self._templates.filters["twice"] = lambda value: (value, value)
         with self.workspace() as space:
@@ -66,7 +66,7 @@ class Site:
         return self.kept("inbox", lambda: inbox.items(space))
 
     def indexed(self, space: Workspace, use: Callable[[Index], Result]) -> Result:
-        return opening.with_index(space, use)
+        return refresh.with_index(space, use)
 
     def kept(self, name: str, make: Callable[[], Result]) -> Result:
         if self._kept.get(name, (None,))[0] != (version := self.version(exactly=True)):

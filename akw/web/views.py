@@ -13,17 +13,21 @@ from starlette.routing import Route
 from akw.base import dates
 from akw.base.errors import AkwError, Conflict, NotFound, Refused
 from akw.base.explaining import explain
-from akw.capture.catching_up import catch_up
-from akw.curation import history, inbox, neighbours, overview
-from akw.journal import failures
-from akw.runbook import runs
-from akw.search import entries, service, standing
-from akw.search.narrowing import Narrowing
-from akw.vault import markup as markdown
-from akw.vault import names, page, tiers
-from akw.web import markup
+from akw.capture.catch_up import catch_up
+from akw.curation import overview
+from akw.index.entry import entry_of
+from akw.index.filter import Narrowing
+from akw.journal import hook_errors
+from akw.markdown import syntax
+from akw.markdown.page import flatten
+from akw.pages import backlinks, history
+from akw.review import inbox
+from akw.runbook import run_state
+from akw.search import service, trust
+from akw.vault import filenames, tiers
+from akw.web import html
 from akw.web.site import Site
-from akw.work import ledgers, plans, tasks
+from akw.work import ledger_page, plan_page, task_page
 from akw.workspace import Workspace
 
 Given = Mapping[str, str]
@@ -69,7 +73,7 @@ def home(site: Site, space: Workspace, _: Given) -> Response:
     version = site.version(exactly=True)
     days, by_plan = site.indexed(space, lambda index: (overview.activity(index, _DAYS), overview.tasks_by_plan(index)))
     stuck = {
-        folder: [x for x in listed if x.status in (tasks.BLOCKED, tasks.NEEDS_GUIDANCE)]
+        folder: [x for x in listed if x.status in (task_page.BLOCKED, task_page.NEEDS_GUIDANCE)]
         for folder, listed in by_plan.items()
     }
     live = {each.folder for each in _plans(site, space) if each.is_live} if any(stuck.values()) else set()
@@ -80,7 +84,7 @@ def home(site: Site, space: Workspace, _: Given) -> Response:
         version=version,
         waiting=site.waiting(space),
         stuck=[task for folder in sorted(live) for task in stuck.get(folder, [])],
-        failures=failures.recent(space.locations)[::-1],
+        failures=hook_errors.recent(space.locations)[::-1],
         days=days,
         agents=dict(agents.most_common()),
         height=_CHART_HEIGHT,
@@ -104,39 +108,39 @@ def search(site: Site, space: Workspace, given: Given) -> Response:
 def show_page(site: Site, space: Workspace, given: Given) -> Response:
     held = space.vault.read(given["path"])
     entry, named = (
-        entries.describe(held, os.path.getmtime(os.path.join(space.vault.root, held.path))),
-        set(markup.names_linked(held.text)),
+        entry_of(held, os.path.getmtime(os.path.join(space.vault.root, held.path))),
+        set(html.names_linked(held.text)),
     )
     resolver, successors = site.indexed(
-        space, lambda index: (neighbours.resolver_for(index, named), standing.successors_in(index))
+        space, lambda index: (backlinks.resolver_for(index, named), trust.successors_in(index))
     )
     body = held.body.lstrip("\n")
     body = (
         body.partition("\n")[2]
-        if (first := markdown.HEADING.match(body)) and markdown.readable(first[2]) == held.title
+        if (first := syntax.HEADING.match(body)) and syntax.readable(first[2]) == held.title
         else body
     )
 
     def shown(value: str) -> object:
-        return markup.html(value, held.path, resolver, inline=True) if value.startswith("[[") else value
+        return html.html(value, held.path, resolver, inline=True) if value.startswith("[[") else value
 
     return site.render(
         "page.html",
         space,
         entry=entry,
-        trust=standing.trust(entry),
+        trust=trust.trust(entry),
         successor=successors.get(held.path),
-        warnings=standing.caveats(None, standing.is_expired(entry), standing.changed_files(space, entry)),
-        body=markup.html(body, held.path, resolver),
-        properties={key: [*map(shown, page.flatten(value) or [str(value)])] for key, value in held.properties.items()},
-        around=neighbours.around(space, held.path),
+        warnings=trust.caveats(None, trust.is_expired(entry), trust.changed_files(space, entry)),
+        body=html.html(body, held.path, resolver),
+        properties={key: [*map(shown, flatten(value) or [str(value)])] for key, value in held.properties.items()},
+        around=backlinks.around(space, held.path),
         edits=history.listed(space, held.path, 10),
-        obsidian=names.obsidian_address(space.locations.vault, held.path),
+        obsidian=filenames.obsidian_address(space.locations.vault, held.path),
     )
 
 
 def image(_site: Site, space: Workspace, given: Given) -> Response:
-    if not (kind := markup.IMAGES.get(os.path.splitext(given["path"])[1].lower())):
+    if not (kind := html.IMAGES.get(os.path.splitext(given["path"])[1].lower())):
         raise Refused("Only images are served as files.", hint="Open it in Obsidian.")
     return Response(space.vault.read_bytes(given["path"]), media_type=kind)
 
@@ -176,34 +180,40 @@ def decide(site: Site, space: Workspace, given: Given) -> Response:
 def work(site: Site, space: Workspace, _: Given) -> Response:
     version, by_plan = site.version(exactly=True), site.indexed(space, overview.tasks_by_plan)
     shown = sorted(
-        (each for each in _plans(site, space) if each.status != plans.ARCHIVED), key=lambda each: not each.is_live
+        (each for each in _plans(site, space) if each.status != plan_page.ARCHIVED), key=lambda each: not each.is_live
     )
     counts = {each.folder: Counter(task.status for task in by_plan.get(each.folder, [])) for each in shown}
     return site.render(
-        "work.html", space, version=version, plans=shown, counts=counts, runs=runs.every(space, everywhere=True)[:20]
+        "work.html",
+        space,
+        version=version,
+        plans=shown,
+        counts=counts,
+        runs=run_state.every(space, everywhere=True)[:20],
     )
 
 
 def plan(site: Site, space: Workspace, given: Given) -> Response:
     version = site.version(exactly=True)
     folder = f"{tiers.WORK}/{given['project']}/{given['plan']}"
-    if folder not in plans.folders(space, everywhere=True):
+    if folder not in plan_page.folders(space, everywhere=True):
         raise NotFound("There is no such plan.", hint="It may have been moved.")
-    listed = tasks.of_plan(found := plans.load(space.locations.vault, folder))
+    listed = task_page.of_plan(found := plan_page.load(space.locations.vault, folder))
     return site.render(
         "plan.html",
         space,
         version=version,
         plan=found,
         columns={
-            status: sorted((x for x in listed if x.status == status), key=lambda x: x.priority) for status in tasks.NEXT
+            status: sorted((x for x in listed if x.status == status), key=lambda x: x.priority)
+            for status in task_page.NEXT
         },
         by_id={task.id: task for task in listed},
-        ready={task.id for task in tasks.ready(found, listed)},
-        ledger=ledgers.load(found),
-        types=ledgers.TYPES,
+        ready={task.id for task in task_page.ready(found, listed)},
+        ledger=ledger_page.load(found),
+        types=ledger_page.TYPES,
     )
 
 
-def _plans(site: Site, space: Workspace) -> list[plans.Plan]:
-    return site.kept("plans", lambda: plans.every(space, everywhere=True))
+def _plans(site: Site, space: Workspace) -> list[plan_page.Plan]:
+    return site.kept("plans", lambda: plan_page.every(space, everywhere=True))

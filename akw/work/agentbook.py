@@ -5,17 +5,17 @@ import sqlite3
 from dataclasses import dataclass, field
 from typing import Any
 
-from akw.base import clock, foreign_database, graph
+from akw.base import clock, foreign_sqlite, graph
+from akw.base.checkout import Checkout
 from akw.base.errors import Invalid
-from akw.base.redaction import redact
-from akw.base.repository import Checkout
 from akw.base.text import clean
 from akw.journal import database, projects
-from akw.vault import names
+from akw.redaction.redact import redact
+from akw.vault import filenames
 from akw.vault.store import Change
-from akw.work import fields, planning, plans, tasks
-from akw.work.plans import Plan
-from akw.work.tasks import Task
+from akw.work import fields, plan_page, plans, task_page
+from akw.work.plan_page import Plan
+from akw.work.task_page import Task
 from akw.workspace import Scope, Workspace
 
 Row = dict[str, Any]
@@ -37,7 +37,7 @@ def import_database(space: Workspace, path: str) -> Imported:
     tables, done = _read(path), Imported()
     folders = {row["id"]: _text(row, "path") for row in tables["project"]}
     with space.vault.change("Imported from agentbook", by_rule=True) as change:
-        known = {plan.id: plan for plan in plans.every(space, everywhere=True)}
+        known = {plan.id: plan for plan in plan_page.every(space, everywhere=True)}
         for row in sorted(tables["plan"], key=lambda row: (_time(row, "created_at"), _text(row, "id"))):
             if _text(row, "id") in known:
                 done.unchanged += 1
@@ -47,7 +47,7 @@ def import_database(space: Workspace, path: str) -> Imported:
         present = {
             task.id
             for plan_id in {_text(row, "id") for row in tables["plan"]}
-            for task in tasks.unchecked(known[plan_id])
+            for task in task_page.unchecked(known[plan_id])
         }
         for task in _tasks(tables["task"], known, present, done):
             change.create(*task.new_page(known[task.plan_id]))
@@ -57,7 +57,7 @@ def import_database(space: Workspace, path: str) -> Imported:
 
 def _read(path: str) -> dict[str, list[Row]]:
     try:
-        with foreign_database.opened(path) as db:
+        with foreign_sqlite.opened(path) as db:
             present = {row[0] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
             tables = {
                 name: [dict(row) for row in db.execute(f"SELECT * FROM {name}")] if name in present else []
@@ -81,20 +81,20 @@ def _project(space: Workspace, folder: str) -> Scope:
 def _plan(space: Workspace, change: Change, project: Scope, row: Row, done: Imported) -> Plan:
     title = " ".join(_text(row, "title").split()) or "Untitled"
     wanted = name = " ".join(_text(row, "name").split()) or title
-    if space.vault.exists(f"{planning.folder_for(project, name)}/{plans.PLAN}"):
-        name = f"{names.slug(name, 45) or 'plan'}-{tasks.short(_text(row, 'id'))}"
+    if space.vault.exists(f"{plans.folder_for(project, name)}/{plan_page.PLAN}"):
+        name = f"{filenames.slug(name, 45) or 'plan'}-{task_page.short(_text(row, 'id'))}"
         done.adjusted.append(f"A second plan named {wanted} is now {name}.")
-    if (status := _text(row, "status")) not in plans.NEXT:
+    if (status := _text(row, "status")) not in plan_page.NEXT:
         done.adjusted.append(f"The plan {name} had the unknown status {status!r}, and is now a draft.")
-        status = plans.DRAFT
+        status = plan_page.DRAFT
     texts = {key: _text(row, key) for key in ("description", "spec", "document")}
     properties: dict[str, object] = {"id": _text(row, "id"), "name": name, "title": title, "status": status}
     properties |= {"created_by": _text(row, "created_by") or None} | {
         key: _time(row, key) for key in ("created_at", "updated_at")
     }
-    properties |= planning.approval(space, texts["spec"]) if status in (plans.ACTIVE, plans.PAUSED) else {}
+    properties |= plans.approval(space, texts["spec"]) if status in (plan_page.ACTIVE, plan_page.PAUSED) else {}
     done.plans += 1
-    return planning.write(space, change, project, properties, **texts)
+    return plans.write(space, change, project, properties, **texts)
 
 
 def _tasks(rows: list[Row], known: dict[str, Plan], present: set[str], done: Imported) -> list[Task]:
@@ -131,11 +131,11 @@ def _task(row: Row, done: Imported) -> Task:
     )
     task.created_at, task.updated_at = _time(row, "created_at"), _time(row, "updated_at")
     task.depends_on = tuple(dict.fromkeys(filter(None, map(str.strip, _text(row, "depends_on").split(",")))))
-    task.status = {"needs_review": tasks.NEEDS_GUIDANCE}.get(_text(row, "status"), _text(row, "status"))
-    if task.status not in tasks.NEXT:
+    task.status = {"needs_review": task_page.NEEDS_GUIDANCE}.get(_text(row, "status"), _text(row, "status"))
+    if task.status not in task_page.NEXT:
         done.adjusted.append(f"Task {task.short_id} had the unknown status {task.status!r}, and now needs guidance.")
         task.notes = f"{task.notes}\n\nIts status in agentbook was {task.status!r}.".lstrip("\n")
-        task.status = tasks.NEEDS_GUIDANCE
+        task.status = task_page.NEEDS_GUIDANCE
     return task
 
 

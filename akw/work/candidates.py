@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 
 from akw.base.errors import Invalid
 from akw.base.text import clean
-from akw.work import committing, fields
-from akw.work import stateframe_format as formats
-from akw.work.committing import Statement
+from akw.work import fields, stateframe_format
+from akw.work.ledger import Statement, vetted, writing
 from akw.work.stateframe import holder_of
 from akw.workspace import Workspace
 
@@ -20,10 +19,10 @@ class Committed:
 
 def commit_candidates(space: Workspace, text: str, name: str, plan_name: str | None) -> Committed:
     """As provisional items. A bad one is dropped, and one that the ledger has or had is not added again."""
-    data = formats.parse(text, name)
-    formats.refuse(name, formats.shape_faults(formats.CANDIDATES, data))
+    data = stateframe_format.parse(text, name)
+    stateframe_format.refuse(name, stateframe_format.shape_faults(stateframe_format.CANDIDATES, data))
     holder = None if plan_name else holder_of(space, data["task_id"])
-    with committing.writing(space, holder.folder if holder else plan_name, "Committed candidates") as writer:
+    with writing(space, holder.folder if holder else plan_name, "Committed candidates") as writer:
         ledger, done, new = writer.ledger, Committed(), list[Statement]()
         known = {item.gist for item in ledger.items}
         if data["task_id"] != ledger.header.id:
@@ -32,11 +31,11 @@ def commit_candidates(space: Workspace, text: str, name: str, plan_name: str | N
                 hint="Name the right plan with --plan, or correct the file.",
             )
         for at, each in enumerate(data["items"]):
-            faults = formats.shape_faults(formats.CANDIDATE, each, f"items.{at}")
+            faults = stateframe_format.shape_faults(stateframe_format.CANDIDATE, each, f"items.{at}")
             if faults or not each["content"].strip():
                 done.dropped += faults or [f"items.{at}.content: is blank"]
                 continue
-            said = committing.vetted(space, Statement(**{key: each[key] for key in Statement.__annotations__}))
+            said = vetted(space, Statement(**{key: each[key] for key in Statement.__annotations__}))
             if said.gist in known:
                 done.duplicates += 1
             else:

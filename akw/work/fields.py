@@ -9,7 +9,7 @@ from typing import TypeVar
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
 from akw.base.text import clean
-from akw.vault import page as pages
+from akw.markdown.page import flatten, load_page
 from akw.workspace import Workspace
 
 Found = TypeVar("Found")
@@ -27,7 +27,7 @@ class Broken(Invalid):
 class Fields:
     def __init__(self, root: str, path: str) -> None:
         self.path = path
-        self.page = pages.load(root, path)
+        self.page = load_page(root, path)
         if not self.page.body_start:
             raise Broken(path, "properties", "are missing")
 
@@ -66,7 +66,7 @@ class Fields:
 
     def texts(self, key: str) -> list[str]:
         value = self.page.properties.get(key, [])
-        return pages.flatten(value) if isinstance(value, list) else re.findall(r"[^,\s]+", self.text(key))
+        return flatten(value) if isinstance(value, list) else re.findall(r"[^,\s]+", self.text(key))
 
 
 def now() -> str:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from akw.base import budget
 from akw.base.text import clean
-from akw.work import fields, ledgers, tasks
-from akw.work.ledgers import Commit, Item, Ledger
-from akw.work.plans import Plan
-from akw.work.tasks import Task
+from akw.work import fields, ledger_page, task_page
+from akw.work.ledger_page import Commit, Item, Ledger
+from akw.work.plan_page import Plan
+from akw.work.task_page import Task
 
 DEFAULT_TOKENS = 4_000
 
@@ -18,9 +18,9 @@ _RECENT_COMMITS = 3
 _FIRST = ("blocker", "decision", "rejected_option", "next_step", "open_question")
 TASK_GROUPS = {
     "ready": "Ready",
-    tasks.IN_PROGRESS: "In Progress",
-    tasks.BLOCKED: "Blocked",
-    tasks.NEEDS_GUIDANCE: "Needs Guidance",
+    task_page.IN_PROGRESS: "In Progress",
+    task_page.BLOCKED: "Blocked",
+    task_page.NEEDS_GUIDANCE: "Needs Guidance",
 }
 
 Entry = tuple[str, Item | Task | Commit]
@@ -66,7 +66,7 @@ class Handoff:
 
 def gather(plan: Plan, *, since: str = "", generated_for: str = "agent") -> Handoff:
     """`since` is a commit or a session. Without it, the last few commits that changed an item are the recent ones."""
-    ledger, listed = ledgers.load(plan), tasks.of_plan(plan)
+    ledger, listed = ledger_page.load(plan), task_page.of_plan(plan)
     changing = {each for item in ledger.items for each in (item.introduced_in_commit, item.superseded_in_commit)}
     commits = ledger.commits
     if since:
@@ -76,9 +76,9 @@ def gather(plan: Plan, *, since: str = "", generated_for: str = "agent") -> Hand
         ]
     recent = [commit for commit in commits if commit.id in changing][0 if since else -_RECENT_COMMITS :]
     by_part: dict[str, list[Item | Task | Commit]] = {
-        **{status: [*ledger.active(status)[::-1]] for status in (ledgers.LOCKED, ledgers.PROVISIONAL)},
+        **{status: [*ledger.active(status)[::-1]] for status in (ledger_page.LOCKED, ledger_page.PROVISIONAL)},
         **{part: [task for task in listed if task.status == part] for part in TASK_GROUPS},
-        "ready": [*tasks.ready(plan, listed)],
+        "ready": [*task_page.ready(plan, listed)],
         "deprecated": [item for item in ledger.items if item.superseded_in_commit in {each.id for each in recent}],
         "commits": [*recent[::-1]],
     }
@@ -87,7 +87,7 @@ def gather(plan: Plan, *, since: str = "", generated_for: str = "agent") -> Hand
 
 def _by_worth(by_part: dict[str, list[Item | Task | Commit]]) -> list[Entry]:
     """Each kind of thing takes turns, so that a hundred decisions cannot push out the one blocker or the next task."""
-    pace = {ledgers.PROVISIONAL: 3, "deprecated": 8, "commits": 12}
+    pace = {ledger_page.PROVISIONAL: 3, "deprecated": 8, "commits": 12}
     taken, ranked = Counter[tuple[str, str]](), []
     for part, listed in by_part.items():
         for each in listed:

@@ -6,16 +6,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from akw.base.errors import Conflict
-from akw.base.redaction import redact
 from akw.base.text import clean
-from akw.vault import names
-from akw.work import fields, ledgers, planning, plans
-from akw.work import stateframe_format as formats
-from akw.work.ledgers import Commit, Header, Item, Ledger
+from akw.redaction.redact import redact
+from akw.vault import filenames
+from akw.work import fields, ledger_page, plan_page, plans, stateframe_format
+from akw.work.ledger_page import Commit, Header, Item, Ledger
 from akw.work.stateframe_format import Json
 from akw.workspace import Workspace
 
-_PLAN_STATUS = {"paused": plans.PAUSED, "complete": plans.COMPLETED, "abandoned": plans.CANCELLED}
+_PLAN_STATUS = {"paused": plan_page.PAUSED, "complete": plan_page.COMPLETED, "abandoned": plan_page.CANCELLED}
 
 
 @dataclass
@@ -39,13 +38,13 @@ class Imported:
 def export(ledger: Ledger) -> Json:
     return {
         "task": vars(ledger.header),
-        "commits": [formats.only(formats.COMMIT, commit) for commit in ledger.commits],
-        "state_items": [formats.only(formats.ITEM, item) for item in ledger.items],
+        "commits": [stateframe_format.only(stateframe_format.COMMIT, commit) for commit in ledger.commits],
+        "state_items": [stateframe_format.only(stateframe_format.ITEM, item) for item in ledger.items],
     }
 
 
 def validate(data: Any, name: str) -> Report:
-    errors, warnings = formats.faults(data)
+    errors, warnings = stateframe_format.faults(data)
     report = Report(clean(name), errors, warnings, not errors)
     if not errors:
         report.title, report.counts = data["task"]["title"], counts(data)
@@ -53,16 +52,18 @@ def validate(data: Any, name: str) -> Report:
 
 
 def counts(data: Json) -> dict[str, int]:
-    by_status = {status: sum(item["status"] == status for item in data["state_items"]) for status in ledgers.STATUSES}
+    by_status = {
+        status: sum(item["status"] == status for item in data["state_items"]) for status in ledger_page.STATUSES
+    }
     return {"commits": len(data["commits"]), "items": len(data["state_items"])} | by_status
 
 
 def import_ledger(space: Workspace, text: str, name: str, plan_name: str | None) -> Imported:
     """Into the plan that is named, else the one that has this ledger, else a new one."""
     space.require_initialised()
-    data = formats.parse(text, name)
-    formats.refuse(name, formats.faults(data)[0])
-    if any(item["status"] == ledgers.LOCKED for item in data["state_items"]):
+    data = stateframe_format.parse(text, name)
+    stateframe_format.refuse(name, stateframe_format.faults(data)[0])
+    if any(item["status"] == ledger_page.LOCKED for item in data["state_items"]):
         space.actor.require_curator("import locked items")
     if space.actor.is_agent:
         data = json.loads(
@@ -72,21 +73,24 @@ def import_ledger(space: Workspace, text: str, name: str, plan_name: str | None)
         space.vault.vetted(text, where=name)
     header = Header(**data["task"])
     with space.vault.change(f"Imported the ledger {header.title}", by_rule=True) as change:
-        plan = plans.named(space, plan_name) if plan_name else holder_of(space, header.id)
+        plan = plan_page.named(space, plan_name) if plan_name else holder_of(space, header.id)
         if plan is None:
             title = " ".join(clean(header.title).split())
-            properties = {"id": os.urandom(4).hex(), "name": clean(plan_name or "") or names.slug(title) or "ledger"}
-            properties |= {"title": title, "status": _PLAN_STATUS.get(header.status, plans.DRAFT)}
-            plan = planning.write(space, change, space.own_project(), properties)
-        ledger = ledgers.load(plan)
+            properties = {
+                "id": os.urandom(4).hex(),
+                "name": clean(plan_name or "") or filenames.slug(title) or "ledger",
+            }
+            properties |= {"title": title, "status": _PLAN_STATUS.get(header.status, plan_page.DRAFT)}
+            plan = plans.write(space, change, space.own_project(), properties)
+        ledger = ledger_page.load(plan)
         if ledger.commits and ledger.header.id != header.id:
             raise Conflict(f"The plan {plan.name} has another ledger.", hint="Name a new plan with --plan.")
-        if not space.vault.exists(ledgers.header_path(plan)):
-            change.create(ledgers.header_path(plan), ledgers.header_page(plan, header))
+        if not space.vault.exists(ledger_page.header_path(plan)):
+            change.create(ledger_page.header_path(plan), ledger_page.header_page(plan, header))
         elif not ledger.commits or fields.milliseconds(header.updated_at) > fields.milliseconds(
             ledger.header.updated_at
         ):
-            change.replace(ledgers.header_path(plan), ledgers.header_page(plan, header))
+            change.replace(ledger_page.header_path(plan), ledger_page.header_page(plan, header))
         known, own = {commit.id for commit in ledger.commits}, {item.id: item for item in ledger.items}
         commits = [Commit(**each, position=at, imported=True) for at, each in enumerate(data["commits"])]
         is_ahead = known < {commit.id for commit in commits}  # Only then do its statuses replace ours.
@@ -98,11 +102,11 @@ def import_ledger(space: Workspace, text: str, name: str, plan_name: str | None)
         for item in sorted(added, key=lambda item: bool(item.correction_of)):
             change.create(*item.page(plan))
         for item in changed:
-            if own[item.id].status == ledgers.LOCKED:
+            if own[item.id].status == ledger_page.LOCKED:
                 space.actor.require_curator("retire a locked item")
             change.replace(own[item.id].path, item.page(plan)[1])
         return Imported(plan.name, len(new), len(added) + len(changed))
 
 
-def holder_of(space: Workspace, task_id: str) -> plans.Plan | None:
-    return next((plan for plan in plans.every(space) if ledgers.header_of(plan).id == task_id), None)
+def holder_of(space: Workspace, task_id: str) -> plan_page.Plan | None:
+    return next((plan for plan in plan_page.every(space) if ledger_page.header_of(plan).id == task_id), None)

@@ -7,7 +7,7 @@ from typing import Any
 from akw.base import clock, graph, strict_json
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
-from akw.work import ledgers
+from akw.work import ledger_page
 
 Json = dict[str, Any]
 
@@ -32,7 +32,7 @@ TASK = _record(
     id=_UUID,
     title=_TEXT,
     objective=_TEXT,
-    domain={"enum": list(ledgers.DOMAINS)},
+    domain={"enum": list(ledger_page.DOMAINS)},
     status={"enum": ["active", "paused", "complete", "abandoned"]},
     created_at=_TIME,
     updated_at=_TIME,
@@ -42,7 +42,7 @@ COMMIT = _record(
     id=_UUID,
     task_id=_UUID,
     parent_commit_id=_or_null(_UUID),
-    author_type={"enum": list(ledgers.AUTHORS)},
+    author_type={"enum": list(ledger_page.AUTHORS)},
     author_id=_TEXT,
     session_tool=_TEXT,
     timestamp=_TIME,
@@ -55,12 +55,12 @@ ITEM = _record(
     task_id=_UUID,
     introduced_in_commit=_UUID,
     superseded_in_commit=_or_null(_UUID),
-    type={"enum": list(ledgers.TYPES)},
+    type={"enum": list(ledger_page.TYPES)},
     content=_TEXT,
     rationale=_or_null(_TEXT),
     confidence={"type": "number", "minimum": 0, "maximum": 1},
     provenance=_TEXT,
-    status={"enum": list(ledgers.STATUSES)},
+    status={"enum": list(ledger_page.STATUSES)},
     correction_of=_or_null(_UUID),
     created_at=_TIME,
 )
@@ -129,9 +129,9 @@ def faults(ledger: Any) -> tuple[list[str], list[str]]:
             for key, target in (targets | {"correction_of": "state_items"}).items():
                 if each.get(key) and each[key] not in ids[target]:
                     errors.append(f"{name}.{at}.{key}: names nothing in {target}")
-            if each.get("status") == ledgers.DEPRECATED and not each["superseded_in_commit"]:
+            if each.get("status") == ledger_page.DEPRECATED and not each["superseded_in_commit"]:
                 errors.append(f"{name}.{at}.superseded_in_commit: is null, though the item is deprecated")
-            elif each.get("superseded_in_commit") and each["status"] != ledgers.DEPRECATED:
+            elif each.get("superseded_in_commit") and each["status"] != ledger_page.DEPRECATED:
                 warnings.append(f"{name}.{at}.status: is {each['status']}, though the item is superseded")
     for name, key in (("commits", "parent_commit_id"), ("state_items", "correction_of")):
         if ring := graph.cycle({each["id"]: [each[key]] if each[key] else [] for each in ledger[name]}):

@@ -1,181 +1,191 @@
-"""A task's page, and reading a plan's tasks."""
+"""Making, changing and claiming tasks. Each reads and writes under the vault's lock, so a claim is atomic."""
 
-import re
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 
 from akw.base import graph
-from akw.base.errors import Invalid, NotFound
-from akw.vault import frontmatter, names
-from akw.work import fields, plans
-from akw.work.fields import Broken, Fields
-from akw.work.plans import Plan
+from akw.base.checkout import Checkout
+from akw.base.errors import Conflict, Invalid, Refused
+from akw.base.text import clean
+from akw.hosts import process
+from akw.journal import sessions
+from akw.markdown import frontmatter
+from akw.vault.store import Change
+from akw.work import fields, plan_page, task_page
+from akw.work.plan_page import Plan
+from akw.work.task_page import Task
 from akw.workspace import Workspace
 
-PENDING, IN_PROGRESS, BLOCKED, NEEDS_GUIDANCE = "pending", "in_progress", "blocked", "needs_guidance"
-COMPLETED, CANCELLED = "completed", "cancelled"
-NEXT = {
-    PENDING: (IN_PROGRESS, BLOCKED, CANCELLED),
-    IN_PROGRESS: (COMPLETED, BLOCKED, NEEDS_GUIDANCE, PENDING, CANCELLED),
-    BLOCKED: (PENDING, CANCELLED),
-    NEEDS_GUIDANCE: (PENDING, IN_PROGRESS, CANCELLED),
-    COMPLETED: (),
-    CANCELLED: (),
-}
-"""Each status, and those that may follow it."""
 
-_NOTES = "## Task notes"
+@dataclass(frozen=True)
+class Changes:
+    """None leaves a field as it is. Notes are added to those that are there."""
 
-
-@dataclass
-class Task:
-    id: str
-    plan_id: str
-    title: str
-    description: str = ""
-    notes: str = ""
-    status: str = PENDING
-    priority: int = 0
-    position: int = 0
-    assignee: str = ""
-    worktree_dir: str = ""
-    session_id: str = ""
-    depends_on: tuple[str, ...] = ()
-    created_at: str = ""
-    updated_at: str = ""
-    path: str = ""
-
-    @property
-    def short_id(self) -> str:
-        return short(self.id)
-
-    def row(self) -> dict[str, object]:
-        """With agentbook's keys."""
-        times = {key: fields.milliseconds(getattr(self, key)) for key in ("created_at", "updated_at")}
-        return vars(self) | times | {"depends_on": ",".join(self.depends_on), "short_id": self.short_id}
-
-    def properties(self) -> dict[str, object]:
-        named = ("id", "title", "status", "priority", "position", "assignee", "worktree_dir")
-        values: dict[str, object] = {key: getattr(self, key) for key in named}
-        # Under `session_id`, search would take the page for that session's own.
-        values |= {"claimed_in": self.session_id, "depends_on": list(self.depends_on) or ""}
-        values |= {"created_at": self.created_at, "updated_at": self.updated_at}
-        return {key: None if value == "" else value for key, value in values.items()}
-
-    def body(self) -> str:
-        description = re.sub(rf"(?m)^{_NOTES}$", f"#{_NOTES}", self.description)
-        return "\n\n".join(filter(None, [description, self.notes and f"{_NOTES}\n\n{self.notes}"])) + "\n"
-
-    def new_page(self, plan: Plan) -> tuple[str, str]:
-        name = "-".join(filter(None, [names.slug(self.title, 50), self.short_id]))
-        return f"{plan.folder}/tasks/{name}.md", frontmatter.render(self.properties()) + self.body()
+    title: str | None = None
+    description: str | None = None
+    priority: int | None = None
+    depends_on: list[str] | None = None
+    status: str | None = None
+    notes: str | None = None
+    assignee: str | None = None
+    session_id: str | None = None
+    worktree_dir: str | None = None
 
 
-def short(task_id: str) -> str:
-    """From the end, since agentbook's ids start with the time."""
-    return re.sub(r"[^a-z0-9]", "", task_id.lower())[-fields.SHORT :]
+def create(space: Workspace, plan_name: str | None, given: Changes) -> Task:
+    with space.vault.change("Created a task", by_rule=True) as change:
+        plan = plan_page.find(space, plan_name)
+        if not plan.is_live:
+            raise Refused(f"The plan {plan.name} is {plan.status}.", hint="Add the task to a live plan.")
+        listed, at = task_page.unchecked(plan), fields.now()
+        position = max((task.position for task in listed), default=-1) + 1
+        blank = Task(os.urandom(4).hex(), plan.id, "", position=position, created_at=at, updated_at=at)
+        task = _changed(space, plan, blank, replace(given, title=given.title or ""), listed)
+        return task_page.load(plan, change.create(*task.new_page(plan)))
 
 
-def load(plan: Plan, path: str) -> Task:
-    held = Fields(plan.root, path)
-    description, _, notes = f"\n{held.page.body}".partition(f"\n{_NOTES}\n")
-    return Task(
-        held.text("id", required=True),
-        plan.id,
-        held.text("title") or held.page.title,
-        description.strip("\n"),
-        notes.strip("\n"),
-        held.choice("status", NEXT),
-        held.whole("priority"),
-        held.whole("position"),
-        held.text("assignee"),
-        held.text("worktree_dir"),
-        held.text("claimed_in"),
-        tuple(held.texts("depends_on")),
-        held.time("created_at"),
-        held.time("updated_at"),
-        path,
-    )
+def update(space: Workspace, task_id: str, changes: Changes) -> Task:
+    with space.vault.change(
+        "Claimed a task" if changes.status == task_page.IN_PROGRESS else "Updated a task", by_rule=True
+    ) as change:
+        plan, before = task_page.find(space, task_id)
+        task = _changed(space, plan, before, changes, task_page.unchecked(plan) if changes.depends_on else [])
+        if changes.status == task_page.IN_PROGRESS:
+            _check_claim(space, plan, before, task)
+            task.assignee = task.assignee if changes.assignee else space.actor.name
+            task.session_id = task.session_id if changes.session_id else space.actor.group_id or ""
+            task.worktree_dir = task.worktree_dir if changes.worktree_dir else clean(Checkout(space.folder).top)
+        elif before.status == task_page.IN_PROGRESS and task.assignee != before.assignee:
+            raise _claimed(space, before)
+        elif changes.status and changes.status != before.status:
+            _check_move(before, changes.status)
+            if changes.status == task_page.PENDING:
+                _check_release(space, before)
+                task.assignee = task.session_id = task.worktree_dir = ""
+        task.status = changes.status or task.status
+        return _save(change, plan, before, task)
 
 
-def unchecked(plan: Plan) -> list[Task]:
-    found = [load(plan, path) for path in plans.pages_in(plan.root, f"{plan.folder}/tasks")]
-    return sorted(found, key=lambda task: (task.position, task.created_at, task.id))
+def claim(space: Workspace, task_id: str, assignee: str | None = None) -> Task:
+    return update(space, task_id, Changes(status=task_page.IN_PROGRESS, assignee=assignee))
 
 
-def of_plan(plan: Plan) -> list[Task]:
-    """In order. Raises if an id is there twice, or the dependencies dangle or form a ring."""
-    listed, by_id = unchecked(plan), dict[str, Task]()
-    for task in listed:
-        if by_id.setdefault(task.id, task) is not task:
-            raise Broken(task.path, "id", f"is also that of {by_id[task.id].path}")
-    for task in listed:
-        if dangling := [each for each in task.depends_on if each not in by_id and not _elsewhere(plan, each)]:
-            raise Broken(task.path, "depends_on", f"names {dangling[0]}, which is no task")
-    if ring := graph.cycle({task.id: task.depends_on for task in listed}):
-        raise Broken(by_id[ring[0]].path, "depends_on", f"makes a cycle: {' → '.join(map(short, ring))}")
-    return listed
+def release(space: Workspace, task_id: str, notes: str | None = None) -> Task:
+    with space.vault.change("Released a task"):
+        if (task := task_page.find(space, task_id)[1]).status != task_page.IN_PROGRESS:
+            raise Refused(f"Task {task.short_id} is {task.status}, not claimed.", hint="There is nothing to release.")
+        return update(space, task_id, Changes(status=task_page.PENDING, notes=notes))
 
 
-def waits_for(plan: Plan, task: Task, by_id: dict[str, Task]) -> list[Task]:
-    """A cancelled dependency holds nothing up."""
-    needed = (by_id.get(each) or _elsewhere(plan, each) for each in task.depends_on)
-    return [each for each in needed if each and each.status not in (COMPLETED, CANCELLED)]
-
-
-def ready(plan: Plan, listed: list[Task]) -> list[Task]:
-    """The lowest priority number first. Nothing is ready in a plan that is not active."""
-    by_id = {task.id: task for task in listed}
-    free = [task for task in listed if task.status == PENDING and not waits_for(plan, task, by_id)]
-    return sorted(free, key=lambda task: task.priority) if plan.status == plans.ACTIVE else []
-
-
-def of_project(space: Workspace, plan_name: str | None, *, only_ready: bool = False) -> list[Task]:
-    """With no name, of every plan that is not archived. A broken one among several is named in a remark."""
-    live = [] if plan_name else [each for each in plans.every(space) if each.status != plans.ARCHIVED]
-    found = []
-    for plan in [plans.find(space, plan_name)] if plan_name else live:
+def release_dead(space: Workspace, *, dry_run: bool = False) -> list[Task]:
+    """The claims, in any project, of sessions that ran on this machine and are known to be over."""
+    released = []
+    for plan in (plan for plan in plan_page.every(space, everywhere=True) if plan.is_live):
         try:
-            found += ready(plan, of_plan(plan)) if only_ready else of_plan(plan)
-        except Invalid as error:
-            if len(live) < 2:
-                raise
-            space.remarks.append(f"Left out {error.message}")
-    return found
-
-
-def find(space: Workspace, wanted: str) -> tuple[Plan, Task]:
-    """In this project. A page's name ends in its short id, so as a rule only that page is read."""
-    root, folders = space.locations.vault, plans.folders(space)
-    named = _by_name(root, folders, wanted) if len(wanted) >= fields.SHORT else []
-    if len(named) == 1 and wanted.lower() in (named[0][1].id.lower(), named[0][1].short_id):
-        return named[0]
-    every = []
-    for plan in plans.every(space):
-        try:
-            every += [(plan, task) for task in unchecked(plan)]
+            running = [task for task in task_page.unchecked(plan) if task.status == task_page.IN_PROGRESS]
         except Invalid as error:
             space.remarks.append(f"Left out {error.message}")
-    try:
-        return fields.pick(every, wanted, lambda pair: (pair[1].id, pair[1].short_id), "task")
-    except NotFound as error:
-        elsewhere = _by_name(root, plans.folders(space, everywhere=True), wanted) if len(wanted) >= fields.SHORT else []
-        if elsewhere:
-            error.hint = f"It is in the project {elsewhere[0][0].project}. Run this in that project's folder."
-        raise
+            continue
+        for task in (task for task in running if _is_over(space, task.session_id)):
+            if not dry_run:
+                with space.vault.change("Released a dead session's task", by_rule=True) as change:
+                    if task_page.load(plan, task.path) != task:
+                        continue
+                    notes = f"{task.notes}\n\nReleased: the session of {task.assignee} ended.".lstrip("\n")
+                    free = replace(
+                        task, status=task_page.PENDING, assignee="", session_id="", worktree_dir="", notes=notes
+                    )
+                    _save(change, plan, task, free)
+            released.append(task)
+    return released
 
 
-def require_in_plan(space: Workspace, task_id: str, plan_name: str) -> None:
-    if (own := find(space, task_id)[0]).folder != plans.find(space, plan_name).folder:
-        raise Invalid(f"That task is in the plan {own.name}.", hint="Leave out --plan.")
+def _is_over(space: Workspace, session_id: str) -> bool:
+    """Silence is no proof: a session that was closed for being idle may still be working."""
+    own = [each for each in sessions.of_group(space.reader, session_id) if each.origin in ("live", "shell")]
+    if not own:
+        return False
+    last = own[-1]
+    return bool(last.ended_at and last.recovery_kind != "idle_close") or process.is_gone(last.process)
 
 
-def _by_name(root: str, folders: list[str], task_id: str) -> list[tuple[Plan, Task]]:
-    ending = f"{short(task_id)}.md"
-    paths = [(folder, path) for folder in folders for path in plans.pages_in(root, f"{folder}/tasks", ending)]
-    return [(plan := plans.load(root, folder), load(plan, path)) for folder, path in paths]
+def _changed(space: Workspace, plan: Plan, task: Task, changes: Changes, listed: list[Task]) -> Task:
+    task = replace(task)
+    for key in ("title", "assignee", "session_id", "worktree_dir", "description"):
+        if (value := getattr(changes, key)) is not None:
+            text = fields.given(space, value, key, one_line=key != "description", required=key == "title")
+            setattr(task, key, text.strip("\n"))
+    if changes.notes and changes.notes.strip():
+        task.notes = f"{task.notes}\n\n{fields.given(space, changes.notes, 'notes')}".strip("\n")
+    task.priority = task.priority if changes.priority is None else changes.priority
+    if changes.depends_on is not None:
+        needed = [
+            fields.pick(listed, each, lambda other: (other.id, other.short_id), "task") for each in changes.depends_on
+        ]
+        task.depends_on = tuple(dict.fromkeys(each.id for each in needed))
+        if ring := graph.cycle({each.id: each.depends_on for each in (*listed, task)}):
+            raise Invalid(
+                f"That would make a cycle of dependencies: {' → '.join(map(task_page.short, ring))}.",
+                hint="Leave one of them out.",
+            )
+    return task
 
 
-def _elsewhere(plan: Plan, task_id: str) -> Task | None:
-    """A task in another plan of the same project."""
-    siblings = plans.subfolders(plan.root, plan.folder.rpartition("/")[0])
-    return next((task for _, task in _by_name(plan.root, siblings, task_id) if task.id == task_id), None)
+def _check_claim(space: Workspace, plan: Plan, before: Task, task: Task) -> None:
+    if before.status == task_page.IN_PROGRESS:
+        raise _claimed(space, before)
+    _check_move(before, task_page.IN_PROGRESS)
+    if plan.status != plan_page.ACTIVE:
+        if plan.is_live and not plan.is_approved:
+            who = "Run" if space.actor.is_curator else "Ask the person to run"
+            raise Refused(
+                f"The plan {plan.name} is unapproved, so no task can be claimed.",
+                hint=f"{who} `akw plan approve`.",
+            )
+        raise Refused(
+            f"The plan {plan.name} is {plan.status}, so no task can be claimed.",
+            hint="Only an active plan's tasks can.",
+        )
+    by_id = {each.id: each for each in task_page.of_plan(plan)} if task.depends_on else {}
+    if waiting := task_page.waits_for(plan, task, by_id):
+        listed = ", ".join(f"{each.short_id} ({each.status})" for each in waiting)
+        raise Refused(f"Task {task.short_id} depends on {listed}.", hint="`akw task next` shows the ready ones.")
+
+
+def _check_move(task: Task, wanted: str) -> None:
+    if wanted not in task_page.NEXT:
+        raise Invalid(f"There is no task status {wanted!r}.", hint=f"The statuses are {', '.join(task_page.NEXT)}.")
+    if wanted not in task_page.NEXT[task.status]:
+        allowed = (
+            f"It can become {', '.join(task_page.NEXT[task.status])}."
+            if task_page.NEXT[task.status]
+            else "That is final."
+        )
+        raise Refused(f"Task {task.short_id} is {task.status}, and cannot become {wanted}.", hint=allowed)
+
+
+def _check_release(space: Workspace, task: Task) -> None:
+    is_anothers = task.status == task_page.IN_PROGRESS and task.session_id not in ("", space.actor.group_id)
+    if is_anothers and sessions.exists(space.reader, task.session_id) and not _is_over(space, task.session_id):
+        space.actor.require_curator("release the claim of another session that is still running")
+
+
+def _claimed(space: Workspace, task: Task) -> Conflict:
+    hint = "Run `akw task next` to find another."
+    if _is_over(space, task.session_id):
+        hint = f"That session has ended. To take it over, run `akw task release {task.short_id}` first."
+    return Conflict(f"Task {task.short_id} is already claimed by {task.assignee or 'someone'}.", hint=hint)
+
+
+def _save(change: Change, plan: Plan, before: Task, task: Task) -> Task:
+    """Only what changed is rewritten, so that a person's own properties and layout stay."""
+    if task != before:
+        task.updated_at, was = fields.now(), before.properties()
+        properties = {key: value for key, value in task.properties().items() if value != was[key]}
+
+        def edited(text: str, newline: str) -> str:
+            text = text if task.body() == before.body() else frontmatter.with_body(text, task.body(), newline)
+            return frontmatter.set_properties(text, properties, newline)
+
+        change.edit(task.path, edited)
+    return task_page.load(plan, task.path)

@@ -9,19 +9,19 @@ import corpus
 from harness import AKW, bench, medians, report, report_ratios
 
 from akw.base.locations import Locations
-from akw.work import committing, planning, tasking
+from akw.work import ledger, plans, tasks
 from akw.workspace import Workspace
 
 chance = random.Random(1)
 
 
 def plan(space, name, count):
-    planning.create(space, planning.Changes(title=name, spec=corpus.prose(chance, 1000)))
-    planning.approve(space, name)
+    plans.create(space, plans.Changes(title=name, spec=corpus.prose(chance, 1000)))
+    plans.approve(space, name)
     for number in range(10):
-        committing.add(space, name, committing.Statement("decision", f"{number} {corpus.prose(chance, 80)}"))
-    changes = (tasking.Changes(f"Task {number}", corpus.prose(chance, 200)) for number in range(count))
-    return [tasking.create(space, name, each).id for each in changes]
+        ledger.add(space, name, ledger.Statement("decision", f"{number} {corpus.prose(chance, 80)}"))
+    changes = (tasks.Changes(f"Task {number}", corpus.prose(chance, 200)) for number in range(count))
+    return [tasks.create(space, name, each).id for each in changes]
 
 
 def drain(worker):

@@ -2,7 +2,7 @@
 
 from harness import medians, report
 
-from akw.base.redaction import redact
+from akw.redaction.redact import redact
 
 UNITS = [
     "a",

@@ -4,7 +4,7 @@ import click
 
 from akw.cli import output
 from akw.cli.options import complete_path, curator_option, json_option, pass_space
-from akw.curation import archive
+from akw.pages import archive
 from akw.workspace import Workspace
 
 

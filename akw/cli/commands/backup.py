@@ -20,7 +20,7 @@ def command(space: Workspace, file: str, force: bool, as_json: bool) -> None:
     Example:
       akw backup ~/akw-2026-05-04.zip
     """
-    from akw.sync import backups
+    from akw import backup
 
-    done = backups.back_up(space, file, force=force)
+    done = backup.back_up(space, file, force=force)
     output.emit(done, as_json, f"Backed up {count(done.files, 'file')} and {count(done.turns, 'turn')} to {done.file}")

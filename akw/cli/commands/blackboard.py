@@ -4,8 +4,8 @@ import os
 
 import click
 
-from akw.analysis import board
-from akw.analysis.board import Board
+from akw.blackboard import board
+from akw.blackboard.board import Board
 from akw.cli import output
 from akw.cli.options import Verbs, json_option, pass_space, path_option, text_or_stdin
 from akw.workspace import Workspace

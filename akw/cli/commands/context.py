@@ -17,7 +17,7 @@ def command(space: Workspace, as_json: bool) -> None:
     Example:
       akw context
     """
-    from akw.briefing.session import brief
+    from akw.briefing.session_start import brief
 
     briefing = brief(space)
     output.emit(briefing, as_json, briefing.text)

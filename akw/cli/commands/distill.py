@@ -7,7 +7,7 @@ from akw.cli import output
 from akw.cli.model_options import estimate_option, model_options, show_estimate
 from akw.cli.options import DAY, json_option, pass_space
 from akw.providers import long_text
-from akw.providers.model import Choice, Model
+from akw.providers.client import Choice, Model
 from akw.workspace import Workspace
 
 
@@ -25,17 +25,17 @@ def command(space: Workspace, since: str | None, project: str, choice: Choice, d
     Example:
       akw distill --since 7d --provider ollama --model qwen3 --dry-run
     """
-    from akw.curation import distilling
+    from akw.review import distill
 
-    waiting = distilling.waiting(space, since or "", project)
+    waiting = distill.waiting(space, since or "", project)
     if dry_run:
-        costs = [long_text.estimate(distilling.INSTRUCTIONS, distilling.text_of(space, each)) for each in waiting]
+        costs = [long_text.estimate(distill.INSTRUCTIONS, distill.text_of(space, each)) for each in waiting]
         show_estimate(
             sum(n for n, _ in costs), sum(n for _, n in costs), as_json, sessions=[each.path for each in waiting]
         )
         return
     model = Model(space.settings, choice, otherwise="have your own agent do it by the curate skill. That needs no key.")
-    done = distilling.distil(space, model, waiting, lambda items: output.progress(items, "Distilling", at_least=2))
+    done = distill.distil(space, model, waiting, lambda items: output.progress(items, "Distilling", at_least=2))
     lines = output.table([(each.outcome, f"evidence: {each.evidence}", each.title) for each in done.proposals])
     lines.append(
         f"Distilled {count(len(done.sessions), 'session')} with {model.usage.total:,} tokens. `akw review` is next."

@@ -6,7 +6,7 @@ import click
 
 from akw.cli import output
 from akw.cli.options import json_option, pass_space
-from akw.journal import failures
+from akw.journal import hook_errors
 from akw.workspace import Workspace
 
 
@@ -22,13 +22,14 @@ def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     Example:
       akw doctor
     """
-    from akw.install import checks, doctor
+    from akw.doctor import data_checks
+    from akw.doctor.check import OK, PROBLEM, WARNING
 
     if dismiss:
-        failures.clear(space.locations)
-    space.remarks += doctor.fix(space) if fix else []
-    report = doctor.examine(space)
-    marks = {checks.OK: ("ok", "green"), checks.WARNING: ("warning", "yellow"), checks.PROBLEM: ("problem", "red")}
+        hook_errors.clear(space.locations)
+    space.remarks += data_checks.fix(space) if fix else []
+    report = data_checks.examine(space)
+    marks = {OK: ("ok", "green"), WARNING: ("warning", "yellow"), PROBLEM: ("problem", "red")}
     lines = []
     for check in report.checks:
         word, colour = marks[check.status]

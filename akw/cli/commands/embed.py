@@ -22,12 +22,12 @@ def command(space: Workspace, model: str | None, off: bool, as_json: bool) -> No
     Example:
       akw embed
     """
-    from akw.search import embedding
+    from akw.search.semantic import embed
 
     if off:
-        embedding.set_model(space, "")
+        embed.set_model(space, "")
         output.emit({"model": None}, as_json, "Searches now rank by keywords alone.")
         return
-    done = embedding.embed(space, model, lambda items, label: output.progress(items, label, at_least=10))
+    done = embed.embed(space, model, lambda items, label: output.progress(items, label, at_least=10))
     made = f"Embedded {count(done.new_passages, 'passage')} of {count(done.new_pages, 'page')} with {done.model}."
     output.emit(done, as_json, f"{made} All {count(done.pages, 'page')} now also rank by meaning.")

@@ -7,7 +7,8 @@ import click
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import curator_option, dry_run_option, json_option, pass_space, text_or_stdin
-from akw.forgetting import matching_text, whole_sessions, wiping
+from akw.forget import sessions, wipe
+from akw.forget.text import forget_text, plan_text
 from akw.workspace import Workspace
 
 
@@ -43,9 +44,9 @@ def command(
     space.require_initialised()
     text = text_or_stdin(matching or "").strip()
     plan = (
-        matching_text.plan_text(space, text)
+        plan_text(space, text)
         if matching
-        else whole_sessions.plan_sessions(space, session=session or "", project=project or "")
+        else sessions.plan_sessions(space, session=session or "", project=project or "")
     )
     shown = "\n".join(_described(plan, bool(matching)))
     if not dry_run and not yes:
@@ -56,14 +57,14 @@ def command(
             output.remark("Nothing was forgotten. Add --yes to go ahead without being asked.")
             raise click.exceptions.Exit(1) from None
     if not dry_run and matching:
-        matching_text.forget_text(space, text)
+        forget_text(space, text)
     elif not dry_run:
-        whole_sessions.forget_sessions(space, plan, project=project or "")
+        sessions.forget_sessions(space, plan, project=project or "")
     ending = "[dry-run] nothing was changed." if dry_run else "Forgotten. Each host's own transcripts were not changed."
     output.emit(vars(plan) | {"dry_run": dry_run}, as_json, ([shown] if dry_run or yes else []) + [ending])
 
 
-def _described(plan: wiping.Plan, is_text: bool) -> Iterator[str]:
+def _described(plan: wipe.Plan, is_text: bool) -> Iterator[str]:
     amounts = (
         f"{count(plan.turns, 'turn')} of {count(len(plan.sessions), 'session')}, and {count(len(plan.pages), 'page')}"
     )

@@ -8,10 +8,11 @@ import click
 from akw.base import clock
 from akw.base.errors import AkwError, NotFound
 from akw.base.text import count, shorten
-from akw.capture import groups, listing, recorder
+from akw.capture import group_rows, groups, recorder
 from akw.cli import output
 from akw.cli.options import NOT_INITIALISED, Verbs, content_options, is_ready, json_option, pass_space, read_content
-from akw.hosts import event, payloads
+from akw.hosts import payloads
+from akw.hosts.event import PROMPT, REPLY
 from akw.workspace import Workspace
 
 _group_option = click.option(
@@ -46,8 +47,8 @@ def start_command(space: Workspace, group_id: str, project: str, agent: str, wor
     if not as_json:
         output.say(started.group_id)
         return
-    from akw.briefing.recommending import recommended
-    from akw.install.status import pending
+    from akw.briefing.recommended_pages import recommended
+    from akw.doctor.status import pending
 
     segment, idle = started.segment, started.idle_closed
     result: dict[str, object] = {
@@ -58,7 +59,7 @@ def start_command(space: Workspace, group_id: str, project: str, agent: str, wor
     }
     if idle:
         reason = {"reason": "idle_close_on_stale", "idle_minutes": groups.IDLE_MINUTES}
-        result["idle_closed_segment"] = listing.marker(idle, "idle_close", idle.latest_at, reason)
+        result["idle_closed_segment"] = group_rows.marker(idle, "idle_close", idle.latest_at, reason)
     output.emit(result, True)
 
 
@@ -92,7 +93,7 @@ def prompt_command(space: Workspace, group_id: str) -> None:
     Example:
       echo '{"prompt": "Why is the build red?"}' | akw group prompt
     """
-    _record(space, group_id, {"prompt": event.PROMPT})
+    _record(space, group_id, {"prompt": PROMPT})
 
 
 @command.command()
@@ -106,7 +107,7 @@ def turn_command(space: Workspace, group_id: str) -> None:
     Example:
       echo '{"last_assistant_message": "A lock file was stale."}' | akw group turn
     """
-    _record(space, group_id, {"prompt": event.PROMPT, "last_assistant_message": event.REPLY})
+    _record(space, group_id, {"prompt": PROMPT, "last_assistant_message": REPLY})
 
 
 def _record(space: Workspace, group_id: str, keys: dict[str, str]) -> None:
@@ -200,13 +201,13 @@ def list_groups(space: Workspace, recent: bool, as_json: bool) -> None:
       akw group list --recent
     """
     if is_ready(space, as_json, []):
-        found = listing.groups(space, last=10 if recent else 0)
+        found = group_rows.groups(space, last=10 if recent else 0)
         output.emit(
             found, as_json, [group_line(each, clock.to_minute(each.latest_at)) for each in found] or "No groups found."
         )
 
 
-def group_line(each: listing.Group, times: str) -> str:
+def group_line(each: group_rows.Group, times: str) -> str:
     kind = click.style(f"[{each.kind:10}]", fg="green" if each.kind in ("start", "turn") else None)
     return (
         f"{kind} {each.group_id[:12]}... | {times} | {each.agent} | {each.project or '-'} | {output.bold(each.topic)}"
@@ -227,7 +228,7 @@ def turns_command(space: Workspace, group_id: str, segment_start: str | None, fu
       akw group turns 92e16216 --full
     """
 
-    def lines(found: list[listing.Row]) -> Iterator[str]:
+    def lines(found: list[group_rows.Row]) -> Iterator[str]:
         for row in found:
             head = output.dim(f"[{row.kind:11}] {row.created_at[:19].replace('T', ' ')}")
             yield (
@@ -239,7 +240,7 @@ def turns_command(space: Workspace, group_id: str, segment_start: str | None, fu
                 yield f"{'':33} → {row.response if full else shorten(row.response, 240)}"
 
     try:
-        found = listing.rows(space, group_id, segment_start)
+        found = group_rows.rows(space, group_id, segment_start)
     except NotFound:
         found = []
     output.emit(found, as_json, lines(found) if found else "No turns found.")
@@ -255,7 +256,7 @@ def context_command(space: Workspace, as_json: bool) -> None:
     Example:
       akw group context
     """
-    found = listing.groups(space, last=5)[::-1]
+    found = group_rows.groups(space, last=5)[::-1]
     output.emit(found, as_json)
     if found and not as_json:
         output.remark("[agent-knowledge] recent groups:")

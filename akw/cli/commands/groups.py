@@ -4,7 +4,7 @@ import click
 
 from akw.base import clock
 from akw.base.errors import NotFound
-from akw.capture import listing
+from akw.capture import group_rows
 from akw.cli import output
 from akw.cli.commands.group import group_line
 from akw.cli.options import is_ready, json_option, pass_space
@@ -25,7 +25,7 @@ def command(space: Workspace, project: str | None, as_json: bool) -> None:
     if not is_ready(space, as_json, []):
         return
     try:
-        found = listing.groups(space, project=project)
+        found = group_rows.groups(space, project=project)
     except NotFound as error:
         output.emit([], as_json, error.message)
         return

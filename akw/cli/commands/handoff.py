@@ -6,7 +6,7 @@ import click
 
 from akw.cli import output
 from akw.cli.options import json_option, pass_space, plan_argument
-from akw.work import exporting, handoff, handoff_forms, plans
+from akw.work import exporting, handoff, handoff_text, plan_page
 from akw.workspace import Workspace
 
 
@@ -36,9 +36,9 @@ def command(
     Example:
       akw handoff --budget 1000
     """
-    gathered = handoff.gather(plans.find(space, name or named), since=since, generated_for=generated_for)
+    gathered = handoff.gather(plan_page.find(space, name or named), since=since, generated_for=generated_for)
     is_json = as_json or form == "json"
-    text = gathered.within(budget, handoff_forms.as_json if is_json else handoff_forms.as_markdown)
+    text = gathered.within(budget, handoff_text.as_json if is_json else handoff_text.as_markdown)
     if out:
         exporting.write(space, out, text, exporting.HANDOFF_MARKS)
         output.remark(f"Wrote {out}.")

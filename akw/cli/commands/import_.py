@@ -8,7 +8,7 @@ from akw import hosts
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import DAY, dry_run_option, json_option, pass_space
-from akw.importing import importer
+from akw.importer import run
 from akw.workspace import Workspace
 
 
@@ -38,7 +38,7 @@ def command(
       akw import
       akw import ~/backup/claude-projects --since 2026-01-01 --dry-run
     """
-    done = importer.run(
+    done = run.run(
         space,
         list(paths),
         host=host,

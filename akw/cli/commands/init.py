@@ -7,7 +7,7 @@ import click
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import json_option, pass_space
-from akw.install import setup
+from akw.install import init
 from akw.workspace import Workspace
 
 
@@ -23,7 +23,7 @@ def command(space: Workspace, as_json: bool) -> None:
     Example:
       AKW_DATA_DIR=~/memory akw init
     """
-    done = setup.initialise(space)
+    done = init.initialise(space)
     lines = output.labelled(
         [("Data directory", done.data_dir), ("Memory directory", done.memory_dir), ("Database", done.database)]
     )

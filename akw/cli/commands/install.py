@@ -7,8 +7,8 @@ import click
 from akw import hosts
 from akw.cli import output
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
-from akw.install import connecting, linking
-from akw.install.connecting import Outcome
+from akw.install import connect, skill_links
+from akw.install.connect import Outcome
 from akw.workspace import Workspace
 
 
@@ -27,8 +27,8 @@ def command(space: Workspace, names: tuple[str, ...], mcp: bool, dry_run: bool, 
     Example:
       akw install --host claude --dry-run
     """
-    outcomes = connecting.install(space.locations, list(names) or connecting.present_hosts(), mcp=mcp, dry_run=dry_run)
-    linking.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
+    outcomes = connect.install(space.locations, list(names) or connect.present_hosts(), mcp=mcp, dry_run=dry_run)
+    skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
     none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
     report_outcomes(outcomes, as_json, dry_run, "already connected", none)
 

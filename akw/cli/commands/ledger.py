@@ -13,22 +13,20 @@ from akw.cli import output
 from akw.cli.model_options import estimate_option, model_options, show_estimate
 from akw.cli.options import FILE, Verbs, curator_option, json_option, pass_space, plan_option, read_file, text_or_stdin
 from akw.providers import long_text
-from akw.providers.model import Choice, Model
-from akw.work import candidates, committing, exporting, ledgers, plans, stateframe, stateframe_format
-from akw.work.committing import Statement
-from akw.work.ledgers import Item
+from akw.providers.client import Choice, Model
+from akw.work import candidates, exporting, ledger_page, plan_page, stateframe, stateframe_format
+from akw.work.ledger import DEFAULT_CONFIDENCE, Statement, add, init, lock, resolve, supersede, unlock
+from akw.work.ledger_page import Item
 from akw.workspace import Workspace
 
-_TYPE = click.Choice(list(ledgers.TYPES))
+_TYPE = click.Choice(list(ledger_page.TYPES))
 _id_argument = click.argument("item_id", metavar="ID")
 
 
 def _statement_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--provenance", help="Where it comes from. By default, the calling session and turn."),
-        click.option(
-            "--confidence", type=click.FloatRange(0, 1), default=committing.DEFAULT_CONFIDENCE, show_default=True
-        ),
+        click.option("--confidence", type=click.FloatRange(0, 1), default=DEFAULT_CONFIDENCE, show_default=True),
         click.option("--rationale", help="Why."),
     ):
         command = option(command)
@@ -43,7 +41,7 @@ def command() -> None:
 @command.command()
 @click.argument("title", default="")
 @click.option("--objective", default="", help="What the work is for. By default, the plan's description.")
-@click.option("--domain", type=click.Choice(ledgers.DOMAINS), default="coding", show_default=True)
+@click.option("--domain", type=click.Choice(ledger_page.DOMAINS), default="coding", show_default=True)
 @plan_option
 @json_option
 @pass_space
@@ -54,7 +52,7 @@ def init_command(space: Workspace, title: str, objective: str, domain: str, plan
     Example:
       akw ledger init "Move the queue" --objective "No job is lost in a deploy"
     """
-    made = committing.init(space, plan, title, objective, domain)
+    made = init(space, plan, title, objective, domain)
     output.emit(vars(made.header) | {"plan": made.plan.name}, as_json, f"Started the ledger of {made.plan.name}.")
 
 
@@ -77,7 +75,7 @@ def add_command(
     Example:
       akw ledger add rejected_option "Kafka" --rationale "Too much to run for one queue"
     """
-    item = committing.add(space, plan, Statement(kind, text_or_stdin(" ".join(content)), **more))
+    item = add(space, plan, Statement(kind, text_or_stdin(" ".join(content)), **more))
     output.emit(item.row(), as_json, _lines([item]))
 
 
@@ -92,7 +90,7 @@ def status_command(space: Workspace, plan: str | None, as_json: bool) -> None:
     Example:
       akw ledger status
     """
-    found = ledgers.load(plans.find(space, plan))
+    found = ledger_page.load(plan_page.find(space, plan))
     counts, step = stateframe.counts(stateframe.export(found)), found.next_step()
     rows = {"Objective": found.header.objective, "Status": found.header.status, "Holds": counted(counts)}
     rows["Next step"] = step.content if step else "none"
@@ -103,7 +101,7 @@ def status_command(space: Workspace, plan: str | None, as_json: bool) -> None:
 
 @command.command("list")
 @click.option("--type", "kind", type=_TYPE)
-@click.option("--status", type=click.Choice(ledgers.STATUSES), help="By default, the active ones.")
+@click.option("--status", type=click.Choice(ledger_page.STATUSES), help="By default, the active ones.")
 @click.option("--all", "everything", is_flag=True, help="The deprecated ones too.")
 @plan_option
 @json_option
@@ -117,7 +115,7 @@ def list_items(
     Example:
       akw ledger list --type blocker
     """
-    items = ledgers.load(plans.find(space, plan)).listed(kind, status, everything=everything)
+    items = ledger_page.load(plan_page.find(space, plan)).listed(kind, status, everything=everything)
     output.emit([item.row() for item in items], as_json, [*_lines(items), f"{count(len(items), 'item')}."])
 
 
@@ -132,7 +130,7 @@ def log_command(space: Workspace, plan: str | None, as_json: bool) -> None:
     Example:
       akw ledger log
     """
-    commits = ledgers.load(plans.find(space, plan)).commits
+    commits = ledger_page.load(plan_page.find(space, plan)).commits
     rows = [
         (each.id[:8], clock.to_minute(each.timestamp), f"{each.author_type}:{each.author_id}", each.summary)
         for each in commits
@@ -153,7 +151,7 @@ def lock_command(space: Workspace, item_id: str, plan: str | None, as_json: bool
     Example:
       akw ledger lock all
     """
-    items = committing.lock(space, plan, item_id)
+    items = lock(space, plan, item_id)
     output.emit([item.row() for item in items], as_json, _lines(items))
 
 
@@ -170,7 +168,7 @@ def unlock_command(space: Workspace, item_id: str, plan: str | None, as_json: bo
     Example:
       akw ledger unlock 3fa9c1d2
     """
-    item = committing.unlock(space, plan, item_id)
+    item = unlock(space, plan, item_id)
     output.emit(item.row(), as_json, _lines([item]))
 
 
@@ -200,7 +198,7 @@ def supersede_command(
       akw ledger supersede 3fa9c1d2 "Use Redis streams" --rationale "Lists lose jobs"
     """
     said = Statement(kind or "", text_or_stdin(" ".join(content)), **more) if content else None
-    item = committing.supersede(space, plan, item_id, said, note="" if content else more["rationale"] or "")
+    item = supersede(space, plan, item_id, said, note="" if content else more["rationale"] or "")
     output.emit(item.row(), as_json, _lines([item]))
 
 
@@ -221,7 +219,7 @@ def resolve_command(
     Example:
       akw ledger resolve 3fa9c1d2 "One queue is enough"
     """
-    item = committing.resolve(space, plan, item_id, " ".join(answer), rationale)
+    item = resolve(space, plan, item_id, " ".join(answer), rationale)
     output.emit(item.row(), as_json, _lines([item]))
 
 
@@ -241,9 +239,9 @@ def validate_command(space: Workspace, file: str | None, plan: str | None, as_js
     Example:
       akw ledger validate --file task.ledger.json
     """
-    name = file or (found := plans.find(space, plan)).folder
+    name = file or (found := plan_page.find(space, plan)).folder
     try:
-        data = stateframe_format.parse(read_file(file), file) if file else stateframe.export(ledgers.load(found))
+        data = stateframe_format.parse(read_file(file), file) if file else stateframe.export(ledger_page.load(found))
         report = stateframe.validate(data, name)
     except Invalid as error:
         report = stateframe.Report(clean(name), [error.message], [], False)
@@ -304,7 +302,7 @@ def export_command(space: Workspace, plan: str | None, as_json: bool) -> None:
     Example:
       akw ledger export > task.ledger.json
     """
-    output.emit(stateframe.export(ledgers.load(plans.find(space, plan))), as_json=True)
+    output.emit(stateframe.export(ledger_page.load(plan_page.find(space, plan))), as_json=True)
 
 
 def counted(counts: dict[str, int]) -> str:
@@ -336,21 +334,21 @@ def extract_command(
     Example:
       akw ledger extract --session 928bc47b --provider anthropic
     """
-    from akw.work import extracting
+    from akw.work import extract
 
     if bool(transcript) == bool(session):
         raise click.UsageError("Give a transcript or --session.")
-    ledger = ledgers.load(plans.find(space, plan))
-    text = extracting.from_file(space, transcript) if transcript else extracting.from_session(space, session or "")
+    ledger = ledger_page.load(plan_page.find(space, plan))
+    text = extract.from_file(space, transcript) if transcript else extract.from_session(space, session or "")
     if not text.strip():
         raise Invalid("The conversation is empty.", hint="Give another.")
     if dry_run:
-        show_estimate(*long_text.estimate(extracting.instructions(ledger), text), as_json)
+        show_estimate(*long_text.estimate(extract.instructions(ledger), text), as_json)
         return
     model = Model(
         space.settings, choice, otherwise="have your own agent record them with `akw ledger add`. That needs no key."
     )
-    done = extracting.extract(space, model, ledger, text, "manual-transcript" if transcript else "akw-session")
+    done = extract.extract(space, model, ledger, text, "manual-transcript" if transcript else "akw-session")
     space.remarks += [f"Dropped {each}" for each in done.dropped]
     if items := done.candidates["items"]:
         exporting.write(

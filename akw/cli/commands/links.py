@@ -19,9 +19,9 @@ def command(space: Workspace, page: str, as_json: bool) -> None:
     Example:
       akw links 2_knowledges/patterns/drain-the-queue.md
     """
-    from akw.curation import neighbours
+    from akw.pages import backlinks
 
-    found = neighbours.around(space, space.find_page(page))
+    found = backlinks.around(space, space.find_page(page))
     sections = {
         "Links": [
             f"{each.path or f'{each.target} (broken)'}  {output.dim(f'line {each.line}')}" for each in found.links

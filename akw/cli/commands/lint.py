@@ -18,9 +18,9 @@ def command(space: Workspace, as_json: bool) -> None:
     Example:
       akw lint
     """
-    from akw.curation import linting
+    from akw.lint import vault_checks
 
-    findings = linting.lint(space)
+    findings = vault_checks.lint(space)
     errors = sum(each.severity == "error" for each in findings)
     lines = [output.finding(each.path, each.line, each.severity, f"{each.message} [{each.rule}]") for each in findings]
     total = f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}."

@@ -5,7 +5,7 @@ import click
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import curator_option, dry_run_option, is_ready, json_option, pass_space
-from akw.install import status
+from akw.doctor import status
 from akw.workspace import Workspace
 
 _DAYS = click.IntRange(0, 100_000)
@@ -48,11 +48,11 @@ def purge_command(space: Workspace, older_than_days: int, dry_run: bool, as_json
     Example:
       akw maintain purge --older-than-days 180 --dry-run
     """
-    from akw.curation import purging
+    from akw.forget import purge
 
-    if not is_ready(space, as_json, purging.Purged([], [], older_than_days, dry_run)):
+    if not is_ready(space, as_json, purge.Purged([], [], older_than_days, dry_run)):
         return
-    done = purging.purge(space, older_than_days, dry_run=dry_run)
+    done = purge.purge(space, older_than_days, dry_run=dry_run)
     lines = [f"  {path}" for path in done.purged] + [f"Kept, since a page cites it: {path}" for path in done.kept_cited]
     lines += [f"  {folder}" for folder in done.analyses]
     verb = "[dry-run] would purge" if dry_run else "Purged"

@@ -5,7 +5,7 @@ import click
 from akw import hosts
 from akw.base import extras
 from akw.base.locations import Locations
-from akw.install import setup
+from akw.install import init
 from akw.workspace import Workspace
 
 
@@ -25,5 +25,5 @@ def command(host: str | None, data_dir: str) -> None:
     from akw.mcp import server
 
     with Workspace(Locations.find(data_dir)) as space:
-        setup.bring_up_to_date(space)
+        init.bring_up_to_date(space)
     server.serve(space, host or "")

@@ -18,7 +18,7 @@ from akw.cli.options import (
     read_content,
     tier_option,
 )
-from akw.curation import pages
+from akw.pages.edit import create_page, read_page, remove_page, update_page
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -45,7 +45,7 @@ def read_command(space: Workspace, path: str, lines: str | None, as_json: bool) 
       akw memory read '2_knowledges/patterns/deploy.md#Rolling back'
       akw memory read '1_drafts/sessions/shop/2026-05-04-workers-1adf9d.md#^turn-3'
     """
-    found = pages.read(space, path, lines)
+    found = read_page(space, path, lines)
     if as_json:
         output.emit(found, True)
     elif ".md" in found.path or not output.is_terminal():
@@ -83,7 +83,7 @@ def create_command(
       akw memory create --path 1_drafts/2_notes/staging.md --title "Staging" --content "It resets on Fridays."
     """
     text = read_content(content, content_file)
-    created = pages.create(space, path, title, text, tags=comma_list(tags), summary=summary, group_id=group_id)
+    created = create_page(space, path, title, text, tags=comma_list(tags), summary=summary, group_id=group_id)
     output.emit({"path": created}, as_json, f"Created: {created}")
 
 
@@ -103,7 +103,7 @@ def update_command(
     Example:
       akw memory update 2_knowledges/patterns/deploy.md --content-file new.md --summary "Drain first"
     """
-    updated = pages.update(space, path, read_content(content, content_file), summary=summary)
+    updated = update_page(space, path, read_content(content, content_file), summary=summary)
     output.emit({"path": updated}, as_json, f"Updated: {updated}")
 
 
@@ -120,7 +120,7 @@ def rm_command(space: Workspace, path: str, reason: str, as_json: bool) -> None:
     Example:
       akw memory rm 2_knowledges/patterns/old-deploy.md --reason "We left Heroku"
     """
-    gone = pages.remove(space, path, reason=reason)
+    gone = remove_page(space, path, reason=reason)
     output.emit(
         gone, as_json, f"Archived: {gone.path} → {gone.archived_to}" if gone.archived_to else f"Deleted: {gone.path}"
     )
@@ -137,17 +137,17 @@ def ls_command(space: Workspace, tier: str | None, as_json: bool) -> None:
     Example:
       akw memory ls -t 1_drafts
     """
-    from akw.search import listing
+    from akw.pages.list import list_as_json, list_pages, list_paths
 
     among, progress = tiers.named(tier) if tier else tiers.ALL, output.indexing_progress
     if as_json:
-        sys.stdout.buffer.write(listing.list_as_json(space, among, progress))
+        sys.stdout.buffer.write(list_as_json(space, among, progress))
         return
     if output.is_terminal():
-        found = listing.list_pages(space, among, progress)
+        found = list_pages(space, among, progress)
         lines = [f"  {output.tier(each.tier)} {each.path}  {output.dim(shorten(each.title, 60))}" for each in found]
     else:
-        lines = [f"  [{name}] {path}" for name, path in listing.list_paths(space, among, progress)]
+        lines = [f"  [{name}] {path}" for name, path in list_paths(space, among, progress)]
     output.say("\n".join([*lines, "", f"{len(lines)} pages."]) if lines else "No pages indexed.")
 
 
@@ -164,7 +164,7 @@ def history_command(space: Workspace, path: str | None, page_path: str | None, l
     Example:
       akw memory history 2_knowledges/patterns/deploy.md
     """
-    from akw.curation import history
+    from akw.pages import history
 
     found = history.listed(space, path or page_path, limit)
     lines = [
@@ -186,7 +186,7 @@ def diff_command(space: Workspace, target: str | None, as_json: bool) -> None:
     Example:
       akw memory diff 2_knowledges/patterns/deploy.md
     """
-    from akw.curation import history
+    from akw.pages import history
 
     shown = history.diff(space, target)
     heading = output.bold(f"{shown.id[:8]} {clock.to_minute(shown.created_at)} {shown.action}: {shown.summary}")
@@ -206,7 +206,7 @@ def undo_command(space: Workspace, target: str | None, force: bool, as_json: boo
     Example:
       akw memory undo 2_knowledges/patterns/deploy.md
     """
-    from akw.curation import history
+    from akw.pages import history
 
     undone = history.undo(space, target, force=force)
     output.emit(undone, as_json, [f"Undid: {undone.summary}", *(f"  {path}" for path in undone.pages)])

@@ -17,8 +17,8 @@ from akw.cli.options import (
     pass_space,
     plan_argument,
 )
-from akw.work import planning, plans
-from akw.work.plans import Plan
+from akw.work import plan_page, plans
+from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
 _TEXTS = ("description", "spec", "document")
@@ -52,13 +52,13 @@ def create_command(
     Example:
       akw plan create --title "Move the queue to Redis" --name queue --spec-file spec.md
     """
-    given = planning.Changes(name, title, *(long_text(texts, key) for key in _TEXTS))
-    made = planning.create(space, given, created_by=created_by)
+    given = plans.Changes(name, title, *(long_text(texts, key) for key in _TEXTS))
+    made = plans.create(space, given, created_by=created_by)
     output.emit(made.row(), as_json, f"Created the plan {made.name}: {made.path}")
 
 
 @command.command("list")
-@click.option("--status", type=click.Choice(list(plans.NEXT)), help="By default, all but archived.")
+@click.option("--status", type=click.Choice(list(plan_page.NEXT)), help="By default, all but archived.")
 @click.option("--all-projects", is_flag=True, help="Not only this project's.")
 @json_option
 @pass_space
@@ -69,8 +69,10 @@ def list_plans(space: Workspace, status: str | None, all_projects: bool, as_json
     Example:
       akw plan list --status active
     """
-    every = plans.every(space, everywhere=all_projects)
-    _list([each for each in every if each.status == status or not (status or each.status == plans.ARCHIVED)], as_json)
+    every = plan_page.every(space, everywhere=all_projects)
+    _list(
+        [each for each in every if each.status == status or not (status or each.status == plan_page.ARCHIVED)], as_json
+    )
 
 
 @command.command()
@@ -84,7 +86,7 @@ def get_command(space: Workspace, name: str | None, named: str | None, as_json: 
     Example:
       akw plan get queue
     """
-    found = plans.find(space, name or named)
+    found = plan_page.find(space, name or named)
     texts = {key.capitalize(): clean(getattr(found, key)).strip() for key in _TEXTS}
     output.emit(found.row(), as_json, [*_heading(found), *(f"\n{output.bold(k)}\n{v}" for k, v in texts.items() if v)])
 
@@ -94,7 +96,7 @@ def get_command(space: Workspace, name: str | None, named: str | None, as_json: 
 @click.option("--name", "new_name")
 @click.option("--title")
 @_text_options
-@click.option("--status", help=f"One of {', '.join(plans.NEXT)}.")
+@click.option("--status", help=f"One of {', '.join(plan_page.NEXT)}.")
 @json_option
 @pass_space
 def update_command(space: Workspace, /, name: str | None, named: str | None, as_json: bool, **given: Any) -> None:
@@ -105,8 +107,8 @@ def update_command(space: Workspace, /, name: str | None, named: str | None, as_
       akw plan update queue --spec-file spec.md --status needs_spec_approval
     """
     texts = {key: long_text(given, key) for key in _TEXTS}
-    changes = planning.Changes(given["new_name"], given["title"], status=given["status"], **texts)
-    _changed(planning.update(space, name or named, changes), as_json)
+    changes = plans.Changes(given["new_name"], given["title"], status=given["status"], **texts)
+    _changed(plans.update(space, name or named, changes), as_json)
 
 
 @command.command()
@@ -121,7 +123,7 @@ def approve_command(space: Workspace, name: str | None, named: str | None, as_js
     Example:
       akw plan approve queue
     """
-    _changed(planning.approve(space, name or named), as_json)
+    _changed(plans.approve(space, name or named), as_json)
 
 
 @command.command()
@@ -136,12 +138,12 @@ def summary_command(space: Workspace, name: str | None, named: str | None, as_js
       akw plan summary queue
     """
     from akw.cli.commands.task import task_lines
-    from akw.work import tasks
+    from akw.work import task_page
 
-    found = plans.find(space, name or named)
-    summed: Any = planning.summary(found)
+    found = plan_page.find(space, name or named)
+    summed: Any = plans.summary(found)
     done = "{completed} of {total} done ({percentage}%)".format(**summed["progress"])
-    output.emit(summed, as_json, [*_heading(found), done, *task_lines(tasks.of_plan(found))])
+    output.emit(summed, as_json, [*_heading(found), done, *task_lines(task_page.of_plan(found))])
 
 
 @command.command()
@@ -162,11 +164,11 @@ def archive_command(
     if older_than and (name or named):
         raise click.UsageError("Give a plan or --older-than, not both.")
     if older_than:
-        _list(planning.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
+        _list(plans.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
     elif dry_run:
-        _list([plans.find(space, name or named)], as_json, dry_run)
+        _list([plan_page.find(space, name or named)], as_json, dry_run)
     else:
-        _changed(planning.update(space, name or named, planning.Changes(status=plans.ARCHIVED)), as_json)
+        _changed(plans.update(space, name or named, plans.Changes(status=plan_page.ARCHIVED)), as_json)
 
 
 @command.command("archive-stale")
@@ -181,7 +183,7 @@ def archive_stale(space: Workspace, older_than: str, dry_run: bool, as_json: boo
     Example:
       akw plan archive-stale --older-than 4w --dry-run
     """
-    _list(planning.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
+    _list(plans.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
 
 
 @command.command("import")

@@ -3,10 +3,11 @@
 import click
 
 from akw.base.text import count
-from akw.capture import privacy, registry
+from akw.capture import privacy
 from akw.cli import output
 from akw.cli.options import Verbs, comma_list, curator_option, json_option, pass_space
 from akw.journal import projects
+from akw.projects import registry
 from akw.workspace import Workspace
 
 

@@ -29,10 +29,10 @@ def command(space: Workspace, /, path: str, into: str, as_json: bool, **options:
     Example:
       akw promote 1_drafts/2_knowledges/drain-the-queue-3fa9.md --to 2_knowledges/patterns/
     """
-    from akw.curation import promoting
+    from akw.review import promote
 
     if into and (any(options[name] for name in ("to", "project", "is_global", "supersedes"))):
         raise click.UsageError("--into goes with none of --to, --project, --global and --supersedes.")
-    done = promoting.merge(space, path, into) if into else promoting.promote(space, path, **options)
+    done = promote.merge(space, path, into) if into else promote.promote(space, path, **options)
     lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
     output.emit(done, as_json, lines + ([f"It supersedes {done.superseded}."] if done.superseded else []))

@@ -7,14 +7,14 @@ import click
 from akw.base.text import count, shorten
 from akw.cli import output
 from akw.cli.options import global_option, json_option, pass_space, text_or_stdin
-from akw.curation import proposals, proposing
+from akw.review import proposal_page, propose
 from akw.workspace import Workspace
 
 
 @click.command("propose")
 @click.argument("claim")
 @click.option("--title", default="", help="By default, the claim's first sentence.")
-@click.option("--kind", type=click.Choice(proposals.KINDS), default="fact", show_default=True)
+@click.option("--kind", type=click.Choice(proposal_page.KINDS), default="fact", show_default=True)
 @click.option("--quote", default="", help="The exact words that support it. akw looks up who said them.")
 @click.option("--file", "files", multiple=True, metavar="PATH", help="A file that it depends on. It may be repeated.")
 @click.option("--supersedes", default="", metavar="PAGE", help="The curated page that it replaces.")
@@ -30,13 +30,13 @@ def command(space: Workspace, /, claim: str, as_json: bool, **options: Any) -> N
     Example:
       akw propose "Drain the queue before a deploy" --kind preference --quote "always drain the queue first"
     """
-    done = proposing.propose(space, proposing.Request(text_or_stdin(claim), **options))
+    done = propose.propose_claim(space, propose.Request(text_or_stdin(claim), **options))
     facts = f"evidence: {done.evidence}, seen in {count(done.seen, 'session')}"
     said = {
-        proposing.CREATED: f"Proposed: {done.path} ({facts})",
-        proposing.JOINED: f"Already proposed: {done.path} ({facts})",
-        proposing.CURATED: f"Already curated: {done.path}",
-        proposing.REJECTED: f"Rejected before: {done.path}\nReason: {done.reason or 'none given'}",
+        propose.CREATED: f"Proposed: {done.path} ({facts})",
+        propose.JOINED: f"Already proposed: {done.path} ({facts})",
+        propose.CURATED: f"Already curated: {done.path}",
+        propose.REJECTED: f"Rejected before: {done.path}\nReason: {done.reason or 'none given'}",
     }
     lines = [said[done.outcome], *(["Similar, but not the same:"] if done.similar else [])]
     lines += [

@@ -19,11 +19,11 @@ def command(space: Workspace, prompt: tuple[str, ...], session: tuple[str, str] 
     Example:
       akw recall "the workers crash again after each deploy"
     """
-    from akw.briefing import recalling
+    from akw.briefing import recall
 
     if session:
         space.act_as(*session)
-        output.say(recalling.recall(space, prompt[0], in_session=True).text)
-    elif is_ready(space, as_json, recalling.Recalled()):
-        recalled = recalling.recall(space, text_or_stdin(" ".join(prompt)))
+        output.say(recall.recall(space, prompt[0], in_session=True).text)
+    elif is_ready(space, as_json, recall.Recalled()):
+        recalled = recall.recall(space, text_or_stdin(" ".join(prompt)))
         output.emit(recalled, as_json, recalled.text or "Nothing matches strongly enough.")

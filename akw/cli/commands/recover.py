@@ -24,15 +24,15 @@ def command(space: Workspace, idle_minutes: int | None, dry_run: bool, as_json: 
     Example:
       akw recover --dry-run
     """
-    from akw.capture import recovery
-    from akw.work import tasking
+    from akw.capture import recover
+    from akw.work import tasks
 
-    if not is_ready(space, as_json, recovery.Recovered([], [], dry_run)):
+    if not is_ready(space, as_json, recover.Recovered([], [], dry_run)):
         return
-    done = recovery.recover(space, idle_minutes=idle_minutes, dry_run=dry_run)
+    done = recover.recover(space, idle_minutes=idle_minutes, dry_run=dry_run)
     wrote, closed = ("[dry-run] would write", "[dry-run] would close") if dry_run else ("Wrote", "Closed")
     lines = [f"{wrote} stub: {path}" for path in done.drafts] + ([""] if done.drafts else [])
-    released = tasking.release_dead(space, dry_run=dry_run)
+    released = tasks.release_dead(space, dry_run=dry_run)
     lines += [
         f"{'[dry-run] would release' if dry_run else 'Released'} task {each.short_id}: {each.title}"
         for each in released

@@ -4,7 +4,7 @@ import click
 
 from akw.cli import output
 from akw.cli.options import is_ready, json_option, pass_space
-from akw.curation import archive
+from akw.pages import archive
 from akw.workspace import Workspace
 
 
@@ -21,11 +21,11 @@ def command(space: Workspace, force: bool, as_json: bool) -> None:
     Example:
       akw reindex --force
     """
-    from akw.search import opening
+    from akw.search import refresh
 
     if not is_ready(space, as_json, {"pages": 0, "skipped": {}, "reconciled": 0}):
         return
     reconciled = archive.reconcile(space)
-    done = opening.reindex(space, force=force, progress=output.indexing_progress)
+    done = refresh.reindex(space, force=force, progress=output.indexing_progress)
     lines = [f"Search index: {done.pages} pages.", f"draft_state: 0 rebuilt, {reconciled} reconciled."]
     output.emit(vars(done) | {"reconciled": reconciled}, as_json, lines)

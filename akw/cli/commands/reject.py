@@ -20,7 +20,7 @@ def command(space: Workspace, path: str, reason: str, as_json: bool) -> None:
     Example:
       akw reject 1_drafts/2_knowledges/never-use-chrome-77c1.md --reason "I never said that"
     """
-    from akw.curation import promoting
+    from akw.review import promote
 
-    done = promoting.reject(space, path, reason)
+    done = promote.reject(space, path, reason)
     output.emit(done, as_json, f"Rejected: {done.source} → {done.path}")

@@ -21,8 +21,8 @@ def command(space: Workspace, file: str, force: bool, as_json: bool) -> None:
     Example:
       akw restore ~/akw-2026-05-04.zip
     """
-    from akw.sync import backups
+    from akw import backup
 
-    done = backups.restore(space, file, force=force)
+    done = backup.restore(space, file, force=force)
     lines = [f"Restored {count(done.files, 'file')} and {count(done.turns, 'turn')}."]
     output.emit(done, as_json, lines + ([f"What was there is in {done.set_aside}"] if done.set_aside else []))

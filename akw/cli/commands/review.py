@@ -8,7 +8,7 @@ import click
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import curator_option, is_ready, json_option, pass_space
-from akw.curation import proposals
+from akw.review import proposal_page
 from akw.workspace import Workspace
 
 
@@ -28,30 +28,30 @@ def command(space: Workspace, applying: bool, limit: int | None, as_json: bool) 
       akw review
       akw review --apply
     """
-    from akw.curation import decisions, inbox
+    from akw.review import inbox, obsidian
 
     if not is_ready(space, as_json, []):
         return
-    if space.actor.is_curator and (untold := decisions.untold(space)):
+    if space.actor.is_curator and (untold := obsidian.untold(space)):
         space.remarks += untold
-        decisions.mark_told(space)
+        obsidian.mark_told(space)
     if applying:
-        applied = decisions.apply(space)
+        applied = obsidian.apply(space)
         output.emit(applied, as_json, [each.sentence for each in applied] or "No decision is waiting to be applied.")
         if any(each.error for each in applied):
             raise click.exceptions.Exit(1)
         return
     waiting = inbox.items(space)
     if not as_json and waiting and output.is_terminal() and sys.stdin.isatty() and space.actor.is_curator:
-        from akw.cli import reviewing
+        from akw.cli import review_screen
 
-        reviewing.run(space, waiting)
+        review_screen.run(space, waiting)
         return
     shown = waiting[: limit or None] if as_json or limit is not None else waiting[: inbox.SHOWN]
 
     def lines() -> Iterator[str]:
         for item in shown:
-            is_decided = item.status in (proposals.ACCEPTED, proposals.REJECTED)
+            is_decided = item.status in (proposal_page.ACCEPTED, proposal_page.REJECTED)
             yield f"  [{item.kind}] {output.bold(item.title)}" + (
                 f" ({item.status}; run `akw review --apply`)" if is_decided else ""
             )

@@ -8,13 +8,14 @@ from typing import Any
 
 import click
 
+from akw import skills
 from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import curator_option, json_option, pass_space
-from akw.curation import library
-from akw.runbook import bundling, checking, mermaid, running, runs, wording
+from akw.runbook import check, mermaid, run_state, translations
+from akw.runbook.compile import compile_into_vault, compile_to
 from akw.runbook.model import Fault
-from akw.runbook.running import Next
+from akw.runbook.run import Next, abandon_run, mark, start, status, upcoming
 from akw.workspace import Workspace
 
 _file_argument = click.argument("file", type=click.Path())
@@ -46,7 +47,7 @@ def check_command(space: Workspace, file: str, as_json: bool) -> None:
     Example:
       akw runbook check runbook.yaml
     """
-    book, _ = checking.check(_located(space, file))
+    book, _ = check.check(_located(space, file))
     warnings = [each for each in book.faults if each not in book.errors]
     total = f"{count(len(book.errors), 'error')}, {count(len(warnings), 'warning')}."
     result = {"name": book.name, "valid": not book.errors, "errors": book.errors, "warnings": warnings}
@@ -61,7 +62,7 @@ def check_command(space: Workspace, file: str, as_json: bool) -> None:
     "-o", "--output", "--out", "folder", type=click.Path(file_okay=False), help="Write DIR/<name>/, not the vault."
 )
 @click.option("--domain", default="general", show_default=True, help="Its folder among the vault's skills.")
-@click.option("--lang", type=click.Choice(wording.LANGUAGES), default="en", show_default=True)
+@click.option("--lang", type=click.Choice(translations.LANGUAGES), default="en", show_default=True)
 @click.option("--force", is_flag=True, help="Overwrite files that were edited by hand.")
 @curator_option
 @json_option
@@ -76,9 +77,9 @@ def compile_runbook(
       akw runbook compile runbook.yaml --domain ops
     """
     if folder:
-        done = bundling.compile_to(space, _located(space, file), folder, language=lang, force=force)
+        done = compile_to(space, _located(space, file), folder, language=lang, force=force)
     else:
-        done = bundling.compile_into_vault(space, _located(space, file), domain=domain, language=lang, force=force)
+        done = compile_into_vault(space, _located(space, file), domain=domain, language=lang, force=force)
     space.remarks += [click.unstyle(_fault(each)) for each in done.warnings]
     output.emit(done, as_json, f"Compiled {done.name}: {done.path} ({count(len(done.files), 'file')})")
 
@@ -94,7 +95,7 @@ def graph_command(space: Workspace, file: str, fenced: bool) -> None:
     Example:
       akw runbook graph runbook.yaml --fenced
     """
-    chart = mermaid.flowchart(checking.sound(_located(space, file))[0])
+    chart = mermaid.flowchart(check.sound(_located(space, file))[0])
     output.say(f"```mermaid\n{chart}\n```" if fenced else chart)
 
 
@@ -119,7 +120,7 @@ def start_command(
     if not all("=" in each for each in parameters):
         raise click.UsageError("Write each parameter as NAME=VALUE.")
     given = dict(each.split("=", 1) for each in parameters)
-    _show(running.start(space, _located(space, file), given, folder=folder or "", restart=restart), as_json)
+    _show(start(space, _located(space, file), given, folder=folder or "", restart=restart), as_json)
 
 
 @command.command("next")
@@ -133,7 +134,7 @@ def next_steps(space: Workspace, run: str | None, as_json: bool) -> None:
     Example:
       akw runbook next
     """
-    _show(running.upcoming(space, run), as_json)
+    _show(upcoming(space, run), as_json)
 
 
 @command.command()
@@ -148,7 +149,7 @@ def done_command(space: Workspace, /, step: str, run: str | None, as_json: bool,
     Example:
       akw runbook done scan
     """
-    _show(running.mark(space, run, step, runs.DONE, **more), as_json)
+    _show(mark(space, run, step, run_state.DONE, **more), as_json)
 
 
 @command.command()
@@ -163,7 +164,7 @@ def skip_command(space: Workspace, /, step: str, run: str | None, as_json: bool,
     Example:
       akw runbook skip unhealthy --note "All hosts are up"
     """
-    _show(running.mark(space, run, step, runs.SKIPPED, **more), as_json)
+    _show(mark(space, run, step, run_state.SKIPPED, **more), as_json)
 
 
 @command.command()
@@ -182,7 +183,7 @@ def fail_command(
     """
     if bool(step) == abandon:
         raise click.UsageError("Give a step, or --abandon.")
-    _show(running.mark(space, run, step, runs.FAILED, **more) if step else running.abandon(space, run), as_json)
+    _show(mark(space, run, step, run_state.FAILED, **more) if step else abandon_run(space, run), as_json)
 
 
 @command.command()
@@ -196,11 +197,11 @@ def status_command(space: Workspace, run: str | None, as_json: bool) -> None:
     Example:
       akw runbook status
     """
-    found: Any = running.status(space, run)
+    found: Any = status(space, run)
 
     def row(step: dict[str, Any]) -> tuple[str, ...]:
         facts = [count(len(step[key]), key[:-1]) for key in ("items", "rounds") if step[key]]
-        state = "ready" if step["ready"] and step["status"] == runs.PENDING else step["status"]
+        state = "ready" if step["ready"] and step["status"] == run_state.PENDING else step["status"]
         return step["id"], state, ", ".join(filter(None, [*facts, step["outcome"], step["note"]]))
 
     heading = "Run {id} of {runbook} is {status}: {finished_steps} of {total} steps finished.".format(**found)
@@ -210,7 +211,7 @@ def status_command(space: Workspace, run: str | None, as_json: bool) -> None:
 def _located(space: Workspace, file: str) -> str:
     if os.path.exists(file) or file.endswith((".yaml", ".yml")):
         return file
-    return os.path.join(space.locations.vault, library.find(space, library.SKILL, file).source)
+    return os.path.join(space.locations.vault, skills.find(space, skills.SKILL, file).source)
 
 
 def _fault(fault: Fault) -> str:

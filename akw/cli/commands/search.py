@@ -10,9 +10,9 @@ from akw.base.errors import Unavailable
 from akw.base.text import clean, closest
 from akw.cli import hits, output
 from akw.cli.options import DAY, LAST_DAY, is_ready, json_option, pass_space, tier_option
+from akw.index.filter import Narrowing
 from akw.search import service
-from akw.search.finding import Hit
-from akw.search.narrowing import Narrowing
+from akw.search.search import Hit
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -112,9 +112,9 @@ def _answer_each_line(find: Callable[[str], list[Hit]]) -> None:
 
 
 def _open(space: Workspace, hit: Hit) -> None:
-    from akw.vault import names
+    from akw.vault import filenames
 
-    address = names.obsidian_address(space.locations.vault, hit.path, f"^turn-{hit.turn}" if hit.turn else "")
+    address = filenames.obsidian_address(space.locations.vault, hit.path, f"^turn-{hit.turn}" if hit.turn else "")
     output.remark(f"Opening {address}")
     if not output.launch(address):
         raise Unavailable(

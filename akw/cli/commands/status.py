@@ -5,7 +5,7 @@ import click
 from akw.base import clock
 from akw.cli import output
 from akw.cli.options import NOT_INITIALISED, json_option, pass_space
-from akw.install import status
+from akw.doctor import status
 from akw.workspace import Workspace
 
 

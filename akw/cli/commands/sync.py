@@ -25,9 +25,9 @@ def command(space: Workspace, remote: str | None, sessions: bool | None, dry_run
       akw sync --remote git@example.org:team/memory.git --dry-run
       akw sync
     """
-    from akw.sync import exchange
+    from akw.sync import run
 
-    done = exchange.sync(space, remote, sessions, dry_run=dry_run, announce=output.remark)
+    done = run.sync(space, remote, sessions, dry_run=dry_run, announce=output.remark)
     lines = (
         [f"  {'←' if path in done.pulled else '→'} {path}" for path in dict.fromkeys(done.pulled + done.pushed)]
         if dry_run

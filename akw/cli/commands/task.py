@@ -18,8 +18,8 @@ from akw.cli.options import (
     pass_space,
     plan_option,
 )
-from akw.work import plans, tasking, tasks
-from akw.work.tasks import Task
+from akw.work import plan_page, task_page, tasks
+from akw.work.task_page import Task
 from akw.workspace import Workspace
 
 _priority_option = click.option("--priority", type=click.IntRange(-(10**9), 10**9), help="A lower number comes first.")
@@ -36,7 +36,7 @@ def _id_argument(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def in_plan(plan: str | None, **options: Any) -> None:
         if plan:
-            pass_space(tasks.require_in_plan)(options["task_id"], plan)
+            pass_space(task_page.require_in_plan)(options["task_id"], plan)
         command(**options)
 
     return in_plan
@@ -62,13 +62,13 @@ def create_command(space: Workspace, /, plan: str | None, as_json: bool, **given
     Example:
       akw task create --title "Switch the workers over" --depends-on 3fa9c1d2
     """
-    made = tasking.create(space, plan, _changes(given))
+    made = tasks.create(space, plan, _changes(given))
     output.emit(made.row(), as_json, f"Created {made.short_id}: {made.title}")
 
 
 @command.command("list")
 @click.option("--plan", help="By default, every plan of this project that is not archived.")
-@click.option("--status", type=click.Choice(list(tasks.NEXT)))
+@click.option("--status", type=click.Choice(list(task_page.NEXT)))
 @click.option("--ready", is_flag=True, help="Only those that can be claimed now.")
 @json_option
 @pass_space
@@ -79,7 +79,7 @@ def list_tasks(space: Workspace, plan: str | None, status: str | None, ready: bo
     Example:
       akw task list --status blocked
     """
-    found = tasks.of_project(space, plan, only_ready=ready)
+    found = task_page.of_project(space, plan, only_ready=ready)
     _list([each for each in found if status in (None, each.status)], as_json)
 
 
@@ -94,10 +94,10 @@ def next_tasks(space: Workspace, plan: str | None, as_json: bool) -> None:
     Example:
       akw task next
     """
-    found = plans.find(space, plan)
-    if found.status != plans.ACTIVE:
+    found = plan_page.find(space, plan)
+    if found.status != plan_page.ACTIVE:
         space.remarks.append(f"The plan {found.name} is {found.status}, so nothing is ready.")
-    _list(tasks.ready(found, tasks.of_plan(found)), as_json)
+    _list(task_page.ready(found, task_page.of_plan(found)), as_json)
 
 
 @command.command()
@@ -111,14 +111,14 @@ def get_command(space: Workspace, task_id: str, as_json: bool) -> None:
     Example:
       akw task get 3fa9c1d2
     """
-    from akw.curation import conflicts
+    from akw.review import inbox_conflicts
 
-    plan, found = tasks.find(space, task_id)
-    conflicts.note_if_disputed(space, found.path)
+    plan, found = task_page.find(space, task_id)
+    inbox_conflicts.note_if_disputed(space, found.path)
     facts = {"Plan": plan.name, "Status": found.status, "Priority": str(found.priority), "Assignee": found.assignee}
     facts |= {
         "Worktree": found.worktree_dir,
-        "Depends on": ", ".join(map(tasks.short, found.depends_on)),
+        "Depends on": ", ".join(map(task_page.short, found.depends_on)),
         "Page": found.path,
     }
     lines = [
@@ -130,7 +130,7 @@ def get_command(space: Workspace, task_id: str, as_json: bool) -> None:
 
 @command.command()
 @_id_argument
-@click.option("--status", help=f"One of {', '.join(tasks.NEXT)}. in_progress is a claim.")
+@click.option("--status", help=f"One of {', '.join(task_page.NEXT)}. in_progress is a claim.")
 @long_text_option("notes", "Added after the earlier notes")
 @click.option("--assignee")
 @click.option("--session", "session_id")
@@ -149,8 +149,8 @@ def update_command(space: Workspace, /, task_id: str, as_json: bool, **given: An
     Example:
       akw task update 3fa9c1d2 --status completed --notes "Done in pool.py; the tests pass."
     """
-    updated = tasking.update(space, task_id, _changes(given))
-    waits = f" It depends on {', '.join(map(tasks.short, updated.depends_on))}." if updated.depends_on else ""
+    updated = tasks.update(space, task_id, _changes(given))
+    waits = f" It depends on {', '.join(map(task_page.short, updated.depends_on))}." if updated.depends_on else ""
     output.emit(updated.row(), as_json, f"Updated {updated.short_id}. It is {updated.status}.{waits}")
 
 
@@ -166,7 +166,7 @@ def done_command(space: Workspace, task_id: str, notes: str | None, as_json: boo
     Example:
       akw task done 3fa9c1d2 --notes "Done in pool.py; the tests pass."
     """
-    _changed(tasking.update(space, task_id, tasking.Changes(status=tasks.COMPLETED, notes=notes)), as_json)
+    _changed(tasks.update(space, task_id, tasks.Changes(status=task_page.COMPLETED, notes=notes)), as_json)
 
 
 @command.command()
@@ -181,7 +181,7 @@ def claim_command(space: Workspace, task_id: str, assignee: str | None, as_json:
     Example:
       akw task claim 3fa9c1d2 --assignee worker-1
     """
-    claimed = tasking.claim(space, task_id, assignee)
+    claimed = tasks.claim(space, task_id, assignee)
     output.emit(claimed.row(), as_json, f"Claimed {claimed.short_id}: {claimed.title}")
 
 
@@ -198,7 +198,7 @@ def release_command(space: Workspace, task_id: str, notes: str | None, as_json: 
     Example:
       akw task release 3fa9c1d2
     """
-    _changed(tasking.release(space, task_id, notes), as_json)
+    _changed(tasks.release(space, task_id, notes), as_json)
 
 
 def task_lines(found: list[Task]) -> list[str]:
@@ -207,12 +207,12 @@ def task_lines(found: list[Task]) -> list[str]:
     )
 
 
-def _changes(given: dict[str, Any]) -> tasking.Changes:
+def _changes(given: dict[str, Any]) -> tasks.Changes:
     texts: dict[str, Any] = {key: long_text(given, key) for key in ("description", "notes") if key in given}
     needed = comma_list(",".join(given["depends_on"])) if given["depends_on"] else None
     plain = {key: value for key, value in given.items() if not key.endswith("_file")}
     values: dict[str, Any] = {**plain, **texts, "depends_on": needed}
-    return tasking.Changes(**values)
+    return tasks.Changes(**values)
 
 
 def _changed(found: Task, as_json: bool) -> None:

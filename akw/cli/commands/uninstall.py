@@ -4,7 +4,7 @@ import click
 
 from akw.cli.commands.install import report_outcomes
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
-from akw.install import connecting, linking
+from akw.install import connect, skill_links
 from akw.workspace import Workspace
 
 
@@ -20,9 +20,9 @@ def command(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bo
     Example:
       akw uninstall
     """
-    outcomes = connecting.uninstall(space.locations, list(names) or connecting.present_hosts(), dry_run=dry_run)
-    linking.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
+    outcomes = connect.uninstall(space.locations, list(names) or connect.present_hosts(), dry_run=dry_run)
+    skill_links.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
     space.remarks.append(f"Your data stays in {space.locations.data}.")
-    for kind in linking.kinds_still_linked(space) if not dry_run else ():
+    for kind in skill_links.kinds_still_linked(space) if not dry_run else ():
         space.remarks.append(f"What you linked with `akw {kind} link` stays until you run `akw {kind} unlink`.")
     report_outcomes(outcomes, as_json, dry_run, "not connected", "No agent host was found.")

@@ -9,7 +9,7 @@ import click
 from akw.base.errors import Conflict, Unavailable
 from akw.base.locks import locked
 from akw.cli.options import pass_space
-from akw.cli.watching import Watcher
+from akw.watch.loop import Watcher
 from akw.workspace import Workspace
 
 

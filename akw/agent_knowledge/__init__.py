@@ -1,0 +1,1 @@
+"""Bringing over the data of agent-knowledge, the tool that akw replaces."""

@@ -1,0 +1,47 @@
+"""The pages that `akw group start --json` hands to a harness."""
+
+import time
+from dataclasses import dataclass
+
+from akw import skills
+from akw.base.budget import Budget, clip, size
+from akw.briefing import contents
+from akw.index.entry import is_promoted_session
+from akw.index.filter import Narrowing
+from akw.journal import projects
+from akw.markdown.page import Unreadable
+from akw.search import service
+from akw.workspace import Workspace
+
+MAX_PAGES = 8
+MAX_BYTES = 9_000
+_MAX_PAGE_BYTES = 3_000
+
+
+@dataclass(frozen=True)
+class Recommended:
+    path: str
+    content: str
+
+
+def recommended(space: Workspace, project_id: str | None) -> list[Recommended]:
+    """The project's guidance, then the skills that match its tags, then the knowledge that mentions it."""
+    if (project := projects.named(space.reader, project_id or "")) is None:
+        return []
+    scope = space.project_named(project.id)
+    material = contents.gather(space, scope, unsaved={}, deadline=time.monotonic() + 2)
+    paths = [entry.path for entry in material.guidance][: MAX_PAGES - 2]
+    paths += [hit.path for hit in skills.matching(space, skills.SKILL, " ".join(project.tags), limit=3)]
+    mentions = service.search(
+        space, " ".join([project.name, *project.tags]), Narrowing(["knowledge"]), limit=5, keyword=True
+    )
+    paths += [hit.path for hit in mentions if not hit.project and not is_promoted_session(hit.path)]
+    budget, chosen = Budget(MAX_BYTES), []
+    for path in list(dict.fromkeys(paths))[:MAX_PAGES]:
+        try:
+            content = clip(material.read(path).text, _MAX_PAGE_BYTES)
+        except (FileNotFoundError, Unreadable):
+            continue
+        if budget.take(content + " " * size(path)):
+            chosen.append(Recommended(path, content))
+    return chosen

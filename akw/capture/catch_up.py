@@ -1,0 +1,57 @@
+"""Before anything is read: storing spooled events, and writing the drafts that are due.
+
+This is why a session that never ended is found with no command run by hand.
+"""
+
+import sqlite3
+
+from akw.base.errors import AkwError, Unavailable
+from akw.journal import database, sessions, spool
+from akw.workspace import Workspace
+
+_JOURNAL_WAIT_MS = 300
+
+
+def catch_up(space: Workspace, *, include_own: bool = False, deadline: float | None = None) -> dict[str, str]:
+    """Returns the drafts, by path, that could not be written because the data folder is read-only or busy."""
+    try:
+        if not spool.waiting(space.locations) and not _due(space, include_own):
+            return {}
+    except (sqlite3.DatabaseError, Unavailable) as error:
+        cause = error.message if isinstance(error, Unavailable) else f"The journal cannot be read ({error})."
+        space.remarks.append(f"{cause} The latest turns may be missing; run `akw doctor`.")
+        space.read_from(database.in_memory())
+        return {}
+    from akw.capture import drafts, recorder
+
+    try:
+        with database.impatient(space.journal, _JOURNAL_WAIT_MS) as db:
+            recorder.drain(db, space.locations, space.settings)
+            drafts.write(db, space.vault, _due(space, include_own), deadline=deadline)
+        return {}
+    except (sqlite3.OperationalError, OSError, AkwError):
+        if spool.waiting(space.locations):
+            space.read_from(database.in_memory(space.reader))
+            recorder.store_spooled(space.reader, space.locations, space.settings)
+        return drafts.preview(space.reader, space.vault, _due(space, include_own))
+
+
+def write_own(space: Workspace) -> list[str]:
+    """Write the drafts of the caller's session as it ends. If a store is busy, the next reader does it."""
+    from akw.capture import drafts
+
+    try:
+        db = space.journal
+        due = [segment.id for segment in sessions.of_group(db, space.actor.group_id or "") if not segment.is_drafted]
+        return drafts.write(db, space.vault, due)
+    except Unavailable:
+        return []
+    except sqlite3.OperationalError as error:
+        if not database.is_busy(error):
+            raise
+        return []
+
+
+def _due(space: Workspace, include_own: bool) -> list[int]:
+    own = None if include_own else space.own_segment()
+    return [segment_id for segment_id in sessions.undrafted(space.reader) if segment_id != own]

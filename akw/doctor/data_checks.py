@@ -1,0 +1,119 @@
+"""`akw doctor`: checking each thing that capture and search depend on, and mending the journal."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from akw.agent_knowledge import migrate
+from akw.base import clock
+from akw.base.errors import AkwError
+from akw.base.text import count, shorten
+from akw.capture.catch_up import catch_up
+from akw.doctor import host_checks
+from akw.doctor.check import OK, PROBLEM, WARNING, Check
+from akw.journal import database, hook_errors, salvage, sessions, spool
+from akw.search import refresh
+from akw.vault.scan import scan
+from akw.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Report:
+    ok: bool
+    checks: list[Check]
+
+
+def examine(space: Workspace) -> Report:
+    checks = [*_data_folder(space), *_journal(space), *host_checks.every(space), _failures(space), *_index(space)]
+    return Report(all(check.status != PROBLEM for check in checks), checks)
+
+
+def fix(space: Workspace) -> list[str]:
+    """Returns what it did. A journal that is only busy, read-only or from a newer akw is left alone."""
+    try:
+        is_damaged = bool(database.integrity_faults(space.reader))
+        sessions.totals(space.reader)
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        is_damaged = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+    space.close()
+    if not is_damaged:
+        return []
+    aside, turns = salvage.rebuild(space.locations)
+    catch_up(space)
+    hook_errors.clear(space.locations)
+    return [f"Set the damaged journal aside as {aside}, and saved {count(turns, 'turn')}. Your pages are untouched."]
+
+
+def _data_folder(space: Workspace) -> Iterator[Check]:
+    data = space.locations.data
+    if not os.path.isdir(space.locations.vault):
+        yield Check("data folder", PROBLEM, f"There is no vault in {data}.", "Run `akw init`.")
+    elif not os.access(data, os.W_OK):
+        remedy = "Inside an agent's sandbox this is expected. Elsewhere, check the folder's permissions."
+        yield Check("data folder", WARNING, f"{data} is read-only.", remedy)
+    elif os.name == "posix" and os.stat(data).st_mode & 0o077:
+        yield Check("data folder", WARNING, f"Other users can read {data}.", "Run `akw init` to make it private.")
+    else:
+        yield Check("data folder", OK, data)
+    if notice := migrate.redirect_notice(space.folder):
+        yield Check("pyproject.toml", WARNING, notice, "Set AKW_DATA_DIR to use that folder.")
+    try:
+        space.settings.check()
+    except AkwError as error:
+        yield Check("settings", PROBLEM, error.message, error.hint)
+
+
+def _journal(space: Workspace) -> Iterator[Check]:
+    remedy = "Run `akw doctor --fix` to set it aside and keep what can be read. Pages are not affected."
+    try:
+        faults = database.integrity_faults(space.reader)
+        totals = sessions.totals(space.reader)
+    except sqlite3.DatabaseError as error:
+        faults = [str(error)]
+    except AkwError as error:
+        faults, remedy = [error.message], error.hint
+    if faults:
+        space.read_from(database.in_memory())
+        yield Check("journal", PROBLEM, f"The journal cannot be used: {shorten('; '.join(faults), 200)}", remedy)
+    elif not os.path.exists(space.locations.journal):
+        yield Check("journal", OK, "not made yet")
+    else:
+        yield Check("journal", OK, f"intact, with {count(totals.turns, 'turn')} in {count(totals.groups, 'group')}")
+        last = f"{clock.to_minute(totals.last_capture)} UTC" if totals.last_capture else "nothing yet"
+        yield Check("last capture", OK, last)
+    if waiting := len(spool.waiting(space.locations)):
+        remedy = "The next hook or search stores them once the journal is free."
+        yield Check("spool", WARNING, f"{count(waiting, 'event')} could not be stored yet.", remedy)
+
+
+def _failures(space: Workspace) -> Check:
+    if not (recent := hook_errors.recent(space.locations)):
+        return Check("hook failures", OK, "none in the last 7 days")
+    causes = {failure.error: failure for failure in recent}
+    listed = [f"{clock.to_minute(failure.at)} UTC, {failure.host}: {failure.error}" for failure in causes.values()]
+    return Check(
+        "hook failures",
+        PROBLEM,
+        "\n".join([f"Capture failed {count(len(recent), 'time')} in the last 7 days.", *listed[-5:]]),
+        "Mend the cause, then run `akw doctor --dismiss` to clear this record.",
+    )
+
+
+def _index(space: Workspace) -> Iterator[Check]:
+    from akw.search import engine
+
+    found = scan(space.locations.vault)
+    index = refresh.kept_index(space)
+    try:
+        waiting = len(index.compare(found))
+        skipped = refresh.skipped(index, found.skipped)
+    except engine.Error:
+        yield Check("index", WARNING, "The index is damaged.", "The next search rebuilds it.")
+        return
+    state = f"; the next search adds {waiting:,}" if waiting else ", up to date"
+    yield Check("index", OK, count(index.totals.pages, "page") + state)
+    if skipped:
+        listed = "\n".join(f"{path}: {reason}" for path, reason in skipped.items())
+        yield Check("skipped files", WARNING, listed, "Repair or remove them. Search works without them.")

@@ -1,0 +1,1 @@
+"""All that removes content for good: `akw forget` and `akw maintain purge`."""

@@ -1,0 +1,80 @@
+"""What every reader yields, and how steps become turns."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from akw.hosts.event import COMPACTION, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, Entry
+
+# Kinds of step beside those of an entry.
+BOUNDARY = "boundary"
+"""A turn starts that no person prompted."""
+SLASH_COMMAND = "slash_command"
+"""A prompt only if the agent answers it: the host handles many itself."""
+CALL_FAILED = "call_failed"
+
+
+@dataclass
+class Session:
+    agent: str
+    id: str
+    folder: str = ""
+    branch: str = ""
+    title: str = ""
+    """It may be learnt after the last step."""
+
+
+@dataclass(slots=True)
+class Step:
+    session: Session
+    kind: str
+    text: str
+    at: str
+    turn_id: str = ""
+    """A new value starts a new turn."""
+    call_id: str = ""
+    row_id: str = ""
+    """Set where a fork or a resumed session may hold a copy of the row."""
+    row_key: int = 0
+
+
+@dataclass
+class Turn:
+    session: Session
+    id: str
+    at: str
+    last_at: str
+    entries: list[Entry] = field(default_factory=list)
+
+
+def turns(steps: Iterable[Step]) -> Iterator[Turn]:
+    """One at a time, so that any transcript takes little memory. A compaction summary is a turn of its own."""
+    current: Turn | None = None
+    for step in steps:
+        if step.kind == COMPACTION:
+            yield from _finished(
+                Turn(step.session, "", step.at, step.at, [(step.kind, step.text, "")] if step.text else [])
+            )
+            continue
+        if current is None or step.session is not current.session or step.turn_id not in ("", current.id):
+            yield from _finished(current)
+            current = Turn(step.session, step.turn_id, step.at, step.at)
+        if step.kind == CALL_FAILED:
+            current.entries = list(_with_failure(current.entries, step.call_id))
+        elif step.kind != BOUNDARY and step.text.strip():
+            current.entries.append((step.kind, step.text, step.call_id))
+            current.last_at = max(current.last_at, step.at)
+    yield from _finished(current)
+
+
+def _finished(turn: Turn | None) -> Iterator[Turn]:
+    if turn and any(kind not in (SLASH_COMMAND, INTERRUPT, ERROR) for kind, _, _ in turn.entries):
+        turn.entries = [(PROMPT if kind == SLASH_COMMAND else kind, text, call) for kind, text, call in turn.entries]
+        yield turn
+
+
+def _with_failure(entries: list[Entry], call_id: str) -> Iterator[Entry]:
+    for kind, text, call in entries:
+        if not call_id or call != call_id:
+            yield kind, text, call
+        elif kind != FILE:
+            yield FAILED_COMMAND, text, call

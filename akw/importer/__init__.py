@@ -1,0 +1,1 @@
+"""`akw import`: from the hosts' own history to turns and drafts."""

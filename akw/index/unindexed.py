@@ -1,0 +1,59 @@
+"""Every page's entry in a hurry: from the index where it is current, and from the files where it is not."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from akw.base import files
+from akw.base.locations import Locations
+from akw.index import entry, parts
+from akw.index.entry import Entry
+from akw.markdown.page import Unreadable, parse_page, read_page_bytes
+from akw.vault import tiers
+from akw.vault.scan import Scan
+
+_FEW = 300  # Reading this many pages is quicker than starting DuckDB.
+
+
+@dataclass
+class Catalog:
+    entries: list[Entry]
+    unread: int
+    """Pages that there was no time for."""
+
+
+def gather(
+    locations: Locations, found: Scan, condition: str, worth: Callable[[str, str], bool], deadline: float
+) -> Catalog:
+    """The entries that meet an SQL condition, and those of unindexed pages whose path and text are `worth` parsing."""
+    known: list[Entry] = []
+    missing = [path for path in found.stamps if tiers.tier_of(path)]
+    if len(missing) > _FEW and parts.listed(locations.index):
+        known, missing = _from_index(locations, found, condition) or (known, missing)
+    missing.sort(key=lambda path: (not path.startswith("1_"), path.rpartition("/")[2]), reverse=True)
+    for done, path in enumerate(missing):
+        if time.monotonic() > deadline:
+            return Catalog(known, len(missing) - done)
+        try:
+            text = files.decode(read_page_bytes(locations.vault, path)).text
+            if worth(path, text):
+                modified = os.stat(os.path.join(locations.vault, path)).st_mtime
+                known.append(entry.entry_of(parse_page(path, text), modified))
+        except (Unreadable, OSError):
+            continue
+    return Catalog(known, 0)
+
+
+def _from_index(locations: Locations, found: Scan, condition: str) -> tuple[list[Entry], list[str]] | None:
+    from akw.index.index import Index
+    from akw.search import engine
+
+    index = Index(locations)
+    try:
+        missing = index.compare(found)
+        return index.entries(f"problem = '' AND ({condition})"), missing
+    except engine.Error:
+        return None  # The next search rebuilds it.
+    finally:
+        index.close()

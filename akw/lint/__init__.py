@@ -1,0 +1,1 @@
+"""`akw lint`: faults in single pages and across the vault."""

@@ -1,0 +1,185 @@
+"""The one page parser. It takes files as people save them, and never changes them."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from akw.base import dates, files
+from akw.base.errors import Invalid
+from akw.base.text import clean, shorten
+from akw.markdown import frontmatter, syntax
+
+MAX_PAGE_BYTES = 16 * 1024 * 1024
+SUMMARY_CHARS = 200
+
+_DATE_KEYS = ("date", "segment_start_at", "started_at", "approved_at", "created", "created_at", "updated", "modified")
+_HEAD_CHARS = 20_000
+
+
+class Unreadable(Invalid):
+    """A file that cannot be taken as a page."""
+
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(f"{clean(path)} cannot be read as a page: {reason}.", hint="Repair or remove the file.")
+        self.reason = reason
+
+
+@dataclass
+class Page:
+    """A parsed page. Its text has LF line ends."""
+
+    path: str
+    text: str
+    properties: frontmatter.Properties
+    body_start: int
+    fault: str = ""
+    """What is wrong with the frontmatter, which was read as well as it could be."""
+
+    @property
+    def body(self) -> str:
+        return self.text[self.body_start :]
+
+    @property
+    def body_line(self) -> int:
+        """The number, from 1, of the body's first line."""
+        return self.text.count("\n", 0, self.body_start) + 1
+
+    @property
+    def stem(self) -> str:
+        folder, _, name = self.path.rpartition("/")
+        return folder.rpartition("/")[2] if name == "SKILL.md" and folder else name[:-3]
+
+    def get(self, *keys: str) -> str:
+        """The first of these properties that holds text, or ""."""
+        for key in keys:
+            value = self._lowered.get(key)
+            value = value[0] if isinstance(value, list) and len(value) == 1 else value
+            if isinstance(value, str) and value.strip() not in ("", "~", "null"):
+                return clean(value).strip()
+        return ""
+
+    def get_list(self, key: str) -> list[str]:
+        """A property as a list of text, whether it was written as a list or as one value."""
+        return [
+            clean(item).strip() for item in flatten(self._lowered.get(key)) if item.strip() not in ("", "~", "null")
+        ]
+
+    def is_true(self, key: str) -> bool:
+        return self.get(key).lower() in ("true", "yes", "on")
+
+    @cached_property
+    def title(self) -> str:
+        """The `title` property, else the first heading, else the file's name."""
+        if title := self.get("title"):
+            return shorten(title, 300)
+        for line in self._opening_prose():
+            if match := syntax.HEADING.match(line):
+                return shorten(clean(syntax.readable(re.sub(r"[ \t]#+$", "", match[2]))), 300)
+        return clean(self.stem)
+
+    @cached_property
+    def summary(self) -> str:
+        """The `summary` or `description` property, else the first line of prose."""
+        if summary := self.get("summary", "description"):
+            return shorten(summary, SUMMARY_CHARS)
+        for line in self._opening_prose():
+            if not syntax.HEADING.match(line) and any(map(str.isalnum, line)):
+                return shorten(clean(syntax.readable(line)), SUMMARY_CHARS)
+        return ""
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """From the properties and the body, in lower case and without `#`."""
+        written = self.get_list("tags") + self.get_list("tag")
+        if not written and self.body_start:  # To YAML, `tags: #a #b` is a comment.
+            written = re.findall(r"(?im)^tags?: +(#\w.*)|^ *- +(#\w\S*)$", self.text[: self.body_start])
+            written = ["".join(found) for found in written]
+        names = [name for item in written for name in re.split(r"[,\s]+", item)] + syntax.inline_tags(self.body)
+        return list(dict.fromkeys(filter(None, (name.lstrip("#").lower() for name in names))))
+
+    @property
+    def aliases(self) -> list[str]:
+        return self.get_list("aliases") + self.get_list("alias")
+
+    @property
+    def date(self) -> str | None:
+        """`YYYY-MM-DD`, from the properties or the file's name."""
+        for key in _DATE_KEYS:
+            if key in self._lowered and (day := dates.parse(self.get(key))):
+                return day
+        in_name = re.search(r"(?<![^\W_])(?:\d{4}-\d\d-\d\d|20\d{6})(?!\d)", self.stem)
+        return dates.parse(in_name[0]) if in_name else None
+
+    @cached_property
+    def _lowered(self) -> frontmatter.Properties:
+        return {str(key).lower(): value for key, value in self.properties.items()}
+
+    def _opening_prose(self) -> Iterator[str]:
+        lines = self.text[self.body_start : self.body_start + _HEAD_CHARS].split("\n")
+        return (line for line, is_code in syntax.lines_with_code(lines) if not is_code)
+
+
+def parse_page(path: str, text: str) -> Page:
+    """Raises `Unreadable` for binary content or frontmatter past the limits."""
+    if is_binary(text):
+        raise Unreadable(path, "it is binary")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if (block := frontmatter.locate(text)) is None:
+        return Page(path, text, {}, 0)
+    try:
+        properties, fault = frontmatter.read(text[block.start : block.end])
+    except Invalid as error:
+        raise Unreadable(path, f"its frontmatter is past a limit, as {error.message}") from None
+    return Page(path, text, properties, block.body, fault if block.closed else "the block is never closed")
+
+
+def is_binary(text: str) -> bool:
+    head = text[:8192]
+    return "\0" in head and sum(head.count(chr(code)) for code in (*range(9), *range(14, 27))) * 100 > len(head)
+
+
+def load_page(root: str, path: str) -> Page:
+    """Read a page by a path that is already checked. Raises `FileNotFoundError` or `Unreadable`."""
+    return parse_page(path, files.decode(read_page_bytes(root, path)).text)
+
+
+def load_pages(root: str, paths: Iterable[str]) -> Iterator[Page]:
+    """Passing over those that are gone or cannot be read."""
+    for path in paths:
+        try:
+            yield load_page(root, path)
+        except (Unreadable, FileNotFoundError):
+            continue
+
+
+def read_page_bytes(root: str, path: str) -> bytes:
+    """A page's bytes. A pipe or a device is never waited on."""
+    full = os.path.join(root, path)
+    try:
+        descriptor = os.open(full, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(full):
+            raise Unreadable(path, "it is a link to nothing") from None
+        raise FileNotFoundError(path) from None
+    except OSError as error:
+        raise Unreadable(path, (error.strerror or "it cannot be opened").lower()) from None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable(path, "it is a folder" if stat.S_ISDIR(status.st_mode) else "it is not a plain file")
+        if status.st_size > MAX_PAGE_BYTES:
+            raise Unreadable(path, f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MiB")
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    finally:
+        os.close(descriptor)
+
+
+def flatten(value: object) -> list[str]:
+    if isinstance(value, list):
+        return [text for item in value for text in flatten(item)]
+    return [value] if isinstance(value, str) else []

@@ -1,0 +1,1 @@
+"""Operations on pages: read, edit, list, move, archive, history and links."""

@@ -1,0 +1,1 @@
+"""Projects: the registry, and the pages by which other machines know them."""

@@ -1,0 +1,1 @@
+"""Taking secrets and private text out of text before it is stored."""

@@ -1,0 +1,50 @@
+"""Secrets that a session has shown, so that they also go where nothing around them gives them away.
+
+Only a mark is kept: the length, and 24 bits of a checksum. That is enough to know the value again, and too little to
+work out any but a weak one.
+"""
+
+import re
+from binascii import crc32
+from collections.abc import Iterable
+
+from akw.redaction.redact import find_secrets
+
+_LENGTHS = range(8, 129)
+_PREFIX = "s"  # A session's marks share a list with other fingerprints.
+_REDACTED = "[REDACTED:secret]"
+
+
+def marks_in(text: str) -> set[str]:
+    """A value that could be an ordinary word or name gets none, or every later "postgres" would go."""
+    values = [text[start:end].strip("\"'`.,;:)") for start, end, _ in find_secrets(text)]
+    values += [
+        re.sub("%([2-7][0-9A-Fa-f])", lambda code: chr(int(code[1], 16)), value) for value in values if "%" in value
+    ]
+    odd = (
+        value for value in values if len(value) in _LENGTHS and not re.fullmatch(r"[A-Za-z_./-]+|.*\s.*", value, re.S)
+    )
+    return {f"{_PREFIX}{len(value)}:{_checksum(value):x}" for value in odd}
+
+
+def without(text: str, marks: Iterable[str]) -> str:
+    known: dict[int, set[int]] = {}
+    for length, _, checksum in (mark[1:].partition(":") for mark in marks if mark.startswith(_PREFIX)):
+        known.setdefault(int(length), set()).add(int(checksum, 16))
+    if not known:
+        return text
+
+    def cleared(match: re.Match[str]) -> str:
+        """Only where a value could begin and end, which keeps this quick and chance matches rare."""
+        word = whole = match[0]
+        edges = {0, len(whole), *(at for mark in re.finditer(r"[\W_]", whole) for at in mark.span())}
+        for length, checksums in known.items():
+            for piece in (whole[at : at + length] for at in edges if at + length in edges):
+                word = word.replace(piece, _REDACTED) if _checksum(piece) in checksums else word
+        return word
+
+    return re.sub(rf"(?<!\S)\S{{{min(known)},500}}+(?!\S)", cleared, text)
+
+
+def _checksum(value: str) -> int:
+    return crc32(value.encode(errors="replace")) & 0xFFFFFF

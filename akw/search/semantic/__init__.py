@@ -1,0 +1,1 @@
+"""Ranking by meaning, with an optional embedding model."""
