@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from akw.api import Memory
     from akw.base.errors import AkwError
     from akw.briefing.text import Briefing
-    from akw.search.search import Hit
+    from akw.search.hit import Hit
 
 __version__ = "0.3.0"
 __all__ = ["AkwError", "Briefing", "Hit", "Memory", "open"]
 
-_HOMES = {"AkwError": "base.errors", "Briefing": "briefing.text", "Hit": "search.search", "Memory": "api"}
+_HOMES = {"AkwError": "base.errors", "Briefing": "briefing.text", "Hit": "search.hit", "Memory": "api"}
 
 
 def open(

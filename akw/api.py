@@ -14,8 +14,8 @@ from akw.install import init
 from akw.journal.edits import Edit
 from akw.pages import archive, edit, history
 from akw.pages.list import Listed, list_pages
-from akw.search import service
-from akw.search.search import Hit
+from akw.search.hit import Hit
+from akw.search.search import DEFAULT_LIMIT, search_pages
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -52,9 +52,9 @@ class Memory:
         init.initialise(self._space)
 
     def search(
-        self, query: str, *, tier: str | None = None, project: str = "", limit: int = service.DEFAULT_LIMIT
+        self, query: str, *, tier: str | None = None, project: str = "", limit: int = DEFAULT_LIMIT
     ) -> list[Hit]:
-        return service.search(self._space, query, Narrowing(tiers.searched(tier), project=project), limit=limit)
+        return search_pages(self._space, query, Narrowing(tiers.searched(tier), project=project), limit=limit)
 
     def context(self) -> Briefing:
         return brief(self._space)

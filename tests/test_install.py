@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from support import AKW, REPOSITORY
 
-from akw.base import shipped
+from akw.base import installation
 
 THEIRS = {
     "model": "opus ✓",
@@ -124,7 +124,7 @@ def test_an_upgrade_refreshes_only_the_starter_files_that_nobody_edited(home, ak
     newer = shutil.copytree(REPOSITORY / "memory_template", home.root / "newer")
     for path in (edited, untouched, deleted):
         (newer / path).write_text("newer")
-    monkeypatch.setattr(shipped, "folder", lambda name: newer)
+    monkeypatch.setattr(installation, "shipped_folder", lambda name: newer)
 
     done = home.json("init")
 

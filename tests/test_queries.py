@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import git
 
-from akw.search import periods, query
+from akw.base import dates
+from akw.search import query
 
 # A query, the text that it must find first, and a text that is nearly it.
 CASES = [
@@ -141,8 +142,8 @@ def test_a_date_is_a_hint(home, birds):
     ],
 )
 def test_periods(text, first, last):
-    assert periods.named_in(text, date(2026, 12, 25)) == [(date.fromisoformat(first), date.fromisoformat(last))]
-    assert periods.named_in("it may march on 31 February 2026", date(2026, 12, 25)) == []
+    assert dates.periods_in(text, date(2026, 12, 25)) == [(date.fromisoformat(first), date.fromisoformat(last))]
+    assert dates.periods_in("it may march on 31 February 2026", date(2026, 12, 25)) == []
 
 
 def test_a_hit_points_to_its_turn(home):

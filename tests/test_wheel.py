@@ -14,7 +14,7 @@ def test_the_wheel_holds_all_that_the_main_job_needs(home):
     zipfile.ZipFile(wheel).extractall(home.root / "site")
     environment = {"PYTHONPATH": str(home.root / "site")}
     where = subprocess.run(
-        [sys.executable, "-c", "from akw.base import shipped; print(shipped.folder('hooks'))"],
+        [sys.executable, "-c", "from akw.base import installation; print(installation.shipped_folder('hooks'))"],
         env=os.environ | environment,
         capture_output=True,
         text=True,

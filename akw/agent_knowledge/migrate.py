@@ -13,7 +13,7 @@ from akw.base.errors import Invalid
 from akw.base.text import count
 from akw.capture import privacy
 from akw.hosts.event import SUMMARY
-from akw.journal import database, edits, projects
+from akw.journal import database, edits, notes, projects
 from akw.journal.database import Database
 from akw.markdown.page import load_pages
 from akw.redaction.redact import find_secrets
@@ -59,7 +59,7 @@ def switch(space: Workspace) -> Switched | None:
     version, tables = _read_tables(space.locations.old_database)
     done = Switched(version)
     with database.transaction(db := space.journal):
-        if database.note(db, database.SWITCHED):
+        if notes.note(db, notes.SWITCHED):
             return None
         done.projects = _projects(db, tables["projects"])
         carrier = sessions.Carrier(db, space.vault, tables["draft_state"], tables["memory_edits"])
@@ -70,7 +70,7 @@ def switch(space: Workspace) -> Switched | None:
         )
         done.groups = carrier.finish()
         done.edits = _edits(db, tables["memory_edits"] + tables["_memory_edits_v2"])
-        database.set_note(db, database.SWITCHED, clock.now())
+        notes.set_note(db, notes.SWITCHED, clock.now())
     old = [os.path.join(data, name) for name in OLD_FILES]
     done.unredacted_files = [path for path in old if os.path.isfile(path) and os.path.getsize(path)]
     done.unredacted_files += _pages_with_secrets(space.vault.root)

@@ -1,12 +1,16 @@
 """How to name this akw in a shell command."""
 
+import importlib.util
 import os
 import shlex
 import shutil
 import sys
+from pathlib import Path
+
+from akw.base.errors import Unavailable
 
 
-def absolute() -> list[str]:
+def absolute_command() -> list[str]:
     """The script that was installed beside this interpreter, which stays the same across upgrades."""
     name = "akw.exe" if sys.platform == "win32" else "akw"
     started_in, started_as = os.path.split(os.path.abspath(sys.argv[0]))
@@ -24,9 +28,40 @@ def shell_words(words: list[str]) -> str:
     return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in words)
 
 
-def shortest() -> str:
+def shortest_command() -> str:
     """`akw` where the search path leads to this one, else its absolute name."""
     on_path = shutil.which("akw")
     return (
-        "akw" if on_path and os.path.realpath(on_path) == os.path.realpath(absolute()[0]) else shell_words(absolute())
+        "akw"
+        if on_path and os.path.realpath(on_path) == os.path.realpath(absolute_command()[0])
+        else shell_words(absolute_command())
     )
+
+
+_MODULES = {
+    "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
+    "llm": ("anthropic", "openai"),
+    "mcp": ("mcp", "tomlkit"),
+    "ui": ("starlette", "uvicorn", "jinja2", "markdown_it"),
+}
+
+
+def has_extra(extra: str) -> bool:
+    return all(map(importlib.util.find_spec, _MODULES[extra]))
+
+
+def require_extra(extra: str) -> None:
+    if not has_extra(extra):
+        option = f" --{extra}" if extra in ("semantic", "llm") else ""
+        pip = f"{shlex.quote(sys.executable)} -m pip install '.[{extra}]'"
+        raise Unavailable(
+            f"This needs akw's `{extra}` extra, which is not installed.",
+            hint=f"In akw's checkout, run `./install.sh{option}`, or `{pip}`.",
+        )
+
+
+def shipped_folder(name: str) -> Path:
+    """A shipped folder: beside the package in a checkout, inside it in a wheel."""
+    package = Path(__file__).resolve().parent.parent
+    packaged = package / "shipped" / name
+    return packaged if packaged.is_dir() else package.parent / name

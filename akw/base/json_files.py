@@ -1,12 +1,18 @@
 """JSON files. Someone else's settings are changed without changing how they are laid out."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
-from typing import Any
+from collections import Counter
 
-from akw.base import files, strict_json
+from akw.base import files
 from akw.base.errors import Invalid
+
+TYPE_CHECKING = False  # A hook reads the settings.
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class JsonFile:
@@ -41,7 +47,7 @@ class JsonFile:
 
 def parse(path: str, text: str) -> dict[str, Any]:
     try:
-        values = strict_json.loads(text) if text.strip() else {}
+        values = loads_strictly(text) if text.strip() else {}
     except ValueError as error:
         raise _refusal(path, f"is not valid JSON ({error})") from None
     if not isinstance(values, dict):
@@ -60,3 +66,30 @@ def read_note(path: str) -> dict[str, Any]:
 
 def _refusal(path: str, fault: str) -> Invalid:
     return Invalid(f"{path} {fault}, so it was left alone.", hint="Correct the file, then run the command again.")
+
+
+def as_plain_data(value: object) -> object:
+    """For `json.dumps(default=…)`."""
+    import dataclasses  # Too slow to load in a hook.
+
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return vars(value)
+
+
+def loads_strictly(text: str) -> Any:
+    """Raises ValueError, also for a key that is there twice, NaN, and nesting too deep to read."""
+    try:
+        return json.loads(text, object_pairs_hook=_unique, parse_constant=_no_number)
+    except RecursionError:
+        raise ValueError("it nests too deeply") from None
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(values := dict(pairs)) < len(pairs):
+        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} is there twice")
+    return values
+
+
+def _no_number(word: str) -> None:
+    raise ValueError(f"{word} is no number")

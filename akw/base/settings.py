@@ -2,7 +2,7 @@
 
 import re
 
-from akw.base import files, strict_json
+from akw.base import files, json_files
 from akw.base.errors import Invalid
 
 BRIEFING_BYTES = range(2_000, 9_901)
@@ -40,7 +40,7 @@ class Settings:
         if not text.strip():
             return {}
         try:
-            values = strict_json.loads(text)
+            values = json_files.loads_strictly(text)
         except ValueError as error:
             self.faults.append(f"is not valid JSON ({error})")
         else:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from akw.base import budget, clock, git
+from akw.base import clock, git
 from akw.base.checkout import Checkout
 from akw.base.errors import AkwError
-from akw.base.text import shorten
+from akw.base.text import byte_size, shorten
 from akw.blackboard import board, model_tools, prompts, run_log
 from akw.blackboard.board import Board
 from akw.blackboard.model_tools import Tools
@@ -172,7 +172,7 @@ class _Run:
             else:
                 call.result, call.failed = "Error: that is too much output for one round. Ask again next time.", True
             call.result = self._model.scrub(call.result)
-            room -= budget.size(call.result)
+            room -= byte_size(call.result)
             is_saved = call.name == model_tools.WRITE and not call.failed
             facts = {
                 "timestamp": clock.now(),

@@ -5,15 +5,16 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from akw.base import budget, clock
+from akw.base import clock
 from akw.base.checkout import Checkout
 from akw.base.errors import Invalid
 from akw.base.locations import is_inside
-from akw.base.text import clean
+from akw.base.text import clean, estimate_tokens
 from akw.index.index import Index
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import SUMMARY_CHARS, Page, parse_page
-from akw.search import refresh, service, trust
+from akw.search import refresh, trust
+from akw.search.search import project_condition
 from akw.vault import citations, filenames, tiers
 from akw.workspace import Scope, Workspace
 
@@ -87,7 +88,7 @@ def page_of(space: Workspace, project: Scope) -> Page | None:
 
     def promoted(index: Index) -> str | None:
         condition = f"tier = 'knowledge' AND contains(properties, '\nkind\t{KIND}\n') AND "
-        condition += service.project_condition(space, project)
+        condition += project_condition(space, project)
         return next(
             (each.path for each in index.entries(condition) if each.path not in trust.successors_in(index)), None
         )
@@ -110,7 +111,7 @@ def of_page(space: Workspace, project: Scope, page: Page | None) -> Board:
             if content := "\n".join(lines[first + 1 : last]).strip():
                 changed = citations.changed(root, cited := _cited(page, name))
                 board.sections[name] = Section(
-                    name, content, budget.tokens(content), list(cited), changed, bool(changed)
+                    name, content, estimate_tokens(content), list(cited), changed, bool(changed)
                 )
         board.total_tokens = sum(each.tokens for each in board.sections.values())
     return board
@@ -129,7 +130,7 @@ def write(space: Workspace, section: str, text: str, *, replace: bool = False) -
         board = of_page(space, project, page)
         earlier = board.sections[name].content if name in board.sections else ""
         content = f"{'' if replace else earlier}\n\n{escape.block(text)}".strip()
-        _check_room(board, name, budget.tokens(content), budget.tokens(earlier), replace)
+        _check_room(board, name, estimate_tokens(content), estimate_tokens(earlier), replace)
         draft = page if page and page.path == path else _new_draft(project, path, page)
         cited = _cite(space, text) | ({} if replace else _cited(draft, name))
         edited = _with_section(draft, name, content, cited, _head(space))

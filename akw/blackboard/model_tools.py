@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from akw.base.budget import Budget
 from akw.base.errors import AkwError, Invalid, NotFound
-from akw.base.text import clean
+from akw.base.text import Budget, clean
 from akw.blackboard import board
 from akw.blackboard.visible_files import Tree
 from akw.providers.messages import Call, Tool

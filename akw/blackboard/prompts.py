@@ -2,8 +2,7 @@
 
 import json
 
-from akw.base.budget import clip
-from akw.base.text import shorten
+from akw.base.text import clip, shorten
 from akw.blackboard import board
 from akw.blackboard.board import Board
 from akw.blackboard.run_log import Record

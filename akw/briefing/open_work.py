@@ -1,10 +1,9 @@
 """The part of a briefing that lets a session get going unasked: unfinished work, and the map of the code."""
 
-from akw.base.budget import Budget, clip, size
 from akw.base.errors import AkwError
-from akw.base.text import count
+from akw.base.text import Budget, byte_size, clip, count
 from akw.blackboard import board
-from akw.briefing.quoting import quoted
+from akw.briefing.text import quoted
 from akw.markdown.page import Unreadable, load_page
 from akw.runbook import run_state
 from akw.work import fields, handoff, handoff_text, plan_page
@@ -30,7 +29,7 @@ def lines(space: Workspace, limit: int, command: str) -> list[str]:
         listed.append(f"- and {len(unfinished) - len(listed)} more")
     on_runs = ["\n## Unfinished runbook runs", *listed] if listed else []
     others = [*on_runs, *_on_the_map(space, limit // 3, command)]
-    return [*_on_plans(space, limit - size("\n".join(others)), command), *others]
+    return [*_on_plans(space, limit - byte_size("\n".join(others)), command), *others]
 
 
 def _on_the_map(space: Workspace, limit: int, command: str) -> list[str]:
@@ -59,7 +58,7 @@ def _on_plans(space: Workspace, limit: int, command: str) -> list[str]:
         "\n## Work in progress\nA person locked the locked items; provisional ones are unconfirmed. "
         f"For all of it: `{command} handoff --plan NAME`"
     )
-    budget, shown = Budget(limit - size(opening) - _CLOSING_BYTES), list[str]()
+    budget, shown = Budget(limit - byte_size(opening) - _CLOSING_BYTES), list[str]()
     chosen = live[: min(_MAX_PLANS, max(budget.left // _MIN_BYTES, 1))]
     for at, plan in enumerate(chosen):
         if budget.take(text := _compact(plan, budget.left // (len(chosen) - at))):
@@ -74,6 +73,6 @@ def _compact(plan: Plan, limit: int) -> str:
     except AkwError as error:
         return clip(quoted(f"### Plan {plan.name} cannot be read: {error.message}"), limit - 1)
     for kept in range(min(len(gathered.entries), 40), -1, -1):
-        if size(text := handoff_text.compact(gathered, kept)) < limit - 30:
+        if byte_size(text := handoff_text.compact(gathered, kept)) < limit - 30:
             break
     return clip(quoted(text), limit - 1)

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from akw.base import installation
-from akw.base.budget import Budget, clip
 from akw.base.errors import AkwError
-from akw.briefing.quoting import quoted
+from akw.base.text import Budget, clip
+from akw.briefing.text import quoted
 from akw.capture import echoes
 from akw.index import analyser, parts, stopwords
 from akw.index.index import Index
-from akw.journal import append, database
-from akw.search import query, refresh, service, term_weights, trust
+from akw.journal import database
+from akw.journal.shown import add_injected, injected
+from akw.search import query, refresh, term_weights, trust
+from akw.search.hit import Hit
 from akw.search.rank import Ranked
-from akw.search.search import Hit, Search
+from akw.search.search import Search, project_condition
 from akw.vault import session_page, tiers
 from akw.workspace import Workspace
 
@@ -47,15 +49,15 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
         lambda index: _strong_matches(space, index, prompt, session),
         deadline=started + _INDEXING_TIME if in_session else None,
     )
-    given = append.injected(space.reader, session) if in_session else set()
+    given = injected(space.reader, session) if in_session else set()
     recalled = _write([hit for hit in found if echoes.mark(hit.path) not in given])
     if in_session and recalled.pointers:
         marks = {echoes.mark(hit.path) for hit in recalled.pointers}
         try:
             with database.transaction(db := space.journal):
-                if marks & append.injected(db, session):  # A hook that is registered twice.
+                if marks & injected(db, session):  # A hook that is registered twice.
                     return Recalled()
-                append.add_injected(db, session, marks | echoes.fingerprints(recalled.text))
+                add_injected(db, session, marks | echoes.fingerprints(recalled.text))
         except (sqlite3.Error, OSError, AkwError):
             return Recalled()  # Unrecorded, it would be given again and captured again.
     return recalled
@@ -64,7 +66,7 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
 def _strong_matches(space: Workspace, index: Index, prompt: str, session: str) -> list[Hit]:
     if not index.totals.pages:
         return []
-    own = service.project_condition(space, space.project_here())
+    own = project_condition(space, space.project_here())
     curated = f"tier IN {parts.among(tiers.CURATED)} AND (project || project_id = '' OR {own})"
     earlier = f"tier = 'session_draft' AND {own}"
     other = f"session_id <> {parts.quoted(session)}" if session else "true"
@@ -110,9 +112,8 @@ def _is_strong(search: Search, ranked: Ranked) -> bool:
 
 
 def _write(hits: list[Hit]) -> Recalled:
-    lead = (
-        f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{installation.shortest()} memory read PATH`"
-    )
+    command = installation.shortest_command()
+    lead = f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{command} memory read PATH`"
     closing = "</akw-recall>"
     budget, lines, shown = Budget(MAX_BYTES), [], []
     budget.take(f"{lead}\n{closing}")

@@ -4,13 +4,13 @@ import time
 from dataclasses import dataclass
 
 from akw import skills
-from akw.base.budget import Budget, clip, size
+from akw.base.text import Budget, byte_size, clip
 from akw.briefing import contents
 from akw.index.entry import is_promoted_session
 from akw.index.filter import Narrowing
 from akw.journal import projects
 from akw.markdown.page import Unreadable
-from akw.search import service
+from akw.search.search import search_pages
 from akw.workspace import Workspace
 
 MAX_PAGES = 8
@@ -32,7 +32,7 @@ def recommended(space: Workspace, project_id: str | None) -> list[Recommended]:
     material = contents.gather(space, scope, unsaved={}, deadline=time.monotonic() + 2)
     paths = [entry.path for entry in material.guidance][: MAX_PAGES - 2]
     paths += [hit.path for hit in skills.matching(space, skills.SKILL, " ".join(project.tags), limit=3)]
-    mentions = service.search(
+    mentions = search_pages(
         space, " ".join([project.name, *project.tags]), Narrowing(["knowledge"]), limit=5, keyword=True
     )
     paths += [hit.path for hit in mentions if not hit.project and not is_promoted_session(hit.path)]
@@ -42,6 +42,6 @@ def recommended(space: Workspace, project_id: str | None) -> list[Recommended]:
             content = clip(material.read(path).text, _MAX_PAGE_BYTES)
         except (FileNotFoundError, Unreadable):
             continue
-        if budget.take(content + " " * size(path)):
+        if budget.take(content + " " * byte_size(path)):
             chosen.append(Recommended(path, content))
     return chosen

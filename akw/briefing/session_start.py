@@ -5,11 +5,11 @@ import time
 
 from akw.base import clock, installation
 from akw.base.errors import AkwError
-from akw.briefing import contents, open_work, text
-from akw.briefing.text import Briefing
+from akw.briefing import contents, open_work
+from akw.briefing.text import Briefing, write
 from akw.capture import echoes
 from akw.capture.catch_up import catch_up
-from akw.journal import append, database, hook_errors
+from akw.journal import database, hook_errors, notes, shown
 from akw.review import obsidian
 from akw.workspace import Workspace
 
@@ -30,24 +30,24 @@ def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) 
     started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME)
     material = contents.gather(space, space.project_here(), unsaved=unsaved, deadline=started + _READING_TIME)
-    material.failures = hook_errors.recent(space.locations, after=database.note(space.reader, "failures_told"))
-    command, limit = installation.shortest(), space.settings.briefing_bytes
+    material.failures = hook_errors.recent(space.locations, after=notes.note(space.reader, "failures_told"))
+    command, limit = installation.shortest_command(), space.settings.briefing_bytes
     material.work = open_work.lines(space, int((limit - _FIXED_BYTES) * _WORK_SHARE), command)
     material.applied = obsidian.untold(space)
-    is_due = database.note(space.reader, "pending_mentioned") != clock.today()
+    is_due = notes.note(space.reader, "pending_mentioned") != clock.today()
     mention = opening and is_due and any(vars(material.pending).values())
-    briefing = text.write(material, limit=limit, command=command, ask_to_mention=mention)
+    briefing = write(material, limit=limit, command=command, ask_to_mention=mention)
     if in_session:
         whole = {echoes.mark(page.path) for page in briefing.guidance if not page.content.endswith("…")}
         try:
             with database.transaction(db := space.journal):
-                append.add_injected(db, space.actor.group_id or "", echoes.fingerprints(briefing.text) | whole)
+                shown.add_injected(db, space.actor.group_id or "", echoes.fingerprints(briefing.text) | whole)
                 if opening and material.applied:
                     obsidian.mark_told(space)
                 if mention:
-                    database.set_note(db, "pending_mentioned", clock.today())
+                    notes.set_note(db, "pending_mentioned", clock.today())
                 if opening and material.failures:
-                    database.set_note(db, "failures_told", material.failures[-1].at)
+                    notes.set_note(db, "failures_told", material.failures[-1].at)
         except (sqlite3.Error, OSError, AkwError):
             pass  # The briefing matters more than the note that it was given.
     return briefing

@@ -1,16 +1,16 @@
 """Writing the briefing within its budget."""
 
+import re
 from dataclasses import dataclass, field
 
 from akw.base import clock
-from akw.base.budget import Budget, clip, size
-from akw.base.text import count
+from akw.base.text import Budget, byte_size, clean, clip, count
 from akw.briefing.contents import Material, Pending
-from akw.briefing.quoting import quoted
 from akw.briefing.recent_sessions import SessionRecord
 from akw.index.entry import Entry
 from akw.markdown import syntax
 from akw.markdown.page import Unreadable
+from akw.redaction.redact import redact
 from akw.review import proposal_page
 from akw.search import trust
 
@@ -58,9 +58,9 @@ def write(material: Material, *, limit: int, command: str, ask_to_mention: bool)
     """`command` is how the agent's shell can run akw."""
     opening = _usage(material.project, command)
     closing = [*_failures(material, command), *_applied(material.applied), *_pending(material.pending, ask_to_mention)]
-    budget = Budget(limit - size("\n".join([_OPEN, *opening, *material.work, *closing, _CLOSE])) - _LEFT_OUT_ROOM)
+    budget = Budget(limit - byte_size("\n".join([_OPEN, *opening, *material.work, *closing, _CLOSE])) - _LEFT_OUT_ROOM)
     session_lines = [_session(record) for record in material.sessions]
-    wanted = sum(size(line) + 1 for line in [_RECORDS, *session_lines]) if session_lines else 0
+    wanted = sum(byte_size(line) + 1 for line in [_RECORDS, *session_lines]) if session_lines else 0
     held_back = min(wanted, int(budget.left * _SESSIONS_SHARE))
     budget.left -= held_back
     guidance, guidance_lines = _guidance(material, budget)
@@ -112,7 +112,7 @@ def _guidance(material: Material, budget: Budget) -> tuple[list[Guidance], list[
         facts = ", ".join([trust.CURATED, entry.date, *trust.caveats(None, False, changed), *disputed])
         heading = quoted(f"### {clip(entry.title, 160)} ({entry.path}) [{facts}]")
         share = min(max(budget.left // (len(material.guidance) - number), _PAGE_BYTES.start), _PAGE_BYTES.stop)
-        content = clip(_content(material, entry), max(share - size(heading) - 2, 120))
+        content = clip(_content(material, entry), max(share - byte_size(heading) - 2, 120))
         if not budget.take(block := heading if content.rstrip(".") == entry.title else f"{heading}\n{content}".strip()):
             break
         shown.append(Guidance(entry.path, entry.title, entry.date, entry.pinned, content, bool(changed), changed))
@@ -181,3 +181,8 @@ def _left_out(left_out: LeftOut) -> list[str]:
     ]
     listed = ", ".join(count(*item) for item in counts if item[0])
     return [f"\nLeft out: {listed}. Search finds them."] if listed else []
+
+
+def quoted(text: str) -> str:
+    """Unable to close akw's own tags, or to pass for the host's."""
+    return re.sub(r"(?i)<(?=/?\s*(?:akw-|system|hook_context))", "‹", redact(clean(text)))

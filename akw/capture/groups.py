@@ -9,7 +9,7 @@ from akw.base.errors import Invalid, NotFound
 from akw.base.locations import named_project
 from akw.capture import drafts, privacy, recorder
 from akw.hosts.event import END, RECORD, START, SUMMARY, Entry, Event
-from akw.journal import append, database, sessions
+from akw.journal import append, database, notes, sessions
 from akw.journal.sessions import Segment
 from akw.workspace import Workspace
 
@@ -103,7 +103,7 @@ def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bo
     for candidate in own:
         if sessions.exists(db, candidate):
             return candidate
-        if claimed := open_segment(space, database.note(db, f"group of {candidate}")):
+        if claimed := open_segment(space, notes.note(db, f"group of {candidate}")):
             return claimed.group_id
     if not own and (segment_id := space.own_segment()):
         return sessions.get(db, segment_id).group_id
@@ -115,14 +115,14 @@ def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bo
         project_id = space.project_here().id
         here = [segment for segment in running if segment.project_id == project_id]
     if here and own and claim:
-        database.set_note(space.journal, f"group of {own[0]}", here[0].group_id)
-        database.set_note(space.journal, f"claimed {here[0].group_id}", own[0])
+        notes.set_note(space.journal, f"group of {own[0]}", here[0].group_id)
+        notes.set_note(space.journal, f"claimed {here[0].group_id}", own[0])
     return here[0].group_id if here else next(iter(own), None)
 
 
 def _is_unclaimed(space: Workspace, segment: Segment) -> bool:
     is_generated = segment.origin == "shell" and re.fullmatch("[0-9a-f]{32}", segment.group_id) is not None
-    return is_generated and not database.note(space.reader, f"claimed {segment.group_id}")
+    return is_generated and not notes.note(space.reader, f"claimed {segment.group_id}")
 
 
 def _continued(space: Workspace, group: str) -> str:

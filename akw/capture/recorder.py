@@ -9,7 +9,7 @@ from akw.base.locations import Locations
 from akw.base.settings import Settings
 from akw.capture import echoes, privacy
 from akw.hosts.event import COMPACTION, END, PROMPT, RECORD, REPLY, START, SUMMARY, Event
-from akw.journal import append, database, hook_errors, spool
+from akw.journal import append, database, hook_errors, shown, spool
 from akw.journal.database import Database, transaction
 from akw.redaction import known_secrets
 
@@ -46,7 +46,7 @@ def _without_known_secrets(locations: Locations, db: Database | None, event: Eve
     """For an event that is to wait in a file. A journal that is busy can still be read."""
     marks = spool.secret_marks(locations, event.group_id)
     try:
-        marks |= append.injected(db, event.group_id) if db else set()
+        marks |= shown.injected(db, event.group_id) if db else set()
     except sqlite3.Error:
         pass
     event.entries = [(kind, known_secrets.without(text, marks), host_id) for kind, text, host_id in event.entries]
@@ -86,7 +86,7 @@ def apply(db: Database, event: Event) -> None:
     elif event.kind == RECORD:
         _record(db, event, latest)
         if event.secrets:
-            append.add_injected(db, event.group_id, set(event.secrets))
+            shown.add_injected(db, event.group_id, set(event.secrets))
     elif current is None:
         _open_segment(db, event, latest)
     elif event.kind == START and current["has_turns"]:
@@ -119,7 +119,7 @@ def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> in
 def _record(db: Database, event: Event, latest: sqlite3.Row | None) -> None:
     if not event.entries:
         return
-    injected = append.injected(db, event.group_id)
+    injected = shown.injected(db, event.group_id)
     entries = []
     for kind, said, host_id in event.entries:
         text = known_secrets.without(said, injected)

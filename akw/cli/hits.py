@@ -8,7 +8,7 @@ import click
 from akw.base.text import shorten
 from akw.cli import output
 from akw.search import snippets, trust
-from akw.search.search import Hit
+from akw.search.hit import Hit
 
 _INDENT = "    "
 

@@ -74,7 +74,7 @@ class Root(click.Group):
         except Exception as error:
             if os.environ.get("AKW_DEBUG"):
                 raise
-            from akw.base.explaining import explain
+            from akw.base.errors import explain
 
             output.error(explain(error, ctx.obj.sandbox_hint if ctx.obj else ""))
             ctx.exit(1)

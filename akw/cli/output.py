@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import click
 
-from akw.base import plain_data
+from akw.base import json_files
 from akw.base.errors import AkwError
 from akw.base.text import clean, shorten
 from akw.markdown import frontmatter
@@ -33,7 +33,7 @@ def is_terminal() -> bool:
 
 
 def to_json(value: object, *, indent: int | None = 2) -> str:
-    return json.dumps(value, indent=indent, default=plain_data.fields)
+    return json.dumps(value, indent=indent, default=json_files.as_plain_data)
 
 
 def emit(value: object, as_json: bool, text: str | Iterable[str] = ()) -> None:

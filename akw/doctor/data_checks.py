@@ -102,7 +102,7 @@ def _failures(space: Workspace) -> Check:
 
 
 def _index(space: Workspace) -> Iterator[Check]:
-    from akw.search import engine
+    from akw.index import engine
 
     found = scan(space.locations.vault)
     index = refresh.kept_index(space)

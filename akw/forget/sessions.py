@@ -2,18 +2,19 @@
 
 import re
 
-from akw.base import clock
+from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
-from akw.curation import withdrawing
 from akw.forget import traces
 from akw.forget.wipe import Plan, prepared, wipe
-from akw.forgetting import side_files
 from akw.journal import database, drafts, erase, sessions
-from akw.markdown.page import load_pages
+from akw.markdown import frontmatter, links
+from akw.markdown.page import Page, load_pages, parse_page
 from akw.pages import archive
 from akw.projects import registry
+from akw.review import proposal_page
 from akw.vault import tiers, tombstones
 from akw.vault.scan import scan
+from akw.vault.store import Change
 from akw.workspace import Workspace
 
 
@@ -48,8 +49,8 @@ def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> 
         *(name[:-3] for name in recorded),
     ]
     plan = Plan(ids, sum(segment.turn_count for segment in doomed), sorted(paths))
-    plan.records = side_files.of_project(space, project)
-    supported = withdrawing.affected(space, set(ids))
+    plan.records = traces.of_project(space, project)
+    supported = affected(space, set(ids))
     plan.proposals = [each.path for each in supported]
     plan.deleted_proposals = [each.path for each in supported if {*each.get_list("sessions")} <= {*ids}]
     plan.remaining = traces.find(
@@ -78,7 +79,7 @@ def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
     until = max([clock.now(), *filter(None, map(clock.normalise, starts))])
     projects = [f"{tombstones.key(space.project_named(project).id)} {until}"] if project else []
     tombstones.add(space.vault, sessions=list(map(tombstones.key, plan.sessions)), projects=projects, until=until)
-    side_files.remove(plan.records)
+    traces.remove(plan.records)
     erase_sessions(space, dict.fromkeys(plan.sessions, tombstones.FOR_EVER), set(plan.pages), keep=set())
 
 
@@ -90,8 +91,40 @@ def erase_sessions(space: Workspace, session_ids: dict[str, str], pages: set[str
             paths = {*pages, *(path for each in session_ids.items() for path in erase.erase_group(db, *each))}
             for path in paths:
                 erase.erase_history(db, path, rows_too=True)
-        withdrawing.withdraw(space, change, set(session_ids), paths)
+        withdraw(space, change, set(session_ids), paths)
         for path in paths - keep:
             if space.vault.exists(path) and tiers.is_session(path):
                 change.erase(path)
     wipe(space)
+
+
+_FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, tiers.MERGED)
+
+
+def affected(space: Workspace, session_ids: set[str]) -> list[Page]:
+    paths = sorted(path for folder in _FOLDERS for path in scan(space.vault.root, folder).stamps)
+    return [page for page in load_pages(space.vault.root, paths) if session_ids & {*page.get_list("sessions")}]
+
+
+def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pages: set[str]) -> None:
+    """A proposal that no other session stands behind goes altogether."""
+    names = {
+        links.name_of(prefix + archive.draft_name(path)) for path in session_pages for prefix in ("", archive.PREFIX)
+    }
+    for page in affected(space, session_ids):
+        path = page.path
+        erase.erase_history(space.journal, path, rows_too=True)
+        if not (others := [each for each in page.get_list("sessions") if each not in session_ids]):
+            change.erase(path)
+            continue
+        decoded = files.decode(space.vault.read_bytes(path))
+        text = proposal_page.without_quotations(decoded.text, names)
+        left = proposal_page.quotations(parse_page(path, text))
+        strongest = max([proposal_page.NONE, *(each.speaker for each in left)], key=proposal_page.STRENGTH.__getitem__)
+        changes = {
+            "sessions": others,
+            "seen": len(others),
+            "evidence": strongest,
+            "sources": [each.link for each in left] or None,
+        }
+        change.write_derived(path, decoded.encode(frontmatter.set_properties(text, changes, decoded.newline)))

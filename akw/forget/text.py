@@ -11,7 +11,6 @@ from akw.base.errors import Invalid
 from akw.capture.drafts import write
 from akw.forget import traces
 from akw.forget.wipe import Plan, prepared, wipe
-from akw.forgetting import side_files
 from akw.journal import database, drafts, erase, hook_errors, sessions
 from akw.markdown import escape, frontmatter
 from akw.markdown.page import Page, load_pages
@@ -31,7 +30,7 @@ def plan_text(space: Workspace, text: str) -> Plan:
     pattern = _pattern(text)
     paths = {each.path for each in _rewritable(space) if pattern.search(each.text)}
     group_ids, turns = erase.holding(space.reader, pattern)
-    records = [path for path, _ in side_files.rewritten(space, pattern)]
+    records = [path for path, _ in traces.rewritten(space, pattern)]
     in_names = re.compile(
         f"{pattern.pattern}|{re.escape(filenames.slug(text, 200)) if ' ' in text else '(?!)'}", pattern.flags
     )
@@ -64,7 +63,7 @@ def erase_text(space: Workspace, text: str) -> None:
         _rename(space, change, rewritten, pattern, text)
         with database.transaction(db):
             erase.replace_text(db, pattern, tombstones.MARK)
-    for path, content in side_files.rewritten(space, pattern):
+    for path, content in traces.rewritten(space, pattern):
         files.write_atomic(path, content.encode(errors="replace"))
     if traces.holds(space.locations.failures, pattern):
         hook_errors.clear(space.locations)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from akw.capture import echoes, privacy
 from akw.hosts.event import COMMAND, COMPACTION, FAILED_COMMAND, FILE, PROMPT, REPLY, Entry
 from akw.hosts.transcript import Session, Turn
-from akw.journal import append, drafts, imports, sessions
+from akw.journal import append, drafts, imports, sessions, shown
 from akw.journal.database import Database
 from akw.vault.store import Vault
 
@@ -37,7 +37,7 @@ class Merger:
         self.added = self.completed = 0
         self._db, self._session, self._group_id, self._project_id = db, session, group_id, project_id
         self._segments = {segment.id: segment for segment in sessions.of_group(db, group_id)}
-        self._injected = append.injected(db, group_id)
+        self._injected = shown.injected(db, group_id)
         self._by_id: dict[str, _Stored] = {}
         self._by_opening: dict[int, list[_Stored]] = {}
         self._last_position: dict[int, float] = {}

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 
 from akw.index import entry, parts
 from akw.index.parts import Part
-from akw.index.row import FACETS, WORDS, Row
-from akw.search import stored
+from akw.index.row import FACETS, FIELD, PASSAGE, ROW, WORDS, Row
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -35,12 +34,12 @@ _SPREAD = """
 
 _BATCH = f"""
     CREATE OR REPLACE TABLE batch AS SELECT f[1]::INTEGER AS page, f
-    FROM (SELECT string_split(unnest(string_split($1, '{stored.ROW}')), '{stored.FIELD}') AS f)
+    FROM (SELECT string_split(unnest(string_split($1, '{ROW}')), '{FIELD}') AS f)
 """
 _COUNT = f"""
     CREATE OR REPLACE TABLE counted AS SELECT word, page, size, sum(unit)::BIGINT AS n
     FROM ({" UNION ALL ".join(_SPREAD.format(size=_SIZE, terms=terms, unit=unit) for terms, unit in _FIELDS)})
-    GROUP BY word, page, size HAVING word NOT IN ('', '{stored.PASSAGE[0]}')
+    GROUP BY word, page, size HAVING word NOT IN ('', '{PASSAGE[0]}')
 """
 _POSTINGS = f"""
     SELECT hash(word) AS term, page, size, least(n & 16777215, 65535)::USMALLINT AS body, {", ".join(_COUNTS)}
@@ -50,7 +49,7 @@ _POSTINGS = f"""
 _TABLES = {
     "pages": (f"SELECT page, {', '.join(_PAGE_COLUMNS)} FROM batch", "ORDER BY page"),
     "postings": (_POSTINGS, "ORDER BY term, page"),
-    "records": (f"SELECT page, array_to_string(f[{_ENTRY}:], '{stored.FIELD}') AS record FROM batch", ""),
+    "records": (f"SELECT page, array_to_string(f[{_ENTRY}:], '{FIELD}') AS record FROM batch", ""),
 }
 
 
@@ -78,7 +77,7 @@ class Builder:
 
     def add(self, row: Row) -> None:
         page_id = len(self._listing)
-        self._rows.append(f"{page_id}{stored.FIELD}{row.text}")
+        self._rows.append(f"{page_id}{FIELD}{row.text}")
         self._listing.append((page_id, row.stamp, row.size, row.passages))
         self._held_chars += len(row.text)
         if self._held_chars > _BATCH_CHARS:
@@ -141,7 +140,7 @@ class Builder:
 
     def _load(self) -> None:
         if self._rows or not self._is_staged:
-            self._db.execute(_BATCH, [stored.ROW.join(self._rows) if self._rows else None])
+            self._db.execute(_BATCH, [ROW.join(self._rows) if self._rows else None])
             verb = "INSERT INTO new_{}" if self._is_staged else "CREATE TABLE new_{} AS"
             self._db.execute(";".join([_COUNT, *(f"{verb.format(name)} {sql}" for name, (sql, _) in _TABLES.items())]))
             ((words,),) = self._db.execute(

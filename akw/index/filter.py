@@ -5,8 +5,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from akw.index.parts import among, quoted
-from akw.search.query import Filter
 from akw.vault import tiers
+
+
+@dataclass(frozen=True)
+class Filter:
+    field: str
+    """tag, path or property."""
+    value: str
+    key: str = ""
+    negated: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,8 @@ from akw.base.locations import Locations
 from akw.index import entry, parts
 from akw.index.entry import Entry
 from akw.index.parts import Part
+from akw.index.row import Stored, parse_stored
 from akw.markdown.page import Page, load_page, parse_page
-from akw.search import stored
-from akw.search.stored import Stored
 from akw.vault import tiers
 from akw.vault.scan import Scan
 
@@ -83,7 +82,7 @@ class Index:
             for pages_at_once in filter(None, [set(own) - set(long), *([page] for page in long)]):
                 rows = f"{part.alias}.records WHERE page IN ({','.join(map(str, pages_at_once))})"
                 for page, record in self.fetch(f"SELECT page, encode(record) FROM {rows}"):
-                    found[page + part.offset] = stored.parse(record)
+                    found[page + part.offset] = parse_stored(record)
         return found
 
     def words(self, start: str, among: Collection[str]) -> list[str]:
@@ -131,7 +130,7 @@ class Index:
 
         `unsaved` holds pages that are not on disk. They stay in memory, as all does if nothing can be written.
         """
-        from akw.search import engine
+        from akw.index import engine
 
         self.unsaved = unsaved or {}
         if self.unsaved:
@@ -241,7 +240,7 @@ class Index:
         return chosen
 
     def _attach_listed(self) -> None:
-        from akw.search import engine
+        from akw.index import engine
 
         folder = self._locations.index
         for _ in range(5):  # A part may be merged into a newer one between the listing and the opening.

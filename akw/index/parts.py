@@ -82,7 +82,7 @@ def connect(folder: str) -> DuckDBPyConnection:
 
 def _connect(folder: str) -> DuckDBPyConnection:
     """A large build spills to a scratch folder beside the parts, which DuckDB makes and removes as needed."""
-    from akw.search import engine
+    from akw.index import engine
 
     settings: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,

@@ -10,11 +10,10 @@ from hashlib import blake2b
 
 from akw.base import dates
 from akw.base.text import clean
-from akw.index import analyser, passages
+from akw.index import analyser, entry, passages
 from akw.index.entry import Entry, as_fields, entry_of
 from akw.markdown import links
 from akw.markdown.page import Page, Unreadable, load_page
-from akw.search.stored import FIELD, PASSAGE
 from akw.vault import session_page, tiers
 from akw.vault.scan import stamp
 
@@ -124,3 +123,28 @@ def _words(entry: Entry, page: Page, cut: list[passages.Passage]) -> list[str]:
     if day := page.date:
         context += [day, dates.MONTHS[int(day[5:7]) - 1]]
     return [title, " ".join(labels), " ".join([*context, entry.project]), lead]
+
+
+# Control characters, which no cleaned text or term holds.
+FIELD, ROW, PASSAGE = "\x1f", "\x1e", "\x1d "
+
+
+@dataclass(slots=True)
+class Stored:
+    entry: Entry
+    places: str
+    passages: list[str]
+    """Each one's terms, with a space before and after every term."""
+
+    def place(self, passage: int) -> tuple[int, int, int]:
+        """Its first line, last line and turn; zeros if there is no such passage."""
+        places = self.places.split()
+        first, last, turn = map(int, places[passage].split(",")) if 0 <= passage < len(places) else (0, 0, 0)
+        return first, last, turn
+
+
+def parse_stored(record: bytes) -> Stored:
+    """Passages are decoded one by one: as one string, a single emoji would make all of them four times the size."""
+    first, *others = [each.decode() for each in record.split(PASSAGE[0].encode())]
+    *fields, places, first = first.split(FIELD)
+    return Stored(entry.from_fields(fields), places, [f" {first}", *others])

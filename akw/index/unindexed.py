@@ -46,8 +46,8 @@ def gather(
 
 
 def _from_index(locations: Locations, found: Scan, condition: str) -> tuple[list[Entry], list[str]] | None:
+    from akw.index import engine
     from akw.index.index import Index
-    from akw.search import engine
 
     index = Index(locations)
     try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from akw import hosts
-from akw.base import clock, extras, files, json_files
+from akw.base import clock, files, installation, json_files
 from akw.base.errors import AkwError
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
@@ -32,8 +32,8 @@ def present_hosts() -> list[str]:
 def install(locations: Locations, names: list[str], *, mcp: bool = False, dry_run: bool = False) -> list[Outcome]:
     """One host's bad file is reported, and the others are still connected."""
     if mcp:
-        extras.require("mcp")
-    needing = NEEDED_BY if extras.has("mcp") else ()
+        installation.require_extra("mcp")
+    needing = NEEDED_BY if installation.has_extra("mcp") else ()
     return [_attempt(locations, name, connect=True, mcp=mcp or name in needing, dry_run=dry_run) for name in names]
 
 

@@ -69,7 +69,7 @@ class _Stage:
         self._environment["AKW_DATA_DIR"] = self.locations.data
 
     def akw(self, *arguments: str, stdin: str = "") -> str:
-        command = [*installation.absolute(), *arguments]
+        command = [*installation.absolute_command(), *arguments]
         ran = subprocess.run(
             command, input=stdin, env=self._environment, cwd=self.project, capture_output=True, encoding="utf-8"
         )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from akw.base import installation, shipped
+from akw.base import installation
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 
@@ -13,7 +13,7 @@ _OURS = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --data-di
 
 
 def hook_words(host_name: str, locations: Locations) -> list[str]:
-    return [*installation.absolute(), "hook", host_name, *locations.as_option]
+    return [*installation.absolute_command(), "hook", host_name, *locations.as_option]
 
 
 def hook_command(host_name: str, locations: Locations) -> str:
@@ -94,5 +94,5 @@ def _command(handler: object) -> str:
 
 def template(host_name: str) -> dict[str, Any]:
     """Its `hooks`, the shapes of the rules that it should `allow`, and its whole `files`."""
-    shape: dict[str, Any] = json.loads((shipped.folder("hooks") / f"{host_name}.json").read_bytes())
+    shape: dict[str, Any] = json.loads((installation.shipped_folder("hooks") / f"{host_name}.json").read_bytes())
     return shape

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from akw.base.errors import AkwError
-from akw.journal import database
+from akw.journal import notes
 from akw.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -56,10 +56,10 @@ def bring_up_to_date(space: Workspace) -> None:
             switched = migrate.switch(space)
             space.remarks += switched.report() if switched else []
     except (AkwError, OSError, sqlite3.Error) as error:
-        from akw.base.explaining import explain
+        from akw.base.errors import explain
 
         space.remarks.append(f"agent-knowledge's data is not brought over yet. {explain(error).message}")
 
 
 def _has_old_data(space: Workspace) -> bool:
-    return os.path.isfile(space.locations.old_database) and not database.note(space.reader, database.SWITCHED)
+    return os.path.isfile(space.locations.old_database) and not notes.note(space.reader, notes.SWITCHED)

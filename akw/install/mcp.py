@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from akw import hosts
-from akw.base import extras, files, installation
+from akw.base import files, installation
 from akw.base.errors import Conflict, Invalid
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
@@ -60,7 +60,7 @@ def _place(host: str) -> tuple[str, str]:
 
 
 def _entry(locations: Locations, host: str) -> dict[str, Any]:
-    words = [*installation.absolute(), "mcp", "--host", host, *locations.as_option]
+    words = [*installation.absolute_command(), "mcp", "--host", host, *locations.as_option]
     return {"type": "local", "command": words} if host == "opencode" else {"command": words[0], "args": words[1:]}
 
 
@@ -73,7 +73,7 @@ class _TomlFile:
     """Its comments and layout are kept."""
 
     def __init__(self, path: str) -> None:
-        extras.require("mcp")
+        installation.require_extra("mcp")
         import tomlkit
 
         self._path, self._decoded = path, files.decode(files.read_bytes(path) or b"")

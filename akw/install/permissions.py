@@ -22,7 +22,7 @@ AGENT_SAFE = (
 
 
 def safe_commands() -> list[str]:
-    names = dict.fromkeys(["akw", installation.shell_words(installation.absolute())])
+    names = dict.fromkeys(["akw", installation.shell_words(installation.absolute_command())])
     return [f"{name} {command}" for name in names for command in AGENT_SAFE]
 
 

@@ -4,7 +4,7 @@ import json
 import os
 
 from akw import hosts
-from akw.base import files, shipped
+from akw.base import files, installation
 from akw.base.errors import Conflict
 from akw.base.locations import Locations
 from akw.install import hooks, permissions
@@ -20,7 +20,7 @@ def wanted(host_name: str, locations: Locations) -> dict[str, bytes]:
     }
     contents = {}
     for path, source in hooks.template(host_name).get("files", {}).items():
-        text = (shipped.folder("hooks") / source).read_text("utf-8")
+        text = (installation.shipped_folder("hooks") / source).read_text("utf-8")
         for name, value in values.items():
             text = text.replace(name, json.dumps(value, ensure_ascii=False))
         contents[os.path.join(hosts.load(host_name).folder(), *path.split("/"))] = text.encode()

@@ -123,13 +123,3 @@ def add_entries(db: Database, segment_id: int, turn_id: int, entries: list[tuple
     """
     revision = db.execute(query, {"at": at, "id": segment_id}).fetchone()[0]
     db.execute("UPDATE turns SET revision = ? WHERE id = ?", (revision, turn_id))
-
-
-def injected(db: Database, group_id: str) -> set[str]:
-    row = db.execute("SELECT injected FROM groups WHERE id = ?", (group_id,)).fetchone()
-    return set(row[0].split()) if row else set()
-
-
-def add_injected(db: Database, group_id: str, fingerprints: set[str]) -> None:
-    known = " ".join(sorted(injected(db, group_id) | fingerprints))
-    db.execute("UPDATE groups SET injected = ? WHERE id = ?", (known, group_id))

@@ -10,9 +10,6 @@ from akw.journal.schema import MIGRATIONS
 
 Database = sqlite3.Connection
 
-SWITCHED = "agent_knowledge_brought_over"
-"""The key of the note that says when."""
-
 
 def connect(locations: Locations, *, wait: float) -> Database:
     """Open the journal for writing, creating and migrating it as needed. A busy one is awaited for `wait` seconds."""
@@ -117,16 +114,6 @@ def copy_to(db: Database, path: str) -> None:
 
 def is_busy(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
-
-
-def note(db: Database, key: str) -> str:
-    """A small remembered value, or ""."""
-    row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
-    return str(row[0]) if row else ""
-
-
-def set_note(db: Database, key: str, value: str) -> None:
-    db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
 
 def integrity_faults(db: Database) -> list[str]:

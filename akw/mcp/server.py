@@ -10,9 +10,8 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from akw import __version__
-from akw.base import plain_data
-from akw.base.errors import Invalid, NotFound
-from akw.base.explaining import explain
+from akw.base import json_files
+from akw.base.errors import Invalid, NotFound, explain
 from akw.base.text import clean, shorten
 from akw.journal import append, sessions
 from akw.mcp.tools import TOOLS
@@ -56,7 +55,7 @@ def serve(first: Workspace, host: str) -> None:
                 failure = explain(error)
                 said = types.TextContent(type="text", text=clean(f"{failure.message} {failure.hint}"))
                 return types.CallToolResult(content=[said], is_error=True)
-        text = clean(json.dumps(result, default=plain_data.fields, ensure_ascii=False))
+        text = clean(json.dumps(result, default=json_files.as_plain_data, ensure_ascii=False))
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=text)], structured_content=json.loads(text)
         )

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from akw.base import budget
 from akw.base.errors import Invalid
+from akw.base.text import clip
 from akw.blackboard import board
 from akw.briefing.session_start import brief
 from akw.capture import groups
@@ -14,7 +14,7 @@ from akw.index.filter import Narrowing
 from akw.pages import edit
 from akw.review import proposal_page
 from akw.review.propose import Request, propose_claim
-from akw.search import service
+from akw.search.search import DEFAULT_LIMIT, search_pages
 from akw.skills import SKILL, described, every, matching, show
 from akw.vault import tiers
 from akw.work import handoff_text, ledger_page, plan_page, task_page
@@ -51,9 +51,9 @@ def _tool(result: Json, *required: str, read_only: bool = False, **properties: J
 
 
 @_tool({"hits": LIST}, "query", read_only=True, query=TEXT, tier=TEXT, project=TEXT, limit=WHOLE)
-def search(space: Workspace, query: str, tier: str = "", project: str = "", limit: int = service.DEFAULT_LIMIT) -> Json:
+def search(space: Workspace, query: str, tier: str = "", project: str = "", limit: int = DEFAULT_LIMIT) -> Json:
     """Search knowledge and past sessions before asking the user. Only curated hits are guidance."""
-    hits = service.search(space, query, Narrowing(tiers.searched(tier), project=project), limit=min(max(limit, 1), 50))
+    hits = search_pages(space, query, Narrowing(tiers.searched(tier), project=project), limit=min(max(limit, 1), 50))
     return {"hits": [{key: value for key, value in vars(hit).items() if key not in ("matched", "why")} for hit in hits]}
 
 
@@ -61,7 +61,7 @@ def search(space: Workspace, query: str, tier: str = "", project: str = "", limi
 def read(space: Workspace, path: str, lines: str | None = None) -> Json:
     """Read a page, or part of it: PATH#heading, PATH#^turn-3, or lines "10-40"."""
     found = edit.read_page(space, path, lines)
-    if (content := budget.clip(found.content, _READ_BYTES)) != found.content:
+    if (content := clip(found.content, _READ_BYTES)) != found.content:
         space.remarks.append(f"Cut at line {found.first_line + content.count(chr(10))}. Read on with `lines`.")
     return vars(found) | {"content": content}
 

@@ -1,11 +1,13 @@
 """Listing the vault's pages from the index."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from akw.base import clock
 from akw.index import parts
-from akw.index.index import Progress
+from akw.index.index import Index, Progress
 from akw.search.refresh import with_index
 from akw.vault import tiers
 from akw.workspace import Workspace
@@ -41,3 +43,34 @@ def _select(space: Workspace, columns: str, among: Collection[str], progress: Pr
     condition = f"problem = '' AND tier IN {parts.among(among)}"
 
     return with_index(space, lambda index: index.select(columns, condition, "ORDER BY path"), progress=progress)
+
+
+@dataclass(frozen=True)
+class TaskLine:
+    path: str
+    title: str
+    status: str
+
+
+def activity(index: Index, days: int) -> dict[str, Counter[str]]:
+    """For each of the last days, oldest first, each agent's sessions."""
+    found = {clock.ago(days=back)[:10]: Counter[str]() for back in range(days - 1, -1, -1)}
+    condition = f"tier IN {parts.among(tiers.SESSION_TIERS)} AND date IN {parts.among(found)}"
+    for day, agent, sessions in index.select("date, agent, count(*)", condition, "GROUP BY ALL"):
+        found[day][agent or "other"] += sessions
+    return found
+
+
+def tasks_by_plan(index: Index) -> dict[str, list[TaskLine]]:
+    """By the plan's folder."""
+    condition = "tier = 'work' AND regexp_matches(path, '^work/[^/]+/[^/]+/tasks/')"
+    columns = r"path, title, regexp_extract(properties, '\nstatus\t(\w+)', 1)"
+    found = defaultdict(list)
+    for row in index.select(columns, condition, "ORDER BY path"):
+        found[row[0].rpartition("/tasks/")[0]].append(TaskLine(*row))
+    return found
+
+
+def values(index: Index, column: str) -> list[str]:
+    """The projects or the agents that pages name."""
+    return [name for (name,) in index.select(f"DISTINCT {column}", f"{column} <> ''", "ORDER BY 1 LIMIT 500")]

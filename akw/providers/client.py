@@ -5,10 +5,10 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any
 
-from akw.base import budget, extras
+from akw.base import installation
 from akw.base.errors import Invalid, Unavailable
 from akw.base.settings import Settings
-from akw.base.text import clean, shorten
+from akw.base.text import clean, estimate_tokens, shorten
 from akw.providers.messages import Reply, Request, Service, Usage
 from akw.redaction.redact import redact
 
@@ -65,7 +65,7 @@ class Model:
         self._key = os.environ.get(f"{prefix}_API_KEY", "").strip()
         if not self._key and preset.needs_key and address == preset.address:
             raise Invalid(f"{prefix}_API_KEY is not set.", hint=f"Set it in the environment; or {otherwise}")
-        extras.require("llm")
+        installation.require_extra("llm")
         self.usage = Usage()
         # The key is always given, so that the SDK cannot send another service's in its place.
         self._service = self._connect(
@@ -99,7 +99,7 @@ class Model:
                     ) from None
         if not reply.usage.total:  # Some local servers do not count.
             reply.usage = Usage(
-                request.estimate, budget.tokens(clean(reply.text) + json.dumps([x.arguments for x in reply.calls]))
+                request.estimate, estimate_tokens(clean(reply.text) + json.dumps([x.arguments for x in reply.calls]))
             )
         self.usage = Usage(self.usage.input + reply.usage.input, self.usage.output + reply.usage.output)
         return reply

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
 
-from akw.base import budget
+from akw.base.text import estimate_tokens
 
 ENDED, TRUNCATED, REFUSED = "ended", "truncated", "refused"
 
@@ -59,7 +59,7 @@ class Request:
     @property
     def estimate(self) -> int:
         """Of the tokens that it sends."""
-        return budget.tokens(json.dumps(asdict(self), ensure_ascii=False))
+        return estimate_tokens(json.dumps(asdict(self), ensure_ascii=False))
 
 
 class Service(Protocol):

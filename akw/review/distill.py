@@ -20,7 +20,8 @@ from akw.providers import long_text
 from akw.providers.client import Model
 from akw.review import proposal_page, propose
 from akw.review.propose import Proposed
-from akw.search import refresh, service
+from akw.search import refresh
+from akw.search.search import project_condition
 from akw.vault import session_page
 from akw.workspace import Workspace
 
@@ -53,7 +54,7 @@ def waiting(space: Workspace, since: str, project: str) -> list[Entry]:
         f"tier = 'session_draft' AND problem = '' AND date >= {parts.quoted(since)} "
         "AND NOT contains(properties, '\ndistilled\t')"
     )
-    condition += f" AND {service.project_condition(space, space.project_given(project))}" if project else ""
+    condition += f" AND {project_condition(space, space.project_given(project))}" if project else ""
 
     def select(index: Index) -> list[Entry]:
         return [each for each in index.entries(condition) if each.session_id not in running]

@@ -18,8 +18,8 @@ from akw.markdown import frontmatter, links
 from akw.markdown.page import Page
 from akw.review import proposal_page
 from akw.review.proposal_page import AGENT, USER, Quotation
-from akw.search import phrases, query, service
-from akw.search.search import Search
+from akw.search import query
+from akw.search.search import Search, project_condition
 from akw.vault import session_page, tiers
 from akw.workspace import Scope, Workspace
 
@@ -92,7 +92,7 @@ def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Ite
     if not index.totals.pages:
         return
     wanted = query.plain(quote)
-    where = f"tier IN {parts.among(tiers.SESSION_TIERS)} AND {service.project_condition(space, project)}"
+    where = f"tier IN {parts.among(tiers.SESSION_TIERS)} AND {project_condition(space, project)}"
     search = Search(index, wanted, where, loosely=False)
     for ranked in search.best(_PAGES_READ):
         page, entry = search.page(ranked), ranked.stored.entry
@@ -105,13 +105,13 @@ def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Ite
 def _sentence_with(quote: str, text: str) -> str:
     """The whole sentence is kept, so that "use Chrome" cannot be cut out of "never use Chrome" unseen."""
     text = " ".join(echoes.without_marked(text).replace(echoes.ECHO_MARK, "⋯ ⋯").split())
-    is_in = phrases.matcher(quote)
-    if not is_in(phrases.folded(text)):
+    is_in = query.phrase_matcher(quote)
+    if not is_in(query.folded_for_phrases(text)):
         return ""
     sentences = re.split(r"(?<=[.?!。？！])\s+", text)
 
     def holds(first: int, last: int) -> bool:
-        return is_in(phrases.folded(" ".join(sentences[first : last + 1])))
+        return is_in(query.folded_for_phrases(" ".join(sentences[first : last + 1])))
 
     last = bisect.bisect_left(range(len(sentences)), True, key=lambda at: holds(0, at))
     first = next((at for at in range(last, -1, -1) if holds(at, last)), 0)

@@ -8,7 +8,7 @@ from akw.index.index import Index
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
-from akw.review import claims, evidence, inbox_conflicts, inbox_work, promote, proposal_page
+from akw.review import claims, evidence, inbox_conflicts, inbox_work, promote, proposal_page, similar
 from akw.review.inbox_item import Detail, Item
 from akw.review.propose import Near
 from akw.search import refresh
@@ -76,13 +76,13 @@ def detail(space: Workspace, item: Item) -> Detail:
         shown.warnings.append("The quotation may say the opposite of the claim.")
 
     def look(index: Index) -> None:
-        scope = backlinks.scope_of(space, page.get("project_id", "project"))
-        near = backlinks.similar(index, shown.text, scope, without=item.path)
+        scope = similar.scope_of(space, page.get("project_id", "project"))
+        near = similar.similar(index, shown.text, scope, without=item.path)
         shown.similar = [Near(each.entry.path, each.claim, each.entry.tier) for each in near[:4]]
         shown.related = backlinks.related(
             index, f"{item.title} {shown.text}", f"tier = 'knowledge' AND {scope}", without=item.path
         )[:3]
-        shown.warnings += [f"It may say the opposite of {path}." for path in backlinks.opposed(near, shown.text)]
+        shown.warnings += [f"It may say the opposite of {path}." for path in similar.opposed(near, shown.text)]
 
     refresh.with_index(space, look)
     return shown

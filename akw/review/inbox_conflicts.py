@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from akw.base import files
 from akw.base.text import clean
 from akw.index import parts
-from akw.journal import database, erase
+from akw.journal import erase, notes
 from akw.markdown.page import load_pages, parse_page
 from akw.pages import history
 from akw.review.inbox_item import Detail, Item
@@ -32,7 +32,7 @@ def original_of(copy: str) -> str:
 
 
 def note_forgotten(space: Workspace, paths: set[str]) -> None:
-    database.set_note(space.journal, _NOTE, json.dumps(dict.fromkeys(paths, True) | _asking(space)))
+    notes.set_note(space.journal, _NOTE, json.dumps(dict.fromkeys(paths, True) | _asking(space)))
 
 
 def items(space: Workspace) -> Iterator[Item]:
@@ -91,7 +91,7 @@ def accept(space: Workspace, item: Item) -> str:
 def reject(space: Workspace, item: Item, _reason: str) -> str:
     space.actor.require_curator("settle a conflict")
     if item.kind == FORGOTTEN:
-        database.set_note(space.journal, _NOTE, json.dumps(_asking(space) | {item.path: False}))
+        notes.set_note(space.journal, _NOTE, json.dumps(_asking(space) | {item.path: False}))
         return f"Kept {item.path}"
     with space.vault.change(f"Settled {item.path}") as change:
         change.delete(item.path)
@@ -106,4 +106,4 @@ def _why_gone(space: Workspace, text: str) -> str:
 
 
 def _asking(space: Workspace) -> dict[str, bool]:
-    return dict(json.loads(database.note(space.reader, _NOTE) or "{}"))
+    return dict(json.loads(notes.note(space.reader, _NOTE) or "{}"))

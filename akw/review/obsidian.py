@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from akw.base import files
 from akw.base.errors import AkwError
-from akw.journal import database
+from akw.journal import notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
 from akw.review import proposal_page
@@ -57,19 +57,19 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
             with curator.vault.change("Apply a decision"):
                 applied += _apply_one(curator, path)
         if unseen:
-            database.set_note(
+            notes.set_note(
                 curator.journal, _UNTOLD, json.dumps([*untold(curator), *(each.sentence for each in applied)])
             )
     return applied
 
 
 def untold(space: Workspace) -> list[str]:
-    sentences: list[str] = json.loads(database.note(space.reader, _UNTOLD) or "[]")
+    sentences: list[str] = json.loads(notes.note(space.reader, _UNTOLD) or "[]")
     return sentences
 
 
 def mark_told(space: Workspace) -> None:
-    database.set_note(space.journal, _UNTOLD, "")
+    notes.set_note(space.journal, _UNTOLD, "")
 
 
 def _apply_one(space: Workspace, path: str) -> list[Applied]:

@@ -11,8 +11,8 @@ from akw.base.text import clean
 from akw.journal import append, edits
 from akw.markdown import frontmatter, links
 from akw.markdown.page import Page
-from akw.pages import archive, backlinks, move
-from akw.review import inbox_conflicts, proposal_page
+from akw.pages import archive, move
+from akw.review import inbox_conflicts, proposal_page, similar
 from akw.search import refresh
 from akw.vault import citations, filenames, tiers
 from akw.vault.scan import every_file
@@ -243,11 +243,11 @@ def _superseded(space: Workspace, draft: Page) -> tuple[str | None, bool]:
 
 def _warn_of_opposites(space: Workspace, planned: Promotion) -> None:
     claim = proposal_page.claim_of(planned.draft)
-    scope = backlinks.scope_of(space, planned.draft.get("project_id", "project"))
-    near = refresh.with_index(space, lambda index: backlinks.similar(index, claim, scope, without=planned.draft.path))
+    scope = similar.scope_of(space, planned.draft.get("project_id", "project"))
+    near = refresh.with_index(space, lambda index: similar.similar(index, claim, scope, without=planned.draft.path))
     space.remarks += [
         f"It may say the opposite of {path}. To replace that, run `akw memory undo` and promote with --supersedes."
-        for path in backlinks.opposed(near, claim)
+        for path in similar.opposed(near, claim)
         if path != planned.superseded
     ]
 

@@ -15,11 +15,10 @@ from akw.index.index import Index
 from akw.journal import append
 from akw.markdown import escape, frontmatter, links
 from akw.markdown.page import SUMMARY_CHARS
-from akw.pages import backlinks
-from akw.pages.backlinks import Similar
 from akw.redaction.redact import redact
-from akw.review import claims, evidence, proposal_page
+from akw.review import claims, evidence, proposal_page, similar
 from akw.review.evidence import Found
+from akw.review.similar import Similar
 from akw.search import refresh
 from akw.vault import citations, filenames, tiers
 from akw.vault.store import Change, digest
@@ -102,8 +101,8 @@ def _file(space: Workspace, change: Change, index: Index, claim: str, request: R
         stated |= {proposal_page.UNHEARD: escape.plain(quote, MAX_CHARS)} if space.own_segment() else {}
     # Ten sessions that quote one turn are one session's support.
     session = found.session_id if found and not request.session else session
-    near = backlinks.similar(
-        index, claim, backlinks.scope_of(space, "" if request.is_global else project.id or project.name)
+    near = similar.similar(
+        index, claim, similar.scope_of(space, "" if request.is_global else project.id or project.name)
     )
     same = [each for each in near if each.verdict == claims.SAME and _can_answer(each, request, stated)]
     if same:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from akw.base import files, strict_json
+from akw.base import files, json_files
 from akw.base.errors import Invalid
 from akw.runbook import model, placeholders, run_state
 from akw.runbook.files import normal, scripts_in
@@ -85,7 +85,7 @@ def read_json(path: str) -> Any:
     if not os.path.isfile(path):
         raise Invalid(f"{path} does not exist.", hint="Write it first.")
     try:
-        return strict_json.loads(files.read_text(path))
+        return json_files.loads_strictly(files.read_text(path))
     except ValueError as error:
         raise Invalid(f"{path} is not valid JSON: {error}.", hint="Correct it.") from None
 

@@ -2,10 +2,12 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from akw.base.text import clean
 from akw.index import analyser, stopwords
+from akw.index.filter import Filter
 
 MAX_WORDS = 64
 
@@ -33,15 +35,6 @@ class Word:
     @property
     def exact(self) -> str:
         return next(iter(self.terms))
-
-
-@dataclass(frozen=True)
-class Filter:
-    field: str
-    """tag, path or property."""
-    value: str
-    key: str = ""
-    negated: bool = False
 
 
 @dataclass
@@ -101,3 +94,19 @@ def _word(written: str) -> Word:
     share = 1 / math.sqrt(max(len(terms) - 1, 2))
     weights = {term: share * (_STOP_WEIGHT if term in stopwords.STOP else 1) for term in terms}
     return Word(written, weights | dict.fromkeys(terms[:1], _VAGUE_WEIGHT if lowered in stopwords.VAGUE else 1))
+
+
+def phrase_matcher(phrase: str) -> Callable[[str], bool]:
+    """The function takes text from `folded`."""
+    words = re.findall(r"[^\W_]+(?:\+\+|#)?", folded_for_phrases(phrase)) or [folded_for_phrases(phrase).strip()]
+    start, end = ("" if analyser.is_unspaced(edge) else "[^\\W_]" for edge in (words[0][0], words[-1][-1]))
+    pattern = r"[\W_]+".join(map(re.escape, words))
+    found = re.compile(
+        (f"(?<!{start})" if start else "") + pattern + (f"(?!{end})" if end else ""),
+        re.ASCII if phrase.isascii() else 0,
+    )
+    return lambda text: all(word in text for word in words) and found.search(text) is not None
+
+
+def folded_for_phrases(text: str) -> str:
+    return analyser.without_accents(text).casefold()

@@ -33,7 +33,7 @@ def with_index(
 
     `unsaved` holds the drafts that could not be written.
     """
-    from akw.search import engine
+    from akw.index import engine
 
     def attempt(*, rebuild: bool) -> Result:
         index = kept_index(space)

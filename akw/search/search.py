@@ -3,48 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from akw.base import clock
+from akw.base import clock, dates
+from akw.base.errors import AkwError
+from akw.capture.catch_up import catch_up
 from akw.index import analyser
 from akw.index.entry import Entry
-from akw.index.index import Index
+from akw.index.filter import Narrowing, condition, named_for, of_project
+from akw.index.index import Index, Progress
+from akw.journal import drafts
 from akw.markdown.page import Page, Unreadable
-from akw.search import periods, rank, snippets, term_weights, trust
-from akw.search.query import Query
+from akw.search import rank, snippets, term_weights, trust
+from akw.search.hit import Hit
+from akw.search.query import MAX_WORDS, Query, parse
 from akw.search.rank import Ranked
+from akw.search.refresh import with_index
+from akw.workspace import Scope, Workspace
 
 if TYPE_CHECKING:
     from akw.search.semantic.rank import Meaning
 
 _CANDIDATES, _READ_CLOSELY = 30, 10
-
-
-@dataclass(frozen=True)
-class Hit:
-    path: str
-    title: str
-    summary: str
-    tier: str
-    score: float
-    snippet: str
-    line: int
-    date: str
-    project: str | None
-    session_id: str | None
-    turn: int | None = None
-    matched: list[str] = field(default_factory=list)
-    trust: str = trust.RECORD
-    successor: str | None = None
-    expired: bool = False
-    stale: bool = False
-    changed_files: list[str] = field(default_factory=list)
-    """The files that it cites and that have changed since it was approved. It is `stale` if there are any."""
-    why: list[str] = field(default_factory=list)
-    """What earned the score, if that was asked for."""
 
 
 @dataclass
@@ -68,7 +51,7 @@ class Search:
     def best(self, limit: int) -> list[Ranked]:
         """Pages past the first few dozen keep the order of their page scores, so a limit never changes the order."""
         index, query, where = self.index, self.query, self._condition()
-        boosted = rank.boost(self.own_project, periods.named_in(query.text, date.fromisoformat(clock.today())))
+        boosted = rank.boost(self.own_project, dates.periods_in(query.text, date.fromisoformat(clock.today())))
         wanted = max(limit, _CANDIDATES)
         is_checked = query.phrases or query.excluded
         fetched = index.totals.pages if is_checked else wanted + len(self.without)
@@ -184,11 +167,11 @@ class Search:
     def _has_phrases(self, ranked: Ranked) -> bool:
         if not self._phrases:
             return True
-        from akw.search import phrases
+        from akw.search.query import folded_for_phrases
 
         page = self.page(ranked)
         self._pages.clear()
-        text = phrases.folded(f"{page.stem}\n{page.text}") if page else ""
+        text = folded_for_phrases(f"{page.stem}\n{page.text}") if page else ""
         return all(is_in(text) == wanted for is_in, wanted in self._phrases)
 
     @cached_property
@@ -197,14 +180,14 @@ class Search:
         listed += [(text, False) for text in self.query.excluded if not _is_one_word(text)]
         if not listed:
             return []
-        from akw.search import phrases
+        from akw.search.query import phrase_matcher
 
-        return [(phrases.matcher(phrase), wanted) for phrase, wanted in listed]
+        return [(phrase_matcher(phrase), wanted) for phrase, wanted in listed]
 
     def _explained(self, ranked: Ranked) -> list[str]:
-        from akw.search import explaining
+        from akw.search import rank
 
-        return explaining.reasons(self.index, ranked, self.weights, self.own_project)
+        return rank.reasons(self.index, ranked, self.weights, self.own_project)
 
 
 def _is_one_word(text: str) -> bool:
@@ -215,3 +198,74 @@ def _is_one_word(text: str) -> bool:
 def _whole_words(phrase: str) -> list[str]:
     """Terms that any page with the phrase has. A compound may be written with other joints there."""
     return [analyser.terms(word)[0] for word in phrase.split() if word.isascii() and word.isalpha()]
+
+
+DEFAULT_LIMIT = 10
+_BY_DEFAULT = Narrowing()
+
+
+def search_pages(
+    space: Workspace,
+    words: str,
+    only: Narrowing = _BY_DEFAULT,
+    *,
+    limit: int = DEFAULT_LIMIT,
+    include_current: bool = False,
+    explain: bool = False,
+    keyword: bool = False,
+    progress: Progress = iter,
+) -> list[Hit]:
+    """The calling agent's own live segment is left out unless `include_current` is set. A limit of 0 is none."""
+    query = parse(words)
+    if not (query.words or query.filters or only.is_a_query) or not space.is_initialised:
+        return []
+
+    if query.is_cut:
+        space.remarks.append(f"A query has a limit of {MAX_WORDS} words, so the rest were not used.")
+
+    def find(index: Index) -> list[Hit]:
+        if not index.totals.pages:
+            return []
+        where = condition(only, query.filters)
+        if only.project:
+            where += f" AND {project_condition(space, space.project_given(only.project))}"
+        own = named_for(space.project_here().spellings)
+        without = [] if include_current else space.own_drafts()
+        found = Search(index, query, where, own, without, changed_files=partial(trust.changed_files, space))
+        hits = _ranked(space, found, limit, explain=explain, keyword=keyword)
+        space.remarks += [
+            f'No page has "{word.written}", so this looked for {", ".join(word.replaced_by)}.'
+            for word in query.words
+            if word.replaced_by
+        ]
+        known = drafts.inherited(space.reader) if any(hit.project is None for hit in hits) else {}
+        return [
+            replace(hit, project=known[hit.path][0] or None, session_id=known[hit.path][2])
+            if hit.path in known
+            else hit
+            for hit in hits
+        ]
+
+    return with_index(space, find, unsaved=catch_up(space, include_own=include_current), progress=progress)
+
+
+def project_condition(space: Workspace, project: Scope) -> str:
+    """An SQL condition for a project's pages. Those that agent-knowledge wrote are known from the journal."""
+    inherited = [
+        path for path, known in drafts.inherited(space.reader).items() if project.holds(*filter(None, known[:2]))
+    ]
+    return of_project(project.spellings, inherited)
+
+
+def _ranked(space: Workspace, search: Search, limit: int, *, explain: bool, keyword: bool) -> list[Hit]:
+    limit = limit or search.index.totals.pages
+    if (model := space.settings.semantic_model) and not keyword:
+        from akw.search.semantic.rank import Meaning
+
+        try:
+            search.meaning = space.keep(f"meaning {model}", lambda: Meaning(space.locations, model))
+            return search.hits(limit, explain=explain)
+        except AkwError as error:
+            space.remarks.append(f"Ranked by keywords alone. {error.message} {error.hint}")
+            search.meaning = None
+    return search.hits(limit, explain=explain)

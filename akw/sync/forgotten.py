@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from akw.base import clock, files
 from akw.forget.sessions import erase_sessions
 from akw.forget.text import erase_text
-from akw.journal import database, drafts, sessions
+from akw.journal import drafts, notes, sessions
 from akw.pages import archive
 from akw.review import inbox_conflicts
 from akw.sync.disk import Listing, Writes, as_page, read
@@ -45,7 +45,7 @@ def edited_here(space: Workspace, paths: Collection[str], base: Listing) -> set[
     written: dict[str, set[str]] = {}
     for each in drafts.every(space.reader):
         written.setdefault(each.path, set()).update((each.hash, each.next_hash))
-    shared, noted = set(base.values()), database.note(space.reader, _EDITED).split()
+    shared, noted = set(base.values()), notes.note(space.reader, _EDITED).split()
 
     def is_edited(path: str, data: bytes) -> bool:
         is_changed = digest(data) not in written[path] if path in written else blob_id(data) not in shared
@@ -58,8 +58,8 @@ def note_edits(space: Workspace, outgoing: Writes, base: Listing) -> None:
     """Call it before a push, after which an edit made here looks like any shared version."""
     changed = [path for path, data in outgoing.items() if data and tiers.is_session(path) and path in base]
     if edited := edited_here(space, changed, base):
-        database.set_note(
-            space.journal, _EDITED, " ".join({*database.note(space.reader, _EDITED).split(), *map(_key, edited)})
+        notes.set_note(
+            space.journal, _EDITED, " ".join({*notes.note(space.reader, _EDITED).split(), *map(_key, edited)})
         )
 
 
@@ -77,12 +77,12 @@ def carry_out(space: Workspace, known: Tombstones, doomed: dict[str, str], edite
         inbox_conflicts.note_forgotten(space, edited)
     if gone:
         erase_sessions(space, {each: known.until(each) for each in gone}, set(doomed), keep=edited)
-    done = database.note(space.reader, _TEXTS_DONE).split()
+    done = notes.note(space.reader, _TEXTS_DONE).split()
     if new := [entry for entry in known.texts if entry[2] not in done]:
         for text in set(_spelt_out(space, Tombstones(texts=new))):
             erase_text(space, text)
             space.remarks.append("Some text was forgotten on another machine, and is now replaced here too.")
-        database.set_note(space.journal, _TEXTS_DONE, " ".join(entry[2] for entry in known.texts))
+        notes.set_note(space.journal, _TEXTS_DONE, " ".join(entry[2] for entry in known.texts))
     return gone
 
 

@@ -12,11 +12,11 @@ from akw.base.errors import Conflict, Invalid
 from akw.base.locks import locked
 from akw.base.text import clean, count
 from akw.capture.catch_up import catch_up
-from akw.journal import database
+from akw.journal import notes
 from akw.pages import archive
 from akw.projects import project_page
 from akw.redaction.redact import redact
-from akw.sync import disk, forgotten, incoming, namesakes
+from akw.sync import disk, forgotten, incoming
 from akw.sync.disk import Listing
 from akw.sync.git_remote import Repository
 from akw.sync.outgoing import changes, described, refuse_secrets
@@ -127,15 +127,15 @@ class _Exchange:
         return _without(base, reasons), ours, _without(theirs, reasons), set(reasons)
 
     def _left_out(self) -> list[str]:
-        return list(json.loads(database.note(self._space.reader, _LEFT_OUT) or "[]"))
+        return list(json.loads(notes.note(self._space.reader, _LEFT_OUT) or "[]"))
 
     def _take_in(self, head: str) -> Listing:
         """Returns their listing."""
         space, root, done = self._space, self._root, self.done
         base, ours, theirs, left_out = self._listings(head)
-        if namesakes.set_apart(space, base, ours, theirs, self._store.blobs):
+        if incoming.set_apart(space, base, ours, theirs, self._store.blobs):
             ours = disk.listing(root, space.remarks)
-        database.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out.union(self._left_out())]))
+        notes.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out.union(self._left_out())]))
         planned = incoming.incoming(root, base, ours, theirs, self._store.blobs)
         # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
         first = {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}
@@ -152,7 +152,7 @@ class _Exchange:
         done.forgotten += forgotten.carry_out(space, known, doomed, edited)
         if head:
             self._store.set_base(head)
-        database.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out]))
+        notes.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out]))
         done.pulled += sorted(map(clean, wanted))
         done.conflicts += [clean(path) for path in planned.conflicts if path not in doomed]
         done.awaiting_confirmation = sorted(edited)

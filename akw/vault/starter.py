@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from akw.base import files, json_files, shipped
+from akw.base import files, installation, json_files
 from akw.vault import tiers
 from akw.vault.store import Vault, digest
 
@@ -58,12 +58,15 @@ def pristine(root: str) -> Callable[[str, bytes], bool]:
 
 def guide(root: str) -> str:
     """The vault's own copy, which the curator may have adapted, else the one that ships."""
-    content = files.read_bytes(os.path.join(root, GUIDE)) or (shipped.folder("memory_template") / GUIDE).read_bytes()
+    content = (
+        files.read_bytes(os.path.join(root, GUIDE))
+        or (installation.shipped_folder("memory_template") / GUIDE).read_bytes()
+    )
     return files.decode(content).text
 
 
 def _shipped() -> dict[str, bytes]:
-    template = shipped.folder("memory_template")
+    template = installation.shipped_folder("memory_template")
     found = sorted(path for path in template.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
     return {path.relative_to(template).as_posix(): path.read_bytes() for path in found}
 

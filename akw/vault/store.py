@@ -10,7 +10,7 @@ from akw.base.errors import Conflict, Invalid, NotFound
 from akw.base.locations import Locations
 from akw.base.locks import locked
 from akw.base.text import clean
-from akw.journal import append, edits
+from akw.journal import edits, shown
 from akw.journal.database import Database
 from akw.markdown import frontmatter
 from akw.markdown.page import MAX_PAGE_BYTES, Page, parse_page, read_page_bytes
@@ -76,7 +76,7 @@ class Vault:
 
     def _without_known_secrets(self, text: str, session_id: str) -> str:
         session_id = session_id or self.actor.group_id or ""
-        return known_secrets.without(text, append.injected(self._journal(), session_id)) if session_id else text
+        return known_secrets.without(text, shown.injected(self._journal(), session_id)) if session_id else text
 
     @contextmanager
     def change(self, summary: str, *, by_rule: bool = False) -> Iterator["Change"]:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from akw.base.explaining import explain
+from akw.base.errors import explain
 from akw.base.text import count
 from akw.cli import output
 from akw.review import obsidian

@@ -11,19 +11,19 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from akw.base import dates
-from akw.base.errors import AkwError, Conflict, NotFound, Refused
-from akw.base.explaining import explain
+from akw.base.errors import AkwError, Conflict, NotFound, Refused, explain
 from akw.capture.catch_up import catch_up
-from akw.curation import overview
 from akw.index.entry import entry_of
 from akw.index.filter import Narrowing
 from akw.journal import hook_errors
 from akw.markdown import syntax
 from akw.markdown.page import flatten
 from akw.pages import backlinks, history
+from akw.pages.list import activity, tasks_by_plan, values
 from akw.review import inbox
 from akw.runbook import run_state
-from akw.search import service, trust
+from akw.search import trust
+from akw.search.search import search_pages
 from akw.vault import filenames, tiers
 from akw.web import html
 from akw.web.site import Site
@@ -71,7 +71,7 @@ def routes(site: Site) -> list[Route]:
 def home(site: Site, space: Workspace, _: Given) -> Response:
     catch_up(space)
     version = site.version(exactly=True)
-    days, by_plan = site.indexed(space, lambda index: (overview.activity(index, _DAYS), overview.tasks_by_plan(index)))
+    days, by_plan = site.indexed(space, lambda index: (activity(index, _DAYS), tasks_by_plan(index)))
     stuck = {
         folder: [x for x in listed if x.status in (task_page.BLOCKED, task_page.NEEDS_GUIDANCE)]
         for folder, listed in by_plan.items()
@@ -89,7 +89,7 @@ def home(site: Site, space: Workspace, _: Given) -> Response:
         agents=dict(agents.most_common()),
         height=_CHART_HEIGHT,
         peak=max(1, *(each.total() for each in days.values())),
-        latest=service.search(space, "", Narrowing(["session_draft"], since="0001"), limit=5),
+        latest=search_pages(space, "", Narrowing(["session_draft"], since="0001"), limit=5),
     )
 
 
@@ -98,10 +98,8 @@ def search(site: Site, space: Workspace, given: Given) -> Response:
     only = Narrowing(
         tiers.searched(given.get("tier")), project=given.get("project", ""), agent=given.get("agent", ""), since=since
     )
-    hits = service.search(space, given.get("q", ""), only, limit=20)
-    projects, agents = site.indexed(
-        space, lambda index: [overview.values(index, name) for name in ("project", "agent")]
-    )
+    hits = search_pages(space, given.get("q", ""), only, limit=20)
+    projects, agents = site.indexed(space, lambda index: [values(index, name) for name in ("project", "agent")])
     return site.render("search.html", space, given=given, hits=hits, projects=projects, agents=agents)
 
 
@@ -178,7 +176,7 @@ def decide(site: Site, space: Workspace, given: Given) -> Response:
 
 
 def work(site: Site, space: Workspace, _: Given) -> Response:
-    version, by_plan = site.version(exactly=True), site.indexed(space, overview.tasks_by_plan)
+    version, by_plan = site.version(exactly=True), site.indexed(space, tasks_by_plan)
     shown = sorted(
         (each for each in _plans(site, space) if each.status != plan_page.ARCHIVED), key=lambda each: not each.is_live
     )

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from akw.base import files
-from akw.base.budget import clip
 from akw.base.errors import NotFound
-from akw.base.text import clean, shorten
+from akw.base.text import clean, clip, shorten
 from akw.capture import echoes
 from akw.hosts import history_files
 from akw.hosts.event import PROMPT, REPLY

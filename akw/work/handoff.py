@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from akw.base import budget
-from akw.base.text import clean
+from akw.base.text import clean, estimate_tokens
 from akw.work import fields, ledger_page, task_page
 from akw.work.ledger_page import Commit, Item, Ledger
 from akw.work.plan_page import Plan
@@ -37,10 +36,10 @@ class Handoff:
 
     def within(self, tokens: int, render: Callable[["Handoff", int], str]) -> str:
         """As many entries as fit. The heading and the count of what is left out are given whatever the budget."""
-        if budget.tokens(whole := render(self, len(self.entries))) <= tokens:
+        if estimate_tokens(whole := render(self, len(self.entries))) <= tokens:
             return whole
         fitting = bisect.bisect_right(
-            range(len(self.entries)), tokens, key=lambda kept: budget.tokens(render(self, kept))
+            range(len(self.entries)), tokens, key=lambda kept: estimate_tokens(render(self, kept))
         )
         return render(self, max(fitting - 1, 0))
 

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from akw.base import budget
-from akw.base.text import clean, count, shorten
+from akw.base.text import clean, count, estimate_tokens, shorten
 from akw.work import fields, ledger_page, plan_page, stateframe_format
 from akw.work.handoff import TASK_GROUPS, Handoff
 from akw.work.ledger_page import Commit, Item
@@ -47,7 +46,7 @@ def packet(handoff: Handoff, kept: int) -> dict[str, object]:
         },
         "left_out": handoff.left_out(kept),
     }
-    return whole | {"token_estimate": budget.tokens(json.dumps(whole, separators=(",", ":"), ensure_ascii=False))}
+    return whole | {"token_estimate": estimate_tokens(json.dumps(whole, separators=(",", ":"), ensure_ascii=False))}
 
 
 def as_json(handoff: Handoff, kept: int) -> str:
@@ -88,7 +87,7 @@ def as_markdown(handoff: Handoff, kept: int) -> str:
     text = clean("\n\n".join([*parts, *_left_out(handoff.left_out(kept), "Raise --budget, or use `akw ledger list`.")]))
     floor = min((item.confidence for item in locked), default=None)
     confidence = "" if floor is None else f" Confidence floor: {floor}."
-    return f"{text}\n\n*Token estimate: {budget.tokens(text) + 12}.{confidence}*"
+    return f"{text}\n\n*Token estimate: {estimate_tokens(text) + 12}.{confidence}*"
 
 
 def compact(handoff: Handoff, kept: int) -> str:

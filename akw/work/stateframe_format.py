@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from typing import Any
 
-from akw.base import clock, graph, strict_json
+from akw.base import clock, graph, json_files
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
 from akw.work import ledger_page
@@ -87,7 +87,7 @@ def only(shape: Json, value: object) -> Json:
 
 def parse(text: str, name: str) -> Any:
     try:
-        value = strict_json.loads(text)
+        value = json_files.loads_strictly(text)
         json.dumps(value, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
         raise Invalid(f"{clean(name)} is not valid JSON: {error}.", hint="Correct the file.") from None

@@ -6,7 +6,7 @@ import click
 
 from akw.cli import output
 from akw.cli.options import json_option, pass_space, plan_argument
-from akw.work import exporting, handoff, handoff_text, plan_page
+from akw.work import export_file, handoff, handoff_text, plan_page
 from akw.workspace import Workspace
 
 
@@ -40,7 +40,7 @@ def command(
     is_json = as_json or form == "json"
     text = gathered.within(budget, handoff_text.as_json if is_json else handoff_text.as_markdown)
     if out:
-        exporting.write(space, out, text, exporting.HANDOFF_MARKS)
+        export_file.write(space, out, text, export_file.HANDOFF_MARKS)
         output.remark(f"Wrote {out}.")
     elif is_json:
         sys.stdout.write(text + "\n")

@@ -58,7 +58,7 @@ def command(
         ),
     ]
     if done.sessions and not (dry_run or as_json):
-        from akw.importing.suggestion import suggest
+        from akw.importer.suggestion import suggest
 
         lines += [
             f"Try it on your own history: {output.bold(f'akw search {shlex.quote(query)}')}"

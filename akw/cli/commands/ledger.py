@@ -14,7 +14,7 @@ from akw.cli.model_options import estimate_option, model_options, show_estimate
 from akw.cli.options import FILE, Verbs, curator_option, json_option, pass_space, plan_option, read_file, text_or_stdin
 from akw.providers import long_text
 from akw.providers.client import Choice, Model
-from akw.work import candidates, exporting, ledger_page, plan_page, stateframe, stateframe_format
+from akw.work import export_file, ledger_page, plan_page, stateframe, stateframe_format
 from akw.work.ledger import DEFAULT_CONFIDENCE, Statement, add, init, lock, resolve, supersede, unlock
 from akw.work.ledger_page import Item
 from akw.workspace import Workspace
@@ -264,7 +264,7 @@ def commit_candidates(space: Workspace, file: str, plan: str | None, as_json: bo
     Example:
       akw ledger commit-candidates candidates.json
     """
-    done = candidates.commit_candidates(space, read_file(file), file, plan)
+    done = stateframe.commit_candidates(space, read_file(file), file, plan)
     space.remarks += [f"Dropped {fault}" for fault in done.dropped]
     lines = output.table([(str(row["short_id"]), str(row["type"]), str(row["content"])) for row in done.items])
     output.emit(
@@ -351,8 +351,8 @@ def extract_command(
     done = extract.extract(space, model, ledger, text, "manual-transcript" if transcript else "akw-session")
     space.remarks += [f"Dropped {each}" for each in done.dropped]
     if items := done.candidates["items"]:
-        exporting.write(
-            space, out, json.dumps(done.candidates, indent=2, ensure_ascii=False), exporting.CANDIDATES_MARKS
+        export_file.write(
+            space, out, json.dumps(done.candidates, indent=2, ensure_ascii=False), export_file.CANDIDATES_MARKS
         )
         output.remark(f"Wrote {out}.")
     said = f"Found {count(len(items), 'candidate')} with {model.usage.total:,} tokens."

@@ -3,7 +3,7 @@
 import click
 
 from akw import hosts
-from akw.base import extras
+from akw.base import installation
 from akw.base.locations import Locations
 from akw.install import init
 from akw.workspace import Workspace
@@ -21,7 +21,7 @@ def command(host: str | None, data_dir: str) -> None:
     Example:
       akw mcp
     """
-    extras.require("mcp")
+    installation.require_extra("mcp")
     from akw.mcp import server
 
     with Workspace(Locations.find(data_dir)) as space:

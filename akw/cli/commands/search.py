@@ -11,8 +11,8 @@ from akw.base.text import clean, closest
 from akw.cli import hits, output
 from akw.cli.options import DAY, LAST_DAY, is_ready, json_option, pass_space, tier_option
 from akw.index.filter import Narrowing
-from akw.search import service
-from akw.search.search import Hit
+from akw.search.hit import Hit
+from akw.search.search import DEFAULT_LIMIT, search_pages
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -53,7 +53,7 @@ class TakesAnyWords(click.Command):
 @click.option(
     "--limit",
     type=click.IntRange(0, 1_000_000),
-    default=service.DEFAULT_LIMIT,
+    default=DEFAULT_LIMIT,
     show_default=True,
     help="Hits to show; 0 is all.",
 )
@@ -93,7 +93,7 @@ def command(
         raise click.UsageError("Give some words to search for.")
 
     def find(text: str) -> list[Hit]:
-        return service.search(space, text, only, progress=output.indexing_progress, **options)
+        return search_pages(space, text, only, progress=output.indexing_progress, **options)
 
     if batch:
         _answer_each_line(find)

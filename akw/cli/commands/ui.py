@@ -2,7 +2,7 @@
 
 import click
 
-from akw.base import extras
+from akw.base import installation
 from akw.cli import output
 from akw.cli.options import curator_option, pass_space
 from akw.workspace import Workspace
@@ -20,7 +20,7 @@ def command(space: Workspace, port: int, no_open: bool) -> None:
     Example:
       akw ui
     """
-    extras.require("ui")
+    installation.require_extra("ui")
     space.require_initialised()
     space.close()
     from akw.web import server

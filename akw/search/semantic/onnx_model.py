@@ -8,7 +8,7 @@ import re
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
-from akw.base import extras, files
+from akw.base import files, installation
 from akw.base.errors import Invalid, NotFound, Unavailable
 from akw.base.locations import Locations
 from akw.base.text import shorten
@@ -35,7 +35,7 @@ def weights_in(folder: str) -> str | None:
 
 def obtain(locations: Locations, given: str) -> str:
     """Download the model if it is a name that is not here yet. Returns what the settings call it."""
-    extras.require("semantic")
+    installation.require_extra("semantic")
     if os.path.isdir(folder := os.path.abspath(os.path.expanduser(given))):
         if not weights_in(folder):
             raise Invalid(f"{folder} holds no model.", hint=f"It needs {_TOKENIZER} and one of {', '.join(_WEIGHTS)}.")
@@ -78,7 +78,7 @@ class Model:
     """It never downloads."""
 
     def __init__(self, locations: Locations, name: str) -> None:
-        extras.require("semantic")
+        installation.require_extra("semantic")
         self._folder = folder_of(locations, name)
         if not (weights := weights_in(self._folder)):
             raise NotFound(f"The model {name} is not in {self._folder}.", hint="Run `akw embed`.")

@@ -3,7 +3,7 @@
 import re
 
 from akw.journal import sessions
-from akw.search import service
+from akw.search.search import search_pages
 from akw.workspace import Workspace
 
 _TRIES = 20
@@ -21,6 +21,6 @@ def suggest(space: Workspace) -> str | None:
         )
         chosen = sorted(words, key=len, reverse=True)[:4]
         query = " ".join(word.lower() for word in words if word in chosen)
-        if len(chosen) >= 2 and service.search(space, query, limit=1):
+        if len(chosen) >= 2 and search_pages(space, query, limit=1):
             return query
     return None

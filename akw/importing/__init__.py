@@ -1,1 +1,0 @@
-"""Bringing past history in."""

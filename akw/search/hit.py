@@ -1,0 +1,31 @@
+"""What a search returns for one page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from akw.search import trust
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: str
+    title: str
+    summary: str
+    tier: str
+    score: float
+    snippet: str
+    line: int
+    date: str
+    project: str | None
+    session_id: str | None
+    turn: int | None = None
+    matched: list[str] = field(default_factory=list)
+    trust: str = trust.RECORD
+    successor: str | None = None
+    expired: bool = False
+    stale: bool = False
+    changed_files: list[str] = field(default_factory=list)
+    """The files that it cites and that have changed since it was approved. It is `stale` if there are any."""
+    why: list[str] = field(default_factory=list)
+    """What earned the score, if that was asked for."""
