@@ -33,16 +33,14 @@ def _read_index(arguments: list[str]) -> None:
     gc.disable()
     from akw.search import warmup
 
-    warmup.start(locations)
-    from akw.index import parts
-
-    parts.connect_ahead(locations.index)
+    scanner = warmup.scan_ahead(locations)
+    connect = warmup.connect_ahead(locations)
     from akw.cli.main import cli
-    from akw.workspace import Workspace
+    from akw.workspace import Stores, Workspace
 
+    stores = Stores(locations, scanner=scanner, connect=connect)  # Never closed: by the end they are only read.
     try:
-        with Workspace(locations) as space:
-            space.lent = {}  # The index is only read by the end, so it need not be closed.
+        with Workspace(locations, stores=stores) as space:
             cli(prog_name="akw", obj=space)
     except SystemExit as end:
         _leave(int(end.code or 0))

@@ -9,15 +9,14 @@ from akw.briefing.session_start import brief
 from akw.briefing.text import Briefing
 from akw.capture import groups
 from akw.hosts.event import PROMPT, REPLY
-from akw.index.filter import Narrowing
 from akw.install import init
 from akw.journal.edits import Edit
 from akw.pages import archive, edit, history
 from akw.pages.list import Listed, list_pages
 from akw.search.hit import Hit
-from akw.search.search import DEFAULT_LIMIT, search_pages
+from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
 from akw.vault import tiers
-from akw.workspace import Workspace
+from akw.workspace import Workspace, calling_actor, working_folder
 
 
 class Memory:
@@ -31,7 +30,8 @@ class Memory:
         as_curator: bool = False,
     ) -> None:
         locations = Locations(os.fspath(data_dir)) if data_dir else Locations.find()
-        self._space = Workspace(locations, folder=os.path.abspath(folder) if folder else "", as_curator=as_curator)
+        here = os.path.abspath(folder) if folder else working_folder()
+        self._space = Workspace(locations, actor=calling_actor(locations, here, as_curator=as_curator), folder=here)
         init.bring_up_to_date(self._space)
 
     def __enter__(self) -> Self:
@@ -54,7 +54,7 @@ class Memory:
     def search(
         self, query: str, *, tier: str | None = None, project: str = "", limit: int = DEFAULT_LIMIT
     ) -> list[Hit]:
-        return search_pages(self._space, query, Narrowing(tiers.searched(tier), project=project), limit=limit)
+        return search_pages(self._space, query, SearchFilter(tiers.searched(tier), project=project), limit=limit)
 
     def context(self) -> Briefing:
         return brief(self._space)

@@ -22,6 +22,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from akw.vault.scan import Scan
+    from akw.workspace import Workspace
+
 # Hosts give the end hook as little as one second. Past this wait, the event is spooled.
 _JOURNAL_WAIT = 0.4
 _RECALL_TIME = 1.0
@@ -75,9 +78,7 @@ def _handle(host_name: str, locations: Locations) -> None:
             sys.stdout.buffer.write(host.answer(payload, pointers).encode())
         return
 
-    from akw.workspace import Workspace
-
-    with Workspace(locations, folder=event.folder, agent=(event.agent, event.group_id), wait=_JOURNAL_WAIT) as space:
+    with _workspace(locations, event) as space:
         if event.kind == END:
             from akw.capture import catch_up
 
@@ -103,14 +104,22 @@ def _recall(locations: Locations, event: Event, prompt: str) -> str:
             return answer[1].decode().strip()
         from akw.search import warmup
 
-        warmup.start(locations)
+        scanner = warmup.scan_ahead(locations)
         from akw.briefing import recall
-        from akw.workspace import Workspace
 
-        space = Workspace(locations, folder=event.folder, agent=(event.agent, event.group_id), wait=_JOURNAL_WAIT)
+        space = _workspace(locations, event, scanner)
         return recall.recall(space, prompt, in_session=True).text
     finally:
         call_off()
+
+
+def _workspace(locations: Locations, event: Event, scanner: Callable[[], Scan] | None = None) -> Workspace:
+    """The workspace of the agent whose session the event belongs to."""
+    from akw.workspace import Stores, Workspace, agent_actor
+
+    actor = agent_actor(event.agent, event.group_id)
+    stores = Stores(locations, scanner=scanner)
+    return Workspace(locations, actor=actor, folder=event.folder, stores=stores, wait=_JOURNAL_WAIT)
 
 
 def _end_after(seconds: float) -> Callable[[], object]:

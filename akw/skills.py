@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 from akw.base.errors import Invalid, NotFound
 from akw.base.text import clean
-from akw.index.filter import Narrowing
 from akw.markdown.page import load_pages
 from akw.search.hit import Hit
-from akw.search.search import search_pages
+from akw.search.search import SearchFilter, search_pages
 from akw.vault import tiers
 from akw.vault.scan import every_file, scan
 from akw.workspace import Workspace
@@ -88,7 +87,7 @@ def matching(space: Workspace, kind: str, words: str, *, domain: str | None = No
     among = (SKILL, tiers.SKILL_RESOURCE) if kind == SKILL else (AGENT,)
     hits: dict[str, Hit] = {}
     items = every(space, kind)
-    for hit in search_pages(space, words, Narrowing(among, under), limit=limit * 5):
+    for hit in search_pages(space, words, SearchFilter(among, under), limit=limit * 5):
         if hit.tier == kind:
             hits.setdefault(hit.path, hit)
         elif owner := next((item for item in items if hit.path.startswith(item.source + "/")), None):

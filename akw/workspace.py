@@ -1,26 +1,25 @@
-"""Who is acting, where, with which settings, and the stores, each opened when it is first used."""
+"""The workspace that every operation takes: who is acting, in which folder, and on which data folder."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from akw import hosts
-from akw.base.checkout import Checkout
-from akw.base.errors import Invalid, NotFound
-from akw.base.locations import Locations, is_inside, named_project
+from akw.base.errors import NotFound
+from akw.base.locations import Locations, is_inside
 from akw.base.settings import Settings
-from akw.base.text import clean, closest
-from akw.journal import append, database, drafts, projects, sessions
+from akw.journal import append, database, drafts, sessions
 from akw.journal.database import Database
-from akw.vault import filenames
 from akw.vault.guard import Actor
-from akw.vault.scan import Scan
+from akw.vault.scan import Scan, scan
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from akw.index.index import Index
     from akw.vault.store import Vault
 
 
@@ -31,47 +30,96 @@ class Closable(Protocol):
 Kept = TypeVar("Kept", bound=Closable)
 
 
-@dataclass(frozen=True)
-class Scope:
-    """A project, as pages know it."""
+class Stores:
+    """What is slow to open, such as the index. Watch, web and MCP keep one between requests. It holds no lock.
 
-    name: str
-    id: str
-    """Empty if it is not registered."""
-    spellings: frozenset[str]
-
-    def holds(self, *names_or_ids: str) -> bool:
-        return any(name.lower() in self.spellings for name in names_or_ids)
-
-
-class Workspace:
-    """One caller's view of one data folder. Operations take it as their first argument."""
+    `scanner` lists the vault's pages where that is quicker than a walk. `connect` hands over a DuckDB connection that
+    was started ahead of time.
+    """
 
     def __init__(
         self,
         locations: Locations,
         *,
+        scanner: Callable[[], Scan] | None = None,
+        connect: Callable[[], DuckDBPyConnection] | None = None,
+    ) -> None:
+        self._locations = locations
+        self._scanner = scanner
+        self._connect = connect
+        self._kept: dict[str, Any] = {}
+
+    def close(self) -> None:
+        """Close what is open. It is opened again when it is next used."""
+        while self._kept:
+            _, store = self._kept.popitem()
+            store.close()
+
+    def keep(self, name: str, make: Callable[[], Kept]) -> Kept:
+        """The store of this name, which `make` opens the first time."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        store: Kept = self._kept[name]
+        return store
+
+    @property
+    def index(self) -> Index:
+        """The index as it is, which may be behind the vault. `search.refresh` brings it up to date."""
+        from akw.index.index import Index
+
+        return self.keep("index", lambda: Index(self._locations, self._connect() if self._connect else None))
+
+    def scan(self) -> Scan:
+        """The vault's pages as they are now."""
+        return self._scanner() if self._scanner else scan(self._locations.vault)
+
+
+def agent_actor(host_name: str, session_id: str, *, is_curator: bool = False) -> Actor:
+    """The agent of a host's session. `session_id` is "" where the host does not tell."""
+    return Actor(host_name, is_curator, session_id or _named_group(), is_agent=True, host_session=session_id)
+
+
+def person_actor() -> Actor:
+    """The person at the keyboard, who is the curator."""
+    return Actor("curator", True, _named_group())
+
+
+def calling_actor(locations: Locations, folder: str, *, as_curator: bool = False) -> Actor:
+    """Whoever runs this process. An agent is the curator if it says so, or if it was started inside the vault."""
+    agent = hosts.calling_agent()
+    if agent is None:
+        return person_actor()
+    return agent_actor(*agent, is_curator=as_curator or is_inside(folder, locations.vault))
+
+
+class Workspace:
+    """One caller's view of one data folder. Its actor, folder and stores are fixed when it is made.
+
+    By default the actor is whoever runs this process, and the folder is the working one. Stores that are passed in
+    stay open when the workspace closes. `wait` is how many seconds to wait for a lock.
+    """
+
+    def __init__(
+        self,
+        locations: Locations,
+        *,
+        actor: Actor | None = None,
         folder: str = "",
-        agent: tuple[str, str] | None = None,
-        as_curator: bool = False,
+        stores: Stores | None = None,
         wait: float = 15,
     ) -> None:
-        """`agent` is a host's name and its session id; without it, the environment tells whether an agent calls."""
         self.locations = locations
-        self.folder = folder or _working_folder()
-        self.as_curator = as_curator
-        self.is_only_an_agent = False
-        """Whether an agent stays one even inside the vault."""
+        self.folder = folder or working_folder()
+        self.actor = actor or calling_actor(locations, self.folder)
+        self.stores = stores or Stores(locations)
         self.wait = wait
         self.remarks: list[str] = []
         """What the caller should know beside the result."""
-        self._agent = agent or hosts.calling_agent()
-        self._kept: dict[str, Any] = {}
-        self._roots: dict[str, str] = {}
-        self.scanner: Callable[[], Scan] | None = None
-        """Gives the vault's pages without a walk, where a long-lived process follows them."""
-        self.lent: dict[str, Any] | None = None
-        """Where such a process keeps the stores that are slow to open, from one workspace to the next."""
+        self.project_roots: dict[str, str] = {}
+        """The answers that `current_project.root_of` has given so far."""
+        self._owns_stores = stores is None
+        self._journal: Database | None = None
+        self._reader: Database | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -80,78 +128,58 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        while self._kept:
-            self._kept.popitem()[1].close()
+        """Close what is open. It is opened again when it is next used."""
+        self._close_journal()
+        if self._owns_stores:
+            self.stores.close()
 
-    def keep(self, name: str, make: Callable[[], Kept]) -> Kept:
-        """A store that is made once, and closed with the workspace."""
-        held = self._holder(name)
-        if name not in held:
-            held[name] = make()
-        kept: Kept = held[name]
-        return kept
-
-    def drop(self, name: str) -> None:
-        if name in (held := self._holder(name)):
-            held.pop(name).close()
-
-    def _holder(self, name: str) -> dict[str, Any]:
-        return self._kept if self.lent is None or name in ("journal", "reader") else self.lent
-
-    def as_the_curator(self) -> Workspace:
-        """Another workspace, for carrying out what a person decided elsewhere."""
-        other = Workspace(self.locations, folder=self.folder, wait=self.wait)
-        other._agent, other.scanner, other.lent = None, self.scanner, self.lent
+    def derive(self, *, actor: Actor | None = None, folder: str = "") -> Workspace:
+        """A workspace for another actor or folder, which shares this one's stores and remarks."""
+        other = Workspace(
+            self.locations, actor=actor or self.actor, folder=folder or self.folder, stores=self.stores, wait=self.wait
+        )
+        other.remarks = self.remarks
         return other
-
-    def act_as(self, host_name: str, session_id: str) -> None:
-        """Take the caller to be this agent."""
-        self._agent = host_name, session_id
-        vars(self).pop("actor", None)
 
     @cached_property
     def settings(self) -> Settings:
         return Settings(self.locations.settings)
 
-    @cached_property
-    def actor(self) -> Actor:
-        named_group = os.environ.get("AKW_GROUP_ID") or None
-        if self._agent is None:
-            return Actor("curator", True, named_group)
-        is_curator = not self.is_only_an_agent and (self.as_curator or is_inside(self.folder, self.locations.vault))
-        return Actor(self._agent[0], is_curator, self._agent[1] or named_group, is_agent=True)
-
-    @property
-    def host_session(self) -> str:
-        """The session id that the agent's host gave, or ""."""
-        return self._agent[1] if self._agent else ""
-
     @property
     def sandbox_hint(self) -> str:
         """How to let the calling agent's shell write the data folder, or ""."""
-        known = self._agent and self._agent[0] in hosts.NAMES
-        return hosts.load(self._agent[0]).SANDBOX_HINT.format(data=self.locations.data) if self._agent and known else ""
+        if not self.actor.is_agent or self.actor.name not in hosts.NAMES:
+            return ""
+        return hosts.load(self.actor.name).SANDBOX_HINT.format(data=self.locations.data)
 
     @property
     def is_initialised(self) -> bool:
         return os.path.isdir(self.locations.vault) or os.path.exists(self.locations.journal)
 
+    def require_initialised(self) -> None:
+        if not self.is_initialised:
+            raise NotFound(f"There is no vault in {self.locations.data} yet.", hint="Run `akw init`.")
+
     @property
     def journal(self) -> Database:
-        """For writing. It is created if need be."""
-        return self.keep("journal", lambda: database.connect(self.locations, wait=self.wait))
+        """The journal, for writing. It is created if need be."""
+        if self._journal is None:
+            self._journal = database.connect(self.locations, wait=self.wait)
+        return self._journal
 
     @property
     def reader(self) -> Database:
-        """For reading. It works in a sandbox, and creates nothing."""
-        opened: Database | None = self._kept.get("journal")
-        return opened or self.keep("reader", lambda: database.connect_read_only(self.locations))
+        """The journal, for reading. This works in a read-only sandbox, and creates nothing."""
+        if self._journal is not None:
+            return self._journal
+        if self._reader is None:
+            self._reader = database.connect_read_only(self.locations)
+        return self._reader
 
-    def read_from(self, db: Database) -> None:
-        """Read from a stand-in for a journal that cannot be used."""
-        self.drop("journal")
-        self.drop("reader")
-        self._kept["reader"] = db
+    def read_from(self, stand_in: Database) -> None:
+        """Read from a stand-in from now on, because the journal cannot be used."""
+        self._close_journal()
+        self._reader = stand_in
 
     @cached_property
     def vault(self) -> Vault:
@@ -159,96 +187,39 @@ class Workspace:
 
         return Vault(self.locations, lambda: self.journal, self.actor, wait=self.wait, warnings=self.remarks)
 
-    def require_initialised(self) -> None:
-        if not self.is_initialised:
-            raise NotFound(f"There is no vault in {self.locations.data} yet.", hint="Run `akw init`.")
-
-    def project_named(self, name: str) -> Scope:
-        """It need not be registered on this machine, since pages may name it all the same."""
-        return self._scope(projects.named(self.reader, name), name)
-
-    def project_given(self, name: str) -> Scope:
-        """As `project_named`, for a name that a person typed."""
-        if meant := self.project_meant(name):
-            self.remarks.append(f"No project is named {clean(name)}. Did you mean {meant}?")
-        return self.project_named(name)
-
-    def project_meant(self, name: str) -> str:
-        """For a name that no project has, the registered one that it is close to, or ""."""
-        if projects.named(self.reader, name):
-            return ""
-        return closest(name, [each.name for each in projects.every(self.reader)])
-
-    def find_page(self, given: str) -> str:
-        """A page's path, from that or from a link to it."""
-        from akw.markdown import links
-        from akw.vault import scan
-
-        path = self.vault.resolve(given) if not given.startswith("[[") else ""
-        if os.path.isfile(os.path.join(self.vault.root, path)):
-            return path
-        paths, target = scan.scan(self.vault.root).stamps, links.target_of(given).rstrip("/")
-        resolver = links.Resolver(paths)
-        if found := target and (resolver.resolve(target, "") or resolver.resolve(f"{target}/SKILL.md", "")):
-            return self.vault.resolve(found)
-        by_name = {links.name_of(each): each for each in paths}
-        near = by_name.get(closest(links.name_of(target), by_name))
-        hint = f"Did you mean {clean(near)}?" if near else "Find its path with `akw search`."
-        raise NotFound(f"Page not found: {clean(given)}", hint=hint)
-
-    def root_of(self, project: str) -> str:
-        """Where a project's files are: the caller's own worktree if it is in one. "" if that is not known."""
-        if project not in self._roots:
-            known, is_here = projects.named(self.reader, project), self.project_here().holds(project)
-            self._roots[project] = Checkout(self.folder).top if is_here else known.path if known else ""
-        return self._roots[project]
-
-    def project_here(self, *, register: bool = False) -> Scope:
-        """The project that the caller works in."""
-        named = named_project()
-        segment = append.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
-        checkout = Checkout(self.folder)
-        if segment and segment["project_id"] and not named and is_inside(self.folder, segment["folder"]):
-            project = projects.named(self.reader, segment["project_id"])
-        elif register and not is_inside(self.folder, self.locations.vault):
-            with database.transaction(self.journal):
-                project = projects.register(self.journal, checkout, named)
-        else:
-            project = projects.find(self.reader, checkout, named)
-        return self._scope(project, named or checkout.named_project() or checkout.name)
-
-    @property
-    def is_in_no_project(self) -> bool:
-        """The vault itself is none."""
-        return is_inside(self.folder, self.locations.vault) and not named_project()
-
-    def own_project(self, otherwise: str = "set AKW_PROJECT") -> Scope:
-        """The caller's project, for something that is to be written under it."""
-        if self.is_in_no_project:
-            raise Invalid("The vault is no project.", hint=f"Run this in the project's folder, or {otherwise}.")
-        return self.project_here(register=True)
-
-    def _scope(self, project: projects.Project | None, name: str) -> Scope:
-        known = projects.spellings(self.reader, project) if project else {name.lower()}
-        spellings = frozenset(known | set(map(filenames.slug, known))) - {""}
-        return Scope(project.name, project.id, spellings) if project else Scope(name, "", spellings)
-
     def own_segment(self) -> int | None:
-        """The calling agent's live segment."""
-        if self.actor.is_agent and not self.actor.group_id:  # Its host does not tell, so the likeliest one stands in.
-            running = (each for each in sessions.still_open(self.reader) if each.agent == self.actor.name)
-            return next((each.id for each in running if is_inside(self.folder, each.folder)), None)
-        segment = append.latest_segment(self.reader, self.actor.group_id) if self.actor.group_id else None
-        return segment["id"] if segment and segment["ended_at"] is None else None
+        """The id of the calling agent's live segment, if it has one."""
+        if self.actor.group_id:
+            segment = append.latest_segment(self.reader, self.actor.group_id)
+            return segment["id"] if segment and segment["ended_at"] is None else None
+        if self.actor.is_agent:
+            # Its host gives no session id, so its latest open segment in this folder stands in.
+            for running in sessions.still_open(self.reader):
+                if running.agent == self.actor.name and is_inside(self.folder, running.folder):
+                    return running.id
+        return None
 
     def own_drafts(self) -> list[str]:
         """The pages of the calling agent's live segment, which it has no need to be told about."""
         segment_id = self.own_segment()
-        return [] if segment_id is None else [record.path for record in drafts.of_segment(self.reader, segment_id)]
+        if segment_id is None:
+            return []
+        return [record.path for record in drafts.of_segment(self.reader, segment_id)]
+
+    def _close_journal(self) -> None:
+        for db in (self._journal, self._reader):
+            if db is not None:
+                db.close()
+        self._journal = self._reader = None
 
 
-def _working_folder() -> str:
+def working_folder() -> str:
+    """The process's folder, or home if that has been deleted."""
     try:
         return os.getcwd()
     except FileNotFoundError:
         return os.path.expanduser("~")
+
+
+def _named_group() -> str | None:
+    return os.environ.get("AKW_GROUP_ID") or None

@@ -14,6 +14,7 @@ from akw.blackboard.board import Board
 from akw.blackboard.model_tools import Tools
 from akw.blackboard.run_log import Record
 from akw.blackboard.visible_files import Tree
+from akw.current_project import project_here
 from akw.providers import messages
 from akw.providers.client import Model
 from akw.providers.messages import Reply, Request
@@ -39,7 +40,7 @@ def analyse(
 ) -> Record:
     """The target is the workspace's folder. A run that did not complete is carried on."""
     space.require_initialised()
-    project, current = space.project_here(register=True), board.show(space)
+    project, current = project_here(space, register=True), board.show(space)
     with closing(Tree(space.folder)) as tree:
         earlier = run_log.earlier(space.locations, project, tree.target)
         record = Record("", tree.target, model.provider, model.name)

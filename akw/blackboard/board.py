@@ -10,13 +10,14 @@ from akw.base.checkout import Checkout
 from akw.base.errors import Invalid
 from akw.base.locations import is_inside
 from akw.base.text import clean, estimate_tokens
-from akw.index.index import Index
+from akw.current_project import Scope, own_project, project_here
+from akw.index.filter import PageFilter
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import SUMMARY_CHARS, Page, parse_page
 from akw.search import refresh, trust
-from akw.search.search import project_condition
+from akw.search.search import of_project
 from akw.vault import citations, filenames, tiers
-from akw.workspace import Scope, Workspace
+from akw.workspace import Workspace
 
 SECTIONS = {
     "overview": "what the project is",
@@ -85,20 +86,16 @@ def page_of(space: Workspace, project: Scope) -> Page | None:
     """The draft, else the page that it was promoted to."""
     if space.vault.exists(draft_path(project)):
         return space.vault.read(draft_path(project))
-
-    def promoted(index: Index) -> str | None:
-        condition = f"tier = 'knowledge' AND contains(properties, '\nkind\t{KIND}\n') AND "
-        condition += project_condition(space, project)
-        return next(
-            (each.path for each in index.entries(condition) if each.path not in trust.successors_in(index)), None
-        )
-
-    path = refresh.with_index(space, promoted) if space.is_initialised else None
-    return space.vault.read(path) if path else None
+    if not space.is_initialised:
+        return None
+    promoted = PageFilter(tiers=["knowledge"], has_property=("kind", KIND), project=of_project(space, project))
+    with refresh.index_of_disk(space) as index:
+        current = [entry.path for entry in index.entries(promoted) if entry.path not in trust.successors_in(index)]
+    return space.vault.read(current[0]) if current else None
 
 
 def show(space: Workspace) -> Board:
-    project = space.project_here()
+    project = project_here(space)
     return of_page(space, project, page_of(space, project))
 
 
@@ -124,7 +121,7 @@ def write(space: Workspace, section: str, text: str, *, replace: bool = False) -
     text = space.vault.redacted(clean(text)).strip()
     if not text and not replace:
         raise Invalid("The text is empty.", hint="To clear a section, add --replace.")
-    project = space.own_project("give --path")
+    project = own_project(space, "give --path")
     with space.vault.change(f"Wrote {name} on the blackboard") as change:
         page, path = page_of(space, project), draft_path(project)
         board = of_page(space, project, page)

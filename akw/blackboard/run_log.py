@@ -9,8 +9,8 @@ from typing import Any
 from akw.base import clock, files
 from akw.base.locations import Locations
 from akw.blackboard.board import Board
+from akw.current_project import Scope
 from akw.vault import filenames
-from akw.workspace import Scope
 
 RUNNING, COMPLETED = "running", "completed"
 

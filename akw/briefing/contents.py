@@ -7,23 +7,29 @@ from functools import partial
 
 from akw.briefing import recent_sessions
 from akw.briefing.recent_sessions import SessionRecord
+from akw.current_project import Scope
 from akw.index import unindexed
 from akw.index.entry import PROJECT_PAGES, Entry, entry_of, is_promoted_session
+from akw.index.filter import PageFilter
 from akw.journal import drafts, projects
 from akw.journal.hook_errors import Failure
 from akw.markdown.page import Page, load_page, parse_page
 from akw.review import inbox_conflicts
-from akw.search import trust, warmup
+from akw.search import trust
 from akw.vault import tiers
-from akw.workspace import Scope, Workspace
+from akw.workspace import Workspace
 
 MAX_SESSIONS = 5
 
 _TELLING_KEYS = ("pinned", "project", "scope", "supersede")
-_WANTED = f"""
-    tier = 'session_draft' OR pinned OR {trust.SUCCESSIONS}
-    OR (tier IN ('knowledge', 'skill', 'agent') AND project || project_id <> '')
-"""
+_WANTED = PageFilter(
+    any_of=(
+        PageFilter(tiers=["session_draft"]),
+        PageFilter(pinned=True),
+        PageFilter(tiers=tiers.CURATED, names_a_project=True),
+        trust.SUCCESSIONS,
+    )
+)
 
 
 @dataclass
@@ -61,7 +67,7 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
     def read(path: str) -> Page:
         return parse_page(path, unsaved[path]) if path in unsaved else load_page(space.locations.vault, path)
 
-    found = warmup.take(space.locations)
+    found = space.stores.scan()
     listed = unindexed.gather(space.locations, found, _WANTED, _is_worth_parsing, deadline)
     known = [entry for entry in listed.entries if entry.path not in unsaved]
     known += [entry_of(read(path), time.time()) for path in unsaved]

@@ -4,6 +4,7 @@ from akw.base.errors import AkwError
 from akw.base.text import Budget, byte_size, clip, count
 from akw.blackboard import board
 from akw.briefing.text import quoted
+from akw.current_project import project_here
 from akw.markdown.page import Unreadable, load_page
 from akw.runbook import run_state
 from akw.work import fields, handoff, handoff_text, plan_page
@@ -34,7 +35,7 @@ def lines(space: Workspace, limit: int, command: str) -> list[str]:
 
 def _on_the_map(space: Workspace, limit: int, command: str) -> list[str]:
     """A promoted map is among the guidance."""
-    project = space.project_here()
+    project = project_here(space)
     try:
         current = board.of_page(space, project, load_page(space.locations.vault, board.draft_path(project)))
     except (FileNotFoundError, Unreadable):

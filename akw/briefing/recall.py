@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from akw.base import installation
@@ -10,14 +10,17 @@ from akw.base.errors import AkwError
 from akw.base.text import Budget, clip
 from akw.briefing.text import quoted
 from akw.capture import echoes
-from akw.index import analyser, parts, stopwords
+from akw.current_project import project_here
+from akw.index import analyser, stopwords
+from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.journal import database
 from akw.journal.shown import add_injected, injected
 from akw.search import query, refresh, term_weights, trust
 from akw.search.hit import Hit
+from akw.search.query_run import Search
 from akw.search.rank import Ranked
-from akw.search.search import Search, project_condition
+from akw.search.search import of_project
 from akw.vault import session_page, tiers
 from akw.workspace import Workspace
 
@@ -44,11 +47,8 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
         return Recalled()
     session = space.actor.group_id or ""
     # No catching up: the briefing wrote the drafts of earlier sessions, and any still due run beside this one.
-    found = refresh.with_index(
-        space,
-        lambda index: _strong_matches(space, index, prompt, session),
-        deadline=started + _INDEXING_TIME if in_session else None,
-    )
+    with refresh.index_of_disk(space, deadline=started + _INDEXING_TIME if in_session else None) as index:
+        found = _strong_matches(space, index, prompt, session)
     given = injected(space.reader, session) if in_session else set()
     recalled = _write([hit for hit in found if echoes.mark(hit.path) not in given])
     if in_session and recalled.pointers:
@@ -66,11 +66,10 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
 def _strong_matches(space: Workspace, index: Index, prompt: str, session: str) -> list[Hit]:
     if not index.totals.pages:
         return []
-    own = project_condition(space, space.project_here())
-    curated = f"tier IN {parts.among(tiers.CURATED)} AND (project || project_id = '' OR {own})"
-    earlier = f"tier = 'session_draft' AND {own}"
-    other = f"session_id <> {parts.quoted(session)}" if session else "true"
-    search = Search(index, query.plain(prompt), f"(({curated}) OR ({earlier} AND {other}))", own, loosely=False)
+    own = of_project(space, project_here(space))
+    curated = PageFilter(tiers=tiers.CURATED, project=replace(own, or_unassigned=True))
+    earlier = PageFilter(tiers=["session_draft"], project=own, except_session=session)
+    search = Search(index, query.plain(prompt), PageFilter(any_of=(curated, earlier)), own, loosely=False)
     search.changed_files = partial(trust.changed_files, space)
     best = [each for each in search.best(_CONSIDERED) if _is_strong(search, each) and _is_worth_reading(search, each)]
     strong = []

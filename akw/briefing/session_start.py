@@ -9,6 +9,7 @@ from akw.briefing import contents, open_work
 from akw.briefing.text import Briefing, write
 from akw.capture import echoes
 from akw.capture.catch_up import catch_up
+from akw.current_project import project_here
 from akw.journal import database, hook_errors, notes, shown
 from akw.review import obsidian
 from akw.workspace import Workspace
@@ -29,7 +30,7 @@ def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) 
         pass  # They stay on their pages, for the next time.
     started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME)
-    material = contents.gather(space, space.project_here(), unsaved=unsaved, deadline=started + _READING_TIME)
+    material = contents.gather(space, project_here(space), unsaved=unsaved, deadline=started + _READING_TIME)
     material.failures = hook_errors.recent(space.locations, after=notes.note(space.reader, "failures_told"))
     command, limit = installation.shortest_command(), space.settings.briefing_bytes
     material.work = open_work.lines(space, int((limit - _FIXED_BYTES) * _WORK_SHARE), command)

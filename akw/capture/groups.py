@@ -8,10 +8,12 @@ from akw.base import clock
 from akw.base.errors import Invalid, NotFound
 from akw.base.locations import named_project
 from akw.capture import drafts, privacy, recorder
+from akw.current_project import project_here
 from akw.hosts.event import END, RECORD, START, SUMMARY, Entry, Event
 from akw.journal import append, database, notes, sessions
 from akw.journal.sessions import Segment
-from akw.workspace import Workspace
+from akw.vault.guard import Actor
+from akw.workspace import Workspace, agent_actor
 
 IDLE_MINUTES = 30
 
@@ -33,7 +35,7 @@ class Ended:
 def start(space: Workspace, group: str = "", *, project: str = "", agent: str = "claude", folder: str = "") -> Started:
     """Open a segment, of a new group or of one that is continued. An open one is closed first."""
     folder = os.path.abspath(os.path.expanduser(folder or _folder(space)))
-    group_id = _continued(space, group) if group.strip() else space.host_session or os.urandom(16).hex()
+    group_id = _continued(space, group) if group.strip() else space.actor.host_session or os.urandom(16).hex()
     event = _event(space, START, group_id, agent=agent, folder=folder, project=project)
     privacy.scrub(event)
     if privacy.is_disabled() or privacy.is_opted_out(
@@ -98,7 +100,7 @@ def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bo
     db = space.reader
     if group:
         return sessions.group_id_from(db, privacy.scrub_id(group))
-    named = (session_id or space.host_session, os.environ.get("AKW_GROUP_ID", ""))
+    named = (session_id or space.actor.host_session, os.environ.get("AKW_GROUP_ID", ""))
     own = [privacy.scrub_id(each) for each in named if each]
     for candidate in own:
         if sessions.exists(db, candidate):
@@ -112,12 +114,27 @@ def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bo
         running = [segment for segment in running if _is_unclaimed(space, segment)]
     here = [segment for segment in running if os.path.realpath(segment.folder) == os.path.realpath(_folder(space))]
     if running and not here:
-        project_id = space.project_here().id
+        project_id = project_here(space).id
         here = [segment for segment in running if segment.project_id == project_id]
     if here and own and claim:
         notes.set_note(space.journal, f"group of {own[0]}", here[0].group_id)
         notes.set_note(space.journal, f"claimed {here[0].group_id}", own[0])
     return here[0].group_id if here else next(iter(own), None)
+
+
+def session_actor(space: Workspace, host_name: str, session_id: str) -> Actor:
+    """The agent behind a server that outlives sessions, with the session that it is in now.
+
+    An MCP server gets no session id from Codex, and keeps its first one after Claude Code's /clear.
+    """
+    latest = append.latest_segment(space.reader, session_id)
+    has_ended = latest is not None and latest["ended_at"]
+    actor = agent_actor(host_name, "" if has_ended else session_id)
+    if actor.group_id:
+        return actor
+    with space.derive(actor=actor) as agents_space:
+        segment_id = agents_space.own_segment()
+    return agent_actor(host_name, sessions.get(space.reader, segment_id).group_id) if segment_id else actor
 
 
 def _is_unclaimed(space: Workspace, segment: Segment) -> bool:

@@ -1,8 +1,10 @@
 """Options and arguments that many commands share."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import click
@@ -29,15 +31,16 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
 
-def _note_curator(ctx: click.Context, _: click.Parameter, value: bool) -> None:
-    ctx.meta["as_curator"] = value
+def _note_for_workspace(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+    """Keep an option's value for `pass_space`, which makes the workspace from it."""
+    ctx.meta[str(parameter.name)] = value
 
 
 curator_option = click.option(
     "--as-curator",
     is_flag=True,
     expose_value=False,
-    callback=_note_curator,
+    callback=_note_for_workspace,
     help="Allow this from an agent's shell, because the person asked for it.",
 )
 tier_option = click.option(
@@ -84,10 +87,14 @@ def pass_space(
         root = click.get_current_context().find_root()
         if root.obj is None:  # A caller that keeps stores open brings its own.
             root.obj = root.with_resource(Workspace(Locations.find()))
-        root.obj.as_curator = root.meta.get("as_curator", False)
+        space: Workspace = root.obj
+        if root.meta.get("as_curator"):
+            space = root.with_resource(space.derive(actor=replace(space.actor, is_curator=True)))
+        if root.meta.get("path"):
+            space = root.with_resource(space.derive(folder=os.path.abspath(root.meta["path"])))
         if upgrade:
-            init.bring_up_to_date(root.obj)
-        command(root.obj, *arguments, **options)
+            init.bring_up_to_date(space)
+        command(space, *arguments, **options)
 
     return with_space
 
@@ -162,5 +169,10 @@ host_option = click.option(
     "--host", "names", multiple=True, type=click.Choice(hosts.NAMES), help="Only this host. It may be repeated."
 )
 path_option = click.option(
-    "-p", "--path", type=click.Path(exists=True, file_okay=False), help="The project's folder, if not this one."
+    "-p",
+    "--path",
+    type=click.Path(exists=True, file_okay=False),
+    expose_value=False,
+    callback=_note_for_workspace,
+    help="The project's folder, if not this one.",
 )

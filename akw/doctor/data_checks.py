@@ -105,7 +105,7 @@ def _index(space: Workspace) -> Iterator[Check]:
     from akw.index import engine
 
     found = scan(space.locations.vault)
-    index = refresh.kept_index(space)
+    index = space.stores.index
     try:
         waiting = len(index.compare(found))
         skipped = refresh.skipped(index, found.skipped)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from akw.base import clock
 from akw.base.text import clean
-from akw.index import parts
+from akw.index import part_files
 from akw.journal import drafts, projects, sessions
 from akw.vault import tiers
 from akw.vault.scan import scan
@@ -68,7 +68,7 @@ def status(space: Workspace) -> Status:
         totals.last_capture,
         Pending(_unarchived(space, paths), totals.incomplete),
         {tier: counts[tier] for tier in tiers.ALL},
-        bool(parts.listed(space.locations.index)),
+        bool(part_files.listed(space.locations.index)),
     )
 
 

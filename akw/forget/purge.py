@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from akw.base import clock, files
 from akw.blackboard import run_log
-from akw.index import parts
+from akw.index import part_files
 from akw.journal import database, drafts, erase
 from akw.markdown.page import Unreadable, read_page_bytes
 from akw.pages.archive import PREFIX, draft_name, reconcile
@@ -59,7 +59,7 @@ def _erase(space: Workspace, paths: list[str]) -> None:
             change.delete(path, keep=False)
             drafts.set_archive_time(db, path, None)
     erase.flush(db)
-    parts.remove_all(space.locations.index)
+    part_files.remove_all(space.locations.index)
 
 
 def _stretch_of(space: Workspace, path: str) -> tuple[str, str, str]:

@@ -4,6 +4,7 @@ import re
 
 from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
+from akw.current_project import project_named
 from akw.forget import traces
 from akw.forget.wipe import Plan, prepared, wipe
 from akw.journal import database, drafts, erase, sessions
@@ -31,9 +32,9 @@ def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> 
         ids = [_session_meant(session, {segment.group_id for segment in segments}, owners)]
         paths = set[str]()
     else:
-        scope = space.project_named(project)
+        scope = project_named(space, project)
         paths = {each.path for each in held if scope.holds(each.get("project", "project_name"), each.get("project_id"))}
-        scope = scope if paths else space.project_named(registry.required(space, project).id)
+        scope = scope if paths else project_named(space, registry.required(space, project).id)
         ids = sorted(
             {each.group_id for each in segments if each.project_id == scope.id}
             | {owners[path] for path in paths} - {""}
@@ -77,7 +78,7 @@ def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
     # A page from a machine whose clock is ahead may have started later than now.
     starts = (each.get("segment_start_at") for each in load_pages(space.locations.vault, plan.pages))
     until = max([clock.now(), *filter(None, map(clock.normalise, starts))])
-    projects = [f"{tombstones.key(space.project_named(project).id)} {until}"] if project else []
+    projects = [f"{tombstones.key(project_named(space, project).id)} {until}"] if project else []
     tombstones.add(space.vault, sessions=list(map(tombstones.key, plan.sessions)), projects=projects, until=until)
     traces.remove(plan.records)
     erase_sessions(space, dict.fromkeys(plan.sessions, tombstones.FOR_EVER), set(plan.pages), keep=set())

@@ -11,6 +11,7 @@ from typing import Any
 from akw.base import files
 from akw.base.text import clean
 from akw.blackboard import run_log
+from akw.current_project import project_named
 from akw.vault import tiers, tombstones
 from akw.workspace import Workspace
 
@@ -74,7 +75,7 @@ def _kind(inside: str) -> str:
 
 
 def of_project(space: Workspace, project: str) -> list[str]:
-    folder = run_log.project_folder(space.locations, space.project_named(project))
+    folder = run_log.project_folder(space.locations, project_named(space, project))
     return [folder] if project and os.path.isdir(folder) else []
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from akw.base import files
 from akw.capture import recorder
 from akw.forget.traces import Trace
-from akw.index import parts
+from akw.index import part_files
 from akw.journal import database, erase
 from akw.pages import archive
 from akw.workspace import Workspace
@@ -37,8 +37,8 @@ def prepared(space: Workspace) -> database.Database:
 
 def wipe(space: Workspace) -> None:
     """Caches, scratch files and free space can all hold a copy."""
-    space.drop("index")
-    parts.remove_all(space.locations.index)
+    space.stores.close()
+    part_files.remove_all(space.locations.index)
     for folder, _, found in os.walk(space.locations.vault):
         for name in found:
             if name.startswith(".akw-") and name.endswith(".tmp"):

@@ -14,7 +14,7 @@ from akw.hosts.history_files import Source
 from akw.hosts.transcript import Session, Step
 from akw.importer import scrub
 from akw.importer.merge import Merger
-from akw.index import parts
+from akw.index.filter import PageFilter
 from akw.journal import database, imports, projects, sessions
 from akw.pages import archive
 from akw.search import refresh
@@ -74,8 +74,11 @@ def run(
         importer.commit()
     finally:
         importer.db.rollback()
+        if dry_run:
+            importer.db.close()
     if not dry_run:
-        refresh.with_index(space, lambda _: None, progress=lambda paths: progress(paths, "Indexing"))
+        with refresh.index_of_disk(space, progress=lambda paths: progress(paths, "Indexing")):
+            pass  # So that the first search does not wait for it.
     return result
 
 
@@ -104,14 +107,14 @@ class _Importer:
         self._space, self._result, self._since, self._only_project = space, result, since, project
         self._paged: set[str] = set()
         if result.dry_run:
-            self.db = space.keep("trial", lambda: database.trial_copy(space.reader))
+            self.db = database.trial_copy(space.reader)
         else:
             recorder.drain(space.journal, space.locations, space.settings)
             archive.reconcile(space)
             self.db = space.journal
         if os.path.isdir(space.locations.vault):
-            recorded = f"tier IN {parts.among(tiers.SESSION_TIERS)}"
-            self._paged = {each.session_id for each in refresh.with_index(space, lambda index: index.entries(recorded))}
+            with refresh.index_of_disk(space) as index:
+                self._paged = {each.session_id for each in index.entries(PageFilter(tiers=tiers.SESSION_TIERS))}
         self.tombstones = tombstones.load(space.locations.vault)
         self._projects: dict[str, tuple[bool, str | None]] = {}
         self._read: list[tuple[str, str]] = []

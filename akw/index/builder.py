@@ -8,7 +8,7 @@ from array import array
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from akw.index import entry, parts
+from akw.index import entry, part_files, parts
 from akw.index.parts import Part
 from akw.index.row import FACETS, FIELD, PASSAGE, ROW, WORDS, Row
 
@@ -86,7 +86,7 @@ class Builder:
     def finish(self, replaced: list[Part]) -> tuple[str, str]:
         """Write the part, with the rows that still count in `replaced`. Returns its file's name, or its alias."""
         self._load()
-        alias, name = parts.new_alias(), parts.new_name() if self._folder else ""
+        alias, name = parts.new_alias(), part_files.new_name() if self._folder else ""
         target = parts.quoted(os.path.join(self._scratch, name)) if name else "':memory:'"
         options = "(BLOCK_SIZE 65536, RECOVERY_MODE 'no_wal_writes')" if name else ""
         self._db.execute(f"ATTACH {target} AS {alias} {options}")
@@ -108,9 +108,8 @@ class Builder:
             INSERT INTO {alias}.records {merged("records")}
         """)
         blobs = [array("q", (row[column] for row in self._listing)).tobytes() for column in range(4)]
-        self._db.execute(
-            f"CREATE TABLE {alias}.listing AS SELECT ? AS ids, ? AS stamps, ? AS sizes, ? AS passages", blobs
-        )
+        columns = f"? AS ids, ? AS stamps, ? AS sizes, ? AS passages, {parts.HASH_PROBE} AS hash_probe"
+        self._db.execute(f"CREATE TABLE {alias}.listing AS SELECT {columns}", blobs)
         if self._folder:
             self._db.execute(f"DETACH {alias}")
             os.chmod(os.path.join(self._scratch, name), 0o600)

@@ -1,68 +1,124 @@
-"""Which pages a search may return, as an SQL condition on the index's pages."""
+"""Which pages to take from the index. Callers describe them with a `PageFilter`, and only this module makes it SQL."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from akw.index.parts import among, quoted
-from akw.vault import tiers
+
+_NAMES_NO_PROJECT = "project || project_id = ''"
 
 
 @dataclass(frozen=True)
-class Filter:
+class Operator:
+    """A `tag:`, `path:` or `[property:value]` in a query."""
+
     field: str
     """tag, path or property."""
     value: str
     key: str = ""
+    """The property's name."""
     negated: bool = False
 
 
 @dataclass(frozen=True)
-class Narrowing:
-    among: Collection[str] = tiers.SEARCHED_BY_DEFAULT
-    under: str = ""
-    project: str = ""
+class OfProject:
+    """The pages of one project."""
+
+    spellings: Collection[str]
+    """In lower case, the names and ids by which a page may refer to it."""
+    paths: Collection[str] = ()
+    """Pages that belong to it without saying so."""
+    or_unassigned: bool = False
+    """Also take the pages that name no project."""
+    exclusively: bool = False
+    """Leave out a page that names other projects too. This is quick enough to test on every page."""
+
+    def sql(self) -> str:
+        tests = [f"lower({column}) IN {among(self.spellings)}" for column in ("project", "project_id")]
+        if not self.exclusively:
+            in_a_list = f"(?i)(^|, )({'|'.join(map(_escaped, self.spellings))})(,|$)"
+            tests.append(f"(contains(project, ',') AND regexp_matches(project, {quoted(in_a_list)}))")
+        if self.paths:
+            tests.append(f"path IN {among(self.paths)}")
+        if self.or_unassigned:
+            tests.append(_NAMES_NO_PROJECT)
+        return _either(tests)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageFilter:
+    """The pages that meet every condition that is given."""
+
+    tiers: Collection[str] | None = None
+    folder: str = ""
+    """The start of the path."""
+    project: OfProject | None = None
+    names_a_project: bool = False
+    session: str | None = None
+    except_session: str = ""
     since: str = ""
     until: str = ""
+    """The first and the last day, as `YYYY-MM-DD`."""
     agent: str = ""
     file: str = ""
     """Only sessions that changed this file, or a file in this folder."""
+    has_property: tuple[str, str] | None = None
+    """A property's name and its whole value, in lower case."""
+    lacks_property: str = ""
+    links_to: Collection[str] | None = None
+    """Names as `links.name_of` gives them. A page must link to one of them."""
+    pinned: bool = False
+    in_succession: bool = False
+    """Only pages that supersede another, or say that they are superseded."""
+    operators: Sequence[Operator] = ()
+    any_of: Sequence[PageFilter] = ()
+    """A page must also pass one of these."""
 
-    @property
-    def is_a_query(self) -> bool:
-        """Whether it is worth listing its pages when there are no words."""
-        return any((self.project, self.since, self.until, self.agent, self.file))
+    def sql(self) -> str:
+        """A condition on the index's `pages` table."""
+        return " AND ".join(self._tests()) or "true"
+
+    def _tests(self) -> Iterator[str]:
+        if self.tiers is not None:
+            yield f"tier IN {among(self.tiers)}"
+        if self.folder:
+            yield f"starts_with(path, {quoted(self.folder)})"
+        if self.project:
+            yield self.project.sql()
+        if self.names_a_project:
+            yield f"NOT ({_NAMES_NO_PROJECT})"
+        if self.session is not None:
+            yield f"session_id = {quoted(self.session)}"
+        if self.except_session:
+            yield f"session_id <> {quoted(self.except_session)}"
+        if self.since:
+            yield f"date >= {quoted(self.since)}"
+        if self.until:
+            yield f"date <= {quoted(self.until)}"
+        if self.agent:
+            yield f"lower(agent) = {quoted(self.agent.lower())}"
+        if self.file:
+            yield _changed(self.file)
+        if self.has_property:
+            name, value = self.has_property
+            yield _any_in("properties", f"\n{name}\t{value}\n")
+        if self.lacks_property:
+            yield "NOT " + _any_in("properties", f"\n{self.lacks_property}\t")
+        if self.links_to is not None:
+            yield _any_in("links", *(f"\n{name}\n" for name in self.links_to))
+        if self.pinned:
+            yield "pinned"
+        if self.in_succession:
+            yield "supersedes || superseded_by <> ''"
+        yield from map(_operator_test, self.operators)
+        if self.any_of:
+            yield _either([f"({other.sql()})" for other in self.any_of])
 
 
-def condition(narrowing: Narrowing, filters: list[Filter]) -> str:
-    """All but the project, which takes the journal to know."""
-    tests = [f"tier IN {among(narrowing.among)}", *map(_filter, filters)]
-    for value, test in (
-        (narrowing.under, "starts_with(path, {})"),
-        (narrowing.since, "date >= {}"),
-        (narrowing.until, "date <= {}"),
-        (narrowing.agent.lower(), "lower(agent) = {}"),
-    ):
-        if value:
-            tests.append(test.format(quoted(value)))
-    if narrowing.file:
-        tests.append(_changed(narrowing.file))
-    return " AND ".join(tests)
-
-
-def named_for(spellings: Collection[str]) -> str:
-    """Pages that name this project alone. It is quick enough to test on every page."""
-    return f"(lower(project) IN {among(spellings)} OR lower(project_id) IN {among(spellings)})"
-
-
-def of_project(spellings: Collection[str], paths: Collection[str] = ()) -> str:
-    """Also those that name it among others, and `paths`, which belong to it without saying so."""
-    listed = quoted(f"(?i)(^|, )({'|'.join(map(_escaped, spellings))})(,|$)")
-    tests = [named_for(spellings), f"(contains(project, ',') AND regexp_matches(project, {listed}))"]
-    return f"({' OR '.join([*tests, f'path IN {among(paths)}'] if paths else tests)})"
-
-
-def _filter(wanted: Filter) -> str:
+def _operator_test(wanted: Operator) -> str:
     value = wanted.value.lower()
     if wanted.field == "tag":
         tag = value.strip("#/")
@@ -84,7 +140,11 @@ def _changed(file: str) -> str:
 
 
 def _any_in(column: str, *texts: str) -> str:
-    return "(" + " OR ".join(f"contains({column}, {quoted(text)})" for text in texts) + ")"
+    return _either([f"contains({column}, {quoted(text)})" for text in texts])
+
+
+def _either(tests: list[str]) -> str:
+    return f"({' OR '.join(tests) or 'false'})"
 
 
 def _escaped(text: str) -> str:

@@ -8,12 +8,14 @@ import itertools
 import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from akw.base.locations import Locations
-from akw.index import entry, parts
+from akw.index import entry, part_files, parts
 from akw.index.entry import Entry
+from akw.index.filter import PageFilter
 from akw.index.parts import Part
 from akw.index.row import Stored, parse_stored
 from akw.markdown.page import Page, load_page, parse_page
@@ -21,8 +23,11 @@ from akw.vault import tiers
 from akw.vault.scan import Scan
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from akw.index.row import Row
 
+Result = TypeVar("Result")
 Progress = Callable[[Sequence[str]], Iterable[str]]
 """Wraps the paths that are about to be indexed, to show how far the work is."""
 
@@ -42,8 +47,8 @@ class Totals:
 class Index:
     """A view of the index's parts. After `refresh`, its rows are exactly the vault's pages."""
 
-    def __init__(self, locations: Locations) -> None:
-        self.db = parts.connect(locations.index)
+    def __init__(self, locations: Locations, db: DuckDBPyConnection | None = None) -> None:
+        self.db = db or parts.connect(locations.index)
         self.root = locations.vault
         self.totals = Totals(0, 0, 0)
         self.unsaved: Mapping[str, str] = {}
@@ -55,6 +60,7 @@ class Index:
         self._locations = locations
         self._parts: list[Part] = []
         self._ignored: set[str] = set()
+        self._refill: Callable[[], object] | None = None
 
     def close(self) -> None:
         self.db.close()
@@ -66,12 +72,46 @@ class Index:
     def fetch(self, query: str) -> list[tuple[Any, ...]]:
         return self.db.execute(query).fetchall()
 
-    def select(self, columns: str, condition: str = "true", ending: str = "") -> list[tuple[Any, ...]]:
-        """Rows of the pages table. An empty index has none, even of a count."""
-        return self.fetch(f"SELECT {columns} FROM {self.rows('pages', condition)} {ending}") if self._parts else []
+    def select(self, columns: str, wanted: PageFilter, ending: str = "") -> list[tuple[Any, ...]]:
+        """These SQL columns of the wanted pages. An empty index gives no row, even for a count."""
+        return self._select(columns, f"problem = '' AND {wanted.sql()}", ending)
 
-    def entries(self, condition: str = "true") -> list[Entry]:
-        return [Entry(*row) for row in self.select(", ".join(f'"{name}"' for name in entry.COLUMNS), condition)]
+    def entries(self, wanted: PageFilter) -> list[Entry]:
+        columns = ", ".join(f'"{name}"' for name in entry.COLUMNS)
+        return [Entry(*values) for values in self.select(columns, wanted)]
+
+    def unreadable(self) -> dict[str, str]:
+        """The reason, by path, for each file that could not be read as a page."""
+        return dict(self._select("path, problem", "problem <> ''"))
+
+    @contextmanager
+    def healing(self, refill: Callable[[], object]) -> Iterator[None]:
+        """Inside this context, a read that meets a damaged part drops every part, calls `refill` and tries again."""
+        outer = self._refill
+        self._refill = refill
+        try:
+            yield
+        finally:
+            self._refill = outer
+
+    def read(self, reader: Callable[[], Result]) -> Result:
+        """Call `reader`, which may run twice. Page ids change when the index heals, so it must not be given any."""
+        from akw.index import engine
+
+        refill = self._refill
+        if refill is None:
+            return reader()
+        self._refill = None  # Only the outermost read starts again.
+        try:
+            try:
+                return reader()
+            except (engine.Error, UnicodeDecodeError):
+                self._reconnect()
+                self.discard()
+                refill()
+                return reader()
+        finally:
+            self._refill = refill
 
     def stored(self, page_ids: list[int]) -> dict[int, Stored]:
         found: dict[int, Stored] = {}
@@ -135,7 +175,7 @@ class Index:
         self.unsaved = unsaved or {}
         if self.unsaved:
             found = Scan(found.stamps | {path: hash((path, text)) for path, text in self.unsaved.items()})
-        state = found.revision, parts.listed(self._locations.index)
+        state = found.revision, part_files.listed(self._locations.index)
         if found.revision and state == self._settled:
             return 0
         missing = self.compare(found)
@@ -155,9 +195,22 @@ class Index:
         """Drop every part, so that the next refresh starts again."""
         for part in list(self._parts):
             self._detach(part)
-        for name in parts.listed(self._locations.index):
-            parts.remove(self._locations.index, name)
+        for name in part_files.listed(self._locations.index):
+            part_files.remove(self._locations.index, name)
             self._ignored.add(name)  # Where it cannot be deleted.
+
+    def _select(self, columns: str, condition: str, ending: str = "") -> list[tuple[Any, ...]]:
+        def fetch() -> list[tuple[Any, ...]]:
+            return self.fetch(f"SELECT {columns} FROM {self.rows('pages', condition)} {ending}") if self._parts else []
+
+        return self.read(fetch)
+
+    def _reconnect(self) -> None:
+        """After some errors, DuckDB refuses every further query on the connection."""
+        self.db.close()
+        self.db = parts.connect(self._locations.index)
+        self._parts = []
+        self._settled = None
 
     def _build_in_turn(self, found: Scan, missing: list[str], deadline: float | None, progress: Progress) -> int:
         folder = self._locations.index
@@ -207,8 +260,8 @@ class Index:
         if folder:
             for part in replaced:
                 self._detach(part)
-                parts.remove(folder, part.name)
-            parts.sweep(folder)
+                part_files.remove(folder, part.name)
+            part_files.sweep(folder)
         else:
             self._parts.append(parts.read_listing(self.db, name, alias))
         self.compare(found)
@@ -244,7 +297,7 @@ class Index:
 
         folder = self._locations.index
         for _ in range(5):  # A part may be merged into a newer one between the listing and the opening.
-            names, complete = [name for name in parts.listed(folder) if name not in self._ignored], True
+            names, complete = [name for name in part_files.listed(folder) if name not in self._ignored], True
             for part in [part for part in self._parts if part.name and part.name not in names]:
                 self._detach(part)
             for name in names:
@@ -253,7 +306,7 @@ class Index:
                         self._parts.append(parts.attach(self.db, folder, name))
                     except (engine.Error, ValueError, IndexError):
                         complete = False
-                        parts.remove(folder, name)
+                        part_files.remove(folder, name)
                         self._ignored.add(name)
             if complete:
                 break

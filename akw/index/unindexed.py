@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from akw.base import files
 from akw.base.locations import Locations
-from akw.index import entry, parts
+from akw.index import entry, part_files
 from akw.index.entry import Entry
+from akw.index.filter import PageFilter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
 from akw.vault import tiers
 from akw.vault.scan import Scan
@@ -24,13 +25,13 @@ class Catalog:
 
 
 def gather(
-    locations: Locations, found: Scan, condition: str, worth: Callable[[str, str], bool], deadline: float
+    locations: Locations, found: Scan, wanted: PageFilter, worth: Callable[[str, str], bool], deadline: float
 ) -> Catalog:
-    """The entries that meet an SQL condition, and those of unindexed pages whose path and text are `worth` parsing."""
+    """The entries that are `wanted`, and those of unindexed pages whose path and text are `worth` parsing."""
     known: list[Entry] = []
     missing = [path for path in found.stamps if tiers.tier_of(path)]
-    if len(missing) > _FEW and parts.listed(locations.index):
-        known, missing = _from_index(locations, found, condition) or (known, missing)
+    if len(missing) > _FEW and part_files.listed(locations.index):
+        known, missing = _from_index(locations, found, wanted) or (known, missing)
     missing.sort(key=lambda path: (not path.startswith("1_"), path.rpartition("/")[2]), reverse=True)
     for done, path in enumerate(missing):
         if time.monotonic() > deadline:
@@ -45,14 +46,14 @@ def gather(
     return Catalog(known, 0)
 
 
-def _from_index(locations: Locations, found: Scan, condition: str) -> tuple[list[Entry], list[str]] | None:
+def _from_index(locations: Locations, found: Scan, wanted: PageFilter) -> tuple[list[Entry], list[str]] | None:
     from akw.index import engine
     from akw.index.index import Index
 
     index = Index(locations)
     try:
         missing = index.compare(found)
-        return index.entries(f"problem = '' AND ({condition})"), missing
+        return index.entries(wanted), missing
     except engine.Error:
         return None  # The next search rebuilds it.
     finally:

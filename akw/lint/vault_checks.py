@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from akw.base import parallel
 from akw.base.errors import NotFound
 from akw.base.text import clean
+from akw.current_project import project_meant
 from akw.lint import page_checks
 from akw.lint.page_checks import ERROR, WARNING, Checked, Finding
 from akw.markdown import links, sections
@@ -80,7 +81,7 @@ def _stale(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
 
 def _mistyped_projects(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
     """A name that is like none may be a teammate's project."""
-    meant_by = functools.cache(space.project_meant)
+    meant_by = functools.cache(functools.partial(project_meant, space))
     for each in live:
         for name in each.entry.projects if each.entry and not each.entry.project_id else ():
             if meant := meant_by(name):

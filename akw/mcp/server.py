@@ -13,9 +13,9 @@ from akw import __version__
 from akw.base import json_files
 from akw.base.errors import Invalid, NotFound, explain
 from akw.base.text import clean, shorten
-from akw.journal import append, sessions
+from akw.capture.groups import session_actor
 from akw.mcp.tools import TOOLS
-from akw.workspace import Workspace
+from akw.workspace import Stores, Workspace
 
 _INSTRUCTIONS = (
     "akw is your memory across conversations. Use these tools wherever you are told to run an akw command and cannot."
@@ -39,22 +39,22 @@ def definitions() -> list[types.Tool]:
 
 def serve(first: Workspace, host: str) -> None:
     """Calls run one at a time, each in a workspace of its own. Only the open index, which locks nothing, is kept."""
-    stores: dict[str, Any] = {}
-    host, session = host or (first.actor.name if first.actor.is_agent else "mcp"), first.host_session
+    stores = Stores(first.locations)
+    host, session = host or (first.actor.name if first.actor.is_agent else "mcp"), first.actor.host_session
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=definitions())
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        with Workspace(first.locations, folder=first.folder) as space:
-            space.lent, space.is_only_an_agent = stores, True
-            try:
-                _identify(space, host, session)
+        try:
+            with Workspace(first.locations, folder=first.folder, stores=stores) as unknown:
+                actor = session_actor(unknown, host, session)
+            with Workspace(first.locations, actor=actor, folder=first.folder, stores=stores) as space:
                 result = _call(space, params.name, params.arguments or {})
-            except Exception as error:
-                failure = explain(error)
-                said = types.TextContent(type="text", text=clean(f"{failure.message} {failure.hint}"))
-                return types.CallToolResult(content=[said], is_error=True)
+        except Exception as error:
+            failure = explain(error)
+            said = types.TextContent(type="text", text=clean(f"{failure.message} {failure.hint}"))
+            return types.CallToolResult(content=[said], is_error=True)
         text = clean(json.dumps(result, default=json_files.as_plain_data, ensure_ascii=False))
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=text)], structured_content=json.loads(text)
@@ -68,14 +68,6 @@ def serve(first: Workspace, host: str) -> None:
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(run)
-
-
-def _identify(space: Workspace, host: str, session: str) -> None:
-    """A server gets no session id from Codex, and keeps its first one after Claude Code's /clear."""
-    latest = append.latest_segment(space.reader, session)
-    space.act_as(host, "" if latest and latest["ended_at"] else session)
-    if not space.actor.group_id and (own := space.own_segment()):
-        space.act_as(host, sessions.get(space.reader, own).group_id)
 
 
 def _call(space: Workspace, name: str, given: dict[str, Any]) -> dict[str, Any]:

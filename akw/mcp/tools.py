@@ -10,11 +10,10 @@ from akw.blackboard import board
 from akw.briefing.session_start import brief
 from akw.capture import groups
 from akw.hosts.event import SUMMARY
-from akw.index.filter import Narrowing
 from akw.pages import edit
 from akw.review import proposal_page
 from akw.review.propose import Request, propose_claim
-from akw.search.search import DEFAULT_LIMIT, search_pages
+from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
 from akw.skills import SKILL, described, every, matching, show
 from akw.vault import tiers
 from akw.work import handoff_text, ledger_page, plan_page, task_page
@@ -53,7 +52,7 @@ def _tool(result: Json, *required: str, read_only: bool = False, **properties: J
 @_tool({"hits": LIST}, "query", read_only=True, query=TEXT, tier=TEXT, project=TEXT, limit=WHOLE)
 def search(space: Workspace, query: str, tier: str = "", project: str = "", limit: int = DEFAULT_LIMIT) -> Json:
     """Search knowledge and past sessions before asking the user. Only curated hits are guidance."""
-    hits = search_pages(space, query, Narrowing(tiers.searched(tier), project=project), limit=min(max(limit, 1), 50))
+    hits = search_pages(space, query, SearchFilter(tiers.searched(tier), project=project), limit=min(max(limit, 1), 50))
     return {"hits": [{key: value for key, value in vars(hit).items() if key not in ("matched", "why")} for hit in hits]}
 
 

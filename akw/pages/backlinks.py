@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from akw.index import parts
+from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.markdown import links
 from akw.markdown.page import Page, load_pages
 from akw.search import query, refresh, trust
-from akw.search.search import Search
+from akw.search.query_run import Search
 from akw.vault import tiers
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
@@ -42,8 +42,7 @@ class Around:
 
 def around(space: Workspace, path: str) -> Around:
     page = space.vault.read(path)
-
-    def look(index: Index) -> Around:
+    with refresh.index_of_disk(space) as index:
         own = [link for link in links.found_in(page.text) if link.target]
         resolver = resolver_for(index, {links.name_of(page.path), *(links.name_of(link.target) for link in own)})
         out = [Linked(resolver.resolve(link.target, page.path), link.target, link.line) for link in own]
@@ -56,26 +55,23 @@ def around(space: Workspace, path: str) -> Around:
         alike = related(
             index,
             f"{page.title} {page.summary}",
-            f"tier IN {parts.among(tiers.SEARCHED_BY_DEFAULT)}",
+            PageFilter(tiers=tiers.SEARCHED_BY_DEFAULT),
             without=page.path,
         )
         return Around(page.path, out, back, alike)
 
-    return refresh.with_index(space, look)
 
-
-def related(index: Index, text: str, where: str, *, without: str) -> list[Related]:
+def related(index: Index, text: str, among: PageFilter, *, without: str) -> list[Related]:
     if not index.totals.pages or not (wanted := query.plain(text)).words:
         return []
     left_out = {without, *trust.successors_in(index)}
-    best = Search(index, wanted, where, without=left_out, loosely=False).best(_RELATED)
+    best = Search(index, wanted, among, without=left_out, loosely=False).best(_RELATED)
     return [Related(entry.path, entry.title, trust.trust(entry)) for entry in (each.stored.entry for each in best)]
 
 
 def linking_to(index: Index, names: set[str]) -> Iterator[Page]:
     """The pages that may link to a file of one of these names."""
-    tests = " OR ".join("contains(links, " + parts.quoted(f"\n{name}\n") + ")" for name in names) or "false"
-    known = [entry.path for entry in index.entries(tests)]
+    known = [entry.path for entry in index.entries(PageFilter(links_to=names))]
     return load_pages(index.root, sorted([*known, *(path for path in index.paths if not tiers.tier_of(path))]))
 
 

@@ -8,6 +8,7 @@ from akw.base.errors import Invalid, NotFound, Refused
 from akw.base.text import clean
 from akw.markdown import frontmatter, sections, syntax
 from akw.markdown.page import Page, Unreadable, flatten, is_binary, parse_page
+from akw.pages.find import find_page
 from akw.vault import guard, tiers
 from akw.workspace import Workspace
 
@@ -34,7 +35,7 @@ class Removed:
 def read_page(space: Workspace, reference: str, lines: str | None = None) -> Content:
     """A page, or with `PATH#heading`, `PATH#^block` or a range of lines, that part of it."""
     path, anchor = _split_anchor(space, reference)
-    path = path if "/" in path and not path.startswith("[[") else space.find_page(path)
+    path = path if "/" in path and not path.startswith("[[") else find_page(space, path)
     text = _text(space, path).replace("\r\n", "\n").replace("\r", "\n")
     path, every = space.vault.resolve(path), text.removesuffix("\n").split("\n")
     if not anchor and lines is None:

@@ -1,16 +1,19 @@
-"""Listing the vault's pages from the index."""
+"""Listing the vault's pages: all of them for `akw memory ls`, and at a glance for the web page."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 from akw.base import clock
-from akw.index import parts
-from akw.index.index import Index, Progress
-from akw.search.refresh import with_index
+from akw.index import listings
+from akw.index.filter import PageFilter
+from akw.index.index import Progress
+from akw.search.refresh import index_of_disk
 from akw.vault import tiers
 from akw.workspace import Workspace
+
+_TASK_PAGE = re.compile(r"work/[^/]+/[^/]+/tasks/")
 
 
 @dataclass
@@ -21,30 +24,6 @@ class Listed:
     tier: str
 
 
-def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: Progress = iter) -> list[Listed]:
-    """By path. It lists what is on disk, so no draft that is due is written first."""
-    return [Listed(*row) for row in _select(space, "path, title, summary, tier", among, progress)]
-
-
-def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> bytes:
-    """The same as an indented JSON array. DuckDB writes it several times faster than Python."""
-    fields = ", ',', ".join(f"""'\n    "{name}": ', to_json({name})""" for name in Listed.__annotations__)
-    rows = _select(space, f"encode(concat('  {{', {fields}, '\n  }}'))", among, progress)
-    return b"[\n%s\n]\n" % b",\n".join([text for (text,) in rows]) if rows else b"[]\n"
-
-
-def list_paths(space: Workspace, among: Collection[str], progress: Progress = iter) -> list[tuple[str, str]]:
-    """Only each page's tier and path."""
-    return _select(space, "tier, path", among, progress)
-
-
-def _select(space: Workspace, columns: str, among: Collection[str], progress: Progress) -> list[tuple[Any, ...]]:
-    space.require_initialised()
-    condition = f"problem = '' AND tier IN {parts.among(among)}"
-
-    return with_index(space, lambda index: index.select(columns, condition, "ORDER BY path"), progress=progress)
-
-
 @dataclass(frozen=True)
 class TaskLine:
     path: str
@@ -52,25 +31,51 @@ class TaskLine:
     status: str
 
 
-def activity(index: Index, days: int) -> dict[str, Counter[str]]:
-    """For each of the last days, oldest first, each agent's sessions."""
-    found = {clock.ago(days=back)[:10]: Counter[str]() for back in range(days - 1, -1, -1)}
-    condition = f"tier IN {parts.among(tiers.SESSION_TIERS)} AND date IN {parts.among(found)}"
-    for day, agent, sessions in index.select("date, agent, count(*)", condition, "GROUP BY ALL"):
-        found[day][agent or "other"] += sessions
-    return found
+_LISTED_FIELDS = list(Listed.__annotations__)
 
 
-def tasks_by_plan(index: Index) -> dict[str, list[TaskLine]]:
-    """By the plan's folder."""
-    condition = "tier = 'work' AND regexp_matches(path, '^work/[^/]+/[^/]+/tasks/')"
-    columns = r"path, title, regexp_extract(properties, '\nstatus\t(\w+)', 1)"
-    found = defaultdict(list)
-    for row in index.select(columns, condition, "ORDER BY path"):
-        found[row[0].rpartition("/tasks/")[0]].append(TaskLine(*row))
-    return found
+def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: Progress = iter) -> list[Listed]:
+    """The pages of these tiers, by path. It lists what is on disk, so no draft that is due is written first."""
+    space.require_initialised()
+    with index_of_disk(space, progress=progress) as index:
+        return [Listed(*fields) for fields in listings.by_path(index, _LISTED_FIELDS, PageFilter(tiers=among))]
 
 
-def values(index: Index, column: str) -> list[str]:
-    """The projects or the agents that pages name."""
-    return [name for (name,) in index.select(f"DISTINCT {column}", f"{column} <> ''", "ORDER BY 1 LIMIT 500")]
+def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> bytes:
+    """The same as `list_pages`, as an indented JSON array. This is several times quicker for a large vault."""
+    space.require_initialised()
+    with index_of_disk(space, progress=progress) as index:
+        return listings.by_path_as_json(index, _LISTED_FIELDS, PageFilter(tiers=among))
+
+
+def list_paths(space: Workspace, among: Collection[str], progress: Progress = iter) -> list[tuple[str, str]]:
+    """The same as `list_pages`, with only each page's tier and path."""
+    space.require_initialised()
+    with index_of_disk(space, progress=progress) as index:
+        return listings.by_path(index, ("tier", "path"), PageFilter(tiers=among))
+
+
+def activity(space: Workspace, days: int) -> dict[str, Counter[str]]:
+    """How many sessions each agent had on each of the last days, oldest day first."""
+    by_day = {clock.ago(days=back)[:10]: Counter[str]() for back in range(days - 1, -1, -1)}
+    recent = PageFilter(tiers=tiers.SESSION_TIERS, since=min(by_day), until=max(by_day))
+    with index_of_disk(space) as index:
+        for day, agent, sessions in listings.count_by_day_and_agent(index, recent):
+            by_day[day][agent or "other"] += sessions
+    return by_day
+
+
+def tasks_by_plan(space: Workspace) -> dict[str, list[TaskLine]]:
+    """Every task, by its plan's folder."""
+    by_plan = defaultdict(list)
+    with index_of_disk(space) as index:
+        for path, title, status in listings.work_statuses(index):
+            if _TASK_PAGE.match(path):
+                by_plan[path.rpartition("/tasks/")[0]].append(TaskLine(path, title, status))
+    return by_plan
+
+
+def projects_and_agents(space: Workspace) -> tuple[list[str], list[str]]:
+    """The projects and the agents that pages name."""
+    with index_of_disk(space) as index:
+        return listings.distinct_values(index, "project"), listings.distinct_values(index, "agent")

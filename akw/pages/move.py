@@ -26,7 +26,8 @@ def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str
 def relink(space: Workspace, change: Change, moves: dict[str, str], *, merging: bool = False) -> None:
     """Call it before the move. With `merging`, each page is to become part of its target."""
     names = {links.name_of(path) for pair in moves.items() for path in pair}
-    linking = refresh.with_index(space, lambda index: list(backlinks.linking_to(index, names)))
+    with refresh.index_of_disk(space) as index:
+        linking = list(backlinks.linking_to(index, names))
     moved = [path for path in moves if path.endswith(".md") and not merging]
     every = list(every_file(space.vault.root))
     before, after = links.Resolver(every), links.Resolver({moves.get(path, path) for path in every})

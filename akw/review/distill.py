@@ -9,10 +9,9 @@ from typing import Any
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
 from akw.capture import recover
-from akw.capture.catch_up import catch_up
-from akw.index import parts
+from akw.current_project import project_given
 from akw.index.entry import Entry
-from akw.index.index import Index
+from akw.index.filter import PageFilter
 from akw.journal import sessions
 from akw.markdown import escape, frontmatter
 from akw.markdown.page import SUMMARY_CHARS
@@ -21,7 +20,7 @@ from akw.providers.client import Model
 from akw.review import proposal_page, propose
 from akw.review.propose import Proposed
 from akw.search import refresh
-from akw.search.search import project_condition
+from akw.search.search import of_project
 from akw.vault import session_page
 from akw.workspace import Workspace
 
@@ -50,16 +49,15 @@ def waiting(space: Workspace, since: str, project: str) -> list[Entry]:
     """Oldest first. A session that is still going on is left for later."""
     space.require_initialised()
     running = {each.group_id for each in sessions.still_open(space.reader) if not recover.is_dead(each)}
-    condition = (
-        f"tier = 'session_draft' AND problem = '' AND date >= {parts.quoted(since)} "
-        "AND NOT contains(properties, '\ndistilled\t')"
+    unread = PageFilter(
+        tiers=["session_draft"],
+        project=of_project(space, project_given(space, project)) if project else None,
+        since=since,
+        lacks_property="distilled",
     )
-    condition += f" AND {project_condition(space, space.project_given(project))}" if project else ""
-
-    def select(index: Index) -> list[Entry]:
-        return [each for each in index.entries(condition) if each.session_id not in running]
-
-    return sorted(refresh.with_index(space, select, unsaved=catch_up(space)), key=lambda each: (each.time, each.path))
+    with refresh.fresh_index(space) as index:
+        ended = [each for each in index.entries(unread) if each.session_id not in running]
+    return sorted(ended, key=lambda each: (each.time, each.path))
 
 
 def text_of(space: Workspace, entry: Entry) -> str:

@@ -10,8 +10,9 @@ from akw.base import files
 from akw.base.errors import AkwError
 from akw.base.text import shorten
 from akw.capture import drafts, echoes
+from akw.current_project import Scope, project_named
 from akw.hosts.event import PROMPT, REPLY
-from akw.index import parts
+from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.journal import append, sessions
 from akw.markdown import frontmatter, links
@@ -19,9 +20,10 @@ from akw.markdown.page import Page
 from akw.review import proposal_page
 from akw.review.proposal_page import AGENT, USER, Quotation
 from akw.search import query
-from akw.search.search import Search, project_condition
+from akw.search.query_run import Search
+from akw.search.search import of_project
 from akw.vault import session_page, tiers
-from akw.workspace import Scope, Workspace
+from akw.workspace import Workspace
 
 MIN_CHARS = 6
 
@@ -59,7 +61,7 @@ def check_again(space: Workspace, page: Page) -> Page:
     try:
         with space.vault.change("Checked a quotation") as change:
             page, decoded = space.vault.read(page.path), files.decode(space.vault.read_bytes(page.path))
-            found = _in_journal(space, quote, space.project_named(segment["project_id"] or ""), session_id)
+            found = _in_journal(space, quote, project_named(space, segment["project_id"] or ""), session_id)
             if not found and segment["ended_at"] is None:
                 return page
             text = (
@@ -92,8 +94,8 @@ def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Ite
     if not index.totals.pages:
         return
     wanted = query.plain(quote)
-    where = f"tier IN {parts.among(tiers.SESSION_TIERS)} AND {project_condition(space, project)}"
-    search = Search(index, wanted, where, loosely=False)
+    recorded = PageFilter(tiers=tiers.SESSION_TIERS, project=of_project(space, project))
+    search = Search(index, wanted, recorded, loosely=False)
     for ranked in search.best(_PAGES_READ):
         page, entry = search.page(ranked), ranked.stored.entry
         for said in session_page.messages(page) if page and session_page.is_captured(page) else ():

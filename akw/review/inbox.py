@@ -4,7 +4,7 @@ from collections.abc import Callable
 from types import ModuleType
 
 from akw.base.errors import Conflict, NotFound
-from akw.index.index import Index
+from akw.index.filter import PageFilter
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
@@ -75,16 +75,15 @@ def detail(space: Workspace, item: Item) -> Detail:
     elif any(each.denied & claim.affirmed or each.affirmed & claim.denied for each in said):
         shown.warnings.append("The quotation may say the opposite of the claim.")
 
-    def look(index: Index) -> None:
+    with refresh.index_of_disk(space) as index:
         scope = similar.scope_of(space, page.get("project_id", "project"))
         near = similar.similar(index, shown.text, scope, without=item.path)
         shown.similar = [Near(each.entry.path, each.claim, each.entry.tier) for each in near[:4]]
         shown.related = backlinks.related(
-            index, f"{item.title} {shown.text}", f"tier = 'knowledge' AND {scope}", without=item.path
+            index, f"{item.title} {shown.text}", PageFilter(tiers=["knowledge"], project=scope), without=item.path
         )[:3]
         shown.warnings += [f"It may say the opposite of {path}." for path in similar.opposed(near, shown.text)]
 
-    refresh.with_index(space, look)
     return shown
 
 

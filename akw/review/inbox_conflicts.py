@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from akw.base import files
 from akw.base.text import clean
-from akw.index import parts
+from akw.index import part_files
 from akw.journal import erase, notes
 from akw.markdown.page import load_pages, parse_page
 from akw.pages import history
+from akw.pages.find import find_page
 from akw.review.inbox_item import Detail, Item
 from akw.vault import tiers
 from akw.vault.scan import every_file
@@ -49,7 +50,7 @@ def items(space: Workspace) -> Iterator[Item]:
 
 def named(space: Workspace, given: str) -> Item | None:
     """The conflict whose copy this is."""
-    path = space.find_page(given)
+    path = find_page(space, given)
     return next((item for item in items(space) if item.kind == CONFLICT and item.path == path), None)
 
 
@@ -81,7 +82,7 @@ def accept(space: Workspace, item: Item) -> str:
         if item.kind == FORGOTTEN:
             erase.erase_history(space.journal, item.path, rows_too=True)
             change.erase(item.path)
-            parts.remove_all(space.locations.index)
+            part_files.remove_all(space.locations.index)
             return f"Deleted {item.path} for good"
         (change.replace if space.vault.exists(item.id) else change.restore)(item.id, space.vault.read_bytes(item.path))
         change.delete(item.path)

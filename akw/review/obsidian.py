@@ -12,7 +12,7 @@ from akw.journal import notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
 from akw.review import proposal_page
-from akw.workspace import Workspace
+from akw.workspace import Workspace, person_actor
 
 _UNTOLD = "decisions_untold"
 _STATUS = re.compile(r"(?im)^status:\s*(?:- +)?[\[\"']*(?:accepted|rejected)")
@@ -50,7 +50,10 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
     if not (decided := waiting(space.locations.vault)):
         return []
     applied = []
-    with space.as_the_curator() as curator:
+    curator = Workspace(
+        space.locations, actor=person_actor(), folder=space.folder, stores=space.stores, wait=space.wait
+    )
+    with curator:
         for path in decided:
             if time.monotonic() > deadline:
                 break

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from akw.base import clock
 from akw.base.errors import Conflict, Invalid, Refused
 from akw.base.text import clean
+from akw.current_project import project_given, root_of
 from akw.journal import append, edits
 from akw.markdown import frontmatter, links
 from akw.markdown.page import Page
 from akw.pages import archive, move
+from akw.pages.find import find_page
 from akw.review import inbox_conflicts, proposal_page, similar
 from akw.search import refresh
 from akw.vault import citations, filenames, tiers
@@ -63,13 +65,13 @@ def plan(
             "origin": _project_of(space, draft) or None,
         }
     elif named and (project or not draft.get("project")) and tiers.tier_of(moves[draft.path]) == "knowledge":
-        scope = space.project_given(named)
+        scope = project_given(space, named)
         properties |= {"project": scope.name, "project_id": scope.id or None, "scope": None}
     if draft.path.startswith(_SKILL_DRAFTS + "/"):  # A skill may have only the properties that its format names.
         properties = {}
     if not supersedes:
         return Promotion(draft, moves, properties, *_superseded(space, draft))
-    _check_curated(replaced := space.find_page(supersedes))
+    _check_curated(replaced := find_page(space, supersedes))
     return Promotion(draft, moves, properties and properties | {"supersedes": links.to(replaced)}, replaced, False)
 
 
@@ -103,7 +105,7 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
     """Add a draft to the end of a curated page, as that page is now."""
     space.actor.require_curator("promote a draft")
     with space.vault.change(f"Merged {clean(path)}") as change:
-        draft, target = _draft(space, path), space.find_page(into)
+        draft, target = _draft(space, path), find_page(space, into)
         _check_curated(target)
         superseded, _ = _superseded(space, draft)
         merged(space, draft, space.vault.read(target), space.vault.read(target).text, "\n")
@@ -160,7 +162,7 @@ def reject(space: Workspace, path: str, reason: str = "") -> Decided:
 
 
 def _draft(space: Workspace, given: str) -> Page:
-    path = space.find_page(given)
+    path = find_page(space, given)
     if path.startswith(tiers.WORK + "/"):
         raise Refused(f"{path} is part of a plan.", hint="Use `akw plan approve`, `akw ledger lock` or `akw review`.")
     if filenames.is_conflict_copy(path):
@@ -230,7 +232,7 @@ def _project_of(space: Workspace, draft: Page) -> str:
 
 
 def _root_of(space: Workspace, draft: Page) -> str:
-    return space.root_of(draft.get("project_id", "project", "origin")) if draft.get_list(citations.FILES) else ""
+    return root_of(space, draft.get("project_id", "project", "origin")) if draft.get_list(citations.FILES) else ""
 
 
 def _superseded(space: Workspace, draft: Page) -> tuple[str | None, bool]:
@@ -244,7 +246,8 @@ def _superseded(space: Workspace, draft: Page) -> tuple[str | None, bool]:
 def _warn_of_opposites(space: Workspace, planned: Promotion) -> None:
     claim = proposal_page.claim_of(planned.draft)
     scope = similar.scope_of(space, planned.draft.get("project_id", "project"))
-    near = refresh.with_index(space, lambda index: similar.similar(index, claim, scope, without=planned.draft.path))
+    with refresh.index_of_disk(space) as index:
+        near = similar.similar(index, claim, scope, without=planned.draft.path)
     space.remarks += [
         f"It may say the opposite of {path}. To replace that, run `akw memory undo` and promote with --supersedes."
         for path in similar.opposed(near, claim)

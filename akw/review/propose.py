@@ -10,11 +10,13 @@ from akw.base.errors import Invalid, NotFound
 from akw.base.locations import is_inside
 from akw.base.text import clean
 from akw.capture.draft_text import topic
-from akw.index import parts
+from akw.current_project import Scope, own_project, project_given, project_here, root_of
+from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.journal import append
 from akw.markdown import escape, frontmatter, links
 from akw.markdown.page import SUMMARY_CHARS
+from akw.pages.find import find_page
 from akw.redaction.redact import redact
 from akw.review import claims, evidence, proposal_page, similar
 from akw.review.evidence import Found
@@ -22,7 +24,7 @@ from akw.review.similar import Similar
 from akw.search import refresh
 from akw.vault import citations, filenames, tiers
 from akw.vault.store import Change, digest
-from akw.workspace import Scope, Workspace
+from akw.workspace import Workspace
 
 CREATED, JOINED, CURATED, REJECTED = "created", "joined", "curated", "rejected"
 MAX_CHARS = 2_000
@@ -70,8 +72,8 @@ def propose_claim(space: Workspace, request: Request) -> Proposed:
     space.require_initialised()
     claim = " ".join(space.vault.redacted(clean(request.claim), request.session).split())
     _check(claim, request)
-    with space.vault.change(f"Proposed: {topic(claim)}") as change:
-        return refresh.with_index(space, lambda index: _file(space, change, index, claim, request))
+    with space.vault.change(f"Proposed: {topic(claim)}") as change, refresh.index_of_disk(space) as index:
+        return _file(space, change, index, claim, request)
 
 
 def _check(claim: str, request: Request) -> None:
@@ -130,21 +132,21 @@ def _origin(space: Workspace, index: Index, request: Request) -> tuple[str, Scop
     if request.session:
         session = request.session
         segment = append.latest_segment(space.reader, session)
-        pages = index.entries(f"session_id = {parts.quoted(clean(session))}")
+        pages = index.entries(PageFilter(session=clean(session)))
         if not (segment or pages):
             raise NotFound(f"There is no session {clean(session)!r}.", hint="Search hits give session ids with --json.")
         named = named or (segment["project_id"] if segment else pages[0].project) or ""
     if named:
-        return session, space.project_given(redact(clean(named)))
+        return session, project_given(space, redact(clean(named)))
     if request.is_global:
-        return session, space.project_here(register=True)
-    return session, space.own_project("give --project, --session or --global")
+        return session, project_here(space, register=True)
+    return session, own_project(space, "give --project, --session or --global")
 
 
 def _cited(space: Workspace, project: Scope, given: tuple[str, ...]) -> dict[str, object]:
     if not given:
         return {}
-    root, paths = space.root_of(project.id or project.name) or Checkout(space.folder).top, []
+    root, paths = root_of(space, project.id or project.name) or Checkout(space.folder).top, []
     for path in given:
         places = (os.path.join(folder, os.path.expanduser(path)) for folder in (space.folder, root))
         full = next((place for place in places if os.path.isfile(place) and is_inside(place, root)), None)
@@ -157,7 +159,7 @@ def _cited(space: Workspace, project: Scope, given: tuple[str, ...]) -> dict[str
 def _superseded(space: Workspace, given: str) -> dict[str, object]:
     if not given:
         return {}
-    path = space.find_page(given)
+    path = find_page(space, given)
     if tiers.tier_of(path) not in tiers.CURATED:
         raise Invalid(f"{path} is not a curated page.", hint="Only a curated page can be superseded.")
     return {"supersedes": links.to(path), "supersedes_hash": digest(space.vault.read_bytes(path))[:12]}

@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass
 
-from akw.index import parts
+from akw.current_project import project_named
 from akw.index.entry import Entry, is_promoted_session
+from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
 from akw.markdown import syntax
 from akw.markdown.page import Page
 from akw.review import claims, proposal_page
 from akw.search import query, trust
-from akw.search.search import Search, project_condition
+from akw.search.query_run import Search
+from akw.search.search import of_project
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -24,13 +26,13 @@ class Similar:
     verdict: str
 
 
-def similar(index: Index, claim: str, scope: str, *, without: str = "") -> list[Similar]:
-    """The curated, rejected and waiting pages that make this claim or one near it. `scope` is an SQL condition."""
+def similar(index: Index, claim: str, scope: OfProject | None, *, without: str = "") -> list[Similar]:
+    """The curated, rejected and waiting pages that make this claim or one near it. `scope_of` gives the scope."""
     if not index.totals.pages or not (wanted := query.plain(claim)).words:
         return []
     found, retired = [], trust.successors_in(index)
     for among in (["knowledge"], ["knowledge_draft", tiers.REJECTED]):
-        search = Search(index, wanted, f"tier IN {parts.among(among)} AND {scope}", without=[without], loosely=False)
+        search = Search(index, wanted, PageFilter(tiers=among, project=scope), without=[without], loosely=False)
         for ranked in search.best(_COMPARED):
             entry, page = ranked.stored.entry, search.page(ranked)
             if page is None or entry.path in retired or trust.is_expired(entry) or is_promoted_session(entry.path):
@@ -52,13 +54,9 @@ def opposed(near: list[Similar], claim: str) -> list[str]:
     ]
 
 
-def scope_of(space: Workspace, project: str) -> str:
-    """An SQL condition for the pages that hold in a project: its own, and those of none. With no project, for all."""
-    return (
-        f"(project || project_id = '' OR {project_condition(space, space.project_named(project))})"
-        if project
-        else "true"
-    )
+def scope_of(space: Workspace, project: str) -> OfProject | None:
+    """The pages that hold in a project: its own, and those of none. With no project, None, which is every page."""
+    return of_project(space, project_named(space, project), or_unassigned=True) if project else None
 
 
 def _statements(page: Page, first: int, last: int) -> list[str]:

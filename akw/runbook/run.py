@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound, Refused
 from akw.base.text import clean, count
+from akw.current_project import project_here
 from akw.redaction.redact import redact
 from akw.runbook import check, model, next_steps, placeholders, run_state, yaml_fields
 from akw.runbook.files import NAME, source_hash
@@ -37,7 +38,7 @@ def start(space: Workspace, path: str, given: Mapping[str, str], *, folder: str 
     space.require_initialised()
     book, _ = check.sound(path)
     parameters, folder = _parameters(book, given), os.path.realpath(folder or space.folder)
-    project = space.project_here(register=True)
+    project = project_here(space, register=True)
     space.locations.make(space.locations.runs)
     with run_state.lock(space):
         for run in run_state.every(space):

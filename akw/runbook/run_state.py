@@ -9,6 +9,7 @@ from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
 from akw.base.locks import locked
 from akw.base.text import clean
+from akw.current_project import project_here
 from akw.workspace import Workspace
 
 FORMAT = 1
@@ -94,7 +95,7 @@ def every(space: Workspace, *, everywhere: bool = False) -> list[Run]:
                 found.append(load(space, name))
         except Invalid as error:
             space.remarks.append(error.message)
-    here = space.project_here() if found and not everywhere else None
+    here = project_here(space) if found and not everywhere else None
     return sorted(
         (run for run in found if not here or here.holds(run.project)), key=lambda run: run.updated_at, reverse=True
     )

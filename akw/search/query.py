@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from akw.base.text import clean
 from akw.index import analyser, stopwords
-from akw.index.filter import Filter
+from akw.index.filter import Operator
 
 MAX_WORDS = 64
 
@@ -45,7 +45,7 @@ class Query:
     phrases: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
     """Words and phrases."""
-    filters: list[Filter] = field(default_factory=list)
+    operators: list[Operator] = field(default_factory=list)
     is_cut: bool = False
 
 
@@ -54,9 +54,9 @@ def parse(text: str) -> Query:
     for piece in _PIECE.finditer(clean(text).replace("“", '"').replace("”", '"')):
         negated = bool(piece["minus"])
         if piece["field"]:
-            query.filters.append(Filter(piece["field"].lower(), piece["quoted"] or piece["bare"], negated=negated))
+            query.operators.append(Operator(piece["field"].lower(), piece["quoted"] or piece["bare"], negated=negated))
         elif piece["key"]:
-            query.filters.append(Filter("property", piece["value"].strip("\"' "), piece["key"].strip(), negated))
+            query.operators.append(Operator("property", piece["value"].strip("\"' "), piece["key"].strip(), negated))
         elif piece["phrase"] is not None:
             if analyser.terms(piece["phrase"]):
                 (query.excluded if negated else query.phrases).append(piece["phrase"])

@@ -1,81 +1,81 @@
-"""Opening the index: bringing it up to date first, and building it again if it is damaged."""
+"""Opening the index for a reader: it is brought up to date first, and built again if it turns out to be damaged."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from akw.base.text import clean
-from akw.index import parts
+from akw.capture.catch_up import catch_up
+from akw.index import listings
+from akw.index.filter import PageFilter
 from akw.index.index import Index, Progress
-from akw.search import warmup
 from akw.vault import tiers
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
-Result = TypeVar("Result")
+_NAMED_SKIPS = 10
 
 
 @dataclass(frozen=True)
 class Indexed:
     pages: int
     skipped: dict[str, str]
+    """The reason, by path, for each file that is not indexed."""
 
 
-def with_index(
+def fresh_index(
+    space: Workspace, *, include_own: bool = False, progress: Progress = iter
+) -> AbstractContextManager[Index]:
+    """An index of all that is known: the drafts that are due are written, and the vault is scanned and indexed.
+
+    The calling agent's own live segment is drafted only with `include_own`.
+    """
+    unsaved = catch_up(space, include_own=include_own)
+    return index_of_disk(space, unsaved=unsaved, progress=progress)
+
+
+@contextmanager
+def index_of_disk(
     space: Workspace,
-    use: Callable[[Index], Result],
     *,
     unsaved: Mapping[str, str] | None = None,
     progress: Progress = iter,
     deadline: float | None = None,
-) -> Result:
-    """Call `use` with an index that matches the vault as it is now, or as far as a deadline allows.
+) -> Iterator[Index]:
+    """An index of the pages on disk, as far as a deadline allows. It writes no draft.
 
-    `unsaved` holds the drafts that could not be written.
+    `unsaved` holds the text, by path, of drafts that could not be written.
     """
-    from akw.index import engine
+    index = space.stores.index
 
-    def attempt(*, rebuild: bool) -> Result:
-        index = kept_index(space)
-        if rebuild:
-            index.discard()
-        found = space.scanner() if space.scanner else warmup.take(space.locations)
+    def refresh() -> None:
+        found = space.stores.scan()
         if index.refresh(found, unsaved=unsaved, progress=progress, deadline=deadline):
-            _name_skipped(space, index, found.skipped)
-        return use(index)
+            _name_skipped(space, skipped(index, found.skipped))
 
-    try:
-        return attempt(rebuild=False)
-    except (engine.Error, UnicodeDecodeError):
-        space.drop("index")
-        return attempt(rebuild=True)
+    with index.healing(refresh):
+        index.read(refresh)
+        yield index
 
 
-def reindex(space: Workspace, *, force: bool, progress: Progress = iter) -> Indexed:
-    def counted(index: Index) -> Indexed:
-        passed_over = scan(space.locations.vault).skipped
-        _name_skipped(space, index, passed_over)
-        ((pages,),) = index.select("count(*)", f"problem = '' AND tier IN {parts.among(tiers.ALL)}") or [(0,)]
-        return Indexed(pages, skipped(index, passed_over))
-
+def reindex(space: Workspace, *, force: bool = False, progress: Progress = iter) -> Indexed:
+    """Bring the index up to the pages on disk. With `force`, build it again from nothing."""
     if force:
-        kept_index(space).discard()
-    return with_index(space, counted, progress=progress)
-
-
-def kept_index(space: Workspace) -> Index:
-    """As it is, without a refresh."""
-    return space.keep("index", lambda: Index(space.locations))
+        space.stores.index.discard()
+    with index_of_disk(space, progress=progress) as index:
+        reasons = skipped(index, scan(space.locations.vault).skipped)
+        _name_skipped(space, reasons)
+        return Indexed(listings.count_pages(index, PageFilter(tiers=tiers.ALL)), reasons)
 
 
 def skipped(index: Index, passed_over: dict[str, str]) -> dict[str, str]:
-    """The reason, by path, for each file that looks like a page and is not indexed."""
-    unreadable = {entry.path: entry.problem for entry in index.entries("problem <> ''")}
-    return dict(sorted(({clean(path): reason for path, reason in passed_over.items()} | unreadable).items()))
+    """The reason, by path, for each file that looks like a page and is not indexed. `passed_over` is a scan's."""
+    reasons = {clean(path): reason for path, reason in passed_over.items()} | index.unreadable()
+    return dict(sorted(reasons.items()))
 
 
-def _name_skipped(space: Workspace, index: Index, passed_over: dict[str, str]) -> None:
-    reasons = list(skipped(index, passed_over).items())
-    space.remarks += [f"Skipped {path}: {reason}." for path, reason in reasons[:10]]
-    if len(reasons) > 10:
-        space.remarks.append(f"Skipped {len(reasons) - 10} more. `akw doctor` names them all.")
+def _name_skipped(space: Workspace, reasons: dict[str, str]) -> None:
+    for path, reason in list(reasons.items())[:_NAMED_SKIPS]:
+        space.remarks.append(f"Skipped {path}: {reason}.")
+    if len(reasons) > _NAMED_SKIPS:
+        space.remarks.append(f"Skipped {len(reasons) - _NAMED_SKIPS} more. `akw doctor` names them all.")

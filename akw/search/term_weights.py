@@ -64,8 +64,10 @@ def count(index: Index, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
     known: dict[str, tuple[int, int]] = index.remembered.setdefault("counts", {})
     wanted = list(dict.fromkeys(terms))
     if new := [term for term in wanted if term not in known]:
-        rows = index.rows("postings", having(new))
-        found = index.fetch(f"SELECT {by_term(new, range(len(new)))}, count(*), sum(body) FROM {rows} GROUP BY term")
+        columns = f"{by_term(new, range(len(new)))}, count(*), sum(body)"
+        found = index.read(
+            lambda: index.fetch(f"SELECT {columns} FROM {index.rows('postings', having(new))} GROUP BY term")
+        )
         known |= dict.fromkeys(new, (0, 0)) | {new[at]: (pages, uses) for at, pages, uses in found}
     return {term: known[term] for term in wanted if known[term][0]}
 

@@ -6,7 +6,9 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from akw.base import clock
+from akw.current_project import root_of
 from akw.index.entry import Entry, is_promoted_session
+from akw.index.filter import PageFilter
 from akw.markdown import links
 from akw.vault import citations, tiers
 
@@ -15,8 +17,8 @@ if TYPE_CHECKING:
     from akw.workspace import Workspace
 
 CURATED, PROPOSED, RECORD = "curated", "proposed", "record"
-SUCCESSIONS = "supersedes || superseded_by <> ''"
-"""The SQL condition for the entries that `successors` needs."""
+SUCCESSIONS = PageFilter(in_succession=True)
+"""The entries that `successors` needs."""
 
 
 def trust(entry: Entry) -> str:
@@ -64,7 +66,7 @@ def changed_files(space: Workspace, entry: Entry) -> list[str]:
     if not entry.cites:
         return []
     cited = {path: digest for digest, _, path in (line.partition(" ") for line in entry.cites.split("\n"))}
-    return citations.changed(space.root_of(entry.project_id or entry.project or entry.origin), cited)
+    return citations.changed(root_of(space, entry.project_id or entry.project or entry.origin), cited)
 
 
 def caveats(successor: str | None, expired: bool, changed: list[str]) -> list[str]:

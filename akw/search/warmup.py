@@ -1,63 +1,111 @@
-"""Scanning the vault on another core, while a short-lived process loads the rest of its code."""
+"""Starting a search's two slow steps early, while a short-lived process still loads the rest of its code.
 
+The vault is scanned in a forked process, and DuckDB starts on a thread. `tests/bench/warmup.py` measures what each
+saves.
+"""
+
+from __future__ import annotations
+
+import contextlib
 import marshal
 import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from akw.base.locations import Locations
 from akw.vault import tiers
 from akw.vault.scan import Scan, scan
 
-_WORTH_A_FORK = 5_000_000  # Bytes of index.
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
-_started: dict[str, tuple[int, int, object]] = {}
-"""By vault: the child, the pipe from it, and the state of the journal when it began."""
+WORTH_A_FORK = 5_000_000
+"""Bytes of index. A smaller vault is scanned in less time than a fork takes."""
 
 
-def start(locations: Locations) -> None:
-    """Call it only while the process has one thread."""
+def scan_ahead(locations: Locations) -> Callable[[], Scan] | None:
+    """Start to scan the vault in another process. Call this only while the process has one thread.
+
+    Returns the function that gives the scan, or None where a fork is not possible or would not pay.
+    """
     try:
-        if not hasattr(os, "fork") or sum(each.stat().st_size for each in os.scandir(locations.index)) < _WORTH_A_FORK:
-            return
-        state = _journal_state(locations)
-        reading, writing = os.pipe()
-        child = os.fork()
+        if not hasattr(os, "fork") or _index_bytes(locations) < WORTH_A_FORK:
+            return None
+        return _ForkedScan(locations).take
     except OSError:
-        return
-    if child == 0:
+        return None
+
+
+def connect_ahead(locations: Locations) -> Callable[[], DuckDBPyConnection]:
+    """Start DuckDB on another thread, as most of that work needs no interpreter. Returns what gives the connection."""
+    import threading
+
+    from akw.index import parts
+
+    opened: list[DuckDBPyConnection] = []
+
+    def start() -> None:
+        with contextlib.suppress(Exception):  # `take` meets the same failure, and raises it.
+            opened.append(parts.connect(locations.index))
+
+    def take() -> DuckDBPyConnection:
+        thread.join()
+        return opened.pop() if opened else parts.connect(locations.index)
+
+    thread = threading.Thread(target=start)
+    thread.start()
+    return take
+
+
+class _ForkedScan:
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self._state = _writers_state(locations)
+        self._is_taken = False
+        self._reading, writing = os.pipe()
+        self._child = os.fork()
+        if self._child == 0:
+            self._scan_and_exit(writing)
+        os.close(writing)
+
+    def take(self) -> Scan:
+        """The child's scan, the first time and if akw has written no draft since it began. Otherwise a new scan."""
+        if self._is_taken:
+            return scan(self._locations.vault)
+        self._is_taken = True
+        with open(self._reading, "rb") as pipe:
+            is_current = self._state == _writers_state(self._locations)
+            data = pipe.read() if is_current else b""
         try:
-            for descriptor in (reading, 1, 2):  # Whoever reads our output must not wait for this process.
+            found = Scan(*marshal.loads(data))
+            os.waitpid(self._child, os.WNOHANG)
+        except (EOFError, ValueError, ChildProcessError):  # The scan is out of date, or the child died.
+            return scan(self._locations.vault)
+        return found
+
+    def _scan_and_exit(self, writing: int) -> None:
+        try:
+            for descriptor in (self._reading, 1, 2):  # Whoever reads our output must not wait for this process.
                 os.close(descriptor)
-            found = scan(locations.vault)
+            found = scan(self._locations.vault)
             with open(writing, "wb") as pipe:
                 pipe.write(marshal.dumps((found.stamps, found.skipped)))
         finally:
             os._exit(0)
-    os.close(writing)
-    _started[locations.vault] = child, reading, state
 
 
-def take(locations: Locations) -> Scan:
-    """The scan that was started, unless a draft may have been written since. Otherwise a new one."""
-    if started := _started.pop(locations.vault, None):
-        child, reading, state = started
-        with open(reading, "rb") as pipe:
-            data = pipe.read() if state == _journal_state(locations) else b""
-        try:
-            found = Scan(*marshal.loads(data))
-            os.waitpid(child, os.WNOHANG)
-            return found
-        except (EOFError, ValueError, ChildProcessError):
-            pass
-    return scan(locations.vault)
+def _index_bytes(locations: Locations) -> int:
+    return sum(entry.stat().st_size for entry in os.scandir(locations.index))
 
 
-def _journal_state(locations: Locations) -> object:
-    """Whoever writes a session's draft then notes it in the journal. A new proposal changes its folder."""
+def _writers_state(locations: Locations) -> list[tuple[int, int]]:
+    """It changes when akw writes a draft: the journal notes a session's, and a proposal changes its folder."""
     states = []
     for path in (locations.journal, f"{locations.journal}-wal", os.path.join(locations.vault, tiers.PROPOSALS)):
         try:
-            if (status := os.stat(path)).st_size:
-                states.append((status.st_size, status.st_mtime_ns))
+            status = os.stat(path)
         except OSError:
             continue
+        if status.st_size:
+            states.append((status.st_size, status.st_mtime_ns))
     return states

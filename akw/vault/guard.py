@@ -19,6 +19,8 @@ class Actor:
     group_id: str | None = None
     is_agent: bool = False
     """True also for an agent that acts as the curator. What it writes is redacted."""
+    host_session: str = ""
+    """The session id that an agent's host gave, if it gave one."""
 
     def require_curator(self, act: str) -> None:
         if not self.is_curator:

@@ -10,6 +10,7 @@ from akw.base.errors import explain
 from akw.base.text import count
 from akw.cli import output
 from akw.review import obsidian
+from akw.watch.resident import Resident, refresh_index
 from akw.workspace import Workspace
 
 _UPKEEP_EVERY, _EMBED_EVERY = 5, 10  # Seconds.
@@ -17,7 +18,6 @@ _UPKEEP_EVERY, _EMBED_EVERY = 5, 10  # Seconds.
 
 class Watcher:
     def __init__(self, space: Workspace) -> None:
-        from akw.watch.resident import Resident
 
         self._locations = space.locations
         self._resident = Resident(space.locations)
@@ -47,9 +47,9 @@ class Watcher:
                     kept_at = time.monotonic()
 
     def _upkeep(self) -> int:
-        with Workspace(self._locations) as space:
+        with self._resident.workspace() as space:
             try:
-                pages = self._resident.refresh(space)
+                pages = refresh_index(space)
                 self._apply_decisions(space)
                 self._embed(space)
             except Exception as error:  # A full disk, say. It is tried again.

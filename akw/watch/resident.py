@@ -1,11 +1,9 @@
 """What a process that stays running keeps between requests: the open index, the model, and a followed scan."""
 
-from typing import Any
-
 from akw.base.locations import Locations
 from akw.search import refresh
 from akw.watch.follower import Follower
-from akw.workspace import Workspace
+from akw.workspace import Stores, Workspace
 
 
 class Resident:
@@ -14,17 +12,18 @@ class Resident:
     def __init__(self, locations: Locations) -> None:
         self.locations = locations
         self.follower = Follower(locations.vault)
-        self._stores: dict[str, Any] = {}
+        self.stores = Stores(locations, scanner=self.follower.current)
 
     def close(self) -> None:
         self.follower.close()
-        while self._stores:
-            self._stores.popitem()[1].close()
+        self.stores.close()
 
-    def lend(self, space: Workspace) -> Workspace:
-        space.scanner, space.lent = self.follower.current, self._stores
-        return space
+    def workspace(self, folder: str = "") -> Workspace:
+        """A workspace for one request, on the stores that are kept open."""
+        return Workspace(self.locations, folder=folder, stores=self.stores)
 
-    def refresh(self, space: Workspace) -> int:
-        """Returns how many pages the index now has."""
-        return refresh.with_index(self.lend(space), lambda index: index.totals.pages)
+
+def refresh_index(space: Workspace) -> int:
+    """Bring the index up to the pages on disk. Returns how many pages it has."""
+    with refresh.index_of_disk(space) as index:
+        return index.totals.pages

@@ -13,7 +13,6 @@ import click
 from akw.base import files
 from akw.watch import client
 from akw.watch.resident import Resident
-from akw.workspace import Workspace
 
 _SERVED = ("search", "recall")
 _WAIT = 0.25  # Seconds.
@@ -54,7 +53,7 @@ class Answerer:
         connection.sendall(client.ACCEPTED)
         with _as_caller(environment, terminals) as (out, err):
             try:
-                with self._resident.lend(Workspace(self._resident.locations, folder=folder)) as space:
+                with self._resident.workspace(folder) as space:
                     code = cli.main(arguments, "akw", standalone_mode=False, obj=space)
             except click.Abort:
                 raise KeyboardInterrupt from None

@@ -13,7 +13,7 @@ from akw.index.index import Index
 from akw.review import inbox
 from akw.review.inbox_item import Item
 from akw.search import refresh, trust
-from akw.watch.resident import Resident
+from akw.watch.resident import Resident, refresh_index
 from akw.web import html
 from akw.workspace import Workspace
 
@@ -40,16 +40,14 @@ class Site:
         }
         self._templates.filters["twice"] = lambda value: (value, value)
         with self.workspace() as space:
-            self._resident.refresh(space)
+            refresh_index(space)
 
     def close(self) -> None:
         self._resident.close()
 
     def workspace(self) -> Workspace:
         first = self._first
-        return self._resident.lend(
-            Workspace(first.locations, folder=first.locations.vault if first.actor.is_curator else first.folder)
-        )
+        return self._resident.workspace(first.locations.vault if first.actor.is_curator else first.folder)
 
     def version(self, *, exactly: bool = False) -> str:
         """It changes whenever a view may have."""
@@ -66,7 +64,8 @@ class Site:
         return self.kept("inbox", lambda: inbox.items(space))
 
     def indexed(self, space: Workspace, use: Callable[[Index], Result]) -> Result:
-        return refresh.with_index(space, use)
+        with refresh.index_of_disk(space) as index:
+            return use(index)
 
     def kept(self, name: str, make: Callable[[], Result]) -> Result:
         if self._kept.get(name, (None,))[0] != (version := self.version(exactly=True)):

@@ -14,16 +14,15 @@ from akw.base import dates
 from akw.base.errors import AkwError, Conflict, NotFound, Refused, explain
 from akw.capture.catch_up import catch_up
 from akw.index.entry import entry_of
-from akw.index.filter import Narrowing
 from akw.journal import hook_errors
 from akw.markdown import syntax
 from akw.markdown.page import flatten
 from akw.pages import backlinks, history
-from akw.pages.list import activity, tasks_by_plan, values
+from akw.pages.list import activity, projects_and_agents, tasks_by_plan
 from akw.review import inbox
 from akw.runbook import run_state
 from akw.search import trust
-from akw.search.search import search_pages
+from akw.search.search import SearchFilter, search_pages
 from akw.vault import filenames, tiers
 from akw.web import html
 from akw.web.site import Site
@@ -71,7 +70,7 @@ def routes(site: Site) -> list[Route]:
 def home(site: Site, space: Workspace, _: Given) -> Response:
     catch_up(space)
     version = site.version(exactly=True)
-    days, by_plan = site.indexed(space, lambda index: (activity(index, _DAYS), tasks_by_plan(index)))
+    days, by_plan = activity(space, _DAYS), tasks_by_plan(space)
     stuck = {
         folder: [x for x in listed if x.status in (task_page.BLOCKED, task_page.NEEDS_GUIDANCE)]
         for folder, listed in by_plan.items()
@@ -89,17 +88,17 @@ def home(site: Site, space: Workspace, _: Given) -> Response:
         agents=dict(agents.most_common()),
         height=_CHART_HEIGHT,
         peak=max(1, *(each.total() for each in days.values())),
-        latest=search_pages(space, "", Narrowing(["session_draft"], since="0001"), limit=5),
+        latest=search_pages(space, "", SearchFilter(["session_draft"], since="0001"), limit=5),
     )
 
 
 def search(site: Site, space: Workspace, given: Given) -> Response:
     since = dates.parse_option(given.get("since", "")) or ""
-    only = Narrowing(
+    only = SearchFilter(
         tiers.searched(given.get("tier")), project=given.get("project", ""), agent=given.get("agent", ""), since=since
     )
     hits = search_pages(space, given.get("q", ""), only, limit=20)
-    projects, agents = site.indexed(space, lambda index: [values(index, name) for name in ("project", "agent")])
+    projects, agents = projects_and_agents(space)
     return site.render("search.html", space, given=given, hits=hits, projects=projects, agents=agents)
 
 
@@ -176,7 +175,7 @@ def decide(site: Site, space: Workspace, given: Given) -> Response:
 
 
 def work(site: Site, space: Workspace, _: Given) -> Response:
-    version, by_plan = site.version(exactly=True), site.indexed(space, tasks_by_plan)
+    version, by_plan = site.version(exactly=True), tasks_by_plan(space)
     shown = sorted(
         (each for each in _plans(site, space) if each.status != plan_page.ARCHIVED), key=lambda each: not each.is_live
     )

@@ -9,6 +9,7 @@ from akw.base import clock, foreign_sqlite, graph
 from akw.base.checkout import Checkout
 from akw.base.errors import Invalid
 from akw.base.text import clean
+from akw.current_project import Scope, own_project, project_named
 from akw.journal import database, projects
 from akw.redaction.redact import redact
 from akw.vault import filenames
@@ -16,7 +17,7 @@ from akw.vault.store import Change
 from akw.work import fields, plan_page, plans, task_page
 from akw.work.plan_page import Plan
 from akw.work.task_page import Task
-from akw.workspace import Scope, Workspace
+from akw.workspace import Workspace
 
 Row = dict[str, Any]
 
@@ -73,9 +74,9 @@ def _read(path: str) -> dict[str, list[Row]]:
 def _project(space: Workspace, folder: str) -> Scope:
     """Worktrees of one repository are one project. A plan whose folder is gone belongs to the caller's."""
     if not folder or not os.path.isdir(folder):
-        return space.own_project()
+        return own_project(space)
     with database.transaction(space.journal):
-        return space.project_named(projects.register(space.journal, Checkout(folder)).id)
+        return project_named(space, projects.register(space.journal, Checkout(folder)).id)
 
 
 def _plan(space: Workspace, change: Change, project: Scope, row: Row, done: Imported) -> Plan:

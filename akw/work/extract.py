@@ -11,7 +11,7 @@ from akw.base.text import clean, clip, shorten
 from akw.capture import echoes
 from akw.hosts import history_files
 from akw.hosts.event import PROMPT, REPLY
-from akw.index import parts
+from akw.index.filter import PageFilter
 from akw.journal import sessions
 from akw.providers import long_text
 from akw.providers.client import Model
@@ -71,7 +71,8 @@ def from_session(space: Workspace, wanted: str) -> str:
             [entry for each in segments for turn in sessions.turns(space.reader, each.id) for entry in turn.entries]
         )
     except NotFound:
-        found = refresh.with_index(space, lambda index: index.entries(f"session_id = {parts.quoted(clean(wanted))}"))
+        with refresh.index_of_disk(space) as index:
+            found = index.entries(PageFilter(session=clean(wanted)))
         if not found:
             raise
         return "\n\n".join(

@@ -8,6 +8,7 @@ from functools import cached_property
 from akw.base import files
 from akw.base.errors import Invalid, NotFound
 from akw.base.text import clean
+from akw.current_project import is_in_no_project, project_here
 from akw.markdown.page import read_page_bytes
 from akw.vault import filenames, tiers
 from akw.work import fields
@@ -133,8 +134,8 @@ def folders(space: Workspace, *, everywhere: bool = False) -> list[str]:
     root = space.locations.vault
     if not (projects := subfolders(root, tiers.WORK)):
         return []
-    if not everywhere and not space.is_in_no_project:
-        here = space.project_here()
+    if not everywhere and not is_in_no_project(space):
+        here = project_here(space)
         projects = [folder for folder in projects if here.holds(folder.rpartition("/")[2])]
     found = (folder for project in projects for folder in subfolders(root, project))
     return [folder for folder in found if os.path.exists(f"{root}/{folder}/{PLAN}")]

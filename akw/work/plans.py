@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from akw.base import clock
 from akw.base.errors import Conflict, Invalid, Refused
+from akw.current_project import Scope, own_project
 from akw.markdown import frontmatter
 from akw.vault import filenames, tiers
 from akw.vault.store import Change
 from akw.work import fields, ledger_page, plan_page, task_page
 from akw.work.plan_page import Plan
-from akw.workspace import Scope, Workspace
+from akw.workspace import Workspace
 
 _NO_APPROVAL = dict.fromkeys(("approved_spec", "approved_by", "approved_at"))
 
@@ -43,7 +44,7 @@ def create(space: Workspace, given: Changes, *, created_by: str = "") -> Plan:
         "created_by": author,
     }
     with space.vault.change(f"Created the plan {name}", by_rule=True) as change:
-        return write(space, change, space.own_project(), properties, **texts)
+        return write(space, change, own_project(space), properties, **texts)
 
 
 def folder_for(project: Scope, name: str) -> str:

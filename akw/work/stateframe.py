@@ -7,6 +7,7 @@ from typing import Any
 
 from akw.base.errors import Conflict, Invalid
 from akw.base.text import clean
+from akw.current_project import own_project
 from akw.redaction.redact import redact
 from akw.vault import filenames
 from akw.work import fields, ledger_page, plan_page, plans, stateframe_format
@@ -82,7 +83,7 @@ def import_ledger(space: Workspace, text: str, name: str, plan_name: str | None)
                 "name": clean(plan_name or "") or filenames.slug(title) or "ledger",
             }
             properties |= {"title": title, "status": _PLAN_STATUS.get(header.status, plan_page.DRAFT)}
-            plan = plans.write(space, change, space.own_project(), properties)
+            plan = plans.write(space, change, own_project(space), properties)
         ledger = ledger_page.load(plan)
         if ledger.commits and ledger.header.id != header.id:
             raise Conflict(f"The plan {plan.name} has another ledger.", hint="Name a new plan with --plan.")

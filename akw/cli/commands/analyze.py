@@ -1,6 +1,5 @@
 """`akw analyze`."""
 
-import os
 import signal
 import sys
 
@@ -35,7 +34,6 @@ _WITHOUT_A_MODEL = (
 @pass_space
 def command(
     space: Workspace,
-    path: str | None,
     choice: Choice,
     refresh: bool,
     showing: bool,
@@ -51,7 +49,6 @@ def command(
     Example:
       akw analyze --provider anthropic --max-tokens 200000
     """
-    space.folder = os.path.abspath(path or space.folder)
     if showing:
         show_board(board.show(space), as_json)
         return

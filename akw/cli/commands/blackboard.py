@@ -1,7 +1,5 @@
 """`akw blackboard`."""
 
-import os
-
 import click
 
 from akw.blackboard import board
@@ -23,7 +21,7 @@ def command() -> None:
 @path_option
 @json_option
 @pass_space
-def write_command(space: Workspace, section: str, text: str, replace: bool, path: str | None, as_json: bool) -> None:
+def write_command(space: Workspace, section: str, text: str, replace: bool, as_json: bool) -> None:
     """Add findings to a section; - reads them from stdin. Name the files that they rest on.
 
     SECTION is overview, architecture, entry_points, dependencies, patterns or concerns.
@@ -32,7 +30,6 @@ def write_command(space: Workspace, section: str, text: str, replace: bool, path
     Example:
       akw blackboard write entry_points "The server starts in src/main.py."
     """
-    space.folder = os.path.abspath(path or space.folder)
     written, name = board.write(space, section, text_or_stdin(text), replace=replace), board.section_named(section)
     room = written.room_in(name)
     said = (
@@ -46,14 +43,13 @@ def write_command(space: Workspace, section: str, text: str, replace: bool, path
 @path_option
 @json_option
 @pass_space
-def show_command(space: Workspace, path: str | None, as_json: bool) -> None:
+def show_command(space: Workspace, as_json: bool) -> None:
     """Show the map, and which sections cite files that have changed.
 
     \b
     Example:
       akw blackboard show
     """
-    space.folder = os.path.abspath(path or space.folder)
     show_board(board.show(space), as_json)
 
 

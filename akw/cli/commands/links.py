@@ -5,6 +5,7 @@ import click
 from akw.base.text import shorten
 from akw.cli import output
 from akw.cli.options import complete_path, json_option, pass_space
+from akw.pages.find import find_page
 from akw.workspace import Workspace
 
 
@@ -21,7 +22,7 @@ def command(space: Workspace, page: str, as_json: bool) -> None:
     """
     from akw.pages import backlinks
 
-    found = backlinks.around(space, space.find_page(page))
+    found = backlinks.around(space, find_page(space, page))
     sections = {
         "Links": [
             f"{each.path or f'{each.target} (broken)'}  {output.dim(f'line {each.line}')}" for each in found.links

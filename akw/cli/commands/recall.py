@@ -4,7 +4,7 @@ import click
 
 from akw.cli import output
 from akw.cli.options import is_ready, json_option, pass_space, text_or_stdin
-from akw.workspace import Workspace
+from akw.workspace import Workspace, agent_actor
 
 
 @click.command("recall")
@@ -22,8 +22,8 @@ def command(space: Workspace, prompt: tuple[str, ...], session: tuple[str, str] 
     from akw.briefing import recall
 
     if session:
-        space.act_as(*session)
-        output.say(recall.recall(space, prompt[0], in_session=True).text)
+        with space.derive(actor=agent_actor(*session)) as in_session:
+            output.say(recall.recall(in_session, prompt[0], in_session=True).text)
     elif is_ready(space, as_json, recall.Recalled()):
         recalled = recall.recall(space, text_or_stdin(" ".join(prompt)))
         output.emit(recalled, as_json, recalled.text or "Nothing matches strongly enough.")

@@ -10,9 +10,8 @@ from akw.base.errors import Unavailable
 from akw.base.text import clean, closest
 from akw.cli import hits, output
 from akw.cli.options import DAY, LAST_DAY, is_ready, json_option, pass_space, tier_option
-from akw.index.filter import Narrowing
 from akw.search.hit import Hit
-from akw.search.search import DEFAULT_LIMIT, search_pages
+from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -86,7 +85,7 @@ def command(
       akw search E0502 -t knowledge --json
     """
     limits = {name: options.pop(name) or "" for name in ("project", "since", "until", "agent", "file")}
-    only = Narrowing(tiers.searched(tier), **limits)
+    only = SearchFilter(tiers.searched(tier), **limits)
     if batch and (words or open_top):
         raise click.UsageError("With --batch, queries come from stdin alone, and nothing is opened.")
     if not (batch or words or only.is_a_query):

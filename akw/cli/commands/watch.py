@@ -9,7 +9,6 @@ import click
 from akw.base.errors import Conflict, Unavailable
 from akw.base.locks import locked
 from akw.cli.options import pass_space
-from akw.watch.loop import Watcher
 from akw.workspace import Workspace
 
 
@@ -24,6 +23,8 @@ def command(space: Workspace) -> None:
     Example:
       akw watch
     """
+    from akw.watch.loop import Watcher
+
     space.require_initialised()
     space.close()
     with contextlib.ExitStack() as stack:

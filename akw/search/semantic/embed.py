@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from akw.base import files
 from akw.base.json_files import JsonFile
 from akw.base.locks import locked
-from akw.capture.catch_up import catch_up
-from akw.index import parts, passages, row
+from akw.index import part_files, parts, passages, row
+from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.search import refresh
@@ -42,10 +42,9 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
     model = Model(locations, name)
     model.embed("A model that cannot run is not switched on.")
     set_model(space, name)
-    digests = refresh.with_index(
-        space, _digests, unsaved=catch_up(space), progress=lambda paths: progress(paths, "Indexing")
-    )
-    space.drop("index")
+    with refresh.fresh_index(space, progress=lambda paths: progress(paths, "Indexing")) as index:
+        digests = _digests(index)
+    space.stores.close()
     done, path = Embedded(name, len(digests)), vectors.file_of(locations, model.key)
     with locked(os.path.join(locations.index, "embed.lock"), wait=5, what="the vectors"), closing(_open(path)) as store:
         known = store.digests()
@@ -58,7 +57,7 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
         store.keep_only(set(digests.values()) | (store.digests() - known))
     for other in os.listdir(locations.index):
         if other.startswith("vectors-") and model.key not in other:
-            parts.remove(locations.index, other)
+            part_files.remove(locations.index, other)
     return done
 
 
@@ -75,7 +74,7 @@ def set_model(space: Workspace, name: str) -> None:
 
 def _digests(index: Index) -> dict[str, int]:
     order = f"tier NOT IN {parts.among(tiers.CURATED)}, time DESC, path"
-    return dict(index.select("path, digest", "problem = ''", f"ORDER BY {order}"))
+    return dict(index.select("path, digest", PageFilter(), f"ORDER BY {order}"))
 
 
 def _open(path: str) -> Vectors:

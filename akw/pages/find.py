@@ -1,0 +1,29 @@
+"""Finding the page that a caller means, by its path or by a link to it."""
+
+import os
+
+from akw.base.errors import NotFound
+from akw.base.text import clean, closest
+from akw.markdown import links
+from akw.vault.scan import scan
+from akw.workspace import Workspace
+
+
+def find_page(space: Workspace, given: str) -> str:
+    """The path of the page that `given` names. A skill can be named by its folder."""
+    vault = space.vault
+    if not given.startswith("[["):
+        path = vault.resolve(given)
+        if os.path.isfile(os.path.join(vault.root, path)):
+            return path
+    paths = scan(vault.root).stamps
+    target = links.target_of(given).rstrip("/")
+    if target:
+        resolver = links.Resolver(paths)
+        found = resolver.resolve(target, "") or resolver.resolve(f"{target}/SKILL.md", "")
+        if found:
+            return vault.resolve(found)
+    by_name = {links.name_of(path): path for path in paths}
+    near = by_name.get(closest(links.name_of(target), by_name))
+    hint = f"Did you mean {clean(near)}?" if near else "Find its path with `akw search`."
+    raise NotFound(f"Page not found: {clean(given)}", hint=hint)
