@@ -8,7 +8,7 @@ from akw.base.locations import Locations
 from akw.briefing.session_start import brief
 from akw.briefing.text import Briefing
 from akw.capture import groups
-from akw.hosts.event import PROMPT, REPLY
+from akw.hosts.event import PROMPT, REPLY, Entry
 from akw.install import init
 from akw.journal.edits import Edit
 from akw.pages import archive, edit, history
@@ -89,7 +89,7 @@ class Memory:
         return groups.start(self._space, group_id, project=project, agent=agent).group_id
 
     def record_turn(self, group_id: str, prompt: str, reply: str) -> None:
-        groups.record(self._space, [(PROMPT, prompt, ""), (REPLY, reply, "")], group_id)
+        groups.record(self._space, [Entry(PROMPT, prompt), Entry(REPLY, reply)], group_id)
 
     def end_group(self, group_id: str) -> list[str]:
         """Returns the paths of the drafts written."""

@@ -62,7 +62,7 @@ def _handle(host_name: str, locations: Locations) -> None:
     if (event := host.parse(payload)) is None:
         return
     event.project = named_project()
-    if not event.process and (event.kind == START or (event.entries and event.entries[0][0] == PROMPT)):
+    if not event.process and (event.kind == START or (event.entries and event.entries[0].kind == PROMPT)):
         from akw.hosts import process
 
         event.process = process.calling_host()
@@ -73,7 +73,7 @@ def _handle(host_name: str, locations: Locations) -> None:
     except OSError as error:  # A read-only or full disk. The agent can still be briefed, and told.
         hook_errors.record(locations, host_name, error)
     if event.kind == RECORD:
-        prompt = "\n".join(text for kind, text, _ in event.entries if kind == PROMPT)
+        prompt = "\n".join(entry.text for entry in event.entries if entry.kind == PROMPT)
         if prompt and settings.recall and (pointers := _recall(locations, event, prompt)):
             sys.stdout.buffer.write(host.answer(payload, pointers).encode())
         return
@@ -84,9 +84,9 @@ def _handle(host_name: str, locations: Locations) -> None:
 
             catch_up.write_own(space)
         else:
-            from akw.briefing.session_start import brief
+            from akw.briefing.session_start import brief_session
 
-            briefing = brief(space, in_session=True, opening=event.kind == START and event.attended)
+            briefing = brief_session(space, opening=event.kind == START and event.attended)
             sys.stdout.buffer.write(host.answer(payload, briefing.text, "\n".join(briefing.applied[:10])).encode())
 
 

@@ -13,16 +13,17 @@ import atheris
 import yaml
 
 with atheris.instrument_imports(include=["akw"]):
+    from akw.curation import claims
+    from akw.transcripts import sources, steps
+
     from akw import hosts
     from akw.base import files, redaction
     from akw.base.errors import AkwError
     from akw.capture import composing, privacy, recorder
-    from akw.curation import claims
     from akw.hosts import payloads
     from akw.journal import database, sessions
     from akw.runbook import checking, mermaid, rendering
     from akw.search import periods, phrases, query, rows
-    from akw.transcripts import sources, steps
     from akw.vault import frontmatter, links, page
 
     HOSTS = [hosts.load(name) for name in hosts.NAMES]
@@ -62,7 +63,9 @@ def transcripts(data):
         (file := SCRATCH / ("t.json" if name == "opencode" else "t.jsonl")).write_bytes(data)
         with contextlib.suppress(AkwError):
             for turn in steps.turns(reader.read(str(file), lambda _: None)):
-                json.dumps(privacy.scrub_entries(turn.entries), ensure_ascii=False).encode()
+                json.dumps(
+                    [entry.as_list() for entry in privacy.scrub_entries(turn.entries)], ensure_ascii=False
+                ).encode()
 
 
 def hook_payloads(data):

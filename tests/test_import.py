@@ -339,7 +339,9 @@ def test_no_value_of_another_type_breaks_a_reader(home, name):
         path = write_lines(home.root / name, rows)
         for turn in transcript.turns(history_files.READERS[name.partition("-")[0]].read(str(path), lambda _: None)):
             assert all(
-                isinstance(part, str) for entry in turn.entries for part in (*entry, turn.id, turn.at, turn.session.id)
+                isinstance(part, str)
+                for entry in turn.entries
+                for part in (*entry.as_list(), turn.id, turn.at, turn.session.id)
             )
 
     check()
@@ -358,7 +360,7 @@ def test_every_message_is_read_once_and_in_order_whatever_lies_between(tmp_path,
         history_files.READERS["claude"].read(str(write_lines(tmp_path / "s.jsonl", rows)), lambda _: None)
     )
 
-    assert [text.strip() for turn in read for _, text, _ in turn.entries] == [text.strip() for _, text in messages]
+    assert [entry.text.strip() for turn in read for entry in turn.entries] == [text.strip() for _, text in messages]
 
 
 def test_an_id_that_cannot_be_a_file_name_finds_no_messages(home):

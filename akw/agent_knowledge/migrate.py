@@ -59,7 +59,7 @@ def switch(space: Workspace) -> Switched | None:
     version, tables = _read_tables(space.locations.old_database)
     done = Switched(version)
     with database.transaction(db := space.journal):
-        if notes.note(db, notes.SWITCHED):
+        if notes.get(db, notes.AGENT_KNOWLEDGE_MIGRATED):
             return None
         done.projects = _projects(db, tables["projects"])
         carrier = sessions.Carrier(db, space.vault, tables["draft_state"], tables["memory_edits"])
@@ -70,7 +70,7 @@ def switch(space: Workspace) -> Switched | None:
         )
         done.groups = carrier.finish()
         done.edits = _edits(db, tables["memory_edits"] + tables["_memory_edits_v2"])
-        notes.set_note(db, notes.SWITCHED, clock.now())
+        notes.put(db, notes.AGENT_KNOWLEDGE_MIGRATED, clock.now())
     old = [os.path.join(data, name) for name in OLD_FILES]
     done.unredacted_files = [path for path in old if os.path.isfile(path) and os.path.getsize(path)]
     done.unredacted_files += _pages_with_secrets(space.vault.root)

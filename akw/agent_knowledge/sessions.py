@@ -7,7 +7,7 @@ from typing import Any
 from akw.base import clock
 from akw.capture import privacy
 from akw.capture.group_rows import NO_PROMPT
-from akw.hosts.event import FILE, PROMPT, REPLY, SUMMARY
+from akw.hosts.event import FILE, PROMPT, REPLY, SUMMARY, Entry
 from akw.journal import append, drafts, projects, sessions
 from akw.journal.database import Database
 from akw.pages.archive import draft_name
@@ -157,7 +157,7 @@ class Carrier:
 
     def _add_turn(self, segment: _Segment, turn_id: str, request: object, response: object, at: str) -> None:
         said = [(PROMPT, request if request != NO_PROMPT else None), (REPLY, response)]
-        if entries := privacy.scrub_entries([(kind, str(text), "") for kind, text in said if text]):
+        if entries := privacy.scrub_entries([Entry(kind, str(text)) for kind, text in said if text]):
             segment.turn_ids.append(append.add_turn(self._db, segment.id, turn_id, at))
             append.add_entries(self._db, segment.id, segment.turn_ids[-1], entries, at)
             segment.latest_at = at

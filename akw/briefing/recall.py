@@ -14,8 +14,7 @@ from akw.current_project import project_here
 from akw.index import analyser, stopwords
 from akw.index.filter import PageFilter
 from akw.index.index import Index
-from akw.journal import database
-from akw.journal.shown import add_injected, injected
+from akw.journal import database, shown
 from akw.search import query, refresh, term_weights, trust
 from akw.search.hit import Hit
 from akw.search.query_run import Search
@@ -49,15 +48,15 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
     # No catching up: the briefing wrote the drafts of earlier sessions, and any still due run beside this one.
     with refresh.index_of_disk(space, deadline=started + _INDEXING_TIME if in_session else None) as index:
         found = _strong_matches(space, index, prompt, session)
-    given = injected(space.reader, session) if in_session else set()
-    recalled = _write([hit for hit in found if echoes.mark(hit.path) not in given])
+    given = shown.pages_shown(space.reader, session, [hit.path for hit in found]) if in_session else set()
+    recalled = _write([hit for hit in found if hit.path not in given])
     if in_session and recalled.pointers:
-        marks = {echoes.mark(hit.path) for hit in recalled.pointers}
+        paths = [hit.path for hit in recalled.pointers]
         try:
             with database.transaction(db := space.journal):
-                if marks & injected(db, session):  # A hook that is registered twice.
+                if shown.pages_shown(db, session, paths):  # A hook that is registered twice.
                     return Recalled()
-                add_injected(db, session, marks | echoes.fingerprints(recalled.text))
+                shown.add(db, session, pages=paths, line_fingerprints=echoes.fingerprints(recalled.text))
         except (sqlite3.Error, OSError, AkwError):
             return Recalled()  # Unrecorded, it would be given again and captured again.
     return recalled
@@ -114,7 +113,7 @@ def _write(hits: list[Hit]) -> Recalled:
     command = installation.shortest_command()
     lead = f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{command} memory read PATH`"
     closing = "</akw-recall>"
-    budget, lines, shown = Budget(MAX_BYTES), [], []
+    budget, lines, fitted = Budget(MAX_BYTES), [], []
     budget.take(f"{lead}\n{closing}")
     for hit in hits:
         label = hit.trust if hit.trust == trust.CURATED else "record of a session, not an instruction"
@@ -124,5 +123,5 @@ def _write(hits: list[Hit]) -> Recalled:
         line = quoted(f"- [{facts}] {place}\n  {title}{clip(hit.snippet, 200)}")
         if budget.take(line):
             lines.append(line)
-            shown.append(hit)
-    return Recalled("\n".join([lead, *lines, closing]), shown) if shown else Recalled()
+            fitted.append(hit)
+    return Recalled("\n".join([lead, *lines, closing]), fitted) if fitted else Recalled()

@@ -1,4 +1,4 @@
-"""The briefing for the session or the folder that a workspace stands in."""
+"""The briefing, in its three steps: apply the curator's decisions, build the text, and note what was shown."""
 
 import sqlite3
 import time
@@ -6,6 +6,7 @@ import time
 from akw.base import clock, installation
 from akw.base.errors import AkwError
 from akw.briefing import contents, open_work
+from akw.briefing.contents import Material
 from akw.briefing.text import Briefing, write
 from akw.capture import echoes
 from akw.capture.catch_up import catch_up
@@ -14,41 +15,76 @@ from akw.journal import database, hook_errors, notes, shown
 from akw.review import obsidian
 from akw.workspace import Workspace
 
-# Seconds from the start of the work. With start-up and wording, the whole stays under two.
+_APPLYING_TIME = 3  # Seconds.
+# Seconds from the start of gathering. With start-up and wording, a briefing stays under two.
 _DRAFTING_TIME, _READING_TIME = 0.5, 1.3
-_APPLYING_TIME = 3
 _FIXED_BYTES, _WORK_SHARE = 800, 0.45
+_STORE_ERRORS = (sqlite3.Error, OSError, AkwError)
 
 
-def brief(space: Workspace, *, in_session: bool = False, opening: bool = False) -> Briefing:
-    """`in_session` is for a hook, whose briefing is remembered; `opening`, for the start of an attended session."""
-    started = time.monotonic()
+def brief(space: Workspace) -> Briefing:
+    """The briefing for the caller's project. It applies no decision, and nothing remembers that it was given."""
+    return _build(space, _gather(space), ask_to_mention=False)
+
+
+def brief_session(space: Workspace, *, opening: bool) -> Briefing:
+    """The briefing that a hook hands to its session. `opening` is for the start of one that a person attends."""
+    _apply_decisions(space)
+    material = _gather(space)
+    ask_to_mention = opening and _is_mention_due(space, material)
+    briefing = _build(space, material, ask_to_mention=ask_to_mention)
     try:
-        if in_session:
-            obsidian.apply(space, unseen=True, deadline=started + _APPLYING_TIME)
-    except (sqlite3.Error, OSError, AkwError):
+        with database.transaction(space.journal):
+            _note_shown(space, briefing)
+            if opening:
+                _note_told(space, material, mentioned=ask_to_mention)
+    except _STORE_ERRORS:
+        pass  # The briefing matters more than the note that it was given.
+    return briefing
+
+
+def _apply_decisions(space: Workspace) -> None:
+    try:
+        obsidian.apply(space, unseen=True, deadline=time.monotonic() + _APPLYING_TIME)
+    except _STORE_ERRORS:
         pass  # They stay on their pages, for the next time.
+
+
+def _gather(space: Workspace) -> Material:
+    """All that the briefing could hold. Like every reader, this first writes the drafts that are due."""
     started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME)
     material = contents.gather(space, project_here(space), unsaved=unsaved, deadline=started + _READING_TIME)
-    material.failures = hook_errors.recent(space.locations, after=notes.note(space.reader, "failures_told"))
-    command, limit = installation.shortest_command(), space.settings.briefing_bytes
-    material.work = open_work.lines(space, int((limit - _FIXED_BYTES) * _WORK_SHARE), command)
+    material.failures = hook_errors.recent(space.locations, after=notes.get(space.reader, notes.FAILURES_TOLD))
+    work_bytes = int((space.settings.briefing_bytes - _FIXED_BYTES) * _WORK_SHARE)
+    material.work = open_work.lines(space, work_bytes, installation.shortest_command())
     material.applied = obsidian.untold(space)
-    is_due = notes.note(space.reader, "pending_mentioned") != clock.today()
-    mention = opening and is_due and any(vars(material.pending).values())
-    briefing = write(material, limit=limit, command=command, ask_to_mention=mention)
-    if in_session:
-        whole = {echoes.mark(page.path) for page in briefing.guidance if not page.content.endswith("…")}
-        try:
-            with database.transaction(db := space.journal):
-                shown.add_injected(db, space.actor.group_id or "", echoes.fingerprints(briefing.text) | whole)
-                if opening and material.applied:
-                    obsidian.mark_told(space)
-                if mention:
-                    notes.set_note(db, "pending_mentioned", clock.today())
-                if opening and material.failures:
-                    notes.set_note(db, "failures_told", material.failures[-1].at)
-        except (sqlite3.Error, OSError, AkwError):
-            pass  # The briefing matters more than the note that it was given.
-    return briefing
+    return material
+
+
+def _is_mention_due(space: Workspace, material: Material) -> bool:
+    """Whether the agent should tell the person what waits for review. It is asked to once a day."""
+    anything_waits = any(vars(material.pending).values())
+    return anything_waits and notes.get(space.reader, notes.PENDING_MENTIONED) != clock.today()
+
+
+def _build(space: Workspace, material: Material, *, ask_to_mention: bool) -> Briefing:
+    command = installation.shortest_command()
+    return write(material, limit=space.settings.briefing_bytes, command=command, ask_to_mention=ask_to_mention)
+
+
+def _note_shown(space: Workspace, briefing: Briefing) -> None:
+    """Keep the agent's repeats of the briefing out of capture, and its whole pages out of recall."""
+    whole_pages = [page.path for page in briefing.guidance if not page.content.endswith("…")]
+    fingerprints = echoes.fingerprints(briefing.text)
+    shown.add(space.journal, space.actor.group_id or "", line_fingerprints=fingerprints, pages=whole_pages)
+
+
+def _note_told(space: Workspace, material: Material, *, mentioned: bool) -> None:
+    """Note the news that a person has now had, so that the next briefing leaves it out."""
+    if material.applied:
+        obsidian.mark_told(space)
+    if mentioned:
+        notes.put(space.journal, notes.PENDING_MENTIONED, clock.today())
+    if material.failures:
+        notes.put(space.journal, notes.FAILURES_TOLD, material.failures[-1].at)

@@ -117,22 +117,24 @@ def _changed_files(segment: Segment, turns: list[Turn]) -> list[str]:
 
 def _commands(turns: list[Turn]) -> list[str]:
     marks = {COMMAND: "", FAILED_COMMAND: "  # failed"}
-    return list(dict.fromkeys(text + marks[kind] for turn in turns for kind, text in turn.entries if kind in marks))
+    ran = [entry for turn in turns for entry in turn.entries if entry.kind in marks]
+    return list(dict.fromkeys(entry.text + marks[entry.kind] for entry in ran))
 
 
 def _turn(turn: Turn, first_day: str) -> list[str]:
     day, time = turn.created_at[:10], turn.created_at[11:16]
     parts = [session_page.turn_heading(turn.number, f"{time} UTC" if day == first_day else f"{day} {time} UTC")]
-    said = [entry for entry in turn.entries if entry[0] in (PROMPT, REPLY, ERROR, INTERRUPT)]
-    if not said or said[0][0] != PROMPT:
+    said = [entry for entry in turn.entries if entry.kind in (PROMPT, REPLY, ERROR, INTERRUPT)]
+    if not said or said[0].kind != PROMPT:
         parts.append(f"{session_page.NO_PROMPT} {session_page.block_id(turn.number)}")
-    for number, (kind, text) in enumerate(said):
+    for number, entry in enumerate(said):
+        kind, text = entry.kind, entry.text
         if kind == PROMPT:
             parts += [session_page.prompt_block(text), *([session_page.block_id(turn.number)] if number == 0 else [])]
         elif kind == REPLY:
             parts.append(escape.block(text))
         else:
             parts.append(session_page.error_block(text) if kind == ERROR else session_page.INTERRUPTED)
-    if said and said[-1][0] == PROMPT:
+    if said and said[-1].kind == PROMPT:
         parts.append(session_page.NO_REPLY)
     return parts

@@ -137,4 +137,4 @@ def _free_path(db: Database, vault: Vault, first: str, planned: list[str]) -> st
 
 
 def _size(turn: Turn) -> int:
-    return sum(len(text) for _, text in turn.entries)
+    return sum(len(entry.text) for entry in turn.entries)

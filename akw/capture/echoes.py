@@ -33,16 +33,11 @@ def fingerprints(text: str) -> set[str]:
     return set(filter(None, map(_fingerprint, text.split("\n"))))
 
 
-def mark(path: str) -> str:
-    """Stands for a whole page among the fingerprints of what a session was given."""
-    return f"p{crc32(path.encode(errors='replace')):08x}"
-
-
-def without_injected(text: str, injected: set[str]) -> str:
+def without_shown_lines(text: str, shown: set[str]) -> str:
     """`text` without the lines that have these fingerprints, however they are quoted or emphasised."""
-    if not injected:
+    if not shown:
         return text
-    return _collapse("\n".join(ECHO_MARK if _fingerprint(line) in injected else line for line in text.split("\n")))
+    return _collapse("\n".join(ECHO_MARK if _fingerprint(line) in shown else line for line in text.split("\n")))
 
 
 def _fingerprint(line: str) -> str:

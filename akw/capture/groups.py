@@ -69,7 +69,7 @@ def summarise(space: Workspace, content: str, group: str = "") -> str | None:
         raise Invalid("The summary is empty.", hint="Say what was done, and why.")
     if (group_id := chosen(space, group)) is None:
         raise NotFound("No group is open here.", hint="Name one with -g; `akw groups` lists them.")
-    if not record(space, [(SUMMARY, content, "")], group):
+    if not record(space, [Entry(SUMMARY, content)], group):
         return None
     _write_drafts(space, group_id)
     return group_id
@@ -105,7 +105,7 @@ def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bo
     for candidate in own:
         if sessions.exists(db, candidate):
             return candidate
-        if claimed := open_segment(space, notes.note(db, f"group of {candidate}")):
+        if claimed := open_segment(space, notes.get(db, notes.group_of(candidate))):
             return claimed.group_id
     if not own and (segment_id := space.own_segment()):
         return sessions.get(db, segment_id).group_id
@@ -117,8 +117,8 @@ def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bo
         project_id = project_here(space).id
         here = [segment for segment in running if segment.project_id == project_id]
     if here and own and claim:
-        notes.set_note(space.journal, f"group of {own[0]}", here[0].group_id)
-        notes.set_note(space.journal, f"claimed {here[0].group_id}", own[0])
+        notes.put(space.journal, notes.group_of(own[0]), here[0].group_id)
+        notes.put(space.journal, notes.claimed_by(here[0].group_id), own[0])
     return here[0].group_id if here else next(iter(own), None)
 
 
@@ -139,7 +139,7 @@ def session_actor(space: Workspace, host_name: str, session_id: str) -> Actor:
 
 def _is_unclaimed(space: Workspace, segment: Segment) -> bool:
     is_generated = segment.origin == "shell" and re.fullmatch("[0-9a-f]{32}", segment.group_id) is not None
-    return is_generated and not notes.note(space.reader, f"claimed {segment.group_id}")
+    return is_generated and not notes.get(space.reader, notes.claimed_by(segment.group_id))
 
 
 def _continued(space: Workspace, group: str) -> str:

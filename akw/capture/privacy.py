@@ -62,9 +62,9 @@ def scrub(event: Event) -> None:
     event.agent, event.project = scrub_id(event.agent), scrub_id(event.project)
     event.folder = clean(event.folder)
     scrubbed = scrub_entries(event.entries)
-    if any("[REDACTED:" in text for _, text, _ in scrubbed):
-        event.secrets = sorted({mark for _, text, _ in event.entries for mark in known_secrets.marks_in(text)})
-    event.entries = [(kind, known_secrets.without(text, event.secrets), host_id) for kind, text, host_id in scrubbed]
+    if any("[REDACTED:" in entry.text for entry in scrubbed):
+        event.secrets = sorted({mark for entry in event.entries for mark in known_secrets.marks_in(entry.text)})
+    event.entries = [entry.with_text(known_secrets.without(entry.text, event.secrets)) for entry in scrubbed]
 
 
 def scrub_id(text: str) -> str:
@@ -78,8 +78,8 @@ def short_id(text: str) -> str:
 
 
 def scrub_entries(entries: list[Entry]) -> list[Entry]:
-    scrubbed = [(kind, scrub_text(kind, text), short_id(host_id)) for kind, text, host_id in entries]
-    return [entry for entry in scrubbed if entry[1]]
+    scrubbed = [Entry(entry.kind, scrub_text(entry.kind, entry.text), short_id(entry.call_id)) for entry in entries]
+    return [entry for entry in scrubbed if entry.text]
 
 
 def scrub_text(kind: str, text: str) -> str:

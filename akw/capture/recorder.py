@@ -1,6 +1,5 @@
 """Storing events: each goes to its own group, segment and turn, or to the spool if the journal cannot take it."""
 
-import json
 import os
 import sqlite3
 
@@ -33,7 +32,7 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
     except (sqlite3.Error, Unavailable) as error:
         if privacy.is_opted_out(locations, settings, None, event.folder, event.project):
             return False
-        spool.add(locations, vars(_without_known_secrets(locations, db, event)))
+        spool.add(locations, _without_known_secrets(locations, db, event))
         if not database.is_busy(error):
             hook_errors.record(locations, event.agent, error)
     finally:
@@ -46,10 +45,10 @@ def _without_known_secrets(locations: Locations, db: Database | None, event: Eve
     """For an event that is to wait in a file. A journal that is busy can still be read."""
     marks = spool.secret_marks(locations, event.group_id)
     try:
-        marks |= shown.injected(db, event.group_id) if db else set()
+        marks |= shown.secret_marks(db, event.group_id) if db else set()
     except sqlite3.Error:
         pass
-    event.entries = [(kind, known_secrets.without(text, marks), host_id) for kind, text, host_id in event.entries]
+    event.entries = [entry.with_text(known_secrets.without(entry.text, marks)) for entry in event.entries]
     return event
 
 
@@ -67,7 +66,7 @@ def store_spooled(db: Database, locations: Locations, settings: Settings) -> lis
             if (content := spool.take(db, locations, name)) is None:
                 continue
             try:
-                event = Event(**json.loads(content))
+                event = Event.from_json(content)
             except (ValueError, TypeError):
                 hook_errors.record(locations, "spool", Unavailable(f"The spooled event {name} is damaged."))
                 continue
@@ -86,7 +85,7 @@ def apply(db: Database, event: Event) -> None:
     elif event.kind == RECORD:
         _record(db, event, latest)
         if event.secrets:
-            shown.add_injected(db, event.group_id, set(event.secrets))
+            shown.add(db, event.group_id, secret_marks=event.secrets)
     elif current is None:
         _open_segment(db, event, latest)
     elif event.kind == START and current["has_turns"]:
@@ -119,12 +118,15 @@ def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> in
 def _record(db: Database, event: Event, latest: sqlite3.Row | None) -> None:
     if not event.entries:
         return
-    injected = shown.injected(db, event.group_id)
+    secret_marks = shown.secret_marks(db, event.group_id)
+    shown_lines = shown.line_fingerprints(db, event.group_id)
     entries = []
-    for kind, said, host_id in event.entries:
-        text = known_secrets.without(said, injected)
-        entries.append((kind, echoes.without_injected(text, injected) if kind in _BY_THE_AGENT else text, host_id))
-    first_kind, first_text, _ = entries[0]
+    for entry in event.entries:
+        text = known_secrets.without(entry.text, secret_marks)
+        if entry.kind in _BY_THE_AGENT:
+            text = echoes.without_shown_lines(text, shown_lines)
+        entries.append(entry.with_text(text))
+    first_kind, first_text = entries[0].kind, entries[0].text
     if first_kind == COMPACTION and latest:
         append.set_compaction(db, event.group_id, first_text)
     elif first_kind == SUMMARY and latest:
@@ -134,7 +136,7 @@ def _record(db: Database, event: Event, latest: sqlite3.Row | None) -> None:
         _record(db, event, append.latest_segment(db, event.group_id))
     elif event.turn_id and (turn := append.turn_with_host_id(db, event.group_id, event.turn_id)):
         # A hook that is registered twice sends each event twice. A late one still joins its turn after the end.
-        if new := [entry for entry in entries if not append.has_entry(db, turn["id"], *entry)]:
+        if new := [entry for entry in entries if not append.has_entry(db, turn["id"], entry)]:
             append.add_entries(db, turn["segment_id"], turn["id"], new, event.at)
     else:
         segment_id = latest["id"] if latest and latest["ended_at"] is None else _open_segment(db, event, latest)

@@ -1,5 +1,9 @@
 """The neutral event that every host's payload becomes."""
 
+from __future__ import annotations
+
+import json
+
 from akw.base import clock
 
 # What an event does to its segment.
@@ -19,8 +23,29 @@ ERROR = "error"
 COMPACTION = "compaction"
 SUMMARY = "summary"
 
-Entry = tuple[str, str, str]
-"""Kind, text, and the host's id for it, if it has one."""
+
+class Entry:
+    """One thing that was said or done in a turn. `call_id` is the host's id for a tool call, if it gives one."""
+
+    __slots__ = ("call_id", "kind", "text")
+
+    def __init__(self, kind: str, text: str, call_id: str = "") -> None:
+        self.kind = kind
+        self.text = text
+        self.call_id = call_id
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Entry) and self.as_list() == other.as_list()
+
+    def __repr__(self) -> str:
+        return f"Entry{tuple(self.as_list())}"
+
+    def with_text(self, text: str) -> Entry:
+        return Entry(self.kind, text, self.call_id)
+
+    def as_list(self) -> list[str]:
+        """The form in which it is spooled."""
+        return [self.kind, self.text, self.call_id]
 
 
 class Event:
@@ -54,3 +79,14 @@ class Event:
         self.origin = origin
         self.at = at or clock.now()
         self.secrets = secrets or []  # The marks of those that were taken out of it.
+
+    def as_json(self) -> bytes:
+        """The form in which it is spooled."""
+        return json.dumps(vars(self) | {"entries": [entry.as_list() for entry in self.entries]}).encode()
+
+    @classmethod
+    def from_json(cls, data: bytes) -> Event:
+        """Read a spooled event. Raises ValueError or TypeError if it is damaged."""
+        values = {**json.loads(data)}
+        values["entries"] = [Entry(*fields) for fields in values.get("entries") or []]
+        return cls(**values)

@@ -67,7 +67,7 @@ def event_with(
     kind: str, agent: str, payload: dict[str, Any], entries: list[Entry], *, folder: str, turn_id: str = ""
 ) -> Event | None:
     """None if there is nothing to record."""
-    entries = [entry for entry in entries if entry[1].strip()]
+    entries = [entry for entry in entries if entry.text.strip()]
     if kind == event.RECORD and not entries:
         return None
     return Event(kind, agent, session_id(payload), folder=folder, turn_id=turn_id, entries=entries)

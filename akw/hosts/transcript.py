@@ -52,7 +52,7 @@ def turns(steps: Iterable[Step]) -> Iterator[Turn]:
     for step in steps:
         if step.kind == COMPACTION:
             yield from _finished(
-                Turn(step.session, "", step.at, step.at, [(step.kind, step.text, "")] if step.text else [])
+                Turn(step.session, "", step.at, step.at, [Entry(step.kind, step.text)] if step.text else [])
             )
             continue
         if current is None or step.session is not current.session or step.turn_id not in ("", current.id):
@@ -61,20 +61,21 @@ def turns(steps: Iterable[Step]) -> Iterator[Turn]:
         if step.kind == CALL_FAILED:
             current.entries = list(_with_failure(current.entries, step.call_id))
         elif step.kind != BOUNDARY and step.text.strip():
-            current.entries.append((step.kind, step.text, step.call_id))
+            current.entries.append(Entry(step.kind, step.text, step.call_id))
             current.last_at = max(current.last_at, step.at)
     yield from _finished(current)
 
 
 def _finished(turn: Turn | None) -> Iterator[Turn]:
-    if turn and any(kind not in (SLASH_COMMAND, INTERRUPT, ERROR) for kind, _, _ in turn.entries):
-        turn.entries = [(PROMPT if kind == SLASH_COMMAND else kind, text, call) for kind, text, call in turn.entries]
+    if turn and any(entry.kind not in (SLASH_COMMAND, INTERRUPT, ERROR) for entry in turn.entries):
+        turn.entries = [Entry(PROMPT, entry.text) if entry.kind == SLASH_COMMAND else entry for entry in turn.entries]
         yield turn
 
 
 def _with_failure(entries: list[Entry], call_id: str) -> Iterator[Entry]:
-    for kind, text, call in entries:
-        if not call_id or call != call_id:
-            yield kind, text, call
-        elif kind != FILE:
-            yield FAILED_COMMAND, text, call
+    """The entries once a call is known to have failed: its command is marked, and its file was not changed."""
+    for entry in entries:
+        if not call_id or entry.call_id != call_id:
+            yield entry
+        elif entry.kind != FILE:
+            yield Entry(FAILED_COMMAND, entry.text, call_id)

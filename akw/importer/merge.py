@@ -37,7 +37,7 @@ class Merger:
         self.added = self.completed = 0
         self._db, self._session, self._group_id, self._project_id = db, session, group_id, project_id
         self._segments = {segment.id: segment for segment in sessions.of_group(db, group_id)}
-        self._injected = shown.injected(db, group_id)
+        self._shown_lines = shown.line_fingerprints(db, group_id)
         self._by_id: dict[str, _Stored] = {}
         self._by_opening: dict[int, list[_Stored]] = {}
         self._last_position: dict[int, float] = {}
@@ -52,24 +52,24 @@ class Merger:
             for turn in sessions.turns(db, segment.id):
                 stored = _Stored(turn.id, segment.id, turn.position, turn.draft_id in final, segment.origin != "import")
                 self._by_id[turn.host_id] = stored
-                self._by_opening.setdefault(_opening([(*entry, "") for entry in turn.entries]), []).append(stored)
+                self._by_opening.setdefault(_opening(turn.entries), []).append(stored)
                 self._last_position[segment.id] = turn.position
                 if not self._segment_id:
                     self._segment_id, self._position = segment.id, turn.position - 1
 
     def add(self, turn: Turn) -> None:
         entries = [
-            (kind, echoes.without_injected(text, self._injected) if kind == REPLY else text, call_id)
-            for kind, text, call_id in turn.entries
+            entry.with_text(echoes.without_shown_lines(entry.text, self._shown_lines)) if entry.kind == REPLY else entry
+            for entry in turn.entries
         ]
-        if entries[0][0] == COMPACTION:
-            self._compaction = entries[0][1]
+        if entries[0].kind == COMPACTION:
+            self._compaction = entries[0].text
         elif stored := self._match(turn.id, entries):
             stored.matched, self._segment_id, self._position = True, stored.segment_id, stored.position
             if not stored.is_final and (missing := _missing(self._entries_of(stored), entries, stored.by_hooks)):
                 append.add_entries(self._db, stored.segment_id, stored.id, missing, turn.last_at)
                 self.completed += 1
-        elif not (turn.id and imports.is_elsewhere(self._db, self._group_id, turn.id, entries[0][1])):
+        elif not (turn.id and imports.is_elsewhere(self._db, self._group_id, turn.id, entries[0].text)):
             self._insert(turn, entries)
 
     def finish(self, scrub: Callable[[str], str]) -> None:
@@ -83,10 +83,10 @@ class Merger:
         """By the host's id. Where hooks had none or another, by the prompt, if the replies do not disagree."""
         if turn_id and turn_id in self._by_id:
             return self._by_id[turn_id]
-        replies = [text for kind, text, _ in entries if kind == REPLY]
+        replies = [entry.text for entry in entries if entry.kind == REPLY]
         for stored in self._by_opening.get(_opening(entries), []):
             if not stored.matched and (stored.by_hooks or not turn_id):
-                known = "\n".join(text for kind, text in self._entries_of(stored) if kind == REPLY)
+                known = "\n".join(entry.text for entry in self._entries_of(stored) if entry.kind == REPLY)
                 if not known or not replies or any(reply in known or known in reply for reply in replies):
                     return stored
         return None
@@ -100,7 +100,7 @@ class Merger:
         turn_id = append.add_turn(self._db, self._segment_id, turn.id, turn.at, self._position)
         append.add_entries(self._db, self._segment_id, turn_id, entries, turn.last_at)
         self._by_id[turn.id] = _Stored(turn_id, self._segment_id, self._position, False, False, True)
-        self._room -= sum(len(text) for _, text, _ in entries)
+        self._room -= sum(len(entry.text) for entry in entries)
         self.added += 1
 
     def _was_resumed(self, at: str) -> bool:
@@ -124,27 +124,28 @@ class Merger:
         append.close_segment(self._db, self._segment_id, at)
         self._position, self._room = 0, SEGMENT_CHARS
 
-    def _entries_of(self, stored: _Stored) -> list[tuple[str, str]]:
+    def _entries_of(self, stored: _Stored) -> list[Entry]:
         return sessions.entries_of(self._db, stored.id)
 
 
 def _opening(entries: list[Entry]) -> int:
     """A turn's first prompt; for one without, its last reply."""
-    prompts = [text for kind, text, _ in entries if kind == PROMPT]
-    replies = [text for kind, text, _ in entries if kind == REPLY]
+    prompts = [entry.text for entry in entries if entry.kind == PROMPT]
+    replies = [entry.text for entry in entries if entry.kind == REPLY]
     return hash((prompts or replies[-1:] or [""])[0].strip())
 
 
-def _missing(known: list[tuple[str, str]], entries: list[Entry], by_hooks: bool) -> list[Entry]:
+def _missing(known: list[Entry], entries: list[Entry], by_hooks: bool) -> list[Entry]:
     """Hooks keep only a turn's last words, so the remarks before a reply that is stored are not missing."""
-    replies = "\n".join(text for kind, text in known if kind == REPLY)
-    held = [at for at, (kind, text, _) in enumerate(entries) if kind == REPLY and text in replies]
+    replies = "\n".join(entry.text for entry in known if entry.kind == REPLY)
+    held = [at for at, entry in enumerate(entries) if entry.kind == REPLY and entry.text in replies]
     after = held[-1] if held else len(entries) if replies and by_hooks else -1
-    texts, present = {text.strip() for kind, text in known if kind != REPLY}, {kind for kind, _ in known}
+    texts = {entry.text.strip() for entry in known if entry.kind != REPLY}
+    present = {entry.kind for entry in known}
 
     def is_missing(at: int, kind: str, text: str) -> bool:
         if kind == REPLY:
             return at > after
         return text.strip() not in texts if kind in (PROMPT, *_CALLS) else kind not in present
 
-    return [entry for at, entry in enumerate(entries) if is_missing(at, entry[0], entry[1])]
+    return [entry for at, entry in enumerate(entries) if is_missing(at, entry.kind, entry.text)]

@@ -62,4 +62,4 @@ def bring_up_to_date(space: Workspace) -> None:
 
 
 def _has_old_data(space: Workspace) -> bool:
-    return os.path.isfile(space.locations.old_database) and not notes.note(space.reader, notes.SWITCHED)
+    return os.path.isfile(space.locations.old_database) and not notes.get(space.reader, notes.AGENT_KNOWLEDGE_MIGRATED)

@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from akw.hosts.event import Entry
 from akw.journal.database import Database
 
 
@@ -107,15 +108,15 @@ def add_turn(db: Database, segment_id: int, host_id: str, at: str, position: flo
     return int(db.execute(query, values).fetchone()[0])
 
 
-def has_entry(db: Database, turn_id: int, kind: str, text: str, host_id: str) -> bool:
+def has_entry(db: Database, turn_id: int, entry: Entry) -> bool:
     query = "SELECT 1 FROM entries WHERE turn_id = ? AND kind = ? AND host_id = ? AND text = ?"
-    return db.execute(query, (turn_id, kind, host_id, text)).fetchone() is not None
+    return db.execute(query, (turn_id, entry.kind, entry.call_id, entry.text)).fetchone() is not None
 
 
-def add_entries(db: Database, segment_id: int, turn_id: int, entries: list[tuple[str, str, str]], at: str) -> None:
+def add_entries(db: Database, segment_id: int, turn_id: int, entries: list[Entry], at: str) -> None:
     db.executemany(
         "INSERT INTO entries (turn_id, kind, text, host_id, created_at) VALUES (?, ?, ?, ?, ?)",
-        [(turn_id, *entry, at) for entry in entries],
+        [(turn_id, entry.kind, entry.text, entry.call_id, at) for entry in entries],
     )
     query = """
         UPDATE segments SET revision = revision + 1, latest_at = max(latest_at, :at), ended_at = max(ended_at, :at)

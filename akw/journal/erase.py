@@ -5,6 +5,7 @@ import time
 
 from akw.base import files
 from akw.base.errors import Unavailable
+from akw.journal import notes
 from akw.journal.database import Database
 
 
@@ -40,7 +41,7 @@ def erase_group(db: Database, group_id: str, until: str) -> list[str]:
     db.execute("DELETE FROM segments WHERE group_id = ? AND started_at <= ?", (group_id, until))
     db.execute("DELETE FROM groups WHERE id = ? AND id NOT IN (SELECT group_id FROM segments)", (group_id,))
     db.execute("UPDATE edits SET group_id = NULL WHERE group_id = ?", (group_id,))
-    db.execute("DELETE FROM notes WHERE value = :id OR key = 'claimed ' || :id", {"id": group_id})
+    notes.erase_group(db, group_id)
     return paths
 
 

@@ -1,16 +1,45 @@
-"""Small values that akw remembers."""
+"""Small values that akw remembers between commands. Every key of the `notes` table is named here."""
 
 from akw.journal.database import Database
 
-SWITCHED = "agent_knowledge_brought_over"
-"""The key of the note that says when."""
+AGENT_KNOWLEDGE_MIGRATED = "agent_knowledge_brought_over"
+"""When agent-knowledge's data was brought over."""
+DECISIONS_UNTOLD = "decisions_untold"
+"""A JSON list of sentences on decisions that were carried out while nobody looked."""
+FAILURES_TOLD = "failures_told"
+"""The time of the last hook failure that a briefing told of."""
+PENDING_MENTIONED = "pending_mentioned"
+"""The last day on which a briefing asked the agent to mention what waits for review."""
+FORGOTTEN_AND_EDITED = "forgotten_and_edited"
+"""A JSON object of the pages that were edited here and forgotten elsewhere, and whether each still waits."""
+FORGOTTEN_TEXTS = "forgotten_texts"
+"""The salts of the tombstones whose text has been replaced on this machine."""
+EDITED_SESSIONS = "edited_sessions"
+"""The keys of the session pages that were edited here and then pushed."""
+SYNC_LEFT_OUT = "sync_left_out"
+"""A JSON list of the remote's paths that a sync did not write on this machine."""
 
 
-def note(db: Database, key: str) -> str:
-    """A small remembered value, or ""."""
+def group_of(host_session: str) -> str:
+    """The key for the group that a host's session took over from `akw group start`."""
+    return f"group of {host_session}"
+
+
+def claimed_by(group_id: str) -> str:
+    """The key for the host's session that took a group over."""
+    return f"claimed {group_id}"
+
+
+def get(db: Database, key: str) -> str:
+    """The value, or "" if there is none."""
     row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
     return str(row[0]) if row else ""
 
 
-def set_note(db: Database, key: str, value: str) -> None:
+def put(db: Database, key: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
+
+
+def erase_group(db: Database, group_id: str) -> None:
+    """Remove the notes that name a group."""
+    db.execute("DELETE FROM notes WHERE value = ? OR key = ?", (group_id, claimed_by(group_id)))

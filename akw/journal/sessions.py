@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
+from akw.hosts.event import Entry
 from akw.journal.database import Database
 
 _CLOSED_NO_DRAFT = """
@@ -55,11 +56,10 @@ class Turn:
     created_at: str
     revision: int
     draft_id: int | None
-    entries: list[tuple[str, str]] = field(default_factory=list)
-    """Kind and text, in order."""
+    entries: list[Entry] = field(default_factory=list)
 
     def texts(self, *kinds: str) -> list[str]:
-        return [text for kind, text in self.entries if kind in kinds]
+        return [entry.text for entry in self.entries if entry.kind in kinds]
 
 
 @dataclass(frozen=True)
@@ -122,22 +122,23 @@ def undrafted(db: Database) -> list[int]:
 
 def turns(db: Database, segment_id: int) -> list[Turn]:
     query = """
-        SELECT turns.id, number, position, turns.host_id, turns.created_at, revision, draft_id, kind, text
+        SELECT turns.id, number, position, turns.host_id, turns.created_at, revision, draft_id,
+               kind, text, entries.host_id
         FROM turns JOIN entries ON turn_id = turns.id WHERE segment_id = ? ORDER BY position, number, entries.id
     """
     found: list[Turn] = []
-    for *turn, kind, text in db.execute(query, (segment_id,)):
+    for *turn, kind, text, call_id in db.execute(query, (segment_id,)):
         if not found or found[-1].id != turn[0]:
             found.append(Turn(*turn))
         if kind == "prompt" and found[-1].texts("reply") and not found[-1].texts("prompt"):
-            found[-1].entries.insert(0, (kind, text))  # Hooks missed it, and an import filled it in.
+            found[-1].entries.insert(0, Entry(kind, text, call_id))  # Hooks missed it, and an import filled it in.
         else:
-            found[-1].entries.append((kind, text))
+            found[-1].entries.append(Entry(kind, text, call_id))
     return found
 
 
-def entries_of(db: Database, turn_id: int) -> list[tuple[str, str]]:
-    return [(kind, text) for kind, text in db.execute("SELECT kind, text FROM entries WHERE turn_id = ?", (turn_id,))]
+def entries_of(db: Database, turn_id: int) -> list[Entry]:
+    return [Entry(*row) for row in db.execute("SELECT kind, text, host_id FROM entries WHERE turn_id = ?", (turn_id,))]
 
 
 def said(db: Database, kind: str, words: list[str], project_id: str, group_id: str) -> Iterator[sqlite3.Row]:

@@ -6,15 +6,16 @@ import time
 
 from akw.base import files
 from akw.base.locations import Locations
+from akw.hosts.event import Event
 from akw.journal.database import Database
 
 
-def add(locations: Locations, values: dict[str, object]) -> None:
+def add(locations: Locations, event: Event) -> None:
     locations.make(locations.spool)
     # Names sort in order of arrival, even if the clock has jumped back since the last one.
     last = max((int(name[:20]) for name in waiting(locations)), default=0)
     name = f"{max(time.time_ns(), last + 1):020}-{os.getpid()}.json"
-    files.write_atomic(os.path.join(locations.spool, name), json.dumps(values).encode())
+    files.write_atomic(os.path.join(locations.spool, name), event.as_json())
 
 
 def waiting(locations: Locations) -> list[str]:

@@ -9,7 +9,7 @@ from akw.base.text import clip
 from akw.blackboard import board
 from akw.briefing.session_start import brief
 from akw.capture import groups
-from akw.hosts.event import SUMMARY
+from akw.hosts.event import SUMMARY, Entry
 from akw.pages import edit
 from akw.review import proposal_page
 from akw.review.propose import Request, propose_claim
@@ -96,7 +96,7 @@ def create_draft(space: Workspace, path: str, title: str, content: str) -> Json:
 @_tool({"path": TEXT}, "content", content=TEXT)
 def summary(space: Workspace, content: str) -> Json:
     """Sum up this session when a piece of work ends."""
-    groups.record(space, [(SUMMARY, content, "")], "")
+    groups.record(space, [Entry(SUMMARY, content)], "")
     return {"path": next(iter(space.own_drafts()), "")}
 
 

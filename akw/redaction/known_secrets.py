@@ -1,7 +1,7 @@
 """Secrets that a session has shown, so that they also go where nothing around them gives them away.
 
-Only a mark is kept: the length, and 24 bits of a checksum. That is enough to know the value again, and too little to
-work out any but a weak one.
+Only a mark is kept, such as `s12:9f3a1c`: the length, and 24 bits of a checksum. That is enough to know the value
+again, and too little to work out any but a weak one.
 """
 
 import re
@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from akw.redaction.redact import find_secrets
 
 _LENGTHS = range(8, 129)
-_PREFIX = "s"  # A session's marks share a list with other fingerprints.
 _REDACTED = "[REDACTED:secret]"
 
 
@@ -24,12 +23,12 @@ def marks_in(text: str) -> set[str]:
     odd = (
         value for value in values if len(value) in _LENGTHS and not re.fullmatch(r"[A-Za-z_./-]+|.*\s.*", value, re.S)
     )
-    return {f"{_PREFIX}{len(value)}:{_checksum(value):x}" for value in odd}
+    return {f"s{len(value)}:{_checksum(value):x}" for value in odd}
 
 
 def without(text: str, marks: Iterable[str]) -> str:
     known: dict[int, set[int]] = {}
-    for length, _, checksum in (mark[1:].partition(":") for mark in marks if mark.startswith(_PREFIX)):
+    for length, _, checksum in (mark[1:].partition(":") for mark in marks):
         known.setdefault(int(length), set()).add(int(checksum, 16))
     if not known:
         return text

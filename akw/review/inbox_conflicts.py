@@ -19,8 +19,6 @@ from akw.workspace import Workspace
 
 CONFLICT, FORGOTTEN = KINDS = ("conflict", "forgotten_session")
 
-_NOTE = "forgotten_and_edited"
-
 
 def copy_path(path: str, content_hash: str) -> str:
     """Outside every tier, so that no agent is given it."""
@@ -33,7 +31,7 @@ def original_of(copy: str) -> str:
 
 
 def note_forgotten(space: Workspace, paths: set[str]) -> None:
-    notes.set_note(space.journal, _NOTE, json.dumps(dict.fromkeys(paths, True) | _asking(space)))
+    notes.put(space.journal, notes.FORGOTTEN_AND_EDITED, json.dumps(dict.fromkeys(paths, True) | _asking(space)))
 
 
 def items(space: Workspace) -> Iterator[Item]:
@@ -92,7 +90,7 @@ def accept(space: Workspace, item: Item) -> str:
 def reject(space: Workspace, item: Item, _reason: str) -> str:
     space.actor.require_curator("settle a conflict")
     if item.kind == FORGOTTEN:
-        notes.set_note(space.journal, _NOTE, json.dumps(_asking(space) | {item.path: False}))
+        notes.put(space.journal, notes.FORGOTTEN_AND_EDITED, json.dumps(_asking(space) | {item.path: False}))
         return f"Kept {item.path}"
     with space.vault.change(f"Settled {item.path}") as change:
         change.delete(item.path)
@@ -107,4 +105,4 @@ def _why_gone(space: Workspace, text: str) -> str:
 
 
 def _asking(space: Workspace) -> dict[str, bool]:
-    return dict(json.loads(notes.note(space.reader, _NOTE) or "{}"))
+    return dict(json.loads(notes.get(space.reader, notes.FORGOTTEN_AND_EDITED) or "{}"))

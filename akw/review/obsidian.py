@@ -14,7 +14,6 @@ from akw.markdown.page import Unreadable, parse_page, read_page_bytes
 from akw.review import proposal_page
 from akw.workspace import Workspace, person_actor
 
-_UNTOLD = "decisions_untold"
 _STATUS = re.compile(r"(?im)^status:\s*(?:- +)?[\[\"']*(?:accepted|rejected)")
 
 
@@ -60,19 +59,21 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
             with curator.vault.change("Apply a decision"):
                 applied += _apply_one(curator, path)
         if unseen:
-            notes.set_note(
-                curator.journal, _UNTOLD, json.dumps([*untold(curator), *(each.sentence for each in applied)])
+            notes.put(
+                curator.journal,
+                notes.DECISIONS_UNTOLD,
+                json.dumps([*untold(curator), *(each.sentence for each in applied)]),
             )
     return applied
 
 
 def untold(space: Workspace) -> list[str]:
-    sentences: list[str] = json.loads(notes.note(space.reader, _UNTOLD) or "[]")
+    sentences: list[str] = json.loads(notes.get(space.reader, notes.DECISIONS_UNTOLD) or "[]")
     return sentences
 
 
 def mark_told(space: Workspace) -> None:
-    notes.set_note(space.journal, _UNTOLD, "")
+    notes.put(space.journal, notes.DECISIONS_UNTOLD, "")
 
 
 def _apply_one(space: Workspace, path: str) -> list[Applied]:

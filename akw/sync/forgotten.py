@@ -16,8 +16,6 @@ from akw.vault.store import digest
 from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
-_TEXTS_DONE, _EDITED = "forgotten_texts", "edited_sessions"
-
 
 def _forgotten_session(known: Tombstones, path: str, data: bytes | None) -> str:
     """The forgotten session that the page is from, or "" if it is not a forgotten page."""
@@ -45,7 +43,7 @@ def edited_here(space: Workspace, paths: Collection[str], base: Listing) -> set[
     written: dict[str, set[str]] = {}
     for each in drafts.every(space.reader):
         written.setdefault(each.path, set()).update((each.hash, each.next_hash))
-    shared, noted = set(base.values()), notes.note(space.reader, _EDITED).split()
+    shared, noted = set(base.values()), notes.get(space.reader, notes.EDITED_SESSIONS).split()
 
     def is_edited(path: str, data: bytes) -> bool:
         is_changed = digest(data) not in written[path] if path in written else blob_id(data) not in shared
@@ -58,8 +56,10 @@ def note_edits(space: Workspace, outgoing: Writes, base: Listing) -> None:
     """Call it before a push, after which an edit made here looks like any shared version."""
     changed = [path for path, data in outgoing.items() if data and tiers.is_session(path) and path in base]
     if edited := edited_here(space, changed, base):
-        notes.set_note(
-            space.journal, _EDITED, " ".join({*notes.note(space.reader, _EDITED).split(), *map(_key, edited)})
+        notes.put(
+            space.journal,
+            notes.EDITED_SESSIONS,
+            " ".join({*notes.get(space.reader, notes.EDITED_SESSIONS).split(), *map(_key, edited)}),
         )
 
 
@@ -77,12 +77,12 @@ def carry_out(space: Workspace, known: Tombstones, doomed: dict[str, str], edite
         inbox_conflicts.note_forgotten(space, edited)
     if gone:
         erase_sessions(space, {each: known.until(each) for each in gone}, set(doomed), keep=edited)
-    done = notes.note(space.reader, _TEXTS_DONE).split()
+    done = notes.get(space.reader, notes.FORGOTTEN_TEXTS).split()
     if new := [entry for entry in known.texts if entry[2] not in done]:
         for text in set(_spelt_out(space, Tombstones(texts=new))):
             erase_text(space, text)
             space.remarks.append("Some text was forgotten on another machine, and is now replaced here too.")
-        notes.set_note(space.journal, _TEXTS_DONE, " ".join(entry[2] for entry in known.texts))
+        notes.put(space.journal, notes.FORGOTTEN_TEXTS, " ".join(entry[2] for entry in known.texts))
     return gone
 
 
@@ -93,4 +93,4 @@ def _spelt_out(space: Workspace, known: Tombstones) -> Iterator[str]:
         yield from known.found_in(files.decode(read(root, path) or b"").text)
     for segment in sessions.every(space.reader):
         for turn in sessions.turns(space.reader, segment.id):
-            yield from (found for _, text in turn.entries for found in known.found_in(text))
+            yield from (found for entry in turn.entries for found in known.found_in(entry.text))

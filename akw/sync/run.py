@@ -24,7 +24,6 @@ from akw.vault import tiers, tombstones
 from akw.workspace import Workspace
 
 _ATTEMPTS = 4
-_LEFT_OUT = "sync_left_out"
 
 
 @dataclass
@@ -127,7 +126,7 @@ class _Exchange:
         return _without(base, reasons), ours, _without(theirs, reasons), set(reasons)
 
     def _left_out(self) -> list[str]:
-        return list(json.loads(notes.note(self._space.reader, _LEFT_OUT) or "[]"))
+        return list(json.loads(notes.get(self._space.reader, notes.SYNC_LEFT_OUT) or "[]"))
 
     def _take_in(self, head: str) -> Listing:
         """Returns their listing."""
@@ -135,7 +134,7 @@ class _Exchange:
         base, ours, theirs, left_out = self._listings(head)
         if incoming.set_apart(space, base, ours, theirs, self._store.blobs):
             ours = disk.listing(root, space.remarks)
-        notes.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out.union(self._left_out())]))
+        notes.put(space.journal, notes.SYNC_LEFT_OUT, json.dumps([*left_out.union(self._left_out())]))
         planned = incoming.incoming(root, base, ours, theirs, self._store.blobs)
         # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
         first = {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}
@@ -152,7 +151,7 @@ class _Exchange:
         done.forgotten += forgotten.carry_out(space, known, doomed, edited)
         if head:
             self._store.set_base(head)
-        notes.set_note(space.journal, _LEFT_OUT, json.dumps([*left_out]))
+        notes.put(space.journal, notes.SYNC_LEFT_OUT, json.dumps([*left_out]))
         done.pulled += sorted(map(clean, wanted))
         done.conflicts += [clean(path) for path in planned.conflicts if path not in doomed]
         done.awaiting_confirmation = sorted(edited)

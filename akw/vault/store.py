@@ -76,7 +76,7 @@ class Vault:
 
     def _without_known_secrets(self, text: str, session_id: str) -> str:
         session_id = session_id or self.actor.group_id or ""
-        return known_secrets.without(text, shown.injected(self._journal(), session_id)) if session_id else text
+        return known_secrets.without(text, shown.secret_marks(self._journal(), session_id)) if session_id else text
 
     @contextmanager
     def change(self, summary: str, *, by_rule: bool = False) -> Iterator["Change"]:

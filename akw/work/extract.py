@@ -10,7 +10,7 @@ from akw.base.errors import NotFound
 from akw.base.text import clean, clip, shorten
 from akw.capture import echoes
 from akw.hosts import history_files
-from akw.hosts.event import PROMPT, REPLY
+from akw.hosts.event import PROMPT, REPLY, Entry
 from akw.index.filter import PageFilter
 from akw.journal import sessions
 from akw.providers import long_text
@@ -57,7 +57,7 @@ def from_file(space: Workspace, path: str) -> str:
     is_structured = path.lower().endswith((".jsonl", ".jsonl.zst", ".json"))
     if is_structured and (host := history_files.identify(history_files.Source(path, ""))[0]):
         steps = history_files.READERS[host].read(path, space.remarks.append)
-        text = _joined([(step.kind, step.text) for step in steps])
+        text = _joined([Entry(step.kind, step.text) for step in steps])
     else:
         text = files.read_text(path)
     return tombstones.load(space.locations.vault).scrub(echoes.without_marked(text))
@@ -125,5 +125,6 @@ def _text(value: object) -> str | None:
     return value.strip() or None if isinstance(value, str) else None
 
 
-def _joined(entries: list[tuple[str, str]]) -> str:
-    return "\n\n".join(f"{_SPEAKERS[kind]}: {text}" for kind, text in entries if kind in _SPEAKERS and text)
+def _joined(entries: list[Entry]) -> str:
+    said = [entry for entry in entries if entry.kind in _SPEAKERS and entry.text]
+    return "\n\n".join(f"{_SPEAKERS[entry.kind]}: {entry.text}" for entry in said)

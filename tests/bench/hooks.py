@@ -9,7 +9,7 @@ from harness import HOOK_FLOOR, SEARCH_FLOOR, bench, medians, report, report_rat
 
 from akw.base.locations import Locations
 from akw.capture import recorder
-from akw.hosts.event import Event
+from akw.hosts.event import Entry, Event
 from akw.journal import database
 
 numbers = itertools.count()
@@ -20,7 +20,7 @@ def store(home, session_names, turns):
     db = database.connect(Locations(str(home.data)), wait=5)
     with database.transaction(db):
         for session, turn in itertools.product(session_names, range(turns)):
-            entries = [("prompt", corpus.prose(chance, 100), ""), ("reply", corpus.prose(chance, 1000), "")]
+            entries = [Entry("prompt", corpus.prose(chance, 100)), Entry("reply", corpus.prose(chance, 1000))]
             event = Event("record", "claude", session, folder=str(home.project), turn_id=str(turn), entries=entries)
             recorder.apply(db, event)
     db.close()

@@ -12,7 +12,7 @@ from akw.capture import group_rows, groups, recorder
 from akw.cli import output
 from akw.cli.options import NOT_INITIALISED, Verbs, content_options, is_ready, json_option, pass_space, read_content
 from akw.hosts import payloads
-from akw.hosts.event import PROMPT, REPLY
+from akw.hosts.event import PROMPT, REPLY, Entry
 from akw.workspace import Workspace
 
 _group_option = click.option(
@@ -116,7 +116,7 @@ def _record(space: Workspace, group_id: str, keys: dict[str, str]) -> None:
         payload = payloads.load(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
     except AkwError:
         return
-    entries = [(kind, text, "") for key, kind in keys.items() if (text := payloads.text(payload, key)).strip()]
+    entries = [Entry(kind, text) for key, kind in keys.items() if (text := payloads.text(payload, key)).strip()]
     turn_id = payloads.text(payload, "prompt_id") or payloads.text(payload, "turn_id")
     session_id = payloads.text(payload, "session_id")
     if entries and not groups.record(space, entries, group_id, session_id=session_id, turn_id=turn_id):

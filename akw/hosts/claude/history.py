@@ -83,7 +83,7 @@ def _assistant(row: Row) -> _Found:
         for block in listed(message, "content"):
             if keyword(block) == "tool_use":
                 entries = hooks.tool_entries(text(block, "name"), block.get("input"), text(block, "id"), failed=False)
-                yield from ((kind, said, "", call_id) for kind, said, call_id in entries)
+                yield from ((entry.kind, entry.text, "", entry.call_id) for entry in entries)
 
 
 def _queued(row: Row) -> _Found:

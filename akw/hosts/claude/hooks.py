@@ -96,16 +96,16 @@ def _entries(name: str, payload: dict[str, Any]) -> list[Entry]:
         said = COMPACTION, summary_text(text(payload, "compact_summary"))
     else:
         raise payloads.unknown_event(name)
-    return [(*said, "")]
+    return [Entry(*said)]
 
 
 def tool_entries(tool: str, arguments: object, call_id: str, *, failed: bool) -> list[Entry]:
     """The command that a tool call ran, or the file that it changed. Its output is never kept."""
     if tool in ("Bash", "PowerShell") and (command := text(arguments, "command")):
-        return [(FAILED_COMMAND if failed else COMMAND, command, call_id)]
+        return [Entry(FAILED_COMMAND if failed else COMMAND, command, call_id)]
     if tool in ("Write", "Edit", "MultiEdit", "NotebookEdit") and not failed:
         path = text(arguments, "file_path") or text(arguments, "notebook_path")
-        return [(FILE, path, call_id)] if path else []
+        return [Entry(FILE, path, call_id)] if path else []
     return []
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from akw.hosts import json_lines, transcript
 from akw.hosts.codex import hooks
-from akw.hosts.event import COMMAND, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, REPLY
+from akw.hosts.event import COMMAND, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, REPLY, Entry
 from akw.hosts.json_lines import Row, Skip, listed, mapping
 from akw.hosts.payloads import keyword, text
 from akw.hosts.transcript import Session, Step
@@ -21,9 +21,6 @@ _HARNESS = re.compile(
     r"\s*(?:<(?:environment_context|user_instructions|permissions|turn_aborted|user_shell_command|user_action|skill)\b"
     r"|# AGENTS\.md instructions)"
 )
-
-_Found = Iterator[tuple[str, str, str]]
-"""Kind, text and call id."""
 
 
 def places() -> list[str]:
@@ -61,12 +58,13 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
             found = _event(payload, has_items, last_reply)
         else:
             found = _model_row(payload, session.folder, has_events) if not has_items else iter(())
-        for kind, said, call_id in found:
-            last_reply = said if kind == REPLY else "" if kind == PROMPT else last_reply
-            starts = turn_id or (f"row-{number}" if kind == PROMPT else "")
+        for entry in found:
+            if entry.kind in (PROMPT, REPLY):
+                last_reply = entry.text if entry.kind == REPLY else ""
+            starts = turn_id or (f"row-{number}" if entry.kind == PROMPT else "")
             # An older fork copies its parent's rows under new times, so a copy is known by its family and place.
             place = f"{family or session.id} {(steps_seen := steps_seen + 1)}"
-            yield Step(session, kind, said, at, starts, call_id, place)
+            yield Step(session, entry.kind, entry.text, at, starts, entry.call_id, place)
 
 
 def _is_prompt_event(row: Row) -> bool:
@@ -74,41 +72,41 @@ def _is_prompt_event(row: Row) -> bool:
     return keyword(payload) == "user_message" or keyword(payload.get("item")) == "usermessage"
 
 
-def _event(payload: Row, has_items: bool, last_reply: str) -> _Found:
+def _event(payload: Row, has_items: bool, last_reply: str) -> Iterator[Entry]:
     kind = keyword(payload)
     if kind == "item_completed":
         yield from _item(mapping(payload, "item"))
     elif kind == "user_message" and not has_items and not _HARNESS.match(said := text(payload, "message")):
-        yield PROMPT, hooks.human_text(said), ""
+        yield Entry(PROMPT, hooks.human_text(said))
     elif kind == "agent_message" and not has_items:
-        yield REPLY, text(payload, "message"), ""
+        yield Entry(REPLY, text(payload, "message"))
     elif kind == "turn_aborted":
-        yield INTERRUPT, "interrupted", ""
+        yield Entry(INTERRUPT, "interrupted")
     elif kind in ("task_complete", "turn_complete"):
-        yield ERROR, text(payload.get("error"), "message"), ""
+        yield Entry(ERROR, text(payload.get("error"), "message"))
         if not last_reply:
-            yield REPLY, text(payload, "last_agent_message"), ""
+            yield Entry(REPLY, text(payload, "last_agent_message"))
 
 
-def _item(item: Row) -> _Found:
+def _item(item: Row) -> Iterator[Entry]:
     kind, call_id = keyword(item), text(item, "id")
     if kind == "usermessage":
-        yield PROMPT, hooks.human_text(_text_of(item)), ""
+        yield Entry(PROMPT, hooks.human_text(_text_of(item)))
     elif kind == "agentmessage":
-        yield REPLY, _text_of(item), ""
+        yield Entry(REPLY, _text_of(item))
     elif kind == "filechange" and item.get("status") not in ("failed", "declined"):
-        yield from ((FILE, path, call_id) for path in mapping(item, "changes"))
+        yield from (Entry(FILE, path, call_id) for path in mapping(item, "changes"))
     elif kind == "commandexecution" and item.get("source") != "user_shell":
-        yield FAILED_COMMAND if item.get("exit_code") else COMMAND, _command(item.get("command")), call_id
+        yield Entry(FAILED_COMMAND if item.get("exit_code") else COMMAND, _command(item.get("command")), call_id)
 
 
-def _model_row(payload: Row, cwd: str, has_events: bool) -> _Found:
+def _model_row(payload: Row, cwd: str, has_events: bool) -> Iterator[Entry]:
     kind, call_id = keyword(payload), text(payload, "call_id")
     if kind == "message" and not has_events:
         if keyword(payload, "role") == "assistant":
-            yield REPLY, _text_of(payload), ""
+            yield Entry(REPLY, _text_of(payload))
         elif keyword(payload, "role") == "user" and (said := _text_of(payload)):
-            yield PROMPT, hooks.human_text(said), ""
+            yield Entry(PROMPT, hooks.human_text(said))
     elif kind in ("function_call", "local_shell_call", "custom_tool_call"):
         arguments = json_lines.parsed(payload.get("arguments")) or mapping(payload, "action")
         if payload.get("name") == "apply_patch":
@@ -122,7 +120,7 @@ def _model_row(payload: Row, cwd: str, has_events: bool) -> _Found:
     elif kind == "function_call_output" and re.search(
         r'(?:"exit_code": ?|Exit code: |exited with code )[1-9]', text(payload, "output")
     ):
-        yield transcript.CALL_FAILED, "", call_id
+        yield Entry(transcript.CALL_FAILED, "", call_id)
 
 
 def _text_of(message: Row) -> str:

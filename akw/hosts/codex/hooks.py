@@ -50,11 +50,11 @@ def parse(payload: dict[str, Any]) -> Event | None:
     elif is_subagent or name in _UNUSED_EVENTS:
         return None
     elif name == "UserPromptSubmit":
-        entries = [(PROMPT, human_text(payloads.message(payload, "prompt")), "")]
+        entries = [Entry(PROMPT, human_text(payloads.message(payload, "prompt")))]
     elif name == "Stop":
-        entries = [(REPLY, payloads.message(payload, "last_assistant_message"), "")]
+        entries = [Entry(REPLY, payloads.message(payload, "last_assistant_message"))]
     elif name == "Interrupt":
-        entries = [(INTERRUPT, "interrupted", "")]
+        entries = [Entry(INTERRUPT, "interrupted")]
     elif kind == RECORD:
         raise payloads.unknown_event(name)
     turn_id = "" if is_subagent else text(payload, "turn_id")  # A subagent's work joins the turn that started it.
@@ -64,8 +64,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
 def tool_entries(tool: str, command: str, call_id: str, cwd: str) -> list[Entry]:
     if tool == "apply_patch" or command.startswith("apply_patch"):
         paths = payloads.patched_files(command)
-        return [(FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths]
-    return [(COMMAND, command, call_id)] if tool == "Bash" else []
+        return [Entry(FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths]
+    return [Entry(COMMAND, command, call_id)] if tool == "Bash" else []
 
 
 def human_text(prompt: str) -> str:

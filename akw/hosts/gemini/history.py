@@ -40,8 +40,8 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
                 text(message, "id") or f"row-{number}-{place}",
             )
             if found := [
-                Step(session, kind, said, at, message_id if kind == PROMPT else "")
-                for kind, said, _ in _entries(message, session)
+                Step(session, entry.kind, entry.text, at, message_id if entry.kind == PROMPT else "")
+                for entry in _entries(message, session)
             ]:
                 messages[message_id] = found
     for found in messages.values():
@@ -55,10 +55,10 @@ def _entries(message: Row, session: Session) -> list[Entry]:
     )
     if keyword(message) == "user":
         prompt = "" if said.startswith(("<state_snapshot>", "System: ")) else hooks.human_text(said)
-        return [(PROMPT, prompt, "")] if prompt else []
+        return [Entry(PROMPT, prompt)] if prompt else []
     if keyword(message) != "gemini":
         return []
-    entries = [(REPLY, said, "")]
+    entries = [Entry(REPLY, said)]
     for call in listed(message, "toolCalls"):
         failed = call.get("status") in ("error", "cancelled")
         entries += hooks.tool_entries(text(call, "name"), call.get("args"), session.folder, failed=failed)

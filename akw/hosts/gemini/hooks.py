@@ -41,10 +41,10 @@ def parse(payload: dict[str, Any]) -> Event | None:
     cwd = os.environ.get("GEMINI_PROJECT_DIR") or text(payload, "cwd") or os.getcwd()
     entries: list[Entry] = []
     if name == "BeforeAgent":
-        entries = [(PROMPT, human_text(payloads.message(payload, "prompt")), "")]
+        entries = [Entry(PROMPT, human_text(payloads.message(payload, "prompt")))]
     elif name == "AfterAgent":
         reply = payloads.message(payload, "prompt_response")
-        entries = [(REPLY, "" if reply == "[no response text]" else reply, "")]
+        entries = [Entry(REPLY, "" if reply == "[no response text]" else reply)]
     elif name == "AfterTool":
         failed = isinstance(response := payload.get("tool_response"), dict) and bool(response.get("error"))
         entries = tool_entries(text(payload, "tool_name"), payload.get("tool_input"), cwd, failed=failed)
@@ -55,9 +55,9 @@ def parse(payload: dict[str, Any]) -> Event | None:
 
 def tool_entries(tool: str, arguments: object, cwd: str, *, failed: bool) -> list[Entry]:
     if tool == "run_shell_command":
-        return [(FAILED_COMMAND if failed else COMMAND, text(arguments, "command"), "")]
+        return [Entry(FAILED_COMMAND if failed else COMMAND, text(arguments, "command"))]
     if tool in ("write_file", "replace") and not failed and (path := text(arguments, "file_path")):
-        return [(FILE, os.path.normpath(os.path.join(cwd, path)), "")]
+        return [Entry(FILE, os.path.normpath(os.path.join(cwd, path)))]
     return []
 
 

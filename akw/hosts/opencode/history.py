@@ -68,14 +68,14 @@ def _session(info: Row, messages: Iterable[_Message], at: str) -> Iterator[Step]
             if prompt := hooks.human_text(parts):
                 yield Step(session, PROMPT, prompt, at, text(message, "id") or row_id, row_id=row_id)
             continue
-        for kind, said, call_id in _entries(message, parts, session.folder):
-            yield Step(session, kind, said, at, "", call_id, row_id)
+        for entry in _entries(message, parts, session.folder):
+            yield Step(session, entry.kind, entry.text, at, "", entry.call_id, row_id)
 
 
 def _entries(message: Row, parts: list[Row], cwd: str) -> Iterator[Entry]:
     for part in parts:
         if keyword(part) == "text" and not part.get("synthetic"):
-            yield COMPACTION if message.get("summary") is True else REPLY, text(part, "text"), ""
+            yield Entry(COMPACTION if message.get("summary") is True else REPLY, text(part, "text"))
         elif keyword(part) == "tool":
             state = mapping(part, "state")
             failed = state.get("status") == "error" or bool(mapping(state, "metadata").get("exit"))
@@ -83,9 +83,9 @@ def _entries(message: Row, parts: list[Row], cwd: str) -> Iterator[Entry]:
                 text(part, "tool"), state.get("input"), text(part, "callID"), cwd, failed=failed
             )
     if text(error := message.get("error"), "name") == "MessageAbortedError":
-        yield INTERRUPT, "interrupted", ""
+        yield Entry(INTERRUPT, "interrupted")
     elif error:
-        yield ERROR, text(mapping(error, "data"), "message"), ""
+        yield Entry(ERROR, text(mapping(error, "data"), "message"))
 
 
 def _stored(path: str, session_id: str, skip: Skip) -> Iterator[_Message]:

@@ -39,13 +39,13 @@ def parse(payload: dict[str, Any]) -> Event | None:
     cwd = text(payload, "cwd") or os.getcwd()
     entries: list[Entry] = []
     if name == "UserPromptSubmit":
-        entries = [(PROMPT, human_text(payload.get("parts")), "")]
+        entries = [Entry(PROMPT, human_text(payload.get("parts")))]
     elif name == "Stop":
-        entries = [(REPLY, payloads.message(payload, "last_assistant_message"), "")]
+        entries = [Entry(REPLY, payloads.message(payload, "last_assistant_message"))]
     elif name == "Interrupt":
-        entries = [(INTERRUPT, "interrupted", "")]
+        entries = [Entry(INTERRUPT, "interrupted")]
     elif name == "PostCompact":
-        entries = [(COMPACTION, text(payload, "compact_summary"), "")]
+        entries = [Entry(COMPACTION, text(payload, "compact_summary"))]
     elif name == "PostToolUse":
         tool, call = text(payload, "tool_name"), text(payload, "tool_use_id")
         entries = tool_entries(tool, payload.get("tool_input"), call, cwd, failed=bool(payload.get("exit_code")))
@@ -56,11 +56,11 @@ def parse(payload: dict[str, Any]) -> Event | None:
 
 def tool_entries(tool: str, arguments: object, call_id: str, cwd: str, *, failed: bool) -> list[Entry]:
     if tool == "bash":
-        return [(FAILED_COMMAND if failed else COMMAND, text(arguments, "command"), call_id)]
+        return [Entry(FAILED_COMMAND if failed else COMMAND, text(arguments, "command"), call_id)]
     paths = [text(arguments, "filePath")] if tool in ("write", "edit", "multiedit") else []
     if tool in ("patch", "apply_patch"):
         paths = payloads.patched_files(text(arguments, "patchText"))
-    return [(FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths if path and not failed]
+    return [Entry(FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths if path and not failed]
 
 
 def human_text(parts: object) -> str:
