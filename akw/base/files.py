@@ -1,63 +1,58 @@
-"""Reading text as people save it, and writing files so that a kill leaves the old one or the new one."""
+"""Reading text files, and writing files so that a kill leaves the old one or the new one."""
 
-import codecs
 import os
 import time
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+from akw.base.errors import Invalid
+
+UTF8_HINT = "Save it as UTF-8, then try again."
 
 
 class Decoded:
     """A file's text, with what it takes to save new text the same way."""
 
-    def __init__(self, text: str, encoding: str = "utf-8", bom: bytes = b"") -> None:
+    def __init__(self, data: bytes, text: str, encoding: str) -> None:
         self.text = text
         self.encoding = encoding
-        self.bom = bom
+        mark = "\ufeff".encode(encoding, "ignore")
+        self.bom = mark if data.startswith(mark) else b""
+        self.is_valid = "\ufffd" not in text or self.encode(text) == data
+        """False if some bytes could not be read. They show as U+FFFD, so saving the text would lose them."""
 
     @property
     def newline(self) -> str:
+        """The line end that the file uses."""
         first = self.text.find("\n")
         if first < 0:
             return "\r" if "\r" in self.text else "\n"
         return "\r\n" if self.text[first - 1 : first] == "\r" else "\n"
 
     def encode(self, text: str) -> bytes:
-        """`text` in the file's encoding, or in UTF-8 where that encoding cannot hold it."""
-        try:
-            return self.bom + text.encode(self.encoding)
-        except UnicodeEncodeError:
-            return text.encode("utf-8", "replace")
+        return self.bom + text.encode(self.encoding, "replace")
 
 
 def decode(data: bytes) -> Decoded:
-    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252. Line ends are left as they are."""
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return Decoded(data[len(bom) :].decode(encoding, "replace"), encoding, bom)
-    if b"\0" in data[:200] and len(data) % 2 == 0:
-        even, odd = data[0:200:2].count(0), data[1:200:2].count(0)
-        if max(even, odd) > len(data[:200]) // 4 and min(even, odd) * 8 < max(even, odd):
-            encoding = "utf-16-le" if odd > even else "utf-16-be"
-            return Decoded(data.decode(encoding, "replace"), encoding)
-    try:
-        return Decoded(data.decode("utf-8"))
-    except UnicodeDecodeError:
-        pass
-    lenient = data.decode("utf-8", "replace")
-    damaged = lenient.count("\ufffd")
-    if len(lenient) - len(lenient.encode("ascii", "ignore")) > 2 * damaged:
-        return Decoded(lenient)  # Mostly valid UTF-8, with a stray or cut-off byte.
-    try:
-        return Decoded(data.decode("cp1252"), "cp1252")
-    except UnicodeDecodeError:
-        return Decoded(data.decode("latin-1"), "latin-1")
+    """Read bytes as UTF-8, or as UTF-16 if a byte-order mark says so. Line ends are left as they are."""
+    if not data:
+        return Decoded(data, "", "utf-8")  # A hook that finds no settings file need not load the library.
+    import webencodings
+
+    text, encoding = webencodings.decode(data, webencodings.UTF8)
+    return Decoded(data, text, encoding.codec_info.name)
+
+
+def decode_whole(data: bytes, name: str) -> Decoded:
+    """As `decode`, for text that is to be stored or saved again. Raises `Invalid` if any of it would be lost."""
+    decoded = decode(data)
+    if not decoded.is_valid:
+        line = first_invalid_line(decoded.text)
+        raise Invalid(f"{name} is not UTF-8 (see line {line}), so it was left alone.", hint=UTF8_HINT)
+    return decoded
+
+
+def first_invalid_line(text: str) -> int:
+    """The number, from 1, of the first line that holds a character that could not be read."""
+    return text.count("\n", 0, max(text.find("\ufffd"), 0)) + 1
 
 
 def read_bytes(path: "str | os.PathLike[str]") -> bytes | None:

@@ -19,7 +19,7 @@ class JsonFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self.original = files.read_bytes(path)
-        self._decoded = files.decode(self.original or b"")
+        self._decoded = files.decode_whole(self.original or b"", path)
         self.values = parse(path, self._decoded.text)
 
     @property
@@ -30,9 +30,8 @@ class JsonFile:
         text = self._decoded.text
         indent = match[1] if (match := re.search(r'[\r\n]([ \t]+)"', text)) else "  "
         ending = "\n" if text.endswith(("\n", "\r")) or not text.strip("{} ") else ""
-        try:
-            (written := json.dumps(self.values, indent=indent, ensure_ascii=False)).encode(self._decoded.encoding)
-        except UnicodeEncodeError:
+        written = json.dumps(self.values, indent=indent, ensure_ascii=False)
+        if re.search("[\ud800-\udfff]", written):  # Half of a surrogate pair can only be saved as an escape.
             written = json.dumps(self.values, indent=indent)
         os.makedirs(os.path.dirname(os.path.realpath(self.path)), exist_ok=True)
         files.write_atomic(self.path, self._decoded.encode((written + ending).replace("\n", self._decoded.newline)))

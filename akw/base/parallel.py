@@ -1,87 +1,104 @@
-"""Spreading pure work over processes.
+"""Spreading pure work over other processes, with loky.
 
-multiprocessing is not used: forking is unsafe beside DuckDB's threads, and spawning runs the caller's script again.
+The standard library's pool does not fit: forking is unsafe beside DuckDB's threads, and spawning runs the script of a
+program that calls `akw.open()` again.
 """
 
 import functools
 import os
-import pickle
-import subprocess
-import sys
+import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
 from typing import TypeVar
+
+from akw.base.errors import Unavailable
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
 _MAX_WORKERS = 3
 _BATCH, _WORTH_WORKERS = 100, 1_000  # Files.
-_START = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import akw.base.parallel as w; w.serve()"
+_ITEMS_AHEAD = 2  # For each worker. More would only hold more results in memory.
 
 
 def over_files(function: Callable[[str], Result], paths: list[str]) -> Iterator[Result]:
     """`map`, shared among the cores if there are enough files to pay for starting other processes."""
-    count = min(CORES, _MAX_WORKERS) if CORES > 1 and len(paths) >= _WORTH_WORKERS else 0
+    workers = min(CORES, _MAX_WORKERS) if CORES > 1 and len(paths) >= _WORTH_WORKERS else 0
     batches = (paths[at : at + _BATCH] for at in range(0, len(paths), _BATCH))
-    for results in in_order(functools.partial(_each, function), batches, count):
+    for results in in_order(functools.partial(_each, function), batches, workers):
         yield from results
+
+
+def in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+    """`map`, a few items ahead, in this many other processes. What a worker raises is raised here."""
+    with _pool(workers) as pool:
+        if pool is None:
+            yield from map(function, items)
+            return
+        waiting: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                waiting.append(pool.submit(function, item))
+                if len(waiting) > _ITEMS_AHEAD * workers:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        except BrokenExecutor as error:
+            raise Unavailable(
+                "A worker process ended before its work was done.",
+                hint="The system may have run out of memory. Nothing is lost; run the command again.",
+            ) from error
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[Executor | None]:
+    """None if no workers are wanted, or if the system has no semaphores for them, as in some sandboxes."""
+    if workers < 1:
+        yield None
+        return
+    import loky
+
+    with _safe_import_path():
+        try:
+            pool = loky.ProcessPoolExecutor(workers, initializer=_prepare_worker, initargs=(os.getpid(),))
+        except (OSError, NotImplementedError):
+            yield None
+            return
+        try:
+            yield pool
+        finally:
+            pool.shutdown()
+
+
+@contextmanager
+def _safe_import_path() -> Iterator[None]:
+    """Keep new interpreters from importing a file such as `random.py` out of the user's working folder."""
+    was_set = "PYTHONSAFEPATH" in os.environ
+    os.environ.setdefault("PYTHONSAFEPATH", "1")
+    try:
+        yield
+    finally:
+        if not was_set:
+            os.environ.pop("PYTHONSAFEPATH", None)
+
+
+def _prepare_worker(caller: int) -> None:
+    """Leave Ctrl-C to the caller, and end when the caller is killed."""
+
+    def end_with_caller() -> None:
+        while os.getppid() == caller:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # On Windows a launcher stands between the two, and a parent's id never changes.
+        threading.Thread(target=end_with_caller, daemon=True).start()
 
 
 def _each(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
     return [function(item) for item in items]
-
-
-def in_order(function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
-    """`map`, a few items ahead, in `count` other processes. What fails there is done again here."""
-    if count < 1:
-        yield from map(function, items)
-        return
-    own, started = threading.local(), list[subprocess.Popen[bytes]]()
-
-    def ask(item: Item) -> Result:
-        if not hasattr(own, "process"):
-            command, pipe = [sys.executable, "-P", "-c", _START], subprocess.PIPE
-            own.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-            started.append(own.process)
-            pickle.dump(sys.path, own.process.stdin)
-        pickle.dump((function, item), own.process.stdin)
-        own.process.stdin.flush()
-        answer: Result = pickle.load(own.process.stdout)
-        return answer
-
-    def collect() -> Result:
-        item, future = waiting.popleft()
-        return function(item) if future.exception() else future.result()
-
-    waiting: deque[tuple[Item, Future[Result]]] = deque()
-    pool = ThreadPoolExecutor(count)
-    try:
-        for item in items:
-            waiting.append((item, pool.submit(ask, item)))
-            if len(waiting) > 2 * count:
-                yield collect()
-        while waiting:
-            yield collect()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        for process in started:
-            process.kill()
-        pool.shutdown()
-        for process in started:
-            process.communicate()
-
-
-def serve() -> None:
-    """A worker's life. It ends when its input does, so it never outlives its caller."""
-    while True:
-        try:
-            function, item = pickle.load(sys.stdin.buffer)
-        except EOFError:
-            return
-        pickle.dump(function(item), sys.stdout.buffer)
-        sys.stdout.buffer.flush()

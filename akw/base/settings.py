@@ -36,7 +36,10 @@ class Settings:
             )
 
     def _load(self) -> dict[str, object]:
-        text = files.read_text(self.path)
+        decoded = files.decode(files.read_bytes(self.path) or b"")
+        if not decoded.is_valid:
+            self.faults.append("is not UTF-8")
+        text = decoded.text
         if not text.strip():
             return {}
         try:

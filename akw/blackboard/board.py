@@ -1,6 +1,5 @@
 """The blackboard: one draft page for each project, whose sections have budgets and cite files."""
 
-import difflib
 import os
 import re
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from akw.base import clock
 from akw.base.checkout import Checkout
 from akw.base.errors import Invalid
 from akw.base.locations import is_inside
-from akw.base.text import clean, estimate_tokens
+from akw.base.text import clean, closest, estimate_tokens
 from akw.current_project import Scope, own_project, project_here
 from akw.index.filter import PageFilter
 from akw.markdown import escape, frontmatter, links, syntax
@@ -138,7 +137,8 @@ def write(space: Workspace, section: str, text: str, *, replace: bool = False) -
 def section_named(given: str) -> str:
     if (name := re.sub(r"[\s-]+", "_", given.strip().lower())) in SECTIONS:
         return name
-    close = "".join(f"Did you mean {each}? " for each in difflib.get_close_matches(name, SECTIONS, 1))
+    meant = closest(name, SECTIONS)
+    close = f"Did you mean {meant}? " if meant else ""
     raise Invalid(f"There is no section {clean(given)[:60]!r}.", hint=f"{close}The sections are {', '.join(SECTIONS)}.")
 
 

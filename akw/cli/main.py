@@ -7,6 +7,7 @@ import sys
 import click
 
 from akw import __version__
+from akw.base.text import closest
 from akw.cli import output
 
 SECTIONS = {
@@ -46,10 +47,8 @@ class Root(click.Group):
             self.main([*args[1:], "--help"], "akw")  # It exits.
         args = [_ALSO_CALLED.get(args[0], args[0]), *args[1:]]
         if args[0] not in _NAMES and not args[0].startswith("-") and not ctx.resilient_parsing:
-            import difflib
-
-            close = difflib.get_close_matches(args[0], _NAMES, 1)
-            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {close[0]!r}?" if close else ""))
+            close = closest(args[0], _NAMES)
+            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {close!r}?" if close else ""))
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

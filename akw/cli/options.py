@@ -145,7 +145,7 @@ def read_file(path: str) -> str:
             data = file.read(MAX_PAGE_BYTES + 1)
     if len(data) > MAX_PAGE_BYTES:
         raise Invalid(f"The text is larger than the limit of {MAX_PAGE_BYTES >> 20} MiB.", hint="Split it.")
-    return files.decode(data).text
+    return files.decode_whole(data, "The input" if path == "-" else path).text
 
 
 def plan_argument(command: Command) -> Command:

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from akw.agent_knowledge import migrate
-from akw.base import clock
+from akw.base import clock, files
 from akw.base.errors import AkwError
-from akw.base.text import count, shorten
+from akw.base.text import clean, count, shorten
 from akw.capture.catch_up import catch_up
 from akw.doctor import host_checks
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.journal import database, hook_errors, salvage, sessions, spool
 from akw.search import refresh
 from akw.vault.scan import scan
+from akw.vault.store import every_page_as_bytes
 from akw.workspace import Workspace
 
 
@@ -25,7 +26,8 @@ class Report:
 
 
 def examine(space: Workspace) -> Report:
-    checks = [*_data_folder(space), *_journal(space), *host_checks.every(space), _failures(space), *_index(space)]
+    checks = [*_data_folder(space), *_journal(space), *host_checks.every(space), _failures(space)]
+    checks += [*_index(space), *_encodings(space)]
     return Report(all(check.status != PROBLEM for check in checks), checks)
 
 
@@ -117,3 +119,14 @@ def _index(space: Workspace) -> Iterator[Check]:
     if skipped:
         listed = "\n".join(f"{path}: {reason}" for path, reason in skipped.items())
         yield Check("skipped files", WARNING, listed, "Repair or remove them. Search works without them.")
+
+
+def _encodings(space: Workspace) -> Iterator[Check]:
+    paths = [
+        clean(path) for path, data in every_page_as_bytes(space.locations.vault) if not files.decode(data).is_valid
+    ]
+    if paths:
+        listed = "\n".join(f"{path} is not UTF-8" for path in paths)
+        yield Check(
+            "encodings", WARNING, listed, "Save them as UTF-8. Until then akw searches them, and never edits them."
+        )

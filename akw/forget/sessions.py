@@ -2,7 +2,7 @@
 
 import re
 
-from akw.base import clock, files
+from akw.base import clock
 from akw.base.errors import Invalid, NotFound
 from akw.current_project import project_named
 from akw.forget import traces
@@ -118,7 +118,10 @@ def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pa
         if not (others := [each for each in page.get_list("sessions") if each not in session_ids]):
             change.erase(path)
             continue
-        decoded = files.decode(space.vault.read_bytes(path))
+        if not page.is_utf8:
+            space.remarks.append(f"{path} is not UTF-8, so it still holds its quotations. Remove them by hand.")
+            continue
+        decoded = space.vault.read_to_edit(path)
         text = proposal_page.without_quotations(decoded.text, names)
         left = proposal_page.quotations(parse_page(path, text))
         strongest = max([proposal_page.NONE, *(each.speaker for each in left)], key=proposal_page.STRENGTH.__getitem__)

@@ -28,7 +28,7 @@ def plan_text(space: Workspace, text: str) -> Plan:
     if len(text.strip()) < MIN_CHARS:
         raise Invalid(f"The text is shorter than {MIN_CHARS} characters.", hint="Give the whole of what should go.")
     pattern = _pattern(text)
-    paths = {each.path for each in _rewritable(space) if pattern.search(each.text)}
+    paths = {each.path for each in _rewritable(space) if each.is_utf8 and pattern.search(each.text)}
     group_ids, turns = erase.holding(space.reader, pattern)
     records = [path for path, _ in traces.rewritten(space, pattern)]
     in_names = re.compile(
@@ -48,7 +48,7 @@ def erase_text(space: Workspace, text: str) -> None:
     db, pattern = prepared(space), _pattern(text)
     with space.vault.change("Forgot") as change:
         write(db, space.vault, sessions.undrafted(db))
-        holding = [each.path for each in _rewritable(space) if pattern.search(each.text)]
+        holding = [each.path for each in _rewritable(space) if each.is_utf8 and pattern.search(each.text)]
         with database.transaction(db):
             segment_ids = erase.replace_text(db, pattern, tombstones.MARK)
         # Writing a draft again also mends a title or a summary that held only the start of the text.
@@ -72,7 +72,7 @@ def erase_text(space: Workspace, text: str) -> None:
 
 def _rewrite(space: Workspace, change: Change, path: str, cleaned: Callable[[str], str]) -> None:
     decoded = files.decode(before := space.vault.read_bytes(path))
-    if (content := cleaned(decoded.text)) != decoded.text:
+    if decoded.is_valid and (content := cleaned(decoded.text)) != decoded.text:
         change.write_derived(path, data := decoded.encode(content))
         drafts.follow_rewrite(space.journal, path, digest(before), digest(data))
 

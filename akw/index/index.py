@@ -18,7 +18,7 @@ from akw.index.entry import Entry
 from akw.index.filter import PageFilter
 from akw.index.parts import Part
 from akw.index.row import Stored, parse_stored
-from akw.markdown.page import Page, load_page, parse_page
+from akw.markdown.page import Page, parse_page
 from akw.vault import tiers
 from akw.vault.scan import Scan
 
@@ -133,8 +133,10 @@ class Index:
         selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts for test in tests)
         return [word for (word,) in self.fetch(f"FROM ({selects}) ORDER BY length(word), word LIMIT 200")]
 
-    def page(self, path: str) -> Page:
-        return parse_page(path, self.unsaved[path]) if path in self.unsaved else load_page(self.root, path)
+    def page(self, stored: Stored) -> Page:
+        """The page that a record is of. Raises `FileNotFoundError` or `Unreadable` if it changed in the last moment."""
+        path = stored.entry.path
+        return parse_page(path, self.unsaved[path]) if path in self.unsaved else stored.page(self.root)
 
     def compare(self, found: Scan) -> list[str]:
         """Count only the rows that match a scan. Returns the paths that have none."""
@@ -271,7 +273,7 @@ class Index:
         from akw.index.row import read_row, row_of
 
         for path in self.unsaved.keys() & set(paths):
-            yield row_of(self.page(path), found.stamps[path], time.time())
+            yield row_of(parse_page(path, self.unsaved[path]), found.stamps[path], time.time())
         paths = [path for path in paths if path not in self.unsaved]
         if deadline is not None or len(paths) < _LARGE_BUILD:
             in_time = itertools.takewhile(lambda _: deadline is None or time.monotonic() < deadline, paths)

@@ -1,5 +1,6 @@
 """A page as the index takes it in: one delimited row. This is pure work, so other processes can share it."""
 
+import json
 import os
 import re
 import time
@@ -8,12 +9,12 @@ from dataclasses import dataclass
 from datetime import date
 from hashlib import blake2b
 
-from akw.base import dates
+from akw.base import dates, files
 from akw.base.text import clean
 from akw.index import analyser, entry, passages
 from akw.index.entry import Entry, as_fields, entry_of
 from akw.markdown import links
-from akw.markdown.page import Page, Unreadable, load_page
+from akw.markdown.page import Page, Unreadable, load_page, page_from_bytes, read_page_bytes, with_line_feeds
 from akw.vault import session_page, tiers
 from akw.vault.scan import stamp
 
@@ -56,7 +57,7 @@ def read_row(root: str, path: str) -> Row | None:
     except Unreadable as error:
         entry = Entry(clean(path), tiers.tier_of(path) or "", problem=error.reason)
         facets = ["" if kind == "VARCHAR" else "0" for kind in FACETS.values()]
-        fields = [*facets, "0", *[""] * len(WORDS), *as_fields(entry), "", ""]
+        fields = [*facets, "0", *[""] * len(WORDS), *as_fields(entry), "", "", ""]
         return Row(path, stamp(path, status), 0, 0, FIELD.join(fields))
     except OSError:
         return None
@@ -81,6 +82,7 @@ def row_of(page: Page, held: int, modified: float) -> Row:
         str(size),
         *map(_field_terms, _words(entry, page, cut)),
         *as_fields(entry),
+        json.dumps([held, page.body_start, page.fault, page.properties]),
         " ".join([f"{passage.line},{passage.last_line},{passage.turn}" for passage in cut]),
         body,
     ]
@@ -132,9 +134,21 @@ FIELD, ROW, PASSAGE = "\x1f", "\x1e", "\x1d "
 @dataclass(slots=True)
 class Stored:
     entry: Entry
+    head: str
+    """As JSON: the file's stamp, where its body starts, its fault and its properties."""
     places: str
     passages: list[str]
     """Each one's terms, with a space before and after every term."""
+
+    def page(self, root: str) -> Page:
+        """The page on disk. While its file is unchanged, its properties come from here and no YAML is parsed."""
+        path = self.entry.path
+        data = read_page_bytes(root, path)
+        indexed_stamp, body_start, fault, properties = json.loads(self.head)
+        if stamp(path, os.stat(os.path.join(root, path))) != indexed_stamp:
+            return page_from_bytes(path, data)
+        decoded = files.decode(data)
+        return Page(path, with_line_feeds(decoded.text), properties, body_start, fault, decoded.is_valid)
 
     def place(self, passage: int) -> tuple[int, int, int]:
         """Its first line, last line and turn; zeros if there is no such passage."""
@@ -146,5 +160,5 @@ class Stored:
 def parse_stored(record: bytes) -> Stored:
     """Passages are decoded one by one: as one string, a single emoji would make all of them four times the size."""
     first, *others = [each.decode() for each in record.split(PASSAGE[0].encode())]
-    *fields, places, first = first.split(FIELD)
-    return Stored(entry.from_fields(fields), places, [f" {first}", *others])
+    *fields, head, places, first = first.split(FIELD)
+    return Stored(entry.from_fields(fields), head, places, [f" {first}", *others])

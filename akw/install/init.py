@@ -7,7 +7,8 @@ import sqlite3
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from akw.base.errors import AkwError
+from akw.base.errors import AkwError, explain
+from akw.install import utf8_upgrade
 from akw.journal import notes
 from akw.workspace import Workspace
 
@@ -26,6 +27,8 @@ class Initialised:
     """Starter files that have a newer version, and that someone edited."""
     switched: Switched | None
     """What was brought over from agent-knowledge."""
+    saved_as_utf8: list[str]
+    """The pages that release 0.3.0 read in another encoding."""
 
 
 def initialise(space: Workspace) -> Initialised:
@@ -37,18 +40,31 @@ def initialise(space: Workspace) -> Initialised:
     locations.make(locations.vault)
     if hasattr(os, "getuid") and os.stat(locations.data).st_uid == os.getuid():
         os.chmod(locations.data, 0o700)
+    saved_as_utf8 = utf8_upgrade.save_as_utf8(space) if utf8_upgrade.is_due(space) else []
     planted = starter.plant(space.vault)
     project_page.adopt(space)
     switched = migrate.switch(space) if _has_old_data(space) else None
     if notice := migrate.redirect_notice(space.folder):
         space.remarks.append(f"{notice} Set AKW_DATA_DIR to use that folder.")
     return Initialised(
-        locations.data, locations.vault, locations.journal, planted.added, planted.refreshed, planted.kept, switched
+        locations.data,
+        locations.vault,
+        locations.journal,
+        planted.added,
+        planted.refreshed,
+        planted.kept,
+        switched,
+        saved_as_utf8,
     )
 
 
 def bring_up_to_date(space: Workspace) -> None:
-    """Before any command. If agent-knowledge's data cannot be brought over now, the command still runs."""
+    """Upgrade what 0.3.0 or agent-knowledge stored. If that fails now, the caller's command still runs."""
+    try:
+        if utf8_upgrade.is_due(space):
+            utf8_upgrade.save_as_utf8(space)
+    except (AkwError, OSError, sqlite3.Error) as error:
+        space.remarks.append(f"Pages in older encodings are not saved as UTF-8 yet. {explain(error).message}")
     try:
         if _has_old_data(space):
             from akw.agent_knowledge import migrate
@@ -56,8 +72,6 @@ def bring_up_to_date(space: Workspace) -> None:
             switched = migrate.switch(space)
             space.remarks += switched.report() if switched else []
     except (AkwError, OSError, sqlite3.Error) as error:
-        from akw.base.errors import explain
-
         space.remarks.append(f"agent-knowledge's data is not brought over yet. {explain(error).message}")
 
 

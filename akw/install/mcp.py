@@ -76,7 +76,7 @@ class _TomlFile:
         installation.require_extra("mcp")
         import tomlkit
 
-        self._path, self._decoded = path, files.decode(files.read_bytes(path) or b"")
+        self._path, self._decoded = path, files.decode_whole(files.read_bytes(path) or b"", path)
         try:
             self.values = tomlkit.parse(self._decoded.text)
         except tomlkit.exceptions.TOMLKitError as error:

@@ -6,6 +6,7 @@ import time
 
 from akw.base.errors import Unavailable
 from akw.base.locations import Locations
+from akw.journal import notes
 from akw.journal.schema import MIGRATIONS
 
 Database = sqlite3.Connection
@@ -160,7 +161,10 @@ def _migrate(db: Database, wait: float) -> None:
 
 def _apply_migrations(db: Database) -> None:
     with transaction(db):
-        for script in MIGRATIONS[_version(db) :]:
+        version = _version(db)
+        for script in MIGRATIONS[version:]:
             for statement in script.split(";\n"):
                 db.execute(statement)
+        if version == 0:
+            notes.put(db, notes.FILES_ARE_UTF8, "from the start")
         db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -3,8 +3,8 @@
 import re
 import time
 
-from akw.base import files
 from akw.base.errors import Unavailable
+from akw.base.old_encodings import decode_stored
 from akw.journal import notes
 from akw.journal.database import Database
 
@@ -108,12 +108,12 @@ def replace_path(db: Database, source: str, target: str) -> None:
 
 def _teach(db: Database, pattern: re.Pattern[str], mark: str) -> None:
     def holds(value: str | bytes | None) -> bool:
-        return pattern.search(files.decode(value).text if isinstance(value, bytes) else value or "") is not None
+        return pattern.search(decode_stored(value).text if isinstance(value, bytes) else value or "") is not None
 
     def cleaned(value: str | bytes) -> str | bytes:
         if isinstance(value, str):
             return pattern.sub(mark, value)
-        decoded = files.decode(value)
+        decoded = decode_stored(value)
         return decoded.encode(pattern.sub(mark, decoded.text))
 
     db.create_function("holds", 1, holds)

@@ -1,9 +1,11 @@
 """Small values that akw remembers between commands. Every key of the `notes` table is named here."""
 
-from akw.journal.database import Database
+from sqlite3 import Connection
 
 AGENT_KNOWLEDGE_MIGRATED = "agent_knowledge_brought_over"
 """When agent-knowledge's data was brought over."""
+FILES_ARE_UTF8 = "files_are_utf8"
+"""Set in a new journal, and in one from release 0.3.0 once its pages have been saved as UTF-8."""
 DECISIONS_UNTOLD = "decisions_untold"
 """A JSON list of sentences on decisions that were carried out while nobody looked."""
 FAILURES_TOLD = "failures_told"
@@ -30,16 +32,16 @@ def claimed_by(group_id: str) -> str:
     return f"claimed {group_id}"
 
 
-def get(db: Database, key: str) -> str:
+def get(db: Connection, key: str) -> str:
     """The value, or "" if there is none."""
     row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
     return str(row[0]) if row else ""
 
 
-def put(db: Database, key: str, value: str) -> None:
+def put(db: Connection, key: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
 
 
-def erase_group(db: Database, group_id: str) -> None:
+def erase_group(db: Connection, group_id: str) -> None:
     """Remove the notes that name a group."""
     db.execute("DELETE FROM notes WHERE value = ? OR key = ?", (group_id, claimed_by(group_id)))

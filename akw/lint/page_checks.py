@@ -4,7 +4,7 @@ import re
 from binascii import crc32
 from dataclasses import dataclass, field
 
-from akw.base import dates
+from akw.base import dates, files
 from akw.index import entry
 from akw.index.entry import Entry
 from akw.markdown import links
@@ -63,6 +63,12 @@ def _check(page: Page) -> Checked:
 
     for line, kind in secret_lines(page.text):
         add(line, "secret", f"This looks like a secret ({kind}).")
+    if not page.is_utf8:
+        add(
+            files.first_invalid_line(page.text),
+            "encoding",
+            "This is not UTF-8, so akw never edits it. Save it as UTF-8.",
+        )
     if page.path.startswith("0_configs/templates/"):
         return checked
     if "\n<<<<<<< " in page.text and "\n>>>>>>> " in page.text:

@@ -1,7 +1,8 @@
-"""A page's properties: finding the block, reading it however it was saved, and changing it in place.
+"""A page's properties: finding their block, reading it, and changing it in place.
 
-Flat properties, as Obsidian writes them, are read line by line, which is several times quicker than YAML.
-Anything else goes to the YAML parser, and if that refuses it, the line reader's best guess stands.
+python-frontmatter reads the block, with every value kept as the text that was written. It takes as long to load as a
+hook takes to run, so it is imported only when a block is read. Its own split of a page gives no positions and misses
+a block that is never closed, so `locate` finds the block.
 """
 
 import json
@@ -13,6 +14,7 @@ from akw.base.errors import Invalid
 from akw.markdown import yaml_limits
 
 MAX_CHARS = 1_000_000
+_MAX_CONTINUED_CHARS = 10_000
 
 Properties = dict[str, object]
 """Values are strings, or lists and maps of them."""
@@ -21,8 +23,8 @@ _OPENING = re.compile(r"(?:[ \t]*(?:\r\n|\n|\r)){0,3}---[ \t]*(?:\r\n|\n|\r)")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 _KEY = re.compile(r"""("[^"]{1,200}"|'[^']{1,200}'|[^\W][^:#\r\n]{0,200}?)[ \t]*:(?:[ \t\xa0]+|(?=[\r\n])|$)""")
-_ITEM = re.compile(r"( *)- +")
-_PLAIN = re.compile(r"\w(?:[^:#]|:(?=\S)|(?<=\S)#)*+")
+_TIGHT_KEY = re.compile(r"([\w-]+):(?=\S)")
+_ITEM = re.compile(r"\s*-\s+")
 _SAFE_PLAIN = re.compile(r"[^\W\d_][\w ./()+-]*(?<! )|\d{4}-\d\d-\d\d")
 _NOT_STRINGS = frozenset("true false yes no on off y n null".split())
 
@@ -64,16 +66,13 @@ def read(block: str) -> tuple[Properties, str]:
     """The properties in a block, and what is wrong with its YAML, if anything. Raises past the limits."""
     if len(block) > MAX_CHARS:
         raise Invalid(f"it is longer than {MAX_CHARS:,} characters")
-    guess, exact = _read_lines(block)
-    if exact:
-        return guess, ""
     try:
-        value = yaml_limits.load_strings(block)
+        value = _load(block)
     except yaml_limits.Malformed as error:
-        return guess, error.message
+        return _recover(block), error.message
     if isinstance(value, dict):
         return value, ""
-    return guess, "it is not a list of keys and values" if value else ""
+    return _recover(block), "it is not a list of keys and values" if value else ""
 
 
 def render(properties: Mapping[str, object]) -> str:
@@ -114,61 +113,56 @@ def with_body(text: str, body: str, newline: str = "\n") -> str:
 
 def _is_mapping(block: str) -> bool:
     try:
-        return len(block) <= MAX_CHARS and isinstance(yaml_limits.load_strings(block), dict)
+        return len(block) <= MAX_CHARS and isinstance(_load(block), dict)
     except yaml_limits.Malformed:
         return False
     except Invalid:
         return True
 
 
-def _read_lines(block: str) -> tuple[Properties, bool]:
-    """The properties that can be seen line by line, and whether YAML would certainly agree."""
+def _load(block: str) -> object:
+    """The YAML's value. The base loader makes every scalar a string, so `007` and `no` stay what they look like."""
+    import yaml
+    from frontmatter.default_handlers import YAMLHandler
+
+    if yaml_limits.may_be_past_limits(block):
+        yaml_limits.check_limits(block)
+    try:
+        return YAMLHandler().load(block, Loader=yaml_limits.text_loader())
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise yaml_limits.malformed(error) from None
+
+
+def _recover(block: str) -> Properties:
+    """What a person meant by a block that YAML refuses, such as `summary: Fix: this`, read one line at a time."""
     values: Properties = {}
-    exact, key, indent = True, "", None
-    for line in block.replace("\r\n", "\n").replace("\r", "\n").split("\n"):
-        exact = exact and line.isprintable()
-        if not line.strip() or line[0] == "#":
+    key = ""
+    for line in re.split(r"[\r\n]+", block):
+        if not line.strip() or line.startswith("#"):
             continue
-        if match := _KEY.match(line):
-            key, indent = match[1].strip("\"'"), None
-            values[key], certain = _value(line[match.end() :].strip())
-            exact = exact and certain and key == match[1]
-            if match.end() < len(line.rstrip()):
-                indent = "closed"
-        elif (match := _ITEM.match(line.expandtabs())) and key and indent != "closed":
-            item, certain = _scalar(line.expandtabs()[match.end() :].strip())
-            items = values[key]
-            values[key] = items = items if isinstance(items, list) else []
-            items.append(item)
-            exact = exact and certain and indent in (None, match[1])
-            indent = match[1]
-        else:
-            exact = False
-            if line[0] in " \t" and isinstance(earlier := values.get(key), str) and len(earlier) < 10_000:
-                values[key] = f"{earlier.strip('|>-')} {line.strip()}".strip()
-            elif match := re.match(r"([\w-]+):(\S.*)", line):
-                key = match[1]
-                values[key] = _value(match[2].strip())[0]
-    return values, exact
+        earlier = values.get(key)
+        if match := _KEY.match(line) or _TIGHT_KEY.match(line):
+            key = match[1].strip("\"'")
+            values[key] = _recover_value(line[match.end() :].strip())
+        elif (item := _ITEM.match(line)) and (earlier == "" or isinstance(earlier, list)):
+            items = values[key] = earlier if isinstance(earlier, list) else []
+            items.append(_recover_value(line[item.end() :].strip()))
+        elif line[0] in " \t" and isinstance(earlier, str) and len(earlier) < _MAX_CONTINUED_CHARS:
+            values[key] = f"{earlier.strip('|>-')} {line.strip()}".strip()
+    return values
 
 
-def _value(text: str) -> tuple[object, bool]:
-    if text.startswith("[") and text.endswith("]") and not text.startswith("[["):
-        inner = text[1:-1].strip()
-        items = [_scalar(item.strip())[0] for item in inner.split(",") if item.strip()]
-        return items, not inner or bool(re.fullmatch(r"\w[\w ./-]*+(?:, ?\w[\w ./-]*+)*+", inner))
-    return _scalar(text)
-
-
-def _scalar(text: str) -> tuple[str, bool]:
-    if len(text) > 1 and text[0] == text[-1] == '"':
-        try:
-            return json.loads(text), "\\u" not in text
-        except ValueError:
-            return text[1:-1], False
-    if len(text) > 1 and text[0] == text[-1] == "'":
-        return text[1:-1].replace("''", "'"), "'" not in text[1:-1]
-    return text, not text or bool(_PLAIN.fullmatch(text))
+def _recover_value(text: str) -> object:
+    """A quoted value or a `[list]` as YAML reads it, if it can. Anything else is the text as it stands."""
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    is_list = text.startswith("[") and text.endswith("]") and not text.startswith("[[")
+    if not (is_quoted or is_list):
+        return text
+    try:
+        return _load(text)
+    except Invalid:
+        inner = text[1:-1]
+        return inner if is_quoted else [item.strip(" \"'") for item in inner.split(",") if item.strip()]
 
 
 def _render(key: str, value: object) -> str:

@@ -14,6 +14,7 @@ from akw.markdown import frontmatter, syntax
 
 MAX_PAGE_BYTES = 16 * 1024 * 1024
 SUMMARY_CHARS = 200
+BINARY = "it is binary, or not UTF-8"
 
 _DATE_KEYS = ("date", "segment_start_at", "started_at", "approved_at", "created", "created_at", "updated", "modified")
 _HEAD_CHARS = 20_000
@@ -37,6 +38,8 @@ class Page:
     body_start: int
     fault: str = ""
     """What is wrong with the frontmatter, which was read as well as it could be."""
+    is_utf8: bool = True
+    """False if the file has bytes that could not be read. Such a page is searched and shown, but never edited."""
 
     @property
     def body(self) -> str:
@@ -125,9 +128,8 @@ class Page:
 def parse_page(path: str, text: str) -> Page:
     """Raises `Unreadable` for binary content or frontmatter past the limits."""
     if is_binary(text):
-        raise Unreadable(path, "it is binary")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        raise Unreadable(path, BINARY)
+    text = with_line_feeds(text)
     if (block := frontmatter.locate(text)) is None:
         return Page(path, text, {}, 0)
     try:
@@ -137,6 +139,10 @@ def parse_page(path: str, text: str) -> Page:
     return Page(path, text, properties, block.body, fault if block.closed else "the block is never closed")
 
 
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def is_binary(text: str) -> bool:
     head = text[:8192]
     return "\0" in head and sum(head.count(chr(code)) for code in (*range(9), *range(14, 27))) * 100 > len(head)
@@ -144,7 +150,15 @@ def is_binary(text: str) -> bool:
 
 def load_page(root: str, path: str) -> Page:
     """Read a page by a path that is already checked. Raises `FileNotFoundError` or `Unreadable`."""
-    return parse_page(path, files.decode(read_page_bytes(root, path)).text)
+    return page_from_bytes(path, read_page_bytes(root, path))
+
+
+def page_from_bytes(path: str, data: bytes) -> Page:
+    """Parse a file's content. Raises `Unreadable`."""
+    decoded = files.decode(data)
+    page = parse_page(path, decoded.text)
+    page.is_utf8 = decoded.is_valid
+    return page
 
 
 def load_pages(root: str, paths: Iterable[str]) -> Iterator[Page]:

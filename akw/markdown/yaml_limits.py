@@ -1,5 +1,7 @@
 """Reading YAML that anyone may have written, within limits."""
 
+from typing import Any
+
 from akw.base.errors import Invalid
 
 MAX_DEPTH = 64
@@ -17,15 +19,17 @@ class Malformed(Invalid):
         self.line = line
 
 
-def load_strings(text: str) -> object:
-    """The document, with every scalar as the string that was written: `007` and `no` stay what they look like."""
+def text_loader() -> Any:
+    """The YAML loader that makes every scalar a string, in C where PyYAML was built with it."""
     import yaml
 
-    check_limits(text)
-    try:
-        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except yaml.YAMLError as error:
-        raise malformed(error) from None
+    return getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def may_be_past_limits(text: str) -> bool:
+    """A quick test that spares most blocks `check_limits`. Only an alias multiplies, and each level needs a mark."""
+    marks = sum(map(text.count, ("\n", "\r", "[", "{", "?", "- ", "-\t")))
+    return "*" in text or marks > MAX_DEPTH // 2 or not text.replace("\n", "").isprintable()
 
 
 def check_limits(text: str) -> None:
@@ -37,7 +41,7 @@ def check_limits(text: str) -> None:
     deepest = [0]
     values = chars = 0
     try:
-        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+        for event in yaml.parse(text, text_loader()):
             if isinstance(event, yaml.ScalarEvent):
                 values, chars = values + 1, chars + len(event.value)
                 anchored[event.anchor or ""] = (1, len(event.value), 0)

@@ -7,7 +7,7 @@ from akw.base import files
 from akw.base.errors import Invalid, NotFound, Refused
 from akw.base.text import clean
 from akw.markdown import frontmatter, sections, syntax
-from akw.markdown.page import Page, Unreadable, flatten, is_binary, parse_page
+from akw.markdown.page import BINARY, Page, Unreadable, flatten, is_binary, parse_page
 from akw.pages.find import find_page
 from akw.vault import guard, tiers
 from akw.workspace import Workspace
@@ -137,7 +137,7 @@ def _text(space: Workspace, path: str) -> str:
             return unsaved[path]
         raise
     if is_binary(text):
-        raise Unreadable(path, "it is binary")
+        raise Unreadable(path, BINARY)
     return text
 
 

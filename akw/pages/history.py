@@ -4,8 +4,8 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from akw.base import files
 from akw.base.errors import Conflict, Invalid, NotFound
+from akw.base.old_encodings import decode_stored
 from akw.base.text import clean
 from akw.journal import drafts, edits
 from akw.journal.edits import Edit
@@ -47,7 +47,7 @@ def diff(space: Workspace, target: str | None = None) -> Shown:
         elif before is None and after is None:
             pieces.append(f"{each.action} {each.page_path}: no content was kept\n")
         else:
-            old, new = (None if data is None else files.decode(data).text for data in (before, after))
+            old, new = (None if data is None else decode_stored(data).text for data in (before, after))
             pieces.append(unified(each.page_path, old, new))
     return Shown(edit.id, edit.page_path, edit.action, edit.summary, edit.created_at, "".join(pieces))
 
@@ -117,5 +117,5 @@ def _reverse(space: Workspace, change: Change, edit: Edit) -> None:
     elif edit.action == "delete":
         change.restore(edit.page_path, before)
     else:
-        change.replace(edit.page_path, before)
+        change.replace(edit.page_path, before, any_encoding=True)
         drafts.follow_rewrite(space.journal, edit.page_path, edit.after_hash, digest(before))

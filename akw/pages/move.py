@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from akw.base import files
+from akw.base.text import clean
 from akw.journal import drafts
 from akw.markdown import links
 from akw.markdown.page import Unreadable
@@ -43,6 +45,11 @@ def relink(space: Workspace, change: Change, moves: dict[str, str], *, merging: 
         try:
             held = space.vault.read_bytes(path)
         except Unreadable:
+            continue
+        decoded = files.decode(held)
+        if not decoded.is_valid:
+            if mended(path, decoded.text, decoded.newline) != decoded.text:
+                space.remarks.append(f"{clean(path)} is not UTF-8, so its links were not updated.")
             continue
         change.edit(path, partial(mended, path))
         drafts.follow_rewrite(space.journal, path, digest(held), digest(space.vault.read_bytes(path)))

@@ -6,7 +6,6 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from akw.base import files
 from akw.base.errors import AkwError
 from akw.base.text import shorten
 from akw.capture import drafts, echoes
@@ -60,7 +59,7 @@ def check_again(space: Workspace, page: Page) -> Page:
         return page
     try:
         with space.vault.change("Checked a quotation") as change:
-            page, decoded = space.vault.read(page.path), files.decode(space.vault.read_bytes(page.path))
+            page, decoded = space.vault.read(page.path), space.vault.read_to_edit(page.path)
             found = _in_journal(space, quote, project_named(space, segment["project_id"] or ""), session_id)
             if not found and segment["ended_at"] is None:
                 return page

@@ -87,7 +87,7 @@ def _apply_one(space: Workspace, path: str) -> list[Applied]:
             return []  # Another process came first.
         with space.vault.change("Apply a decision") as change:
             # Left as it is, an undo or a failure would be followed by the same decision again.
-            decoded = files.decode(space.vault.read_bytes(path))
+            decoded = space.vault.read_to_edit(path)
             pending = frontmatter.set_properties(decoded.text, {"status": proposal_page.PENDING}, decoded.newline)
             change.write_derived(path, decoded.encode(pending))
         done = (promote.promote if status == proposal_page.ACCEPTED else promote.reject)(space, path)

@@ -93,7 +93,9 @@ def promote(
         planned = plan(space, path, to=to, project=project, is_global=is_global, supersedes=supersedes)
         _warn_of_opposites(space, planned)
         _check_unchanged(planned.superseded if planned.superseded_changed and not force else None)
-        frontmatter.set_properties(planned.draft.text, planned.properties)  # It may refuse, so it is tried first.
+        _try_edit(space, planned.draft.path, planned.properties)
+        if planned.superseded:
+            _try_edit(space, planned.superseded, {"superseded_by": links.to(planned.target)})
         move.move(space, change, planned.moves, action="promote")
         change.set_properties(planned.target, planned.properties)
         if planned.superseded:
@@ -108,7 +110,11 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
         draft, target = _draft(space, path), find_page(space, into)
         _check_curated(target)
         superseded, _ = _superseded(space, draft)
-        merged(space, draft, space.vault.read(target), space.vault.read(target).text, "\n")
+        # Every edit is tried first, so that a refusal leaves nothing half done.
+        merged(space, draft, space.vault.read(target), space.vault.read_to_edit(target).text, "\n")
+        _try_edit(space, draft.path, {"status": proposal_page.ACCEPTED})
+        if superseded:
+            _try_edit(space, superseded, {"superseded_by": links.to(target)})
         kept = _unused(space, f"{tiers.MERGED}/{draft.stem}")
         move.relink(space, change, {draft.path: target}, merging=True)
         change.edit(target, lambda text, newline: merged(space, draft, space.vault.read(target), text, newline))
@@ -150,7 +156,7 @@ def reject(space: Workspace, path: str, reason: str = "") -> Decided:
             "reason": reason or draft.get("reason") or None,
             "rejected_at": clock.today(),
         }
-        frontmatter.set_properties(draft.text, decision)
+        _try_edit(space, draft.path, decision)
         if tiers.tier_of(draft.path) == "session_draft":
             target = archive.archive(space, draft.path).target
         else:
@@ -159,6 +165,12 @@ def reject(space: Workspace, path: str, reason: str = "") -> Decided:
             move.move(space, change, _moves(space, draft, target), action="reject")
         change.set_properties(target, decision)
     return Decided("rejected", draft.path, target, reason=decision["reason"])
+
+
+def _try_edit(space: Workspace, path: str, properties: Mapping[str, object]) -> None:
+    """Raise now if these properties could not be set, before any page has been moved or changed."""
+    decoded = space.vault.read_to_edit(path)
+    frontmatter.set_properties(decoded.text, properties, decoded.newline)
 
 
 def _draft(space: Workspace, given: str) -> Page:

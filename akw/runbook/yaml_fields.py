@@ -1,12 +1,11 @@
 """Reading YAML mappings field by field, so that each fault has its line and all are found in one pass."""
 
-import difflib
 import re
 from collections.abc import Collection
 
 import yaml
 
-from akw.base.text import clean
+from akw.base.text import clean, closest
 from akw.markdown import yaml_limits
 from akw.runbook.model import Runbook
 
@@ -23,8 +22,8 @@ def compose(text: str) -> yaml.Node | None:
 
 
 def nearest(word: str, known: Collection[str], otherwise: str) -> str:
-    close = difflib.get_close_matches(word, list(known)[:2000], 1)
-    return f"Did you mean `{close[0]}`?" if close else otherwise
+    close = closest(word, known)
+    return f"Did you mean `{close}`?" if close else otherwise
 
 
 class Record:

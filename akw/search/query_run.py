@@ -114,7 +114,7 @@ class Search:
         path = ranked.stored.entry.path
         if path not in self._pages:
             try:
-                self._pages[path] = self.index.page(path)
+                self._pages[path] = self.index.page(ranked.stored)
             except (FileNotFoundError, Unreadable):
                 self._pages[path] = None
         return self._pages[path]

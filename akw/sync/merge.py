@@ -22,6 +22,8 @@ class Clash(Exception):
 def merge(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
     """Raises `Clash`."""
     decoded = [files.decode(data) for data in (base, ours, theirs)]
+    if not all(each.is_valid for each in decoded):
+        raise Clash  # A merge would lose the bytes that are not UTF-8.
     try:
         was, mine, yours = (parse_page(path, each.text) for each in decoded)
         if (

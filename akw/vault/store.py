@@ -13,11 +13,12 @@ from akw.base.text import clean
 from akw.journal import edits, shown
 from akw.journal.database import Database
 from akw.markdown import frontmatter
-from akw.markdown.page import MAX_PAGE_BYTES, Page, parse_page, read_page_bytes
+from akw.markdown.page import MAX_PAGE_BYTES, Page, Unreadable, page_from_bytes, read_page_bytes
 from akw.redaction import known_secrets
 from akw.redaction.redact import redact, secret_lines
 from akw.vault import guard, tiers
 from akw.vault.guard import Actor
+from akw.vault.scan import scan
 
 
 def digest(data: bytes) -> str:
@@ -31,6 +32,15 @@ def remove_empty_folders(root: str, path: str) -> None:
             os.rmdir(os.path.join(root, path))
         except OSError:
             return
+
+
+def every_page_as_bytes(root: str) -> Iterator[tuple[str, bytes]]:
+    """Each page's path and content, in order of path. One that cannot be opened is passed over."""
+    for path in sorted(scan(root).stamps):
+        try:
+            yield path, read_page_bytes(root, path)
+        except (Unreadable, FileNotFoundError):
+            continue
 
 
 class Vault:
@@ -60,7 +70,11 @@ class Vault:
             raise NotFound(f"Page not found: {clean(path)}", hint="Find its path with `akw search`.") from None
 
     def read(self, path: str) -> Page:
-        return parse_page(self.resolve(path), files.decode(self.read_bytes(path)).text)
+        return page_from_bytes(self.resolve(path), self.read_bytes(path))
+
+    def read_to_edit(self, path: str) -> files.Decoded:
+        """A page's text, for saving it again with changes. Raises `Invalid` for a page that is not UTF-8."""
+        return files.decode_whole(self.read_bytes(path), clean(path))
 
     def vetted(self, text: str, *, where: str) -> str:
         """Text that the actor supplied, fit to store. An agent's is redacted; a person's only draws a warning."""
@@ -123,9 +137,12 @@ class Change:
         with self._recorded(path := self._allowed(path), "create", None, data):
             self._put(path, data)
 
-    def replace(self, path: str, content: str | bytes) -> str:
+    def replace(self, path: str, content: str | bytes, *, any_encoding: bool = False) -> str:
+        """Replace a page's content. One that is not UTF-8 is refused, unless the caller handles `any_encoding`."""
         path = self._allowed(path)
         before, data = self._vault.read_bytes(path), _encoded(content)
+        if not any_encoding:
+            files.decode_whole(before, clean(path))
         if data != before:
             with self._recorded(path, "update", before, data):
                 self._put(path, data)
@@ -133,7 +150,7 @@ class Change:
 
     def edit(self, path: str, transform: Callable[[str, str], str]) -> str:
         """Replace a page by `transform(text, newline)`, in the encoding that it has."""
-        decoded = files.decode(self._vault.read_bytes(path))
+        decoded = self._vault.read_to_edit(path)
         return self.replace(path, decoded.encode(transform(decoded.text, decoded.newline)))
 
     def set_properties(self, path: str, changes: Mapping[str, object]) -> str:
