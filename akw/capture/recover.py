@@ -16,7 +16,6 @@ class Recovered:
     closed: list[str]
     """Group ids."""
     drafts: list[str]
-    dry_run: bool
 
 
 def is_dead(segment: Segment, idle_minutes: int | None = None) -> bool:
@@ -26,7 +25,7 @@ def is_dead(segment: Segment, idle_minutes: int | None = None) -> bool:
     return process.is_gone(segment.process) or segment.latest_at <= clock.ago(minutes=idle_minutes)
 
 
-def recover(space: Workspace, *, idle_minutes: int | None = None, dry_run: bool = False) -> Recovered:
+def close_dead_segments(space: Workspace, *, idle_minutes: int | None = None, dry_run: bool = False) -> Recovered:
     """Closing loses nothing: a session that was only quiet goes on in a new segment."""
     own = space.own_segment()
     db = database.in_memory(space.reader) if dry_run else space.journal
@@ -40,4 +39,4 @@ def recover(space: Workspace, *, idle_minutes: int | None = None, dry_run: bool 
             append.close_segment(db, segment.id, segment.latest_at, "idle_close")
     due = [segment.id for segment in undrafted + dead]
     written = list(drafts.preview(db, space.vault, due)) if dry_run else drafts.write(db, space.vault, due)
-    return Recovered([segment.group_id for segment in dead], written, dry_run)
+    return Recovered([segment.group_id for segment in dead], written)

@@ -4,6 +4,7 @@ import click
 
 from akw.cli import output
 from akw.cli.options import dry_run_option, is_ready, json_option, pass_space
+from akw.recover import Recovery, recover
 from akw.workspace import Workspace
 
 
@@ -24,20 +25,20 @@ def command(space: Workspace, idle_minutes: int | None, dry_run: bool, as_json: 
     Example:
       akw recover --dry-run
     """
-    from akw.capture import recover
-    from akw.work import tasks
-
-    if not is_ready(space, as_json, recover.Recovered([], [], dry_run)):
+    if not is_ready(space, as_json, Recovery(dry_run).as_json()):
         return
-    done = recover.recover(space, idle_minutes=idle_minutes, dry_run=dry_run)
-    wrote, closed = ("[dry-run] would write", "[dry-run] would close") if dry_run else ("Wrote", "Closed")
-    lines = [f"{wrote} stub: {path}" for path in done.drafts] + ([""] if done.drafts else [])
-    released = tasks.release_dead(space, dry_run=dry_run)
-    lines += [
-        f"{'[dry-run] would release' if dry_run else 'Released'} task {each.short_id}: {each.title}"
-        for each in released
-    ]
-    lines.append(
-        f"{closed} {len(done.closed)} orphan(s); {'write' if dry_run else 'wrote'} {len(done.drafts)} stub draft(s)."
-    )
-    output.emit(vars(done) | {"released": [each.id for each in released]}, as_json, lines)
+    done = recover(space, idle_minutes=idle_minutes, dry_run=dry_run)
+    output.emit(done.as_json(), as_json, _report(done))
+
+
+def _report(done: Recovery) -> list[str]:
+    if done.dry_run:
+        wrote, released, closed = "[dry-run] would write", "[dry-run] would release", "[dry-run] would close"
+    else:
+        wrote, released, closed = "Wrote", "Released", "Closed"
+    lines = [f"{wrote} stub: {path}" for path in done.drafts]
+    if done.drafts:
+        lines.append("")
+    lines += [f"{released} task {task.short_id}: {task.title}" for task in done.released]
+    drafted = f"{'write' if done.dry_run else 'wrote'} {len(done.drafts)} stub draft(s)"
+    return [*lines, f"{closed} {len(done.closed)} orphan(s); {drafted}."]
