@@ -2,7 +2,7 @@
 
 New items are allowed. This adds them to the list, and never removes any:
 
-    AKW_TEST_ADD_SURFACE=1 pytest tests/test_released_surface.py
+    AKW_TEST_ADD_SURFACE=1 pytest tests/product/test_released_surface.py
 """
 
 import os
