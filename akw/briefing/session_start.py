@@ -53,7 +53,7 @@ def _apply_decisions(space: Workspace) -> None:
 def _gather(space: Workspace) -> Material:
     """All that the briefing could hold. Like every reader, this first writes the drafts that are due."""
     started = time.monotonic()
-    unsaved = catch_up(space, deadline=started + _DRAFTING_TIME)
+    unsaved = catch_up(space, deadline=started + _DRAFTING_TIME).unsaved
     material = contents.gather(space, project_here(space), unsaved=unsaved, deadline=started + _READING_TIME)
     material.failures = hook_errors.recent(space.locations, after=notes.get(space.reader, notes.FAILURES_TOLD))
     work_bytes = int((space.settings.briefing_bytes - _FIXED_BYTES) * _WORK_SHARE)

@@ -4,6 +4,7 @@ This is why a session that never ended is found with no command run by hand.
 """
 
 import sqlite3
+from dataclasses import dataclass, field
 
 from akw.base.errors import AkwError, Unavailable
 from akw.journal import database, sessions, spool
@@ -12,28 +13,34 @@ from akw.workspace import Workspace
 _JOURNAL_WAIT_MS = 300
 
 
-def catch_up(space: Workspace, *, include_own: bool = False, deadline: float | None = None) -> dict[str, str]:
-    """Returns the drafts, by path, that could not be written because the data folder is read-only or busy."""
+@dataclass(frozen=True)
+class CaughtUp:
+    written: list[str] = field(default_factory=list)
+    unsaved: dict[str, str] = field(default_factory=dict)
+    """By path, the drafts that could not be written because the data folder is read-only or busy."""
+
+
+def catch_up(space: Workspace, *, include_own: bool = False, deadline: float | None = None) -> CaughtUp:
+    """Store the spooled events and write the drafts that are due. The caller's own is left out unless included."""
     try:
         if not spool.waiting(space.locations) and not _due(space, include_own):
-            return {}
+            return CaughtUp()
     except (sqlite3.DatabaseError, Unavailable) as error:
         cause = error.message if isinstance(error, Unavailable) else f"The journal cannot be read ({error})."
         space.remarks.append(f"{cause} The latest turns may be missing; run `akw doctor`.")
         space.read_from(database.in_memory())
-        return {}
+        return CaughtUp()
     from akw.capture import drafts, recorder
 
     try:
         with database.impatient(space.journal, _JOURNAL_WAIT_MS) as db:
             recorder.drain(db, space.locations, space.settings)
-            drafts.write(db, space.vault, _due(space, include_own), deadline=deadline)
-        return {}
+            return CaughtUp(written=drafts.write(db, space.vault, _due(space, include_own), deadline=deadline))
     except (sqlite3.OperationalError, OSError, AkwError):
         if spool.waiting(space.locations):
             space.read_from(database.in_memory(space.reader))
             recorder.store_spooled(space.reader, space.locations, space.settings)
-        return drafts.preview(space.reader, space.vault, _due(space, include_own))
+        return CaughtUp(unsaved=drafts.preview(space.reader, space.vault, _due(space, include_own)))
 
 
 def write_own(space: Workspace) -> list[str]:

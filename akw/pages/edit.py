@@ -133,7 +133,7 @@ def _text(space: Workspace, path: str) -> str:
         from akw.capture.catch_up import catch_up
 
         # Where nothing can be written, search shows drafts that are only in memory.
-        if path.startswith(tiers.SESSIONS) and path in (unsaved := catch_up(space, include_own=True)):
+        if path.startswith(tiers.SESSIONS) and path in (unsaved := catch_up(space, include_own=True).unsaved):
             return unsaved[path]
         raise
     if is_binary(text):

@@ -21,6 +21,8 @@ class Indexed:
     pages: int
     skipped: dict[str, str]
     """The reason, by path, for each file that is not indexed."""
+    rebuilt: int
+    """How many drafts were behind the journal, and were written from it."""
 
 
 def fresh_index(
@@ -30,7 +32,7 @@ def fresh_index(
 
     The calling agent's own live segment is drafted only with `include_own`.
     """
-    unsaved = catch_up(space, include_own=include_own)
+    unsaved = catch_up(space, include_own=include_own).unsaved
     return index_of_disk(space, unsaved=unsaved, progress=progress)
 
 
@@ -59,13 +61,14 @@ def index_of_disk(
 
 
 def reindex(space: Workspace, *, force: bool = False, progress: Progress = iter) -> Indexed:
-    """Bring the index up to the pages on disk. With `force`, build it again from nothing."""
+    """Write the drafts that are due, and bring the index up to date. With `force`, build it again from nothing."""
+    caught_up = catch_up(space)
     if force:
         space.stores.index.discard()
-    with index_of_disk(space, progress=progress) as index:
+    with index_of_disk(space, unsaved=caught_up.unsaved, progress=progress) as index:
         reasons = skipped(index, scan(space.locations.vault).skipped)
         _name_skipped(space, reasons)
-        return Indexed(listings.count_pages(index, PageFilter(tiers=tiers.ALL)), reasons)
+        return Indexed(listings.count_pages(index, PageFilter(tiers=tiers.ALL)), reasons, len(caught_up.written))
 
 
 def skipped(index: Index, passed_over: dict[str, str]) -> dict[str, str]:
