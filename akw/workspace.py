@@ -207,7 +207,7 @@ class Workspace:
         return [record.path for record in drafts.of_segment(self.reader, segment_id)]
 
     def _close_journal(self) -> None:
-        for db in (self._journal, self._reader):
+        for db in (self._reader, self._journal):  # The last to close empties the log, and only a writer can.
             if db is not None:
                 db.close()
         self._journal = self._reader = None

@@ -2,11 +2,12 @@
 
 import os
 import sqlite3
+from contextlib import closing
 
 from akw.base import clock, files
 from akw.base.errors import AkwError
 from akw.base.text import clean, count
-from akw.journal import notes
+from akw.journal import database, notes
 from akw.workspace import Workspace
 
 
@@ -16,7 +17,9 @@ def is_due(space: Workspace) -> bool:
     if not os.path.exists(locations.journal) or not os.access(locations.db, os.W_OK):
         return False
     try:
-        return not notes.get(space.reader, notes.FILES_ARE_UTF8)
+        # Not the workspace's reader: while that is open, a writer that closes cannot empty its log into the journal.
+        with closing(database.connect_read_only(locations)) as db:
+            return not notes.get(db, notes.FILES_ARE_UTF8)
     except (sqlite3.Error, AkwError):
         return False  # The command itself reports a journal that cannot be read.
 
