@@ -3,7 +3,7 @@
 from akw.base.errors import AkwError
 from akw.base.text import Budget, byte_size, clip, count
 from akw.blackboard import board
-from akw.briefing.text import quoted
+from akw.briefing.quote import quoted
 from akw.current_project import project_here
 from akw.markdown.page import Unreadable, load_page
 from akw.runbook import run_state

@@ -8,7 +8,7 @@ from functools import partial
 from akw.base import installation
 from akw.base.errors import AkwError
 from akw.base.text import Budget, clip
-from akw.briefing.text import quoted
+from akw.briefing.quote import quoted
 from akw.capture import echoes
 from akw.current_project import project_here
 from akw.index import analyser, stopwords

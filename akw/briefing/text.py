@@ -1,16 +1,15 @@
 """Writing the briefing within its budget."""
 
-import re
 from dataclasses import dataclass, field
 
 from akw.base import clock
-from akw.base.text import Budget, byte_size, clean, clip, count
+from akw.base.text import Budget, byte_size, clip, count
 from akw.briefing.contents import Material, Pending
+from akw.briefing.quote import quoted
 from akw.briefing.recent_sessions import SessionRecord
 from akw.index.entry import Entry
 from akw.markdown import syntax
 from akw.markdown.page import Unreadable
-from akw.redaction.redact import redact
 from akw.review import proposal_page
 from akw.search import trust
 
@@ -181,8 +180,3 @@ def _left_out(left_out: LeftOut) -> list[str]:
     ]
     listed = ", ".join(count(*item) for item in counts if item[0])
     return [f"\nLeft out: {listed}. Search finds them."] if listed else []
-
-
-def quoted(text: str) -> str:
-    """Unable to close akw's own tags, or to pass for the host's."""
-    return re.sub(r"(?i)<(?=/?\s*(?:akw-|system|hook_context))", "‹", redact(clean(text)))

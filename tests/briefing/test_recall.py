@@ -1,3 +1,5 @@
+import json
+import re
 import socket
 
 import pytest
@@ -49,6 +51,17 @@ def test_everyday_and_unrelated_prompts_get_nothing(home):
     prompts = [*(FIXTURES / "everyday-prompts.txt").read_text().splitlines(), "write a sonnet on a swimming pool"]
 
     assert [prompt for prompt in prompts if home.json("recall", prompt)["pointers"]] == []
+
+
+def test_the_prompt_hook_does_not_load_the_briefing(home):
+    payload = {"session_id": "s", "cwd": str(home.project), "hook_event_name": "UserPromptSubmit", "prompt": PROMPT}
+    home.found("crash")
+
+    ran = home.run("hook", "claude", stdin=json.dumps(payload), env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert "crash.md" in ran.stdout
+    loaded = set(re.findall(r"akw\.(?:briefing|review|pages)\.\w+", ran.stderr))
+    assert loaded == {"akw.briefing.recall", "akw.briefing.quote"}
 
 
 def test_it_can_be_switched_off(home):
