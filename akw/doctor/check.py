@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-OK, WARNING, PROBLEM = "ok", "warning", "problem"
+OK = "ok"
+WARNING = "warning"
+PROBLEM = "problem"
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,15 @@ from akw.base import clock, files
 from akw.base.errors import AkwError
 from akw.base.text import clean, count, shorten
 from akw.capture.catch_up import catch_up
-from akw.doctor import host_checks
+from akw.doctor import hook_failures, host_checks
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
-from akw.journal import database, hook_errors, salvage, sessions, spool
+from akw.journal import database, salvage, sessions, spool
 from akw.search import refresh
 from akw.vault.scan import scan
 from akw.vault.store import every_page_as_bytes
 from akw.workspace import Workspace
+
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 @dataclass(frozen=True)
@@ -26,26 +28,42 @@ class Report:
 
 
 def examine(space: Workspace) -> Report:
-    checks = [*_data_folder(space), *_journal(space), *host_checks.every(space), _failures(space)]
-    checks += [*_index(space), *_encodings(space)]
-    return Report(all(check.status != PROBLEM for check in checks), checks)
+    """Run every check. The report is ok unless one finds a problem; a warning does not count."""
+    checks = [
+        *_data_folder(space),
+        *_journal(space),
+        *host_checks.every(space),
+        hook_failures.check(space),
+        *_index(space),
+        *_encodings(space),
+    ]
+    return Report(ok=all(check.status != PROBLEM for check in checks), checks=checks)
 
 
 def fix(space: Workspace) -> list[str]:
-    """Returns what it did. A journal that is only busy, read-only or from a newer akw is left alone."""
-    try:
-        is_damaged = bool(database.integrity_faults(space.reader))
-        sessions.totals(space.reader)
-    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-        is_damaged = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+    """Rebuild a damaged journal from what can be read, and return what was done.
+
+    A journal that is only busy, read-only or from a newer akw is left alone.
+    """
+    is_damaged = _is_journal_damaged(space)
     space.close()
     if not is_damaged:
         return []
     aside, turns = salvage.rebuild(space.locations)
     catch_up(space)
-    hook_errors.clear(space.locations)
+    hook_failures.dismiss(space)
     return [f"Set the damaged journal aside as {aside}, and saved {count(turns, 'turn')}. Your pages are untouched."]
+
+
+def _is_journal_damaged(space: Workspace) -> bool:
+    try:
+        faults = database.integrity_faults(space.reader)
+        sessions.totals(space.reader)  # This fails on a missing table, which the integrity check lets pass.
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        extended_code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+        primary_code = extended_code & 0xFF
+        return primary_code in _DAMAGE_CODES
+    return bool(faults)
 
 
 def _data_folder(space: Workspace) -> Iterator[Check]:
@@ -75,9 +93,10 @@ def _journal(space: Workspace) -> Iterator[Check]:
     except sqlite3.DatabaseError as error:
         faults = [str(error)]
     except AkwError as error:
-        faults, remedy = [error.message], error.hint
+        faults = [error.message]
+        remedy = error.hint
     if faults:
-        space.read_from(database.in_memory())
+        space.read_from(database.in_memory())  # So that the later checks can still run.
         yield Check("journal", PROBLEM, f"The journal cannot be used: {shorten('; '.join(faults), 200)}", remedy)
     elif not os.path.exists(space.locations.journal):
         yield Check("journal", OK, "not made yet")
@@ -88,19 +107,6 @@ def _journal(space: Workspace) -> Iterator[Check]:
     if waiting := len(spool.waiting(space.locations)):
         remedy = "The next hook or search stores them once the journal is free."
         yield Check("spool", WARNING, f"{count(waiting, 'event')} could not be stored yet.", remedy)
-
-
-def _failures(space: Workspace) -> Check:
-    if not (recent := hook_errors.recent(space.locations)):
-        return Check("hook failures", OK, "none in the last 7 days")
-    causes = {failure.error: failure for failure in recent}
-    listed = [f"{clock.to_minute(failure.at)} UTC, {failure.host}: {failure.error}" for failure in causes.values()]
-    return Check(
-        "hook failures",
-        PROBLEM,
-        "\n".join([f"Capture failed {count(len(recent), 'time')} in the last 7 days.", *listed[-5:]]),
-        "Mend the cause, then run `akw doctor --dismiss` to clear this record.",
-    )
 
 
 def _index(space: Workspace) -> Iterator[Check]:
@@ -122,11 +128,9 @@ def _index(space: Workspace) -> Iterator[Check]:
 
 
 def _encodings(space: Workspace) -> Iterator[Check]:
-    paths = [
-        clean(path) for path, data in every_page_as_bytes(space.locations.vault) if not files.decode(data).is_valid
-    ]
+    pages = every_page_as_bytes(space.locations.vault)
+    paths = [clean(path) for path, data in pages if not files.decode(data).is_valid]
     if paths:
         listed = "\n".join(f"{path} is not UTF-8" for path in paths)
-        yield Check(
-            "encodings", WARNING, listed, "Save them as UTF-8. Until then akw searches them, and never edits them."
-        )
+        remedy = "Save them as UTF-8. Until then akw searches them, and never edits them."
+        yield Check("encodings", WARNING, listed, remedy)

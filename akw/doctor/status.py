@@ -12,6 +12,8 @@ from akw.vault import tiers
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
+_COUNTED_FOLDERS = {"knowledge": tiers.KNOWLEDGE, "skills": tiers.SKILLS, "agents": tiers.AGENTS, "drafts": "1_drafts"}
+
 
 @dataclass(frozen=True)
 class Groups:
@@ -23,8 +25,10 @@ class Groups:
 
 @dataclass(frozen=True)
 class Pending:
+    """What waits for a curator."""
+
     unarchived_session_drafts: int
-    """From before today."""
+    """Only drafts from before today count."""
     incomplete_segments: int
 
 
@@ -38,7 +42,7 @@ class Status:
     last_capture: str | None
     pending: Pending
     pages: dict[str, int]
-    """By tier."""
+    """The number of pages in each tier."""
     index_built: bool
 
 
@@ -57,50 +61,64 @@ class Stats:
 
 
 def status(space: Workspace) -> Status:
-    totals, paths = sessions.totals(space.reader), list(scan(space.locations.vault).stamps)
-    counts = Counter(map(tiers.tier_of, paths))
+    """The counts that `akw status` shows."""
+    totals = sessions.totals(space.reader)
+    paths = list(scan(space.locations.vault).stamps)
+    pages_by_tier = Counter(map(tiers.tier_of, paths))
     return Status(
-        space.is_initialised,
-        space.locations.data,
-        len(projects.every(space.reader)),
-        _groups(totals),
-        totals.turns,
-        totals.last_capture,
-        Pending(_unarchived(space, paths), totals.incomplete),
-        {tier: counts[tier] for tier in tiers.ALL},
-        bool(part_files.listed(space.locations.index)),
+        initialized=space.is_initialised,
+        data_dir=space.locations.data,
+        projects=len(projects.every(space.reader)),
+        groups=_groups(totals),
+        turns=totals.turns,
+        last_capture=totals.last_capture,
+        pending=Pending(_count_unarchived(space, paths), totals.incomplete),
+        pages={tier: pages_by_tier[tier] for tier in tiers.ALL},
+        index_built=bool(part_files.listed(space.locations.index)),
     )
 
 
 def pending(space: Workspace) -> Pending:
+    """Count only what waits for a curator, which needs no walk of the whole vault."""
     paths = list(scan(space.locations.vault, tiers.SESSIONS).stamps)
-    return Pending(_unarchived(space, paths), sessions.totals(space.reader).incomplete)
+    return Pending(_count_unarchived(space, paths), sessions.totals(space.reader).incomplete)
 
 
 def stats(space: Workspace, stale_days: int) -> Stats:
-    """Every markdown file counts here, also archived ones and a skill's resources. Stale pages come oldest first."""
+    """The counts that `akw maintain stats` shows. Archived pages and skills' resources count too."""
     space.require_initialised()
     paths = list(scan(space.locations.vault).stamps)
-    folders = {"knowledge": tiers.KNOWLEDGE, "skills": tiers.SKILLS, "agents": tiers.AGENTS, "drafts": "1_drafts"}
-    cutoff, stale = clock.ago(days=stale_days), []
+    pages = {name: len(_inside(folder, paths)) for name, folder in _COUNTED_FOLDERS.items()}
+    return Stats(pages, _stale_pages(space, paths, stale_days), _groups(sessions.totals(space.reader)))
+
+
+def _stale_pages(space: Workspace, paths: list[str], days: int) -> list[StalePage]:
+    """The curated pages that have not changed for this many days, oldest first."""
+    cutoff = clock.ago(days=days)
+    stale = []
     for path in paths:
-        if (tier := tiers.tier_of(path)) in tiers.CURATED:
-            modified = clock.from_epoch(os.stat(os.path.join(space.locations.vault, path)).st_mtime)
-            if modified < cutoff:
-                stale.append(StalePage(clean(path), tier, modified.replace("Z", "+00:00")))
-    return Stats(
-        {name: sum(path.startswith(folder + "/") for path in paths) for name, folder in folders.items()},
-        sorted(stale, key=lambda page: (page.last_modified, page.path)),
-        _groups(sessions.totals(space.reader)),
-    )
+        tier = tiers.tier_of(path)
+        if tier not in tiers.CURATED:
+            continue
+        modified = clock.from_epoch(os.path.getmtime(os.path.join(space.locations.vault, path)))
+        if modified < cutoff:
+            stale.append(StalePage(clean(path), tier, modified.replace("Z", "+00:00")))
+    return sorted(stale, key=lambda page: (page.last_modified, page.path))
 
 
 def _groups(totals: sessions.Totals) -> Groups:
     return Groups(totals.groups, totals.open, totals.orphaned, totals.closed_no_draft)
 
 
-def _unarchived(space: Workspace, paths: list[str]) -> int:
+def _count_unarchived(space: Workspace, paths: list[str]) -> int:
+    """Count the session drafts, less those that the journal excuses and those with today's date in their path."""
     today = clock.today()
-    excused, compact = drafts.not_pending(space.reader, today), today.replace("-", "")
-    listed = (path for path in paths if path.startswith(tiers.SESSIONS + "/"))
-    return sum(path not in excused and today not in path and compact not in path for path in listed)
+    compact_today = today.replace("-", "")
+    excused = drafts.not_pending(space.reader, today)
+    session_drafts = _inside(tiers.SESSIONS, paths)
+    return sum(path not in excused and today not in path and compact_today not in path for path in session_drafts)
+
+
+def _inside(folder: str, paths: list[str]) -> list[str]:
+    prefix = folder + "/"
+    return [path for path in paths if path.startswith(prefix)]
