@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> None:
     locations = Locations.find(data_dir)
     try:
         if "--check" in options:  # How doctor sees that the installed command runs.
-            hosts.load(host_name)
+            hosts.load_hooks(host_name)
             print("ok")
         elif {"-h", "--help"} & {*arguments}:
             print("Usage: akw hook HOST [--data-dir DIR]\nA host runs this on each event, with the payload on stdin.")
@@ -57,7 +57,7 @@ def _handle(host_name: str, locations: Locations) -> None:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     if privacy.is_disabled():
         return
-    host = hosts.load(host_name)
+    host = hosts.load_hooks(host_name)
     payload = payloads.load(data)
     if (event := host.parse(payload)) is None:
         return

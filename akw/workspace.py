@@ -148,9 +148,9 @@ class Workspace:
     @property
     def sandbox_hint(self) -> str:
         """How to let the calling agent's shell write the data folder, or ""."""
-        if not self.actor.is_agent or self.actor.name not in hosts.NAMES:
+        if not self.actor.is_agent or self.actor.name not in hosts.names_with(hosts.SETUP):
             return ""
-        return hosts.load(self.actor.name).SANDBOX_HINT.format(data=self.locations.data)
+        return hosts.load_setup(self.actor.name).SANDBOX_HINT.format(data=self.locations.data)
 
     @property
     def is_initialised(self) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
+from akw import hosts
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
 from akw.base.locations import named_project
@@ -17,13 +18,19 @@ from akw.workspace import Workspace, agent_actor
 
 IDLE_MINUTES = 30
 
+_ORIGIN = "shell"
+_JOURNAL_WAIT = 2
+_GENERATED_ID = re.compile("[0-9a-f]{32}")
+_ID_PREFIX = re.compile(r"[0-9a-f-]{6,}(?:\.\.\.)?")
+
 
 @dataclass(frozen=True)
 class Started:
     group_id: str
     segment: Segment | None
-    """None where the session is not being recorded."""
+    """The segment that was opened, or None where the session is not being recorded."""
     idle_closed: Segment | None = None
+    """The group's earlier segment, if it was closed for having been idle."""
 
 
 @dataclass(frozen=True)
@@ -32,18 +39,21 @@ class Ended:
     drafts: list[str]
 
 
-def start(space: Workspace, group: str = "", *, project: str = "", agent: str = "claude", folder: str = "") -> Started:
+def start(
+    space: Workspace, group: str = "", *, project: str = "", agent: str = hosts.DEFAULT, folder: str = ""
+) -> Started:
     """Open a segment, of a new group or of one that is continued. An open one is closed first."""
     folder = os.path.abspath(os.path.expanduser(folder or _folder(space)))
-    group_id = _continued(space, group) if group.strip() else space.actor.host_session or os.urandom(16).hex()
-    event = _event(space, START, group_id, agent=agent, folder=folder, project=project)
+    event = _event(space, START, _id_to_start(space, group), agent=agent, folder=folder, project=project)
     privacy.scrub(event)
-    if privacy.is_disabled() or privacy.is_opted_out(
+    is_unrecorded = privacy.is_disabled() or privacy.is_opted_out(
         space.locations, space.settings, space.reader, folder, event.project
-    ):
+    )
+    if is_unrecorded:
         space.remarks.append("This session is not being recorded.")
         return Started(event.group_id, None)
-    recorder.drain(db := space.journal, space.locations, space.settings)
+    db = space.journal
+    recorder.drain(db, space.locations, space.settings)
     with database.transaction(db):
         earlier = open_segment(space, event.group_id)
         is_idle = earlier is not None and earlier.latest_at < clock.ago(minutes=IDLE_MINUTES)
@@ -56,18 +66,23 @@ def start(space: Workspace, group: str = "", *, project: str = "", agent: str = 
 
 def record(space: Workspace, entries: list[Entry], group: str = "", *, session_id: str = "", turn_id: str = "") -> bool:
     """Store a prompt, a reply or both at once. Returns False if there is no group to take them."""
-    if privacy.is_disabled() or (group_id := chosen(space, group, session_id=session_id, claim=True)) is None:
+    if privacy.is_disabled():
+        return False
+    group_id = chosen(space, group, session_id=session_id, claim=True)
+    if group_id is None:
         return False
     event = _event(space, RECORD, group_id)
-    event.entries, event.turn_id = entries, turn_id
-    return recorder.capture(space.locations, space.settings, event, wait=min(space.wait, 2))
+    event.entries = entries
+    event.turn_id = turn_id
+    return recorder.capture(space.locations, space.settings, event, wait=min(space.wait, _JOURNAL_WAIT))
 
 
 def summarise(space: Workspace, content: str, group: str = "") -> str | None:
     """Keep a summary with the group's latest segment. Returns the group's id, or None if it is not being recorded."""
     if not content.strip():
         raise Invalid("The summary is empty.", hint="Say what was done, and why.")
-    if (group_id := chosen(space, group)) is None:
+    group_id = chosen(space, group)
+    if group_id is None:
         raise NotFound("No group is open here.", hint="Name one with -g; `akw groups` lists them.")
     if not record(space, [Entry(SUMMARY, content)], group):
         return None
@@ -87,39 +102,32 @@ def end(space: Workspace, group: str = "") -> Ended:
 
 
 def open_segment(space: Workspace, group_id: str | None) -> Segment | None:
-    latest = append.latest_segment(space.reader, group_id) if group_id else None
-    return sessions.get(space.reader, latest["id"]) if latest and latest["ended_at"] is None else None
+    """The group's latest segment, if that is still open."""
+    if not group_id:
+        return None
+    latest = append.latest_segment(space.reader, group_id)
+    if latest is None or latest["ended_at"] is not None:
+        return None
+    return sessions.get(space.reader, latest["id"])
 
 
 def chosen(space: Workspace, group: str = "", *, session_id: str = "", claim: bool = False) -> str | None:
-    """The group named; else the caller's own; else the newest open one of this folder, or of this project.
+    """The id of the group that a command acts on.
 
+    That is the group named; else the caller's own; else the newest open one of this folder, or of this project.
     A caller whose own id names no group takes over one that `group start` opened for it, but never another session's.
     With `claim`, that choice is remembered.
     """
-    db = space.reader
     if group:
-        return sessions.group_id_from(db, privacy.scrub_id(group))
-    named = (session_id or space.actor.host_session, os.environ.get("AKW_GROUP_ID", ""))
-    own = [privacy.scrub_id(each) for each in named if each]
-    for candidate in own:
-        if sessions.exists(db, candidate):
-            return candidate
-        if claimed := open_segment(space, notes.get(db, notes.group_of(candidate))):
-            return claimed.group_id
-    if not own and (segment_id := space.own_segment()):
-        return sessions.get(db, segment_id).group_id
-    running = sorted(sessions.still_open(db), key=lambda segment: segment.started_at, reverse=True)
-    if own:
-        running = [segment for segment in running if _is_unclaimed(space, segment)]
-    here = [segment for segment in running if os.path.realpath(segment.folder) == os.path.realpath(_folder(space))]
-    if running and not here:
-        project_id = project_here(space).id
-        here = [segment for segment in running if segment.project_id == project_id]
-    if here and own and claim:
-        notes.put(space.journal, notes.group_of(own[0]), here[0].group_id)
-        notes.put(space.journal, notes.claimed_by(here[0].group_id), own[0])
-    return here[0].group_id if here else next(iter(own), None)
+        return sessions.group_id_from(space.reader, privacy.scrub_id(group))
+    given_ids = (session_id or space.actor.host_session, os.environ.get("AKW_GROUP_ID", ""))
+    own_ids = [privacy.scrub_id(each) for each in given_ids if each]
+    if own_ids:
+        return _chosen_by_ids(space, own_ids, claim=claim)
+    if segment_id := space.own_segment():
+        return sessions.get(space.reader, segment_id).group_id
+    nearest = _newest_here(space, sessions.still_open(space.reader))
+    return nearest.group_id if nearest else None
 
 
 def session_actor(space: Workspace, host_name: str, session_id: str) -> Actor:
@@ -134,17 +142,55 @@ def session_actor(space: Workspace, host_name: str, session_id: str) -> Actor:
         return actor
     with space.derive(actor=actor) as agents_space:
         segment_id = agents_space.own_segment()
-    return agent_actor(host_name, sessions.get(space.reader, segment_id).group_id) if segment_id else actor
+    if not segment_id:
+        return actor
+    return agent_actor(host_name, sessions.get(space.reader, segment_id).group_id)
+
+
+def _chosen_by_ids(space: Workspace, own_ids: list[str], *, claim: bool) -> str:
+    """The group of a caller that has ids of its own. If there is none to take over, its first id names a new one."""
+    db = space.reader
+    for own_id in own_ids:
+        if sessions.exists(db, own_id):
+            return own_id
+        if claimed := open_segment(space, notes.get(db, notes.group_of(own_id))):
+            return claimed.group_id
+    unclaimed = [segment for segment in sessions.still_open(db) if _is_unclaimed(space, segment)]
+    nearest = _newest_here(space, unclaimed)
+    if nearest is None:
+        return own_ids[0]
+    if claim:
+        notes.put(space.journal, notes.group_of(own_ids[0]), nearest.group_id)
+        notes.put(space.journal, notes.claimed_by(nearest.group_id), own_ids[0])
+    return nearest.group_id
+
+
+def _newest_here(space: Workspace, segments: list[Segment]) -> Segment | None:
+    """The newest of these segments that ran in the caller's folder, or failing that in its project."""
+    if not segments:
+        return None
+    folder = os.path.realpath(_folder(space))
+    here = [segment for segment in segments if os.path.realpath(segment.folder) == folder]
+    if not here:
+        project_id = project_here(space).id
+        here = [segment for segment in segments if segment.project_id == project_id]
+    return max(here, key=lambda segment: segment.started_at, default=None)
 
 
 def _is_unclaimed(space: Workspace, segment: Segment) -> bool:
-    is_generated = segment.origin == "shell" and re.fullmatch("[0-9a-f]{32}", segment.group_id) is not None
+    """Whether `group start` made up this segment's group id, and no session has taken the group over."""
+    is_generated = segment.origin == _ORIGIN and _GENERATED_ID.fullmatch(segment.group_id) is not None
     return is_generated and not notes.get(space.reader, notes.claimed_by(segment.group_id))
 
 
-def _continued(space: Workspace, group: str) -> str:
-    """An unknown id makes a new group. Only hex digits count as a prefix, so `job-1` is not `job-10`."""
-    if re.fullmatch(r"[0-9a-f-]{6,}(?:\.\.\.)?", group):
+def _id_to_start(space: Workspace, group: str) -> str:
+    """The id of the group that `start` opens. An unknown id makes a new group.
+
+    Only hex digits count as the prefix of a known id, so that `job-1` does not continue `job-10`.
+    """
+    if not group.strip():
+        return space.actor.host_session or os.urandom(16).hex()
+    if _ID_PREFIX.fullmatch(group):
         try:
             return sessions.group_id_from(space.reader, group)
         except NotFound:
@@ -155,17 +201,22 @@ def _continued(space: Workspace, group: str) -> str:
 def _event(
     space: Workspace, kind: str, group_id: str, *, agent: str = "", folder: str = "", project: str = ""
 ) -> Event:
-    latest = append.latest_segment(space.reader, group_id)
-    agent = agent or (latest["agent"] if latest else space.actor.name if space.actor.is_agent else "claude")
-    folder = folder or (latest["folder"] if latest else _folder(space))
-    project = project or named_project()
-    return Event(kind, agent, group_id, folder=folder, project=project, origin="shell")
+    """An event in this group. Its agent and folder default to the group's, or for a new group to the caller's."""
+    if latest := append.latest_segment(space.reader, group_id):
+        agent = agent or latest["agent"]
+        folder = folder or latest["folder"]
+    else:
+        callers_agent = space.actor.name if space.actor.is_agent else hosts.DEFAULT
+        agent = agent or callers_agent
+        folder = folder or _folder(space)
+    return Event(kind, agent, group_id, folder=folder, project=project or named_project(), origin=_ORIGIN)
 
 
 def _folder(space: Workspace) -> str:
-    return os.environ.get("CLAUDE_PROJECT_DIR") or space.folder
+    return hosts.project_folder() or space.folder
 
 
 def _write_drafts(space: Workspace, group_id: str) -> list[str]:
-    ended = [each.id for each in sessions.of_group(space.journal, group_id) if each.ended_at and not each.is_drafted]
-    return drafts.write(space.journal, space.vault, ended)
+    segments = sessions.of_group(space.journal, group_id)
+    due = [segment.id for segment in segments if segment.ended_at and not segment.is_drafted]
+    return drafts.write(space.journal, space.vault, due)

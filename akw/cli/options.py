@@ -166,7 +166,11 @@ class Verbs(click.Group):
 global_option = click.option("--global", "is_global", is_flag=True, help="It holds in every project.")
 
 host_option = click.option(
-    "--host", "names", multiple=True, type=click.Choice(hosts.NAMES), help="Only this host. It may be repeated."
+    "--host",
+    "names",
+    multiple=True,
+    type=click.Choice(hosts.names_with(hosts.SETUP)),
+    help="Only this host. It may be repeated.",
 )
 path_option = click.option(
     "-p",

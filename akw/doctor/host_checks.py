@@ -1,4 +1,4 @@
-"""Whether each host's hooks are in place, run, and have fired."""
+"""Checking that each host's hooks are in place, run, and have fired."""
 
 import subprocess
 from collections.abc import Iterator
@@ -13,62 +13,83 @@ from akw.install import connect, hooks, plugin_files
 from akw.journal import sessions
 from akw.workspace import Workspace
 
+_ANSWER_SECONDS = 20
+
 
 def every(space: Workspace) -> Iterator[Check]:
-    if not (present := connect.present_hosts()):
+    """One check for each host that is in use on this machine."""
+    present = connect.present_hosts()
+    if not present:
         yield Check("hooks", WARNING, "No agent host was found.", "Start your agent once, then run `akw install`.")
     for name in present:
         try:
-            check = _hooks(space, name) if "hooks" in hooks.template(name) else _plugin(space, name)
-            yield _has_fired(space, name, check) if check.status == OK else check
+            check = _check_settings(space, name) if hooks.are_in_settings(name) else _check_plugin(space, name)
+            if check.status == OK:
+                check = _check_firing(space, name, check)
         except AkwError as error:
-            yield Check(f"{name} hooks", PROBLEM, error.message, "Correct the file, then run `akw install`.")
+            check = Check(_title(name), PROBLEM, error.message, "Correct the file, then run `akw install`.")
+        yield check
 
 
-def _hooks(space: Workspace, name: str) -> Check:
-    label, path, reinstall = f"{name} hooks", hosts.load(name).hooks_file(), f"Run `akw install --host {name}`."
+def _check_settings(space: Workspace, name: str) -> Check:
+    path = hosts.load_setup(name).hooks_file()
     settings = JsonFile(path)
-    found = hooks.commands(settings.values)
-    ours = {command for listed in found.values() for command in listed if hooks.is_ours(command)}
+    commands = hooks.every_command(settings)
+    ours = {command for command in commands if hooks.is_ours(command)}
     if not ours:
-        return Check(label, PROBLEM, f"akw's hooks are not in {path}.", reinstall)
-    wanted = hooks.wanted_hooks(name, space.locations)
-    if missing := [event for event in wanted if not ours & {*found.get(event, [])}]:
-        return Check(label, PROBLEM, f"{path} has no akw hook for {', '.join(missing)}.", reinstall)
+        return _needs_install(name, f"akw's hooks are not in {path}.")
+    wanted = hooks.wanted(name, space.locations)
+    by_event = hooks.commands_by_event(settings)
+    if missing := [event for event in wanted if ours.isdisjoint(by_event.get(event, []))]:
+        return _needs_install(name, f"{path} has no akw hook for {', '.join(missing)}.")
     for command in sorted(ours):
-        if fault := _fault_running(command):
-            return Check(label, PROBLEM, f"The hook `{command}` does not run: {fault}", reinstall)
+        if fault := _fault_in_running(command):
+            return _needs_install(name, f"The hook `{command}` does not run: {fault}")
     if settings.values.get("disableAllHooks") is True:
-        return Check(label, PROBLEM, f"{path} turns all hooks off.", "Remove `disableAllHooks` from it.")
-    if any(hooks.is_agent_knowledge(command) for listed in found.values() for command in listed):
-        return Check(label, PROBLEM, f"{path} still has agent-knowledge's hooks, so turns are stored twice.", reinstall)
+        return Check(_title(name), PROBLEM, f"{path} turns all hooks off.", "Remove `disableAllHooks` from it.")
+    if any(hooks.is_agent_knowledge(command) for command in commands):
+        return _needs_install(name, f"{path} still has agent-knowledge's hooks, so turns are stored twice.")
     if ours != {hooks.hook_command(name, space.locations)}:
-        return Check(label, WARNING, f"The hooks use another akw or data folder: `{min(ours)}`.", reinstall)
-    return Check(label, OK, f"{count(len(wanted), 'event')} in {path}, and the command runs")
+        return _needs_install(name, f"The hooks use another akw or data folder: `{min(ours)}`.", status=WARNING)
+    return Check(_title(name), OK, f"{count(len(wanted), 'event')} in {path}, and the command runs")
 
 
-def _plugin(space: Workspace, name: str) -> Check:
-    label, path, reinstall = f"{name} hooks", hosts.load(name).hooks_file(), f"Run `akw install --host {name}`."
+def _check_plugin(space: Workspace, name: str) -> Check:
+    path = hosts.load_setup(name).hooks_file()
     if not plugin_files.is_ours(path):
-        return Check(label, PROBLEM, f"akw's plugin is not at {path}.", reinstall)
+        return _needs_install(name, f"akw's plugin is not at {path}.")
     if files.read_bytes(path) != plugin_files.wanted(name, space.locations)[path]:
-        return Check(label, PROBLEM, f"{path} is from another version, akw or data folder.", reinstall)
-    if fault := _fault_running(hooks.hook_command(name, space.locations)):
-        return Check(label, PROBLEM, f"The plugin's command does not run: {fault}", reinstall)
-    return Check(label, OK, f"the plugin is at {path}, and its command runs")
+        return _needs_install(name, f"{path} is from another version, akw or data folder.")
+    if fault := _fault_in_running(hooks.hook_command(name, space.locations)):
+        return _needs_install(name, f"The plugin's command does not run: {fault}")
+    return Check(_title(name), OK, f"the plugin is at {path}, and its command runs")
 
 
-def _has_fired(space: Workspace, name: str, installed: Check) -> Check:
+def _check_firing(space: Workspace, name: str, installed: Check) -> Check:
+    """Add to a passed check when the hooks last fired, or turn it into a warning if they never have."""
     if last := sessions.last_capture(space.reader, name):
         return Check(installed.name, OK, f"{installed.detail}; last fired {clock.to_minute(last)} UTC")
-    host = hosts.load(name)
-    remedy = host.APPROVAL or f"Start a new conversation in {host.LABEL}."
+    remedy = hosts.load_setup(name).APPROVAL or f"Start a new conversation in {hosts.named(name).label}."
     return Check(installed.name, WARNING, "The hooks are installed, and have never fired.", remedy)
 
 
-def _fault_running(command: str) -> str:
+def _fault_in_running(command: str) -> str:
+    """Run a hook command as a host would. Returns what went wrong, or "" if it answered."""
     try:
-        ran = subprocess.run(f"{command} --check", shell=True, input="", capture_output=True, text=True, timeout=20)
+        ran = subprocess.run(
+            f"{command} --check", shell=True, input="", capture_output=True, text=True, timeout=_ANSWER_SECONDS
+        )
     except subprocess.TimeoutExpired:
-        return "it gave no answer in 20 seconds."
-    return "" if ran.stdout.strip() == "ok" else shorten(ran.stderr.strip().rpartition("\n")[2] or "no answer.", 200)
+        return f"it gave no answer in {_ANSWER_SECONDS} seconds."
+    if ran.stdout.strip() == "ok":
+        return ""
+    last_line = ran.stderr.strip().rpartition("\n")[2]
+    return shorten(last_line or "no answer.", 200)
+
+
+def _needs_install(name: str, detail: str, *, status: str = PROBLEM) -> Check:
+    return Check(_title(name), status, detail, f"Run `akw install --host {name}`.")
+
+
+def _title(name: str) -> str:
+    return f"{name} hooks"

@@ -1,4 +1,8 @@
-"""The programs that run agents. Each is one module that turns its hook payloads into neutral events."""
+"""The table of hosts: the programs that run agents.
+
+A host is one row here and one folder beside this file. `contract.py` says what the folder's modules provide. Every hook
+and command reads this table, so it imports a host's module only when asked for it.
+"""
 
 from __future__ import annotations
 
@@ -8,23 +12,140 @@ from akw.base.errors import Invalid
 
 TYPE_CHECKING = False  # Importing typing would cost a hook a sixth of its time.
 if TYPE_CHECKING:
-    from akw.hosts.contract import Host
+    from typing import Any
 
-NAMES = ("claude", "codex", "gemini", "opencode")
+    from akw.hosts.contract import History, Hooks, Setup
+
+# The modules that a host's folder can have.
+HOOKS = "hooks"
+HISTORY = "history"
+SETUP = "setup"
 
 
-def load(name: str) -> Host:
-    if name not in NAMES:
-        raise Invalid(f"There is no host named {name!r}.", hint=f"The hosts are {', '.join(NAMES)}.")
-    host: Host = __import__(f"akw.hosts.{name}.hooks", fromlist=["parse"])
-    return host
+class Host:
+    """One row of the table.
+
+    `name` is the host's folder and the word for it in commands, and `label` is what people call it. In the agent's
+    shell, `session_variable` holds the session id, and any of `agent_variables` marks the shell as the agent's.
+    `project_variable` holds the folder that the session was started in.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        label: str,
+        modules: tuple[str, ...],
+        *,
+        session_variable: str = "",
+        agent_variables: tuple[str, ...] = (),
+        project_variable: str = "",
+    ) -> None:
+        self.name = name
+        self.label = label
+        self.modules = modules
+        self.session_variable = session_variable
+        self.agent_variables = agent_variables
+        self.project_variable = project_variable
+
+    def session_id(self) -> str:
+        """The id of the session that runs this process, or "" if this host does not tell."""
+        return os.environ.get(self.session_variable, "") if self.session_variable else ""
+
+    def project_folder(self) -> str:
+        """The folder that the calling session was started in, or "" if this host does not tell."""
+        return os.environ.get(self.project_variable, "") if self.project_variable else ""
+
+
+TABLE = (
+    Host(
+        "claude",
+        "Claude Code",
+        (HOOKS, HISTORY, SETUP),
+        session_variable="CLAUDE_CODE_SESSION_ID",
+        agent_variables=("CLAUDECODE",),
+        project_variable="CLAUDE_PROJECT_DIR",
+    ),
+    Host(
+        "codex",
+        "Codex",
+        (HOOKS, HISTORY, SETUP),
+        session_variable="CODEX_THREAD_ID",
+        agent_variables=("CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
+    ),
+    Host(
+        "gemini",
+        "Gemini CLI",
+        (HOOKS, HISTORY, SETUP),
+        session_variable="GEMINI_SESSION_ID",
+        agent_variables=("GEMINI_CLI",),
+        project_variable="GEMINI_PROJECT_DIR",
+    ),
+    Host(
+        "opencode",
+        "OpenCode",
+        (HOOKS, HISTORY, SETUP),
+        session_variable="OPENCODE_SESSION_ID",
+        agent_variables=("OPENCODE",),
+    ),
+)
+
+DEFAULT = "claude"
+"""The host to assume where nothing says which one is meant."""
+
+
+def named(name: str) -> Host:
+    for host in TABLE:
+        if host.name == name:
+            return host
+    names = ", ".join(host.name for host in TABLE)
+    raise Invalid(f"There is no host named {name!r}.", hint=f"The hosts are {names}.")
+
+
+def names_with(module: str) -> tuple[str, ...]:
+    """The names of the hosts that have this module: HOOKS, HISTORY or SETUP."""
+    return tuple(host.name for host in TABLE if module in host.modules)
+
+
+def load_hooks(name: str) -> Hooks:
+    hooks: Hooks = _load(name, HOOKS)
+    return hooks
+
+
+def load_history(name: str) -> History:
+    history: History = _load(name, HISTORY)
+    return history
+
+
+def load_setup(name: str) -> Setup:
+    setup: Setup = _load(name, SETUP)
+    return setup
 
 
 def calling_agent() -> tuple[str, str] | None:
-    """The host whose agent runs this process, with its session id if it tells; None for a person's shell."""
-    found = [
-        (name, os.environ.get(host.SESSION_VARIABLE, ""))
-        for name in NAMES
-        if any(map(os.environ.get, ((host := load(name)).SESSION_VARIABLE, *host.AGENT_VARIABLES)))
-    ]
-    return next((agent for agent in found if agent[1]), found[0] if found else None)
+    """The name of the host whose agent runs this process, and its session id or "". None for a person's shell.
+
+    One agent can run inside another's shell. Then a host that tells its session comes first.
+    """
+    for host in TABLE:
+        if session_id := host.session_id():
+            return host.name, session_id
+    for host in TABLE:
+        if any(os.environ.get(variable) for variable in host.agent_variables):
+            return host.name, ""
+    return None
+
+
+def project_folder() -> str:
+    """The folder that the calling session was started in, or "" if no host tells."""
+    for host in TABLE:
+        if folder := host.project_folder():
+            return folder
+    return ""
+
+
+def _load(name: str, module: str) -> Any:
+    host = named(name)
+    if module not in host.modules:
+        raise Invalid(f"akw has no {module} for {host.label}.", hint=f"Use one of {', '.join(names_with(module))}.")
+    # A hook has no time to import importlib. With a `fromlist`, this returns the module and not its top package.
+    return __import__(f"akw.hosts.{name}.{module}", fromlist=["__name__"])

@@ -1,20 +1,85 @@
-"""What a host's module provides."""
+"""What each module in a host's folder provides. The host's row in the table says which of them it has.
 
+`history.py` can stand alone. `setup.py` installs hooks, so it needs `hooks.py` too, and the entries to install in the
+top-level `hooks/NAME.json`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from akw.hosts.event import Event
+from akw.hosts.json_lines import Skip
+from akw.hosts.transcript import Step
 
 
-class Host(Protocol):
-    LABEL: str
-    SESSION_VARIABLE: str
-    """Holds the session id in the agent's shell."""
-    AGENT_VARIABLES: tuple[str, ...]
-    """Other variables that mark a shell as the agent's."""
+class Hooks(Protocol):
+    """`hooks.py` translates for `akw hook`. It is loaded on every event, so it imports only light modules."""
+
+    def parse(self, payload: dict[str, Any]) -> Event | None:
+        """The event in a hook payload, or None for one that akw has no use for."""
+
+    def answer(self, payload: dict[str, Any], context: str, notice: str = "") -> str:
+        """The hook output that hands `context` to the model, and shows `notice` to the person."""
+
+
+@dataclass(frozen=True)
+class TranscriptFiles:
+    """How a host's transcripts are told from the other files around them."""
+
+    suffixes: tuple[str, ...]
+    """How their names end, in lower case."""
+    skipped_folders: tuple[str, ...] = ()
+    """The names of folders not to look into. In a folder that the person gives, every host's are skipped."""
+    fork_mark: str = ""
+    """Text near the start of a transcript that was forked from another. Originals are imported first."""
+    is_loosely_recognised: bool = False
+    """Whether `recognises` may accept another host's file too, so that the others must be asked first."""
+
+
+class History(Protocol):
+    """`history.py` reads the host's own transcripts for `akw import`."""
+
+    FILES: TranscriptFiles
+
+    def places(self) -> list[str]:
+        """The files and folders where the host keeps its history. They need not exist."""
+
+    def recognises(self, path: str, head: str) -> bool:
+        """Whether this file, which starts with `head`, is one of the host's transcripts."""
+
+    def read(self, path: str, skip: Skip) -> Iterator[Step]:
+        """The steps in a transcript, in order. Each part that cannot be read is told to `skip`."""
+
+
+@dataclass(frozen=True)
+class Persona:
+    name: str
+    description: str
+    instructions: str
+
+
+@dataclass(frozen=True)
+class PersonaFormat:
+    """The kind of file in which a host takes a persona."""
+
+    suffix: str
+    render: Callable[[Persona], str] | None = None
+    """Writes a copy, which akw heads with a `#` comment. Without it, the host gets a link to the page itself."""
+
+
+class Setup(Protocol):
+    """`setup.py` tells `akw install` and `akw doctor` where the host keeps things, and in what form."""
+
     APPROVAL: str
-    """What the person must do before the host runs new hooks, if anything."""
+    """What the person must do before the host runs new hooks, or ""."""
     SANDBOX_HINT: str
-    """How to let the agent's shell write to `{data}`, if it cannot by default."""
+    """How to let the agent's shell write to `{data}`, or "" if it always can."""
+    NEEDS_MCP: bool
+    """Whether the MCP server is registered without being asked for."""
+    MCP_SECTION: str
+    """The key in `mcp_file()` under which servers are listed by name."""
+    PERSONA_FORMAT: PersonaFormat
 
     def folder(self) -> str:
         """The host's configuration folder. It exists where the host is in use."""
@@ -22,11 +87,14 @@ class Host(Protocol):
     def hooks_file(self) -> str:
         """The file in which the host looks for akw's hooks."""
 
+    def mcp_file(self) -> str:
+        """The file that lists the host's MCP servers. It is TOML if its name says so, and otherwise JSON."""
+
+    def mcp_entry(self, command: list[str]) -> dict[str, Any]:
+        """The entry for a server that is started by this command."""
+
+    def skills_folder(self) -> str:
+        """Where the host looks for skills. Several hosts may share one folder."""
+
     def personas_folder(self) -> str:
         """Where the host looks for personas."""
-
-    def parse(self, payload: dict[str, Any]) -> Event | None:
-        """The event in a hook payload, or None for one that akw has no use for."""
-
-    def answer(self, payload: dict[str, Any], context: str, notice: str = "") -> str:
-        """The hook output that hands `context` to the model, and shows `notice` to the person."""

@@ -44,7 +44,7 @@ class Entry:
         return Entry(self.kind, text, self.call_id)
 
     def as_list(self) -> list[str]:
-        """The form in which it is spooled."""
+        """The entry in the form in which it is spooled."""
         return [self.kind, self.text, self.call_id]
 
 
@@ -78,11 +78,12 @@ class Event:
         self.attended = attended
         self.origin = origin
         self.at = at or clock.now()
-        self.secrets = secrets or []  # The marks of those that were taken out of it.
+        self.secrets = secrets or []  # The marks of the secrets that were taken out of the entries.
 
     def as_json(self) -> bytes:
-        """The form in which it is spooled."""
-        return json.dumps(vars(self) | {"entries": [entry.as_list() for entry in self.entries]}).encode()
+        """The event in the form in which it is spooled."""
+        entries = [entry.as_list() for entry in self.entries]
+        return json.dumps(vars(self) | {"entries": entries}).encode()
 
     @classmethod
     def from_json(cls, data: bytes) -> Event:

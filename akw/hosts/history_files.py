@@ -1,81 +1,130 @@
 """Finding transcripts, and telling which host wrote one."""
 
-import importlib
+import functools
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple
 
+from akw import hosts
 from akw.base.errors import Invalid, NotFound
 from akw.hosts import json_lines
-from akw.hosts.json_lines import Skip
-from akw.hosts.transcript import Step
+from akw.hosts.contract import History, TranscriptFiles
 
-_SUFFIXES = (".jsonl", ".jsonl.zst", ".json", ".db")
-
-
-class Reader(Protocol):
-    def places(self) -> list[str]:
-        """The files and folders where the host keeps its history."""
-
-    def recognises(self, path: str, head: str) -> bool: ...
-
-    def read(self, path: str, skip: Skip) -> Iterator[Step]: ...
-
-
-# The loosest test comes last.
-READERS: dict[str, Reader] = {
-    name: importlib.import_module(f"akw.hosts.{name}.history") for name in ("gemini", "codex", "opencode", "claude")
-}
+_TIMESTAMP = re.compile(r'"timestamp": ?"([^"]+)"')
 
 
 @dataclass(frozen=True)
 class Source:
+    """A file that may be a transcript."""
+
     path: str
-    host: str
-    """Empty where only the content can tell."""
+    host: str = ""
+    """The host's name, or "" where only the content can tell."""
     is_named: bool = False
-    """The person gave this very file, so not recognising it is worth saying."""
+    """Whether the person gave this very file, so that not recognising it is worth saying."""
 
     @property
     def stamp(self) -> str:
-        """It changes when the file does, or a database's log."""
-        paths = [
-            self.path,
-            *([f"{self.path}-wal"] if self.path.lower().endswith(".db") and os.path.exists(f"{self.path}-wal") else []),
-        ]
+        """Text that changes when the file does. A database's write-ahead log counts as part of it."""
+        paths = [self.path]
+        log = f"{self.path}-wal"
+        if self.path.lower().endswith(".db") and os.path.exists(log):
+            paths.append(log)
         return " ".join(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" for status in map(os.stat, paths))
 
 
+class ReadingOrder(NamedTuple):
+    """A sort key that puts an original before the forks that copy it."""
+
+    first_time: str
+    is_fork: bool
+    modified: float
+
+
+class Identified(NamedTuple):
+    host: str
+    order: ReadingOrder
+
+
 def find(paths: list[str], host: str | None) -> list[Source]:
-    """What is at these paths; with none, each host's own history."""
+    """The files at these paths that may be transcripts. With no path, the history of `host`, or of every host."""
     if not paths:
-        names = [host] if host else READERS
-        return [Source(path, name) for name in names for place in READERS[name].places() for path in _files(place)]
+        return _own_history(host)
+    of_any_host = _files_of_any_host()
     found = []
     for path in map(os.path.abspath, paths):
         if not os.path.exists(path):
             raise NotFound(f"There is nothing at {path}.", hint="Give a transcript, or a folder of them.")
-        found += [Source(each, "") for each in _files(path)] if os.path.isdir(path) else [Source(path, "", True)]
+        if os.path.isdir(path):
+            found += [Source(each) for each in _walk(path, of_any_host)]
+        else:
+            found.append(Source(path, is_named=True))
     return list(dict.fromkeys(found))
 
 
-def identify(source: Source) -> tuple[str, tuple[str, bool, float]]:
-    """Its host, or "", and a key by which an original sorts before the forks that copy it."""
+def identify(source: Source) -> Identified | None:
+    """Tell which host wrote a file, and when to read it.
+
+    A file that no host recognises gives None. It raises Invalid instead if the person would expect it to be read.
+    """
     if not os.path.isfile(source.path):
         raise Invalid("it is not a plain file")
     head = json_lines.head(source.path)
-    host = source.host or next((name for name, reader in READERS.items() if reader.recognises(source.path, head)), "")
-    if not host and head.strip() and (source.is_named or source.path.lower().endswith(".jsonl")):
-        raise Invalid("it is not a transcript of a host that akw knows")
-    first_time = min(re.findall(r'"timestamp": ?"([^"]+)"', head), default="")
-    return host, (first_time, "forkedFrom" in head or "forked_from_id" in head, os.path.getmtime(source.path))
+    host = source.host or _recognising_host(source.path, head)
+    if not host:
+        is_expected = source.is_named or source.path.lower().endswith(".jsonl")
+        if is_expected and head.strip():
+            raise Invalid("it is not a transcript of a host that akw knows")
+        return None
+    fork_mark = hosts.load_history(host).FILES.fork_mark
+    order = ReadingOrder(
+        first_time=min(_TIMESTAMP.findall(head), default=""),
+        is_fork=bool(fork_mark) and fork_mark in head,
+        modified=os.path.getmtime(source.path),
+    )
+    return Identified(host, order)
 
 
-def _files(place: str) -> Iterator[str]:
+@functools.cache
+def _readers() -> dict[str, History]:
+    """Every history reader by its host's name, in the order in which to ask them about a file."""
+    readers = {name: hosts.load_history(name) for name in hosts.names_with(hosts.HISTORY)}
+    in_order = sorted(readers, key=lambda name: readers[name].FILES.is_loosely_recognised)
+    return {name: readers[name] for name in in_order}
+
+
+def _recognising_host(path: str, head: str) -> str:
+    for name, reader in _readers().items():
+        if reader.recognises(path, head):
+            return name
+    return ""
+
+
+def _own_history(only_host: str | None) -> list[Source]:
+    found = []
+    for name, reader in _readers().items():
+        if not only_host or name == only_host:
+            for place in reader.places():
+                found += [Source(path, name) for path in _walk(place, reader.FILES)]
+    return found
+
+
+def _files_of_any_host() -> TranscriptFiles:
+    every = [reader.FILES for reader in _readers().values()]
+    return TranscriptFiles(
+        suffixes=tuple(suffix for each in every for suffix in each.suffixes),
+        skipped_folders=tuple(folder for each in every for folder in each.skipped_folders),
+    )
+
+
+def _walk(place: str, wanted: TranscriptFiles) -> Iterator[str]:
+    """The place itself if it is a file, or else the wanted files under it."""
     if os.path.isfile(place):
         yield place
     for folder, subfolders, names in os.walk(place):
-        subfolders[:] = sorted(name for name in subfolders if name not in ("subagents", "tool-results"))
-        yield from (os.path.join(folder, name) for name in sorted(names) if name.lower().endswith(_SUFFIXES))
+        subfolders[:] = sorted(name for name in subfolders if name not in wanted.skipped_folders)
+        for name in sorted(names):
+            if name.lower().endswith(wanted.suffixes):
+                yield os.path.join(folder, name)

@@ -10,39 +10,53 @@ from typing import IO, Any
 from akw.base import clock, files
 from akw.base.errors import Invalid
 
-MAX_ROW_BYTES = 64 << 20
-
 Row = dict[str, Any]
 Skip = Callable[[str], None]
-"""Told what was passed over, and why."""
+"""A function that is told what was passed over, and why."""
+
+MAX_ROW_BYTES = 64 << 20
+
+_LIMIT = f"the limit of {MAX_ROW_BYTES >> 20} MiB"
+_HEAD_BYTES = 65_536
+_MAX_EPOCH_SECONDS = 1e11  # A larger number is in milliseconds.
+_MAX_EPOCH_MILLISECONDS = 1e14
+_DECODER = json.JSONDecoder(strict=False)
 
 
-def json_lines(path: str, skip: Skip) -> Iterator[Row]:
+def rows(path: str, skip: Skip) -> Iterator[Row]:
+    """The JSON object on each line of a file. Any other line that is not blank is told to `skip`."""
     with _opened(path) as file:
         number = 0
         while line := file.readline(MAX_ROW_BYTES):
             number += 1
             if len(line) == MAX_ROW_BYTES and not line.endswith(b"\n"):
-                while (line := file.readline(MAX_ROW_BYTES)) and not line.endswith(b"\n"):
-                    pass
-                skip(f"line {number} is longer than the limit of {MAX_ROW_BYTES >> 20} MiB")
-            elif (row := parsed(line.decode("utf-8-sig" if number == 1 else "utf-8", "replace"))) is not None:
+                _pass_rest_of_line(file)
+                skip(f"line {number} is longer than {_LIMIT}")
+                continue
+            encoding = "utf-8-sig" if number == 1 else "utf-8"
+            row = parse(line.decode(encoding, "replace"))
+            if row is not None:
                 yield row
             elif line.strip():
                 skip(f"line {number} is not a JSON object" if line.endswith(b"\n") else f"line {number} is cut short")
 
 
-def json_file(path: str) -> Row:
+def whole_file(path: str) -> Row:
+    """The one JSON object that a file holds. Raises Invalid if it holds anything else."""
     if os.path.getsize(path) > MAX_ROW_BYTES:
-        raise Invalid(f"it is one JSON value larger than the limit of {MAX_ROW_BYTES >> 20} MiB")
-    if (row := parsed(files.read_text(path))) is None:
+        raise Invalid(f"it is one JSON value larger than {_LIMIT}")
+    row = parse(files.read_text(path))
+    if row is None:
         raise Invalid("it is not a JSON object")
     return row
 
 
-def parsed(text: object) -> Row | None:
+def parse(text: object) -> Row | None:
+    """The JSON object in some text, or None for anything else."""
+    if not isinstance(text, str):
+        return None
     try:
-        value = _DECODER.decode(text) if isinstance(text, str) else None
+        value = _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
@@ -51,31 +65,41 @@ def parsed(text: object) -> Row | None:
 def head(path: str) -> str:
     """The start of a file, enough to tell its format."""
     with _opened(path) as file:
-        return file.read(65_536).decode(errors="replace")
+        return file.read(_HEAD_BYTES).decode(errors="replace")
 
 
 def mapping(values: object, key: str) -> Row:
+    """A field that is an object, or {} where it is absent or of another type."""
     value = values.get(key) if isinstance(values, dict) else None
     return value if isinstance(value, dict) else {}
 
 
-def listed(values: object, key: str) -> list[Row]:
+def mappings(values: object, key: str) -> list[Row]:
+    """The objects in a field that is a list, or [] where it is absent or of another type."""
     value = values.get(key) if isinstance(values, dict) else None
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
 
 
 def time_of(value: object, otherwise: str) -> str:
-    """From ISO text, or from seconds or milliseconds since 1970."""
-    if isinstance(value, int | float) and 0 < value < 1e14:
-        return clock.from_epoch(value / 1000 if value > 1e11 else value)
-    return (clock.normalise(value) if isinstance(value, str) else None) or otherwise
+    """The time that a field gives as ISO text, or as seconds or milliseconds since 1970."""
+    if isinstance(value, str):
+        return clock.normalise(value) or otherwise
+    if isinstance(value, int | float) and 0 < value < _MAX_EPOCH_MILLISECONDS:
+        return clock.from_epoch(value / 1000 if value > _MAX_EPOCH_SECONDS else value)
+    return otherwise
 
 
 def modified(path: str) -> str:
+    """When a file last changed. It stands in for the time of rows that give none."""
     return clock.from_epoch(os.path.getmtime(path))
 
 
-_DECODER = json.JSONDecoder(strict=False)
+def _pass_rest_of_line(file: IO[bytes]) -> None:
+    while piece := file.readline(MAX_ROW_BYTES):
+        if piece.endswith(b"\n"):
+            return
 
 
 def _opened(path: str) -> IO[bytes]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 
 from akw.base.errors import Invalid
@@ -35,7 +36,8 @@ def text(values: object, key: str) -> str:
 
 def keyword(values: object, key: str = "type") -> str:
     """A field that says what kind of thing this is, in lower case and however it was spelt."""
-    if not (word := text(values, key)).isascii():
+    word = text(values, key)
+    if not word.isascii():
         import unicodedata
 
         word = unicodedata.normalize("NFKC", word)
@@ -43,9 +45,14 @@ def keyword(values: object, key: str = "type") -> str:
 
 
 def session_id(payload: dict[str, Any]) -> str:
-    if not (found := text(payload, "session_id")):
+    found = text(payload, "session_id")
+    if not found:
         raise Invalid("The input has no session_id.")
     return found
+
+
+def working_folder(payload: dict[str, Any]) -> str:
+    return text(payload, "cwd") or os.getcwd()
 
 
 def message(payload: dict[str, Any], key: str) -> str:
@@ -66,7 +73,7 @@ def kind_of(payload: dict[str, Any]) -> str:
 def event_with(
     kind: str, agent: str, payload: dict[str, Any], entries: list[Entry], *, folder: str, turn_id: str = ""
 ) -> Event | None:
-    """None if there is nothing to record."""
+    """The event that holds these entries, less the blank ones. None if that leaves nothing to record."""
     entries = [entry for entry in entries if entry.text.strip()]
     if kind == event.RECORD and not entries:
         return None
@@ -75,15 +82,19 @@ def event_with(
 
 def patched_files(patch: str) -> list[str]:
     """The paths in the patch format that Codex and OpenCode share."""
-    return [path.strip() for path in re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", patch)]
+    paths = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", patch)
+    return [path.strip() for path in paths]
 
 
 def unknown_event(name: str) -> Invalid:
+    """The error for an event name that a host's module does not know."""
     return Invalid(f"The event {name[:40]!r} is unknown." if name else "The input names no event.")
 
 
 def additional_context(payload: dict[str, Any], context: str, notice: str = "") -> str:
-    output = {"hookEventName": text(payload, "hook_event_name"), "additionalContext": context}
-    return json.dumps(
-        {"hookSpecificOutput": output} | ({"systemMessage": notice} if notice else {}), ensure_ascii=False
-    )
+    """The hook output that hands `context` to the model, and shows `notice` to the person."""
+    for_model = {"hookEventName": text(payload, "hook_event_name"), "additionalContext": context}
+    output: dict[str, object] = {"hookSpecificOutput": for_model}
+    if notice:
+        output["systemMessage"] = notice
+    return json.dumps(output, ensure_ascii=False)

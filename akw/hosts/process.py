@@ -3,6 +3,13 @@
 import os
 import sys
 
+_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "env", "timeout")
+
+# Places among the fields of /proc/PID/stat that follow the program's name.
+_STATE = 0
+_PARENT = 1
+_START_TIME = 19
+
 
 def identify(pid: int) -> str:
     """A name for a running process that no later process will share, as far as this system can tell."""
@@ -10,18 +17,18 @@ def identify(pid: int) -> str:
 
 
 def calling_host() -> str:
-    """The nearest ancestor that is not a shell: for a hook, its host. "" where the system does not tell."""
+    """Identify the nearest ancestor that is not a shell, which for a hook is its host. "" if the system cannot."""
     pid = os.getppid()
     while status := _read(f"/proc/{pid}/stat"):
-        name, _, rest = status.partition("(")[2].rpartition(")")
-        if name not in ("sh", "bash", "dash", "zsh", "fish", "env", "timeout"):
+        program, _, fields = status.partition("(")[2].rpartition(")")
+        if program not in _SHELLS:
             return identify(pid)
-        pid = int(rest.split()[1])
+        pid = int(fields.split()[_PARENT])
     return ""
 
 
 def is_gone(identity: str) -> bool:
-    """True only with proof. Another machine's or container's process may still be running."""
+    """Whether a process has provably ended. One on another machine or in another container may still be running."""
     if identity.count("|") != 3 or sys.platform == "win32":
         return False
     machine, boot, pid, started = identity.split("|")
@@ -43,7 +50,8 @@ def _machine() -> str:
         namespace = os.readlink("/proc/self/ns/pid")
     except OSError:
         namespace = ""
-    return (os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename) + namespace
+    name = os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
+    return name + namespace
 
 
 def _boot() -> str:
@@ -51,8 +59,11 @@ def _boot() -> str:
 
 
 def _started(pid: int) -> str:
+    """When a process started, or "" if it is missing or a zombie."""
     fields = _read(f"/proc/{pid}/stat").rpartition(")")[2].split()
-    return fields[19] if len(fields) > 19 and fields[0] != "Z" else ""
+    if len(fields) <= _START_TIME or fields[_STATE] == "Z":
+        return ""
+    return fields[_START_TIME]
 
 
 def _read(path: str) -> str:

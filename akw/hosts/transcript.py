@@ -1,40 +1,48 @@
-"""What every reader yields, and how steps become turns."""
+"""The steps that every history reader yields, and how they become turns."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from akw.hosts.event import COMPACTION, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, Entry
 
-# Kinds of step beside those of an entry.
+# A step has one of these kinds, or the kind of an entry.
 BOUNDARY = "boundary"
 """A turn starts that no person prompted."""
 SLASH_COMMAND = "slash_command"
-"""A prompt only if the agent answers it: the host handles many itself."""
+"""The person typed a slash command. It is a prompt only if the agent answers it, as the host handles many itself."""
 CALL_FAILED = "call_failed"
+"""The earlier tool call with this `call_id` failed."""
+
+_NO_TURN_ALONE = (SLASH_COMMAND, INTERRUPT, ERROR)
 
 
 @dataclass
 class Session:
+    """One conversation in a transcript. All its steps share this one object."""
+
     agent: str
     id: str
     folder: str = ""
     branch: str = ""
     title: str = ""
-    """It may be learnt after the last step."""
+    """The host's title for it, which a reader may learn only after the last step."""
 
 
 @dataclass(slots=True)
 class Step:
+    """One thing that a transcript says happened."""
+
     session: Session
     kind: str
     text: str
     at: str
     turn_id: str = ""
-    """A new value starts a new turn."""
+    """A new value starts a new turn. With "", the step joins the current one."""
     call_id: str = ""
     row_id: str = ""
-    """Set where a fork or a resumed session may hold a copy of the row."""
+    """An id that is the same in any copy of the row. It is set where a fork or a resumed session may hold one."""
     row_key: int = 0
+    """The journal's key for `row_id`, which the importer fills in."""
 
 
 @dataclass
@@ -47,13 +55,15 @@ class Turn:
 
 
 def turns(steps: Iterable[Step]) -> Iterator[Turn]:
-    """One at a time, so that any transcript takes little memory. A compaction summary is a turn of its own."""
+    """Gather steps into turns, one at a time, so that any transcript takes little memory.
+
+    A compaction summary is a turn of its own.
+    """
     current: Turn | None = None
     for step in steps:
         if step.kind == COMPACTION:
-            yield from _finished(
-                Turn(step.session, "", step.at, step.at, [Entry(step.kind, step.text)] if step.text else [])
-            )
+            if step.text:
+                yield Turn(step.session, "", step.at, step.at, [Entry(COMPACTION, step.text)])
             continue
         if current is None or step.session is not current.session or step.turn_id not in ("", current.id):
             yield from _finished(current)
@@ -67,7 +77,8 @@ def turns(steps: Iterable[Step]) -> Iterator[Turn]:
 
 
 def _finished(turn: Turn | None) -> Iterator[Turn]:
-    if turn and any(entry.kind not in (SLASH_COMMAND, INTERRUPT, ERROR) for entry in turn.entries):
+    """Yield the turn if anything happened in it, with its slash commands as prompts."""
+    if turn and any(entry.kind not in _NO_TURN_ALONE for entry in turn.entries):
         turn.entries = [Entry(PROMPT, entry.text) if entry.kind == SLASH_COMMAND else entry for entry in turn.entries]
         yield turn
 

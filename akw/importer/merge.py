@@ -14,138 +14,197 @@ from akw.vault.store import Vault
 SEGMENT_CHARS = 8_000_000
 """A longer session is stored as several segments, so that writing one up takes little memory."""
 
+_ORIGIN = "import"
 _RESUMED_AFTER = timedelta(hours=1)
 _NUDGE = 1e-6
-_CALLS = (FILE, COMMAND, FAILED_COMMAND)
+_KINDS_MATCHED_BY_TEXT = (PROMPT, FILE, COMMAND, FAILED_COMMAND)
 
 
 @dataclass
-class _Stored:
+class _StoredTurn:
     id: int
     segment_id: int
     position: float
-    is_final: bool
-    """Its page is no longer where akw wrote it, so adding to it would bring it back."""
-    by_hooks: bool
-    matched: bool = False
+    is_final: bool = False
+    """Whether its page is no longer where akw wrote it, so that adding to the turn would bring the page back."""
+    by_hooks: bool = False
+    is_matched: bool = False
 
 
 class Merger:
-    """Call it inside a transaction, with a session's scrubbed turns in order."""
+    """Fits one session's turns into the journal. Call it inside a transaction, with scrubbed turns in order."""
 
     def __init__(self, db: Database, vault: Vault, session: Session, group_id: str, project_id: str | None) -> None:
-        self.added = self.completed = 0
-        self._db, self._session, self._group_id, self._project_id = db, session, group_id, project_id
-        self._segments = {segment.id: segment for segment in sessions.of_group(db, group_id)}
+        self._db = db
+        self._session = session
+        self._group_id = group_id
+        self._project_id = project_id
         self._shown_lines = shown.line_fingerprints(db, group_id)
-        self._by_id: dict[str, _Stored] = {}
-        self._by_opening: dict[int, list[_Stored]] = {}
-        self._last_position: dict[int, float] = {}
-        self._segment_id, self._position, self._room = 0, 0.0, SEGMENT_CHARS
         self._compaction = ""
+
+        # What the journal held before.
+        self._segments = {segment.id: segment for segment in sessions.of_group(db, group_id)}
+        self._by_id: dict[str, _StoredTurn] = {}
+        self._by_opening: dict[int, list[_StoredTurn]] = {}
+        self._last_position: dict[int, float] = {}
+
+        # A new turn goes after this position in this segment, which has room for so many more characters.
+        self._segment_id = 0
+        self._position = 0.0
+        self._room = SEGMENT_CHARS
+
         records = [record for segment_id in self._segments for record in drafts.of_segment(db, segment_id)]
         gone = {record.id for record in records if record.hash and not vault.exists(record.path)}
+        taken_over = {record.id for record in records if record.hash == drafts.NOT_OURS}
+        self._load_turns(final_drafts=gone | taken_over)
+
+        self.added = 0
+        """The number of turns that were new."""
+        self.has_changed = False
+        """Whether a turn was added, or a stored one was given what it lacked."""
         self.is_new = not self._segments
         self.is_deleted = bool(records) and len(gone) == len(records)
-        final = gone | {record.id for record in records if record.hash == drafts.NOT_OURS}
-        for segment in self._segments.values():
-            for turn in sessions.turns(db, segment.id):
-                stored = _Stored(turn.id, segment.id, turn.position, turn.draft_id in final, segment.origin != "import")
-                self._by_id[turn.host_id] = stored
-                self._by_opening.setdefault(_opening(turn.entries), []).append(stored)
-                self._last_position[segment.id] = turn.position
-                if not self._segment_id:
-                    self._segment_id, self._position = segment.id, turn.position - 1
+        """Whether the session had pages, and all of them are gone."""
 
     def add(self, turn: Turn) -> None:
-        entries = [
-            entry.with_text(echoes.without_shown_lines(entry.text, self._shown_lines)) if entry.kind == REPLY else entry
-            for entry in turn.entries
-        ]
+        """Store a turn, or as much of it as the journal lacks."""
+        entries = [self._without_echoes(entry) if entry.kind == REPLY else entry for entry in turn.entries]
         if entries[0].kind == COMPACTION:
             self._compaction = entries[0].text
         elif stored := self._match(turn.id, entries):
-            stored.matched, self._segment_id, self._position = True, stored.segment_id, stored.position
-            if not stored.is_final and (missing := _missing(self._entries_of(stored), entries, stored.by_hooks)):
-                append.add_entries(self._db, stored.segment_id, stored.id, missing, turn.last_at)
-                self.completed += 1
-        elif not (turn.id and imports.is_elsewhere(self._db, self._group_id, turn.id, entries[0].text)):
+            self._complete(stored, entries, turn.last_at)
+        elif not turn.id or not imports.is_elsewhere(self._db, self._group_id, turn.id, entries[0].text):
             self._insert(turn, entries)
 
     def finish(self, scrub: Callable[[str], str]) -> None:
-        for segment in sessions.of_group(self._db, self._group_id)[-1:]:
-            if self._compaction and segment.origin == "import" and (self.added or self.completed):
-                append.set_compaction(self._db, self._group_id, self._compaction)
-            if self._session.title and self.is_new:
-                append.set_title(self._db, segment.id, privacy.scrub_id(scrub(self._session.title)))
+        """Store the session's last compaction summary and its title. `scrub` takes forgotten text out of the title."""
+        segments = sessions.of_group(self._db, self._group_id)
+        if not segments:
+            return
+        last = segments[-1]
+        if self._compaction and last.origin == _ORIGIN and self.has_changed:
+            append.set_compaction(self._db, self._group_id, self._compaction)
+        if self._session.title and self.is_new:
+            append.set_title(self._db, last.id, privacy.scrub_id(scrub(self._session.title)))
 
-    def _match(self, turn_id: str, entries: list[Entry]) -> _Stored | None:
-        """By the host's id. Where hooks had none or another, by the prompt, if the replies do not disagree."""
+    def _load_turns(self, final_drafts: set[int]) -> None:
+        for segment in self._segments.values():
+            by_hooks = segment.origin != _ORIGIN
+            for turn in sessions.turns(self._db, segment.id):
+                stored = _StoredTurn(turn.id, segment.id, turn.position, turn.draft_id in final_drafts, by_hooks)
+                self._by_id[turn.host_id] = stored
+                self._by_opening.setdefault(_opening_hash(turn.entries), []).append(stored)
+                self._last_position[segment.id] = turn.position
+                if not self._segment_id:  # Until a turn is matched, new ones go before the first that is stored.
+                    self._segment_id = segment.id
+                    self._position = turn.position - 1
+
+    def _without_echoes(self, reply: Entry) -> Entry:
+        return reply.with_text(echoes.without_shown_lines(reply.text, self._shown_lines))
+
+    def _match(self, turn_id: str, entries: list[Entry]) -> _StoredTurn | None:
+        """Find the stored turn that this one repeats, by the host's id.
+
+        Where hooks had no id or another one, it is found by its prompt, provided that the replies do not disagree.
+        """
         if turn_id and turn_id in self._by_id:
             return self._by_id[turn_id]
-        replies = [entry.text for entry in entries if entry.kind == REPLY]
-        for stored in self._by_opening.get(_opening(entries), []):
-            if not stored.matched and (stored.by_hooks or not turn_id):
-                known = "\n".join(entry.text for entry in self._entries_of(stored) if entry.kind == REPLY)
-                if not known or not replies or any(reply in known or known in reply for reply in replies):
-                    return stored
+        replies = _texts(entries, REPLY)
+        for stored in self._by_opening.get(_opening_hash(entries), []):
+            if stored.is_matched or (turn_id and not stored.by_hooks):
+                continue
+            known = "\n".join(_texts(sessions.entries_of(self._db, stored.id), REPLY))
+            if not known or not replies or any(reply in known or known in reply for reply in replies):
+                return stored
         return None
+
+    def _complete(self, stored: _StoredTurn, entries: list[Entry], at: str) -> None:
+        stored.is_matched = True
+        self._segment_id = stored.segment_id
+        self._position = stored.position
+        if stored.is_final:
+            return
+        known = sessions.entries_of(self._db, stored.id)
+        if missing := _missing_entries(known, entries, by_hooks=stored.by_hooks):
+            append.add_entries(self._db, stored.segment_id, stored.id, missing, at)
+            self.has_changed = True
 
     def _insert(self, turn: Turn, entries: list[Entry]) -> None:
         is_last = self._position >= self._last_position.get(self._segment_id, 0)
         if not self._segment_id or (is_last and (self._room < 0 or self._was_resumed(turn.at))):
             self._open_segment(turn.at)
         # A turn that hooks missed goes just after the one before it.
-        self._position = self._position + (1 if is_last else _NUDGE)
+        self._position += 1 if is_last else _NUDGE
         turn_id = append.add_turn(self._db, self._segment_id, turn.id, turn.at, self._position)
         append.add_entries(self._db, self._segment_id, turn_id, entries, turn.last_at)
-        self._by_id[turn.id] = _Stored(turn_id, self._segment_id, self._position, False, False, True)
+        self._by_id[turn.id] = _StoredTurn(turn_id, self._segment_id, self._position, is_matched=True)
         self._room -= sum(len(entry.text) for entry in entries)
         self.added += 1
+        self.has_changed = True
 
     def _was_resumed(self, at: str) -> bool:
+        """Whether a turn at this time came long after hooks saw the current segment end."""
         segment = self._segments.get(self._segment_id)
-        if segment is None or segment.origin == "import" or segment.ended_at is None:
+        if segment is None or segment.origin == _ORIGIN or segment.ended_at is None:
             return False
         return datetime.fromisoformat(at) - datetime.fromisoformat(segment.ended_at) > _RESUMED_AFTER
 
     def _open_segment(self, at: str) -> None:
-        earlier = next(iter(self._segments.values()), None)
+        """Start a segment, which is closed from the first. It stays in the project that the session already has."""
+        earlier = list(self._segments.values())
         self._segment_id = append.open_segment(
             self._db,
             self._group_id,
-            project_id=earlier.project_id if earlier else self._project_id,
+            project_id=earlier[0].project_id if earlier else self._project_id,
             agent=self._session.agent,
             folder=privacy.scrub_text(FILE, self._session.folder),
             branch=privacy.scrub_id(self._session.branch),
             at=at,
-            origin="import",
+            origin=_ORIGIN,
         )
         append.close_segment(self._db, self._segment_id, at)
-        self._position, self._room = 0, SEGMENT_CHARS
-
-    def _entries_of(self, stored: _Stored) -> list[Entry]:
-        return sessions.entries_of(self._db, stored.id)
+        self._position = 0
+        self._room = SEGMENT_CHARS
 
 
-def _opening(entries: list[Entry]) -> int:
-    """A turn's first prompt; for one without, its last reply."""
-    prompts = [entry.text for entry in entries if entry.kind == PROMPT]
-    replies = [entry.text for entry in entries if entry.kind == REPLY]
-    return hash((prompts or replies[-1:] or [""])[0].strip())
+def _texts(entries: list[Entry], kind: str) -> list[str]:
+    return [entry.text for entry in entries if entry.kind == kind]
 
 
-def _missing(known: list[Entry], entries: list[Entry], by_hooks: bool) -> list[Entry]:
-    """Hooks keep only a turn's last words, so the remarks before a reply that is stored are not missing."""
-    replies = "\n".join(entry.text for entry in known if entry.kind == REPLY)
-    held = [at for at, entry in enumerate(entries) if entry.kind == REPLY and entry.text in replies]
-    after = held[-1] if held else len(entries) if replies and by_hooks else -1
-    texts = {entry.text.strip() for entry in known if entry.kind != REPLY}
-    present = {entry.kind for entry in known}
+def _opening_hash(entries: list[Entry]) -> int:
+    """A hash of a turn's first prompt, or of its last reply if it has no prompt."""
+    if prompts := _texts(entries, PROMPT):
+        return hash(prompts[0].strip())
+    if replies := _texts(entries, REPLY):
+        return hash(replies[-1].strip())
+    return hash("")
 
-    def is_missing(at: int, kind: str, text: str) -> bool:
-        if kind == REPLY:
-            return at > after
-        return text.strip() not in texts if kind in (PROMPT, *_CALLS) else kind not in present
 
-    return [entry for at, entry in enumerate(entries) if is_missing(at, entry.kind, entry.text)]
+def _missing_entries(known: list[Entry], entries: list[Entry], *, by_hooks: bool) -> list[Entry]:
+    """The entries of a transcript's turn that the stored turn, which holds `known`, lacks."""
+    first_new_reply = _first_new_reply(known, entries, by_hooks=by_hooks)
+    known_texts = {entry.text.strip() for entry in known if entry.kind != REPLY}
+    known_kinds = {entry.kind for entry in known}
+
+    def is_missing(place: int, entry: Entry) -> bool:
+        if entry.kind == REPLY:
+            return place >= first_new_reply
+        if entry.kind in _KINDS_MATCHED_BY_TEXT:
+            return entry.text.strip() not in known_texts
+        return entry.kind not in known_kinds
+
+    return [entry for place, entry in enumerate(entries) if is_missing(place, entry)]
+
+
+def _first_new_reply(known: list[Entry], entries: list[Entry], *, by_hooks: bool) -> int:
+    """The place in `entries` from which replies are not stored yet.
+
+    Hooks keep only a turn's last words, so the remarks before a reply that is stored do not count as new.
+    """
+    stored_text = "\n".join(_texts(known, REPLY))
+    stored_places = [place for place, entry in enumerate(entries) if entry.kind == REPLY and entry.text in stored_text]
+    if stored_places:
+        return stored_places[-1] + 1
+    if stored_text and by_hooks:
+        return len(entries)
+    return 0

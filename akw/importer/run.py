@@ -4,13 +4,14 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from akw.base.checkout import Checkout
 from akw.base.errors import Refused
 from akw.base.text import clean
 from akw.capture import drafts, privacy, recorder
 from akw.hosts import history_files, transcript
-from akw.hosts.history_files import Source
+from akw.hosts.history_files import ReadingOrder, Source
 from akw.hosts.transcript import Session, Step
 from akw.importer import scrub
 from akw.importer.merge import Merger
@@ -22,10 +23,11 @@ from akw.vault import tiers, tombstones
 from akw.workspace import Workspace
 
 Progress = Callable[[Sequence[str], str], Iterable[str]]
-"""Wraps the paths about to be worked through, with a word for the work."""
+"""A function that wraps the paths about to be worked through, with a word for the work."""
 
 _COMMIT_SECONDS = 0.25  # Hooks wait 0.4 s for the journal before they spool.
-_NAMED_PER_FILE = 5
+_COMMIT_SECONDS_WITHIN_FILE = 1.0
+_FAULTS_NAMED_PER_FILE = 5
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,32 @@ class Skipped:
 
 @dataclass
 class Imported:
+    """What an import did, or in a dry run would do."""
+
     dry_run: bool
     files: int = 0
     unchanged_files: int = 0
     sessions: int = 0
-    """New ones."""
+    """Sessions that are new."""
     updated_sessions: int = 0
     turns: int = 0
     left_out: int = 0
     """Sessions that are opted out, purged, forgotten or deleted."""
     by_host: dict[str, int] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
+
+
+class _ChangedFile(NamedTuple):
+    source: Source
+    stamp: str
+    order: ReadingOrder
+
+
+class _FolderChoice(NamedTuple):
+    """Whether the sessions from one folder are wanted, and the project that they go to."""
+
+    is_wanted: bool
+    project_id: str | None = None
 
 
 def run(
@@ -59,18 +76,21 @@ def run(
     dry_run: bool = False,
     progress: Progress = lambda paths, _: paths,
 ) -> Imported:
-    """Only turns from `since` on, and only sessions of `project`, where those are given. It is safe to interrupt."""
+    """Import the transcripts at these paths, or with none, the hosts' own history. It is safe to interrupt.
+
+    `host` and `project` choose sessions, and `since` the first day from which turns are taken.
+    """
     if privacy.is_disabled():
         raise Refused("AKW_DISABLE is set, so nothing is recorded.", hint="Unset it to import.")
     result = Imported(dry_run)
-    changed = _changed(space, history_files.find(paths, host), host, result)
+    changed = _changed_files(space, history_files.find(paths, host), host, result)
     if not changed:
         return result
     importer = _Importer(space, result, since, project)
     try:
-        readings = scrub.read_all([source for source, _ in changed.values()], importer.tombstones)
-        for path, read in zip(progress(list(changed), "Importing"), readings, strict=True):
-            importer.store(*changed[path], read)
+        readings = scrub.read_all([file.source for file in changed.values()], importer.tombstones)
+        for path, reading in zip(progress(list(changed), "Importing"), readings, strict=True):
+            importer.store(changed[path], reading)
         importer.commit()
     finally:
         importer.db.rollback()
@@ -82,84 +102,92 @@ def run(
     return result
 
 
-def _changed(
-    space: Workspace, found: list[Source], only: str | None, result: Imported
-) -> dict[str, tuple[Source, str]]:
-    """By path and in the order to read them, the sources that are new or have changed, with their stamps."""
-    known, changed = imports.read_sources(space.reader), []
-    for source in found:
+def _changed_files(
+    space: Workspace, sources: list[Source], only_host: str | None, result: Imported
+) -> dict[str, _ChangedFile]:
+    """The transcripts that are new or have changed, by path and in the order in which to read them."""
+    known_stamps = imports.read_sources(space.reader)
+    changed = []
+    for source in sources:
         try:
             stamp = source.stamp
-            if known.get(imports.key(source.path)) == imports.key(stamp):
+            if known_stamps.get(imports.key(source.path)) == imports.key(stamp):
                 result.unchanged_files += 1
-            elif source.host != "claude" or source.path.lower().endswith(".jsonl"):
-                host, order = history_files.identify(source)
-                if host and only in (None, host):
-                    changed.append((order, Source(source.path, host), stamp))
+                continue
+            identified = history_files.identify(source)
+            if identified and only_host in (None, identified.host):
+                changed.append(_ChangedFile(Source(source.path, identified.host), stamp, identified.order))
         except Exception as error:
             result.skipped.append(Skipped(clean(source.path), scrub.reason(error)))
     result.files = result.unchanged_files + len(changed)
-    return {source.path: (source, stamp) for _, source, stamp in sorted(changed, key=lambda each: each[0])}
+    return {file.source.path: file for file in sorted(changed, key=lambda file: file.order)}
 
 
 class _Importer:
+    """Stores files one after another, in transactions that are short enough for hooks to get their turn."""
+
     def __init__(self, space: Workspace, result: Imported, since: str, project: str) -> None:
-        self._space, self._result, self._since, self._only_project = space, result, since, project
-        self._paged: set[str] = set()
         if result.dry_run:
             self.db = database.trial_copy(space.reader)
         else:
             recorder.drain(space.journal, space.locations, space.settings)
             archive.reconcile(space)
             self.db = space.journal
-        if os.path.isdir(space.locations.vault):
-            with refresh.index_of_disk(space) as index:
-                self._paged = {each.session_id for each in index.entries(PageFilter(tiers=tiers.SESSION_TIERS))}
+        self._sessions_with_pages = _sessions_with_pages(space)
         self.tombstones = tombstones.load(space.locations.vault)
-        self._projects: dict[str, tuple[bool, str | None]] = {}
-        self._read: list[tuple[str, str]] = []
-        self._counted: set[str] = set()
-        self._is_whole = True
+        self._space = space
+        self._result = result
+        self._since = since
+        self._only_project = project
+        self._choices: dict[str, _FolderChoice] = {}
+        self._finished_files: list[_ChangedFile] = []
+        self._counted_sessions: set[str] = set()
         self._began = 0.0
 
-    def store(self, source: Source, stamp: str, read: scrub.Reading) -> None:
+    def store(self, file: _ChangedFile, reading: scrub.Reading) -> None:
+        """Merge one file's turns into the journal."""
         mergers: dict[str, Merger | None] = {}
-        self._is_whole = True
+        has_left_turns = False  # Other options or settings may want them, so the file must be read again.
         self._begin()
-        for turn in transcript.turns(filter(self._is_original, read.steps)):
-            if turn.session.id not in mergers:
-                mergers[turn.session.id] = self._merger(turn.session, turn.at)
-            merger = mergers[turn.session.id]
-            self._is_whole = self._is_whole and turn.at >= self._since
-            if merger and turn.at >= self._since and not self.tombstones.purged(turn.session.id, turn.at):
+        for turn in transcript.turns(filter(self._is_original, reading.steps)):
+            session = turn.session
+            if session.id not in mergers:
+                choice = self._choice_for(session.folder)
+                mergers[session.id] = self._merger(session, choice, turn.at)
+                has_left_turns = has_left_turns or not choice.is_wanted
+            merger = mergers[session.id]
+            if turn.at < self._since:
+                has_left_turns = True
+            elif merger and not self.tombstones.purged(session.id, turn.at):
                 merger.add(turn)
-            if time.monotonic() - self._began > 4 * _COMMIT_SECONDS:
+            if time.monotonic() - self._began > _COMMIT_SECONDS_WITHIN_FILE:
                 self.commit()
                 self._begin()
         for session_id, merger in mergers.items():
             if merger:
                 merger.finish(self.tombstones.scrub)
-                self._count(source.host, session_id, merger)
-        faults = read.faults
-        more = [f"{len(faults) - _NAMED_PER_FILE} more lines cannot be read"] if len(faults) > _NAMED_PER_FILE else []
-        self._result.skipped += [Skipped(clean(source.path), fault) for fault in faults[:_NAMED_PER_FILE] + more]
-        if self._is_whole and read.is_whole:
-            self._read.append((source.path, stamp))
+                self._count(file.source.host, session_id, merger)
+        self._report_faults(file.source.path, reading.faults)
+        if reading.is_whole and not has_left_turns:
+            self._finished_files.append(file)
         if time.monotonic() - self._began > _COMMIT_SECONDS:
             self.commit()
 
     def commit(self) -> None:
-        """A file counts as read only once its drafts are written, so a run that is interrupted takes it up again."""
+        """Commit the turns so far, and write their drafts.
+
+        A file counts as read only once its drafts are written, so that the next run takes up an interrupted one.
+        """
         self.db.commit()
         if self._result.dry_run:
             return
-        open_ones = {segment.id for segment in sessions.still_open(self.db)}
-        drafts.write(
-            self.db, self._space.vault, [each for each in sessions.undrafted(self.db) if each not in open_ones]
-        )
+        still_open = {segment.id for segment in sessions.still_open(self.db)}
+        due = [segment_id for segment_id in sessions.undrafted(self.db) if segment_id not in still_open]
+        drafts.write(self.db, self._space.vault, due)
         with database.transaction(self.db):
-            while self._read:
-                imports.note_source(self.db, *self._read.pop())
+            while self._finished_files:
+                file = self._finished_files.pop()
+                imports.note_source(self.db, file.source.path, file.stamp)
 
     def _begin(self) -> None:
         if not self.db.in_transaction:
@@ -167,52 +195,75 @@ class _Importer:
             self._began = time.monotonic()
 
     def _is_original(self, step: Step) -> bool:
-        """False for one that was copied from another session."""
+        """Whether a step is its session's own, and no copy from another session."""
         return not step.row_key or imports.claim_row(self.db, step.row_key, step.session.id)
 
-    def _merger(self, session: Session, at: str) -> Merger | None:
-        is_wanted, project_id = self._project(session.folder)
-        group_id = privacy.scrub_id(session.id)
-        if not is_wanted:
-            self._is_whole = False  # Other options or settings may want it.
-            self._result.left_out += not self._only_project
+    def _merger(self, session: Session, choice: _FolderChoice, first_at: str) -> Merger | None:
+        """The merger for a session's turns, or None if they are not to be stored."""
+        if not choice.is_wanted:
+            if not self._only_project:
+                self._result.left_out += 1
             return None
-        merger = Merger(self.db, self._space.vault, session, group_id, project_id)
-        if self.tombstones.forgotten(group_id, project_id, at) or merger.is_deleted:
+        group_id = privacy.scrub_id(session.id)
+        merger = Merger(self.db, self._space.vault, session, group_id, choice.project_id)
+        if self.tombstones.forgotten(group_id, choice.project_id, first_at) or merger.is_deleted:
             self._result.left_out += 1
             return None
-        # A page with no turns behind it came from another machine, or from before the journal was lost.
-        return None if merger.is_new and group_id in self._paged else merger
+        if merger.is_new and group_id in self._sessions_with_pages:
+            return None  # Its page came from another machine, or from before the journal was lost.
+        return merger
 
-    def _project(self, folder: str) -> tuple[bool, str | None]:
-        """Whether sessions from this folder are wanted, and their project's id."""
-        if folder not in self._projects:
-            space, wanted = self._space, self._only_project
-            # A host may give only the folder's name, or a path from another system.
-            name = "" if os.path.isabs(folder) else clean(folder).replace("\\", "/").rstrip("/").rpartition("/")[2]
-            place = clean(folder) if os.path.isabs(folder) else os.path.join(os.sep, "unknown", name)
-            checkout = Checkout(place)
-            known = projects.find(self.db, checkout, name) if folder else None
-            spellings = (
-                projects.spellings(self.db, known) if known else {(checkout.named_project() or checkout.name).lower()}
-            )
-            is_wanted = (
-                not wanted
-                or wanted.lower() in spellings
-                or os.path.realpath(wanted) in (checkout.folder, checkout.root)
-            )
-            is_wanted = is_wanted and not privacy.is_opted_out(space.locations, space.settings, self.db, place, name)
-            self._projects[folder] = (
-                is_wanted,
-                projects.register(self.db, checkout, name).id if is_wanted and folder else None,
-            )
-        return self._projects[folder]
+    def _choice_for(self, folder: str) -> _FolderChoice:
+        if folder not in self._choices:
+            self._choices[folder] = self._choose(folder)
+        return self._choices[folder]
+
+    def _choose(self, folder: str) -> _FolderChoice:
+        """Decide on the sessions from this folder. If they are wanted, their project is registered."""
+        if os.path.isabs(folder):
+            name = ""
+            place = clean(folder)
+        else:  # A host may give only the folder's name, or a path from another system.
+            name = clean(folder).replace("\\", "/").rstrip("/").rpartition("/")[2]
+            place = os.path.join(os.sep, "unknown", name)
+        checkout = Checkout(place)
+        known = projects.find(self.db, checkout, name) if folder else None
+        if self._only_project and not self._is_chosen_project(checkout, known):
+            return _FolderChoice(is_wanted=False)
+        if privacy.is_opted_out(self._space.locations, self._space.settings, self.db, place, name):
+            return _FolderChoice(is_wanted=False)
+        if not folder:
+            return _FolderChoice(is_wanted=True)
+        return _FolderChoice(is_wanted=True, project_id=projects.register(self.db, checkout, name).id)
+
+    def _is_chosen_project(self, checkout: Checkout, known: projects.Project | None) -> bool:
+        """Whether `--project` names this checkout, by a name of its project or by its folder."""
+        own_name = checkout.named_project() or checkout.name
+        spellings = projects.spellings(self.db, known) if known else {own_name.lower()}
+        chosen = self._only_project
+        return chosen.lower() in spellings or os.path.realpath(chosen) in (checkout.folder, checkout.root)
+
+    def _report_faults(self, path: str, faults: list[str]) -> None:
+        reasons = faults[:_FAULTS_NAMED_PER_FILE]
+        if unnamed := len(faults) - len(reasons):
+            reasons.append(f"{unnamed} more lines cannot be read")
+        self._result.skipped += [Skipped(clean(path), reason) for reason in reasons]
 
     def _count(self, host: str, session_id: str, merger: Merger) -> None:
         result = self._result
         result.turns += merger.added
-        if (merger.added or merger.completed) and session_id not in self._counted:
-            self._counted.add(session_id)
-            result.sessions += merger.is_new
-            result.updated_sessions += not merger.is_new
-            result.by_host[host] = result.by_host.get(host, 0) + 1
+        if not merger.has_changed or session_id in self._counted_sessions:
+            return
+        self._counted_sessions.add(session_id)
+        if merger.is_new:
+            result.sessions += 1
+        else:
+            result.updated_sessions += 1
+        result.by_host[host] = result.by_host.get(host, 0) + 1
+
+
+def _sessions_with_pages(space: Workspace) -> set[str]:
+    if not os.path.isdir(space.locations.vault):
+        return set()
+    with refresh.index_of_disk(space) as index:
+        return {entry.session_id for entry in index.entries(PageFilter(tiers=tiers.SESSION_TIERS))}

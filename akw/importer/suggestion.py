@@ -6,21 +6,25 @@ from akw.journal import sessions
 from akw.search.search import search_pages
 from akw.workspace import Workspace
 
-_TRIES = 20
+_SESSIONS_TRIED = 20
+_PROMPT_CHARS = 200
+_FEWEST_WORDS = 2
+_MOST_WORDS = 4
+_PLAIN_WORD = re.compile(r"(?<![\w/.:\[])[^\W\d_]{4,16}(?![\w/:])")  # Letters only, and no part of a path or a link.
 
 
 def suggest(space: Workspace) -> str | None:
-    """The longest few words of a recent prompt, checked to find something."""
-    for segment in sessions.every(space.reader)[: -_TRIES - 1 : -1]:
-        words = list(
-            dict.fromkeys(
-                re.findall(
-                    r"(?<![\w/.:\[])[^\W\d_]{4,16}(?![\w/:])", sessions.first_prompt(space.reader, segment.id)[:200]
-                )
-            )
-        )
-        chosen = sorted(words, key=len, reverse=True)[:4]
-        query = " ".join(word.lower() for word in words if word in chosen)
-        if len(chosen) >= 2 and search_pages(space, query, limit=1):
+    """A query made from a recent prompt, and checked to find something. None if no prompt gives one."""
+    for segment in reversed(sessions.every(space.reader)[-_SESSIONS_TRIED:]):
+        words = _longest_words(sessions.first_prompt(space.reader, segment.id))
+        query = " ".join(words).lower()
+        if len(words) >= _FEWEST_WORDS and search_pages(space, query, limit=1):
             return query
     return None
+
+
+def _longest_words(prompt: str) -> list[str]:
+    """The longest few words near the start of a prompt, in the order in which they stand."""
+    words = list(dict.fromkeys(_PLAIN_WORD.findall(prompt[:_PROMPT_CHARS])))
+    longest = sorted(words, key=len, reverse=True)[:_MOST_WORDS]
+    return [word for word in words if word in longest]

@@ -1,1 +1,1 @@
-"""Setting akw up, connecting it to hosts, and checking that it works."""
+"""Setting akw up, and connecting it to hosts."""

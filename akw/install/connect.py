@@ -1,6 +1,8 @@
 """Connecting akw to a host, and disconnecting it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,13 +12,14 @@ from akw.base.errors import AkwError
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hooks, permissions, plugin_files, receipt
-from akw.install.mcp import NEEDED_BY, change_entry
+from akw.install import hooks, mcp, permissions, plugin_files, receipt
 from akw.install.receipt import Receipt
 
 
 @dataclass
 class Outcome:
+    """What connecting or disconnecting one host changed, or why it failed."""
+
     host: str
     file: str
     changes: list[str] = field(default_factory=list)
@@ -26,120 +29,162 @@ class Outcome:
 
 
 def present_hosts() -> list[str]:
-    return [name for name in hosts.NAMES if os.path.isdir(hosts.load(name).folder())]
+    """The hosts that akw can be installed in, and that are in use on this machine."""
+    return [name for name in hosts.names_with(hosts.SETUP) if os.path.isdir(hosts.load_setup(name).folder())]
 
 
 def install(locations: Locations, names: list[str], *, mcp: bool = False, dry_run: bool = False) -> list[Outcome]:
-    """One host's bad file is reported, and the others are still connected."""
+    """Connect these hosts. One host's bad file is reported, and the others are still connected.
+
+    With `mcp`, every host gets the MCP server, and not only those that need it.
+    """
     if mcp:
         installation.require_extra("mcp")
-    needing = NEEDED_BY if installation.has_extra("mcp") else ()
-    return [_attempt(locations, name, connect=True, mcp=mcp or name in needing, dry_run=dry_run) for name in names]
+    return [_install_in(locations, name, always_mcp=mcp, dry_run=dry_run) for name in names]
 
 
 def uninstall(locations: Locations, names: list[str], *, dry_run: bool = False) -> list[Outcome]:
-    return [_attempt(locations, name, connect=False, mcp=True, dry_run=dry_run) for name in names]
+    """Take away from these hosts what `install` added."""
+    return [_uninstall_from(locations, name, dry_run=dry_run) for name in names]
 
 
-def _attempt(locations: Locations, name: str, *, connect: bool, mcp: bool, dry_run: bool) -> Outcome:
-    outcome = Outcome(name, hosts.load(name).hooks_file())
-    try:
-        if mcp and not connect:  # First, so that a file that has both can go back to its very bytes.
-            outcome.changes += change_entry(locations, name, connect=False, dry_run=dry_run)
-        if "hooks" in hooks.template(name):
-            (_connect if connect else _disconnect)(locations, outcome, dry_run)
+def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: bool) -> Outcome:
+    setup = hosts.load_setup(name)
+    outcome = Outcome(name, setup.hooks_file())
+    with _errors_noted_in(outcome):
+        if hooks.are_in_settings(name):
+            _add_to_settings(locations, outcome, dry_run=dry_run)
         for path, content in plugin_files.wanted(name, locations).items():
-            change = (
-                plugin_files.put(path, content, dry_run=dry_run)
-                if connect
-                else plugin_files.take_out(path, dry_run=dry_run)
-            )
-            if change:
-                outcome.changes.append(change)
-        if connect and outcome.changes:
-            outcome.next_step = hosts.load(name).APPROVAL or None
-        if mcp and connect:
-            outcome.changes += change_entry(locations, name, connect=True, dry_run=dry_run)
-    except AkwError as error:
-        outcome.changes, outcome.error, outcome.next_step = [], error.message, error.hint
-    except OSError as error:
-        outcome.changes, outcome.error = [], f"{outcome.file} could not be changed: {error.strerror}."
-        outcome.next_step = "Check its permissions, then run the command again."
+            outcome.changes += plugin_files.put(path, content, dry_run=dry_run)
+        if outcome.changes and setup.APPROVAL:
+            outcome.next_step = setup.APPROVAL
+        if always_mcp or (setup.NEEDS_MCP and installation.has_extra("mcp")):
+            outcome.changes += mcp.put(name, locations, dry_run=dry_run)
     return outcome
 
 
-def _connect(locations: Locations, outcome: Outcome, dry_run: bool) -> None:
+def _uninstall_from(locations: Locations, name: str, *, dry_run: bool) -> Outcome:
+    outcome = Outcome(name, hosts.load_setup(name).hooks_file())
+    with _errors_noted_in(outcome):
+        # The server goes first, so that a file that also holds the hooks can go back to its very bytes.
+        outcome.changes += mcp.take_out(name, dry_run=dry_run)
+        if hooks.are_in_settings(name):
+            _remove_from_settings(locations, outcome, dry_run=dry_run)
+        for path in plugin_files.wanted(name, locations):
+            outcome.changes += plugin_files.take_out(path, dry_run=dry_run)
+    return outcome
+
+
+@contextmanager
+def _errors_noted_in(outcome: Outcome) -> Iterator[None]:
+    try:
+        yield
+    except AkwError as error:
+        outcome.changes = []
+        outcome.error = error.message
+        outcome.next_step = error.hint
+    except OSError as error:
+        outcome.changes = []
+        outcome.error = f"{outcome.file} could not be changed: {error.strerror}."
+        outcome.next_step = "Check its permissions, then run the command again."
+
+
+def _add_to_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -> None:
     settings = JsonFile(outcome.file)
     earlier = receipt.load(locations, outcome.file)
-    was_connected = any(map(hooks.is_ours, _every_command(settings)))
-    if old := hooks.take_out(settings, hooks.is_agent_knowledge):
-        outcome.changes.append(f"removed agent-knowledge's hooks for {', '.join(old)}")
-    if events := hooks.put(settings, hooks.wanted_hooks(outcome.host, locations)):
-        outcome.changes.append(f"{'updated' if was_connected else 'added'} hooks for {', '.join(events)}")
-    wanted = permissions.wanted(outcome.host)
-    ours = (
-        earlier.rules
-        if earlier
-        else [rule for rule in wanted if was_connected and rule in permissions.present(settings)]
-    )
-    added = [rule for rule in wanted if rule not in permissions.present(settings)]
-    if outdated := permissions.take_out(settings, [rule for rule in ours if rule not in wanted]):
-        outcome.changes.append(f"removed {count(outdated, 'outdated permission rule')}")
-    if added:
-        settings.section("allow", list, settings.section("permissions", dict)).extend(added)
-        outcome.changes.append(f"pre-approved agent-safe commands ({count(len(added), 'rule')})")
+    was_connected = any(hooks.is_ours(command) for command in hooks.every_command(settings))
+    if events := hooks.take_out(settings, hooks.is_agent_knowledge):
+        outcome.changes.append(f"removed agent-knowledge's hooks for {', '.join(events)}")
+    if events := hooks.put(settings, hooks.wanted(outcome.host, locations)):
+        verb = "updated" if was_connected else "added"
+        outcome.changes.append(f"{verb} hooks for {', '.join(events)}")
+
+    if earlier:
+        earlier_rules = earlier.rules
+    elif was_connected:  # The receipt is lost, so every rule that akw would add is taken to be its own.
+        earlier_rules = permissions.wanted(outcome.host)
+    else:
+        earlier_rules = []
+    our_rules = _update_permissions(settings, outcome, earlier_rules)
     if dry_run or not settings.is_changed:
         return
+
     outcome.backup = _back_up(settings)
-    kept = [rule for rule in wanted if rule in ours or rule in added]
-    receipt.save(locations, outcome.file, Receipt(kept, earlier.backup if earlier else outcome.backup or ""))
+    first_backup = earlier.backup if earlier else outcome.backup
+    receipt.save(locations, outcome.file, Receipt(our_rules, first_backup or ""))
     settings.save()
 
 
-def _disconnect(locations: Locations, outcome: Outcome, dry_run: bool) -> None:
+def _update_permissions(settings: JsonFile, outcome: Outcome, earlier_rules: list[str]) -> list[str]:
+    """Remove akw's outdated rules and add the missing ones. Returns the rules that are now akw's to take away."""
+    wanted = permissions.wanted(outcome.host)
+    missing = [rule for rule in wanted if rule not in permissions.present(settings)]
+    outdated = [rule for rule in earlier_rules if rule not in wanted]
+    if removed := permissions.take_out(settings, outdated):
+        outcome.changes.append(f"removed {count(removed, 'outdated permission rule')}")
+    if missing:
+        permissions.put(settings, missing)
+        outcome.changes.append(f"pre-approved agent-safe commands ({count(len(missing), 'rule')})")
+    return [rule for rule in wanted if rule in earlier_rules or rule in missing]
+
+
+def _remove_from_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -> None:
     settings = JsonFile(outcome.file)
-    given = receipt.load(locations, outcome.file)
-    if events := hooks.take_out(settings, hooks.is_ours):
+    installed = receipt.load(locations, outcome.file)
+    events = hooks.take_out(settings, hooks.is_ours)
+    if events:
         outcome.changes.append(f"removed hooks for {', '.join(events)}")
-    rules = given.rules if given else permissions.wanted(outcome.host) if events else []
-    if removed := permissions.take_out(settings, rules):
+
+    if installed:
+        our_rules = installed.rules
+    elif events:  # The receipt is lost, so every rule that akw would add is taken to be its own.
+        our_rules = permissions.wanted(outcome.host)
+    else:
+        our_rules = []
+    if removed := permissions.take_out(settings, our_rules):
         outcome.changes.append(f"removed {count(removed, 'permission rule')}")
     if dry_run:
         return
+
     if outcome.changes:
-        before = files.read_bytes(given.backup) if given and given.backup else None
-        first = json_files.parse(outcome.file, files.decode(before or b"").text)
-        _restore_empty(settings.values, first)
-        if settings.values != first or given is None:
-            outcome.backup = _back_up(settings)
-            settings.save()
-        elif before is not None:
-            files.write_atomic(outcome.file, before)  # Nothing else changed, so every byte goes back.
-        elif given.backup or os.path.islink(outcome.file):
-            settings.save()
-        else:
-            files.remove(outcome.file)
+        _save_or_restore(settings, outcome, installed)
     receipt.save(locations, outcome.file, None)
 
 
-def _restore_empty(values: dict[str, Any], first: dict[str, Any]) -> None:
-    """An empty section stays if it was there before akw, and goes if it was not."""
-    for section in ("hooks", "permissions"):
-        now, then = values.get(section), first.get(section)
-        if isinstance(now, dict):
-            if now.get("allow") == []:
-                del now["allow"]
-            now |= {key: [] for key, value in then.items() if value == [] and key not in now} if then else {}
-            if not now and then is None:
-                del values[section]
+def _save_or_restore(settings: JsonFile, outcome: Outcome, installed: Receipt | None) -> None:
+    """Save the settings without akw's entries. If nobody else changed them, the file goes back to what it was."""
+    first_bytes = files.read_bytes(installed.backup) if installed and installed.backup else None
+    first_values = json_files.parse(settings.path, files.decode(first_bytes or b"").text)
+    _restore_empty_sections(settings.values, first_values)
+    if installed is None or settings.values != first_values:
+        outcome.backup = _back_up(settings)
+        settings.save()
+    elif first_bytes is not None:
+        files.write_atomic(settings.path, first_bytes)
+    elif installed.backup or os.path.islink(settings.path):
+        settings.save()  # The file is not akw's to remove, though there is no copy to put back.
+    else:
+        files.remove(settings.path)
 
 
-def _every_command(settings: JsonFile) -> list[str]:
-    return [command for listed in hooks.commands(settings.values).values() for command in listed]
+def _restore_empty_sections(values: dict[str, Any], first_values: dict[str, Any]) -> None:
+    """Keep an empty section or list that was there before akw, and drop one that was not."""
+    for name in ("hooks", "permissions"):
+        section = values.get(name)
+        first_section = first_values.get(name)
+        if not isinstance(section, dict):
+            continue
+        if section.get("allow") == []:
+            del section["allow"]
+        for key, value in (first_section or {}).items():
+            if value == []:
+                section.setdefault(key, [])
+        if not section and first_section is None:
+            del values[name]
 
 
 def _back_up(settings: JsonFile) -> str | None:
-    """Beside the file and private, since settings can hold keys."""
+    """Copy the file as it was read, and return the copy's path. The copy is private, since settings can hold keys."""
     if settings.original is None:
         return None
     path = f"{settings.path}.akw-backup-{clock.for_name(clock.now())}"

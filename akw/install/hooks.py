@@ -1,4 +1,8 @@
-"""akw's entries in a host's settings: what they should be, and telling them from everyone else's."""
+"""akw's hooks in a host's settings: what they should be, and telling them from everyone else's.
+
+Under `hooks`, the settings have a list of *entries* for each event. An entry has a list of *handlers*, also under
+`hooks`, and each handler has a `command`.
+"""
 
 import json
 import re
@@ -9,90 +13,117 @@ from akw.base import installation
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 
-_OURS = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --data-dir .*)?$""")
+_OUR_COMMAND = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --data-dir .*)?$""")
+
+
+def template(host_name: str) -> dict[str, Any]:
+    """What akw ships for a host: its `hooks`, the shapes of the rules that it should `allow`, and whole `files`."""
+    shipped: dict[str, Any] = json.loads((installation.shipped_folder("hooks") / f"{host_name}.json").read_bytes())
+    return shipped
+
+
+def are_in_settings(host_name: str) -> bool:
+    """Whether this host takes hooks as entries in its settings. One that does not takes a plugin."""
+    return "hooks" in template(host_name)
 
 
 def hook_words(host_name: str, locations: Locations) -> list[str]:
+    """The command that the host is to run on each event, as words."""
     return [*installation.absolute_command(), "hook", host_name, *locations.as_option]
 
 
 def hook_command(host_name: str, locations: Locations) -> str:
+    """The command that the host is to run on each event, quoted for a shell."""
     return installation.shell_words(hook_words(host_name, locations))
 
 
-def wanted_hooks(host_name: str, locations: Locations) -> dict[str, dict[str, Any]]:
-    """By event, the element of its list that is akw's."""
-    elements = {event: listed[0] for event, listed in template(host_name)["hooks"].items()}
-    for element in elements.values():
-        element["hooks"][0]["command"] = hook_command(host_name, locations)
-    return elements
+def wanted(host_name: str, locations: Locations) -> dict[str, dict[str, Any]]:
+    """The entry that akw should have for each event."""
+    entries = {event: listed[0] for event, listed in template(host_name)["hooks"].items()}
+    for entry in entries.values():
+        entry["hooks"][0]["command"] = hook_command(host_name, locations)
+    return entries
 
 
 def is_ours(command: str) -> bool:
-    return bool(_OURS.search(command))
+    return bool(_OUR_COMMAND.search(command))
 
 
 def is_agent_knowledge(command: str) -> bool:
     return "agent-knowledge/hooks/" in command
 
 
-def commands(values: dict[str, Any]) -> dict[str, list[str]]:
-    """Every hook command, by event."""
-    hooks = values.get("hooks")
-    return {
-        event: [_command(handler) for element in listed for handler in _handlers(element)]
-        for event, listed in (hooks.items() if isinstance(hooks, dict) else ())
-        if isinstance(listed, list)
-    }
+def commands_by_event(settings: JsonFile) -> dict[str, list[str]]:
+    """Everyone's hook commands in the settings. Parts that have an unexpected shape are passed over."""
+    section = settings.values.get("hooks")
+    if not isinstance(section, dict):
+        return {}
+    found = {}
+    for event, entries in section.items():
+        if isinstance(entries, list):
+            found[event] = [command for entry in entries for command in _commands_in(entry)]
+    return found
 
 
-def put(settings: JsonFile, wanted: dict[str, dict[str, Any]]) -> list[str]:
-    """Make akw's entries exactly these. One keeps its place, since Codex ties an approval to it. Returns the events."""
-    hooks = settings.section("hooks", dict)
-    changed = take_out(settings, is_ours, events=[event for event in hooks if event not in wanted])
-    for event, element in wanted.items():
-        listed = settings.section(event, list, hooks)
-        ours = [at for at, other in enumerate(listed) if any(is_ours(_command(h)) for h in _handlers(other))]
-        if [listed[at] for at in ours] == [element]:
+def every_command(settings: JsonFile) -> list[str]:
+    return [command for commands in commands_by_event(settings).values() for command in commands]
+
+
+def put(settings: JsonFile, wanted_entries: dict[str, dict[str, Any]]) -> list[str]:
+    """Make akw's entries exactly these, and return the events that changed.
+
+    An entry that is replaced keeps its place, since Codex ties an approval to it.
+    """
+    section = settings.section("hooks", dict)
+    changed = take_out(settings, is_ours, events=[event for event in section if event not in wanted_entries])
+    for event, wanted_entry in wanted_entries.items():
+        entries = settings.section(event, list, section)
+        our_places = [place for place, entry in enumerate(entries) if any(map(is_ours, _commands_in(entry)))]
+        if [entries[place] for place in our_places] == [wanted_entry]:
             continue
-        listed[:] = _without(listed, is_ours)
-        listed.insert(ours[0] if ours else len(listed), element)
+        entries[:] = _without(entries, is_ours)
+        entries.insert(our_places[0] if our_places else len(entries), wanted_entry)
         changed.append(event)
     return changed
 
 
 def take_out(settings: JsonFile, matches: Callable[[str], bool], events: list[str] | None = None) -> list[str]:
-    """Remove the matching commands, and only the elements and lists that this empties. Returns the events."""
-    found = commands(settings.values)
-    changed = [event for event in (found if events is None else events) if any(map(matches, found.get(event, [])))]
+    """Remove the matching commands from these events, or from all, and return the events that changed.
+
+    An entry or a list goes too only if this empties it.
+    """
+    commands = commands_by_event(settings)
+    if events is None:
+        events = list(commands)
+    changed = [event for event in events if any(map(matches, commands.get(event, [])))]
     for event in changed:
-        settings.values["hooks"][event] = _without(settings.values["hooks"][event], matches)
-        if not settings.values["hooks"][event]:
-            del settings.values["hooks"][event]
+        section = settings.values["hooks"]
+        section[event] = _without(section[event], matches)
+        if not section[event]:
+            del section[event]
     return changed
 
 
-def _without(listed: list[Any], matches: Callable[[str], bool]) -> list[Any]:
+def _without(entries: list[Any], matches: Callable[[str], bool]) -> list[Any]:
     kept = []
-    for element in listed:
-        others = [handler for handler in _handlers(element) if not matches(_command(handler))]
-        if len(others) == len(_handlers(element)):
-            kept.append(element)
+    for entry in entries:
+        handlers = _handlers_in(entry)
+        others = [handler for handler in handlers if not matches(_command_of(handler))]
+        if len(others) == len(handlers):
+            kept.append(entry)
         elif others:
-            kept.append(element | {"hooks": others})
+            kept.append(entry | {"hooks": others})
     return kept
 
 
-def _handlers(element: object) -> list[Any]:
-    handlers = element.get("hooks") if isinstance(element, dict) else None
+def _commands_in(entry: object) -> list[str]:
+    return [_command_of(handler) for handler in _handlers_in(entry)]
+
+
+def _handlers_in(entry: object) -> list[Any]:
+    handlers = entry.get("hooks") if isinstance(entry, dict) else None
     return handlers if isinstance(handlers, list) else []
 
 
-def _command(handler: object) -> str:
+def _command_of(handler: object) -> str:
     return str(handler.get("command", "")) if isinstance(handler, dict) else ""
-
-
-def template(host_name: str) -> dict[str, Any]:
-    """Its `hooks`, the shapes of the rules that it should `allow`, and its whole `files`."""
-    shape: dict[str, Any] = json.loads((installation.shipped_folder("hooks") / f"{host_name}.json").read_bytes())
-    return shape

@@ -1,4 +1,7 @@
-"""Making a data folder, or bringing one up to this version."""
+"""Making a data folder, or bringing one up to this version.
+
+Every command loads this module, so what only a first run or an upgrade needs is imported where it is used.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Initialised:
+    """Where the data is, and what `akw init` did to it."""
+
     data_dir: str
     memory_dir: str
     database: str
@@ -32,6 +37,7 @@ class Initialised:
 
 
 def initialise(space: Workspace) -> Initialised:
+    """Make the data folder private, plant the starter files, and bring older data over. It is safe to repeat."""
     from akw.agent_knowledge import migrate
     from akw.projects import project_page
     from akw.vault import starter
@@ -47,14 +53,14 @@ def initialise(space: Workspace) -> Initialised:
     if notice := migrate.redirect_notice(space.folder):
         space.remarks.append(f"{notice} Set AKW_DATA_DIR to use that folder.")
     return Initialised(
-        locations.data,
-        locations.vault,
-        locations.journal,
-        planted.added,
-        planted.refreshed,
-        planted.kept,
-        switched,
-        saved_as_utf8,
+        data_dir=locations.data,
+        memory_dir=locations.vault,
+        database=locations.journal,
+        added=planted.added,
+        refreshed=planted.refreshed,
+        kept=planted.kept,
+        switched=switched,
+        saved_as_utf8=saved_as_utf8,
     )
 
 
@@ -69,8 +75,8 @@ def bring_up_to_date(space: Workspace) -> None:
         if _has_old_data(space):
             from akw.agent_knowledge import migrate
 
-            switched = migrate.switch(space)
-            space.remarks += switched.report() if switched else []
+            if switched := migrate.switch(space):
+                space.remarks += switched.report()
     except (AkwError, OSError, sqlite3.Error) as error:
         space.remarks.append(f"agent-knowledge's data is not brought over yet. {explain(error).message}")
 

@@ -9,80 +9,87 @@ from akw.base.errors import Conflict, Invalid
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 
-NEEDED_BY = ("codex",)
-"""Its sandbox keeps the agent's shell from writing the vault."""
-_PLACES = {
-    "codex": ("config.toml", "mcp_servers"),
-    "gemini": ("settings.json", "mcpServers"),
-    "opencode": ("opencode.json", "mcp"),
-}
-
-
-def change_entry(locations: Locations, host: str, *, connect: bool, dry_run: bool) -> list[str]:
-    """Returns what changed."""
-    path, section = _place(host)
-    if not connect and b"akw" not in (files.read_bytes(path) or b""):
-        return []
-    settings = _TomlFile(path) if host == "codex" else JsonFile(path)
-    servers = settings.values.get(section, {})
-    if not isinstance(servers, dict):
-        raise Invalid(f"{path} has a {section!r} that is not a table, so it was left alone.", hint="Correct it.")
-    present, wanted = servers.get("akw"), _entry(locations, host)
-    if present is not None and not _is_ours(present):
-        if connect:
-            raise Conflict(f"{path} has another server named akw, so it was left alone.", hint="Rename that one.")
-        return []
-    is_current = present is not None and all(present.get(key) == value for key, value in wanted.items())
-    if is_current if connect else present is None:
-        return []
-    if present is not None and connect:
-        present.update(wanted)
-    elif connect:
-        settings.values.setdefault(section, {})["akw"] = wanted
-    else:
-        del servers["akw"]
-        if not servers:
-            settings.values.pop(section, None)
-    if not dry_run:
-        settings.save()
-        if not (files.read_bytes(path) or b"").strip(b"{} \r\n") and not os.path.islink(path):
-            files.remove(path)
-    return [f"{'registered' if connect else 'removed'} the MCP server in {path}"]
-
-
-def _place(host: str) -> tuple[str, str]:
-    folder = hosts.load(host).folder()
-    if host == "claude":
-        home = folder if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~")
-        return os.path.join(home, ".claude.json"), "mcpServers"
-    name, section = _PLACES[host]
-    return os.path.join(folder, name), section
-
-
-def _entry(locations: Locations, host: str) -> dict[str, Any]:
-    words = [*installation.absolute_command(), "mcp", "--host", host, *locations.as_option]
-    return {"type": "local", "command": words} if host == "opencode" else {"command": words[0], "args": words[1:]}
-
-
-def _is_ours(entry: Any) -> bool:
-    said = str([entry.get("command"), entry.get("args")]) if isinstance(entry, dict) else ""
-    return "akw" in said and "'mcp'" in said
+_SERVER_NAME = "akw"
 
 
 class _TomlFile:
-    """Its comments and layout are kept."""
+    """Someone else's TOML settings, which keep their comments and layout when they are saved."""
 
     def __init__(self, path: str) -> None:
         installation.require_extra("mcp")
         import tomlkit
 
-        self._path, self._decoded = path, files.decode_whole(files.read_bytes(path) or b"", path)
+        self.path = path
+        self._decoded = files.decode_whole(files.read_bytes(path) or b"", path)
         try:
             self.values = tomlkit.parse(self._decoded.text)
         except tomlkit.exceptions.TOMLKitError as error:
             raise Invalid(f"{path} is not valid TOML ({error}), so it was left alone.", hint="Correct it.") from None
 
     def save(self) -> None:
-        os.makedirs(os.path.dirname(self._path), exist_ok=True)
+        os.makedirs(os.path.dirname(self.path), exist_ok=True)
         text = self.values.as_string().rstrip("\r\n")
-        files.write_atomic(self._path, self._decoded.encode(text and text + self._decoded.newline))
+        if text:
+            text += self._decoded.newline
+        files.write_atomic(self.path, self._decoded.encode(text))
+
+
+def put(host_name: str, locations: Locations, *, dry_run: bool) -> list[str]:
+    """Register the server, or bring its entry up to date. Returns what changed."""
+    setup = hosts.load_setup(host_name)
+    settings = _read(setup.mcp_file())
+    wanted = setup.mcp_entry([*installation.absolute_command(), "mcp", "--host", host_name, *locations.as_option])
+    present = _servers(settings, setup.MCP_SECTION).get(_SERVER_NAME)
+    if present is None:
+        settings.values.setdefault(setup.MCP_SECTION, {})[_SERVER_NAME] = wanted
+    elif not _is_ours(present):
+        message = f"{settings.path} has another server named akw, so it was left alone."
+        raise Conflict(message, hint="Rename that one.")
+    elif all(present.get(key) == value for key, value in wanted.items()):
+        return []
+    else:
+        present.update(wanted)
+    if not dry_run:
+        settings.save()
+    return [f"registered the MCP server in {settings.path}"]
+
+
+def take_out(host_name: str, *, dry_run: bool) -> list[str]:
+    """Remove the server's entry, and the file if that leaves it empty. Returns what changed."""
+    setup = hosts.load_setup(host_name)
+    path = setup.mcp_file()
+    if _SERVER_NAME.encode() not in (files.read_bytes(path) or b""):
+        return []
+    settings = _read(path)
+    servers = _servers(settings, setup.MCP_SECTION)
+    if not _is_ours(servers.get(_SERVER_NAME)):
+        return []
+    del servers[_SERVER_NAME]
+    if not servers:
+        settings.values.pop(setup.MCP_SECTION, None)
+    if not dry_run:
+        settings.save()
+        is_empty = not (files.read_bytes(path) or b"").strip(b"{} \r\n")
+        if is_empty and not os.path.islink(path):
+            files.remove(path)
+    return [f"removed the MCP server in {path}"]
+
+
+def _read(path: str) -> JsonFile | _TomlFile:
+    return _TomlFile(path) if path.endswith(".toml") else JsonFile(path)
+
+
+def _servers(settings: JsonFile | _TomlFile, section: str) -> dict[str, Any]:
+    servers = settings.values.get(section, {})
+    if not isinstance(servers, dict):
+        message = f"{settings.path} has a {section!r} that is not a table, so it was left alone."
+        raise Invalid(message, hint="Correct it.")
+    return servers
+
+
+def _is_ours(entry: object) -> bool:
+    """Whether an entry runs `akw mcp`, from whatever path."""
+    if not isinstance(entry, dict):
+        return False
+    words = str([entry.get("command"), entry.get("args")])
+    return "akw" in words and "'mcp'" in words

@@ -16,6 +16,7 @@ class Receipt:
 
 
 def load(locations: Locations, path: str) -> Receipt | None:
+    """The receipt for the settings file at this path, or None if it is missing or damaged."""
     try:
         return Receipt(**json_files.read_note(locations.receipt)[path])
     except (KeyError, TypeError):
@@ -23,9 +24,11 @@ def load(locations: Locations, path: str) -> Receipt | None:
 
 
 def save(locations: Locations, path: str, receipt: Receipt | None) -> None:
-    receipts = {key: value for key, value in json_files.read_note(locations.receipt).items() if key != path}
+    """Keep the receipt for the settings file at this path. None drops it."""
+    before = json_files.read_note(locations.receipt)
+    receipts = {other: kept for other, kept in before.items() if other != path}
     if receipt:
         receipts[path] = asdict(receipt)
-    if receipts != json_files.read_note(locations.receipt):
+    if receipts != before:
         locations.make(locations.db)
         files.write_atomic(locations.receipt, json.dumps(receipts, indent=2).encode())

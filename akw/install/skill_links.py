@@ -1,151 +1,224 @@
 """Making skills and personas available to the hosts, by flat links into the vault."""
 
-import json
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from akw import hosts, skills
 from akw.base import files
 from akw.base.text import clean
+from akw.hosts import conventions
+from akw.hosts.contract import Persona, PersonaFormat
 from akw.install.connect import Outcome, present_hosts
-from akw.skills import SKILL, Item
+from akw.skills import AGENT, SKILL, Item
 from akw.vault import starter, tiers
 from akw.workspace import Workspace
 
-LINKED, UNLINKED, UNCHANGED, REFUSED = "linked", "unlinked", "unchanged", "refused"
+LINKED = "linked"
+UNLINKED = "unlinked"
+UNCHANGED = "unchanged"
+REFUSED = "refused"
 
 _SHIPPED_DOMAIN = "akw"
-_SHIPPED = f"{tiers.SKILLS}/{_SHIPPED_DOMAIN}/"
-_COPY_OF = "# `akw agent link` made this from "
+_SHIPPED_FOLDER = f"{tiers.SKILLS}/{_SHIPPED_DOMAIN}/"
+_COPY_HEADER = "# `akw agent link` made this from "
+_WINDOWS_LONG_PATH = "\\\\?\\"
 
 
 @dataclass(frozen=True)
 class Link:
+    """What became of one skill or persona in one host's folder."""
+
     name: str
     link: str
     state: str
 
 
 def link(space: Workspace, kind: str, names: list[str], *, dry_run: bool = False) -> list[Link]:
-    """Link these, or all. A file that is someone else's is never replaced."""
+    """Link the skills or personas with these names, or all of them. A file that is someone else's is never replaced."""
     space.actor.require_curator(f"give a {kind} to the hosts")
     items = [skills.find(space, kind, name) for name in names] or skills.every(space, kind)
     for item in items:
-        held = space.vault.read(item.path)
-        if missing := [key for key in ("name", "description") if not held.get(key)]:
-            space.remarks.append(
-                f"{item.path} has no {' or '.join(missing)} property. Some hosts skip it until it does."
-            )
-    return [add(space, item, folder, dry_run=dry_run) for item in items for folder in folders(kind)]
+        _remark_on_missing_properties(space, item)
+    links = []
+    for item in items:
+        if kind == SKILL:
+            links += [_link_skill(space, item, folder, dry_run=dry_run) for folder in _skills_folders()]
+        else:
+            links += [_link_persona(space, item, host_name, dry_run=dry_run) for host_name in _persona_hosts()]
+    return links
 
 
 def unlink(space: Workspace, kind: str, names: list[str], *, dry_run: bool = False) -> list[Link]:
-    """Remove the links for these, or all, that lead into the vault. One whose page is gone can still be named."""
+    """Remove the links into the vault that have these names, or all. One whose page is gone can still be named."""
     space.actor.require_curator(f"take a {kind} from the hosts")
     removed = []
-    for folder in folders(kind):
-        for entry in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
-            path = os.path.join(folder, entry)
-            source = _source_of(space, path)
-            name = source.split("/", 2)[-1].removesuffix(".md")
-            if source and (not names or {name, name.rpartition("/")[2], source, f"{source}/SKILL.md"} & {*names}):
-                removed.append(Link(name, path, UNLINKED))
-                if not dry_run:
-                    files.remove(path)
+    for folder in _folders(kind):
+        for path, source in _links_in(space, folder).items():
+            name = source.split("/", 2)[-1].removesuffix(".md")  # It follows the two folders of the tier.
+            slug = name.rpartition("/")[2]
+            if names and {name, slug, source, f"{source}/SKILL.md"}.isdisjoint(names):
+                continue
+            removed.append(Link(name, path, UNLINKED))
+            if not dry_run:
+                files.remove(path)
     return removed
 
 
 def kinds_still_linked(space: Workspace) -> list[str]:
-    """Those with a link that the person made, as against one that `akw install` did."""
-
-    def sources(kind: str) -> Iterator[str]:
-        listed = ((folder, os.listdir(folder)) for folder in folders(kind) if os.path.isdir(folder))
-        return filter(
-            None, (_source_of(space, os.path.join(folder, name)) for folder, names in listed for name in names)
-        )
-
-    return [kind for kind in (SKILL, skills.AGENT) if any(not each.startswith(_SHIPPED) for each in sources(kind))]
-
-
-def folders(kind: str) -> list[str]:
-    """Claude Code reads only its own skills folder, and the other hosts share one."""
-    if kind == SKILL:
-        return [os.path.join(hosts.load("claude").folder(), "skills"), os.path.expanduser("~/.agents/skills")]
-    return [hosts.load(name).personas_folder() for name in present_hosts() or ["claude"]]
-
-
-def add(space: Workspace, item: Item, folder: str, *, dry_run: bool = False) -> Link:
-    as_toml = item.kind != SKILL and folder == hosts.load("codex").personas_folder()
-    path = os.path.join(folder, item.slug if item.kind == SKILL else f"{item.slug}.{'toml' if as_toml else 'md'}")
-    source, content = _source_of(space, path), _as_toml(space, item) if as_toml else None
-    if source == item.source and (content is None or content == files.read_bytes(path)):
-        return Link(item.name, path, UNCHANGED)
-    if os.path.lexists(path) and source != item.source and (not source or space.vault.exists(source)):
-        return Link(item.name, path, REFUSED)
-    if not dry_run:
-        os.makedirs(folder, exist_ok=True)
-        files.remove(path)  # A link of ours whose page has moved.
-        if content:
-            files.write_atomic(path, content)
-        else:
-            os.symlink(os.path.join(space.locations.vault, item.source), path, target_is_directory=item.kind == SKILL)
-    return Link(item.name, path, LINKED)
-
-
-def _as_toml(space: Workspace, item: Item) -> bytes:
-    """Codex takes a persona only as TOML, so it gets a copy that names its source."""
-    held = space.vault.read(item.path)
-    values = {
-        "name": held.get("name") or item.slug,
-        "description": held.summary,
-        "developer_instructions": held.body.strip(),
-    }
-    lines = [f"{key} = {json.dumps(clean(value), ensure_ascii=False)}\n" for key, value in values.items()]
-    return f"{_COPY_OF}{os.path.join(space.locations.vault, item.source)}\n{''.join(lines)}".encode()
-
-
-def _source_of(space: Workspace, path: str) -> str:
-    """Where in the vault a link leads; "" for anything that is not such a link."""
-    prefix = space.locations.vault + os.sep
-    target = os.readlink(path).removeprefix("\\\\?\\") if os.path.islink(path) else ""
-    if not target and path.endswith(".toml") and os.path.isfile(path):
-        target = files.read_text(path).partition("\n")[0].removeprefix(_COPY_OF)
-    return target.removeprefix(prefix).replace(os.sep, "/") if target.startswith(prefix) else ""
+    """The kinds that have a link which the person made, as against one that `akw install` made."""
+    kinds = []
+    for kind in (SKILL, AGENT):
+        sources = [source for folder in _folders(kind) for source in _links_in(space, folder).values()]
+        if any(not source.startswith(_SHIPPED_FOLDER) for source in sources):
+            kinds.append(kind)
+    return kinds
 
 
 def with_shipped_skills(space: Workspace, outcomes: list[Outcome], *, connect: bool, dry_run: bool) -> None:
-    """Link akw's own skills into the hosts that were connected, or take them out of those that were not."""
-    if connect and not dry_run and any(not outcome.error for outcome in outcomes):
+    """Link akw's own skills into the hosts that were just connected, or unlink them from those just disconnected.
+
+    What changes is added to each host's outcome.
+    """
+    succeeded = [outcome for outcome in outcomes if not outcome.error]
+    if connect:
+        _link_shipped(space, succeeded, dry_run=dry_run)
+    else:
+        staying = set(present_hosts()) - {outcome.host for outcome in outcomes}
+        _unlink_shipped(space, succeeded, staying, dry_run=dry_run)
+
+
+def _link_shipped(space: Workspace, outcomes: list[Outcome], *, dry_run: bool) -> None:
+    if outcomes and not dry_run:
         space.locations.make(space.locations.vault)
         starter.plant(space.vault)
     shipped = [item for item in skills.every(space, SKILL) if item.domain == _SHIPPED_DOMAIN]
-    sharing = {name for name in present_hosts() if name != "claude"}
-    for outcome in (outcome for outcome in outcomes if not outcome.error):
-        folder = folders(SKILL)[outcome.host != "claude"]
-        if connect:
-            try:
-                made = [add(space, item, folder, dry_run=dry_run) for item in shipped]
-            except OSError as error:  # As on Windows without developer mode.
-                space.remarks.append(f"akw's skills could not be linked into {folder}: {error.strerror}.")
-                continue
-            changed = [each.name.partition("/")[2] for each in made if each.state == LINKED]
-        elif outcome.host == "claude" or sharing <= {each.host for each in outcomes}:
-            changed = _remove_shipped(space, folder, dry_run)
-        else:
-            continue  # Another host still reads that folder.
-        if changed:
-            outcome.changes.append(f"{'linked' if connect else 'unlinked'} the skills {', '.join(changed)}")
+    for outcome in outcomes:
+        folder = hosts.load_setup(outcome.host).skills_folder()
+        try:
+            links = [_link_skill(space, item, folder, dry_run=dry_run) for item in shipped]
+        except OSError as error:  # As on Windows without developer mode.
+            space.remarks.append(f"akw's skills could not be linked into {folder}: {error.strerror}.")
+            continue
+        if slugs := [each.name.partition("/")[2] for each in links if each.state == LINKED]:
+            outcome.changes.append(f"linked the skills {', '.join(slugs)}")
 
 
-def _remove_shipped(space: Workspace, folder: str, dry_run: bool) -> list[str]:
-    listed = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    ours = [name for name in listed if _source_of(space, os.path.join(folder, name)).startswith(_SHIPPED)]
+def _unlink_shipped(space: Workspace, outcomes: list[Outcome], staying_hosts: set[str], *, dry_run: bool) -> None:
+    """A folder that one of the staying hosts reads too keeps its links."""
+    still_read = {hosts.load_setup(name).skills_folder() for name in staying_hosts}
+    for outcome in outcomes:
+        folder = hosts.load_setup(outcome.host).skills_folder()
+        if folder in still_read:
+            continue
+        paths = [path for path, source in _links_in(space, folder).items() if source.startswith(_SHIPPED_FOLDER)]
+        if not paths:
+            continue
+        if not dry_run:
+            for path in paths:
+                files.remove(path)
+            _remove_if_empty(folder)
+        outcome.changes.append(f"unlinked the skills {', '.join(map(os.path.basename, paths))}")
+
+
+def _remove_if_empty(folder: str) -> None:
+    """Remove an empty skills folder. The shared one takes its parent with it, since that belongs to no host."""
+    if os.path.islink(folder) or os.listdir(folder):
+        return
+    os.rmdir(folder)
+    parent = os.path.dirname(folder)
+    if folder == conventions.shared_skills_folder() and not os.listdir(parent):
+        os.rmdir(parent)
+
+
+def _remark_on_missing_properties(space: Workspace, item: Item) -> None:
+    page = space.vault.read(item.path)
+    if missing := [key for key in ("name", "description") if not page.get(key)]:
+        space.remarks.append(f"{item.path} has no {' or '.join(missing)} property. Some hosts skip it until it does.")
+
+
+def _folders(kind: str) -> list[str]:
+    if kind == SKILL:
+        return _skills_folders()
+    return [hosts.load_setup(name).personas_folder() for name in _persona_hosts()]
+
+
+def _skills_folders() -> list[str]:
+    """Every host's skills folder, whether or not the host is in use. A shared one is listed once."""
+    folders = (hosts.load_setup(name).skills_folder() for name in hosts.names_with(hosts.SETUP))
+    return list(dict.fromkeys(folders))
+
+
+def _persona_hosts() -> list[str]:
+    return present_hosts() or [hosts.DEFAULT]
+
+
+def _link_skill(space: Workspace, item: Item, folder: str, *, dry_run: bool) -> Link:
+    return _place(space, item, os.path.join(folder, item.slug), copy=None, dry_run=dry_run)
+
+
+def _link_persona(space: Workspace, item: Item, host_name: str, *, dry_run: bool) -> Link:
+    setup = hosts.load_setup(host_name)
+    path = os.path.join(setup.personas_folder(), item.slug + setup.PERSONA_FORMAT.suffix)
+    return _place(space, item, path, copy=_persona_copy(space, item, setup.PERSONA_FORMAT), dry_run=dry_run)
+
+
+def _persona_copy(space: Workspace, item: Item, persona_format: PersonaFormat) -> bytes | None:
+    """A persona in a host's own format, under a line that names its source. None if the host reads the page itself."""
+    if persona_format.render is None:
+        return None
+    page = space.vault.read(item.path)
+    persona = Persona(clean(page.get("name") or item.slug), clean(page.summary), clean(page.body.strip()))
+    source = os.path.join(space.locations.vault, item.source)
+    return f"{_COPY_HEADER}{source}\n{persona_format.render(persona)}".encode()
+
+
+def _place(space: Workspace, item: Item, path: str, *, copy: bytes | None, dry_run: bool) -> Link:
+    """Put a link to the item at this path, or the copy if there is one."""
+    source = _source_of(space, path)
+    if source == item.source:
+        if copy is None or copy == files.read_bytes(path):
+            return Link(item.name, path, UNCHANGED)
+    elif os.path.lexists(path):
+        is_stale_link = bool(source) and not space.vault.exists(source)  # It is akw's, and its page has moved.
+        if not is_stale_link:
+            return Link(item.name, path, REFUSED)
     if not dry_run:
-        for name in ours:
-            files.remove(os.path.join(folder, name))
-        if ours and ours == listed and not os.path.islink(folder):
-            os.rmdir(folder)
-            if os.path.basename(parent := os.path.dirname(folder)) == ".agents" and not os.listdir(parent):
-                os.rmdir(parent)
-    return ours
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        files.remove(path)
+        if copy is None:
+            os.symlink(os.path.join(space.locations.vault, item.source), path, target_is_directory=item.kind == SKILL)
+        else:
+            files.write_atomic(path, copy)
+    return Link(item.name, path, LINKED)
+
+
+def _links_in(space: Workspace, folder: str) -> dict[str, str]:
+    """The links and copies in a folder that come from the vault: each one's path, with its source."""
+    if not os.path.isdir(folder):
+        return {}
+    links = {}
+    for name in sorted(os.listdir(folder)):
+        path = os.path.join(folder, name)
+        if source := _source_of(space, path):
+            links[path] = source
+    return links
+
+
+def _source_of(space: Workspace, path: str) -> str:
+    """The path in the vault that a link leads to, or that a copy was made from. "" for any other file."""
+    if os.path.islink(path):
+        target = os.readlink(path).removeprefix(_WINDOWS_LONG_PATH)
+    elif path.endswith(_copy_suffixes()) and os.path.isfile(path):
+        first_line = files.read_text(path).partition("\n")[0]
+        target = first_line.removeprefix(_COPY_HEADER)
+    else:
+        return ""
+    vault = space.locations.vault + os.sep
+    if not target.startswith(vault):
+        return ""
+    return target.removeprefix(vault).replace(os.sep, "/")
+
+
+def _copy_suffixes() -> tuple[str, ...]:
+    formats = (hosts.load_setup(name).PERSONA_FORMAT for name in hosts.names_with(hosts.SETUP))
+    return tuple(each.suffix for each in formats if each.render)

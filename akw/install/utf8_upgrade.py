@@ -27,7 +27,6 @@ def is_due(space: Workspace) -> bool:
 def save_as_utf8(space: Workspace) -> list[str]:
     """Convert the pages as one change that can be undone, and say so in a remark. Returns their paths."""
     from akw.base.old_encodings import decode_old
-    from akw.journal import edits
     from akw.vault.store import every_page_as_bytes
 
     saved = []
@@ -35,7 +34,8 @@ def save_as_utf8(space: Workspace) -> list[str]:
         if notes.get(space.journal, notes.FILES_ARE_UTF8):
             return []  # Another process came first.
         for path, data in every_page_as_bytes(space.locations.vault):
-            if not (decoded := decode_old(data)):
+            decoded = decode_old(data)
+            if not decoded:
                 continue
             try:
                 saved.append(change.replace(path, decoded.text, any_encoding=True))
@@ -44,15 +44,21 @@ def save_as_utf8(space: Workspace) -> list[str]:
         _save_settings(space)
         notes.put(space.journal, notes.FILES_ARE_UTF8, clock.now())
     if saved:
-        (edit,) = edits.listed(space.journal, path=clean(saved[-1]), limit=1)
-        space.remarks.append(f"akw now reads pages as UTF-8, so it saved {count(len(saved), 'page')} in that encoding:")
-        space.remarks.extend(f"  {clean(path)}" for path in saved)
-        space.remarks.append(f"Their words are the same. To take this back, run `akw memory undo {edit.id[:8]}`.")
+        _remark_on(space, saved)
     return saved
 
 
+def _remark_on(space: Workspace, saved: list[str]) -> None:
+    from akw.journal import edits
+
+    (edit,) = edits.listed(space.journal, path=clean(saved[-1]), limit=1)
+    space.remarks.append(f"akw now reads pages as UTF-8, so it saved {count(len(saved), 'page')} in that encoding:")
+    space.remarks.extend(f"  {clean(path)}" for path in saved)
+    space.remarks.append(f"Their words are the same. To take this back, run `akw memory undo {edit.id[:8]}`.")
+
+
 def _save_settings(space: Workspace) -> None:
-    """Left as it was, an accented name in `ignore` would no longer match its project."""
+    """Convert the settings file too. Left as it was, an accented name in `ignore` would not match its project."""
     from akw.base.old_encodings import decode_old
 
     path = space.locations.settings

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from akw import hosts
 from akw.base import files
 from akw.base.errors import NotFound
 from akw.base.text import clean, clip, shorten
@@ -21,6 +22,8 @@ from akw.work import fields, ledger_page, stateframe_format
 from akw.work.ledger_page import Ledger
 from akw.workspace import Workspace
 
+_JSON_SUFFIXES = (".jsonl", ".jsonl.zst", ".json")
+_HIGHEST_CONFIDENCE = 0.95
 _SPEAKERS = {PROMPT: "Human", REPLY: "Agent"}
 _INSTRUCTIONS = f"""\
 Read a work conversation, and list what a fresh agent would need to know to carry the work on. The conversation is \
@@ -37,64 +40,75 @@ The types are {", ".join(ledger_page.TYPES)}.
 
 @dataclass
 class Extracted:
+    """The candidates that a model found, the items that were malformed, and how many were known already."""
+
     candidates: dict[str, Any]
     dropped: list[str] = field(default_factory=list)
     duplicates: int = 0
 
 
 def instructions(ledger: Ledger) -> str:
-    known = "\n".join(f"- {item.type}: {shorten(item.content, 160)}" for item in ledger.items[::-1] if item.is_active)
-    objective = f"\n\nThe objective: {shorten(ledger.header.objective, 500)}"
-    return (
-        _INSTRUCTIONS
-        + objective
-        + (f"\nThe ledger has these, so do not repeat them:\n{clip(known, 6000)}" if known else "")
-    )
+    """What the model is told: its task, the ledger's objective, and the items that the ledger has, newest first."""
+    text = f"{_INSTRUCTIONS}\n\nThe objective: {shorten(ledger.header.objective, 500)}"
+    active = [item for item in reversed(ledger.items) if item.is_active]
+    if active:
+        known = "\n".join(f"- {item.type}: {shorten(item.content, 160)}" for item in active)
+        text += f"\nThe ledger has these, so do not repeat them:\n{clip(known, 6000)}"
+    return text
 
 
 def from_file(space: Workspace, path: str) -> str:
-    """A host's own transcript gives only its real turns. Any other file is taken as text."""
-    is_structured = path.lower().endswith((".jsonl", ".jsonl.zst", ".json"))
-    if is_structured and (host := history_files.identify(history_files.Source(path, ""))[0]):
-        steps = history_files.READERS[host].read(path, space.remarks.append)
-        text = _joined([Entry(step.kind, step.text) for step in steps])
+    """The conversation in a file. A host's own transcript gives only its real turns; any other is taken as text."""
+    identified = None
+    if path.lower().endswith(_JSON_SUFFIXES):
+        identified = history_files.identify(history_files.Source(path))
+    if identified:
+        steps = hosts.load_history(identified.host).read(path, space.remarks.append)
+        text = _as_dialogue([Entry(step.kind, step.text) for step in steps])
     else:
         text = files.read_text(path)
     return tombstones.load(space.locations.vault).scrub(echoes.without_marked(text))
 
 
 def from_session(space: Workspace, wanted: str) -> str:
-    """From the journal, or else from its pages."""
+    """The conversation of a session, from the journal or else from the session's pages."""
     try:
-        segments = sessions.of_group(space.reader, sessions.group_id_from(space.reader, wanted))
-        return _joined(
-            [entry for each in segments for turn in sessions.turns(space.reader, each.id) for entry in turn.entries]
-        )
+        group_id = sessions.group_id_from(space.reader, wanted)
     except NotFound:
         with refresh.index_of_disk(space) as index:
             found = index.entries(PageFilter(session=clean(wanted)))
         if not found:
             raise
-        return "\n\n".join(
-            session_page.as_dialogue(space.vault.read(each.path)) for each in sorted(found, key=lambda each: each.time)
-        )
+        in_order = sorted(found, key=lambda each: each.time)
+        return "\n\n".join(session_page.as_dialogue(space.vault.read(each.path)) for each in in_order)
+    entries = []
+    for segment in sessions.of_group(space.reader, group_id):
+        for turn in sessions.turns(space.reader, segment.id):
+            entries += turn.entries
+    return _as_dialogue(entries)
 
 
 def extract(space: Workspace, model: Model, ledger: Ledger, text: str, tool: str) -> Extracted:
-    summaries, action, items = list[str](), None, list[dict[str, Any]]()
-    done, known = Extracted({}), {item.gist for item in ledger.items}
+    """Have the model read a conversation, in parts if it is long. `tool` names where the conversation came from."""
+    done = Extracted({})
+    summaries: list[str] = []
+    action = None
+    items: list[dict[str, Any]] = []
+    known_gists = {item.gist for item in ledger.items}
     for answer in long_text.answers(model, instructions(ledger), text, space.remarks.append):
-        summaries += filter(None, [_text(answer.get("session_summary"))])
+        if summary := _text(answer.get("session_summary")):
+            summaries.append(summary)
         action = _text(answer.get("requested_next_action")) or action
-        for given in listed if isinstance(listed := answer.get("items"), list) else ():
+        for given in _items_in(answer):
             item = _tidied(given, f"item-{len(items) + 1}", tool) if isinstance(given, dict) else given
             if faults := stateframe_format.shape_faults(stateframe_format.CANDIDATE, item, "item"):
                 done.dropped.append(f"{shorten(json.dumps(given, ensure_ascii=False), 80)} ({faults[0]})")
                 continue
-            if (gist := ledger_page.gist(item["type"], item["content"])) in known:
+            gist = ledger_page.gist(item["type"], item["content"])
+            if gist in known_gists:
                 done.duplicates += 1
             else:
-                known.add(gist)
+                known_gists.add(gist)
                 items.append(item)
     done.candidates = {
         "task_id": ledger.header.id,
@@ -107,8 +121,13 @@ def extract(space: Workspace, model: Model, ledger: Ledger, text: str, tool: str
     return done
 
 
+def _items_in(answer: dict[str, Any]) -> list[Any]:
+    items = answer.get("items")
+    return items if isinstance(items, list) else []
+
+
 def _tidied(given: dict[str, Any], client_id: str, tool: str) -> dict[str, Any]:
-    """A model is never certain, and may write a number as text."""
+    """A model's item in the form of a candidate. A model is never certain, and may write a number as text."""
     stated = str(given.get("confidence")).strip()
     confidence = float(stated) if re.fullmatch(r"\d*\.?\d+", stated) else stated
     return {
@@ -116,15 +135,17 @@ def _tidied(given: dict[str, Any], client_id: str, tool: str) -> dict[str, Any]:
         "type": given.get("type"),
         "content": _text(given.get("content")),
         "rationale": _text(given.get("rationale")),
-        "confidence": 0.95 if confidence == 1 else confidence,
+        "confidence": _HIGHEST_CONFIDENCE if confidence == 1 else confidence,
         "provenance": _text(given.get("provenance")) or tool,
     }
 
 
 def _text(value: object) -> str | None:
-    return value.strip() or None if isinstance(value, str) else None
+    if not isinstance(value, str):
+        return None
+    return value.strip() or None
 
 
-def _joined(entries: list[Entry]) -> str:
+def _as_dialogue(entries: list[Entry]) -> str:
     said = [entry for entry in entries if entry.kind in _SPEAKERS and entry.text]
     return "\n\n".join(f"{_SPEAKERS[entry.kind]}: {entry.text}" for entry in said)

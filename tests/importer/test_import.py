@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from support import FIXTURES, properties, repository
 from transcripts import claude_rows, claude_transcript, write_lines
 
+from akw import hosts
 from akw.hosts import history_files, transcript
 
 HOSTS = FIXTURES / "hosts"
@@ -337,7 +338,7 @@ def test_no_value_of_another_type_breaks_a_reader(home, name):
                 key = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
             holder[key] = json.loads(json.dumps(value))
         path = write_lines(home.root / name, rows)
-        for turn in transcript.turns(history_files.READERS[name.partition("-")[0]].read(str(path), lambda _: None)):
+        for turn in transcript.turns(hosts.load_history(name.partition("-")[0]).read(str(path), lambda _: None)):
             assert all(
                 isinstance(part, str)
                 for entry in turn.entries
@@ -357,7 +358,7 @@ def test_every_message_is_read_once_and_in_order_whatever_lies_between(tmp_path,
         rows.insert(chance.randint(0, len(rows)), noise)
 
     read = transcript.turns(
-        history_files.READERS["claude"].read(str(write_lines(tmp_path / "s.jsonl", rows)), lambda _: None)
+        hosts.load_history("claude").read(str(write_lines(tmp_path / "s.jsonl", rows)), lambda _: None)
     )
 
     assert [entry.text.strip() for turn in read for entry in turn.entries] == [text.strip() for _, text in messages]
@@ -379,6 +380,6 @@ def test_a_transcript_reads_the_same_however_its_types_and_its_name_are_spelt(ho
 
     def said(path):
         host, _ = history_files.identify(history_files.Source(str(path), "", True))
-        return [turn.entries for turn in transcript.turns(history_files.READERS[host].read(str(path), pytest.fail))]
+        return [turn.entries for turn in transcript.turns(hosts.load_history(host).read(str(path), pytest.fail))]
 
     assert said(respelt) == said(original) != []

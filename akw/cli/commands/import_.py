@@ -14,7 +14,7 @@ from akw.workspace import Workspace
 
 @click.command("import")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
-@click.option("--host", type=click.Choice(hosts.NAMES), help="Only this host's sessions.")
+@click.option("--host", type=click.Choice(hosts.names_with(hosts.HISTORY)), help="Only this host's sessions.")
 @click.option("--since", type=DAY, help="Only turns from this day on.")
 @click.option("-p", "--project", default="", help="Only this project's sessions, by name or folder.")
 @dry_run_option
@@ -48,7 +48,7 @@ def command(
         progress=lambda paths, label: output.progress(paths, label, at_least=20),
     )
     space.remarks += [f"Skipped in {each.path}: {each.reason}." for each in done.skipped]
-    by_host = ", ".join(f"{number:,} from {hosts.load(name).LABEL}" for name, number in done.by_host.items())
+    by_host = ", ".join(f"{number:,} from {hosts.named(name).label}" for name, number in done.by_host.items())
     lines = [
         f"{'[dry-run] would import' if dry_run else 'Imported'} {count(done.sessions, 'new session')} and "
         f"{count(done.turns, 'turn')}{f' ({by_host})' if by_host else ''}.",

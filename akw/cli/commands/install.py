@@ -37,7 +37,7 @@ def report_outcomes(outcomes: list[Outcome], as_json: bool, dry_run: bool, uncha
     def lines() -> Iterator[str]:
         for outcome in outcomes:
             if not outcome.error:
-                yield f"{output.bold(hosts.load(outcome.host).LABEL)}: {outcome.file}"
+                yield f"{output.bold(hosts.named(outcome.host).label)}: {outcome.file}"
                 yield from (f"  {'[dry-run] would have ' if dry_run else ''}{change}" for change in outcome.changes)
                 if not outcome.changes:
                     yield f"  {unchanged}; nothing changed"

@@ -11,7 +11,9 @@ from akw.workspace import Workspace
 
 @click.command("mcp")
 @click.option(
-    "--host", type=click.Choice(hosts.NAMES), help="The host that starts it, if its environment does not say."
+    "--host",
+    type=click.Choice(hosts.names_with(hosts.SETUP)),
+    help="The host that starts it, if its environment does not say.",
 )
 @click.option("--data-dir", default="", help="The data folder, if AKW_DATA_DIR does not say.")
 def command(host: str | None, data_dir: str) -> None:

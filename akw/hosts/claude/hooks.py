@@ -1,11 +1,11 @@
-"""Claude Code."""
+"""Claude Code's hook payloads."""
 
 from __future__ import annotations
 
 import os
 import re
 
-from akw.base import locations
+from akw import hosts
 from akw.hosts import payloads
 from akw.hosts.event import (
     COMMAND,
@@ -26,12 +26,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-LABEL = "Claude Code"
-SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
-AGENT_VARIABLES = ("CLAUDECODE",)
-APPROVAL = ""
-SANDBOX_HINT = 'If Claude Code\'s sandbox is on, add "{data}" to `sandbox.filesystem.allowWrite` in its settings.'
-
 _UNUSED_EVENTS = (
     "PreToolUse",
     "PreCompact",
@@ -49,60 +43,52 @@ _HARNESS_PROMPTS = (
     "<bash-stderr>",
     "[Request interrupted",
 )
+_HARNESS_BLOCK = r"(?s)<(system-reminder|ide_\w+|[a-z-]{1,30}-hook)>.*?(?:</\1>|\Z)"
+_PASTE_TAG = r"</?pasted_content\b[^<>\n]{0,80}>"
 
 answer = payloads.additional_context
 
 
-def folder() -> str:
-    return locations.from_variable("CLAUDE_CONFIG_DIR", "~/.claude")
-
-
-def hooks_file() -> str:
-    return os.path.join(folder(), "settings.json")
-
-
-def personas_folder() -> str:
-    return os.path.join(folder(), "agents")
-
-
 def parse(payload: dict[str, Any]) -> Event | None:
     kind = payloads.kind_of(payload)
-    entries = _entries(text(payload, "hook_event_name"), payload) if kind == RECORD else []
+    entries = _entries(payload) if kind == RECORD else []
     # `cwd` follows the agent's `cd`; the project folder stays put.
-    project_folder = os.environ.get("CLAUDE_PROJECT_DIR") or text(payload, "cwd") or os.getcwd()
-    parsed = payloads.event_with(
-        kind, "claude", payload, entries, folder=project_folder, turn_id=text(payload, "prompt_id")
-    )
-    if parsed:
-        parsed.process, parsed.attended = _process(), os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
-    return parsed
+    folder = hosts.named("claude").project_folder() or payloads.working_folder(payload)
+    event = payloads.event_with(kind, "claude", payload, entries, folder=folder, turn_id=text(payload, "prompt_id"))
+    if event:
+        event.process = _host_process()
+        event.attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+    return event
 
 
-def _entries(name: str, payload: dict[str, Any]) -> list[Entry]:
+def _entries(payload: dict[str, Any]) -> list[Entry]:
+    name = text(payload, "hook_event_name")
     if name in ("PostToolUse", "PostToolUseFailure"):
-        tool, call = text(payload, "tool_name"), text(payload, "tool_use_id")
-        return tool_entries(tool, payload.get("tool_input"), call, failed=name == "PostToolUseFailure")
-    if name in _UNUSED_EVENTS or payload.get("agent_id"):
+        tool = text(payload, "tool_name")
+        call_id = text(payload, "tool_use_id")
+        return tool_entries(tool, payload.get("tool_input"), call_id, failed=name == "PostToolUseFailure")
+    is_subagent = bool(payload.get("agent_id"))
+    if is_subagent or name in _UNUSED_EVENTS:
         return []
     if name == "UserPromptSubmit":
-        said = PROMPT, human_text(payloads.message(payload, "prompt"))
-    elif name == "Stop":
-        said = REPLY, payloads.message(payload, "last_assistant_message")
-    elif name == "StopFailure":
-        said = ERROR, text(payload, "last_assistant_message") or text(payload, "error") or "unknown"
-    elif name == "Interrupt":
-        said = INTERRUPT, "interrupted"
-    elif name == "PostCompact":
-        said = COMPACTION, summary_text(text(payload, "compact_summary"))
-    else:
-        raise payloads.unknown_event(name)
-    return [Entry(*said)]
+        return [Entry(PROMPT, human_text(payloads.message(payload, "prompt")))]
+    if name == "Stop":
+        return [Entry(REPLY, payloads.message(payload, "last_assistant_message"))]
+    if name == "StopFailure":
+        return [Entry(ERROR, text(payload, "last_assistant_message") or text(payload, "error") or "unknown")]
+    if name == "Interrupt":
+        return [Entry(INTERRUPT, "interrupted")]
+    if name == "PostCompact":
+        return [Entry(COMPACTION, summary_text(text(payload, "compact_summary")))]
+    raise payloads.unknown_event(name)
 
 
 def tool_entries(tool: str, arguments: object, call_id: str, *, failed: bool) -> list[Entry]:
     """The command that a tool call ran, or the file that it changed. Its output is never kept."""
-    if tool in ("Bash", "PowerShell") and (command := text(arguments, "command")):
-        return [Entry(FAILED_COMMAND if failed else COMMAND, command, call_id)]
+    if tool in ("Bash", "PowerShell"):
+        command = text(arguments, "command")
+        kind = FAILED_COMMAND if failed else COMMAND
+        return [Entry(kind, command, call_id)] if command else []
     if tool in ("Write", "Edit", "MultiEdit", "NotebookEdit") and not failed:
         path = text(arguments, "file_path") or text(arguments, "notebook_path")
         return [Entry(FILE, path, call_id)] if path else []
@@ -113,9 +99,12 @@ def human_text(prompt: str) -> str:
     """What the person wrote, or "" for a prompt that the harness made."""
     if prompt.lstrip().startswith(_HARNESS_PROMPTS):
         return ""
+    # The plain tests spare most prompts the time that it takes to compile a pattern.
     if "</system-reminder>" in prompt or "</ide_" in prompt or "-hook>" in prompt:
-        prompt = re.sub(r"(?s)<(system-reminder|ide_\w+|[a-z-]{1,30}-hook)>.*?(?:</\1>|\Z)", "", prompt).strip()
-    return re.sub(r"</?pasted_content\b[^<>\n]{0,80}>", "", prompt) if "<pasted_content" in prompt else prompt
+        prompt = re.sub(_HARNESS_BLOCK, "", prompt).strip()
+    if "<pasted_content" in prompt:
+        prompt = re.sub(_PASTE_TAG, "", prompt)
+    return prompt
 
 
 def summary_text(summary: str) -> str:
@@ -123,7 +112,7 @@ def summary_text(summary: str) -> str:
     return summary.rpartition("</analysis>")[2].replace("<summary>", "").replace("</summary>", "")
 
 
-def _process() -> str:
+def _host_process() -> str:
     pid = os.environ.get("CLAUDE_PID", "")
     if not pid.isdecimal():
         return ""

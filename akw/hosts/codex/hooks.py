@@ -1,10 +1,9 @@
-"""Codex."""
+"""Codex's hook payloads."""
 
 from __future__ import annotations
 
 import os
 
-from akw.base import locations
 from akw.hosts import payloads
 from akw.hosts.event import COMMAND, FILE, INTERRUPT, PROMPT, RECORD, REPLY, Entry, Event
 from akw.hosts.payloads import text
@@ -13,35 +12,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-LABEL = "Codex"
-SESSION_VARIABLE = "CODEX_THREAD_ID"
-AGENT_VARIABLES = ("CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
-APPROVAL = "Start Codex and approve akw's hooks on its review screen (/hooks). Until then it skips them silently."
-SANDBOX_HINT = (
-    "Codex's sandbox keeps the data folder read-only. Use akw's MCP tools instead, or add \"{data}\" to "
-    "`writable_roots` under [sandbox_workspace_write] in Codex's config.toml."
-)
-
 _UNUSED_EVENTS = ("PreToolUse", "PreCompact", "PostCompact", "SubagentStart", "SubagentStop", "PermissionRequest")
 
 answer = payloads.additional_context
 
 
-def folder() -> str:
-    return locations.from_variable("CODEX_HOME", "~/.codex")
-
-
-def hooks_file() -> str:
-    return os.path.join(folder(), "hooks.json")
-
-
-def personas_folder() -> str:
-    return os.path.join(folder(), "agents")
-
-
 def parse(payload: dict[str, Any]) -> Event | None:
-    name, cwd = text(payload, "hook_event_name"), text(payload, "cwd") or os.getcwd()
+    name = text(payload, "hook_event_name")
     kind = payloads.kind_of(payload)
+    cwd = payloads.working_folder(payload)
     is_subagent = bool(payload.get("agent_id"))
     entries: list[Entry] = []
     if name == "PostToolUse":
@@ -62,6 +41,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
 
 
 def tool_entries(tool: str, command: str, call_id: str, cwd: str) -> list[Entry]:
+    """The command that a tool call ran, or the files that its patch changed."""
     if tool == "apply_patch" or command.startswith("apply_patch"):
         paths = payloads.patched_files(command)
         return [Entry(FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths]
@@ -69,7 +49,9 @@ def tool_entries(tool: str, command: str, call_id: str, cwd: str) -> list[Entry]
 
 
 def human_text(prompt: str) -> str:
-    """The editor extension puts its own context before the request."""
-    if prompt.startswith("# Context from my IDE"):
+    """What the person wrote, or "" for a prompt that the harness made."""
+    if prompt.startswith("# Context from my IDE"):  # The editor extension puts this before the request.
         return prompt.partition("## My request for Codex:")[2].strip()
-    return "" if prompt.lstrip().startswith(("<subagent_notification>", "<hook_prompt")) else prompt
+    if prompt.lstrip().startswith(("<subagent_notification>", "<hook_prompt")):
+        return ""
+    return prompt

@@ -1,0 +1,31 @@
+"""Where Gemini CLI keeps its settings, MCP servers, skills and personas."""
+
+import os
+
+from akw.base import locations
+from akw.hosts import conventions
+
+APPROVAL = ""
+SANDBOX_HINT = ""
+NEEDS_MCP = False
+MCP_SECTION = "mcpServers"
+PERSONA_FORMAT = conventions.MARKDOWN_PERSONA
+
+mcp_entry = conventions.mcp_entry
+skills_folder = conventions.shared_skills_folder
+
+
+def folder() -> str:
+    return os.path.join(locations.from_variable("GEMINI_CLI_HOME", "~"), ".gemini")
+
+
+def hooks_file() -> str:
+    return os.path.join(folder(), "settings.json")
+
+
+def mcp_file() -> str:
+    return os.path.join(folder(), "settings.json")
+
+
+def personas_folder() -> str:
+    return os.path.join(folder(), "agents")
