@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from akw.agent_knowledge import sessions
+from akw.agent_knowledge.sessions import Carrier, Rows, from_json, time_of
 from akw.base import clock, files, foreign_sqlite
 from akw.base.errors import Invalid
 from akw.base.text import count
@@ -20,14 +20,18 @@ from akw.redaction.redact import find_secrets
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
-OLD_FILES = ("db/sessions.db", "db/sessions.db-wal", "turn_buffer.jsonl", "pending_prompt.txt")
-
-Rows = list[dict[str, Any]]
+_TURN_BUFFER = "turn_buffer.jsonl"
+_PENDING_PROMPT = "pending_prompt.txt"
+_OLD_FILES = ("db/sessions.db", "db/sessions.db-wal", _TURN_BUFFER, _PENDING_PROMPT)
+_TABLES = ("projects", "turns", "draft_state", "memory_edits", "_memory_edits_v2", "session_summaries")
 
 
 @dataclass
 class Switched:
+    """What was brought over."""
+
     version: int
+    """The format of agent-knowledge's database."""
     projects: int = 0
     groups: int = 0
     turns: int = 0
@@ -54,78 +58,91 @@ class Switched:
 
 
 def switch(space: Workspace) -> Switched | None:
-    """It is one transaction, so an interrupted run leaves nothing, and two at once do it once."""
+    """Copy agent-knowledge's data into the journal. Returns None if that has been done already.
+
+    It is one transaction, so an interrupted run leaves nothing, and two runs at once do it once.
+    """
     data = space.locations.data
     version, tables = _read_tables(space.locations.old_database)
     done = Switched(version)
-    with database.transaction(db := space.journal):
+    db = space.journal
+    with database.transaction(db):
         if notes.get(db, notes.AGENT_KNOWLEDGE_MIGRATED):
             return None
-        done.projects = _projects(db, tables["projects"])
-        carrier = sessions.Carrier(db, space.vault, tables["draft_state"], tables["memory_edits"])
+        done.projects = _add_projects(db, tables["projects"])
+        carrier = Carrier(db, space.vault, tables["draft_state"], tables["memory_edits"])
         done.turns = carrier.add_turns(tables["turns"])
         done.summaries = carrier.add_summaries(tables["session_summaries"])
         done.buffered_turns = carrier.add_leftovers(
-            *(files.read_text(os.path.join(data, name)) for name in OLD_FILES[2:])
+            buffer=files.read_text(os.path.join(data, _TURN_BUFFER)),
+            prompt=files.read_text(os.path.join(data, _PENDING_PROMPT)),
         )
         done.groups = carrier.finish()
-        done.edits = _edits(db, tables["memory_edits"] + tables["_memory_edits_v2"])
+        done.edits = _add_edits(db, tables["memory_edits"] + tables["_memory_edits_v2"])
         notes.put(db, notes.AGENT_KNOWLEDGE_MIGRATED, clock.now())
-    old = [os.path.join(data, name) for name in OLD_FILES]
-    done.unredacted_files = [path for path in old if os.path.isfile(path) and os.path.getsize(path)]
+    old_paths = [os.path.join(data, name) for name in _OLD_FILES]
+    done.unredacted_files = [path for path in old_paths if os.path.isfile(path) and os.path.getsize(path)]
     done.unredacted_files += _pages_with_secrets(space.vault.root)
     return done
 
 
 def redirect_notice(folder: str) -> str | None:
-    """agent-knowledge let a repository name the data folder. That would let a stranger's repository move the vault."""
+    """A notice for a repository whose pyproject.toml names a data folder, or None for any other.
+
+    agent-knowledge followed that setting. akw does not, as it would let a stranger's repository move the vault.
+    """
     import tomllib
 
-    found = next(
-        (path for parent in (Path(folder), *Path(folder).parents) if (path := parent / "pyproject.toml").is_file()),
-        None,
-    )
+    pyproject = _nearest_pyproject(Path(folder))
+    if pyproject is None:
+        return None
     try:
-        named = (
-            tomllib.loads(files.decode(found.read_bytes()).text)["tool"]["agent-knowledge"]["data_dir"]
-            if found
-            else None
-        )
+        settings = tomllib.loads(files.decode(pyproject.read_bytes()).text)
+        data_dir = settings["tool"]["agent-knowledge"]["data_dir"]
     except (OSError, ValueError, KeyError, TypeError):
         return None
-    return (
-        f"{found} sets data_dir to {named!r} under [tool.agent-knowledge], which akw does not follow."
-        if named
-        else None
-    )
+    if not data_dir:
+        return None
+    return f"{pyproject} sets data_dir to {data_dir!r} under [tool.agent-knowledge], which akw does not follow."
+
+
+def _nearest_pyproject(folder: Path) -> Path | None:
+    for parent in (folder, *folder.parents):
+        path = parent / "pyproject.toml"
+        if path.is_file():
+            return path
+    return None
 
 
 def _read_tables(path: str) -> tuple[int, dict[str, Rows]]:
-    names = ("projects", "turns", "draft_state", "memory_edits", "_memory_edits_v2", "session_summaries")
+    """The old database's version, and its rows by table. A table that this version lacks has no rows."""
+    tables: dict[str, Rows] = {name: [] for name in _TABLES}
     try:
         with foreign_sqlite.opened(path) as old:
-            present = {row[0] for row in old.execute("SELECT name FROM sqlite_master")}
-            tables = {
-                name: [dict(row) for row in old.execute(f"SELECT * FROM {name} ORDER BY rowid")]
-                for name in names
-                if name in present
-            }
-            return old.execute("PRAGMA user_version").fetchone()[0], {name: tables.get(name, []) for name in names}
+            present = {row["name"] for row in old.execute("SELECT name FROM sqlite_master")}
+            for name in _TABLES:
+                if name in present:
+                    tables[name] = [dict(row) for row in old.execute(f"SELECT * FROM {name} ORDER BY rowid")]
+            (version,) = old.execute("PRAGMA user_version").fetchone()
+            return version, tables
     except sqlite3.DatabaseError as error:
         hint = "Repair it or move it away. Its pages are used either way."
         raise Invalid(f"agent-knowledge's database, {path}, cannot be read: {error}.", hint=hint) from None
 
 
-def _projects(db: Database, rows: Rows) -> int:
-    """Newest first: of two with one name, agent-knowledge used the newer, so that one keeps it."""
+def _add_projects(db: Database, rows: Rows) -> int:
+    """Register the old projects, and return their number.
+
+    The newest goes first: of two with one name, agent-knowledge used the newer, so that one keeps the name.
+    """
     ours = {project.name.lower(): project for project in projects.every(db)}
-    for row in sorted(rows, key=lambda row: sessions.time_of(row["created_at"]), reverse=True):
-        name, path = privacy.scrub_id(str(row["name"])), os.path.expanduser(str(row["path"]).strip())
-        registered = ours.pop(name.lower(), None)  # By a hook that ran before this did.
-        created_at = sessions.time_of(row["created_at"])
-        project = projects.add(db, name, path, seed="", project_id=str(row["id"]), created_at=created_at)
-        tags = sessions.from_json(row.get("tags"), list)
-        metadata = _scrubbed(sessions.from_json(row.get("metadata"), dict))
+    for row in sorted(rows, key=_created_at, reverse=True):
+        name = privacy.scrub_id(str(row["name"]))
+        path = os.path.expanduser(str(row["path"]).strip())
+        registered = ours.pop(name.lower(), None)  # A hook that ran before this may have registered it.
+        project = projects.add(db, name, path, seed="", project_id=str(row["id"]), created_at=_created_at(row))
+        tags = from_json(row.get("tags"), list)
+        metadata = _without_secrets(from_json(row.get("metadata"), dict))
         projects.set_details(db, project, [privacy.scrub_id(str(tag)) for tag in tags], metadata)
         if os.path.isabs(path):
             projects.add_mark(db, project, f"path:{os.path.realpath(path)}")
@@ -135,23 +152,24 @@ def _projects(db: Database, rows: Rows) -> int:
     return len(rows)
 
 
-def _scrubbed(metadata: dict[str, Any]) -> dict[str, object]:
+def _without_secrets(metadata: dict[str, Any]) -> dict[str, object]:
     return {key: value for key, value in metadata.items() if not find_secrets(json.dumps({key: value}))}
 
 
-def _edits(db: Database, rows: Rows) -> int:
+def _add_edits(db: Database, rows: Rows) -> int:
+    """Add the old history of pages, and return its length. Of two rows with one id, the first counts."""
     unique = {str(row["id"]): row for row in reversed(rows)}
-    for edit_id, row in sorted(unique.items(), key=lambda item: sessions.time_of(item[1]["created_at"])):
+    for row in sorted(unique.values(), key=_created_at):
         summary = privacy.scrub_text(SUMMARY, str(row["summary"] or ""))
         moved_from = summary.removeprefix("Archived from ") if summary.startswith("Archived from 1_drafts/") else ""
         edit = edits.Edit(
-            id=edit_id,
+            id=str(row["id"]),
             group_id=privacy.scrub_id(row["group_id"]) if row.get("group_id") else None,
             page_path=str(row["page_path"]),
             tier=str(row["tier"]),
             action="archive" if moved_from else str(row["action"]),
             summary=summary,
-            created_at=sessions.time_of(row["created_at"]),
+            created_at=_created_at(row),
             actor="agent-knowledge",
             moved_from=moved_from,
         )
@@ -160,5 +178,9 @@ def _edits(db: Database, rows: Rows) -> int:
 
 
 def _pages_with_secrets(root: str) -> list[str]:
-    every = load_pages(root, sorted(scan(root).stamps))
-    return [os.path.join(root, each.path) for each in every if find_secrets(each.text)]
+    pages = load_pages(root, sorted(scan(root).stamps))
+    return [os.path.join(root, page.path) for page in pages if find_secrets(page.text)]
+
+
+def _created_at(row: dict[str, Any]) -> str:
+    return time_of(row["created_at"])
