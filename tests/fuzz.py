@@ -6,79 +6,93 @@ import json
 import random
 import sys
 import tempfile
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import atheris
 import yaml
 
 with atheris.instrument_imports(include=["akw"]):
-    from akw.curation import claims
-    from akw.transcripts import sources, steps
-
     from akw import hosts
-    from akw.base import files, redaction
+    from akw.base import dates, files
     from akw.base.errors import AkwError
-    from akw.capture import composing, privacy, recorder
-    from akw.hosts import payloads
+    from akw.capture import draft_text, privacy, recorder
+    from akw.hosts import payloads, transcript
+    from akw.index.row import row_of
     from akw.journal import database, sessions
-    from akw.runbook import checking, mermaid, rendering
-    from akw.search import periods, phrases, query, rows
-    from akw.vault import frontmatter, links, page
+    from akw.markdown import frontmatter, links
+    from akw.markdown.page import parse_page
+    from akw.redaction.patterns import PATTERNS
+    from akw.redaction.redact import redact, redact_in_place
+    from akw.review import claims
+    from akw.runbook import check, mermaid, skill_text
+    from akw.search import query
 
-    HOSTS = [hosts.load(name) for name in hosts.NAMES]
+    HOOKS = [hosts.load_hooks(name) for name in hosts.names_with(hosts.HOOKS)]
+    READERS = [hosts.load_history(name) for name in hosts.names_with(hosts.HISTORY)]
 
 REPOSITORY = Path(__file__).resolve().parent.parent
+HOST_FILES = "tests/fixtures/hosts"
 SCRATCH = Path(tempfile.mkdtemp(prefix="akw-fuzz-"))
 JOURNAL = database.in_memory()
 SECRET = "ghp_" + "Zq7Lm2Xv9Rt4Kp8Wn3Yb6Hd1Fs5Jc0Ga"
 ODD_VALUES = [None, True, 0, -1, 1e13, 1e400, "", " ", "\0", "\ud83d", "9999-12-31T23:59:59-23:00", [], [[]], [{}], {}]
 
 
+class Target(NamedTuple):
+    run: Callable
+    seeds: list[bytes]
+    mutator: Callable | None = None
+
+
 def queries(data):
-    parsed = query.parse(text := data.decode(errors="replace"))
-    periods.named_in(parsed.text, date(2026, 1, 1))
+    text = data.decode(errors="replace")
+    parsed = query.parse(text)
+    dates.periods_in(parsed.text, date(2026, 1, 1))
     claims.compare(text, text[::2])
     for phrase in (*parsed.phrases, *parsed.excluded):
-        phrases.matcher(phrase)(phrases.folded(text))
+        query.phrase_matcher(phrase)(query.folded_for_phrases(text))
 
 
 def pages(data):
     """Setting a property changes nothing else."""
-    before = page.parse("2_knowledges/a.md", files.decode(data).text)
-    rows.of_page(before, 0, 0).text.encode()
-    after = page.parse("a.md", frontmatter.set_properties(before.text, {"zz": "b"}))
+    before = parse_page("2_knowledges/a.md", files.decode(data).text)
+    row_of(before, 0, 0).text.encode()
+    after = parse_page("a.md", frontmatter.set_properties(before.text, {"zz": "b"}))
     assert (after.properties, after.body) == (before.properties | {"zz": "b"}, before.body)
 
 
 def linked(data):
     resolver = links.Resolver(["a.md", "b/a.md"])
-    for link in links.found_in(text := data.decode(errors="replace")):
+    text = data.decode(errors="replace")
+    for link in links.found_in(text):
         assert 0 <= link.start <= link.end <= len(text)
         resolver.resolve(link.target, "b/c.md")
 
 
 def transcripts(data):
-    for name, reader in sources.READERS.items():
-        (file := SCRATCH / ("t.json" if name == "opencode" else "t.jsonl")).write_bytes(data)
+    for reader in READERS:
+        file = SCRATCH / f"transcript{reader.FILES.suffixes[0]}"
+        file.write_bytes(data)
         with contextlib.suppress(AkwError):
-            for turn in steps.turns(reader.read(str(file), lambda _: None)):
-                json.dumps(
-                    [entry.as_list() for entry in privacy.scrub_entries(turn.entries)], ensure_ascii=False
-                ).encode()
+            for turn in transcript.turns(reader.read(str(file), lambda _: None)):
+                entries = [entry.as_list() for entry in privacy.scrub_entries(turn.entries)]
+                json.dumps(entries, ensure_ascii=False).encode()
 
 
 def hook_payloads(data):
-    """All the way to a draft, which must read back as a page with no links."""
+    """A payload is taken all the way to a draft, which must read back as a page with no links."""
     JOURNAL.execute("BEGIN")
     try:
-        for host in HOSTS:
+        for hooks in HOOKS:
             with contextlib.suppress(AkwError):
-                if event := host.parse(payloads.load(data)):
+                if event := hooks.parse(payloads.load(data)):
                     privacy.scrub(event)
                     recorder.apply(JOURNAL, event)
         for segment in sessions.every(JOURNAL):
-            draft = page.parse("a.md", composing.compose(segment, sessions.turns(JOURNAL, segment.id)))
+            draft = parse_page("a.md", draft_text.compose(segment, sessions.turns(JOURNAL, segment.id)))
             assert not draft.fault
             assert not list(links.found_in(draft.body))
     finally:
@@ -88,35 +102,50 @@ def hook_payloads(data):
 def secrets(data):
     """A key goes whatever stands around it."""
     text = data.decode(errors="replace")
-    assert SECRET not in redaction.redact(f"{text[: len(text) // 2]} {SECRET} {text[len(text) // 2 :]}")
-    assert redaction.redact_in_place(text).count("\n") == text.count("\n")
+    assert SECRET not in redact(f"{text[: len(text) // 2]} {SECRET} {text[len(text) // 2 :]}")
+    assert redact_in_place(text).count("\n") == text.count("\n")
 
 
 def runbooks(data):
-    (file := SCRATCH / "runbook.yaml").write_bytes(data)
-    if not (book := checking.check(str(file))[0]).errors:
-        rendering.skill(book, "en"), mermaid.flowchart(book)
+    file = SCRATCH / "runbook.yaml"
+    file.write_bytes(data)
+    book, _ = check.check(str(file))
+    if not book.errors:
+        skill_text.skill(book, "en")
+        mermaid.flowchart(book)
 
 
 def mutated_json(data, limit, seed):
-    """Bytes changed at random are seldom JSON, so most mutations change one value in one line."""
-    chance, lines = random.Random(seed), data.split(b"\n")
+    """Change one value in one line, most of the time, since bytes changed at random are seldom JSON."""
+    chance = random.Random(seed)
+    lines = data.split(b"\n")
+    number = chance.randrange(len(lines))
     try:
-        places = list(places_in(value := json.loads(lines[at := chance.randrange(len(lines))])))
+        value = json.loads(lines[number])
+        places = list(places_in(value))
     except (ValueError, RecursionError):
         places = []
     if not places or chance.random() < 0.2:
         return atheris.Mutate(data, limit)
-    (holder, key), (other, other_key) = chance.choice(places), chance.choice(places)
+    holder, key = chance.choice(places)
+    other, other_key = chance.choice(places)
     if isinstance(holder[key], str) and chance.random() < 0.6:
         holder[key] = atheris.Mutate(holder[key].encode(errors="replace"), 400).decode(errors="replace")
     else:
         holder[key] = copy.deepcopy(chance.choice([*ODD_VALUES, other[other_key]]))
-    return b"\n".join([*lines[:at], json.dumps(value).encode(), *lines[at + 1 :]])[:limit]
+    lines[number] = json.dumps(value).encode()
+    return b"\n".join(lines)[:limit]
 
 
 def places_in(value):
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+    """Every place in a JSON value, as its holder and its key."""
+    if isinstance(value, dict):
+        keys = list(value)
+    elif isinstance(value, list):
+        keys = range(len(value))
+    else:
+        return
+    for key in keys:
         yield value, key
         yield from places_in(value[key])
 
@@ -126,12 +155,8 @@ def read(pattern):
 
 
 def recorded_payloads():
-    lines = (
-        line
-        for name in ("*-hooks", "claude-headless")
-        for data in read(f"{HOST_FILES}/{name}.jsonl")
-        for line in data.splitlines()
-    )
+    recordings = read(f"{HOST_FILES}/*-hooks.jsonl") + read(f"{HOST_FILES}/claude-headless.jsonl")
+    lines = [line for data in recordings for line in data.splitlines()]
     marked_up = {"prompt": "# a [[b]] `c` <i> %%d%%\n```js\n[e](f)\n```\n> - | g |\n---", "session_id": "s"}
     return [*lines, json.dumps(marked_up | {"hook_event_name": "UserPromptSubmit"}).encode()]
 
@@ -158,31 +183,35 @@ def example_runbooks():
     return [json.dumps(book).encode(), yaml.safe_dump(book).encode(), *read("memory_template/**/runbook.yaml")]
 
 
-HOST_FILES = "tests/fixtures/hosts"
+QUERY_SEEDS = [b'"a b" -c tag:d [e:f] last March 4, 2026 getUser --x', b"never use npm, 3 weeks ago"]
+LINK_SEEDS = [b"[[a#b|c]] ![x](<../a.md#h>) `[[b]]` %% c %%\n```\n[y](a%20b)\n```"]
+SECRET_SEEDS = ["".join(each.example).encode() for each in PATTERNS] + [b"<private>x</private>"]
 TARGETS = {
-    "queries": (queries, [b'"a b" -c tag:d [e:f] last March 4, 2026 getUser --x', b"never use npm, 3 weeks ago"], None),
-    "frontmatter": (pages, read("memory_template/0_configs/templates/*"), None),
-    "links": (linked, [b"[[a#b|c]] ![x](<../a.md#h>) `[[b]]` %% c %%\n```\n[y](a%20b)\n```"], None),
-    "transcripts": (transcripts, recorded_transcripts(), mutated_json),
-    "payloads": (hook_payloads, recorded_payloads(), mutated_json),
-    "redaction": (
-        secrets,
-        ["".join(each.example).encode() for each in redaction.PATTERNS] + [b"<private>x</private>"],
-        None,
-    ),
-    "runbooks": (runbooks, example_runbooks(), mutated_json),
+    "queries": Target(queries, QUERY_SEEDS),
+    "frontmatter": Target(pages, read("memory_template/0_configs/templates/*")),
+    "links": Target(linked, LINK_SEEDS),
+    "transcripts": Target(transcripts, recorded_transcripts(), mutated_json),
+    "payloads": Target(hook_payloads, recorded_payloads(), mutated_json),
+    "redaction": Target(secrets, SECRET_SEEDS),
+    "runbooks": Target(runbooks, example_runbooks(), mutated_json),
 }
 
-if __name__ == "__main__":
-    target, seeds, mutator = TARGETS[sys.argv[1]]
-    (corpus := SCRATCH / "corpus").mkdir()
-    for number, seed in enumerate(seeds):
+
+def fuzz(target, more_options):
+    corpus = SCRATCH / "corpus"
+    corpus.mkdir()
+    for number, seed in enumerate(target.seeds):
         (corpus / str(number)).write_bytes(seed)
 
-    def one(data):
+    def run_once(data):
         with contextlib.suppress(AkwError):
-            target(data)
+            target.run(data)
 
-    options = [str(corpus), "-seed=1", "-timeout=5", f"-artifact_prefix={SCRATCH}/", *sys.argv[2:]]
-    atheris.Setup([sys.argv[0], *options], one, **({"custom_mutator": mutator} if mutator else {}))
+    options = [str(corpus), "-seed=1", "-timeout=5", f"-artifact_prefix={SCRATCH}/", *more_options]
+    mutation = {"custom_mutator": target.mutator} if target.mutator else {}
+    atheris.Setup([sys.argv[0], *options], run_once, **mutation)
     atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    fuzz(TARGETS[sys.argv[1]], sys.argv[2:])
