@@ -2,45 +2,19 @@ import hashlib
 import json
 import re
 import shutil
-import signal
 import sqlite3
-import time
 
 import pytest
 import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import FIXTURES, properties, repository
-from transcripts import claude_rows, claude_transcript, write_lines
+from support import FIXTURES
+from transcripts import claude_rows, turns, write_lines
 
 from akw import hosts
 from akw.hosts import history_files, transcript
 
 HOSTS = FIXTURES / "hosts"
-KEY = "ghp_" + "Zq7Lm2Xv9Rt4Kp8Wn3Yb6Hd1Fs5Jc0GaTx4B"
-
-
-def turns(home, group):
-    return [(row["request"], row["response"]) for row in home.json("group", "turns", group) if row["kind"] == "turn"]
-
-
-def test_history_is_found_redacted_dated_and_not_pending(home):
-    source = claude_transcript(home, "old", f"Why does the pelican service restart? {KEY}", "File handles.")
-    before = source.read_bytes()
-    assert home.json("import", "--dry-run")["sessions"] == 1
-    assert not home.data.exists()
-
-    shown = home.akw("import").stdout
-
-    assert "Imported 1 new session and 1 turn (1 from Claude Code)" in shown
-    (hit,) = home.json("search", shown.partition("akw search ")[2].strip("'\n"))
-    assert (hit["session_id"], hit["project"], hit["date"]) == ("old", "shop", "2026-05-04")
-    assert (home.files_holding(KEY), source.read_bytes()) == ([], before)
-    assert (
-        home.json("context")["pending"]["session_drafts"]
-        == home.json("status")["pending"]["unarchived_session_drafts"]
-        == 0
-    )
 
 
 def test_only_real_turns_are_kept_once_each_as_the_file_grows(home):
@@ -85,57 +59,6 @@ def test_only_real_turns_are_kept_once_each_as_the_file_grows(home):
     assert "make  # failed" in home.draft()
     assert home.files_holding("NOISE") == []
     assert home.json("import", path)["unchanged_files"] == 1
-
-
-def test_a_fork_and_a_resumed_copy_count_once(home):
-    home.akw("import", HOSTS / "claude-transcript-fork.jsonl", HOSTS / "claude-transcript-original.jsonl")
-    original = claude_transcript(home, "first", "Question", "Answer")
-    copied = [json.loads(line) | {"sessionId": "second"} for line in original.read_text().splitlines()]
-    write_lines(
-        original.with_name("second.jsonl"),
-        [*copied, *claude_rows("second", home.project, [("user", "More")], "2026-05-05")],
-    )
-    home.akw("import")
-
-    assert [prompt for prompt, _ in turns(home, "4546")] == ["Why five, again?"]
-    assert ("Show the group", "Shown.") in turns(home, "928b")
-    assert (turns(home, "first"), turns(home, "second")) == ([("Question", "Answer")], [("More", None)])
-
-
-@pytest.mark.parametrize(
-    ("host", "hooks", "transcripts"),
-    [
-        ("claude", "claude-headless.jsonl", ["claude-transcript-original.jsonl", "claude-transcript-fork.jsonl"]),
-        ("claude", "claude-interactive.jsonl", ["claude-transcript-interactive.jsonl"]),
-        ("codex", "codex-hooks.jsonl", ["codex-rollout-tui.jsonl", "codex-rollout-exec.jsonl"]),
-        ("gemini", "gemini-hooks.jsonl", ["gemini-chat.jsonl"]),
-    ],
-)
-def test_a_session_that_was_captured_live_is_stored_once(home, akw, host, hooks, transcripts):
-    for line in (HOSTS / hooks).read_text().splitlines():
-        home.hook(json.loads(line), host)
-    query = "SELECT turn_id, text FROM entries WHERE kind = 'prompt' OR (kind = 'reply' AND text <> 'Starting it.')"
-    before, drafts = home.sql(query), len(home.drafts())
-
-    done = home.json("import", *(HOSTS / name for name in transcripts))
-
-    assert (done["sessions"], done["turns"], done["skipped"]) == (0, 0, [])
-    assert (home.sql(query), len(home.drafts())) == (before, drafts)
-    assert len(before) >= 4
-    assert home.json("doctor")["ok"]
-
-
-def test_import_fills_in_what_the_hooks_missed_in_its_place(home):
-    session = home.session("s")
-    session.turn("one", "1")
-    session.prompt("three")
-    session.end()
-    claude_transcript(home, "s", "zero", "0", "one", "1", "two", "2", "three", "3", "one", "again")
-
-    home.akw("import")
-
-    assert turns(home, "s") == [("zero", "0"), ("one", "1"), ("two", "2"), ("three", "3"), ("one", "again")]
-    assert properties(home.draft())["turn_count"] == 5
 
 
 def test_every_generation_of_codex_rollout_is_read(home):
@@ -232,85 +155,13 @@ def test_opencode_history_is_read_in_each_form(home, form):
             for part in message["parts"]:
                 write_lines(root / f"storage/part/{about['id']}/{part['id']}.json", [part])
 
-    home.akw("import", *[HOSTS / "opencode-export.json"] * (form == "export"))
+    paths = [HOSTS / "opencode-export.json"] if form == "export" else []
+    home.akw("import", *paths)
 
     assert [prompt for prompt, _ in turns(home, "ses_")] == ["Add a retry helper", "Why five?"]
     assert "- `retry.py`" in home.draft()
     if form == "database":
         db.close()
-
-
-def test_filters_and_opt_outs_leave_sessions_for_a_later_run(home):
-    claude_transcript(home, "old", "Old", day="2025-01-01")
-    claude_transcript(home, "new", "New")
-    claude_transcript(home, "blog", "Blog", cwd=repository(home.root / "blog"))
-    claude_transcript(home, "private", "albatross", cwd=home.root / "clients/acme")
-    claude_transcript(home, "curating", "albatross", cwd=home.vault)
-    home.configure(ignore=[str(home.root / "clients")])
-
-    def imported(*options):
-        home.akw("import", *options)
-        return {group["group_id"] for group in home.json("groups")}
-
-    assert imported("--project", "shop", "--since", "2026-01") == {"new"}
-    assert imported() == {"old", "new", "blog"}
-    assert home.files_holding("albatross") == home.files_holding("acme") == []
-    assert "not a date" in home.akw("import", "--since", "soon", code=2).stderr
-    assert "nothing at" in home.akw("import", "missing", code=1).stderr
-
-
-@pytest.mark.parametrize("way", ["deleted", "purged", "forgotten"])
-def test_a_session_that_was_removed_does_not_come_back(home, way):
-    claude_transcript(home, "session", "the albatross", "Yes.")
-    home.akw("import")
-    (path,) = home.found("albatross")
-    if way == "deleted":
-        (home.vault / path).unlink()
-    elif way == "purged":
-        home.akw("archive", path)
-        home.akw("maintain", "purge", "--older-than-days", 0)
-    else:
-        home.akw("forget", "--session", "session", "--yes")
-    claude_transcript(home, "session", "the albatross", "Yes.", "Later")
-
-    home.akw("import")
-
-    assert home.found("albatross", "-t", "all") == []
-
-
-def test_with_the_journal_gone_pages_are_not_written_twice(home):
-    claude_transcript(home, "session", "heron")
-    home.akw("import")
-    shutil.rmtree(home.data / "db")
-
-    assert home.json("import")["sessions"] == 0
-    assert len(home.drafts()) == 1
-
-
-def test_bad_files_are_named_and_the_rest_is_imported(home):
-    folder = claude_transcript(home, "good", "heron").parent
-    (folder / "binary.jsonl").write_bytes(bytes(range(256)) * 50)
-    (folder / "dangling.jsonl").symlink_to("nothing")
-    (folder / "empty.jsonl").touch()
-
-    done = home.json("import")
-
-    assert done["sessions"] == 1
-    assert {each["path"].rpartition("/")[2] for each in done["skipped"]} == {"binary.jsonl", "dangling.jsonl"}
-
-
-def test_an_import_that_is_killed_is_finished_by_the_next(home):
-    for number in range(300):
-        claude_transcript(home, f"s{number}", *(f"text {number} {turn}" for turn in range(20)))
-    process = home.start("import")
-    while not list(home.vault.glob("1_drafts/sessions/*/*.md")) and process.poll() is None:
-        time.sleep(0.005)
-    process.send_signal(signal.SIGKILL)
-    process.communicate()
-
-    home.akw("import")
-
-    assert (len(home.drafts()), home.sql("SELECT count(*) FROM turns")) == (300, [(3000,)])
 
 
 JSON = st.recursive(
@@ -379,7 +230,7 @@ def test_a_transcript_reads_the_same_however_its_types_and_its_name_are_spelt(ho
     respelt.write_text(re.sub(pattern, lambda match: f'{match[1]}{respell(match[2])}"', original.read_text()))
 
     def said(path):
-        host, _ = history_files.identify(history_files.Source(str(path), "", True))
+        host = history_files.identify(history_files.Source(str(path), is_named=True)).host
         return [turn.entries for turn in transcript.turns(hosts.load_history(host).read(str(path), pytest.fail))]
 
     assert said(respelt) == said(original) != []

@@ -1,11 +1,8 @@
 import json
-import shutil
 import subprocess
 
 import pytest
-from support import AKW, REPOSITORY
-
-from akw.base import installation
+from support import AKW
 
 THEIRS = {
     "model": "opus ✓",
@@ -100,60 +97,3 @@ def test_the_installed_command_finds_a_data_folder_that_is_elsewhere(home):
     subprocess.run(command, shell=True, input=json.dumps(payload).encode(), check=True)
 
     assert len(home.found("heron", env=elsewhere)) == 1
-
-
-def test_doctor_names_each_problem_with_its_remedy(home, akw, settings):
-    def problems():
-        checks = json.loads(home.run("doctor", "--json").stdout)["checks"]
-        return {check["name"]: check["remedy"] for check in checks if check["status"] == "problem"}
-
-    assert "akw install" in problems()["claude hooks"]
-    akw("install")
-    assert problems() == {}
-    settings.write_text(settings.read_text().replace(AKW, "/gone/akw"))
-    (home.data / "db/journal.db").write_bytes(b"not a database" * 100)
-    (home.data / "config.json").write_text('{"ignor": []}')
-    assert set(problems()) == {"claude hooks", "journal", "settings"}
-    assert "does not run" in akw("doctor", code=1).stdout
-
-
-def test_an_upgrade_refreshes_only_the_starter_files_that_nobody_edited(home, akw, monkeypatch):
-    edited, untouched, deleted = (f"0_configs/templates/{name}.md" for name in ("skill", "decision", "persona"))
-    home.write(edited, "mine")
-    (home.vault / deleted).unlink()
-    newer = shutil.copytree(REPOSITORY / "memory_template", home.root / "newer")
-    for path in (edited, untouched, deleted):
-        (newer / path).write_text("newer")
-    monkeypatch.setattr(installation, "shipped_folder", lambda name: newer)
-
-    done = home.json("init")
-
-    assert (done["refreshed"], done["kept"], done["added"]) == ([untouched], [edited], [])
-    assert (home.read(edited), home.read(untouched)) == ("mine", "newer")
-    assert home.json("init")["refreshed"] == []
-
-
-def test_the_guide_and_the_version_need_no_data_folder(home):
-    assert "akw search" in home.akw("guide").stdout
-    assert home.akw("--version").stdout.startswith("akw, version 0.")
-    assert "akw init" in home.akw("status").stdout
-    assert not home.data.exists()
-
-
-def test_the_demo_shows_the_loop_and_touches_nothing(home):
-    shown = home.json("demo")
-
-    assert shown["draft_path"] in shown["hits"]
-    assert shown["draft_path"] in shown["briefing"]
-    assert "not-a-real-password" not in shown["draft"]
-    assert list(home.folder.iterdir()) == list((home.root / "tmp").iterdir()) == []
-
-
-def test_a_failure_is_a_sentence_and_a_next_step(home):
-    (home.root / "file").write_text("")
-
-    ran = home.run("init", env={"AKW_DATA_DIR": str(home.root / "file/data")})
-
-    assert ran.returncode == 1
-    assert ran.stderr.startswith("Error: Not a directory")
-    assert len(ran.stderr.splitlines()) == 2

@@ -1,0 +1,101 @@
+import shutil
+import signal
+import time
+
+import pytest
+from support import repository
+from transcripts import claude_transcript
+
+KEY = "ghp_" + "Zq7Lm2Xv9Rt4Kp8Wn3Yb6Hd1Fs5Jc0GaTx4B"
+
+
+def test_history_is_found_redacted_dated_and_not_pending(home):
+    source = claude_transcript(home, "old", f"Why does the pelican service restart? {KEY}", "File handles.")
+    before = source.read_bytes()
+    assert home.json("import", "--dry-run")["sessions"] == 1
+    assert not home.data.exists()
+
+    shown = home.akw("import").stdout
+
+    assert "Imported 1 new session and 1 turn (1 from Claude Code)" in shown
+    (hit,) = home.json("search", shown.partition("akw search ")[2].strip("'\n"))
+    assert (hit["session_id"], hit["project"], hit["date"]) == ("old", "shop", "2026-05-04")
+    assert (home.files_holding(KEY), source.read_bytes()) == ([], before)
+    assert (
+        home.json("context")["pending"]["session_drafts"]
+        == home.json("status")["pending"]["unarchived_session_drafts"]
+        == 0
+    )
+
+
+def test_filters_and_opt_outs_leave_sessions_for_a_later_run(home):
+    claude_transcript(home, "old", "Old", day="2025-01-01")
+    claude_transcript(home, "new", "New")
+    claude_transcript(home, "blog", "Blog", cwd=repository(home.root / "blog"))
+    claude_transcript(home, "private", "albatross", cwd=home.root / "clients/acme")
+    claude_transcript(home, "curating", "albatross", cwd=home.vault)
+    home.configure(ignore=[str(home.root / "clients")])
+
+    def imported(*options):
+        home.akw("import", *options)
+        return {group["group_id"] for group in home.json("groups")}
+
+    assert imported("--project", "shop", "--since", "2026-01") == {"new"}
+    assert imported() == {"old", "new", "blog"}
+    assert home.files_holding("albatross") == home.files_holding("acme") == []
+    assert "not a date" in home.akw("import", "--since", "soon", code=2).stderr
+    assert "nothing at" in home.akw("import", "missing", code=1).stderr
+
+
+@pytest.mark.parametrize("way", ["deleted", "purged", "forgotten"])
+def test_a_session_that_was_removed_does_not_come_back(home, way):
+    claude_transcript(home, "session", "the albatross", "Yes.")
+    home.akw("import")
+    (path,) = home.found("albatross")
+    if way == "deleted":
+        (home.vault / path).unlink()
+    elif way == "purged":
+        home.akw("archive", path)
+        home.akw("maintain", "purge", "--older-than-days", 0)
+    else:
+        home.akw("forget", "--session", "session", "--yes")
+    claude_transcript(home, "session", "the albatross", "Yes.", "Later")
+
+    home.akw("import")
+
+    assert home.found("albatross", "-t", "all") == []
+
+
+def test_with_the_journal_gone_pages_are_not_written_twice(home):
+    claude_transcript(home, "session", "heron")
+    home.akw("import")
+    shutil.rmtree(home.data / "db")
+
+    assert home.json("import")["sessions"] == 0
+    assert len(home.drafts()) == 1
+
+
+def test_bad_files_are_named_and_the_rest_is_imported(home):
+    folder = claude_transcript(home, "good", "heron").parent
+    (folder / "binary.jsonl").write_bytes(bytes(range(256)) * 50)
+    (folder / "dangling.jsonl").symlink_to("nothing")
+    (folder / "empty.jsonl").touch()
+
+    done = home.json("import")
+
+    assert done["sessions"] == 1
+    assert {each["path"].rpartition("/")[2] for each in done["skipped"]} == {"binary.jsonl", "dangling.jsonl"}
+
+
+def test_an_import_that_is_killed_is_finished_by_the_next(home):
+    for number in range(300):
+        claude_transcript(home, f"s{number}", *(f"text {number} {turn}" for turn in range(20)))
+    process = home.start("import")
+    while not list(home.vault.glob("1_drafts/sessions/*/*.md")) and process.poll() is None:
+        time.sleep(0.005)
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+
+    home.akw("import")
+
+    assert (len(home.drafts()), home.sql("SELECT count(*) FROM turns")) == (300, [(3000,)])
