@@ -1,4 +1,4 @@
-"""Reading the properties of a page that people also edit, so that a fault names its file and field."""
+"""The fields of plans, tasks and ledgers: reading them from a page, taking them from a caller, times and ids."""
 
 import math
 import re
@@ -14,17 +14,23 @@ from akw.workspace import Workspace
 
 Found = TypeVar("Found")
 
-SHORT = 8
-_MIN_PREFIX = 4
+SHORT_ID_CHARS = 8
+_MIN_PREFIX_CHARS = 4
+_QUOTED_CHARS = 40
 
 
 class Broken(Invalid):
+    """A page has a field that akw cannot use."""
+
     def __init__(self, path: str, field: str, fault: str) -> None:
         super().__init__(clean(f"{path}: `{field}` {fault}."), hint="Correct that page.")
-        self.path, self.field = path, field
+        self.path = path
+        self.field = field
 
 
 class Fields:
+    """The properties of one page. People edit these pages too, so a bad value raises `Broken`, which names it."""
+
     def __init__(self, root: str, path: str) -> None:
         self.path = path
         self.page = load_page(root, path)
@@ -32,25 +38,30 @@ class Fields:
             raise Broken(path, "properties", "are missing")
 
     def text(self, key: str, *, required: bool = False) -> str:
-        """Exactly as it was written."""
+        """A property exactly as it was written, or "" if it is absent."""
         value = self.page.properties.get(key, "")
         if not isinstance(value, str):
             raise Broken(self.path, key, "must be text")
         if required and not value:
-            raise Broken(self.path, key, f"is missing{f' ({self.page.fault})' if self.page.fault else ''}")
+            cause = f" ({self.page.fault})" if self.page.fault else ""
+            raise Broken(self.path, key, f"is missing{cause}")
         return value
 
     def choice(self, key: str, allowed: Collection[str]) -> str:
-        if (value := self.text(key, required=True)) not in allowed:
-            raise Broken(self.path, key, f"is {value[:40]!r}, and must be one of {', '.join(allowed)}")
+        value = self.text(key, required=True)
+        if value not in allowed:
+            raise self._wrong(key, value, f"one of {', '.join(allowed)}")
         return value
 
-    def whole(self, key: str) -> int:
-        if not re.fullmatch(r"-?\d{1,18}", value := self.text(key) or "0"):
-            raise Broken(self.path, key, f"is {value[:40]!r}, and must be a whole number")
+    def whole_number(self, key: str) -> int:
+        """A property that is an integer, or 0 if it is absent."""
+        value = self.text(key) or "0"
+        if not re.fullmatch(r"-?\d{1,18}", value):
+            raise self._wrong(key, value, "a whole number")
         return int(value)
 
-    def share(self, key: str) -> float:
+    def fraction(self, key: str) -> float:
+        """A property that is a number from 0 to 1."""
         try:
             value = float(self.text(key, required=True))
         except ValueError:
@@ -60,13 +71,29 @@ class Fields:
         return value
 
     def time(self, key: str) -> str:
-        if not clock.normalise((value := self.text(key, required=True)).upper()):
-            raise Broken(self.path, key, f"is {value[:40]!r}, and must be a time such as 2026-05-04T09:00:00Z")
+        """A property that is a time, in the form in which it was written."""
+        value = self.text(key, required=True)
+        if not clock.normalise(value.upper()):
+            raise self._wrong(key, value, "a time such as 2026-05-04T09:00:00Z")
         return value
 
     def texts(self, key: str) -> list[str]:
+        """A property that is a list, or words with commas or spaces between them."""
         value = self.page.properties.get(key, [])
-        return flatten(value) if isinstance(value, list) else re.findall(r"[^,\s]+", self.text(key))
+        if isinstance(value, list):
+            return flatten(value)
+        return re.findall(r"[^,\s]+", self.text(key))
+
+    def _wrong(self, key: str, value: str, expected: str) -> Broken:
+        return Broken(self.path, key, f"is {value[:_QUOTED_CHARS]!r}, and must be {expected}")
+
+
+def from_caller(space: Workspace, text: str, what: str, *, one_line: bool = False, required: bool = False) -> str:
+    """Make the caller's text fit to store. `what` names the field in a warning or an error."""
+    text = space.vault.vetted(clean(text), where=f"the {what}")
+    if required and not text.strip():
+        raise Invalid(f"The {what} is empty.", hint="Give one.")
+    return " ".join(text.split()) if one_line else text
 
 
 def now() -> str:
@@ -74,28 +101,24 @@ def now() -> str:
 
 
 def to_millisecond(time: str) -> str:
-    """As agentbook and Stateframe keep time."""
-    return time[:23] + "Z"
+    """Cut one of the clock's times to the millisecond, which is how agentbook and Stateframe keep time."""
+    return time[: len("2026-05-04T09:00:00.000")] + "Z"
 
 
 def milliseconds(time: str) -> int:
-    return round(datetime.fromisoformat(clock.normalise(time.upper()) or time).timestamp() * 1000)
+    """A time as milliseconds since 1970."""
+    moment = datetime.fromisoformat(clock.normalise(time.upper()) or time)
+    return round(moment.timestamp() * 1000)
 
 
-def given(space: Workspace, text: str, what: str, *, one_line: bool = False, required: bool = False) -> str:
-    """The caller's text, fit to store."""
-    text = space.vault.vetted(clean(text), where=f"the {what}")
-    if required and not text.strip():
-        raise Invalid(f"The {what} is empty.", hint="Give one.")
-    return " ".join(text.split()) if one_line else text
-
-
-def pick(candidates: Iterable[Found], wanted: str, ids: Callable[[Found], Iterable[str]], what: str) -> Found:
-    """The one with this id, or whose id starts so."""
-    listed, lowered = list(candidates), wanted.strip().lower()
-    exact = [each for each in listed if lowered in map(str.lower, ids(each))]
-    near = [each for each in listed if len(lowered) >= _MIN_PREFIX and any(x.startswith(lowered) for x in ids(each))]
-    if len(matching := exact or near) > 1:
+def find_by_id(candidates: Iterable[Found], wanted: str, ids: Callable[[Found], Iterable[str]], what: str) -> Found:
+    """The one candidate that has this id, or else whose id starts with it. `what` is "task", "item" or "commit"."""
+    listed = list(candidates)
+    lowered = wanted.strip().lower()
+    matching = [each for each in listed if lowered in map(str.lower, ids(each))]
+    if not matching and len(lowered) >= _MIN_PREFIX_CHARS:
+        matching = [each for each in listed if any(known.startswith(lowered) for known in ids(each))]
+    if len(matching) > 1:
         raise Invalid(f"Several {what}s have an id like {clean(wanted)}.", hint="Give more of it.")
     if not matching:
         command = "task" if what == "task" else "ledger"

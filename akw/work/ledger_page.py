@@ -1,4 +1,4 @@
-"""A plan's ledger: one page for each item, and one for each commit, which is never changed."""
+"""The pages of a plan's ledger: a header, one for each item, and one for each commit, which is never changed."""
 
 import hashlib
 import json
@@ -25,7 +25,12 @@ TYPES = {
     "next_step": "Next Steps",
     "context_fact": "Context Facts",
 }
-PROVISIONAL, LOCKED, DEPRECATED = STATUSES = ("provisional", "locked", "deprecated")
+"""Each type of item, and its heading in a handoff."""
+
+PROVISIONAL = "provisional"
+LOCKED = "locked"
+DEPRECATED = "deprecated"
+STATUSES = (PROVISIONAL, LOCKED, DEPRECATED)
 DOMAINS = ("coding", "research", "ops", "writing", "other")
 AUTHORS = ("agent", "human", "system")
 TASK_STATUS = {
@@ -36,12 +41,14 @@ TASK_STATUS = {
 }
 """Stateframe's word for a plan's status. Any other is `active`."""
 
-_RATIONALE = "## Rationale"
+_RATIONALE_HEADING = "## Rationale"
+_TITLE_CHARS = 80
+_SLUG_CHARS = 40
 
 
 @dataclass
 class Header:
-    """Stateframe's `task`."""
+    """What a ledger is about. Stateframe calls this its `task`."""
 
     id: str
     title: str
@@ -55,6 +62,8 @@ class Header:
 
 @dataclass
 class Commit:
+    """One change to a ledger: who made it, when and why."""
+
     id: str
     task_id: str
     parent_commit_id: str | None
@@ -73,17 +82,17 @@ class Commit:
     unlocked: list[str] = field(default_factory=list)
     imported: bool = False
 
-    def page(self, plan: Plan) -> tuple[str, str]:
+    def new_page(self, plan: Plan) -> tuple[str, str]:
+        """The path and text of the commit's page."""
+        path = f"{plan.folder}/ledger/log/{self.position:04}-{_id_in_name(self.id)}.md"
         properties = {key: value or None for key, value in vars(self).items() if key != "task_id"}
-        name = f"{self.position:04}-{self.id[: fields.SHORT]}{self.id[-4:]}"
-        return (
-            f"{plan.folder}/ledger/log/{name}.md",
-            f"{frontmatter.render(properties)}{escape.line(clean(self.summary))}\n",
-        )
+        return path, f"{frontmatter.render(properties)}{escape.line(clean(self.summary))}\n"
 
 
 @dataclass
 class Item:
+    """One thing that is or was true of a plan, such as a decision or a blocker."""
+
     id: str
     task_id: str
     introduced_in_commit: str
@@ -103,7 +112,7 @@ class Item:
 
     @property
     def short_id(self) -> str:
-        return self.id[: fields.SHORT]
+        return self.id[: fields.SHORT_ID_CHARS]
 
     @property
     def is_active(self) -> bool:
@@ -111,6 +120,7 @@ class Item:
 
     @property
     def content_hash(self) -> str:
+        """The hash that a lock stores, so that an edit to the item undoes the lock."""
         return hashlib.sha256(json.dumps([self.type, self.content, self.rationale]).encode()).hexdigest()[:16]
 
     @property
@@ -118,50 +128,79 @@ class Item:
         return gist(self.type, self.content)
 
     def row(self) -> dict[str, object]:
+        """The item for JSON output."""
         return vars(self) | {"short_id": self.short_id}
 
-    def page(self, plan: Plan) -> tuple[str, str]:
-        """The page shows the text made inert. Where that changes it, a property keeps it as it was written."""
-        named = ("id", "type", "confidence", "provenance", "created_at", "position", "introduced_in_commit")
-        properties: dict[str, object] = {"title": escape.plain(clean(self.content), 80) or self.type}
-        properties |= {key: getattr(self, key) for key in (*named, "correction_of", "superseded_in_commit")}
-        properties["locked"] = self.content_hash if self.status == LOCKED else None
-        properties["imported_status"] = self.status if self.superseded_in_commit and self.status != DEPRECATED else None
-        shown = {key: escape.block(clean(getattr(self, key) or "")).strip() for key in ("content", "rationale")}
-        for key, text in shown.items():
-            if text != (getattr(self, key) or ""):
-                properties[f"{key}_as_written"] = f"{_checksum(text)} {getattr(self, key)}"
-        body = shown["content"] + (f"\n\n{_RATIONALE}\n\n{shown['rationale']}" if self.rationale else "")
-        name = f"{filenames.slug(self.content, 40) or self.type}-{self.short_id}{self.id[-4:]}"
-        return f"{plan.folder}/ledger/{name}.md", f"{frontmatter.render(properties)}{body}\n"
+    def new_page(self, plan: Plan) -> tuple[str, str]:
+        """The path and text of a new page for the item."""
+        slug = filenames.slug(self.content, _SLUG_CHARS) or self.type
+        return f"{plan.folder}/ledger/{slug}-{_id_in_name(self.id)}.md", self.page_text()
+
+    def page_text(self) -> str:
+        """The item's page. It shows the text made inert; where that changes it, a property keeps it as written."""
+        content = _inert(self.content)
+        rationale = _inert(self.rationale or "")
+        # Stateframe lets a superseded item have any status, which an export must give back.
+        has_odd_status = self.superseded_in_commit and self.status != DEPRECATED
+        properties = {
+            "title": escape.plain(clean(self.content), _TITLE_CHARS) or self.type,
+            "id": self.id,
+            "type": self.type,
+            "confidence": self.confidence,
+            "provenance": self.provenance,
+            "created_at": self.created_at,
+            "position": self.position,
+            "introduced_in_commit": self.introduced_in_commit,
+            "correction_of": self.correction_of,
+            "superseded_in_commit": self.superseded_in_commit,
+            "locked": self.content_hash if self.status == LOCKED else None,
+            "imported_status": self.status if has_odd_status else None,
+            "content_as_written": _original(self.content, content),
+            "rationale_as_written": _original(self.rationale or "", rationale),
+        }
+        body = f"{content}\n\n{_RATIONALE_HEADING}\n\n{rationale}" if self.rationale else content
+        return f"{frontmatter.render(properties)}{body}\n"
 
 
 @dataclass
 class Ledger:
+    """A plan's whole ledger. Its commits and items are oldest first."""
+
     plan: Plan
     header: Header
     commits: list[Commit]
     items: list[Item]
 
     def find(self, wanted: str) -> Item:
-        return fields.pick(self.items, wanted, lambda item: [item.id], "item")
+        """The item that has this id or the start of it."""
+        return fields.find_by_id(self.items, wanted, lambda item: [item.id], "item")
 
     def active(self, status: str) -> list[Item]:
+        """The items of this status that have not been superseded."""
         return [item for item in self.items if item.is_active and item.status == status]
 
     def listed(self, kind: str | None = None, status: str | None = None, *, everything: bool = False) -> list[Item]:
-        """With no status, the active ones or `everything`."""
+        """The items of a type and a status. With no status, those are the active ones, or else `everything`."""
         of_kind = [item for item in self.items if not kind or item.type == kind]
-        return [item for item in of_kind if (item.status == status if status else everything or item.is_active)]
+        if status:
+            return [item for item in of_kind if item.status == status]
+        return [item for item in of_kind if everything or item.is_active]
 
     def next_step(self) -> Item | None:
+        """The latest active next step. Of two that were made at the same time, it is the later in the ledger."""
         steps = [item for item in reversed(self.items) if item.is_active and item.type == "next_step"]
         return max(steps, key=lambda item: fields.milliseconds(item.created_at), default=None)
 
 
 def gist(kind: str, content: str) -> tuple[str, ...]:
-    """The same for items that say the same, whatever their case, spacing and last full stop."""
+    """A key that is equal for items that say the same, whatever their case, spacing and last full stop."""
     return kind, *content.casefold().rstrip(". ").split()
+
+
+def derived_id(*parts: str) -> str:
+    """A UUID made from these parts, so that every machine makes the same one."""
+    digest = hashlib.sha256(" ".join(parts).encode()).digest()
+    return str(uuid.UUID(bytes=digest[:16], version=4))
 
 
 def header_path(plan: Plan) -> str:
@@ -169,122 +208,164 @@ def header_path(plan: Plan) -> str:
 
 
 def header_page(plan: Plan, header: Header) -> str:
+    """The text of the header's page."""
     properties = vars(header) | {"plan_status": plan.stated_status}
     return f"{frontmatter.render(properties)}The items are in `ledger/`, and their history in `ledger/log/`.\n"
 
 
 def load(plan: Plan) -> Ledger:
+    """Read a plan's ledger. Raises `Broken` for a bad field, or for one that names no commit or item."""
     header = header_of(plan)
-    commits = [
-        _commit(Fields(plan.root, path), header) for path in plan_page.pages_in(plan.root, f"{plan.folder}/ledger/log")
-    ]
-    commits.sort(key=lambda commit: (commit.position, commit.timestamp, commit.id))
+    commits = _commits_of(plan, header.id)
     items = items_of(plan, header.id)
-    known, by_id = {None, *(commit.id for commit in commits)}, dict[str, Item]()
-    for item in items:
-        if by_id.setdefault(item.id, item) is not item:
-            raise Broken(item.path, "id", f"is also that of {by_id[item.id].path}")
-        for key in ("introduced_in_commit", "superseded_in_commit"):
-            if getattr(item, key) not in known:
-                raise Broken(item.path, key, f"names {getattr(item, key)}, which is no commit")
-    if dangling := next((item for item in items if item.correction_of and item.correction_of not in by_id), None):
-        raise Broken(dangling.path, "correction_of", f"names {dangling.correction_of}, which is no item")
+    _check_references(commits, items)
     made_here = [commit.timestamp for commit in commits if not commit.imported]
     header.updated_at = max([header.updated_at, *made_here], key=fields.milliseconds)
     return Ledger(plan, header, commits, items)
 
 
+def header_of(plan: Plan) -> Header:
+    """The header of a plan's ledger. If it has no page, the plan's own title and description stand in."""
+    plan_status = TASK_STATUS.get(plan.stated_status, "active")
+    if not os.path.exists(os.path.join(plan.root, header_path(plan))):
+        return Header(
+            id=derived_id(plan.id),
+            title=plan.title,
+            objective=plan.description or plan.title,
+            domain="coding",
+            status=plan_status,
+            created_at=plan.created_at,
+            updated_at=plan.created_at,
+            tags=[],
+        )
+    stated = Fields(plan.root, header_path(plan))
+    return Header(
+        id=stated.text("id", required=True),
+        title=stated.text("title", required=True),
+        objective=stated.text("objective", required=True),
+        domain=stated.choice("domain", DOMAINS),
+        status=_header_status(stated, plan) or plan_status,
+        created_at=stated.time("created_at"),
+        updated_at=stated.time("updated_at"),
+        tags=stated.texts("tags"),
+    )
+
+
 def items_of(plan: Plan, task_id: str = "") -> list[Item]:
-    items = [_item(Fields(plan.root, path), task_id) for path in plan_page.pages_in(plan.root, f"{plan.folder}/ledger")]
+    """A ledger's items in order, without reading its commits."""
+    paths = plan_page.pages_in(plan.root, f"{plan.folder}/ledger")
+    items = [_read_item(Fields(plan.root, path), task_id) for path in paths]
     return sorted(items, key=lambda item: (item.position, item.created_at, item.id))
 
 
-def derived_id(*parts: str) -> str:
-    """The same on every machine."""
-    return str(uuid.UUID(bytes=hashlib.sha256(" ".join(parts).encode()).digest()[:16], version=4))
+def _commits_of(plan: Plan, task_id: str) -> list[Commit]:
+    paths = plan_page.pages_in(plan.root, f"{plan.folder}/ledger/log")
+    commits = [_read_commit(Fields(plan.root, path), task_id) for path in paths]
+    return sorted(commits, key=lambda commit: (commit.position, commit.timestamp, commit.id))
 
 
-def header_of(plan: Plan) -> Header:
-    status = TASK_STATUS.get(plan.stated_status, "active")
-    if not os.path.exists(os.path.join(plan.root, header_path(plan))):
-        objective = plan.description or plan.title
-        return Header(
-            derived_id(plan.id), plan.title, objective, "coding", status, plan.created_at, plan.created_at, []
-        )
-    held = Fields(plan.root, header_path(plan))
-    return Header(
-        id=held.text("id", required=True),
-        title=held.text("title", required=True),
-        objective=held.text("objective", required=True),
-        domain=held.choice("domain", DOMAINS),
-        status=held.choice("status", ("active", *TASK_STATUS.values()))
-        if held.text("plan_status") == plan.stated_status
-        else status,
-        created_at=held.time("created_at"),
-        updated_at=held.time("updated_at"),
-        tags=held.texts("tags"),
-    )
+def _header_status(stated: Fields, plan: Plan) -> str | None:
+    """The status on a header's page. It holds only while the plan's status is the one that it was written under."""
+    if stated.text("plan_status") != plan.stated_status:
+        return None
+    return stated.choice("status", ("active", *TASK_STATUS.values()))
 
 
-def _commit(held: Fields, header: Header) -> Commit:
+def _check_references(commits: list[Commit], items: list[Item]) -> None:
+    commit_ids = {commit.id for commit in commits}
+    by_id: dict[str, Item] = {}
+    for item in items:
+        if item.id in by_id:
+            raise Broken(item.path, "id", f"is also that of {by_id[item.id].path}")
+        by_id[item.id] = item
+        for key in ("introduced_in_commit", "superseded_in_commit"):
+            commit_id = getattr(item, key)
+            if commit_id and commit_id not in commit_ids:
+                raise Broken(item.path, key, f"names {commit_id}, which is no commit")
+    for item in items:
+        if item.correction_of and item.correction_of not in by_id:
+            raise Broken(item.path, "correction_of", f"names {item.correction_of}, which is no item")
+
+
+def _read_commit(stated: Fields, task_id: str) -> Commit:
     return Commit(
-        held.text("id", required=True),
-        header.id,
-        held.text("parent_commit_id") or None,
-        held.choice("author_type", AUTHORS),
-        held.text("author_id", required=True),
-        held.text("session_tool", required=True),
-        held.time("timestamp"),
-        held.text("summary", required=True),
-        held.text("requested_next_action") or None,
-        held.text("raw_context_ref") or None,
-        held.whole("position"),
-        held.text("session_id") or None,
-        held.whole("turn") or None,
-        held.texts("locked"),
-        held.texts("unlocked"),
-        held.page.is_true("imported"),
+        id=stated.text("id", required=True),
+        task_id=task_id,
+        parent_commit_id=stated.text("parent_commit_id") or None,
+        author_type=stated.choice("author_type", AUTHORS),
+        author_id=stated.text("author_id", required=True),
+        session_tool=stated.text("session_tool", required=True),
+        timestamp=stated.time("timestamp"),
+        summary=stated.text("summary", required=True),
+        requested_next_action=stated.text("requested_next_action") or None,
+        raw_context_ref=stated.text("raw_context_ref") or None,
+        position=stated.whole_number("position"),
+        session_id=stated.text("session_id") or None,
+        turn=stated.whole_number("turn") or None,
+        locked=stated.texts("locked"),
+        unlocked=stated.texts("unlocked"),
+        imported=stated.page.is_true("imported"),
     )
 
 
-def _item(held: Fields, task_id: str) -> Item:
-    lines = held.page.body.split("\n")
-    cut = next(
-        (at for at, (line, is_code) in enumerate(syntax.lines_with_code(lines)) if line == _RATIONALE and not is_code),
-        len(lines),
-    )
-    content, rationale = _as_written(held, "content", lines[:cut]), _as_written(held, "rationale", lines[cut + 1 :])
+def _read_item(stated: Fields, task_id: str) -> Item:
+    lines = stated.page.body.split("\n")
+    heading = _rationale_heading_index(lines)
+    content = _as_written(stated, "content_as_written", lines[:heading])
+    rationale = _as_written(stated, "rationale_as_written", lines[heading + 1 :])
     if not content:
-        raise Broken(held.path, "content", "is empty; it is the text below the properties")
+        raise Broken(stated.path, "content", "is empty; it is the text below the properties")
     item = Item(
-        held.text("id", required=True),
-        task_id,
-        held.text("introduced_in_commit", required=True),
-        held.text("superseded_in_commit") or None,
-        held.choice("type", TYPES),
-        content,
-        rationale or None,
-        held.share("confidence"),
-        held.text("provenance", required=True),
-        PROVISIONAL,
-        held.text("correction_of") or None,
-        held.time("created_at"),
-        held.whole("position"),
-        held.path,
+        id=stated.text("id", required=True),
+        task_id=task_id,
+        introduced_in_commit=stated.text("introduced_in_commit", required=True),
+        superseded_in_commit=stated.text("superseded_in_commit") or None,
+        type=stated.choice("type", TYPES),
+        content=content,
+        rationale=rationale or None,
+        confidence=stated.fraction("confidence"),
+        provenance=stated.text("provenance", required=True),
+        status=PROVISIONAL,
+        correction_of=stated.text("correction_of") or None,
+        created_at=stated.time("created_at"),
+        position=stated.whole_number("position"),
+        path=stated.path,
     )
     if not item.is_active:
-        item.status = held.choice("imported_status", STATUSES) if held.text("imported_status") else DEPRECATED
-    elif held.text("locked") == item.content_hash:
+        item.status = stated.choice("imported_status", STATUSES) if stated.text("imported_status") else DEPRECATED
+    elif stated.text("locked") == item.content_hash:
         item.status = LOCKED
     else:
-        item.edited_since_lock = bool(held.text("locked"))
+        item.edited_since_lock = bool(stated.text("locked"))
     return item
 
 
-def _as_written(held: Fields, key: str, lines: list[str]) -> str:
-    """What the page shows wins once someone has edited it."""
+def _rationale_heading_index(lines: list[str]) -> int:
+    """Which line is the rationale's heading, or the number of lines if none is."""
+    for index, (line, is_code) in enumerate(syntax.lines_with_code(lines)):
+        if line == _RATIONALE_HEADING and not is_code:
+            return index
+    return len(lines)
+
+
+def _id_in_name(full_id: str) -> str:
+    """The part of an id that goes in a page's name: its start and its end."""
+    return full_id[: fields.SHORT_ID_CHARS] + full_id[-4:]
+
+
+def _inert(text: str) -> str:
+    return escape.block(clean(text)).strip()
+
+
+def _original(written: str, shown: str) -> str | None:
+    """The property that keeps text as it was written, after a checksum of what the page shows in its place."""
+    return f"{_checksum(shown)} {written}" if shown != written else None
+
+
+def _as_written(stated: Fields, key: str, lines: list[str]) -> str:
+    """The text that `_original` kept under this key. Once someone has edited these lines, they win."""
     shown = "\n".join(lines).strip()
-    checksum, _, written = held.text(f"{key}_as_written").partition(" ")
+    checksum, _, written = stated.text(key).partition(" ")
     return written if checksum == _checksum(shown) else shown
 
 

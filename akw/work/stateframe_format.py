@@ -2,14 +2,25 @@
 
 import json
 from collections import Counter
+from dataclasses import dataclass, field
 from typing import Any
 
 from akw.base import clock, graph, json_files
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
 from akw.work import ledger_page
+from akw.work.ledger_page import Commit, Item
 
 Json = dict[str, Any]
+
+_MAX_FAULTS_LISTED = 20
+_REFERENCES = {
+    "parent_commit_id": "commits",
+    "introduced_in_commit": "commits",
+    "superseded_in_commit": "commits",
+    "correction_of": "state_items",
+}
+"""Each field that holds the id of another record, and the list that this record is in."""
 
 _TEXT = {"type": "string", "minLength": 1}
 _UUID = {"type": "string", "pattern": r"^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\Z"}
@@ -21,6 +32,7 @@ _TIME = {
 
 
 def _record(**properties: object) -> Json:
+    """The JSON Schema of an object that has exactly these properties."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
@@ -67,7 +79,10 @@ ITEM = _record(
 LEDGER = _record(task=TASK, commits={"type": "array", "items": COMMIT}, state_items={"type": "array", "items": ITEM})
 CANDIDATE = _record(
     client_id=_TEXT,
-    **{key: ITEM["properties"][key] for key in ("type", "content", "rationale", "provenance")},
+    type={"enum": list(ledger_page.TYPES)},
+    content=_TEXT,
+    rationale=_or_null(_TEXT),
+    provenance=_TEXT,
     confidence={"type": "number", "minimum": 0.5, "maximum": 1},
 )
 CANDIDATES = _record(
@@ -80,68 +95,101 @@ CANDIDATES = _record(
 )
 
 
-def only(shape: Json, value: object) -> Json:
-    """A commit or an item without the fields that akw adds."""
-    return {key: getattr(value, key) for key in shape["properties"]}
+@dataclass
+class Faults:
+    """What is wrong with a ledger. Each fault starts with its dotted path. Warnings alone leave it valid."""
+
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def commit_row(commit: Commit) -> Json:
+    """A commit without the fields that akw adds."""
+    return {key: getattr(commit, key) for key in COMMIT["properties"]}
+
+
+def item_row(item: Item) -> Json:
+    """An item without the fields that akw adds."""
+    return {key: getattr(item, key) for key in ITEM["properties"]}
 
 
 def parse(text: str, name: str) -> Any:
+    """Read strict JSON. `name` is what an error calls the file."""
     try:
         value = json_files.loads_strictly(text)
-        json.dumps(value, ensure_ascii=False).encode()
+        json.dumps(value, ensure_ascii=False).encode()  # This fails on half a surrogate pair, which no page can hold.
     except (ValueError, RecursionError) as error:
         raise Invalid(f"{clean(name)} is not valid JSON: {error}.", hint="Correct the file.") from None
     return value
 
 
 def shape_faults(shape: Json, value: object, at: str = "") -> list[str]:
-    """Each starts with its dotted path."""
-    import jsonschema
+    """The ways in which a value breaks one of the shapes above. Each starts with its dotted path, below `at`."""
+    import jsonschema  # It is slow to load, and most commands check no file.
 
     formats = jsonschema.FormatChecker([])
-    formats.checks("time")(lambda text: not isinstance(text, str) or bool(clock.normalise(text.upper())))
-    faults = {}
+    formats.checks("time")(_is_time)
+    faults = []
     for error in jsonschema.Draft202012Validator(shape, format_checker=formats).iter_errors(value):
         path = ".".join(filter(None, [at, *map(str, error.absolute_path)])) or "the file"
-        is_form = error.validator in ("pattern", "format")
-        said = (
-            f"is not a {'time such as 2026-05-20T16:30:00Z' if 'format' in error.schema else 'UUID'}"
-            if is_form
-            else shorten(error.message, 200)
-        )
-        faults[f"{path}: {clean(said)}"] = True
-    return list(faults)
+        if error.validator not in ("pattern", "format"):
+            problem = shorten(error.message, 200)
+        elif "format" in error.schema:
+            problem = "is not a time such as 2026-05-20T16:30:00Z"
+        else:
+            problem = "is not a UUID"
+        faults.append(f"{path}: {clean(problem)}")
+    return list(dict.fromkeys(faults))
 
 
-def faults(ledger: Any) -> tuple[list[str], list[str]]:
-    """Errors and warnings. If the shape is wrong, nothing else is checked."""
-    if errors := shape_faults(LEDGER, ledger):
-        return errors, []
-    warnings = []
-    ids = {name: Counter(each["id"] for each in ledger[name]) for name in ("commits", "state_items")}
-    targets = dict.fromkeys(("parent_commit_id", "introduced_in_commit", "superseded_in_commit"), "commits")
-    for name, known in ids.items():
-        for at, each in enumerate(ledger[name]):
-            if known[each["id"]] > 1:
-                errors.append(f"{name}.{at}.id: is used twice")
-            if each["task_id"] != ledger["task"]["id"]:
-                errors.append(f"{name}.{at}.task_id: is not the task's id")
-            for key, target in (targets | {"correction_of": "state_items"}).items():
-                if each.get(key) and each[key] not in ids[target]:
-                    errors.append(f"{name}.{at}.{key}: names nothing in {target}")
-            if each.get("status") == ledger_page.DEPRECATED and not each["superseded_in_commit"]:
-                errors.append(f"{name}.{at}.superseded_in_commit: is null, though the item is deprecated")
-            elif each.get("superseded_in_commit") and each["status"] != ledger_page.DEPRECATED:
-                warnings.append(f"{name}.{at}.status: is {each['status']}, though the item is superseded")
-    for name, key in (("commits", "parent_commit_id"), ("state_items", "correction_of")):
-        if ring := graph.cycle({each["id"]: [each[key]] if each[key] else [] for each in ledger[name]}):
-            errors.append(f"{name}: {key} makes a cycle through {ring[0]}")
-    if (roots := sum(not each["parent_commit_id"] for each in ledger["commits"])) > 1:
-        errors.append(f"commits: {roots} have no parent, and only the first may")
-    return errors, warnings
+def ledger_faults(ledger: Any) -> Faults:
+    """Check the content of a `task.ledger.json`. If its shape is wrong, nothing else is checked."""
+    faults = Faults(errors=shape_faults(LEDGER, ledger))
+    if not faults.errors:
+        _check_records(ledger, faults)
+        _check_chains(ledger, faults)
+    return faults
 
 
-def refuse(name: str, faults: list[str]) -> None:
+def require_no_faults(name: str, faults: list[str]) -> None:
+    """Refuse a file that has faults, and list the first of them."""
     if faults:
-        listed = "".join(f"\n  {fault}" for fault in faults[:20])
+        listed = "".join(f"\n  {fault}" for fault in faults[:_MAX_FAULTS_LISTED])
         raise Invalid(f"{clean(name)} is not valid, so nothing was changed:{listed}", hint="Correct the file.")
+
+
+def _is_time(value: object) -> bool:
+    """The check for the format `time`. A value that is not text passes, since the check of its type reports it."""
+    return not isinstance(value, str) or bool(clock.normalise(value.upper()))
+
+
+def _check_records(ledger: Json, faults: Faults) -> None:
+    """Check each commit and item: its id, what it refers to, and its status."""
+    ids = {name: Counter(record["id"] for record in ledger[name]) for name in ("commits", "state_items")}
+    for name, uses in ids.items():
+        for index, record in enumerate(ledger[name]):
+            path = f"{name}.{index}"
+            if uses[record["id"]] > 1:
+                faults.errors.append(f"{path}.id: is used twice")
+            if record["task_id"] != ledger["task"]["id"]:
+                faults.errors.append(f"{path}.task_id: is not the task's id")
+            for key, target in _REFERENCES.items():
+                if record.get(key) and record[key] not in ids[target]:
+                    faults.errors.append(f"{path}.{key}: names nothing in {target}")
+            is_deprecated = record.get("status") == ledger_page.DEPRECATED
+            is_superseded = bool(record.get("superseded_in_commit"))
+            if is_deprecated and not is_superseded:
+                faults.errors.append(f"{path}.superseded_in_commit: is null, though the item is deprecated")
+            elif is_superseded and not is_deprecated:
+                faults.warnings.append(f"{path}.status: is {record['status']}, though the item is superseded")
+
+
+def _check_chains(ledger: Json, faults: Faults) -> None:
+    """Check that neither commits nor corrections go round in a cycle, and that the commits have one root."""
+    for name, key in (("commits", "parent_commit_id"), ("state_items", "correction_of")):
+        earlier = {record["id"]: [record[key]] if record[key] else [] for record in ledger[name]}
+        if ring := graph.cycle(earlier):
+            faults.errors.append(f"{name}: {key} makes a cycle through {ring[0]}")
+    roots = [commit for commit in ledger["commits"] if not commit["parent_commit_id"]]
+    if len(roots) > 1:
+        faults.errors.append(f"commits: {len(roots)} have no parent, and only the first may")

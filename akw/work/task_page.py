@@ -1,4 +1,4 @@
-"""A task's page, and reading a plan's tasks."""
+"""A task's page, and reading and finding the tasks of a plan."""
 
 import re
 from dataclasses import dataclass
@@ -12,8 +12,12 @@ from akw.work.fields import Broken, Fields
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
-PENDING, IN_PROGRESS, BLOCKED, NEEDS_GUIDANCE = "pending", "in_progress", "blocked", "needs_guidance"
-COMPLETED, CANCELLED = "completed", "cancelled"
+PENDING = "pending"
+IN_PROGRESS = "in_progress"
+BLOCKED = "blocked"
+NEEDS_GUIDANCE = "needs_guidance"
+COMPLETED = "completed"
+CANCELLED = "cancelled"
 NEXT = {
     PENDING: (IN_PROGRESS, BLOCKED, CANCELLED),
     IN_PROGRESS: (COMPLETED, BLOCKED, NEEDS_GUIDANCE, PENDING, CANCELLED),
@@ -24,7 +28,8 @@ NEXT = {
 }
 """Each status, and those that may follow it."""
 
-_NOTES = "## Task notes"
+_NOTES_HEADING = "## Task notes"
+_SLUG_CHARS = 50
 
 
 @dataclass
@@ -49,136 +54,195 @@ class Task:
     def short_id(self) -> str:
         return short(self.id)
 
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """The ids by which a command may name the task."""
+        return self.id, self.short_id
+
     def row(self) -> dict[str, object]:
-        """With agentbook's keys."""
-        times = {key: fields.milliseconds(getattr(self, key)) for key in ("created_at", "updated_at")}
-        return vars(self) | times | {"depends_on": ",".join(self.depends_on), "short_id": self.short_id}
+        """The task for JSON output, with agentbook's keys."""
+        return vars(self) | {
+            "created_at": fields.milliseconds(self.created_at),
+            "updated_at": fields.milliseconds(self.updated_at),
+            "depends_on": ",".join(self.depends_on),
+            "short_id": self.short_id,
+        }
 
     def properties(self) -> dict[str, object]:
-        named = ("id", "title", "status", "priority", "position", "assignee", "worktree_dir")
-        values: dict[str, object] = {key: getattr(self, key) for key in named}
-        # Under `session_id`, search would take the page for that session's own.
-        values |= {"claimed_in": self.session_id, "depends_on": list(self.depends_on) or ""}
-        values |= {"created_at": self.created_at, "updated_at": self.updated_at}
-        return {key: None if value == "" else value for key, value in values.items()}
+        """The properties of its page. An empty one is None, which leaves it out."""
+        return {
+            "id": self.id or None,
+            "title": self.title or None,
+            "status": self.status or None,
+            "priority": self.priority,
+            "position": self.position,
+            "assignee": self.assignee or None,
+            "worktree_dir": self.worktree_dir or None,
+            # Under `session_id`, search would take the page for that session's own.
+            "claimed_in": self.session_id or None,
+            "depends_on": list(self.depends_on) or None,
+            "created_at": self.created_at or None,
+            "updated_at": self.updated_at or None,
+        }
 
     def body(self) -> str:
-        description = re.sub(rf"(?m)^{_NOTES}$", f"#{_NOTES}", self.description)
-        return "\n\n".join(filter(None, [description, self.notes and f"{_NOTES}\n\n{self.notes}"])) + "\n"
+        """The text of its page: the description, then the notes under their heading."""
+        parts = []
+        if self.description:
+            # The same heading in a description goes down a level, or the notes would seem to start there.
+            parts.append(re.sub(rf"(?m)^{_NOTES_HEADING}$", f"#{_NOTES_HEADING}", self.description))
+        if self.notes:
+            parts += [_NOTES_HEADING, self.notes]
+        return "\n\n".join(parts) + "\n"
 
     def new_page(self, plan: Plan) -> tuple[str, str]:
-        name = "-".join(filter(None, [filenames.slug(self.title, 50), self.short_id]))
+        """The path and text of a new page for the task."""
+        name = "-".join(filter(None, [filenames.slug(self.title, _SLUG_CHARS), self.short_id]))
         return f"{plan.folder}/tasks/{name}.md", frontmatter.render(self.properties()) + self.body()
 
 
 def short(task_id: str) -> str:
-    """From the end, since agentbook's ids start with the time."""
-    return re.sub(r"[^a-z0-9]", "", task_id.lower())[-fields.SHORT :]
+    """The short form of a task's id. It is taken from the end, since agentbook's ids start with the time."""
+    return re.sub(r"[^a-z0-9]", "", task_id.lower())[-fields.SHORT_ID_CHARS :]
 
 
 def load(plan: Plan, path: str) -> Task:
-    held = Fields(plan.root, path)
-    description, _, notes = f"\n{held.page.body}".partition(f"\n{_NOTES}\n")
+    """Read a task's page. Raises `Broken` for a bad field."""
+    stated = Fields(plan.root, path)
+    description, _, notes = f"\n{stated.page.body}".partition(f"\n{_NOTES_HEADING}\n")
     return Task(
-        held.text("id", required=True),
-        plan.id,
-        held.text("title") or held.page.title,
-        description.strip("\n"),
-        notes.strip("\n"),
-        held.choice("status", NEXT),
-        held.whole("priority"),
-        held.whole("position"),
-        held.text("assignee"),
-        held.text("worktree_dir"),
-        held.text("claimed_in"),
-        tuple(held.texts("depends_on")),
-        held.time("created_at"),
-        held.time("updated_at"),
-        path,
+        id=stated.text("id", required=True),
+        plan_id=plan.id,
+        title=stated.text("title") or stated.page.title,
+        description=description.strip("\n"),
+        notes=notes.strip("\n"),
+        status=stated.choice("status", NEXT),
+        priority=stated.whole_number("priority"),
+        position=stated.whole_number("position"),
+        assignee=stated.text("assignee"),
+        worktree_dir=stated.text("worktree_dir"),
+        session_id=stated.text("claimed_in"),
+        depends_on=tuple(stated.texts("depends_on")),
+        created_at=stated.time("created_at"),
+        updated_at=stated.time("updated_at"),
+        path=path,
     )
 
 
 def unchecked(plan: Plan) -> list[Task]:
-    found = [load(plan, path) for path in plan_page.pages_in(plan.root, f"{plan.folder}/tasks")]
-    return sorted(found, key=lambda task: (task.position, task.created_at, task.id))
+    """A plan's tasks in order, without the checks across tasks that `of_plan` makes."""
+    tasks = [load(plan, path) for path in plan_page.pages_in(plan.root, f"{plan.folder}/tasks")]
+    return sorted(tasks, key=lambda task: (task.position, task.created_at, task.id))
 
 
 def of_plan(plan: Plan) -> list[Task]:
-    """In order. Raises if an id is there twice, or the dependencies dangle or form a ring."""
-    listed, by_id = unchecked(plan), dict[str, Task]()
-    for task in listed:
-        if by_id.setdefault(task.id, task) is not task:
+    """A plan's tasks in order. Raises `Broken` if an id is there twice, or dependencies dangle or form a cycle."""
+    tasks = unchecked(plan)
+    by_id: dict[str, Task] = {}
+    for task in tasks:
+        if task.id in by_id:
             raise Broken(task.path, "id", f"is also that of {by_id[task.id].path}")
-    for task in listed:
-        if dangling := [each for each in task.depends_on if each not in by_id and not _elsewhere(plan, each)]:
+        by_id[task.id] = task
+    for task in tasks:
+        dangling = [each for each in task.depends_on if each not in by_id and not _in_another_plan(plan, each)]
+        if dangling:
             raise Broken(task.path, "depends_on", f"names {dangling[0]}, which is no task")
-    if ring := graph.cycle({task.id: task.depends_on for task in listed}):
+    if ring := graph.cycle({task.id: task.depends_on for task in tasks}):
         raise Broken(by_id[ring[0]].path, "depends_on", f"makes a cycle: {' → '.join(map(short, ring))}")
-    return listed
+    return tasks
 
 
 def waits_for(plan: Plan, task: Task, by_id: dict[str, Task]) -> list[Task]:
-    """A cancelled dependency holds nothing up."""
-    needed = (by_id.get(each) or _elsewhere(plan, each) for each in task.depends_on)
+    """The dependencies that still hold a task up. A cancelled one holds nothing up."""
+    needed = (by_id.get(each) or _in_another_plan(plan, each) for each in task.depends_on)
     return [each for each in needed if each and each.status not in (COMPLETED, CANCELLED)]
 
 
 def ready(plan: Plan, listed: list[Task]) -> list[Task]:
-    """The lowest priority number first. Nothing is ready in a plan that is not active."""
+    """The tasks that can be claimed, lowest priority number first. Nothing is ready in a plan that is not active."""
     by_id = {task.id: task for task in listed}
     free = [task for task in listed if task.status == PENDING and not waits_for(plan, task, by_id)]
-    return sorted(free, key=lambda task: task.priority) if plan.status == plan_page.ACTIVE else []
+    if plan.status != plan_page.ACTIVE:
+        return []
+    return sorted(free, key=lambda task: task.priority)
 
 
 def of_project(space: Workspace, plan_name: str | None, *, only_ready: bool = False) -> list[Task]:
-    """With no name, of every plan that is not archived. A broken one among several is named in a remark."""
-    live = [] if plan_name else [each for each in plan_page.every(space) if each.status != plan_page.ARCHIVED]
+    """The tasks of the named plan, or of every plan that is not archived.
+
+    A broken plan among several is left out, and named in a remark.
+    """
+    if plan_name:
+        plans = [plan_page.find(space, plan_name)]
+    else:
+        plans = [plan for plan in plan_page.every(space) if plan.status != plan_page.ARCHIVED]
     found = []
-    for plan in [plan_page.find(space, plan_name)] if plan_name else live:
+    for plan in plans:
         try:
-            found += ready(plan, of_plan(plan)) if only_ready else of_plan(plan)
+            tasks = of_plan(plan)
+            found += ready(plan, tasks) if only_ready else tasks
         except Invalid as error:
-            if len(live) < 2:
+            if len(plans) == 1:
                 raise
             space.remarks.append(f"Left out {error.message}")
     return found
 
 
 def find(space: Workspace, wanted: str) -> tuple[Plan, Task]:
-    """In this project. A page's name ends in its short id, so as a rule only that page is read."""
-    root, folders = space.locations.vault, plan_page.folders(space)
-    named = _by_name(root, folders, wanted) if len(wanted) >= fields.SHORT else []
-    if len(named) == 1 and wanted.lower() in (named[0][1].id.lower(), named[0][1].short_id):
-        return named[0]
-    every = []
-    for plan in plan_page.every(space):
-        try:
-            every += [(plan, task) for task in unchecked(plan)]
-        except Invalid as error:
-            space.remarks.append(f"Left out {error.message}")
+    """The task of this project that has this id or the start of it, and its plan."""
+    root = space.locations.vault
+    folders = plan_page.folders(space)
+    has_short_id = len(wanted) >= fields.SHORT_ID_CHARS
+
+    # A page's name ends in its short id, so as a rule only that page is read.
+    named = _by_file_name(root, folders, wanted) if has_short_id else []
+    if len(named) == 1:
+        plan, task = named[0]
+        if wanted.lower() in (task.id.lower(), task.short_id):
+            return plan, task
+
     try:
-        return fields.pick(every, wanted, lambda pair: (pair[1].id, pair[1].short_id), "task")
+        return fields.find_by_id(_with_their_plans(space), wanted, lambda pair: pair[1].ids, "task")
     except NotFound as error:
-        elsewhere = (
-            _by_name(root, plan_page.folders(space, everywhere=True), wanted) if len(wanted) >= fields.SHORT else []
-        )
+        elsewhere = _by_file_name(root, plan_page.folders(space, everywhere=True), wanted) if has_short_id else []
         if elsewhere:
-            error.hint = f"It is in the project {elsewhere[0][0].project}. Run this in that project's folder."
+            plan, _ = elsewhere[0]
+            error.hint = f"It is in the project {plan.project}. Run this in that project's folder."
         raise
 
 
 def require_in_plan(space: Workspace, task_id: str, plan_name: str) -> None:
-    if (own := find(space, task_id)[0]).folder != plan_page.find(space, plan_name).folder:
-        raise Invalid(f"That task is in the plan {own.name}.", hint="Leave out --plan.")
+    plan, _ = find(space, task_id)
+    if plan.folder != plan_page.find(space, plan_name).folder:
+        raise Invalid(f"That task is in the plan {plan.name}.", hint="Leave out --plan.")
 
 
-def _by_name(root: str, folders: list[str], task_id: str) -> list[tuple[Plan, Task]]:
+def _with_their_plans(space: Workspace) -> list[tuple[Plan, Task]]:
+    """Every task of this project, each with its plan. A broken plan is left out, and named in a remark."""
+    found = []
+    for plan in plan_page.every(space):
+        try:
+            found += [(plan, task) for task in unchecked(plan)]
+        except Invalid as error:
+            space.remarks.append(f"Left out {error.message}")
+    return found
+
+
+def _by_file_name(root: str, folders: list[str], task_id: str) -> list[tuple[Plan, Task]]:
+    """The tasks in these plans' folders whose page is named for this id, each with its plan."""
     ending = f"{short(task_id)}.md"
-    paths = [(folder, path) for folder in folders for path in plan_page.pages_in(root, f"{folder}/tasks", ending)]
-    return [(plan := plan_page.load(root, folder), load(plan, path)) for folder, path in paths]
+    found = []
+    for folder in folders:
+        for path in plan_page.pages_in(root, f"{folder}/tasks", ending):
+            plan = plan_page.load(root, folder)
+            found.append((plan, load(plan, path)))
+    return found
 
 
-def _elsewhere(plan: Plan, task_id: str) -> Task | None:
-    """A task in another plan of the same project."""
-    siblings = plan_page.subfolders(plan.root, plan.folder.rpartition("/")[0])
-    return next((task for _, task in _by_name(plan.root, siblings, task_id) if task.id == task_id), None)
+def _in_another_plan(plan: Plan, task_id: str) -> Task | None:
+    """The task that has this id in another plan of the same project, if there is one."""
+    project_folder = plan.folder.rpartition("/")[0]
+    for _, task in _by_file_name(plan.root, plan_page.subfolders(plan.root, project_folder), task_id):
+        if task.id == task_id:
+            return task
+    return None

@@ -19,7 +19,7 @@ from akw.workspace import Workspace
 
 @dataclass(frozen=True)
 class Changes:
-    """None leaves a field as it is. Notes are added to those that are there."""
+    """The fields that a caller gives for a task. None leaves a field as it is. Notes are added to the earlier ones."""
 
     title: str | None = None
     description: str | None = None
@@ -33,120 +33,161 @@ class Changes:
 
 
 def create(space: Workspace, plan_name: str | None, given: Changes) -> Task:
+    """Add a pending task at the end of a live plan."""
     with space.vault.change("Created a task", by_rule=True) as change:
         plan = plan_page.find(space, plan_name)
         if not plan.is_live:
             raise Refused(f"The plan {plan.name} is {plan.status}.", hint="Add the task to a live plan.")
-        listed, at = task_page.unchecked(plan), fields.now()
-        position = max((task.position for task in listed), default=-1) + 1
-        blank = Task(os.urandom(4).hex(), plan.id, "", position=position, created_at=at, updated_at=at)
-        task = _changed(space, plan, blank, replace(given, title=given.title or ""), listed)
+        siblings = task_page.unchecked(plan)
+        position = max((task.position for task in siblings), default=-1) + 1
+        now = fields.now()
+        blank = Task(os.urandom(4).hex(), plan.id, title="", position=position, created_at=now, updated_at=now)
+        task = _with_changes(space, blank, replace(given, title=given.title or ""), siblings)
         return task_page.load(plan, change.create(*task.new_page(plan)))
 
 
 def update(space: Workspace, task_id: str, changes: Changes) -> Task:
-    with space.vault.change(
-        "Claimed a task" if changes.status == task_page.IN_PROGRESS else "Updated a task", by_rule=True
-    ) as change:
+    """Change a task. The status `in_progress` claims it, and `pending` releases it."""
+    is_claim = changes.status == task_page.IN_PROGRESS
+    with space.vault.change("Claimed a task" if is_claim else "Updated a task", by_rule=True) as change:
         plan, before = task_page.find(space, task_id)
-        task = _changed(space, plan, before, changes, task_page.unchecked(plan) if changes.depends_on else [])
-        if changes.status == task_page.IN_PROGRESS:
+        siblings = task_page.unchecked(plan) if changes.depends_on else []
+        task = _with_changes(space, before, changes, siblings)
+        if is_claim:
             _check_claim(space, plan, before, task)
-            task.assignee = task.assignee if changes.assignee else space.actor.name
-            task.session_id = task.session_id if changes.session_id else space.actor.group_id or ""
-            task.worktree_dir = task.worktree_dir if changes.worktree_dir else clean(Checkout(space.folder).top)
+            task = _claimed_by_caller(space, task, changes)
         elif before.status == task_page.IN_PROGRESS and task.assignee != before.assignee:
-            raise _claimed(space, before)
+            raise _already_claimed(space, before)
         elif changes.status and changes.status != before.status:
             _check_move(before, changes.status)
+            task.status = changes.status
             if changes.status == task_page.PENDING:
                 _check_release(space, before)
-                task.assignee = task.session_id = task.worktree_dir = ""
-        task.status = changes.status or task.status
+                task = _released(task)
         return _save(change, plan, before, task)
 
 
 def claim(space: Workspace, task_id: str, assignee: str | None = None) -> Task:
+    """Take a ready task, so that no other agent starts it."""
     return update(space, task_id, Changes(status=task_page.IN_PROGRESS, assignee=assignee))
 
 
 def release(space: Workspace, task_id: str, notes: str | None = None) -> Task:
+    """Give a claimed task back."""
     with space.vault.change("Released a task"):
-        if (task := task_page.find(space, task_id)[1]).status != task_page.IN_PROGRESS:
+        _, task = task_page.find(space, task_id)
+        if task.status != task_page.IN_PROGRESS:
             raise Refused(f"Task {task.short_id} is {task.status}, not claimed.", hint="There is nothing to release.")
         return update(space, task_id, Changes(status=task_page.PENDING, notes=notes))
 
 
 def release_dead(space: Workspace, *, dry_run: bool = False) -> list[Task]:
-    """The claims, in any project, of sessions that ran on this machine and are known to be over."""
+    """Release the claims, in any project, of sessions that ran on this machine and are known to be over."""
     released = []
-    for plan in (plan for plan in plan_page.every(space, everywhere=True) if plan.is_live):
-        try:
-            running = [task for task in task_page.unchecked(plan) if task.status == task_page.IN_PROGRESS]
-        except Invalid as error:
-            space.remarks.append(f"Left out {error.message}")
+    for plan in plan_page.every(space, everywhere=True):
+        if not plan.is_live:
             continue
-        for task in (task for task in running if _is_over(space, task.session_id)):
-            if not dry_run:
-                with space.vault.change("Released a dead session's task", by_rule=True) as change:
-                    if task_page.load(plan, task.path) != task:
-                        continue
-                    notes = f"{task.notes}\n\nReleased: the session of {task.assignee} ended.".lstrip("\n")
-                    free = replace(
-                        task, status=task_page.PENDING, assignee="", session_id="", worktree_dir="", notes=notes
-                    )
-                    _save(change, plan, task, free)
-            released.append(task)
+        for task in _dead_claims(space, plan):
+            if dry_run or _release_if_unchanged(space, plan, task):
+                released.append(task)
     return released
 
 
+def _dead_claims(space: Workspace, plan: Plan) -> list[Task]:
+    try:
+        tasks = task_page.unchecked(plan)
+    except Invalid as error:
+        space.remarks.append(f"Left out {error.message}")
+        return []
+    return [task for task in tasks if task.status == task_page.IN_PROGRESS and _is_over(space, task.session_id)]
+
+
+def _release_if_unchanged(space: Workspace, plan: Plan, task: Task) -> bool:
+    """Release a dead session's task, unless it has changed since it was read without the lock."""
+    with space.vault.change("Released a dead session's task", by_rule=True) as change:
+        if task_page.load(plan, task.path) != task:
+            return False
+        free = _released(task)
+        free.notes = f"{task.notes}\n\nReleased: the session of {task.assignee} ended.".lstrip("\n")
+        _save(change, plan, task, free)
+    return True
+
+
 def _is_over(space: Workspace, session_id: str) -> bool:
-    """Silence is no proof: a session that was closed for being idle may still be working."""
-    own = [each for each in sessions.of_group(space.reader, session_id) if each.origin in ("live", "shell")]
-    if not own:
+    """Whether a session is known to have ended. Silence is no proof: one closed for being idle may still be working."""
+    local = [each for each in sessions.of_group(space.reader, session_id) if each.origin in ("live", "shell")]
+    if not local:
         return False
-    last = own[-1]
-    return bool(last.ended_at and last.recovery_kind != "idle_close") or process.is_gone(last.process)
+    last = local[-1]
+    if last.ended_at and last.recovery_kind != "idle_close":
+        return True
+    return process.is_gone(last.process)
 
 
-def _changed(space: Workspace, plan: Plan, task: Task, changes: Changes, listed: list[Task]) -> Task:
+def _with_changes(space: Workspace, task: Task, changes: Changes, siblings: list[Task]) -> Task:
+    """A copy of the task with every change but that of its status. It may depend on any of `siblings`."""
     task = replace(task)
-    for key in ("title", "assignee", "session_id", "worktree_dir", "description"):
-        if (value := getattr(changes, key)) is not None:
-            text = fields.given(space, value, key, one_line=key != "description", required=key == "title")
-            setattr(task, key, text.strip("\n"))
+    if changes.title is not None:
+        task.title = fields.from_caller(space, changes.title, "title", one_line=True, required=True)
+    for key in ("assignee", "session_id", "worktree_dir"):
+        value = getattr(changes, key)
+        if value is not None:
+            setattr(task, key, fields.from_caller(space, value, key, one_line=True))
+    if changes.description is not None:
+        task.description = fields.from_caller(space, changes.description, "description").strip("\n")
     if changes.notes and changes.notes.strip():
-        task.notes = f"{task.notes}\n\n{fields.given(space, changes.notes, 'notes')}".strip("\n")
-    task.priority = task.priority if changes.priority is None else changes.priority
+        added = fields.from_caller(space, changes.notes, "notes")
+        task.notes = f"{task.notes}\n\n{added}".strip("\n")
+    if changes.priority is not None:
+        task.priority = changes.priority
     if changes.depends_on is not None:
-        needed = [
-            fields.pick(listed, each, lambda other: (other.id, other.short_id), "task") for each in changes.depends_on
-        ]
+        needed = [fields.find_by_id(siblings, each, lambda other: other.ids, "task") for each in changes.depends_on]
         task.depends_on = tuple(dict.fromkeys(each.id for each in needed))
-        if ring := graph.cycle({each.id: each.depends_on for each in (*listed, task)}):
-            raise Invalid(
-                f"That would make a cycle of dependencies: {' → '.join(map(task_page.short, ring))}.",
-                hint="Leave one of them out.",
-            )
+        _check_no_cycle([*siblings, task])
     return task
+
+
+def _claimed_by_caller(space: Workspace, task: Task, changes: Changes) -> Task:
+    """A copy of the task in progress. The caller's own name, session and worktree stand in for any not given."""
+    claimed = replace(task, status=task_page.IN_PROGRESS)
+    if not changes.assignee:
+        claimed.assignee = space.actor.name
+    if not changes.session_id:
+        claimed.session_id = space.actor.group_id or ""
+    if not changes.worktree_dir:
+        claimed.worktree_dir = clean(Checkout(space.folder).top)
+    return claimed
+
+
+def _released(task: Task) -> Task:
+    return replace(task, status=task_page.PENDING, assignee="", session_id="", worktree_dir="")
+
+
+def _check_no_cycle(tasks: list[Task]) -> None:
+    if ring := graph.cycle({task.id: task.depends_on for task in tasks}):
+        raise Invalid(
+            f"That would make a cycle of dependencies: {' → '.join(map(task_page.short, ring))}.",
+            hint="Leave one of them out.",
+        )
 
 
 def _check_claim(space: Workspace, plan: Plan, before: Task, task: Task) -> None:
     if before.status == task_page.IN_PROGRESS:
-        raise _claimed(space, before)
+        raise _already_claimed(space, before)
     _check_move(before, task_page.IN_PROGRESS)
+    if plan.is_live and not plan.is_approved:
+        who = "Run" if space.actor.is_curator else "Ask the person to run"
+        raise Refused(
+            f"The plan {plan.name} is unapproved, so no task can be claimed.", hint=f"{who} `akw plan approve`."
+        )
     if plan.status != plan_page.ACTIVE:
-        if plan.is_live and not plan.is_approved:
-            who = "Run" if space.actor.is_curator else "Ask the person to run"
-            raise Refused(
-                f"The plan {plan.name} is unapproved, so no task can be claimed.",
-                hint=f"{who} `akw plan approve`.",
-            )
         raise Refused(
             f"The plan {plan.name} is {plan.status}, so no task can be claimed.",
             hint="Only an active plan's tasks can.",
         )
-    by_id = {each.id: each for each in task_page.of_plan(plan)} if task.depends_on else {}
+    if not task.depends_on:
+        return
+    by_id = {each.id: each for each in task_page.of_plan(plan)}
     if waiting := task_page.waits_for(plan, task, by_id):
         listed = ", ".join(f"{each.short_id} ({each.status})" for each in waiting)
         raise Refused(f"Task {task.short_id} depends on {listed}.", hint="`akw task next` shows the ready ones.")
@@ -155,13 +196,10 @@ def _check_claim(space: Workspace, plan: Plan, before: Task, task: Task) -> None
 def _check_move(task: Task, wanted: str) -> None:
     if wanted not in task_page.NEXT:
         raise Invalid(f"There is no task status {wanted!r}.", hint=f"The statuses are {', '.join(task_page.NEXT)}.")
-    if wanted not in task_page.NEXT[task.status]:
-        allowed = (
-            f"It can become {', '.join(task_page.NEXT[task.status])}."
-            if task_page.NEXT[task.status]
-            else "That is final."
-        )
-        raise Refused(f"Task {task.short_id} is {task.status}, and cannot become {wanted}.", hint=allowed)
+    allowed = task_page.NEXT[task.status]
+    if wanted not in allowed:
+        hint = f"It can become {', '.join(allowed)}." if allowed else "That is final."
+        raise Refused(f"Task {task.short_id} is {task.status}, and cannot become {wanted}.", hint=hint)
 
 
 def _check_release(space: Workspace, task: Task) -> None:
@@ -170,22 +208,25 @@ def _check_release(space: Workspace, task: Task) -> None:
         space.actor.require_curator("release the claim of another session that is still running")
 
 
-def _claimed(space: Workspace, task: Task) -> Conflict:
-    hint = "Run `akw task next` to find another."
+def _already_claimed(space: Workspace, task: Task) -> Conflict:
     if _is_over(space, task.session_id):
         hint = f"That session has ended. To take it over, run `akw task release {task.short_id}` first."
+    else:
+        hint = "Run `akw task next` to find another."
     return Conflict(f"Task {task.short_id} is already claimed by {task.assignee or 'someone'}.", hint=hint)
 
 
 def _save(change: Change, plan: Plan, before: Task, task: Task) -> Task:
-    """Only what changed is rewritten, so that a person's own properties and layout stay."""
+    """Write a task's page. Only what changed is rewritten, so that a person's own properties and layout stay."""
     if task != before:
-        task.updated_at, was = fields.now(), before.properties()
-        properties = {key: value for key, value in task.properties().items() if value != was[key]}
+        task.updated_at = fields.now()
+        earlier = before.properties()
+        changed = {key: value for key, value in task.properties().items() if value != earlier[key]}
 
         def edited(text: str, newline: str) -> str:
-            text = text if task.body() == before.body() else frontmatter.with_body(text, task.body(), newline)
-            return frontmatter.set_properties(text, properties, newline)
+            if task.body() != before.body():
+                text = frontmatter.with_body(text, task.body(), newline)
+            return frontmatter.set_properties(text, changed, newline)
 
         change.edit(task.path, edited)
     return task_page.load(plan, task.path)
