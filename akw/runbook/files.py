@@ -12,16 +12,25 @@ from akw.runbook import yaml_fields
 from akw.runbook.model import Runbook
 
 MAX_BYTES = 4 << 20
-NAME = "runbook.yaml"
+RUNBOOK_FILE = "runbook.yaml"
 """What a runbook's copy is called in a bundle."""
 
-_TAKEN = (NAME, "skill.md", "bundle.json", "scripts/validate_schema.py", "scripts/checkpoint.py")
+_RESERVED = (RUNBOOK_FILE, "skill.md", "bundle.json", "scripts/validate_schema.py", "scripts/checkpoint.py")
 _SCRIPT = re.compile(
-    r"(?<![\w./-])(?:\./)?((?:[\w-][\w.-]*/)*[\w.-]+\.(?:py|sh|js|mjs|ts|rb|pl)|scripts/[\w./-]+)(?![\w./-])"
+    r"""
+    (?<![\w./-]) (?:\./)?
+    (
+        (?:[\w-][\w.-]*/)* [\w.-]+ \.(?:py|sh|js|mjs|ts|rb|pl)  # a relative path with a script's extension
+        | scripts/[\w./-]+                                      # or anything under scripts/
+    )
+    (?![\w./-])
+    """,
+    re.VERBOSE,
 )
 
 
-def read_file(path: str) -> bytes:
+def read_within_limit(path: str) -> bytes:
+    """A file's content. Raises `NotFound`, or `Invalid` with a clause that says it is too large."""
     if not os.path.isfile(path):
         raise NotFound(f"{clean(path)} is not a file.", hint="Give a runbook's YAML file.")
     with open(path, "rb") as file:
@@ -31,55 +40,81 @@ def read_file(path: str) -> bytes:
     return data
 
 
-def normal(path: str) -> str:
+def normal_path(path: str) -> str:
+    """A path with forward slashes and no needless parts, as it is kept among a runbook's files."""
     return posixpath.normpath(path.replace("\\", "/"))
 
 
 def leaves_folder(path: str) -> bool:
-    return re.match(r"/|~|[A-Za-z]:|\.\.(?:/|$)", normal(path)) is not None
+    """Whether a path is absolute, on any system, or starts at home or above its folder."""
+    return re.match(r"/|~|[A-Za-z]:|\.\.(?:/|$)", normal_path(path)) is not None
 
 
-def take(book: Runbook, path: str, line: int, what: str, *, file: str = "") -> bytes | None:
-    """Its content, which joins the runbook's files; or None, with a fault."""
-    if (name := normal(path)) in book.files:
-        return book.files[name]
-    full = os.path.join(book.folder, name)
-    if "\0" in name or leaves_folder(name) or not is_inside(full, book.folder):
-        problem, suggestion = "is outside the runbook's folder", "Copy it into that folder."
-    elif name.lower() in _TAKEN or "/." in f"/{name}" or name.lower().endswith("/skill.md"):
-        problem, suggestion = "is hidden, or has a name that the bundle needs", "Rename it."
-    elif not os.path.isfile(full):
-        beside = os.listdir(folder) if os.path.isdir(folder := os.path.dirname(full)) else []
-        problem, suggestion = (
-            "does not exist",
-            yaml_fields.nearest(os.path.basename(name), beside, "Create it, or correct the path."),
-        )
-    else:
+def shown_path(book: Runbook, name: str) -> str:
+    """The path by which a fault names one of the runbook's files."""
+    return os.path.join(os.path.dirname(book.path), name)
+
+
+def include_file(book: Runbook, path: str, line: int, what: str, *, named_in: str = "") -> bytes | None:
+    """Add a file to the runbook's files, and return its content.
+
+    If it cannot be included, this returns None and records a fault at `line` of the runbook, or of the file `named_in`.
+    """
+    name = normal_path(path)
+    if name not in book.files:
         try:
-            book.files[name] = read_file(full)
-            return book.files[name]
-        except (Invalid, OSError) as error:
-            problem, suggestion = f"cannot be read: {getattr(error, 'strerror', error)}", "Check the file."
-    book.fault(line, f"The {what} {path[:200]} {problem}.", suggestion, file=file)
-    return None
+            book.files[name] = _read_from_folder(book.folder, name)
+        except Invalid as error:
+            book.fault(line, f"The {what} {path[:200]} {error.message}.", error.hint, file=named_in)
+            return None
+    return book.files[name]
 
 
 def scripts_in(command: str) -> list[re.Match[str]]:
+    """The words of a command that look like a script's path. Group 1 of each is the path without any `./`."""
     return list(_SCRIPT.finditer(command))
 
 
-def take_scripts(book: Runbook, command: str) -> None:
-    """A script that a command names goes with the runbook if it is in its folder. Any other is the user's own."""
-    for name in (normal(match[1]) for match in scripts_in(command)):
+def include_scripts(book: Runbook, command: str) -> None:
+    """Include the scripts that a command names, if they are in the runbook's folder. Any other is the user's own."""
+    for match in scripts_in(command):
+        name = normal_path(match[1])
         full = os.path.join(book.folder, name)
-        if os.path.isfile(full) and is_inside(full, book.folder) and name.lower() not in _TAKEN:
-            take(book, name, 1, "script")
+        if os.path.isfile(full) and is_inside(full, book.folder) and name.lower() not in _RESERVED:
+            include_file(book, name, 1, "script")
+
+
+def source_files(book: Runbook) -> dict[str, bytes]:
+    """The runbook itself and the files that it names, by their paths in a copy of it."""
+    return {RUNBOOK_FILE: book.source, **book.files}
 
 
 def source_hash(book: Runbook) -> str:
-    every = sorted({NAME: book.source, **book.files}.items())
-    return hash_of(b"\0".join(name.encode() + b"\0" + data for name, data in every))
+    """A hash that changes when the runbook does, or any file that it names."""
+    named = [name.encode() + b"\0" + data for name, data in sorted(source_files(book).items())]
+    return content_hash(b"\0".join(named))
 
 
-def hash_of(data: bytes) -> str:
+def content_hash(data: bytes) -> str:
+    """A hash of a file that is the same with either kind of line end."""
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _read_from_folder(folder: str, name: str) -> bytes:
+    """The content of a file that may go into a bundle. Raises `Invalid` with words that follow the file's name."""
+    full = os.path.join(folder, name)
+    if "\0" in name or leaves_folder(name) or not is_inside(full, folder):
+        raise Invalid("is outside the runbook's folder", hint="Copy it into that folder.")
+    is_hidden = "/." in f"/{name}"
+    if is_hidden or name.lower() in _RESERVED or name.lower().endswith("/skill.md"):
+        raise Invalid("is hidden, or has a name that the bundle needs", hint="Rename it.")
+    if not os.path.isfile(full):
+        parent = os.path.dirname(full)
+        beside = os.listdir(parent) if os.path.isdir(parent) else []
+        hint = yaml_fields.did_you_mean(os.path.basename(name), beside, "Create it, or correct the path.")
+        raise Invalid("does not exist", hint=hint)
+    try:
+        return read_within_limit(full)
+    except (Invalid, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.message
+        raise Invalid(f"cannot be read: {cause}", hint="Check the file.") from None

@@ -1,4 +1,4 @@
-"""A sound runbook as a Mermaid flowchart."""
+"""Drawing a sound runbook as a Mermaid flowchart."""
 
 import re
 from collections.abc import Iterator
@@ -6,31 +6,51 @@ from collections.abc import Iterator
 from akw.runbook import model
 from akw.runbook.model import Runbook, Step
 
+_INDENT = "    "
+_BRACKETS = {model.AGENT: ("([", "])"), model.SCRIPT: ("[[", "]]")}
+_MAX_LABEL_CHARS = 120
+
 
 def flowchart(book: Runbook) -> str:
-    return "\n".join(["flowchart TD", *_nodes(book.steps, "s", "    ")])
+    return "\n".join(["flowchart TD", *_indented(_lines(book.steps, "s"))])
 
 
-def _nodes(steps: list[Step], prefix: str, indent: str) -> Iterator[str]:
-    """Nodes get names of their own, since an id such as `end` is a word of Mermaid's."""
-    ordered = model.in_order(steps)
-    names = {step.id: f"{prefix}{at}" for at, step in enumerate(ordered, 1)}
-    exits = {step.id: names[step.id] + ("q" if step.check and step.check.blocking else "") for step in ordered}
-    for step in ordered:
-        name = names[step.id]
-        if step.body:
-            yield f"{indent}subgraph {name}[{_label(f'{step.id}: up to {step.max_iterations} rounds')}]"
-            yield from _nodes(step.body, f"{name}_", indent + "    ")
-            yield f"{indent}end"
-        else:
-            opening, closing = {model.AGENT: ("([", "])"), model.SCRIPT: ("[[", "]]")}.get(step.type, ("[", "]"))
-            many = f" × each {step.fan_out.item_key}" if step.fan_out else ""
-            yield f"{indent}{name}{opening}{_label(step.id + many)}{closing}"
+def _lines(steps: list[Step], prefix: str) -> Iterator[str]:
+    """The nodes and arrows of these steps. Nodes are numbered, since an id such as `end` is a word of Mermaid's."""
+    exits = {}  # By step, the node from which arrows lead on.
+    for number, step in enumerate(model.in_order(steps), 1):
+        node = f"{prefix}{number}"
+        check_node = f"{node}q"
+        exits[step.id] = check_node if step.has_blocking_check else node
+
+        yield from _node(step, node)
         if step.check:
-            yield f"{indent}{name} {'-->' if step.check.blocking else '-.->'} {name}q{{{_label(f'check {step.id}')}}}"
+            arrow = "-->" if step.check.blocking else "-.->"
+            label = _label(f"check {step.id}")
+            yield f"{node} {arrow} {check_node}{{{label}}}"
         arrow = f"-->|{_label(step.condition)}|" if step.condition else "-->"
-        yield from (f"{indent}{exits[each]} {arrow} {name}" for each in step.depends_on)
+        for needed in step.depends_on:
+            yield f"{exits[needed]} {arrow} {node}"
+
+
+def _node(step: Step, node: str) -> Iterator[str]:
+    if step.body:
+        label = _label(f"{step.id}: up to {step.max_iterations} rounds")
+        yield f"subgraph {node}[{label}]"
+        yield from _indented(_lines(step.body, f"{node}_"))
+        yield "end"
+    else:
+        opening, closing = _BRACKETS.get(step.type, ("[", "]"))
+        text = f"{step.id} × each {step.fan_out.item_key}" if step.fan_out else step.id
+        yield f"{node}{opening}{_label(text)}{closing}"
+
+
+def _indented(lines: Iterator[str]) -> list[str]:
+    return [_INDENT + line for line in lines]
 
 
 def _label(text: str) -> str:
-    return '"' + re.sub(r'["#<>&`|%]', lambda match: f"#{ord(match[0])};", " ".join(text.split())[:120]) + '"'
+    """Text as a quoted label of one line, with Mermaid's special characters written as codes."""
+    line = " ".join(text.split())[:_MAX_LABEL_CHARS]
+    escaped = re.sub(r'["#<>&`|%]', lambda match: f"#{ord(match[0])};", line)
+    return f'"{escaped}"'

@@ -1,38 +1,26 @@
-"""Which steps of a run are ready, and what the agent must do for each."""
+"""What the agent must do for each part of a run that is ready."""
 
 import json
 import os
 import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from akw.base import files, json_files
-from akw.base.errors import Invalid
-from akw.runbook import model, placeholders, run_state
-from akw.runbook.files import normal, scripts_in
-from akw.runbook.model import Runbook, Step
+from akw.runbook import files, model, parameters, placeholders, run_state, slots, step_files
+from akw.runbook.model import FanOut, Port, QualityCheck, Runbook, Step
 from akw.runbook.run_state import Run
-
-WORK, CHECK, GOAL = "work", "check", "goal"
-
-
-@dataclass(frozen=True)
-class Slot:
-    """Something that can be marked now."""
-
-    key: str
-    step: Step
-    kind: str
+from akw.runbook.slots import Slot
 
 
 @dataclass
 class Action:
+    """One thing for the agent to do now, with its placeholders filled in."""
+
     id: str
     type: str
-    """inline, agent or script; or quality_check or goal_check, each for a separate sub-agent."""
+    """inline, agent or script; or quality_check or goal_check, each of which is for a separate sub-agent."""
     then: str
-    """The command that reports it."""
+    """The command that reports it as done."""
     description: str = ""
     condition: str | None = None
     prompt: str | None = None
@@ -49,149 +37,137 @@ class Action:
     """Why the last attempt failed, or was sent back."""
 
 
-def slots(run: Run, steps: list[Step], prefix: str = "") -> Iterator[Slot]:
-    """In order. A step that follows only from branches not taken is marked so on the way."""
-    by_id = {step.id: step for step in steps}
-    for step in model.in_order(steps):
-        key = prefix + step.id
-        if run.of(key).status in run_state.FINISHED:
-            if (
-                step.check
-                and run.of(key).status == run_state.DONE
-                and run.of(f"{key}:check").status not in run_state.FINISHED
-            ):
-                yield Slot(f"{key}:check", step, CHECK)
-        elif step.depends_on and all(run.of(prefix + each).status == run_state.NOT_TAKEN for each in step.depends_on):
-            run.steps[key] = run_state.Progress(run_state.NOT_TAKEN)
-        elif all(_is_past(run, prefix + each, by_id[each]) for each in step.depends_on):
-            inner = list(slots(run, step.body, f"{key}/"))
-            yield from inner or [Slot(key, step, GOAL if step.body else WORK)]
-
-
-def _is_past(run: Run, key: str, step: Step) -> bool:
-    is_held = step.check and step.check.blocking and run.of(key).status == run_state.DONE
-    return run.of(f"{key}:check" if is_held else key).status in run_state.FINISHED
-
-
-def values(book: Runbook, run: Run) -> dict[str, str]:
-    return {each.name: run.parameters.get(each.name, "") for each in book.parameters}
-
-
-def file_of(book: Runbook, run: Run, port: model.Port) -> str:
-    return os.path.join(run.folder, placeholders.filled(port.file, values(book, run)))
-
-
-def read_json(path: str) -> Any:
-    if not os.path.isfile(path):
-        raise Invalid(f"{path} does not exist.", hint="Write it first.")
-    try:
-        return json_files.loads_strictly(files.read_text(path))
-    except ValueError as error:
-        raise Invalid(f"{path} is not valid JSON: {error}.", hint="Correct it.") from None
-
-
-def items(book: Runbook, run: Run, step: Step) -> dict[str, Any] | None:
-    """By key: the first input's array, or the first in its object that has the key. None if they are not known."""
-    if not step.fan_out or not step.inputs:
-        return None
-    data, name = read_json(path := file_of(book, run, step.inputs[0])), step.fan_out.item_key
-    parts = {f"$.{key}": value for key, value in data.items()} if isinstance(data, dict) else {"$": data}
-    arrays = {at: part for at, part in parts.items() if isinstance(part, list)}
-    if not arrays:
-        raise Invalid(f"{path} holds no array for `{step.id}` to fan out over.", hint="Correct the file.")
-    at = next(
-        (at for at, each in arrays.items() if each and isinstance(each[0], dict) and name in each[0]),
-        next(iter(arrays)),
-    )
-    found: dict[str, Any] = {}
-    for number, item in enumerate(arrays[at]):
-        key = item.get(name) if isinstance(item, dict) else item
-        if not isinstance(key, str | int | float) or str(key) in found:
-            raise Invalid(f"{path}: {at}[{number}] has no `{name}` of its own.", hint="Give each item a different one.")
-        found[str(key)] = item
-    return found
-
-
 def actions(book: Runbook, run: Run) -> list[Action]:
-    by_key = loops(book.steps, "")
-    found = []
-    for slot in slots(run, book.steps) if run.is_unfinished else ():
-        loop = slot.key if slot.kind == GOAL else slot.key.rpartition("/")[0]
-        for action in _actions(book, run, slot):
-            if loop:
-                action.round, action.earlier_rounds = len(run.of(loop).rounds) + 1, run.of(loop).rounds
-                if (
-                    by_key[loop].condition
-                    and action.round == 1
-                    and not any(key.startswith(f"{loop}/") for key in run.steps)
-                ):
-                    action.condition = (
-                        f"{placeholders.filled(by_key[loop].condition, values(book, run))} (if not, skip {loop})"
-                    )
-            found.append(action)
-    return found
+    """What to do next in a run, in order. A step that fans out has an action for each item that may start."""
+    if not run.is_unfinished:
+        return []
+    builder = _Builder(book, run)
+    return [action for slot in slots.ready(run, book.steps) for action in builder.actions_for(slot)]
 
 
-def loops(steps: list[Step], prefix: str) -> dict[str, Step]:
-    found = {prefix + step.id: step for step in steps if step.body}
-    return found | {key: inner for step in steps for key, inner in loops(step.body, f"{prefix}{step.id}/").items()}
+class _Builder:
+    """Makes the actions of one run."""
 
+    def __init__(self, book: Runbook, run: Run) -> None:
+        self._book = book
+        self._run = run
+        self._values = parameters.of_run(book, run)
+        self._loops = slots.loops(book.steps)
 
-def _actions(book: Runbook, run: Run, slot: Slot) -> Iterator[Action]:
-    step, given, progress = slot.step, values(book, run), run.of(slot.key)
-    done = f"akw runbook done {slot.key} --run {run.id}"
-    outputs = [_port(book, run, port) for each in model.walk([step]) for port in each.outputs]
-    if slot.kind == CHECK and step.check:
-        asked = "\n".join(
-            [f"Review the work of `{step.id}`.", step.check.review_prompt, *(f"- {x}" for x in step.check.rules)]
-        )
-        then = f"{done} --result passed|warning|issues --note FINDINGS"
-        kind = "blocking" if step.check.blocking else "non-blocking"
-        yield Action(slot.key, "quality_check", then, kind, prompt=placeholders.filled(asked, given), inputs=outputs)
-        return
-    if slot.kind == GOAL:
-        asked = f"Judge from this round's results whether the goal is met: {placeholders.filled(step.goal, given)}"
-        then = f"{done} --result met|unmet --note SUMMARY"
-        yield Action(
-            slot.key, "goal_check", then, f"at most {step.max_iterations} rounds", prompt=asked, inputs=outputs
-        )
-        return
-    listed = items(book, run, step)
-    left = {key: item for key, item in (listed or {}).items() if progress.items.get(key) not in run_state.FINISHED}
-    for key in list(left)[: step.fan_out.max_instances] if step.fan_out and left else [None]:
-        action = Action(slot.key, step.type, done, step.description, outputs=outputs, retry=progress.note or None)
-        action.condition = placeholders.filled(step.condition, given) or None
-        action.inputs = [_port(book, run, port) for port in step.inputs]
-        action.items_done = (
-            [key for key, status in progress.items.items() if status in run_state.FINISHED] if key is None else []
-        )
-        own = given
-        if step.fan_out and key is not None:
-            own = given | {
-                step.fan_out.item_key: key,
-                "item": json.dumps(left[key]) if isinstance(left[key], dict) else key,
-            }
-            action.item, action.item_key, action.items_left = left[key], key, len(left)
-            action.then += f" --item={shlex.quote(key)}"
-        if listed is not None and not left:
-            action.prompt = "Every item is done. Merge their results into this step's outputs."
-        elif step.command:
-            action.command = placeholders.filled_command(_with_scripts(book, run, step.command), own)
+    def actions_for(self, slot: Slot) -> list[Action]:
+        if slot.kind == slots.CHECK and slot.step.check:
+            found = [self._quality_check(slot, slot.step.check)]
+        elif slot.kind == slots.GOAL:
+            found = [self._goal_check(slot)]
         else:
-            action.prompt = placeholders.filled(
-                step.prompt, {key: value or "(not given)" for key, value in own.items()}
-            )
-        yield action
+            found = self._work(slot)
+        if slot.loop_key:
+            for action in found:
+                self._add_round(action, slot.loop_key)
+        return found
 
+    def _quality_check(self, slot: Slot, check: QualityCheck) -> Action:
+        lines = [f"Review the work of `{slot.step.id}`.", check.review_prompt]
+        lines += [f"- {rule}" for rule in check.rules]
+        return Action(
+            id=slot.key,
+            type="quality_check",
+            then=f"{self._done_command(slot)} --result passed|warning|issues --note FINDINGS",
+            description="blocking" if check.blocking else "non-blocking",
+            prompt=self._filled("\n".join(lines)),
+            inputs=self._outputs(slot.step),
+        )
 
-def _port(book: Runbook, run: Run, port: model.Port) -> dict[str, str]:
-    return {"file": file_of(book, run, port), "schema": port.schema and os.path.join(book.folder, port.schema)}
+    def _goal_check(self, slot: Slot) -> Action:
+        return Action(
+            id=slot.key,
+            type="goal_check",
+            then=f"{self._done_command(slot)} --result met|unmet --note SUMMARY",
+            description=f"at most {slot.step.max_iterations} rounds",
+            prompt=f"Judge from this round's results whether the goal is met: {self._filled(slot.step.goal)}",
+            inputs=self._outputs(slot.step),
+        )
 
+    def _work(self, slot: Slot) -> list[Action]:
+        """An action for each item that may start, or else one for the whole step."""
+        step = slot.step
+        progress = self._run.of(slot.key)
+        items = step_files.fan_out_items(self._book, self._run, step)
+        if step.fan_out and items:
+            left = {key: item for key, item in items.items() if not progress.has_finished(key)}
+            if left:
+                starting = list(left)[: step.fan_out.max_instances]
+                return [self._work_on_item(slot, step.fan_out, key, left) for key in starting]
 
-def _with_scripts(book: Runbook, run: Run, command: str) -> str:
-    """A script that came with the runbook is named in the run's own copy, unless the working folder has it."""
-    for match in reversed(scripts_in(command)):
-        if (name := normal(match[1])) in book.files and not os.path.exists(os.path.join(run.folder, name)):
-            marked = f"{command[: match.start()]}{{akw-script}}{command[match.end() :]}"
-            command = placeholders.filled_command(marked, {"akw-script": os.path.join(book.folder, name)})
-    return command
+        action = self._bare_work(slot)
+        action.items_done = [key for key, status in progress.items.items() if status in run_state.FINISHED]
+        if items is None:
+            self._add_instructions(action, step, self._values)
+        else:
+            action.prompt = "Every item is done. Merge their results into this step's outputs."
+        return [action]
+
+    def _work_on_item(self, slot: Slot, fan_out: FanOut, key: str, left: dict[str, Any]) -> Action:
+        item = left[key]
+        action = self._bare_work(slot)
+        action.item = item
+        action.item_key = key
+        action.items_left = len(left)
+        action.then += f" --item={shlex.quote(key)}"
+        item_values = {fan_out.item_key: key, "item": json.dumps(item) if isinstance(item, dict) else key}
+        self._add_instructions(action, slot.step, self._values | item_values)
+        return action
+
+    def _bare_work(self, slot: Slot) -> Action:
+        """The action for a step's work, as yet without its prompt or command."""
+        step = slot.step
+        return Action(
+            id=slot.key,
+            type=step.type,
+            then=self._done_command(slot),
+            description=step.description,
+            condition=self._filled(step.condition) or None,
+            inputs=[self._port(port) for port in step.inputs],
+            outputs=self._outputs(step),
+            retry=self._run.of(slot.key).note or None,
+        )
+
+    def _add_instructions(self, action: Action, step: Step, values: dict[str, str]) -> None:
+        if step.command:
+            action.command = placeholders.filled_command(self._with_script_paths(step.command), values)
+        else:
+            in_words = {name: value or "(not given)" for name, value in values.items()}
+            action.prompt = placeholders.filled(step.prompt, in_words)
+
+    def _add_round(self, action: Action, loop_key: str) -> None:
+        """Say which round of a loop an action is in. Until the loop has begun, the action carries its condition."""
+        earlier = self._run.of(loop_key).rounds
+        action.round = len(earlier) + 1
+        action.earlier_rounds = earlier
+        condition = self._loops[loop_key].condition
+        if condition and not earlier and not any(key.startswith(f"{loop_key}/") for key in self._run.steps):
+            action.condition = f"{self._filled(condition)} (if not, skip {loop_key})"
+
+    def _with_script_paths(self, command: str) -> str:
+        """Point a command at the run's own copy of each of the runbook's scripts, unless the working folder has it."""
+        for match in reversed(files.scripts_in(command)):
+            name = files.normal_path(match[1])
+            if name in self._book.files and not os.path.exists(os.path.join(self._run.folder, name)):
+                # The path goes in by way of a placeholder, so that it is quoted for where it stands.
+                marked = command[: match.start()] + "{akw-script}" + command[match.end() :]
+                command = placeholders.filled_command(marked, {"akw-script": os.path.join(self._book.folder, name)})
+        return command
+
+    def _outputs(self, step: Step) -> list[dict[str, str]]:
+        """The outputs of a step, and of the steps in its body."""
+        return [self._port(port) for each in model.walk([step]) for port in each.outputs]
+
+    def _port(self, port: Port) -> dict[str, str]:
+        schema = os.path.join(self._book.folder, port.schema) if port.schema else ""
+        return {"file": step_files.path_of(self._book, self._run, port), "schema": schema}
+
+    def _done_command(self, slot: Slot) -> str:
+        return f"akw runbook done {slot.key} --run {self._run.id}"
+
+    def _filled(self, text: str) -> str:
+        return placeholders.filled(text, self._values)

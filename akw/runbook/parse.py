@@ -1,5 +1,6 @@
-"""From a runbook's file to its model, with every fault in its shape."""
+"""Reading a runbook's file into its model, and reporting every fault in its shape."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -11,195 +12,284 @@ from akw.base.errors import Invalid
 from akw.base.text import clean
 from akw.markdown import yaml_limits
 from akw.runbook import model, yaml_fields
-from akw.runbook.files import leaves_folder, normal, read_file, take, take_scripts
+from akw.runbook.files import include_file, include_scripts, leaves_folder, normal_path, read_within_limit
 from akw.runbook.model import FanOut, Parameter, Port, QualityCheck, Runbook, Step
 from akw.runbook.yaml_fields import Record
 
 MAX_STEPS = 10_000
 MAX_LOOP_DEPTH = 3
 
-_TOP = ("name", "description", "steps", "input_params", "error_handling")
-_STEP = (
-    *("id", "type", "depends_on", "description", "prompt", "prompt_file", "command", "input", "output", "condition"),
-    *("parallel", "checkpoint", "quality_check", "goal", "max_iterations", "body"),
-)
-_TYPES = (model.INLINE, model.AGENT, model.SCRIPT, model.LOOP)
-# agent-runbook's README calls these types, though they are fields. Each has the field that it then needs.
-_README_TYPES = {"parallel": "parallel", "branch": "", "checkpoint": "", "quality_check": ""}
+_MAX_NAME_CHARS = 64
+_MAX_DESCRIPTION_CHARS = 1024
+_MANY_ROUNDS = 50
+_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _ID = re.compile(r"\w[\w-]{0,63}")
+
+_RUNBOOK_KEYS = ("name", "description", "steps", "input_params", "error_handling")
+_PARAMETER_KEYS = ("name", "type", "required", "description", "default")
+_STEP_KEYS = (
+    "id",
+    "type",
+    "depends_on",
+    "description",
+    "prompt",
+    "prompt_file",
+    "command",
+    "input",
+    "output",
+    "condition",
+    "parallel",
+    "checkpoint",
+    "quality_check",
+    "goal",
+    "max_iterations",
+    "body",
+)
+_PARAMETER_TYPES = ("string", "number", "boolean", "integer")
+_STEP_TYPES = (model.INLINE, model.AGENT, model.SCRIPT, model.LOOP)
+_KEYS_NOT_TAKEN = {
+    model.INLINE: ("command", "goal", "body", "max_iterations"),
+    model.AGENT: ("command", "goal", "body", "max_iterations"),
+    model.SCRIPT: ("prompt", "prompt_file", "goal", "body", "max_iterations"),
+    model.LOOP: ("prompt", "prompt_file", "command", "parallel"),
+}
+_README_TYPES = {
+    "parallel": model.AGENT,
+    "branch": model.INLINE,
+    "checkpoint": model.INLINE,
+    "quality_check": model.AGENT,
+}
+"""agent-runbook's README calls these types, though they are fields. Each maps to the type that it stands for."""
+_TYPES_WITHOUT_PROMPT = ("branch", "checkpoint", "quality_check")
+
+
+class _TooManySteps(Exception):
+    """Reading stops, because the runbook has more than `MAX_STEPS` steps."""
 
 
 def read(path: str) -> Runbook:
+    """Read as much of a runbook as can be read. What is wrong with it is in its `faults`."""
     book = Runbook(clean(path), os.path.dirname(os.path.abspath(path)))
-    try:
-        book.source = read_file(path)
-        node = yaml_fields.compose(files.decode(book.source).text)
-    except yaml_limits.Malformed as error:
-        book.fault(error.line, f"This is not valid YAML: {error.message}.", "Check the quotes and the indentation.")
-    except Invalid as error:
-        book.fault(1, f"The runbook is past a limit: {error.message}.", "Make it smaller, with fewer aliases.")
-    else:
-        if node is None:
-            book.fault(1, "The file is empty.", "A runbook has a name, a description and steps.")
-        else:
-            _top(book, Record(book, node, "The runbook", _TOP))
+    if node := _read_yaml(book, path):
+        top = Record(book, node, "The runbook", _RUNBOOK_KEYS)
+        top.require("name", "description", "steps")
+        _read_head(book, top)
+        try:
+            book.steps = _read_steps(book, top.items("steps"), depth=0, counter=itertools.count(1))
+        except _TooManySteps:
+            book.faults.clear()
+            top.fault("steps", f"is past the limit of {MAX_STEPS:,} steps", "Split it.")
     return book
 
 
-def _top(book: Runbook, top: Record) -> None:
-    top.require("name", "description", "steps")
-    book.name, book.description = (top.text(key, may_be_blank=False).strip() for key in ("name", "description"))
-    if book.name and not (re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", book.name) and len(book.name) <= 64):
-        better = "-".join(re.findall(r"[a-z0-9]+", book.name.lower()))[:64].strip("-") or "my-runbook"
-        top.fault(
-            "name", "needs a name of at most 64 lower-case letters, digits and single hyphens", f"Try `{better}`."
-        )
-    if len(book.description) > 1024:
-        top.fault("description", "has a description of over 1,024 characters", "Shorten it; a skill allows no more.")
-    for each in top.records("input_params", "A parameter", ("name", "type", "required", "description", "default")):
-        book.parameters.append(_parameter(book, each))
-    for each in top.records("error_handling", "An entry of `error_handling`", ("scenario", "handling")):
-        each.require("scenario", "handling")
-        book.error_handling.append((each.text("scenario"), each.text("handling")))
-    budget = iter(range(MAX_STEPS))
+def _read_yaml(book: Runbook, path: str) -> yaml.Node | None:
+    """The file's top node, or None with a fault."""
     try:
-        book.steps = _steps(book, top.items("steps"), 0, budget)
-    except StopIteration:
-        book.faults.clear()
-        top.fault("steps", f"is past the limit of {MAX_STEPS:,} steps", "Split it.")
+        book.source = read_within_limit(path)
+        node = yaml_fields.compose(files.decode(book.source).text)
+    except yaml_limits.Malformed as error:
+        book.fault(error.line, f"This is not valid YAML: {error.message}.", "Check the quotes and the indentation.")
+        return None
+    except Invalid as error:
+        book.fault(1, f"The runbook is past a limit: {error.message}.", "Make it smaller, with fewer aliases.")
+        return None
+    if node is None:
+        book.fault(1, "The file is empty.", "A runbook has a name, a description and steps.")
+    return node
 
 
-def _parameter(book: Runbook, held: Record) -> Parameter:
-    held.require("name", "type")
-    name, kind = held.text("name", may_be_blank=False), held.text("type")
+def _read_head(book: Runbook, top: Record) -> None:
+    """Read everything but the steps."""
+    book.name = top.text("name", may_be_blank=False).strip()
+    if book.name and not (_NAME.fullmatch(book.name) and len(book.name) <= _MAX_NAME_CHARS):
+        words = re.findall(r"[a-z0-9]+", book.name.lower())
+        better = "-".join(words)[:_MAX_NAME_CHARS].strip("-") or "my-runbook"
+        problem = f"needs a name of at most {_MAX_NAME_CHARS} lower-case letters, digits and single hyphens"
+        top.fault("name", problem, f"Try `{better}`.")
+
+    book.description = top.text("description", may_be_blank=False).strip()
+    if len(book.description) > _MAX_DESCRIPTION_CHARS:
+        problem = f"has a description of over {_MAX_DESCRIPTION_CHARS:,} characters"
+        top.fault("description", problem, "Shorten it; a skill allows no more.")
+
+    for record in top.records("input_params", "A parameter", _PARAMETER_KEYS):
+        book.parameters.append(_read_parameter(book, record))
+    for record in top.records("error_handling", "An entry of `error_handling`", ("scenario", "handling")):
+        record.require("scenario", "handling")
+        book.error_handling.append((record.text("scenario"), record.text("handling")))
+
+
+def _read_parameter(book: Runbook, record: Record) -> Parameter:
+    record.require("name", "type")
+    name = record.text("name", may_be_blank=False)
     if name and not _ID.fullmatch(name):
-        held.fault("name", f"has the name {name[:60]!r}", "Use letters, digits, `_` and `-`.")
+        record.fault("name", f"has the name {name[:60]!r}", "Use letters, digits, `_` and `-`.")
     if any(other.name == name for other in book.parameters):
-        held.fault("name", f"is declared twice as `{name}`", "Keep one.")
-    if "type" in held and kind not in (kinds := ("string", "number", "boolean", "integer")):
-        held.fault(
-            "type", f"has the unknown type {kind[:60]!r}", yaml_fields.nearest(kind, kinds, f"Use {', '.join(kinds)}.")
-        )
-    default = held.text("default") if "default" in held else None
-    return Parameter(name, kind, held.flag("required", default is None), held.text("description").strip(), default)
+        record.fault("name", f"is declared twice as `{name}`", "Keep one.")
+    kind = record.text("type")
+    if "type" in record and kind not in _PARAMETER_TYPES:
+        _report_unknown_type(record, kind, _PARAMETER_TYPES)
+    default = record.text("default") if "default" in record else None
+    required = record.flag("required", default=default is None)
+    return Parameter(name, kind, required, record.text("description").strip(), default)
 
 
-def _steps(book: Runbook, nodes: list[yaml.Node], depth: int, budget: Iterator[int]) -> list[Step]:
+def _read_steps(book: Runbook, nodes: list[yaml.Node], depth: int, counter: Iterator[int]) -> list[Step]:
+    """Read a list of steps that is inside `depth` loops. `counter` numbers the steps of the whole runbook."""
     steps = []
     for node in nodes:
-        next(budget)
-        names = (
-            [value.value for key, value in node.value if key.value == "id"]
-            if isinstance(node, yaml.MappingNode)
-            else []
-        )
-        what = f"Step `{clean(names[0])[:64]}`" if names and isinstance(names[0], str) else "A step"
-        if (held := Record(book, node, what, _STEP)).is_mapping:
-            steps.append(step := _step(book, held))
-            if step.type == model.LOOP and depth >= MAX_LOOP_DEPTH:
-                held.fault("body", f"nests loops past the limit of {MAX_LOOP_DEPTH}", "Flatten it.")
-            elif step.type == model.LOOP:
-                step.body = _steps(book, held.items("body"), depth + 1, budget)
+        if next(counter) > MAX_STEPS:
+            raise _TooManySteps
+        record = Record(book, node, _step_label(node), _STEP_KEYS)
+        if not record.is_mapping:
+            continue
+        step = _read_step(book, record)
+        if step.type == model.LOOP:
+            if depth >= MAX_LOOP_DEPTH:
+                record.fault("body", f"nests loops past the limit of {MAX_LOOP_DEPTH}", "Flatten it.")
+            else:
+                step.body = _read_steps(book, record.items("body"), depth + 1, counter)
+        steps.append(step)
     return steps
 
 
-def _step(book: Runbook, held: Record) -> Step:
-    held.require("id", "depends_on")
-    stated = held.text("type") or model.INLINE
-    step = Step(held.text("id", may_be_blank=False), stated, held.lines, list(dict.fromkeys(held.texts("depends_on"))))
+def _step_label(node: yaml.Node) -> str:
+    """What faults call a step. It is needed before the step's fields are read."""
+    if isinstance(node, yaml.MappingNode):
+        ids = [value.value for key, value in node.value if key.value == "id"]
+        if ids and isinstance(ids[0], str):
+            return f"Step `{clean(ids[0])[:_MAX_NAME_CHARS]}`"
+    return "A step"
+
+
+def _read_step(book: Runbook, record: Record) -> Step:
+    """Read one step, without the body that it has if it is a loop."""
+    record.require("id", "depends_on")
+    stated_type = record.text("type") or model.INLINE
+    step = Step(
+        id=record.text("id", may_be_blank=False),
+        type=_step_type(record, stated_type),
+        lines=record.lines,
+        depends_on=list(dict.fromkeys(record.texts("depends_on"))),
+        description=record.text("description").strip(),
+        prompt=_filled_text(record, "prompt"),
+        prompt_file=_filled_text(record, "prompt_file"),
+        command=_filled_text(record, "command"),
+        condition=_filled_text(record, "condition"),
+        fan_out=_read_fan_out(record, is_on_by_default=stated_type == "parallel"),
+        checkpoint=record.text("checkpoint").strip(),
+        goal=_filled_text(record, "goal"),
+        max_iterations=record.count("max_iterations", Step.max_iterations),
+    )
     if step.id and not _ID.fullmatch(step.id):
-        held.fault("id", "has an id that cannot be part of a file's name", "Use up to 64 letters, digits, `_` and `-`.")
-    step.description, step.checkpoint = held.text("description").strip(), held.text("checkpoint").strip()
-    for key in ("prompt", "prompt_file", "command", "condition", "goal"):
-        setattr(step, key, held.text(key, may_be_blank=False).strip("\n"))
-    step.max_iterations = held.count("max_iterations", step.max_iterations)
-    if stated in _README_TYPES:
-        held.require(*filter(None, [_README_TYPES[stated]]))
-        is_delegated = stated in ("parallel", "quality_check")
-        step.type = model.SCRIPT if "command" in held else model.AGENT if is_delegated else model.INLINE
-    elif stated not in _TYPES:
-        held.fault(
-            "type",
-            f"has the unknown type {stated[:60]!r}",
-            yaml_fields.nearest(stated, _TYPES, f"Use {', '.join(_TYPES)}."),
-        )
-    _check_needs(book, held, step, is_optional=stated in _README_TYPES and stated != "parallel")
-    if step.prompt_file and (data := take(book, step.prompt_file, step.line("prompt_file"), "prompt file")):
-        step.prompt = clean(files.decode(data).text).strip("\n")
-    take_scripts(book, f"{step.command} {step.checkpoint}")
-    step.inputs = [
-        _port(book, each) for each in held.records("input", f"An input of `{step.id}`", ("file", "schema", "from_step"))
-    ]
-    for each in held.records("output", f"An output of `{step.id}`", ("file", "schema")):
-        each.require("file")
-        step.outputs.append(_port(book, each))
-    step.fan_out = _fan_out(held.record("parallel", ("enabled", "max_instances", "item_key")), stated == "parallel")
-    step.check = _check(step, held.record("quality_check", ("blocking", "review_prompt", "rules", "output_file")))
+        suggestion = "Use up to 64 letters, digits, `_` and `-`."
+        record.fault("id", "has an id that cannot be part of a file's name", suggestion)
+    _check_keys_for_type(book, record, step, needs_prompt=stated_type not in _TYPES_WITHOUT_PROMPT)
+
+    if step.prompt_file:
+        _read_prompt_file(book, step)
+    include_scripts(book, f"{step.command} {step.checkpoint}")
+    for port in record.records("input", f"An input of `{step.id}`", ("file", "schema", "from_step")):
+        step.inputs.append(_read_port(book, port))
+    for port in record.records("output", f"An output of `{step.id}`", ("file", "schema")):
+        port.require("file")
+        step.outputs.append(_read_port(book, port))
+    step.check = _read_quality_check(record, step.id)
     return step
 
 
-def _check_needs(book: Runbook, held: Record, step: Step, *, is_optional: bool) -> None:
-    given = [key for key in ("prompt", "prompt_file") if key in held]
-    foreign = {
-        model.SCRIPT: ("prompt", "prompt_file", "goal", "body", "max_iterations"),
-        model.LOOP: ("prompt", "prompt_file", "command", "parallel"),
-    }.get(step.type, ("command", "goal", "body", "max_iterations") if step.type in _TYPES else ())
-    for key in foreign:
-        if key in held:
-            held.fault(key, f"is of type {step.type}, which takes no `{key}`", "Remove it, or change the `type`.")
+def _filled_text(record: Record, key: str) -> str:
+    """A field that may be absent, but not blank."""
+    return record.text(key, may_be_blank=False).strip("\n")
+
+
+def _step_type(record: Record, stated: str) -> str:
+    """The type that a step really has. An unknown one is reported, and kept."""
+    if stated in _README_TYPES:
+        if stated == "parallel":
+            record.require("parallel")
+        return model.SCRIPT if "command" in record else _README_TYPES[stated]
+    if stated not in _STEP_TYPES:
+        _report_unknown_type(record, stated, _STEP_TYPES)
+    return stated
+
+
+def _report_unknown_type(record: Record, stated: str, known: tuple[str, ...]) -> None:
+    suggestion = yaml_fields.did_you_mean(stated, known, f"Use {', '.join(known)}.")
+    record.fault("type", f"has the unknown type {stated[:60]!r}", suggestion)
+
+
+def _check_keys_for_type(book: Runbook, record: Record, step: Step, *, needs_prompt: bool) -> None:
+    """Check that a step has the keys that its type needs, and none that belong to another type."""
+    for key in _KEYS_NOT_TAKEN.get(step.type, ()):
+        if key in record:
+            record.fault(key, f"is of type {step.type}, which takes no `{key}`", "Remove it, or change the `type`.")
+
+    prompts = [key for key in ("prompt", "prompt_file") if key in record]
     if step.type == model.SCRIPT:
-        held.require("command")
+        record.require("command")
     elif step.type == model.LOOP:
-        held.require("goal", "body")
-        if "body" in held and held.nodes["body"].value == []:
-            held.fault("body", "has an empty `body`", "Give the loop a step.")
-        if step.max_iterations > 50:
-            message = f"{held.what} may run {step.max_iterations} rounds."
-            book.fault(step.line("max_iterations"), message, "Most loops need under 50.", severity=model.WARNING)
-    elif len(given) > 1:
-        held.fault("prompt_file", "has both `prompt` and `prompt_file`", "Keep one.")
-    elif not given and not is_optional and step.type in _TYPES:
-        held.fault("", "has neither `prompt` nor `prompt_file`", "Add one.")
+        _check_loop(book, record, step)
+    elif len(prompts) > 1:
+        record.fault("prompt_file", "has both `prompt` and `prompt_file`", "Keep one.")
+    elif not prompts and needs_prompt and step.type in _STEP_TYPES:
+        record.fault("", "has neither `prompt` nor `prompt_file`", "Add one.")
 
 
-def _port(book: Runbook, held: Record) -> Port:
-    port = Port(
-        held.text("file", may_be_blank=False),
-        held.text("schema", may_be_blank=False),
-        held.text("from_step"),
-        held.line,
+def _check_loop(book: Runbook, record: Record, step: Step) -> None:
+    record.require("goal", "body")
+    if "body" in record and record.nodes["body"].value == []:
+        record.fault("body", "has an empty `body`", "Give the loop a step.")
+    if step.max_iterations > _MANY_ROUNDS:
+        message = f"{record.what} may run {step.max_iterations} rounds."
+        suggestion = f"Most loops need under {_MANY_ROUNDS}."
+        book.fault(step.line("max_iterations"), message, suggestion, severity=model.WARNING)
+
+
+def _read_prompt_file(book: Runbook, step: Step) -> None:
+    if data := include_file(book, step.prompt_file, step.line("prompt_file"), "prompt file"):
+        step.prompt = clean(files.decode(data).text).strip("\n")
+
+
+def _read_port(book: Runbook, record: Record) -> Port:
+    file = record.text("file", may_be_blank=False)
+    _check_stays_inside(record, "file")
+    schema = record.text("schema", may_be_blank=False)
+    if schema and include_file(book, schema, record.lines["schema"], "schema") is not None:
+        schema = normal_path(schema)
+    return Port(normal_path(file) if file else "", schema, record.text("from_step"), record.line)
+
+
+def _read_fan_out(step_record: Record, *, is_on_by_default: bool) -> FanOut | None:
+    record = step_record.record("parallel", ("enabled", "max_instances", "item_key"))
+    if record is None:
+        return None
+    fan_out = FanOut(record.count("max_instances", 1), record.text("item_key").strip())
+    if not record.flag("enabled", is_on_by_default):
+        return None
+    if not fan_out.item_key:
+        record.fault("item_key", "is enabled with no `item_key`", "Name the property that tells the items apart.")
+    return fan_out
+
+
+def _read_quality_check(step_record: Record, step_id: str) -> QualityCheck | None:
+    record = step_record.record("quality_check", ("blocking", "review_prompt", "rules", "output_file"))
+    if record is None:
+        return None
+    check = QualityCheck(
+        blocking=record.flag("blocking", False),
+        review_prompt=record.text("review_prompt").strip(),
+        rules=record.texts("rules"),
+        output_file=record.text("output_file") or f"quality_report_{step_id}.json",
     )
-    _check_stays_inside(held, "file")
-    if port.schema and take(book, port.schema, held.lines["schema"], "schema") is not None:
-        port.schema = normal(port.schema)
-    port.file = port.file and normal(port.file)
-    return port
+    _check_stays_inside(record, "output_file")
+    if not check.review_prompt and not check.rules:
+        record.fault("", "has neither `review_prompt` nor `rules`", "Say what to check.")
+    return check
 
 
-def _fan_out(held: Record | None, default: bool) -> FanOut | None:
-    if held is None:
-        return None
-    found = FanOut(held.count("max_instances", 1), held.text("item_key").strip())
-    if not held.flag("enabled", default):
-        return None
-    if not found.item_key:
-        held.fault("item_key", "is enabled with no `item_key`", "Name the property that tells the items apart.")
-    return found
-
-
-def _check(step: Step, held: Record | None) -> QualityCheck | None:
-    if held is None:
-        return None
-    report = held.text("output_file") or f"quality_report_{step.id}.json"
-    found = QualityCheck(held.flag("blocking", False), held.text("review_prompt").strip(), held.texts("rules"), report)
-    _check_stays_inside(held, "output_file")
-    if not found.review_prompt and not found.rules:
-        held.fault("", "has neither `review_prompt` nor `rules`", "Say what to check.")
-    return found
-
-
-def _check_stays_inside(held: Record, key: str) -> None:
-    if key in held and isinstance(path := held.nodes[key].value, str) and leaves_folder(path):
-        held.fault(
-            key, f"names {clean(path)[:80]}, which is outside the run's folder", "Use a relative path with no `..`."
-        )
+def _check_stays_inside(record: Record, key: str) -> None:
+    path = record.nodes[key].value if key in record else None
+    if isinstance(path, str) and leaves_folder(path):
+        problem = f"names {clean(path)[:80]}, which is outside the run's folder"
+        record.fault(key, problem, "Use a relative path with no `..`.")

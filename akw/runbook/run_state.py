@@ -13,22 +13,42 @@ from akw.current_project import project_here
 from akw.workspace import Workspace
 
 FORMAT = 1
-RUNNING, FAILED, COMPLETED, ABANDONED = "running", "failed", "completed", "abandoned"
-PENDING, DONE, SKIPPED, NOT_TAKEN = "pending", "done", "skipped", "not_taken"
+
+# The statuses of a run.
+RUNNING = "running"
+FAILED = "failed"
+COMPLETED = "completed"
+ABANDONED = "abandoned"
+
+# The statuses of a step, which can also be FAILED.
+PENDING = "pending"
+DONE = "done"
+SKIPPED = "skipped"
+NOT_TAKEN = "not_taken"
 FINISHED = (DONE, SKIPPED, NOT_TAKEN)
+
+_MIN_ID_PREFIX_CHARS = 4
 
 
 @dataclass
 class Progress:
-    """Of one step, or of its quality check."""
+    """How far one step is, or its quality check."""
 
     status: str = PENDING
     note: str = ""
     items: dict[str, str] = field(default_factory=dict)
     """The status of each item that has one."""
     rounds: list[str] = field(default_factory=list)
-    """A loop's finished rounds, each with its summary."""
+    """The summary of each round that a loop has finished."""
     outcome: str = ""
+    """A quality check's verdict, or why a loop ended."""
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in FINISHED
+
+    def has_finished(self, item_key: str) -> bool:
+        return self.items.get(item_key) in FINISHED
 
 
 @dataclass
@@ -41,12 +61,14 @@ class Run:
     parameters: dict[str, str]
     source_hash: str
     total: int
+    """How many steps the runbook has, not counting those inside loops."""
     started_at: str
     updated_at: str = ""
     status: str = RUNNING
     steps: dict[str, Progress] = field(default_factory=dict)
-    """By key: `step`, `loop/step` or `step:check`."""
+    """The progress so far, by key: `step`, `loop/step` or `step:check`."""
     ready: list[str] = field(default_factory=list)
+    """The keys that can be marked now."""
     format: int = FORMAT
 
     @property
@@ -55,14 +77,17 @@ class Run:
 
     @property
     def finished_steps(self) -> int:
-        return sum(each.status in FINISHED for key, each in self.steps.items() if not {"/", ":"} & {*key})
+        """How many of the `total` steps are finished."""
+        top_level = [progress for key, progress in self.steps.items() if "/" not in key and ":" not in key]
+        return sum(progress.is_finished for progress in top_level)
 
     def of(self, key: str) -> Progress:
+        """The progress under a key. A step that has none yet is pending."""
         return self.steps.get(key) or Progress()
 
 
 def lock(space: Workspace) -> AbstractContextManager[None]:
-    """Held while a run is read, changed and saved."""
+    """The lock to hold while a run is read, changed and saved."""
     return locked(os.path.join(space.locations.runs, "lock"), wait=space.wait, what="a run")
 
 
@@ -72,50 +97,58 @@ def folder_of(space: Workspace, run_id: str) -> str:
 
 def save(space: Workspace, run: Run) -> None:
     run.updated_at = clock.now()
-    files.write_atomic(os.path.join(folder_of(space, run.id), "state.json"), json.dumps(asdict(run), indent=1).encode())
+    files.write_atomic(_state_file(space, run.id), json.dumps(asdict(run), indent=1).encode())
 
 
 def load(space: Workspace, run_id: str) -> Run:
-    path = os.path.join(folder_of(space, run_id), "state.json")
+    """Read a run's state. Raises `Invalid` if it is damaged, or of a newer format."""
+    path = _state_file(space, run_id)
     try:
         values = json.loads(files.read_bytes(path) or b"")
         if values["format"] > FORMAT:
             raise Invalid(f"The run {run_id} was started by a newer akw.", hint="Upgrade akw.")
-        return Run(**values | {"steps": {key: Progress(**each) for key, each in values["steps"].items()}})
+        values["steps"] = {key: Progress(**progress) for key, progress in values["steps"].items()}
+        return Run(**values)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Invalid(f"{path} is damaged.", hint="Delete its folder, and start the runbook again.") from None
 
 
 def every(space: Workspace, *, everywhere: bool = False) -> list[Run]:
-    """This project's, latest first."""
-    found = []
-    for name in os.listdir(space.locations.runs) if os.path.isdir(space.locations.runs) else ():
-        try:
-            if os.path.exists(os.path.join(folder_of(space, name), "state.json")):
-                found.append(load(space, name))
-        except Invalid as error:
-            space.remarks.append(error.message)
-    here = project_here(space) if found and not everywhere else None
-    return sorted(
-        (run for run in found if not here or here.holds(run.project)), key=lambda run: run.updated_at, reverse=True
-    )
+    """This project's runs, latest first. One that cannot be read is left out, and named in a remark."""
+    if not os.path.isdir(space.locations.runs):
+        return []
+    runs = []
+    for run_id in os.listdir(space.locations.runs):
+        if os.path.exists(_state_file(space, run_id)):
+            try:
+                runs.append(load(space, run_id))
+            except Invalid as error:
+                space.remarks.append(error.message)
+    if runs and not everywhere:
+        here = project_here(space)
+        runs = [run for run in runs if here.holds(run.project)]
+    return sorted(runs, key=lambda run: run.updated_at, reverse=True)
 
 
 def find(space: Workspace, wanted: str | None) -> Run:
-    """By id or by its runbook's name. With neither, the project's one unfinished run, or else its latest."""
-    if (
-        wanted
-        and len(wanted) >= 4
-        and (by_id := [run for run in every(space, everywhere=True) if run.id.startswith(wanted)])
-    ):
-        return by_id[0]
+    """The run that a command means, by the start of its id or by its runbook's name.
+
+    With a name or with nothing, that is the project's one unfinished run, or else its latest.
+    """
+    if wanted and len(wanted) >= _MIN_ID_PREFIX_CHARS:
+        for run in every(space, everywhere=True):
+            if run.id.startswith(wanted):
+                return run
     known = [run for run in every(space) if wanted in (None, run.runbook)]
-    if len(unfinished := [run for run in known if run.is_unfinished]) > 1:
+    if not known:
+        named = f" {clean(wanted)!r}" if wanted else ""
+        raise NotFound(f"There is no run{named} here.", hint="Start one with `akw runbook start`.")
+    unfinished = [run for run in known if run.is_unfinished]
+    if len(unfinished) > 1:
         listed = ", ".join(f"{run.id} ({run.runbook})" for run in unfinished)
         raise Invalid(f"Several runs are unfinished: {listed}.", hint="Name one with --run.")
-    if not known:
-        raise NotFound(
-            f"There is no run{f' {clean(wanted)!r}' if wanted else ''} here.",
-            hint="Start one with `akw runbook start`.",
-        )
-    return (unfinished or known)[0]
+    return unfinished[0] if unfinished else known[0]
+
+
+def _state_file(space: Workspace, run_id: str) -> str:
+    return os.path.join(folder_of(space, run_id), "state.json")

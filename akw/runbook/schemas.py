@@ -14,37 +14,48 @@ import referencing.jsonschema
 
 from akw.base import files
 from akw.base.text import clean, shorten
-from akw.runbook.files import normal, take
+from akw.runbook.files import include_file, normal_path, shown_path
 from akw.runbook.model import Runbook
+from akw.runbook.schema_compat import Located
 
-_BASE = "file:///runbook/"
-_DEFAULT = jsonschema.Draft202012Validator
+_DEFAULT_VALIDATOR = jsonschema.Draft202012Validator
+_ABSOLUTE_URL = re.compile(r"[a-z][\w+.-]*:|//")
 
 
 class Schemas:
+    """The schemas of one runbook, each known by its path in the runbook's folder."""
+
     def __init__(self, book: Runbook) -> None:
         self._book = book
-        self._sound: dict[str, bool] = {}
+        self._is_sound: dict[str, bool] = {}
         self._contents: dict[str, Any] = {}
         self._registry: referencing.Registry[Any] = referencing.Registry()
 
     def load(self, name: str) -> bool:
-        """Whether it and all that it refers to are sound. Each fault is reported once."""
-        if name not in self._sound:
-            self._sound[name] = True
+        """Load a schema and all that it refers to, and say whether they are sound. Each fault is reported once."""
+        if name not in self._is_sound:
+            self._is_sound[name] = True  # For now, since schemas may refer to one another.
             try:
-                self._sound[name] = name in self._book.files and self._parse(name) and self._resolve(name)
+                self._is_sound[name] = (
+                    name in self._book.files
+                    and self._parse(name)
+                    and self._load_referenced_files(name)
+                    and self._check_references(name)
+                )
             except RecursionError:
-                self._sound[name] = self._fault(name, "", "nests too deeply", "Flatten it.")
-        return self._sound[name]
+                self._fault(name, "", "nests too deeply", "Flatten it.")
+                self._is_sound[name] = False
+        return self._is_sound[name]
 
-    def root(self, name: str) -> Any:
-        """Its contents, and the resolver for the references in them."""
-        return self._registry.resolver().lookup(_BASE + quote(name))
+    def located(self, name: str) -> Located:
+        """A loaded schema, with the resolver for its references."""
+        resolved = self._registry.resolver().lookup(_uri(name))
+        return Located(resolved.contents, resolved.resolver)
 
     def violations(self, name: str, data: object) -> list[str]:
-        """Each starts with its JSON path."""
-        validator = _validator_for(self._contents[name])({"$ref": _BASE + quote(name)}, registry=self._registry)
+        """The ways in which data breaks a loaded schema. Each starts with its JSON path."""
+        validator_class = _validator_for(self._contents[name])
+        validator = validator_class({"$ref": _uri(name)}, registry=self._registry)
         try:
             errors = [jsonschema.exceptions.best_match([error]) for error in validator.iter_errors(data)]
         except RecursionError:
@@ -52,74 +63,93 @@ class Schemas:
         return sorted(f"{error.json_path}: {shorten(clean(error.message), 200)}" for error in errors)
 
     def _parse(self, name: str) -> bool:
+        """Parse a schema and register it. Returns False, with a fault, if it is not a valid one."""
         try:
             contents = json.loads(files.decode(self._book.files[name]).text)
             if not isinstance(contents, dict | bool):
-                return self._fault(name, "", "is not an object", 'Start from {"type": "object"}.')
+                self._fault(name, "", "is not an object", 'Start from {"type": "object"}.')
+                return False
             _validator_for(contents).check_schema(contents)
         except ValueError as error:
+            # Only a syntax error has `msg` and `lineno`. A number that is too long, for one, has neither.
             message = f"The schema is not valid JSON: {getattr(error, 'msg', error)}."
-            self._book.fault(
-                getattr(error, "lineno", 1), message, "Check its commas and quotes.", file=self._shown(name)
-            )
+            line = getattr(error, "lineno", 1)
+            self._book.fault(line, message, "Check its commas and quotes.", file=shown_path(self._book, name))
             return False
         except jsonschema.SchemaError as error:
-            key = next((part for part in reversed(error.absolute_path) if isinstance(part, str)), "")
-            return self._fault(
-                name, key, f"is not valid at {error.json_path}: {shorten(error.message, 160)}", "Correct it."
-            )
+            keys = [part for part in error.absolute_path if isinstance(part, str)]
+            problem = f"is not valid at {error.json_path}: {shorten(error.message, 160)}"
+            self._fault(name, keys[-1] if keys else "", problem, "Correct it.")
+            return False
         self._contents[name] = contents
         resource = referencing.Resource.from_contents(contents, referencing.jsonschema.DRAFT202012)
-        self._registry = self._registry.with_resource(_BASE + quote(name), resource).crawl()
+        self._registry = self._registry.with_resource(_uri(name), resource).crawl()
         return True
 
-    def _resolve(self, name: str) -> bool:
-        """A relative reference means the file beside it, also where `$id` gives the schema a web address."""
-        is_sound, root = True, self.root(name)
-        own_id = root.contents.get("$id", "") if isinstance(root.contents, dict) else ""
-        resource = self._registry[_BASE + quote(name)]
-        for reference, _ in list(_references(resource, root.resolver)):
+    def _load_referenced_files(self, name: str) -> bool:
+        """Load the files that a schema refers to, and say whether all are sound.
+
+        A relative reference means the file beside it, also where `$id` gives the schema a web address.
+        """
+        schema = self.located(name).schema
+        own_id = schema.get("$id", "") if isinstance(schema, dict) else ""
+        is_sound = True
+        for reference, _ in self._references(name):
             target = urldefrag(reference).url
-            if not target or re.match(r"[a-z][\w+.-]*:|//", target) or urljoin(own_id, target) in self._registry:
+            if not target or _ABSOLUTE_URL.match(target) or urljoin(own_id, target) in self._registry:
                 continue
-            other = normal(os.path.join(os.path.dirname(name), unquote(target)))
-            take(self._book, other, self._line(name, reference), "schema", file=self._shown(name))
+            other = normal_path(os.path.join(os.path.dirname(name), unquote(target)))
+            line = self._line_of(name, reference)
+            include_file(self._book, other, line, "schema", named_in=shown_path(self._book, name))
             if not self.load(other):
                 is_sound = False
             elif own_id:
-                self._registry = self._registry.with_resource(
-                    urljoin(own_id, target), self._registry[_BASE + quote(other)]
-                )
-        for reference, resolver in _references(resource, self.root(name).resolver) if is_sound else ():
+                self._registry = self._registry.with_resource(urljoin(own_id, target), self._registry[_uri(other)])
+        return is_sound
+
+    def _check_references(self, name: str) -> bool:
+        """Report each `$ref` of a schema that does not resolve, and say whether all do."""
+        is_sound = True
+        for reference, resolver in self._references(name):
             try:
                 resolver.lookup(reference)
             except (referencing.exceptions.Unresolvable, ValueError, TypeError):
                 advice = "Point it to a part of this file or to a file beside it. Nothing is fetched from the network."
-                is_sound = self._fault(
-                    name, reference, f"has the $ref {reference[:200]}, which does not resolve", advice
-                )
+                self._fault(name, reference, f"has the $ref {reference[:200]}, which does not resolve", advice)
+                is_sound = False
         return is_sound
 
-    def _fault(self, name: str, near: str, problem: str, suggestion: str) -> bool:
-        self._book.fault(self._line(name, near), f"The schema {clean(problem)}.", suggestion, file=self._shown(name))
-        return False
+    def _references(self, name: str) -> list[tuple[str, Any]]:
+        return list(_references_in(self._registry[_uri(name)], self.located(name).resolver))
 
-    def _line(self, name: str, near: str) -> int:
+    def _fault(self, name: str, near: str, problem: str, suggestion: str) -> None:
+        line = self._line_of(name, near)
+        self._book.fault(line, f"The schema {clean(problem)}.", suggestion, file=shown_path(self._book, name))
+
+    def _line_of(self, name: str, string: str) -> int:
+        """The first line of a schema's file that holds this JSON string, or else 1."""
         data = self._book.files[name]
-        return data.count(b"\n", 0, max(data.find(json.dumps(near).encode()), 0)) + 1
+        offset = max(data.find(json.dumps(string).encode()), 0)
+        return data.count(b"\n", 0, offset) + 1
 
-    def _shown(self, name: str) -> str:
-        return os.path.join(os.path.dirname(self._book.path), name)
+
+def _uri(name: str) -> str:
+    """The address under which a schema is registered. No file is read from it."""
+    return f"file:///runbook/{quote(name)}"
 
 
 def _validator_for(contents: Any) -> Any:
-    is_named = isinstance(contents, dict) and isinstance(contents.get("$schema"), str)
-    return jsonschema.validators.validator_for(contents, default=_DEFAULT) if is_named else _DEFAULT
+    """The validator class for the draft that a schema names in `$schema`, or else the default."""
+    if isinstance(contents, dict) and isinstance(contents.get("$schema"), str):
+        return jsonschema.validators.validator_for(contents, default=_DEFAULT_VALIDATOR)
+    return _DEFAULT_VALIDATOR
 
 
-def _references(resource: Any, resolver: Any) -> Iterator[tuple[str, Any]]:
+def _references_in(resource: Any, resolver: Any) -> Iterator[tuple[str, Any]]:
+    """Each `$ref` in a schema and its parts, with the resolver that holds where it stands."""
     resolver = resolver.in_subresource(resource)
-    if isinstance(resource.contents, dict) and isinstance(reference := resource.contents.get("$ref"), str):
+    reference = resource.contents.get("$ref") if isinstance(resource.contents, dict) else None
+    if isinstance(reference, str):
         yield reference, resolver
     for part in resource.subresources():
-        yield from _references(part, resolver)
+        yield from _references_in(part, resolver)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Phrase(NamedTuple):
+    """One sentence in every language. Values go in place of each `{}`."""
+
     en: str
     zh: str
 
@@ -14,7 +16,8 @@ PARAMETERS = Phrase("Input Parameters", "输入参数")
 PARAMETER_COLUMNS = Phrase(
     "| Name | Type | Required | Default | Description |", "| 名称 | 类型 | 必填 | 默认值 | 说明 |"
 )
-YES, NO = Phrase("yes", "是"), Phrase("no", "否")
+YES = Phrase("yes", "是")
+NO = Phrase("no", "否")
 FILL_IN = Phrase(
     "Ask for any required value that you lack. Put each in place of "
     "its name in braces, quoted for the shell in a command.",
@@ -71,10 +74,8 @@ CHECKPOINT = Phrase(
 LOOP = Phrase(
     "**Loop**, for at most {} rounds. Its goal: {}\n\n"
     "In each round, do the steps under this one. Then have a separate "
-    "sub-agent judge from their results whether the goal "
-    "is met, and append its verdict and a summary to {}. Give the "
-    "earlier summaries to the next round. If the rounds run "
-    "out, report what remains.",
+    "sub-agent judge from their results whether the goal is met, and append its verdict and a summary to {}. "
+    "Give the earlier summaries to the next round. If the rounds run out, report what remains.",
     "**循环**，至多 {} 轮。目标：{}\n\n"
     "每一轮执行本步骤下的各步骤，然后由独立的子代理根据结果判断目标是否达成，并将结论和摘要追加到 {}。"
     "把之前的摘要交给下一轮。若轮数用尽，请报告遗留问题。",
