@@ -87,7 +87,8 @@ def compile_into_vault(space: Workspace, path: str, *, domain: str, language: st
         for name, data in bundle.items():
             target = f"{folder}/{name}"
             if space.vault.exists(target):
-                change.replace(target, data)
+                # The file is replaced whole, and hand edits were checked for above. A script need not be UTF-8.
+                change.replace(target, data, any_encoding=True)
             else:
                 change.create(target, data)
     _finish_folder(book, os.path.join(root, folder))

@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 
+from akw.base import files
 from akw.base.errors import Invalid, NotFound
 from akw.base.locations import is_inside
 from akw.base.text import clean
@@ -68,6 +69,17 @@ def include_file(book: Runbook, path: str, line: int, what: str, *, named_in: st
             book.fault(line, f"The {what} {path[:200]} {error.message}.", error.hint, file=named_in)
             return None
     return book.files[name]
+
+
+def decode_source(book: Runbook, data: bytes, what: str, *, file: str = "") -> str | None:
+    """The text of the runbook, or of another `file` of it. If that is not UTF-8, this is None, with a fault."""
+    decoded = files.decode(data)
+    # UTF-16 with no byte-order mark can pass for UTF-8, but it is full of NULs, which no real text has.
+    if decoded.is_valid and "\0" not in decoded.text:
+        return decoded.text
+    line = files.first_invalid_line(decoded.text.replace("\0", "\ufffd"))
+    book.fault(line, f"The {what} is not UTF-8.", files.UTF8_HINT, file=file)
+    return None
 
 
 def scripts_in(command: str) -> list[re.Match[str]]:

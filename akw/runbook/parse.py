@@ -7,12 +7,10 @@ from collections.abc import Iterator
 
 import yaml
 
-from akw.base import files
 from akw.base.errors import Invalid
 from akw.base.text import clean
 from akw.markdown import yaml_limits
-from akw.runbook import model, yaml_fields
-from akw.runbook.files import include_file, include_scripts, leaves_folder, normal_path, read_within_limit
+from akw.runbook import files, model, yaml_fields
 from akw.runbook.model import FanOut, Parameter, Port, QualityCheck, Runbook, Step
 from akw.runbook.yaml_fields import Record
 
@@ -85,8 +83,11 @@ def read(path: str) -> Runbook:
 def _read_yaml(book: Runbook, path: str) -> yaml.Node | None:
     """The file's top node, or None with a fault."""
     try:
-        book.source = read_within_limit(path)
-        node = yaml_fields.compose(files.decode(book.source).text)
+        book.source = files.read_within_limit(path)
+        text = files.decode_source(book, book.source, "runbook")
+        if text is None:
+            return None
+        node = yaml_fields.compose(text)
     except yaml_limits.Malformed as error:
         book.fault(error.line, f"This is not valid YAML: {error.message}.", "Check the quotes and the indentation.")
         return None
@@ -188,7 +189,7 @@ def _read_step(book: Runbook, record: Record) -> Step:
 
     if step.prompt_file:
         _read_prompt_file(book, step)
-    include_scripts(book, f"{step.command} {step.checkpoint}")
+    files.include_scripts(book, f"{step.command} {step.checkpoint}")
     for port in record.records("input", f"An input of `{step.id}`", ("file", "schema", "from_step")):
         step.inputs.append(_read_port(book, port))
     for port in record.records("output", f"An output of `{step.id}`", ("file", "schema")):
@@ -247,17 +248,23 @@ def _check_loop(book: Runbook, record: Record, step: Step) -> None:
 
 
 def _read_prompt_file(book: Runbook, step: Step) -> None:
-    if data := include_file(book, step.prompt_file, step.line("prompt_file"), "prompt file"):
-        step.prompt = clean(files.decode(data).text).strip("\n")
+    data = files.include_file(book, step.prompt_file, step.line("prompt_file"), "prompt file")
+    if not data:
+        return
+    text = files.decode_source(
+        book, data, "prompt file", file=files.shown_path(book, files.normal_path(step.prompt_file))
+    )
+    if text is not None:
+        step.prompt = clean(text).strip("\n")
 
 
 def _read_port(book: Runbook, record: Record) -> Port:
     file = record.text("file", may_be_blank=False)
     _check_stays_inside(record, "file")
     schema = record.text("schema", may_be_blank=False)
-    if schema and include_file(book, schema, record.lines["schema"], "schema") is not None:
-        schema = normal_path(schema)
-    return Port(normal_path(file) if file else "", schema, record.text("from_step"), record.line)
+    if schema and files.include_file(book, schema, record.lines["schema"], "schema") is not None:
+        schema = files.normal_path(schema)
+    return Port(files.normal_path(file) if file else "", schema, record.text("from_step"), record.line)
 
 
 def _read_fan_out(step_record: Record, *, is_on_by_default: bool) -> FanOut | None:
@@ -290,6 +297,6 @@ def _read_quality_check(step_record: Record, step_id: str) -> QualityCheck | Non
 
 def _check_stays_inside(record: Record, key: str) -> None:
     path = record.nodes[key].value if key in record else None
-    if isinstance(path, str) and leaves_folder(path):
+    if isinstance(path, str) and files.leaves_folder(path):
         problem = f"names {clean(path)[:80]}, which is outside the run's folder"
         record.fault(key, problem, "Use a relative path with no `..`.")

@@ -12,9 +12,8 @@ import referencing
 import referencing.exceptions
 import referencing.jsonschema
 
-from akw.base import files
 from akw.base.text import clean, shorten
-from akw.runbook.files import include_file, normal_path, shown_path
+from akw.runbook.files import decode_source, include_file, normal_path, shown_path
 from akw.runbook.model import Runbook
 from akw.runbook.schema_compat import Located
 
@@ -64,8 +63,12 @@ class Schemas:
 
     def _parse(self, name: str) -> bool:
         """Parse a schema and register it. Returns False, with a fault, if it is not a valid one."""
+        file = shown_path(self._book, name)
+        text = decode_source(self._book, self._book.files[name], "schema", file=file)
+        if text is None:
+            return False
         try:
-            contents = json.loads(files.decode(self._book.files[name]).text)
+            contents = json.loads(text)
             if not isinstance(contents, dict | bool):
                 self._fault(name, "", "is not an object", 'Start from {"type": "object"}.')
                 return False
@@ -74,7 +77,7 @@ class Schemas:
             # Only a syntax error has `msg` and `lineno`. A number that is too long, for one, has neither.
             message = f"The schema is not valid JSON: {getattr(error, 'msg', error)}."
             line = getattr(error, "lineno", 1)
-            self._book.fault(line, message, "Check its commas and quotes.", file=shown_path(self._book, name))
+            self._book.fault(line, message, "Check its commas and quotes.", file=file)
             return False
         except jsonschema.SchemaError as error:
             keys = [part for part in error.absolute_path if isinstance(part, str)]

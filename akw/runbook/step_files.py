@@ -16,11 +16,12 @@ def path_of(book: Runbook, run: Run, port: Port) -> str:
 
 
 def read_json(path: str) -> Any:
-    """Read a file that a step wrote. Raises `Invalid` if it is missing or is not JSON."""
+    """Read a file that a step wrote. Raises `Invalid` if it is missing, or is not JSON in UTF-8."""
     if not os.path.isfile(path):
         raise Invalid(f"{path} does not exist.", hint="Write it first.")
+    text = files.decode_whole(files.read_bytes(path) or b"", path).text
     try:
-        return json_files.loads_strictly(files.read_text(path))
+        return json_files.loads_strictly(text)
     except ValueError as error:
         raise Invalid(f"{path} is not valid JSON: {error}.", hint="Correct it.") from None
 
