@@ -56,3 +56,20 @@ def sample_ledger(text="Text", name="a"):
         "created_at": time,
     }
     return {"task": task, "commits": [commit], "state_items": [item]}
+
+
+def with_item_retired(ledger):
+    """A later state of the sample ledger, in which a second commit has retired its item."""
+    (first,) = ledger["commits"]
+    (item,) = ledger["state_items"]
+    second = first | {"id": ledger_page.derived_id("second"), "parent_commit_id": first["id"]}
+    return {
+        "task": ledger["task"] | {"updated_at": "2026-05-21T09:00:00Z"},
+        "commits": [first, second],
+        "state_items": [item | {"status": "deprecated", "superseded_in_commit": second["id"]}],
+    }
+
+
+def work_pages(home):
+    """The content of every page of every plan, by its path in the vault."""
+    return {path.relative_to(home.vault).as_posix(): path.read_bytes() for path in home.vault.glob("work/**/*.md")}

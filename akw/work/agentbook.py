@@ -49,6 +49,7 @@ def import_database(space: Workspace, path: str) -> Imported:
     with space.vault.change("Imported from agentbook", by_rule=True) as change:
         known = {plan.id: plan for plan in plan_page.every(space, everywhere=True)}
         new_plans = _new_plans(space, tables, known)
+        _check_folders(space, new_plans)
         for row, project in new_plans:
             known[_text(row, "id")] = _write_plan(space, change, project, row, done.adjusted)
         done.plans = len(new_plans)
@@ -87,6 +88,14 @@ def _new_plans(space: Workspace, tables: dict[str, list[Row]], known: dict[str, 
         if plan_id not in known and plan_id not in new:
             new[plan_id] = (row, _project_in(space, folders.get(row.get("project_id"), "")))
     return list(new.values())
+
+
+def _check_folders(space: Workspace, new_plans: list[tuple[Row, Scope]]) -> None:
+    """Raise before any plan is written if one could not be. A plan whose name is taken gets another folder."""
+    for row, project in new_plans:
+        folder = plans.folder_for(project, _name(row))
+        if not space.vault.exists(f"{folder}/{plan_page.PLAN}"):
+            plans.check_new_folder(space, folder)
 
 
 def _project_in(space: Workspace, folder: str) -> Scope:

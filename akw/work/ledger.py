@@ -151,6 +151,8 @@ def init(space: Workspace, plan_name: str | None, title: str, objective: str, do
         if space.vault.exists(path):
             raise Conflict(f"The plan {plan.name} has a ledger already.", hint=f"Edit {path}.")
         objective = fields.from_caller(space, objective, "objective").strip()
+        if not (title and objective):
+            plan_page.require_utf8(space, [plan.path])  # What is not given is copied from the plan's page.
         header = ledger.header
         header.title = title or header.title
         header.objective = objective or header.objective
@@ -182,6 +184,7 @@ def lock(space: Workspace, plan_name: str | None, wanted: str) -> list[Item]:
             raise Refused("No item is provisional.", hint="There is nothing to lock.")
         to_lock = [item for item in chosen if item.status != ledger_page.LOCKED]
         if to_lock:
+            plan_page.require_utf8(space, [item.path for item in to_lock])
             commit = writer.commit(f"Locked {count(len(to_lock), 'item')}", locked=[item.id for item in to_lock])
             for item in to_lock:
                 writer.set_status(item, ledger_page.LOCKED, commit)
@@ -195,6 +198,7 @@ def unlock(space: Workspace, plan_name: str | None, wanted: str) -> Item:
         item = _find_active(writer.ledger, wanted)
         if item.status != ledger_page.LOCKED:
             raise Refused(f"Item {item.short_id} is not locked.", hint="`akw ledger list` shows each one's status.")
+        plan_page.require_utf8(space, [item.path])
         commit = writer.commit(f"Unlocked {item.short_id}", unlocked=[item.id])
         writer.set_status(item, ledger_page.PROVISIONAL, commit)
         return item
@@ -209,6 +213,7 @@ def supersede(space: Workspace, plan_name: str | None, wanted: str, said: Statem
         old = _find_active(writer.ledger, wanted)
         if old.status == ledger_page.LOCKED:
             space.actor.require_curator("retire a locked item")
+        plan_page.require_utf8(space, [old.path])
         if said:
             said = vetted_statement(space, replace(said, type=said.type or old.type))
         note = fields.from_caller(space, note, "note", one_line=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -212,6 +213,16 @@ def pages_in(root: str, folder: str, ending: str = ".md") -> list[str]:
         for name in names
         if name.endswith(ending) and not name.startswith(".") and not filenames.is_conflict_copy(name)
     ]
+
+
+def require_utf8(space: Workspace, paths: Iterable[str]) -> None:
+    """Raise `Invalid` if one of these pages is there and is not UTF-8.
+
+    The vault never edits such a page. An operation that makes several writes asks first, so as not to be half done.
+    """
+    for path in paths:
+        if space.vault.exists(path):
+            space.vault.read_to_edit(path)
 
 
 def every(space: Workspace, *, everywhere: bool = False) -> list[Plan]:

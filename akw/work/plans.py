@@ -59,6 +59,13 @@ def folder_for(project: Scope, name: str) -> str:
     return f"{tiers.WORK}/{filenames.slug(project.name) or project.id}/{filenames.slug(name) or 'plan'}"
 
 
+def check_new_folder(space: Workspace, folder: str) -> None:
+    """Raise if a new plan cannot be written into this folder. A spec or a document may be there already."""
+    if space.vault.exists(f"{folder}/{plan_page.PLAN}"):
+        raise Conflict(f"There is already a plan {plan_page.folder_name(folder)}.", hint="Give another --name.")
+    plan_page.require_utf8(space, [f"{folder}/{plan_page.SPEC}", f"{folder}/{plan_page.DOCUMENT}"])
+
+
 def write_new(
     space: Workspace,
     change: Change,
@@ -71,8 +78,7 @@ def write_new(
 ) -> Plan:
     """Write a new plan's pages. Its own page comes last, so that a kill leaves no half of a plan."""
     folder = folder_for(project, str(properties["name"]))
-    if space.vault.exists(f"{folder}/{plan_page.PLAN}"):
-        raise Conflict(f"There is already a plan {plan_page.folder_name(folder)}.", hint="Give another --name.")
+    check_new_folder(space, folder)
     _write_text(space, change, f"{folder}/{plan_page.SPEC}", spec)
     _write_text(space, change, f"{folder}/{plan_page.DOCUMENT}", document)
 
@@ -101,6 +107,7 @@ def update(space: Workspace, wanted: str | None, changes: Changes) -> Plan:
             texts[plan.spec_path] = spec
         if changes.document is not None:
             texts[plan.document_path] = fields.from_caller(space, changes.document, "document")
+        plan_page.require_utf8(space, [plan.path, *texts])
         for path, content in texts.items():
             _write_text(space, change, path, content)
         if changes.description is not None:
@@ -118,6 +125,8 @@ def approve(space: Workspace, wanted: str | None) -> Plan:
             raise Refused(f"The plan {plan.name} is {plan.status}.", hint="Only a live plan can be approved.")
         if not plan.spec.strip():
             raise Refused(f"The plan {plan.name} has no spec.", hint="Give it one with `akw plan update --spec`.")
+        # The approval is tied to the spec's text, so all of that text must be readable.
+        plan_page.require_utf8(space, [plan.spec_path])
         properties = approval(space, plan.spec) | {"status": plan_page.ACTIVE, "rejected_spec": None, "reason": None}
         return _set_properties(change, plan, properties)
 
@@ -150,6 +159,7 @@ def archive_stale(space: Workspace, older_than: str, *, dry_run: bool = False) -
                 stale.append(plan)
         except Invalid as error:
             space.remarks.append(f"Left out {error.message}")
+    plan_page.require_utf8(space, [plan.path for plan in stale])
     if dry_run:
         return stale
     with space.vault.change("Archived stale plans", by_rule=True) as change:

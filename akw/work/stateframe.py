@@ -171,6 +171,7 @@ def _merge(space: Workspace, change: Change, ours: Ledger, theirs: Ledger) -> Im
     if our_commit_ids < {commit.id for commit in theirs.commits}:
         shared = [item for item in theirs.items if item.id in our_items]
         changed_items = [item for item in shared if item.status != our_items[item.id].status]
+    plan_page.require_utf8(space, [our_items[item.id].path for item in changed_items])
 
     _merge_header(space, change, ours, theirs.header)
     for commit in new_commits:

@@ -82,12 +82,20 @@ def release(space: Workspace, task_id: str, notes: str | None = None) -> Task:
 
 
 def release_dead(space: Workspace, *, dry_run: bool = False) -> list[Task]:
-    """Release the claims, in any project, of sessions that ran on this machine and are known to be over."""
+    """Release the claims, in any project, of sessions that ran on this machine and are known to be over.
+
+    A task whose page cannot be edited is named in a remark, so that the rest of a recovery goes on.
+    """
     released = []
     for plan in plan_page.every(space, everywhere=True):
         if not plan.is_live:
             continue
         for task in _dead_claims(space, plan):
+            try:
+                plan_page.require_utf8(space, [task.path])
+            except Invalid as error:
+                space.remarks.append(f"Task {task.short_id} stays claimed: {error.message}")
+                continue
             if dry_run or _release_if_unchanged(space, plan, task):
                 released.append(task)
     return released
