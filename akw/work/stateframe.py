@@ -159,7 +159,7 @@ def _create_plan(space: Workspace, change: Change, header: Header, plan_name: st
 
 
 def _merge(space: Workspace, change: Change, ours: Ledger, theirs: Ledger) -> Imported:
-    """Write what an imported ledger has and the plan's own lacks."""
+    """Write what an imported ledger has and the plan's own lacks. Any refusal comes before the first write."""
     plan = ours.plan
     our_commit_ids = {commit.id for commit in ours.commits}
     our_items = {item.id: item for item in ours.items}
@@ -171,7 +171,10 @@ def _merge(space: Workspace, change: Change, ours: Ledger, theirs: Ledger) -> Im
     if our_commit_ids < {commit.id for commit in theirs.commits}:
         shared = [item for item in theirs.items if item.id in our_items]
         changed_items = [item for item in shared if item.status != our_items[item.id].status]
-    plan_page.require_utf8(space, [our_items[item.id].path for item in changed_items])
+    replaced = [our_items[item.id] for item in changed_items]
+    if any(item.status == ledger_page.LOCKED for item in replaced):
+        space.actor.require_curator("retire a locked item")
+    plan_page.require_utf8(space, [item.path for item in replaced])
 
     _merge_header(space, change, ours, theirs.header)
     for commit in new_commits:
@@ -179,8 +182,6 @@ def _merge(space: Workspace, change: Change, ours: Ledger, theirs: Ledger) -> Im
     for item in sorted(new_items, key=lambda item: bool(item.correction_of)):  # Corrections come last.
         change.create(*item.new_page(plan))
     for item in changed_items:
-        if our_items[item.id].status == ledger_page.LOCKED:
-            space.actor.require_curator("retire a locked item")
         change.replace(our_items[item.id].path, item.page_text())
     return Imported(plan.name, len(new_commits), len(new_items) + len(changed_items))
 

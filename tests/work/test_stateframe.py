@@ -7,8 +7,8 @@ import jsonschema
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import shared
-from work_support import sample_ledger
+from support import AGENT, shared
+from work_support import sample_ledger, with_item_retired, work_pages
 
 _names = itertools.count()
 
@@ -92,3 +92,13 @@ def test_bad_candidates_are_dropped_and_the_rest_added_once(home, akw, started):
     first, second = (home.json("ledger", "commit-candidates", "-", stdin=text) for _ in range(2))
     assert (len(first["items"]), len(first["dropped"]), second["items"]) == (1, 2, [])
     assert "Go on" in akw("handoff").stdout
+
+
+def test_an_agents_import_that_would_retire_a_locked_item_writes_nothing(home, akw):
+    akw("ledger", "import", "-", "--plan", "queue", stdin=json.dumps(sample_ledger()))
+    pages = work_pages(home)
+    later = json.dumps(with_item_retired(sample_ledger()))
+
+    assert "curator" in akw("ledger", "import", "-", stdin=later, env=AGENT, code=1).stderr
+    assert work_pages(home) == pages
+    assert home.json("ledger", "import", "-", stdin=later) == {"plan": "queue", "commits": 1, "items": 1}
