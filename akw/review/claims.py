@@ -1,4 +1,7 @@
-"""Whether two short claims say the same thing. In doubt they do not: shown side by side, nothing is lost."""
+"""Telling whether two short claims say the same thing.
+
+When in doubt they count as different: a person then sees both, and nothing is lost.
+"""
 
 import difflib
 import functools
@@ -7,7 +10,13 @@ from dataclasses import dataclass
 
 from akw.index import analyser, stopwords
 
-SAME, DIFFERS, UNRELATED = "same", "differs", "unrelated"
+SAME = "same"
+DIFFERS = "differs"
+UNRELATED = "unrelated"
+
+_MAX_CHARS = 2_000
+_MIN_SHARED_TO_REWORD = 4
+"""Claims that share fewer terms than this are too short for each to have a term of its own and still be the same."""
 
 _NEGATIONS = frozenset("not no never avoid stop without cannot nor forbid forbidden ban banned dont disable".split())
 _OPPOSED = frozenset("before after above below more less off only up down".split())
@@ -19,7 +28,7 @@ _FILLER = frozenset(
     currently now whenever time everything keep done happen default
     """.split()
 )
-_ALIKE = {
+_SYNONYMS = {
     "execute": "run",
     "ran": "run",
     "deployment": "deploy",
@@ -34,13 +43,15 @@ _ALIKE = {
     "stored": "keep",
     "kept": "keep",
 }
-_NUMBERS = {word: str(at) for at, word in enumerate("zero one two three four five six seven eight nine ten".split())}
-_CLAUSE = re.compile(
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()
+_DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS)}
+_EXACT_TERMS = _OPPOSED | set(_DIGITS.values())
+_CLAUSE_BREAK = re.compile(
     r"[,;:!?()—–]\s*|\.(?:\s+|$)|\s-\s|\b(?:but|because|since|so that)\b"
     r"|(?=\b(?:instead of|rather than|and not|without)\b)",
     re.IGNORECASE,
 )
-_OVER = re.compile(r"(?i)\b((?:prefer|choos|favou?r|pick|use)\w* .{1,80}?) (?:over|in place of) ")
+_PREFER_OVER = re.compile(r"(?i)\b((?:prefer|choos|favou?r|pick|use)\w* .{1,80}?) (?:over|in place of) ")
 
 
 @dataclass(frozen=True)
@@ -48,84 +59,152 @@ class Claim:
     terms: tuple[str, ...]
     """The words that carry its meaning, in order."""
     denied: frozenset[str]
+    """The terms that appear only in negated clauses."""
     affirmed: frozenset[str]
+    """The terms that appear only in other clauses."""
     exact: frozenset[str]
     """Numbers, names and other words that cannot be left out without changing it."""
     later: frozenset[str]
-    """What follows `before` or `after`."""
+    """The terms that follow `before` or `after`."""
+
+    def negates(self, other: "Claim") -> bool:
+        """Whether either claim denies a term that the other affirms."""
+        return bool(self.denied & other.affirmed or other.denied & self.affirmed)
 
 
 @functools.lru_cache(4096)
 def read(text: str) -> Claim:
+    """Take a claim apart, clause by clause, into the terms by which it is compared."""
+    text = _PREFER_OVER.sub(r"\1 instead of ", text[:_MAX_CHARS].replace("’", "'"))
+    in_title_case = text.istitle()
     terms: list[str] = []
-    denied, affirmed, exact, later = set[str](), set[str](), set[str](), set[str]()
-    text = _OVER.sub(r"\1 instead of ", text[:2000].replace("’", "'"))
-    is_title_case = text.istitle()
-    for clause in _CLAUSE.split(text):
+    denied: set[str] = set()
+    affirmed: set[str] = set()
+    exact: set[str] = set()
+    later: set[str] = set()
+    for clause in _CLAUSE_BREAK.split(text):
         words = [word for chunk in clause.split() for word in analyser.words(chunk)]
-        negations = sum(word.lower() in _NEGATIONS or word.lower().endswith("n't") for word in words)
-        is_denied = negations % 2 or clause.lower().startswith(("instead of", "rather than"))
-        own: list[str] = []
-        for at, word in enumerate(words):
-            found = _terms_of(word)
-            is_name = not word.isalpha() or (not word.islower() and not is_title_case and (at or not word.istitle()))
-            if (is_name and word.isascii()) or {*found} & {*_OPPOSED, *_NUMBERS.values()}:
-                exact.update(found)
-            later.update(found if {"before", "after"} & {*own} else ())
-            own += found
-        terms += own
-        (denied if is_denied else affirmed).update(own)
+        clause_terms: list[str] = []
+        for position, word in enumerate(words):
+            word_terms = _terms_of(word)
+            is_name = _is_name(word, opens_clause=position == 0, in_title_case=in_title_case)
+            if is_name or not _EXACT_TERMS.isdisjoint(word_terms):
+                exact.update(word_terms)
+            if "before" in clause_terms or "after" in clause_terms:
+                later.update(word_terms)
+            clause_terms += word_terms
+        terms += clause_terms
+        if _is_negated(clause, words):
+            denied.update(clause_terms)
+        else:
+            affirmed.update(clause_terms)
     return Claim(
-        tuple(terms), frozenset(denied - affirmed), frozenset(affirmed - denied), frozenset(exact), frozenset(later)
+        terms=tuple(terms),
+        denied=frozenset(denied - affirmed),
+        affirmed=frozenset(affirmed - denied),
+        exact=frozenset(exact),
+        later=frozenset(later),
     )
 
 
 def compare(first: str, second: str) -> str:
-    """`DIFFERS` is for claims about one thing that differ in a negation, a number, a name or much else."""
-    a, b = read(first), read(second)
-    ours, theirs = set(a.terms), set(b.terms)
-    if not ours or not theirs:
+    """Judge two claims as `SAME`, `DIFFERS` or `UNRELATED`.
+
+    `DIFFERS` is for claims about one thing that differ in a negation, a number, a name or much else.
+    """
+    a = read(first)
+    b = read(second)
+    if not a.terms or not b.terms:
         return SAME if first.lower().split() == second.lower().split() else UNRELATED
-    shared = len(ours & theirs)
-    if (
-        shared < 0.5 * min(len(ours), len(theirs))
-        or shared < 0.25 * max(len(ours), len(theirs))
-        or (shared == 1 and len(ours | theirs) > 3)
-    ):
+    if not _share_a_subject(a, b):
         return UNRELATED
-    # "Not npm" adds nothing to "use pnpm".
-    asides = (a.denied if a.affirmed and not b.denied else set()) | (b.denied if b.affirmed and not a.denied else set())
-    ours, theirs = ours - asides, theirs - asides
-    is_close = shared >= 0.75 * min(len(ours), len(theirs)) and shared >= 0.5 * max(len(ours), len(theirs))
-    is_exact = not (ours ^ theirs) & (a.exact | b.exact)
-    return SAME if is_close and is_exact and not _oppose(a, b) and not _swaps_a_word(a, b) else DIFFERS
+    if _have_the_same_terms(a, b) and not _oppose(a, b) and not _swap_a_word(a, b):
+        return SAME
+    return DIFFERS
 
 
 def are_opposed(first: str, second: str) -> bool:
-    """They are about one thing, and one denies what the other says."""
+    """Whether two claims are about one thing, and one denies what the other says."""
     return _oppose(read(first), read(second)) and compare(first, second) == DIFFERS
 
 
+def _share_a_subject(a: Claim, b: Claim) -> bool:
+    ours = set(a.terms)
+    theirs = set(b.terms)
+    shared = len(ours & theirs)
+    if shared == 1 and len(ours | theirs) > 3:
+        return False
+    shorter, longer = sorted((len(ours), len(theirs)))
+    return shared >= 0.5 * shorter and shared >= 0.25 * longer
+
+
+def _have_the_same_terms(a: Claim, b: Claim) -> bool:
+    """Whether most terms are shared, every exact one among them."""
+    shared = len(set(a.terms) & set(b.terms))
+    asides = _asides(a, b) | _asides(b, a)
+    ours = set(a.terms) - asides
+    theirs = set(b.terms) - asides
+    shorter, longer = sorted((len(ours), len(theirs)))
+    is_close = shared >= 0.75 * shorter and shared >= 0.5 * longer
+    return is_close and (ours ^ theirs).isdisjoint(a.exact | b.exact)
+
+
+def _asides(claim: Claim, other: Claim) -> frozenset[str]:
+    """The terms that a claim denies only in passing: "not npm" adds nothing to "use pnpm"."""
+    return claim.denied if claim.affirmed and not other.denied else frozenset()
+
+
 def _oppose(a: Claim, b: Claim) -> bool:
-    return bool(a.denied & b.affirmed or b.denied & a.affirmed or (a.later and b.later and not a.later & b.later))
+    reverses_the_order = bool(a.later and b.later) and a.later.isdisjoint(b.later)
+    return a.negates(b) or reverses_the_order
 
 
-def _swaps_a_word(a: Claim, b: Claim) -> bool:
-    """With no dictionary, a word in another's place could be a synonym or another name, such as yarn for pnpm."""
-    ours, theirs = set(a.terms) - set(b.terms), set(b.terms) - set(a.terms)
-    if ours and theirs and len(set(a.terms) & set(b.terms)) < 4:
+def _swap_a_word(a: Claim, b: Claim) -> bool:
+    """Whether one claim has a word in the place of a word of the other's.
+
+    With no dictionary, that word could be a synonym or another name, such as yarn for pnpm.
+    """
+    only_in_a = set(a.terms) - set(b.terms)
+    only_in_b = set(b.terms) - set(a.terms)
+    if not only_in_a or not only_in_b:
+        return False
+    if len(set(a.terms) & set(b.terms)) < _MIN_SHARED_TO_REWORD:
         return True
-    steps = difflib.SequenceMatcher(None, a.terms, b.terms, autojunk=False).get_opcodes()
-    return any(ours & {*a.terms[i:j]} and theirs & {*b.terms[k:m]} for _, i, j, k, m in steps)
+    matcher = difflib.SequenceMatcher(None, a.terms, b.terms, autojunk=False)
+    for _, a_start, a_end, b_start, b_end in matcher.get_opcodes():
+        if only_in_a.intersection(a.terms[a_start:a_end]) and only_in_b.intersection(b.terms[b_start:b_end]):
+            return True
+    return False
+
+
+def _is_negated(clause: str, words: list[str]) -> bool:
+    negations = sum(word in _NEGATIONS or word.endswith("n't") for word in map(str.lower, words))
+    return negations % 2 == 1 or clause.lower().startswith(("instead of", "rather than"))
+
+
+def _is_name(word: str, *, opens_clause: bool, in_title_case: bool) -> bool:
+    """Whether a word looks like a name, a number or code. A capital counts only where nothing else explains it."""
+    if not word.isascii():
+        return False
+    if not word.isalpha():
+        return True
+    if word.islower() or in_title_case:
+        return False
+    return not (opens_clause and word.istitle())
 
 
 def _terms_of(word: str) -> list[str]:
+    """The terms that stand for a word. A word that carries no meaning has none."""
     lowered = word.lower()
-    lowered = _ALIKE.get(lowered) or _ALIKE.get(lowered.removesuffix("s"), lowered)
-    if lowered in _OPPOSED or (lowered in _NUMBERS and lowered != "one"):
-        return [_NUMBERS.get(lowered, lowered)]
+    lowered = _SYNONYMS.get(lowered) or _SYNONYMS.get(lowered.removesuffix("s"), lowered)
+    if lowered in _OPPOSED:
+        return [lowered]
+    if lowered in _DIGITS and lowered != "one":
+        return [_DIGITS[lowered]]
     if any(lowered in listed for listed in (stopwords.STOP, stopwords.VAGUE, _FILLER, _NEGATIONS)):
         return []
-    if analyser.is_unspaced(word):
+    if analyser.is_unspaced(word):  # Its pairs of characters stand for words.
         return [term for term in analyser.word_terms(word) if len(term) == min(len(word), 2)]
-    return [] if lowered.endswith("n't") else analyser.word_terms(lowered)[:1]
+    if lowered.endswith("n't"):
+        return []
+    return analyser.word_terms(lowered)[:1]

@@ -1,4 +1,4 @@
-"""Having a model sum up session drafts and propose what should last. A person still decides."""
+"""`akw distill`: a model sums up session drafts and proposes what should last. A person still decides."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -35,20 +35,22 @@ reason, or a pitfall or procedure that took effort to find. Most conversations h
 - `kind` is one of {", ".join(proposal_page.KINDS)}.
 - `quote` is a sentence copied exactly from the conversation that supports it, the person's if possible."""
 
-_MAX_PROPOSALS = 5
+_MAX_PROPOSALS = 5  # From one answer.
 
 
 @dataclass
 class Distilled:
     sessions: list[str] = field(default_factory=list)
+    """The drafts that got a summary."""
     proposals: list[Proposed] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    """The drafts that are left for next time."""
 
 
 def waiting(space: Workspace, since: str, project: str) -> list[Entry]:
-    """Oldest first. A session that is still going on is left for later."""
+    """The session drafts that are not distilled yet, oldest first. A session that is still going on is left out."""
     space.require_initialised()
-    running = {each.group_id for each in sessions.still_open(space.reader) if not recover.is_dead(each)}
+    running = {segment.group_id for segment in sessions.still_open(space.reader) if not recover.is_dead(segment)}
     unread = PageFilter(
         tiers=["session_draft"],
         project=of_project(space, project_given(space, project)) if project else None,
@@ -56,67 +58,84 @@ def waiting(space: Workspace, since: str, project: str) -> list[Entry]:
         lacks_property="distilled",
     )
     with refresh.fresh_index(space) as index:
-        ended = [each for each in index.entries(unread) if each.session_id not in running]
-    return sorted(ended, key=lambda each: (each.time, each.path))
+        ended = [entry for entry in index.entries(unread) if entry.session_id not in running]
+    return sorted(ended, key=lambda entry: (entry.time, entry.path))
 
 
 def text_of(space: Workspace, entry: Entry) -> str:
+    """A session draft as the model is given it."""
     return session_page.as_dialogue(space.vault.read(entry.path))
 
 
 def distil(
     space: Workspace, model: Model, entries: list[Entry], progress: Callable[[Sequence[Entry]], Iterable[Entry]]
 ) -> Distilled:
-    """Each draft is marked last, so a run that stops takes up the rest next time."""
+    """Have the model read each draft, then file its proposals and add its summary.
+
+    Each draft is marked last, so a run that stops takes up the rest next time.
+    """
     done = Distilled()
     for entry in progress(entries):
-        before, faults = text_of(space, entry), list[str]()
+        dialogue = text_of(space, entry)
+        faults: list[str] = []
         try:
-            answers = list(long_text.answers(model, INSTRUCTIONS, before, faults.append))
+            answers = list(long_text.answers(model, INSTRUCTIONS, dialogue, faults.append))
         except long_text.NoAnswer:
             answers = []
-        for given in (each for answer in answers for each in _listed(answer)[:_MAX_PROPOSALS]):
-            try:
-                done.proposals.append(propose.propose_claim(space, _request(given, entry)))
-            except (Invalid, NotFound) as error:
-                space.remarks.append(f"Dropped a proposal from {entry.path}: {error.message}")
-        summary = "\n\n".join(
-            text.strip() for answer in answers if isinstance(text := answer.get("summary"), str)
-        ).strip()
+        for answer in answers:
+            done.proposals += _file_proposals(space, entry, answer)
+        summary = _summary_of(answers)
         with space.vault.change("Distilled") as change:
-            if faults or not summary or text_of(space, entry) != before:
-                space.remarks.append(
-                    f"{entry.path} is left for next time. {' '.join(faults) or 'It got no summary, or changed.'}"
-                )
+            if faults or not summary or text_of(space, entry) != dialogue:
+                reason = " ".join(faults) or "It got no summary, or changed."
+                space.remarks.append(f"{entry.path} is left for next time. {reason}")
                 done.skipped.append(entry.path)
-                continue
-            change.edit(entry.path, partial(_with_summary, summary))
-            done.sessions.append(entry.path)
+            else:
+                change.edit(entry.path, partial(_with_summary, summary))
+                done.sessions.append(entry.path)
     return done
 
 
-def _listed(answer: dict[str, Any]) -> list[Any]:
-    return listed if isinstance(listed := answer.get("proposals"), list) else []
+def _file_proposals(space: Workspace, entry: Entry, answer: dict[str, Any]) -> list[Proposed]:
+    """Propose the claims in one answer. One that is refused is dropped with a remark."""
+    suggestions = answer.get("proposals")
+    if not isinstance(suggestions, list):
+        return []
+    filed = []
+    for suggestion in suggestions[:_MAX_PROPOSALS]:
+        try:
+            filed.append(propose.propose_claim(space, _request(suggestion, entry)))
+        except (Invalid, NotFound) as error:
+            space.remarks.append(f"Dropped a proposal from {entry.path}: {error.message}")
+    return filed
 
 
-def _request(given: Any, entry: Entry) -> propose.Request:
-    values = {key: value for key, value in given.items() if isinstance(value, str)} if isinstance(given, dict) else {}
-    kind = values["kind"] if values.get("kind") in proposal_page.KINDS else "fact"
-    project = entry.project_id or entry.project
+def _request(suggestion: object, entry: Entry) -> propose.Request:
+    """A request made from whatever the model gave. Values that are not text are passed over."""
+    values = {}
+    if isinstance(suggestion, dict):
+        values = {key: value for key, value in suggestion.items() if isinstance(value, str)}
     return propose.Request(
-        values.get("claim", ""), kind=kind, quote=values.get("quote", ""), project=project, session=entry.session_id
+        values.get("claim", ""),
+        kind=values["kind"] if values.get("kind") in proposal_page.KINDS else "fact",
+        quote=values.get("quote", ""),
+        project=entry.project_id or entry.project,
+        session=entry.session_id,
     )
+
+
+def _summary_of(answers: list[dict[str, Any]]) -> str:
+    """A long conversation is read in pieces, and each piece's summary becomes a paragraph."""
+    summaries = [answer.get("summary") for answer in answers]
+    return "\n\n".join(summary.strip() for summary in summaries if isinstance(summary, str)).strip()
 
 
 def _with_summary(summary: str, text: str, newline: str) -> str:
-    """It goes above any summary that is there, and says that a model wrote it."""
+    """A draft's text, marked as distilled. The summary goes above any other, and says that a model wrote it."""
     block = f"\n\n**Distilled by a model:** {escape.line(summary)}".replace("\n", newline)
-    heading = re.search(r"(?m)^## Summary(?=\r?$)", text)
-    text = (
-        text[: heading.end()] + block + text[heading.end() :]
-        if heading
-        else f"{text.rstrip()}{newline * 2}## Summary{block}{newline}"
-    )
-    return frontmatter.set_properties(
-        text, {"summary": escape.plain(summary, SUMMARY_CHARS), "distilled": clock.today()}, newline
-    )
+    if heading := re.search(r"(?m)^## Summary(?=\r?$)", text):
+        text = text[: heading.end()] + block + text[heading.end() :]
+    else:
+        text = f"{text.rstrip()}{newline * 2}## Summary{block}{newline}"
+    changes = {"summary": escape.plain(summary, SUMMARY_CHARS), "distilled": clock.today()}
+    return frontmatter.set_properties(text, changes, newline)

@@ -1,4 +1,7 @@
-"""Who said a quotation, and in which turn. Only prompts and replies count, never tool output or injected text."""
+"""Finding who said a quotation, and in which turn.
+
+Only prompts and replies count, never tool output or injected text.
+"""
 
 import bisect
 import re
@@ -26,7 +29,9 @@ from akw.workspace import Workspace
 
 MIN_CHARS = 6
 
-_CONTEXT_CHARS = 160
+_CONTEXT_CHARS = 160  # Kept on each side of a quotation, when its sentence is long.
+_OPENING_CHARS = 20  # Enough of a quotation to find where it starts.
+_WORDS_LOOKED_UP = 3
 _PAGES_READ = 20
 
 
@@ -37,88 +42,121 @@ class Found:
 
 
 def is_usable(quote: str) -> bool:
-    """One word is in any conversation."""
-    return len(quote.strip()) >= MIN_CHARS and (len(quote.split()) > 1 or not quote.isalpha() or not quote.isascii())
+    """Whether a quotation is particular enough to check. A single English word is in any conversation."""
+    is_one_plain_word = quote.isalpha() and quote.isascii()
+    return len(quote.strip()) >= MIN_CHARS and not is_one_plain_word
 
 
 def look_for(space: Workspace, index: Index, quote: str, project: Scope, session_id: str) -> Found | None:
-    """The user's words beat an agent's; then that session's beat another's."""
-    found = _in_journal(space, quote, project, session_id)
-    if found is None or found.quotation.speaker != USER:
-        on_pages = list(_in_pages(space, index, quote, project))
-        found = next((each for each in on_pages if each.quotation.speaker == USER), found or next(iter(on_pages), None))
-    return found
+    """Find where a quotation was said in a project.
+
+    The user's words beat an agent's. After that, the given session's beat another's.
+    """
+    best = _in_journal(space, quote, project, session_id)
+    if best and best.quotation.speaker == USER:
+        return best
+    for found in _in_pages(space, index, quote, project):
+        if found.quotation.speaker == USER:
+            return found
+        best = best or found
+    return best
 
 
 def check_again(space: Workspace, page: Page) -> Page:
-    """An agent proposes before its reply is stored, so a quotation from that reply is found only later."""
-    if not (quote := page.get(proposal_page.UNHEARD)):
+    """Look once more for a proposal's quotation that was not found, and return the page as it is then.
+
+    An agent proposes before its reply is stored, so a quotation from that reply is found only later.
+    """
+    quote = page.get(proposal_page.UNHEARD)
+    if not quote:
         return page
-    session_id = next(reversed(page.get_list("sessions")), "")
-    if not (segment := append.latest_segment(space.reader, session_id)):
+    session_ids = page.get_list("sessions")
+    session_id = session_ids[-1] if session_ids else ""
+    segment = append.latest_segment(space.reader, session_id)
+    if not segment:
         return page
     try:
         with space.vault.change("Checked a quotation") as change:
-            page, decoded = space.vault.read(page.path), space.vault.read_to_edit(page.path)
-            found = _in_journal(space, quote, project_named(space, segment["project_id"] or ""), session_id)
+            page = space.vault.read(page.path)
+            decoded = space.vault.read_to_edit(page.path)
+            project = project_named(space, segment["project_id"] or "")
+            found = _in_journal(space, quote, project, session_id)
             if not found and segment["ended_at"] is None:
-                return page
-            text = (
-                proposal_page.with_evidence(page, found.quotation, decoded.text, decoded.newline)
-                if found
-                else decoded.text
-            )
+                return page  # It may yet be said.
+            text = decoded.text
+            if found:
+                text = proposal_page.with_evidence(page, found.quotation, text, decoded.newline)
             text = frontmatter.set_properties(text, {proposal_page.UNHEARD: None}, decoded.newline)
             change.write_derived(page.path, decoded.encode(text))
         return space.vault.read(page.path)
     except (OSError, sqlite3.Error, AkwError):
-        return page  # As in a sandbox. The next look at the inbox tries again.
+        return page  # Nothing can be written, as in a sandbox. The next look at the inbox tries again.
 
 
 def _in_journal(space: Workspace, quote: str, project: Scope, session_id: str) -> Found | None:
     db = space.journal
-    words = sorted(re.findall(r"\b[A-Za-z0-9]+\b", quote), key=len, reverse=True)[:3]
+    words = re.findall(r"\b[A-Za-z0-9]+\b", quote)
+    longest_words = sorted(words, key=len, reverse=True)[:_WORDS_LOOKED_UP]
     for speaker, kind in ((USER, PROMPT), (AGENT, REPLY)):
-        for turn_id, segment_id, group_id, text in sessions.said(db, kind, words, project.id, session_id):
-            if sentence := _sentence_with(quote, text):
-                drafts.write(db, space.vault, [segment_id])
-                path, number, day = sessions.place_of(db, turn_id)
-                if path and space.vault.exists(path):  # A draft that was deleted no longer vouches for anything.
-                    return Found(Quotation(speaker, sentence, _link(path, number, day)), group_id)
+        for turn_id, segment_id, group_id, text in sessions.said(db, kind, longest_words, project.id, session_id):
+            sentence = _sentence_with(quote, text)
+            if not sentence:
+                continue
+            drafts.write(db, space.vault, [segment_id])
+            path, turn, day = sessions.place_of(db, turn_id)
+            if path and space.vault.exists(path):  # A draft that was deleted no longer vouches for anything.
+                return Found(Quotation(speaker, sentence, _link(path, turn, day)), group_id)
     return None
 
 
 def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Iterator[Found]:
-    """Sessions from another machine have a page and no turns in this journal."""
+    """Search the session pages too, since a session from another machine has no turns in this journal."""
     if not index.totals.pages:
         return
-    wanted = query.plain(quote)
     recorded = PageFilter(tiers=tiers.SESSION_TIERS, project=of_project(space, project))
-    search = Search(index, wanted, recorded, loosely=False)
+    search = Search(index, query.plain(quote), recorded, loosely=False)
     for ranked in search.best(_PAGES_READ):
-        page, entry = search.page(ranked), ranked.stored.entry
-        for said in session_page.messages(page) if page and session_page.is_captured(page) else ():
-            if said.speaker != session_page.SUMMARY and (sentence := _sentence_with(quote, said.text)):
+        page = search.page(ranked)
+        if page is None or not session_page.is_captured(page):
+            continue
+        entry = ranked.stored.entry
+        for said in session_page.messages(page):
+            if said.speaker == session_page.SUMMARY:
+                continue
+            if sentence := _sentence_with(quote, said.text):
                 speaker = USER if said.speaker == session_page.USER else AGENT
-                yield Found(Quotation(speaker, sentence, _link(entry.path, said.turn, entry.date)), entry.session_id)
+                link = _link(entry.path, said.turn, entry.date)
+                yield Found(Quotation(speaker, sentence, link), entry.session_id)
 
 
 def _sentence_with(quote: str, text: str) -> str:
-    """The whole sentence is kept, so that "use Chrome" cannot be cut out of "never use Chrome" unseen."""
+    """The sentences of `text` that hold the quotation, or "".
+
+    They are kept whole, so that "use Chrome" cannot be cut out of "never use Chrome" unseen.
+    """
     text = " ".join(echoes.without_marked(text).replace(echoes.ECHO_MARK, "⋯ ⋯").split())
-    is_in = query.phrase_matcher(quote)
-    if not is_in(query.folded_for_phrases(text)):
+    has_quote = query.phrase_matcher(quote)
+    if not has_quote(query.folded_for_phrases(text)):
         return ""
     sentences = re.split(r"(?<=[.?!。？！])\s+", text)
 
-    def holds(first: int, last: int) -> bool:
-        return is_in(query.folded_for_phrases(" ".join(sentences[first : last + 1])))
+    def span_has_quote(first: int, last: int) -> bool:
+        return has_quote(query.folded_for_phrases(" ".join(sentences[first : last + 1])))
 
-    last = bisect.bisect_left(range(len(sentences)), True, key=lambda at: holds(0, at))
-    first = next((at for at in range(last, -1, -1) if holds(at, last)), 0)
-    whole = " ".join(sentences[first : last + 1])
-    start = max(whole.lower().find(quote.strip().lower()[:20]) - _CONTEXT_CHARS, 0)
-    return ("… " if start else "") + shorten(whole[start:], len(quote) + 2 * _CONTEXT_CHARS)
+    # Find the earliest sentence in which the quotation ends, then walk back to the one in which it starts.
+    last = bisect.bisect_left(range(len(sentences)), True, key=lambda end: span_has_quote(0, end))
+    first = last
+    while first > 0 and not span_has_quote(first, last):
+        first -= 1
+    return _around(quote, " ".join(sentences[first : last + 1]))
+
+
+def _around(quote: str, text: str) -> str:
+    """Cut a long text down to the quotation and some words on each side."""
+    opening = quote.strip().lower()[:_OPENING_CHARS]
+    start = max(text.lower().find(opening) - _CONTEXT_CHARS, 0)
+    kept = shorten(text[start:], len(quote) + 2 * _CONTEXT_CHARS)
+    return f"… {kept}" if start else kept
 
 
 def _link(path: str, turn: int, day: str) -> str:

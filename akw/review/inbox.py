@@ -1,7 +1,7 @@
 """The one inbox: all that waits on a person, best first, with what it takes to decide."""
 
 from collections.abc import Callable
-from types import ModuleType
+from typing import NamedTuple, Protocol
 
 from akw.base.errors import Conflict, NotFound
 from akw.index.filter import PageFilter
@@ -10,7 +10,6 @@ from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
 from akw.review import claims, evidence, inbox_conflicts, inbox_work, promote, proposal_page, similar
 from akw.review.inbox_item import Detail, Item
-from akw.review.propose import Near
 from akw.search import refresh
 from akw.vault import tiers
 from akw.vault.scan import scan
@@ -18,120 +17,185 @@ from akw.vault.store import digest
 from akw.workspace import Workspace
 
 SHOWN = 10
+"""How many items `akw review` lists by default."""
+
+_MAX_SIMILAR = 4
+_MAX_RELATED = 3
+
+
+class Outcome(NamedTuple):
+    sentence: str
+    """What the decision did."""
+    edit_id: str | None
+    """The edit by which to undo it, if it can be undone."""
+
+
+class _Handler(Protocol):
+    """A module that deals with the inbox's items of some kinds, other than drafts."""
+
+    def describe(self, space: Workspace, shown: Detail, /) -> None: ...
+
+    def accept(self, space: Workspace, item: Item, /) -> str: ...
+
+    def reject(self, space: Workspace, item: Item, reason: str, /) -> str: ...
 
 
 def items(space: Workspace) -> list[Item]:
-    root, found = space.locations.vault, []
-    for path in proposal_page.waiting(root):
-        try:
-            found.append(_item(evidence.check_again(space, load_page(root, path))))
-        except Unreadable as error:
-            space.remarks.append(error.message)
-        except FileNotFoundError:
-            continue
-    found.sort(
-        key=lambda item: (item.seen * proposal_page.STRENGTH[item.evidence], item.seen, item.date or ""), reverse=True
-    )
+    """All that waits: sync conflicts, then specs, then drafts by their support, then ledger items."""
+    drafts = _drafts(space)
     # A spec holds work up. A ledger item is in the handoff already, labelled, so it can wait.
     work = list(inbox_work.items(space))
     specs = [item for item in work if item.kind == inbox_work.SPEC]
-    return [*inbox_conflicts.items(space), *specs, *found, *(item for item in work if item.kind != inbox_work.SPEC)]
+    ledger_items = [item for item in work if item.kind != inbox_work.SPEC]
+    return [*inbox_conflicts.items(space), *specs, *drafts, *ledger_items]
 
 
 def find(space: Workspace, path: str) -> Item:
-    if item := next((item for item in items(space) if item.path == path), None):
-        return item
+    """The waiting item at this path. Raises `NotFound`."""
+    for item in items(space):
+        if item.path == path:
+            return item
     raise NotFound(f"{path} is no longer waiting.", hint="It was decided, moved or deleted meanwhile.")
 
 
 def session_drafts(space: Workspace) -> int:
+    """How many session drafts there are. They are not queued."""
     return len(scan(space.locations.vault, tiers.SESSIONS).stamps)
 
 
 def detail(space: Workspace, item: Item) -> Detail:
+    """What a person is shown of an item, in order to decide on it."""
     if not item.is_a_draft:
-        _keeper(item).describe(space, shown := Detail(item, "", "", version(space, item)))
+        shown = Detail(item, text="", diff="", version=version(space, item))
+        _handler(item).describe(space, shown)
         return shown
     page = space.vault.read(item.path)
-    shown = Detail(
-        item, page.summary if item.kind == "skill" else proposal_page.claim_of(page), "", version(space, item)
-    )
-    shown.quotations = proposal_page.quotations(page)
-    try:
-        planned = promote.plan(space, item.path)
-    except Conflict as error:
-        shown.warnings.append(error.message)
-    else:
-        shown.diff = history.unified(planned.target, None, frontmatter.set_properties(page.text, planned.properties))
-        if planned.superseded:
-            edited = " That page was edited after this was proposed." if planned.superseded_changed else ""
-            shown.warnings.append(f"It supersedes {planned.superseded}.{edited}")
-    if item.status in (proposal_page.ACCEPTED, proposal_page.REJECTED):
+    text = page.summary if item.kind == "skill" else proposal_page.claim_of(page)
+    shown = Detail(item, text=text, diff="", version=version(space, item), quotations=proposal_page.quotations(page))
+    _add_promotion(space, shown, page)
+    if item.status in proposal_page.DECIDED:
         shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")
-    said = [claims.read(quotation.text) for quotation in shown.quotations]
-    claim = claims.read(shown.text)
-    if said and not any({*each.terms} & {*claim.terms} for each in said):
-        shown.warnings.append("The quotation shares no word with the claim.")
-    elif any(each.denied & claim.affirmed or each.affirmed & claim.denied for each in said):
-        shown.warnings.append("The quotation may say the opposite of the claim.")
-
-    with refresh.index_of_disk(space) as index:
-        scope = similar.scope_of(space, page.get("project_id", "project"))
-        near = similar.similar(index, shown.text, scope, without=item.path)
-        shown.similar = [Near(each.entry.path, each.claim, each.entry.tier) for each in near[:4]]
-        shown.related = backlinks.related(
-            index, f"{item.title} {shown.text}", PageFilter(tiers=["knowledge"], project=scope), without=item.path
-        )[:3]
-        shown.warnings += [f"It may say the opposite of {path}." for path in similar.opposed(near, shown.text)]
-
+    _check_quotations(shown)
+    _add_neighbours(space, shown, page)
     return shown
 
 
 def version(space: Workspace, item: Item) -> str:
+    """A mark of the item's page as it is now, which `accept` checks."""
     return digest(space.vault.read_bytes(item.path))
 
 
-def decide(space: Workspace, act: Callable[[], str]) -> tuple[str, str | None]:
-    """What a decision did, and the edit by which to undo it, if it can be undone."""
+def decide(space: Workspace, act: Callable[[], str]) -> Outcome:
+    """Carry out a decision as one change. `act` is a call of `accept` or `reject`."""
     with space.vault.change("Review") as change:
-        said, latest = act(), history.listed(space, limit=1)
-        return said, next((edit.id for edit in latest if edit.change_id == change.id), None)
+        sentence = act()
+        latest = history.listed(space, limit=1)
+        made_an_edit = bool(latest) and latest[0].change_id == change.id
+        return Outcome(sentence, latest[0].id if made_an_edit else None)
 
 
 def accept(space: Workspace, item: Item, shown_version: str, *, into: str = "", supersedes: str = "") -> str:
-    """Returns what was done, as a sentence."""
+    """Accept an item, unless it changed after it was shown. Returns what was done, as a sentence."""
     with space.vault.change(f"Accepted {item.title}"):
         if version(space, item) != shown_version:
             raise Conflict(f"{item.path} changed while it was on show.", hint="Look at it again.")
         if not item.is_a_draft:
-            return str(_keeper(item).accept(space, item))
+            return _handler(item).accept(space, item)
         if into:
-            return f"Merged into {promote.merge(space, item.path, into).path}"
-        done = promote.promote(space, item.path, supersedes=supersedes, force=True)
-    return f"Promoted to {done.path}" + (f", in place of {done.superseded}" if done.superseded else "")
+            merged = promote.merge(space, item.path, into)
+            return f"Merged into {merged.path}"
+        promoted = promote.promote(space, item.path, supersedes=supersedes, force=True)
+    if promoted.superseded:
+        return f"Promoted to {promoted.path}, in place of {promoted.superseded}"
+    return f"Promoted to {promoted.path}"
 
 
 def reject(space: Workspace, item: Item, reason: str) -> str:
+    """Reject an item. Returns what was done, as a sentence."""
     if not item.is_a_draft:
-        return str(_keeper(item).reject(space, item, reason))
+        return _handler(item).reject(space, item, reason)
     promote.reject(space, item.path, reason)
     return f"Rejected {item.title}"
 
 
-def _keeper(item: Item) -> ModuleType:
-    """The module that describes, accepts and rejects an item that is no draft."""
-    return inbox_conflicts if item.kind in inbox_conflicts.KINDS else inbox_work
+def _handler(item: Item) -> _Handler:
+    if item.kind in inbox_conflicts.KINDS:
+        return inbox_conflicts
+    return inbox_work
 
 
-def _item(page: Page) -> Item:
-    is_skill = tiers.tier_of(page.path) == "skill_draft"
+def _drafts(space: Workspace) -> list[Item]:
+    """The proposals and skill drafts, the best supported first."""
+    root = space.locations.vault
+    drafts = []
+    for path in proposal_page.waiting(root):
+        try:
+            page = evidence.check_again(space, load_page(root, path))
+            drafts.append(_draft_item(page))
+        except Unreadable as error:
+            space.remarks.append(error.message)
+        except FileNotFoundError:
+            continue
+    return sorted(drafts, key=_priority, reverse=True)
+
+
+def _priority(item: Item) -> tuple[float, int, str]:
+    support = item.seen * proposal_page.STRENGTH[item.evidence]
+    return support, item.seen, item.date or ""
+
+
+def _draft_item(page: Page) -> Item:
+    kind = page.get("kind") or "fact"
+    if tiers.tier_of(page.path) == "skill_draft":
+        kind = "skill"
     return Item(
-        page.path,
-        "skill" if is_skill else page.get("kind") or "fact",
-        page.title,
-        proposal_page.seen_of(page),
-        proposal_page.evidence_of(page),
-        page.get("project") or None,
-        page.date,
-        page.get("status").lower() or proposal_page.PENDING,
+        path=page.path,
+        kind=kind,
+        title=page.title,
+        seen=proposal_page.seen_of(page),
+        evidence=proposal_page.evidence_of(page),
+        project=page.get("project") or None,
+        date=page.date,
+        status=page.get("status").lower() or proposal_page.PENDING,
     )
+
+
+def _add_promotion(space: Workspace, shown: Detail, draft: Page) -> None:
+    """Show the page that accepting would make, and warn of any page that it would replace."""
+    try:
+        planned = promote.plan(space, shown.item.path)
+    except Conflict as error:
+        shown.warnings.append(error.message)
+        return
+    promoted_text = frontmatter.set_properties(draft.text, planned.properties)
+    shown.diff = history.unified(planned.target, None, promoted_text)
+    if planned.superseded:
+        warning = f"It supersedes {planned.superseded}."
+        if planned.superseded_changed:
+            warning += " That page was edited after this was proposed."
+        shown.warnings.append(warning)
+
+
+def _check_quotations(shown: Detail) -> None:
+    """Warn if the quotations do not seem to support the claim."""
+    if not shown.quotations:
+        return
+    claim = claims.read(shown.text)
+    quoted = [claims.read(quotation.text) for quotation in shown.quotations]
+    if all(set(each.terms).isdisjoint(claim.terms) for each in quoted):
+        shown.warnings.append("The quotation shares no word with the claim.")
+    elif any(each.negates(claim) for each in quoted):
+        shown.warnings.append("The quotation may say the opposite of the claim.")
+
+
+def _add_neighbours(space: Workspace, shown: Detail, draft: Page) -> None:
+    """Add the claims that are like this one, and the curated pages that it could be merged into."""
+    item = shown.item
+    with refresh.index_of_disk(space) as index:
+        scope = similar.scope_of(space, draft.get("project_id", "project"))
+        alike = similar.similar(index, shown.text, scope, without=item.path)
+        curated = PageFilter(tiers=["knowledge"], project=scope)
+        related = backlinks.related(index, f"{item.title} {shown.text}", curated, without=item.path)
+    shown.similar = [each.as_near() for each in alike[:_MAX_SIMILAR]]
+    shown.related = related[:_MAX_RELATED]
+    shown.warnings += [f"It may say the opposite of {path}." for path in similar.opposed(alike, shown.text)]

@@ -1,4 +1,4 @@
-"""What a sync leaves for a person: the other version of a page, or their edited copy of a forgotten session."""
+"""The inbox items that a sync leaves: the other version of a page, or an edited copy of a forgotten session."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from akw.base import files
 from akw.base.text import clean
 from akw.index import part_files
 from akw.journal import erase, notes
-from akw.markdown.page import load_pages, parse_page
+from akw.markdown.page import Page, Unreadable, load_page, parse_page
 from akw.pages import history
 from akw.pages.find import find_page
 from akw.review.inbox_item import Detail, Item
@@ -17,64 +17,73 @@ from akw.vault import tiers
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
-CONFLICT, FORGOTTEN = KINDS = ("conflict", "forgotten_session")
+CONFLICT = "conflict"
+FORGOTTEN = "forgotten_session"
+KINDS = (CONFLICT, FORGOTTEN)
 
 
 def copy_path(path: str, content_hash: str) -> str:
-    """Outside every tier, so that no agent is given it."""
+    """Where the other version of a page is kept. That is outside every tier, so that no agent is given it."""
     stem, extension = os.path.splitext(path)
     return f"{tiers.CONFLICTS}/{stem}.conflict-{content_hash[:6]}{extension}"
 
 
 def original_of(copy: str) -> str:
+    """The page that a copy is the other version of. It reverses `copy_path`."""
     return re.sub(r"\.conflict-[0-9a-f]{6}(?=(?:\.[^./]*)?$)", "", copy.removeprefix(tiers.CONFLICTS + "/"))
 
 
 def note_forgotten(space: Workspace, paths: set[str]) -> None:
-    notes.put(space.journal, notes.FORGOTTEN_AND_EDITED, json.dumps(dict.fromkeys(paths, True) | _asking(space)))
+    """Queue pages that were edited here and forgotten elsewhere. One that the person chose to keep stays settled."""
+    _save_forgotten(space, dict.fromkeys(paths, True) | _forgotten(space))
 
 
 def items(space: Workspace) -> Iterator[Item]:
+    """The conflicts, then the forgotten sessions that the person has not decided on."""
     for copy in sorted(every_file(space.locations.vault, tiers.CONFLICTS)):
-        path = original_of(copy)
-        what = "A task was changed or claimed on two machines" if "/tasks/" in path else "Changed on two machines"
-        page = next(load_pages(space.locations.vault, [copy]), None)
-        project = path.split("/")[1] if path.startswith(tiers.WORK + "/") else page and page.get("project")
-        yield Item(copy, CONFLICT, clean(f"{what}: {path}"), project=project or None, id=path)
-    for path, is_open in _asking(space).items():
-        if is_open and space.vault.exists(path):
+        yield _conflict_item(space, copy)
+    for path, is_waiting in _forgotten(space).items():
+        if is_waiting and space.vault.exists(path):
             yield Item(path, FORGOTTEN, f"Forgotten on another machine, and edited here: {path}")
 
 
 def named(space: Workspace, given: str) -> Item | None:
-    """The conflict whose copy this is."""
+    """The conflict whose copy `given` names, or None if it names some other page."""
     path = find_page(space, given)
-    return next((item for item in items(space) if item.kind == CONFLICT and item.path == path), None)
+    for item in items(space):
+        if item.kind == CONFLICT and item.path == path:
+            return item
+    return None
 
 
 def note_if_disputed(space: Workspace, path: str) -> None:
-    copies = every_file(space.locations.vault, f"{tiers.CONFLICTS}/{path.rpartition('/')[0]}")
+    """Add a remark if another version of this page waits for review."""
+    folder = path.rpartition("/")[0]
+    copies = every_file(space.locations.vault, f"{tiers.CONFLICTS}/{folder}")
     if path in map(original_of, copies):
         space.remarks.append("It was also changed on another machine. `akw review` shows that version.")
 
 
 def describe(space: Workspace, shown: Detail) -> None:
-    item, text = shown.item, files.decode(space.vault.read_bytes(shown.item.path)).text
+    """Fill in what each choice would do, and the difference that accepting makes."""
+    item = shown.item
+    copy_text = _text(space, item.path)
     if item.kind == FORGOTTEN:
         shown.text = "Accept to delete your copy for good. Reject to keep it, on this machine only."
-        shown.diff = history.unified(item.path, text, None)
+        shown.diff = history.unified(item.path, copy_text, None)
         return
-    current = files.decode(space.vault.read_bytes(item.id)).text if space.vault.exists(item.id) else None
+    page_text = _text(space, item.id) if space.vault.exists(item.id) else None
     shown.text = (
         "The page has the version that was shared first. Accept to use the other, as below. "
         "Reject to keep the page as it is. Or edit the page first."
     )
-    if current is None:
-        shown.warnings.append(_why_gone(space, text))
-    shown.diff = history.unified(item.id, current, text)
+    if page_text is None:
+        shown.warnings.append(_why_gone(space, copy_text))
+    shown.diff = history.unified(item.id, page_text, copy_text)
 
 
 def accept(space: Workspace, item: Item) -> str:
+    """Use the other version of a page, or delete the copy of a forgotten session for good."""
     space.actor.require_curator("settle a conflict")
     with space.vault.change(f"Settled {item.path}") as change:
         if item.kind == FORGOTTEN:
@@ -82,27 +91,63 @@ def accept(space: Workspace, item: Item) -> str:
             change.erase(item.path)
             part_files.remove_all(space.locations.index)
             return f"Deleted {item.path} for good"
-        (change.replace if space.vault.exists(item.id) else change.restore)(item.id, space.vault.read_bytes(item.path))
+        other_version = space.vault.read_bytes(item.path)
+        if space.vault.exists(item.id):
+            change.replace(item.id, other_version)
+        else:
+            change.restore(item.id, other_version)
         change.delete(item.path)
     return f"Used the other version of {item.id}"
 
 
 def reject(space: Workspace, item: Item, _reason: str) -> str:
+    """Keep the page as it is on this machine."""
     space.actor.require_curator("settle a conflict")
     if item.kind == FORGOTTEN:
-        notes.put(space.journal, notes.FORGOTTEN_AND_EDITED, json.dumps(_asking(space) | {item.path: False}))
+        _save_forgotten(space, _forgotten(space) | {item.path: False})
         return f"Kept {item.path}"
     with space.vault.change(f"Settled {item.path}") as change:
         change.delete(item.path)
     return f"Kept {item.id} as it is"
 
 
-def _why_gone(space: Workspace, text: str) -> str:
-    proposal = parse_page("", text).get("promoted_from").rpartition("/")[2]
-    for rejected in load_pages(space.locations.vault, [f"{tiers.REJECTIONS}/{proposal}"] if proposal else []):
-        return f"It was accepted on one machine and rejected on another: {rejected.get('reason') or 'no reason given'}"
-    return "The page itself was deleted on one machine."
+def _conflict_item(space: Workspace, copy: str) -> Item:
+    path = original_of(copy)
+    what = "A task was changed or claimed on two machines" if "/tasks/" in path else "Changed on two machines"
+    if path.startswith(tiers.WORK + "/"):
+        project = path.split("/")[1]
+    else:
+        page = _page_if_readable(space, copy)
+        project = page.get("project") if page else ""
+    return Item(copy, CONFLICT, clean(f"{what}: {path}"), project=project or None, id=path)
 
 
-def _asking(space: Workspace) -> dict[str, bool]:
+def _why_gone(space: Workspace, copy_text: str) -> str:
+    """Explain a conflict whose page does not exist here: its proposal was rejected, or the page was deleted."""
+    promoted_from = parse_page("", copy_text).get("promoted_from")
+    proposal_name = promoted_from.rpartition("/")[2]
+    rejection = _page_if_readable(space, f"{tiers.REJECTIONS}/{proposal_name}") if proposal_name else None
+    if rejection is None:
+        return "The page itself was deleted on one machine."
+    reason = rejection.get("reason") or "no reason given"
+    return f"It was accepted on one machine and rejected on another: {reason}"
+
+
+def _page_if_readable(space: Workspace, path: str) -> Page | None:
+    try:
+        return load_page(space.locations.vault, path)
+    except (Unreadable, FileNotFoundError):
+        return None
+
+
+def _text(space: Workspace, path: str) -> str:
+    return files.decode(space.vault.read_bytes(path)).text
+
+
+def _forgotten(space: Workspace) -> dict[str, bool]:
+    """For each page that was edited here and forgotten elsewhere, whether it still waits for a decision."""
     return dict(json.loads(notes.get(space.reader, notes.FORGOTTEN_AND_EDITED) or "{}"))
+
+
+def _save_forgotten(space: Workspace, is_waiting: dict[str, bool]) -> None:
+    notes.put(space.journal, notes.FORGOTTEN_AND_EDITED, json.dumps(is_waiting))

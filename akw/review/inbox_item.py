@@ -5,22 +5,25 @@ from dataclasses import dataclass, field
 from akw.pages.backlinks import Related
 from akw.review import proposal_page
 from akw.review.proposal_page import Quotation
-from akw.review.propose import Near
+from akw.review.similar import Near
 from akw.vault import tiers
 
 
 @dataclass(frozen=True)
 class Item:
+    """A line of the inbox."""
+
     path: str
     kind: str
     title: str
     seen: int = 1
+    """How many sessions made the claim."""
     evidence: str = proposal_page.NONE
     project: str | None = None
     date: str | None = None
     status: str = proposal_page.PENDING
     id: str = ""
-    """A plan's or a ledger item's."""
+    """The id of a plan or a ledger item. For a conflict, it is the path of the page in dispute."""
 
     @property
     def is_a_draft(self) -> bool:
@@ -29,6 +32,8 @@ class Item:
 
 @dataclass
 class Detail:
+    """An item in full, with what accepting it would change."""
+
     item: Item
     text: str
     diff: str

@@ -1,4 +1,4 @@
-"""What waits on a person in the plans: specs to approve, and ledger items to lock."""
+"""The inbox items that come from plans: specs to approve, and ledger items to lock."""
 
 from collections.abc import Iterator
 
@@ -11,69 +11,95 @@ from akw.work import ledger, ledger_page, plan_page, plans
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
-SPEC, LEDGER_ITEM = "spec", "ledger_item"
+SPEC = "spec"
+LEDGER_ITEM = "ledger_item"
+
+_TITLE_CHARS = 100
 
 
 def items(space: Workspace) -> Iterator[Item]:
-    for plan in (plan for plan in plan_page.every(space, everywhere=True) if plan.is_live):
+    """What waits in the live plans of every project. What cannot be read is left out with a remark."""
+    for plan in plan_page.every(space, everywhere=True):
+        if not plan.is_live:
+            continue
         try:
-            if plan.awaits_approval:
-                path, title = f"{plan.folder}/{plan_page.SPEC}", clean(plan.title)
-                yield Item(path, SPEC, title, project=plan.project, date=plan.updated_at[:10], id=plan.id)
-            for each in ledger_page.items_of(plan):
-                if each.is_active and each.status == ledger_page.PROVISIONAL:
-                    title = f"{each.type}: {shorten(clean(each.content), 100)}"
-                    yield Item(
-                        each.path, LEDGER_ITEM, title, project=plan.project, date=each.created_at[:10], id=each.id
-                    )
+            yield from _items_of(plan)
         except Invalid as error:
             space.remarks.append(f"Left out {error.message}")
 
 
 def describe(space: Workspace, shown: Detail) -> None:
+    """Fill in what the spec or ledger item says, and the difference that accepting makes."""
     plan = _plan_of(space, shown.item)
     if shown.item.kind == SPEC:
         shown.text = plan.description or f"The spec of the plan {plan.name}. Approving it lets its tasks be claimed."
         shown.diff = history.unified(shown.item.path, _last_approved(space, plan, shown.item.path), plan.spec)
         return
-    item = ledger_page.load(plan).find(shown.item.id)
-    shown.text = clean(item.content + (f" Because: {item.rationale}" if item.rationale else ""))
-    if item.edited_since_lock:
+    entry = ledger_page.load(plan).find(shown.item.id)
+    because = f" Because: {entry.rationale}" if entry.rationale else ""
+    shown.text = clean(entry.content + because)
+    if entry.edited_since_lock:
         shown.warnings.append("It was edited after it was locked.")
-    said = f"{item.content}\nconfidence: {item.confidence}\nprovenance: {item.provenance}"
-    shown.diff = history.unified(item.path, f"status: provisional\n{said}", f"status: locked\n{said}")
+    fields = f"{entry.content}\nconfidence: {entry.confidence}\nprovenance: {entry.provenance}"
+    shown.diff = history.unified(entry.path, f"status: provisional\n{fields}", f"status: locked\n{fields}")
 
 
 def accept(space: Workspace, item: Item) -> str:
+    """Approve a spec, or lock a ledger item."""
     folder = _plan_of(space, item).folder
     if item.kind == SPEC:
-        return f"Approved the spec of {plans.approve(space, folder).name}"
+        approved = plans.approve(space, folder)
+        return f"Approved the spec of {approved.name}"
     ledger.lock(space, folder, item.id)
     return f"Locked {item.title}"
 
 
 def reject(space: Workspace, item: Item, reason: str) -> str:
+    """Send a spec back, or supersede a ledger item with nothing."""
     folder = _plan_of(space, item).folder
     if item.kind == SPEC:
-        return f"Sent back the spec of {plans.send_back(space, folder, reason).name}"
+        sent_back = plans.send_back(space, folder, reason)
+        return f"Sent back the spec of {sent_back.name}"
     space.actor.require_curator("reject a ledger item")
     ledger.supersede(space, folder, item.id, None, note=reason)
     return f"Rejected {item.title}"
 
 
+def _items_of(plan: Plan) -> Iterator[Item]:
+    if plan.awaits_approval:
+        path = f"{plan.folder}/{plan_page.SPEC}"
+        yield Item(path, SPEC, clean(plan.title), project=plan.project, date=plan.updated_at[:10], id=plan.id)
+    for entry in ledger_page.items_of(plan):
+        if entry.is_active and entry.status == ledger_page.PROVISIONAL:
+            title = f"{entry.type}: {shorten(clean(entry.content), _TITLE_CHARS)}"
+            yield Item(entry.path, LEDGER_ITEM, title, project=plan.project, date=entry.created_at[:10], id=entry.id)
+
+
 def _plan_of(space: Workspace, item: Item) -> Plan:
-    return plan_page.load(space.locations.vault, "/".join(item.path.split("/")[:3]))
+    folder = "/".join(item.path.split("/")[:3])  # work/PROJECT/PLAN
+    return plan_page.load(space.locations.vault, folder)
 
 
-def _last_approved(space: Workspace, plan: Plan, path: str) -> str | None:
-    """The text of the spec that was last approved, if this machine's history has it."""
-    approvals = b"".join(
-        edits.contents(space.reader, edit)[1] or b"" for edit in edits.listed(space.reader, path=plan.path)
-    )
-    texts = (
-        data.decode(errors="replace")
-        for edit in edits.listed(space.reader, path=path)
-        for data in edits.contents(space.reader, edit)[::-1]
-        if data
-    )
-    return next((text for text in texts if plan_page.spec_hash(text).encode() in approvals and text != plan.spec), None)
+def _last_approved(space: Workspace, plan: Plan, spec_path: str) -> str | None:
+    """The text of the spec that was last approved, if this machine's history has it.
+
+    Approving writes the spec's hash on the plan's page, so an approved text has its hash in some version of that page.
+    """
+    plan_versions = []
+    for edit in edits.listed(space.reader, path=plan.path):
+        _, after = edits.contents(space.reader, edit)
+        plan_versions.append(after or b"")
+    plan_history = b"".join(plan_versions)
+    for text in _versions(space, spec_path):
+        if text != plan.spec and plan_page.spec_hash(text).encode() in plan_history:
+            return text
+    return None
+
+
+def _versions(space: Workspace, path: str) -> Iterator[str]:
+    """The texts of a page that history has kept, newest first."""
+    for edit in edits.listed(space.reader, path=path):
+        before, after = edits.contents(space.reader, edit)
+        for content in (after, before):
+            if content:
+                yield content.decode(errors="replace")

@@ -1,12 +1,11 @@
 """The curator's decision on a draft: promote it, merge it into a page, or reject it."""
 
-import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from akw.base import clock
-from akw.base.errors import Conflict, Invalid, Refused
+from akw.base.errors import Conflict, Refused
 from akw.base.text import clean
 from akw.current_project import project_given, root_of
 from akw.journal import append, edits
@@ -14,20 +13,19 @@ from akw.markdown import frontmatter, links
 from akw.markdown.page import Page
 from akw.pages import archive, move
 from akw.pages.find import find_page
-from akw.review import inbox_conflicts, proposal_page, similar
+from akw.review import destination, inbox_conflicts, proposal_page, similar
 from akw.search import refresh
 from akw.vault import citations, filenames, tiers
-from akw.vault.scan import every_file
 from akw.vault.store import digest
 from akw.workspace import Workspace
-
-_FOLDER_OF_KIND = {"preference": "preferences", "pitfall": "patterns", "howto": "patterns"}
-_SKILL_DRAFTS = tiers.FOLDER_OF["skill_draft"]
 
 
 @dataclass(frozen=True)
 class Decided:
+    """What was done with a draft."""
+
     action: str
+    """One of promoted, merged and rejected."""
     source: str
     path: str
     superseded: str | None = None
@@ -40,10 +38,11 @@ class Promotion:
 
     draft: Page
     moves: dict[str, str]
+    """The new path of each file that would move."""
     properties: Mapping[str, object]
     superseded: str | None
     superseded_changed: bool
-    """The page that it replaces was edited after the proposal was made."""
+    """Whether the page that it replaces was edited after the proposal was made."""
 
     @property
     def target(self) -> str:
@@ -53,26 +52,28 @@ class Promotion:
 def plan(
     space: Workspace, path: str, *, to: str = "", project: str = "", is_global: bool = False, supersedes: str = ""
 ) -> Promotion:
-    draft = _draft(space, path)
-    moves = _moves(space, draft, _target(space, draft, to))
-    named = "" if is_global else project or _project_of(space, draft)
+    """Work out what promoting a draft would do, and change nothing."""
+    draft = _waiting_draft(space, path)
+    moves = destination.moves(space, draft, destination.when_promoted(space, draft, to))
     properties = _approval(space, draft)
     if is_global:
-        properties |= {
-            "scope": "global",
-            "project": None,
-            "project_id": None,
-            "origin": _project_of(space, draft) or None,
-        }
-    elif named and (project or not draft.get("project")) and tiers.tier_of(moves[draft.path]) == "knowledge":
-        scope = project_given(space, named)
-        properties |= {"project": scope.name, "project_id": scope.id or None, "scope": None}
-    if draft.path.startswith(_SKILL_DRAFTS + "/"):  # A skill may have only the properties that its format names.
-        properties = {}
-    if not supersedes:
-        return Promotion(draft, moves, properties, *_superseded(space, draft))
-    _check_curated(replaced := find_page(space, supersedes))
-    return Promotion(draft, moves, properties and properties | {"supersedes": links.to(replaced)}, replaced, False)
+        properties |= _global_scope(space, draft)
+    elif tiers.tier_of(moves[draft.path]) == "knowledge":
+        properties |= _project_scope(space, draft, project)
+
+    superseded: str | None
+    if supersedes:
+        superseded = find_page(space, supersedes)
+        destination.check_curated(superseded)
+        properties["supersedes"] = links.to(superseded)
+        superseded_changed = False
+    else:
+        superseded = _page_superseded_by(space, draft)
+        superseded_changed = superseded is not None and _changed_since_proposed(space, superseded, draft)
+
+    if draft.path.startswith(destination.SKILL_DRAFTS + "/"):
+        properties = {}  # A skill may have only the properties that its format names.
+    return Promotion(draft, moves, properties, superseded, superseded_changed)
 
 
 def promote(
@@ -85,6 +86,10 @@ def promote(
     supersedes: str = "",
     force: bool = False,
 ) -> Decided:
+    """Make a draft a curated page. If `path` names a sync's conflict, use that version of its page.
+
+    `force` allows it to supersede a page that was edited after the proposal was made.
+    """
     space.actor.require_curator("promote a draft")
     if conflict := inbox_conflicts.named(space, path):
         inbox_conflicts.accept(space, conflict)
@@ -92,14 +97,19 @@ def promote(
     with space.vault.change(f"Promoted {clean(path)}") as change:
         planned = plan(space, path, to=to, project=project, is_global=is_global, supersedes=supersedes)
         _warn_of_opposites(space, planned)
-        _check_unchanged(planned.superseded if planned.superseded_changed and not force else None)
+        if planned.superseded_changed and not force:
+            raise Conflict(
+                f"{planned.superseded}, which this would supersede, was edited after it was proposed.",
+                hint="Read it first. Then promote with --force, or add to it with --into.",
+            )
+        succession = {"superseded_by": links.to(planned.target)}
         _try_edit(space, planned.draft.path, planned.properties)
         if planned.superseded:
-            _try_edit(space, planned.superseded, {"superseded_by": links.to(planned.target)})
+            _try_edit(space, planned.superseded, succession)
         move.move(space, change, planned.moves, action="promote")
         change.set_properties(planned.target, planned.properties)
         if planned.superseded:
-            change.set_properties(planned.superseded, {"superseded_by": links.to(planned.target)})
+            change.set_properties(planned.superseded, succession)
     return Decided("promoted", planned.draft.path, planned.target, planned.superseded)
 
 
@@ -107,50 +117,39 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
     """Add a draft to the end of a curated page, as that page is now."""
     space.actor.require_curator("promote a draft")
     with space.vault.change(f"Merged {clean(path)}") as change:
-        draft, target = _draft(space, path), find_page(space, into)
-        _check_curated(target)
-        superseded, _ = _superseded(space, draft)
+        draft = _waiting_draft(space, path)
+        target = find_page(space, into)
+        destination.check_curated(target)
+        superseded = _page_superseded_by(space, draft)
+        succession = {"superseded_by": links.to(target)}
+
         # Every edit is tried first, so that a refusal leaves nothing half done.
-        merged(space, draft, space.vault.read(target), space.vault.read_to_edit(target).text, "\n")
+        _with_draft(space, draft, space.vault.read(target), space.vault.read_to_edit(target).text, "\n")
         _try_edit(space, draft.path, {"status": proposal_page.ACCEPTED})
         if superseded:
-            _try_edit(space, superseded, {"superseded_by": links.to(target)})
-        kept = _unused(space, f"{tiers.MERGED}/{draft.stem}")
+            _try_edit(space, superseded, succession)
+
+        kept = destination.when_merged(space, draft)
         move.relink(space, change, {draft.path: target}, merging=True)
-        change.edit(target, lambda text, newline: merged(space, draft, space.vault.read(target), text, newline))
+        change.edit(target, partial(_with_draft, space, draft, space.vault.read(target)))
         change.move(draft.path, kept, action="merge")
         change.set_properties(kept, {"status": proposal_page.ACCEPTED, "merged_into": links.to(target)})
-        if superseded := (superseded if superseded != target else None):
-            change.set_properties(superseded, {"superseded_by": links.to(target)})
+        if superseded == target:
+            superseded = None  # It has taken the claim in, so it stays current.
+        if superseded:
+            change.set_properties(superseded, succession)
     return Decided("merged", draft.path, target, superseded)
 
 
-def merged(space: Workspace, draft: Page, target: Page, text: str, newline: str) -> str:
-    body = draft.body.strip("\n")
-    body = re.sub(r"\A# ", "## ", body) if body.startswith("# ") else f"## {draft.title}\n\n{body}"
-    body = body.replace(f"\n{proposal_page.EVIDENCE}\n", f"\n#{proposal_page.EVIDENCE}\n")
-    text += (("\n" if not text.endswith(("\n", "\r")) else "") + f"\n{body}\n").replace("\n", newline)
-    hashes = citations.noted(_root_of(space, draft), draft.get_list(citations.FILES))
-    added = {
-        "sources": draft.get_list("sources"),
-        citations.FILES: draft.get_list(citations.FILES),
-        citations.HASHES: hashes,
-    }
-    changes: dict[str, object] = {
-        key: list(dict.fromkeys(target.get_list(key) + items)) for key, items in added.items() if items
-    }
-    return frontmatter.set_properties(text, changes | {"updated": clock.today()}, newline)
-
-
 def reject(space: Workspace, path: str, reason: str = "") -> Decided:
-    """The page is kept with its reason, so that the same claim is not queued again."""
+    """Turn a draft down. Its page is kept with the reason, so that the same claim is not queued again."""
     space.actor.require_curator("reject a draft")
     if conflict := inbox_conflicts.named(space, path):
         inbox_conflicts.reject(space, conflict, reason)
         return Decided("rejected", conflict.path, conflict.id)
     reason = " ".join(space.vault.vetted(clean(reason), where="the reason").split())
     with space.vault.change(f"Rejected {clean(path)}") as change:
-        draft = _draft(space, path)
+        draft = _waiting_draft(space, path)
         decision = {
             "status": proposal_page.REJECTED,
             "reason": reason or draft.get("reason") or None,
@@ -160,11 +159,25 @@ def reject(space: Workspace, path: str, reason: str = "") -> Decided:
         if tiers.tier_of(draft.path) == "session_draft":
             target = archive.archive(space, draft.path).target
         else:
-            is_skill = draft.path.endswith("/SKILL.md")
-            target = _unused(space, f"{tiers.REJECTIONS}/{draft.stem}", "/SKILL.md" if is_skill else ".md")
-            move.move(space, change, _moves(space, draft, target), action="reject")
+            target = destination.when_rejected(space, draft)
+            move.move(space, change, destination.moves(space, draft, target), action="reject")
         change.set_properties(target, decision)
     return Decided("rejected", draft.path, target, reason=decision["reason"])
+
+
+def _waiting_draft(space: Workspace, given: str) -> Page:
+    """Read the draft that `given` names. One that was rejected can be decided on again."""
+    path = find_page(space, given)
+    if path.startswith(tiers.WORK + "/"):
+        raise Refused(f"{path} is part of a plan.", hint="Use `akw plan approve`, `akw ledger lock` or `akw review`.")
+    if filenames.is_conflict_copy(path):
+        raise Refused(
+            f"{path} is a sync's copy of another page.", hint="Settle it in `akw review`, or merge it by hand."
+        )
+    is_archived = path.startswith(tiers.ARCHIVE) and tiers.tier_of(path) != tiers.REJECTED
+    if is_archived or not path.startswith("1_drafts/"):
+        raise Refused(f"{path} is not a waiting draft.", hint="`akw review` lists those.")
+    return space.vault.read(path)
 
 
 def _try_edit(space: Workspace, path: str, properties: Mapping[str, object]) -> None:
@@ -173,115 +186,105 @@ def _try_edit(space: Workspace, path: str, properties: Mapping[str, object]) -> 
     frontmatter.set_properties(decoded.text, properties, decoded.newline)
 
 
-def _draft(space: Workspace, given: str) -> Page:
-    path = find_page(space, given)
-    if path.startswith(tiers.WORK + "/"):
-        raise Refused(f"{path} is part of a plan.", hint="Use `akw plan approve`, `akw ledger lock` or `akw review`.")
-    if filenames.is_conflict_copy(path):
-        raise Refused(
-            f"{path} is a sync's copy of another page.", hint="Settle it in `akw review`, or merge it by hand."
-        )
-    if not path.startswith("1_drafts/") or (path.startswith(tiers.ARCHIVE) and tiers.tier_of(path) != tiers.REJECTED):
-        raise Refused(f"{path} is not a waiting draft.", hint="`akw review` lists those.")
-    return space.vault.read(path)
+def _with_draft(space: Workspace, draft: Page, target: Page, text: str, newline: str) -> str:
+    """The target's text with the draft as its last section, and with the draft's sources and cited files."""
+    line_end = "" if text.endswith(("\n", "\r")) else "\n"
+    text += f"{line_end}\n{_as_section(draft)}\n".replace("\n", newline)
+    added = {
+        "sources": draft.get_list("sources"),
+        citations.FILES: draft.get_list(citations.FILES),
+        citations.HASHES: _cited_hashes(space, draft),
+    }
+    changes: dict[str, object] = {}
+    for key, values in added.items():
+        if values:
+            changes[key] = list(dict.fromkeys(target.get_list(key) + values))
+    changes["updated"] = clock.today()
+    return frontmatter.set_properties(text, changes, newline)
 
 
-def _target(space: Workspace, draft: Page, to: str) -> str:
-    is_skill = draft.path.startswith(_SKILL_DRAFTS + "/") or draft.path.endswith("/SKILL.md")
-    target = space.vault.resolve(_skill_target(draft, to) if is_skill else _page_target(space, draft, to))
-    _check_curated(target)
-    if space.vault.exists(target):
-        raise Conflict(f"Page already exists: {target}", hint="Choose another with --to, or add to it with --into.")
-    return target
-
-
-def _page_target(space: Workspace, draft: Page, to: str) -> str:
-    name = re.sub(r"-[0-9a-f]{4}$", "", draft.stem) if draft.get("proposed_by") else draft.stem
-    if not to:
-        return _unused(space, f"{tiers.KNOWLEDGE}/{_FOLDER_OF_KIND.get(draft.get('kind'), 'concepts')}/{name}")
-    to = to if re.match(r"\d_|work/|[/.~]", to) else f"{tiers.KNOWLEDGE}/{to}"
-    is_folder = to.endswith("/") or os.path.isdir(os.path.join(space.vault.root, to))
-    return f"{to.rstrip('/')}/{name}.md" if is_folder else to.removesuffix(".md") + ".md"
-
-
-def _skill_target(draft: Page, to: str) -> str:
-    """`to` is a domain, a domain and a slug, or a whole path."""
-    within = draft.path.removeprefix(_SKILL_DRAFTS + "/").split("/")
-    folder = to.strip("/").removesuffix("/SKILL.md") or (within[0] if len(within) == 3 else "general")
-    folder = folder if folder.startswith("3_intelligences/") else f"{tiers.SKILLS}/{folder}"
-    slug = "" if folder.count("/") > 2 else f"/{filenames.slug(draft.get('name')) or draft.stem}"
-    return f"{folder}{slug}/SKILL.md"
-
-
-def _moves(space: Workspace, draft: Page, target: str) -> dict[str, str]:
-    """A skill takes its folder with it."""
-    folder = draft.path.removesuffix("/SKILL.md")
-    if folder in (draft.path, _SKILL_DRAFTS):
-        return {draft.path: target}
-    every = every_file(space.vault.root, folder)
-    return {path: target.removesuffix("/SKILL.md") + path.removeprefix(folder) for path in every}
+def _as_section(draft: Page) -> str:
+    """A draft's body, with its title and its evidence heading one level lower."""
+    body = draft.body.strip("\n")
+    body = f"#{body}" if body.startswith("# ") else f"## {draft.title}\n\n{body}"
+    return body.replace(f"\n{proposal_page.EVIDENCE}\n", f"\n#{proposal_page.EVIDENCE}\n")
 
 
 def _approval(space: Workspace, draft: Page) -> dict[str, object]:
-    hashes = citations.noted(_root_of(space, draft), draft.get_list(citations.FILES))
-    return {
+    """The properties that record who approved a draft. None removes a property that only a draft has."""
+    properties: dict[str, object] = {
         "status": proposal_page.ACCEPTED,
         "approved_at": clock.today(),
         "approved_by": space.actor.name,
         "promoted_from": draft.path,
-        **({citations.HASHES: hashes} if hashes else {}),
-        **dict.fromkeys(("supersedes_hash", "reason", "rejected_at")),
     }
+    if hashes := _cited_hashes(space, draft):
+        properties[citations.HASHES] = hashes
+    return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None}
+
+
+def _global_scope(space: Workspace, draft: Page) -> dict[str, object]:
+    """The properties that make a page hold in every project."""
+    return {"scope": "global", "project": None, "project_id": None, "origin": _project_of(space, draft) or None}
+
+
+def _project_scope(space: Workspace, draft: Page, chosen: str) -> dict[str, object]:
+    """The properties that give a page its project. One that it names stays, unless the curator has chosen another."""
+    if not chosen and draft.get("project"):
+        return {}
+    named = chosen or _project_of(space, draft)
+    if not named:
+        return {}
+    project = project_given(space, named)
+    return {"project": project.name, "project_id": project.id or None, "scope": None}
 
 
 def _project_of(space: Workspace, draft: Page) -> str:
-    """The project that it names, else that of the session that wrote it."""
-    if (named := draft.get("project_id", "project")) or draft.get("scope") == "global":
+    """The project that a draft names, else that of the session that wrote it, else ""."""
+    named = draft.get("project_id", "project")
+    if named or draft.get("scope") == "global":
         return named
-    groups = (edit.group_id for edit in edits.listed(space.reader, path=draft.path) if edit.group_id)
-    segment = append.latest_segment(space.reader, next(groups, ""))
-    return segment["project_id"] or "" if segment else ""
+    sessions = [edit.group_id for edit in edits.listed(space.reader, path=draft.path) if edit.group_id]
+    segment = append.latest_segment(space.reader, sessions[0] if sessions else "")
+    if segment is None:
+        return ""
+    return segment["project_id"] or ""
 
 
-def _root_of(space: Workspace, draft: Page) -> str:
-    return root_of(space, draft.get("project_id", "project", "origin")) if draft.get_list(citations.FILES) else ""
+def _cited_hashes(space: Workspace, draft: Page) -> list[str]:
+    """The hashes of the files that a draft cites, as those files are now."""
+    cited = draft.get_list(citations.FILES)
+    if not cited:
+        return []
+    root = root_of(space, draft.get("project_id", "project", "origin"))
+    return citations.noted(root, cited)
 
 
-def _superseded(space: Workspace, draft: Page) -> tuple[str | None, bool]:
+def _page_superseded_by(space: Workspace, draft: Page) -> str | None:
+    """The knowledge page that a draft asks to replace, if it exists."""
     path = links.target_of(draft.get("supersedes")).removesuffix(".md") + ".md"
-    if tiers.tier_of(path) != "knowledge" or not space.vault.exists(path):
-        return None, False
-    noted = draft.get("supersedes_hash")
-    return path, bool(noted) and noted != digest(space.vault.read_bytes(path))[:12]
+    if tiers.tier_of(path) == "knowledge" and space.vault.exists(path):
+        return path
+    return None
+
+
+def _changed_since_proposed(space: Workspace, superseded: str, draft: Page) -> bool:
+    hash_then = draft.get("supersedes_hash")
+    if not hash_then:
+        return False
+    hash_now = digest(space.vault.read_bytes(superseded))[: proposal_page.SUPERSEDES_HASH_CHARS]
+    return hash_now != hash_then
 
 
 def _warn_of_opposites(space: Workspace, planned: Promotion) -> None:
+    """Add a remark for each curated page that the draft may contradict, and does not replace."""
     claim = proposal_page.claim_of(planned.draft)
     scope = similar.scope_of(space, planned.draft.get("project_id", "project"))
     with refresh.index_of_disk(space) as index:
-        near = similar.similar(index, claim, scope, without=planned.draft.path)
-    space.remarks += [
-        f"It may say the opposite of {path}. To replace that, run `akw memory undo` and promote with --supersedes."
-        for path in similar.opposed(near, claim)
-        if path != planned.superseded
-    ]
-
-
-def _check_unchanged(changed: str | None) -> None:
-    if changed:
-        raise Conflict(
-            f"{changed}, which this would supersede, was edited after it was proposed.",
-            hint="Read it first. Then promote with --force, or add to it with --into.",
-        )
-
-
-def _check_curated(path: str) -> None:
-    if tiers.tier_of(path) not in tiers.CURATED:
-        raise Invalid(
-            f"{path} is not the place of a curated page.", hint="Give one in 2_knowledges/ or 3_intelligences/."
-        )
-
-
-def _unused(space: Workspace, stem: str, ending: str = ".md") -> str:
-    paths = (f"{stem}{f'-{number}' if number > 1 else ''}{ending}" for number in range(1, 10_000))
-    return next(path for path in paths if not space.vault.exists(path))
+        alike = similar.similar(index, claim, scope, without=planned.draft.path)
+    for path in similar.opposed(alike, claim):
+        if path != planned.superseded:
+            space.remarks.append(
+                f"It may say the opposite of {path}. "
+                "To replace that, run `akw memory undo` and promote with --supersedes."
+            )

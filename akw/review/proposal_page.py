@@ -10,13 +10,29 @@ from akw.vault.quotations import BY_AGENT, BY_USER, HEADING, OPENING
 from akw.vault.scan import scan
 
 KINDS = ("fact", "decision", "preference", "pitfall", "howto")
-USER, AGENT, NONE = "user", "agent", "none"
+
+# The values of `evidence`: who was found to have said the claim.
+USER = "user"
+AGENT = "agent"
+NONE = "none"
 STRENGTH = {NONE: 1.0, AGENT: 1.5, USER: 3.0}
-PENDING, ACCEPTED, REJECTED = "pending", "accepted", "rejected"
+
+# The values of `status`.
+PENDING = "pending"
+ACCEPTED = "accepted"
+REJECTED = "rejected"
+DECIDED = (ACCEPTED, REJECTED)
+
 EVIDENCE = HEADING
+"""The heading above the quotations."""
 UNHEARD = "quote_to_check"
 """The property for a quotation that the agent may be about to say."""
-_SAID = {USER: BY_USER, AGENT: BY_AGENT}
+SUPERSEDES_HASH_CHARS = 12
+"""How much of the digest of the page to be superseded is kept, in `supersedes_hash`."""
+
+_CLAIM_SEARCH_CHARS = 5_000
+_MAX_SEEN_DIGITS = 9
+_ATTRIBUTION = {USER: BY_USER, AGENT: BY_AGENT}
 _QUOTATION = re.compile(rf"(?m)^{OPENING}\r?\n((?:>.*\n?)*)(?:\r?\n)?")
 
 
@@ -25,61 +41,98 @@ class Quotation:
     speaker: str
     text: str
     link: str
+    """The link to the turn in which it was said."""
 
     @property
     def block(self) -> str:
-        return f"> [!quote] {_SAID[self.speaker]}, in {self.link}\n> {escape.line(self.text)}\n"
+        """The quotation as the page holds it, in an Obsidian callout."""
+        return f"> [!quote] {_ATTRIBUTION[self.speaker]}, in {self.link}\n> {escape.line(self.text)}\n"
 
 
 def waiting(root: str) -> list[str]:
-    """The drafts that a person can decide on. The other pages in a skill's folder are only its parts."""
-    skills = scan(root, tiers.FOLDER_OF["skill_draft"]).stamps
-    return sorted(
-        [*scan(root, tiers.PROPOSALS).stamps, *(x for x in skills if x.endswith("/SKILL.md") or x.count("/") == 2)]
-    )
+    """The paths of the drafts that a person can decide on: proposals and skill drafts."""
+    proposals = scan(root, tiers.PROPOSALS).stamps
+    skill_pages = scan(root, tiers.FOLDER_OF["skill_draft"]).stamps
+    return sorted([*proposals, *filter(_is_a_whole_skill, skill_pages)])
 
 
 def claim_of(page: Page) -> str:
-    """Its first paragraph, as the curator may have reworded it."""
+    """The claim that a page makes. That is its first paragraph, since the curator may have reworded it there."""
     prose = page.body.partition(f"\n{EVIDENCE}\n")[0]
-    paragraphs = (part for part in re.split(r"\n\s*\n", prose[:5000]) if part.strip())
-    lines = next(
-        filter(None, ([x for x in each.split("\n") if x and not syntax.HEADING.match(x)] for each in paragraphs)), []
-    )
+    lines = _first_paragraph(prose[:_CLAIM_SEARCH_CHARS])
     return " ".join(map(syntax.readable, lines)) or page.summary or page.title
 
 
 def evidence_of(page: Page) -> str:
-    return said if (said := page.get("evidence").lower()) in STRENGTH else NONE
+    """Who was found to have said a page's claim: `USER`, `AGENT` or `NONE`."""
+    evidence = page.get("evidence").lower()
+    return evidence if evidence in STRENGTH else NONE
+
+
+def stronger(evidence: str, other: str) -> str:
+    """The stronger of two kinds of evidence."""
+    return other if STRENGTH[other] > STRENGTH[evidence] else evidence
 
 
 def seen_of(page: Page) -> int:
-    return max(int(seen), 1) if (seen := page.get("seen")[:9]).isdecimal() else 1
+    """How many sessions made a page's claim. It is at least one."""
+    seen = page.get("seen")[:_MAX_SEEN_DIGITS]
+    return max(int(seen), 1) if seen.isdecimal() else 1
 
 
 def quotations(page: Page) -> list[Quotation]:
-    return [
-        Quotation(USER if said == _SAID[USER] else AGENT, syntax.unescape(re.sub(r"(?m)^> ?", "", text)).strip(), link)
-        for said, link, text in _QUOTATION.findall(page.body)
-    ]
+    found = []
+    for attribution, link, quoted_lines in _QUOTATION.findall(page.body):
+        speaker = USER if attribution == BY_USER else AGENT
+        text = syntax.unescape(re.sub(r"(?m)^> ?", "", quoted_lines)).strip()
+        found.append(Quotation(speaker, text, link))
+    return found
 
 
 def with_quotation(text: str, quotation: Quotation, newline: str) -> str:
-    added = (f"\n{EVIDENCE}\n" if EVIDENCE not in text else "") + f"\n{quotation.block}"
-    return text + (("\n" if not text.endswith("\n") else "") + added).replace("\n", newline)
+    """A page's text with one more quotation at its end."""
+    added = "" if text.endswith("\n") else "\n"
+    if EVIDENCE not in text:
+        added += f"\n{EVIDENCE}\n"
+    added += f"\n{quotation.block}"
+    return text + added.replace("\n", newline)
 
 
 def with_evidence(page: Page, quotation: Quotation, text: str, newline: str) -> str:
-    """The page's text with one more quotation, and the properties that follow from it."""
-    strongest = max(evidence_of(page), quotation.speaker, key=STRENGTH.__getitem__)
-    changes = {"evidence": strongest, "sources": [*page.get_list("sources"), quotation.link]}
+    """A page's text with one more quotation, and the properties that follow from it."""
+    changes = {
+        "evidence": stronger(evidence_of(page), quotation.speaker),
+        "sources": [*page.get_list("sources"), quotation.link],
+    }
     return frontmatter.set_properties(with_quotation(text, quotation, newline), changes, newline)
 
 
 def without_evidence(text: str) -> str:
+    """A page's text with no quotations, and no heading that is left empty by that."""
     return re.sub(rf"(?m)^#?{EVIDENCE}\n+(?=#|\Z)", "", _QUOTATION.sub("", text))
 
 
 def without_quotations(text: str, names: set[str]) -> str:
-    """Without those from the pages of these names."""
-    return _QUOTATION.sub(lambda block: "" if links.name_of(links.target_of(block[2])) in names else block[0], text)
+    """A page's text without the quotations from the pages of these names."""
+
+    def kept(block: re.Match[str]) -> str:
+        _, link, _ = block.groups()
+        source = links.name_of(links.target_of(link))
+        return "" if source in names else block[0]
+
+    return _QUOTATION.sub(kept, text)
+
+
+def _is_a_whole_skill(path: str) -> bool:
+    """A skill draft is a SKILL.md or a page that is in no skill's folder. Other pages are only a skill's parts."""
+    folder = path.rpartition("/")[0]
+    return path.endswith("/SKILL.md") or folder == tiers.FOLDER_OF["skill_draft"]
+
+
+def _first_paragraph(text: str) -> list[str]:
+    """The lines of the first paragraph that holds more than headings."""
+    for paragraph in re.split(r"\n\s*\n", text):
+        lines = [line for line in paragraph.split("\n") if line and not syntax.HEADING.match(line)]
+        if lines and paragraph.strip():
+            return lines
+    return []

@@ -15,21 +15,30 @@ from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.journal import append
 from akw.markdown import escape, frontmatter, links
-from akw.markdown.page import SUMMARY_CHARS
+from akw.markdown.page import SUMMARY_CHARS, Page
 from akw.pages.find import find_page
 from akw.redaction.redact import redact
 from akw.review import claims, evidence, proposal_page, similar
-from akw.review.evidence import Found
-from akw.review.similar import Similar
+from akw.review.proposal_page import Quotation
+from akw.review.similar import Near, Similar
 from akw.search import refresh
 from akw.vault import citations, filenames, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
-CREATED, JOINED, CURATED, REJECTED = "created", "joined", "curated", "rejected"
+# What can come of a proposal.
+CREATED = "created"
+JOINED = "joined"
+CURATED = "curated"
+REJECTED = "rejected"
+
 MAX_CHARS = 2_000
 
+_TITLE_CHARS = 120
 _MAX_QUOTATIONS = 10
+_MAX_SIMILAR = 5
+# When several pages make the claim, the one in the earliest of these tiers answers.
+_ANSWERING_TIERS = ("knowledge", tiers.REJECTED, "knowledge_draft")
 
 
 @dataclass(frozen=True)
@@ -39,17 +48,12 @@ class Request:
     kind: str = "fact"
     quote: str = ""
     files: tuple[str, ...] = ()
+    """The files that the claim depends on."""
     supersedes: str = ""
     project: str = ""
     is_global: bool = False
     session: str = ""
-
-
-@dataclass(frozen=True)
-class Near:
-    path: str
-    claim: str
-    tier: str
+    """The session that it comes from, if that is not the caller's."""
 
 
 @dataclass
@@ -68,12 +72,42 @@ class Proposed:
     """Claims about the same thing that say something else."""
 
 
+@dataclass(frozen=True)
+class _Support:
+    """What stands behind a claim, once the request has been checked."""
+
+    project: Scope
+    session: str
+    quotation: Quotation | None
+    properties: dict[str, object]
+    """What the page should note: cited files, a page to supersede, and a quotation that is still to be checked."""
+
+
 def propose_claim(space: Workspace, request: Request) -> Proposed:
+    """Queue a claim for review. If a curated, rejected or waiting page already makes it, that page answers."""
     space.require_initialised()
-    claim = " ".join(space.vault.redacted(clean(request.claim), request.session).split())
+    claim = " ".join(_redacted(space, request.claim, request).split())
     _check(claim, request)
     with space.vault.change(f"Proposed: {topic(claim)}") as change, refresh.index_of_disk(space) as index:
-        return _file(space, change, index, claim, request)
+        support = _gather_support(space, index, request)
+        project = support.project.id or support.project.name
+        scope = None if request.is_global else similar.scope_of(space, project)
+        alike = similar.similar(index, claim, scope)
+        same = [each for each in alike if each.verdict == claims.SAME and _can_answer(each, request, support)]
+        if same:
+            answering = min(same, key=lambda each: _ANSWERING_TIERS.index(each.entry.tier))
+            proposed = _answer(space, change, answering, support)
+        else:
+            proposed = _create(space, change, claim, request, support)
+    if support.quotation:
+        proposed.source = support.quotation.link
+    differing = [each for each in alike if each.verdict == claims.DIFFERS]
+    proposed.similar = [each.as_near() for each in differing[:_MAX_SIMILAR]]
+    return proposed
+
+
+def _redacted(space: Workspace, text: str, request: Request) -> str:
+    return space.vault.redacted(clean(text), request.session)
 
 
 def _check(claim: str, request: Request) -> None:
@@ -90,129 +124,148 @@ def _check(claim: str, request: Request) -> None:
         raise Invalid("A claim cannot be both one project's and global.", hint="Give --project or --global.")
 
 
-def _file(space: Workspace, change: Change, index: Index, claim: str, request: Request) -> Proposed:
-    session, project = _origin(space, index, request)
-    stated = _cited(space, project, request.files) | _superseded(space, request.supersedes)
-    quote, found = space.vault.redacted(clean(request.quote), request.session), None
-    if evidence.is_usable(quote):
-        found = evidence.look_for(space, index, quote, project, session)
-    if quote and not evidence.is_usable(quote):
-        space.remarks.append("The quotation is too short to check, so it is no evidence.")
-    elif quote and not found:
-        space.remarks.append("The quotation is in no stored prompt or reply of this project, so it is no evidence.")
-        stated |= {proposal_page.UNHEARD: escape.plain(quote, MAX_CHARS)} if space.own_segment() else {}
-    # Ten sessions that quote one turn are one session's support.
-    session = found.session_id if found and not request.session else session
-    near = similar.similar(
-        index, claim, similar.scope_of(space, "" if request.is_global else project.id or project.name)
-    )
-    same = [each for each in near if each.verdict == claims.SAME and _can_answer(each, request, stated)]
-    if same:
-        order = ("knowledge", tiers.REJECTED, "knowledge_draft")
-        proposed = _answer(
-            space, change, min(same, key=lambda each: order.index(each.entry.tier)), found, session, stated
-        )
+def _gather_support(space: Workspace, index: Index, request: Request) -> _Support:
+    session = request.session or space.actor.group_id or ""
+    project = _project_of(space, index, request)
+    properties = _citations(space, project, request.files) | _succession(space, request.supersedes)
+    quote = _redacted(space, request.quote, request)
+    quotation = None
+    if not evidence.is_usable(quote):
+        if quote:
+            space.remarks.append("The quotation is too short to check, so it is no evidence.")
+    elif found := evidence.look_for(space, index, quote, project, session):
+        quotation = found.quotation
+        # Ten sessions that quote one turn are one session's support.
+        session = request.session or found.session_id
     else:
-        proposed = _create(space, change, claim, request, project, found, session, stated)
-    proposed.source = found.quotation.link if found else None
-    differing = [each for each in near if each.verdict == claims.DIFFERS]
-    proposed.similar = [Near(each.entry.path, each.claim, each.entry.tier) for each in differing[:5]]
-    return proposed
+        space.remarks.append("The quotation is in no stored prompt or reply of this project, so it is no evidence.")
+        if space.own_segment():
+            properties[proposal_page.UNHEARD] = escape.plain(quote, MAX_CHARS)
+    return _Support(project, session, quotation, properties)
 
 
-def _can_answer(same: Similar, request: Request, stated: dict[str, object]) -> bool:
-    """A page does not answer a proposal to replace it, nor one project's a proposal for all."""
-    is_replaced = stated.get("supersedes") == links.to(same.entry.path)
-    return not is_replaced and not (request.is_global and same.entry.project)
-
-
-def _origin(space: Workspace, index: Index, request: Request) -> tuple[str, Scope]:
-    """The session behind the proposal, and its project."""
-    session, named = space.actor.group_id or "", request.project
-    if request.session:
-        session = request.session
-        segment = append.latest_segment(space.reader, session)
-        pages = index.entries(PageFilter(session=clean(session)))
-        if not (segment or pages):
-            raise NotFound(f"There is no session {clean(session)!r}.", hint="Search hits give session ids with --json.")
-        named = named or (segment["project_id"] if segment else pages[0].project) or ""
-    if named:
-        return session, project_given(space, redact(clean(named)))
+def _project_of(space: Workspace, index: Index, request: Request) -> Scope:
+    """The project that the request names, else that of the session it names, else the caller's."""
+    of_session = _project_of_session(space, index, request.session) if request.session else ""
+    if named := request.project or of_session:
+        return project_given(space, redact(clean(named)))
     if request.is_global:
-        return session, project_here(space, register=True)
-    return session, own_project(space, "give --project, --session or --global")
+        return project_here(space, register=True)
+    return own_project(space, "give --project, --session or --global")
 
 
-def _cited(space: Workspace, project: Scope, given: tuple[str, ...]) -> dict[str, object]:
-    if not given:
+def _project_of_session(space: Workspace, index: Index, session: str) -> str:
+    """The id or name of a session's project, or "". Raises `NotFound` if there is no such session."""
+    if segment := append.latest_segment(space.reader, session):
+        return segment["project_id"] or ""
+    if pages := index.entries(PageFilter(session=clean(session))):
+        return pages[0].project
+    raise NotFound(f"There is no session {clean(session)!r}.", hint="Search hits give session ids with --json.")
+
+
+def _citations(space: Workspace, project: Scope, files: tuple[str, ...]) -> dict[str, object]:
+    """The properties that name the files that a claim depends on, with their hashes as they are now."""
+    if not files:
         return {}
-    root, paths = root_of(space, project.id or project.name) or Checkout(space.folder).top, []
-    for path in given:
-        places = (os.path.join(folder, os.path.expanduser(path)) for folder in (space.folder, root))
-        full = next((place for place in places if os.path.isfile(place) and is_inside(place, root)), None)
-        if full is None:
-            raise NotFound(f"{clean(path)} is not a file in {root}.", hint="Give a file that the claim depends on.")
-        paths.append(clean(os.path.relpath(os.path.realpath(full), os.path.realpath(root))).replace(os.sep, "/"))
-    return {citations.FILES: (paths := list(dict.fromkeys(paths))), citations.HASHES: citations.noted(root, paths)}
+    root = root_of(space, project.id or project.name) or Checkout(space.folder).top
+    paths = list(dict.fromkeys(_path_from_root(space, root, given) for given in files))
+    return {citations.FILES: paths, citations.HASHES: citations.noted(root, paths)}
 
 
-def _superseded(space: Workspace, given: str) -> dict[str, object]:
+def _path_from_root(space: Workspace, root: str, given: str) -> str:
+    """The path within the project of a file that was named from the caller's folder, or from the project's root."""
+    for folder in (space.folder, root):
+        file = os.path.join(folder, os.path.expanduser(given))
+        if os.path.isfile(file) and is_inside(file, root):
+            relative = os.path.relpath(os.path.realpath(file), os.path.realpath(root))
+            return clean(relative).replace(os.sep, "/")
+    raise NotFound(f"{clean(given)} is not a file in {root}.", hint="Give a file that the claim depends on.")
+
+
+def _succession(space: Workspace, given: str) -> dict[str, object]:
+    """The properties that name the page to be superseded, with a hash by which to notice a later edit to it."""
     if not given:
         return {}
     path = find_page(space, given)
     if tiers.tier_of(path) not in tiers.CURATED:
         raise Invalid(f"{path} is not a curated page.", hint="Only a curated page can be superseded.")
-    return {"supersedes": links.to(path), "supersedes_hash": digest(space.vault.read_bytes(path))[:12]}
+    content_hash = digest(space.vault.read_bytes(path))[: proposal_page.SUPERSEDES_HASH_CHARS]
+    return {"supersedes": links.to(path), "supersedes_hash": content_hash}
 
 
-def _create(
-    space: Workspace,
-    change: Change,
-    claim: str,
-    request: Request,
-    project: Scope,
-    found: Found | None,
-    session: str,
-    stated: dict[str, object],
-) -> Proposed:
-    title = escape.plain(space.vault.redacted(clean(request.title), request.session), 120) or topic(claim) or "Proposal"
-    speaker = found.quotation.speaker if found else proposal_page.NONE
-    scope = {"project": project.name, "project_id": project.id or None}
+def _can_answer(same: Similar, request: Request, support: _Support) -> bool:
+    """A page does not answer a proposal to replace it, and one project's page does not answer a global proposal."""
+    if support.properties.get("supersedes") == links.to(same.entry.path):
+        return False
+    return not (request.is_global and same.entry.project)
+
+
+def _create(space: Workspace, change: Change, claim: str, request: Request, support: _Support) -> Proposed:
+    """Write a new proposal's page."""
+    given_title = escape.plain(_redacted(space, request.title, request), _TITLE_CHARS)
+    title = given_title or topic(claim) or "Proposal"
+    quotation = support.quotation
+    speaker = quotation.speaker if quotation else proposal_page.NONE
     properties = {
         "summary": escape.plain(claim, SUMMARY_CHARS),
         "kind": request.kind,
         "status": proposal_page.PENDING,
-        **({"scope": "global", "origin": project.name if request.files else None} if request.is_global else scope),
+        **_scope_properties(request, support.project),
         "date": clock.today(),
         "evidence": speaker,
         "seen": 1,
         "proposed_by": space.actor.name,
-        "sessions": [session] if session else None,
-        "sources": [found.quotation.link] if found else None,
+        "sessions": [support.session] if support.session else None,
+        "sources": [quotation.link] if quotation else None,
+        **support.properties,
     }
-    text = f"{frontmatter.render(properties | stated)}# {escape.line(title)}\n\n{escape.block(claim)}\n"
-    text = proposal_page.with_quotation(text, found.quotation, "\n") if found else text
-    path = f"{tiers.PROPOSALS}/{filenames.slug(title) or 'proposal'}-{os.urandom(2).hex()}.md"
-    return Proposed(CREATED, change.create(path, text), title, request.kind, speaker, 1)
+    text = f"{frontmatter.render(properties)}# {escape.line(title)}\n\n{escape.block(claim)}\n"
+    if quotation:
+        text = proposal_page.with_quotation(text, quotation, "\n")
+    name = filenames.slug(title) or "proposal"
+    path = change.create(f"{tiers.PROPOSALS}/{name}-{os.urandom(2).hex()}.md", text)
+    return Proposed(CREATED, path, title, request.kind, evidence=speaker, seen=1)
 
 
-def _answer(
-    space: Workspace, change: Change, same: Similar, found: Found | None, session: str, stated: dict[str, object]
-) -> Proposed:
+def _scope_properties(request: Request, project: Scope) -> dict[str, object]:
+    """The properties that say where a claim holds. A global claim's `origin` is where its cited files are."""
+    if request.is_global:
+        return {"scope": "global", "origin": project.name if request.files else None}
+    return {"project": project.name, "project_id": project.id or None}
+
+
+def _answer(space: Workspace, change: Change, same: Similar, support: _Support) -> Proposed:
+    """Answer with the page that already makes the claim. If that page is waiting, it gains the new support."""
     page = space.vault.read(same.entry.path)
-    said, seen = proposal_page.evidence_of(page), proposal_page.seen_of(page)
-    answer = Proposed(CURATED, page.path, page.title, page.get("kind") or "fact", said, seen)
+    answer = Proposed(
+        outcome=CURATED,
+        path=page.path,
+        title=page.title,
+        kind=page.get("kind") or "fact",
+        evidence=proposal_page.evidence_of(page),
+        seen=proposal_page.seen_of(page),
+    )
     if same.entry.tier == tiers.REJECTED:
-        answer.outcome, answer.reason = REJECTED, page.get("reason") or None
+        answer.outcome = REJECTED
+        answer.reason = page.get("reason") or None
     elif same.entry.tier == "knowledge_draft":
-        answer.outcome, known, sources = JOINED, page.get_list("sessions"), page.get_list("sources")
-        changes = {key: value for key, value in stated.items() if not page.get_list(key)}
-        if session and session not in known:
-            answer.seen += 1
-            changes |= {"sessions": [*known, session], "seen": answer.seen}
-        if found and found.quotation.link not in sources:
-            answer.evidence = max(said, found.quotation.speaker, key=proposal_page.STRENGTH.__getitem__)
-            if len(sources) < _MAX_QUOTATIONS or answer.evidence != said:
-                change.edit(page.path, partial(proposal_page.with_evidence, page, found.quotation))
-        change.set_properties(page.path, changes)
+        answer.outcome = JOINED
+        _join(change, page, support, answer)
     return answer
+
+
+def _join(change: Change, page: Page, support: _Support, answer: Proposed) -> None:
+    """Add a session and a quotation to a waiting proposal, and count them in `answer`."""
+    changes = {key: value for key, value in support.properties.items() if not page.get_list(key)}
+    sessions = page.get_list("sessions")
+    if support.session and support.session not in sessions:
+        answer.seen += 1
+        changes |= {"sessions": [*sessions, support.session], "seen": answer.seen}
+    quotation = support.quotation
+    sources = page.get_list("sources")
+    if quotation and quotation.link not in sources:
+        evidence_before = answer.evidence
+        answer.evidence = proposal_page.stronger(evidence_before, quotation.speaker)
+        if len(sources) < _MAX_QUOTATIONS or answer.evidence != evidence_before:
+            change.edit(page.path, partial(proposal_page.with_evidence, page, quotation))
+    change.set_properties(page.path, changes)

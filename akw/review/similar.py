@@ -12,55 +12,104 @@ from akw.markdown.page import Page
 from akw.review import claims, proposal_page
 from akw.search import query, trust
 from akw.search.query_run import Search
+from akw.search.rank import Ranked
 from akw.search.search import of_project
 from akw.vault import tiers
 from akw.workspace import Workspace
 
-_COMPARED = 12
+_PAGES_COMPARED = 12
+_SENTENCES_COMPARED = 40
+# They are searched apart, so that many drafts cannot crowd out a curated page.
+_TIER_GROUPS = (["knowledge"], ["knowledge_draft", tiers.REJECTED])
+_START_OF_REASON = re.compile(r"(?<=[.!])\s+(?=[A-Z])|,? because ")
+
+
+@dataclass(frozen=True)
+class Near:
+    """A similar claim, as a caller is shown it."""
+
+    path: str
+    claim: str
+    tier: str
 
 
 @dataclass(frozen=True)
 class Similar:
     entry: Entry
     claim: str
+    """The words on the page that come closest."""
     verdict: str
+    """`claims.SAME` or `claims.DIFFERS`."""
+
+    def as_near(self) -> Near:
+        return Near(self.entry.path, self.claim, self.entry.tier)
 
 
 def similar(index: Index, claim: str, scope: OfProject | None, *, without: str = "") -> list[Similar]:
     """The curated, rejected and waiting pages that make this claim or one near it. `scope_of` gives the scope."""
-    if not index.totals.pages or not (wanted := query.plain(claim)).words:
+    if not index.totals.pages:
         return []
-    found, retired = [], trust.successors_in(index)
-    for among in (["knowledge"], ["knowledge_draft", tiers.REJECTED]):
+    wanted = query.plain(claim)
+    if not wanted.words:
+        return []
+    superseded = trust.successors_in(index)
+    found = []
+    for among in _TIER_GROUPS:
         search = Search(index, wanted, PageFilter(tiers=among, project=scope), without=[without], loosely=False)
-        for ranked in search.best(_COMPARED):
-            entry, page = ranked.stored.entry, search.page(ranked)
-            if page is None or entry.path in retired or trust.is_expired(entry) or is_promoted_session(entry.path):
+        for ranked in search.best(_PAGES_COMPARED):
+            entry = ranked.stored.entry
+            page = search.page(ranked)
+            if page is None or entry.path in superseded or trust.is_expired(entry) or is_promoted_session(entry.path):
                 continue
-            first, last, _ = ranked.stored.place(ranked.passage)
-            said = [proposal_page.claim_of(page)]
-            said.append(re.split(r"(?<=[.!])\s+(?=[A-Z])|,? because ", said[0])[0])  # Without its reason.
-            said += _statements(page, first, last) if entry.tier == "knowledge" else []
-            verdicts = {claims.compare(claim, text): text for text in reversed(said)}
-            if verdict := next((each for each in (claims.SAME, claims.DIFFERS) if each in verdicts), ""):
-                found.append(Similar(entry, verdicts[verdict], verdict))
+            if closest := _closest(claim, entry, _statements(page, ranked)):
+                found.append(closest)
     return found
 
 
 def opposed(near: list[Similar], claim: str) -> list[str]:
-    """The curated pages among them that the claim contradicts."""
-    return [
-        each.entry.path for each in near if each.entry.tier == "knowledge" and claims.are_opposed(claim, each.claim)
-    ]
+    """The paths of the curated pages in `near` that the claim contradicts."""
+    curated = [each for each in near if each.entry.tier == "knowledge"]
+    return [each.entry.path for each in curated if claims.are_opposed(claim, each.claim)]
 
 
 def scope_of(space: Workspace, project: str) -> OfProject | None:
-    """The pages that hold in a project: its own, and those of none. With no project, None, which is every page."""
-    return of_project(space, project_named(space, project), or_unassigned=True) if project else None
+    """The pages that hold in a project: its own, and those of no project. With no project, every page holds."""
+    if not project:
+        return None
+    return of_project(space, project_named(space, project), or_unassigned=True)
 
 
-def _statements(page: Page, first: int, last: int) -> list[str]:
-    """A longer page may make the claim in its title, or in one sentence."""
-    lines = [line for line in page.text.split("\n", last)[max(first - 1, 0) : last] if not line.startswith(">")]
-    sentences = [part for line in lines for part in re.split(r"(?<=[.!?])\s+", syntax.readable(line.lstrip("-*# ")))]
-    return [page.title, page.summary, *sentences[:40]]
+def _closest(claim: str, entry: Entry, statements: list[str]) -> Similar | None:
+    """The first statement that makes the claim, or else the first that is about the same thing."""
+    differing = None
+    for statement in statements:
+        verdict = claims.compare(claim, statement)
+        if verdict == claims.SAME:
+            return Similar(entry, statement, verdict)
+        if verdict == claims.DIFFERS and differing is None:
+            differing = Similar(entry, statement, verdict)
+    return differing
+
+
+def _statements(page: Page, ranked: Ranked) -> list[str]:
+    """The places where a page may make a claim.
+
+    A curated page can be long, and may make it in its title, or in one sentence of the passage that matched.
+    """
+    claim = proposal_page.claim_of(page)
+    without_reason = _START_OF_REASON.split(claim)[0]
+    statements = [claim, without_reason]
+    if ranked.stored.entry.tier == "knowledge":
+        first_line, last_line, _ = ranked.stored.place(ranked.passage)
+        statements += [page.title, page.summary, *_sentences(page, first_line, last_line)[:_SENTENCES_COMPARED]]
+    return statements
+
+
+def _sentences(page: Page, first_line: int, last_line: int) -> list[str]:
+    """The sentences on these lines of a page, apart from what it quotes."""
+    lines = page.text.split("\n", last_line)[max(first_line - 1, 0) : last_line]
+    sentences = []
+    for line in lines:
+        if not line.startswith(">"):
+            sentences += re.split(r"(?<=[.!?])\s+", syntax.readable(line.lstrip("-*# ")))
+    return sentences
