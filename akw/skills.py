@@ -1,4 +1,4 @@
-"""Skills and personas: finding them by domain, and showing one."""
+"""Skills and personas: listing, searching and showing them."""
 
 from dataclasses import dataclass, replace
 
@@ -11,8 +11,13 @@ from akw.vault import tiers
 from akw.vault.scan import every_file, scan
 from akw.workspace import Workspace
 
-SKILL, AGENT = "skill", "agent"
+# The two kinds, named as their tiers are. An agent's page is called a persona.
+SKILL = "skill"
+AGENT = "agent"
+
 BUNDLE_FOLDERS = ("resources", "references", "scripts", "tests", "assets")
+
+_HITS_PER_RESULT = 5  # Several hits may belong to one skill, so a search asks for more than it returns.
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,12 @@ class Described:
 
 
 def every(space: Workspace, kind: str) -> list[Item]:
+    """Every skill, or every persona, in order of path."""
     folder = tiers.FOLDER_OF[kind]
+    ending = "SKILL.md" if kind == SKILL else ".md"
     items = []
     for path in sorted(scan(space.locations.vault, folder).stamps):
-        name = path.removeprefix(folder + "/").removesuffix("SKILL.md" if kind == SKILL else ".md").strip("/")
+        name = path.removeprefix(folder + "/").removesuffix(ending).strip("/")
         if tiers.tier_of(path) == kind and name:
             domain, _, slug = name.rpartition("/")
             items.append(Item(kind, path, domain or None, slug))
@@ -53,51 +60,72 @@ def every(space: Workspace, kind: str) -> list[Item]:
 
 
 def described(space: Workspace, items: list[Item]) -> list[Described]:
+    """Each item with the description on its page. One whose page cannot be read is left out."""
     names = {item.path: item.name for item in items}
-    return [Described(names[each.path], each.path, each.summary) for each in load_pages(space.locations.vault, names)]
+    return [Described(names[page.path], page.path, page.summary) for page in load_pages(space.locations.vault, names)]
 
 
 def find(space: Workspace, kind: str, name: str) -> Item:
-    """By `domain/slug`, by path, or by slug alone where only one has it."""
-    items, wanted = every(space, kind), name.strip("/")
+    """The skill or persona with this `domain/slug` or path. A slug is enough where only one has it."""
+    items = every(space, kind)
+    wanted = name.strip("/")
     exact = [item for item in items if wanted in (item.name, item.path, item.source, f"{item.name}/SKILL.md")]
-    matching = exact or [item for item in items if item.slug == wanted]
-    if len(matching) > 1:
-        raise Invalid(
-            f"Several have the name {wanted}: {', '.join(item.name for item in matching)}.", hint="Give the domain."
-        )
-    if not matching:
+    found = exact or [item for item in items if item.slug == wanted]
+    if len(found) > 1:
+        names = ", ".join(item.name for item in found)
+        raise Invalid(f"Several have the name {wanted}: {names}.", hint="Give the domain.")
+    if not found:
         raise NotFound(f"{kind.capitalize()} not found: {clean(name)}", hint=f"Look for it with `akw {kind} search`.")
-    return matching[0]
+    return found[0]
 
 
 def show(space: Workspace, kind: str, name: str) -> dict[str, object]:
+    """A skill or persona in full. A skill also lists the files in each of its folders."""
     item = find(space, kind, name)
-    held = space.vault.read(item.path)
-    shown: dict[str, object] = {"path": item.path, "domain": item.domain, "slug": item.slug, "title": held.title}
-    shown |= {"content": held.text, "description": held.summary}
+    page = space.vault.read(item.path)
+    shown: dict[str, object] = {
+        "path": item.path,
+        "domain": item.domain,
+        "slug": item.slug,
+        "title": page.title,
+        "content": page.text,
+        "description": page.summary,
+    }
     if kind == SKILL:
-        shown |= {folder: _bundle_files(space, f"{item.source}/{folder}") for folder in BUNDLE_FOLDERS}
+        for folder in BUNDLE_FOLDERS:
+            shown[folder] = _bundle_files(space, f"{item.source}/{folder}")
     return shown
 
 
 def matching(space: Workspace, kind: str, words: str, *, domain: str | None = None, limit: int = 10) -> list[Hit]:
-    """A skill is also found by the pages in its `references/` and `resources/`."""
-    under = f"{tiers.FOLDER_OF[kind]}/{domain.strip('/')}/" if domain else ""
+    """Search the skills or the personas. A skill is also found by the pages in its `references/` and `resources/`."""
+    folder = f"{tiers.FOLDER_OF[kind]}/{domain.strip('/')}/" if domain else ""
     among = (SKILL, tiers.SKILL_RESOURCE) if kind == SKILL else (AGENT,)
-    hits: dict[str, Hit] = {}
     items = every(space, kind)
-    for hit in search_pages(space, words, SearchFilter(among, under), limit=limit * 5):
+    best_by_path: dict[str, Hit] = {}
+    for hit in search_pages(space, words, SearchFilter(among, folder), limit=limit * _HITS_PER_RESULT):
         if hit.tier == kind:
-            hits.setdefault(hit.path, hit)
-        elif owner := next((item for item in items if hit.path.startswith(item.source + "/")), None):
-            held = space.vault.read(owner.path)
-            snippet = f"{hit.path.removeprefix(owner.source + '/')}: {hit.snippet}"
-            own = replace(
-                hit, path=owner.path, title=held.title, summary=held.summary, tier=kind, snippet=snippet, line=1
-            )
-            hits.setdefault(owner.path, own)
-    return list(hits.values())[: limit or None]
+            best_by_path.setdefault(hit.path, hit)
+        elif skill := _owner_of(hit.path, items):
+            best_by_path.setdefault(skill.path, _as_hit_on(space, skill, hit))
+    return list(best_by_path.values())[: limit or None]
+
+
+def _owner_of(path: str, items: list[Item]) -> Item | None:
+    """The skill whose folder holds this page."""
+    for item in items:
+        if path.startswith(item.source + "/"):
+            return item
+    return None
+
+
+def _as_hit_on(space: Workspace, skill: Item, hit: Hit) -> Hit:
+    """Turn a hit on one of a skill's pages into a hit on the skill. Its snippet names that page."""
+    page = space.vault.read(skill.path)
+    snippet = f"{hit.path.removeprefix(skill.source + '/')}: {hit.snippet}"
+    return replace(
+        hit, path=skill.path, title=page.title, summary=page.summary, tier=skill.kind, snippet=snippet, line=1
+    )
 
 
 def _bundle_files(space: Workspace, folder: str) -> list[str]:

@@ -1,1 +1,1 @@
-"""Operations on pages: read, edit, list, move, archive, history and links."""
+"""Operations on pages: find, read, view, edit, list, move, archive, history and links."""

@@ -1,15 +1,18 @@
 """The archive of session drafts: putting one there, and noticing those that were moved by hand."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from akw.base import clock
 from akw.base.errors import Refused
 from akw.journal import database, drafts, edits
+from akw.journal.database import Database
 from akw.vault import tiers
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
 PREFIX = "sessions__"
+"""What archiving puts before a draft's file name."""
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,15 @@ class Archived:
 
 
 def archive(space: Workspace, path: str) -> Archived:
-    from akw.pages import move
+    """Move a session draft to the archive, where a search does not look by default."""
+    from akw.pages import move  # It loads the index, which the other users of this module do not need.
 
     space.actor.require_curator("archive a draft")
     source = space.vault.resolve(path)
     if not source.startswith(tiers.SESSIONS + "/"):
         raise Refused(f"{source} is not a session draft.", hint=f"Only pages under {tiers.SESSIONS}/ are archived.")
     with space.vault.change(f"Archived from {source}") as change:
-        space.vault.read_bytes(source)
+        space.vault.read_bytes(source)  # Raises if there is no such page, before any link is changed.
         target = f"{tiers.ARCHIVE}/{PREFIX}{draft_name(source)}"
         move.move(space, change, {source: target}, action="archive")
         drafts.set_archive_time(space.journal, target, clock.now())
@@ -35,28 +39,52 @@ def archive(space: Workspace, path: str) -> Archived:
 
 def reconcile(space: Workspace) -> int:
     """Catch the journal up with drafts that were moved by hand. Returns how many there were."""
-    with space.vault.change("Moved by hand"), database.transaction(db := space.journal):
+    with space.vault.change("Moved by hand"), database.transaction(space.journal):
         present = scan(space.vault.root).stamps
-        records = drafts.every(db)
-        known = {record.path for record in records}
-        by_name = {draft_name(path): path for path in present if path not in known}
-        moved = {
-            each.path: by_name[draft_name(each.path)]
-            for each in records
-            if each.path not in present and draft_name(each.path) in by_name
-        }
-        for source, target in moved.items():
-            drafts.note_move(db, source, target)
-            action = "archive" if tiers.tier_of(target) == "session_archived" else "move"
-            details = {"tier": tiers.audit_tier(target), "action": action, "summary": "Moved by hand"}
-            edits.add(db, edits.Edit(group_id=None, page_path=target, moved_from=source, **details))
-        archived = {path for path in present if tiers.tier_of(path) == "session_archived" and path.isprintable()}
-        times = drafts.archive_times(db)
-        for path in archived ^ times.keys():
-            drafts.set_archive_time(db, path, clock.now() if path in archived else None)
-        return len({*moved.values(), *(archived - times.keys())})
+        moved = _follow_moves(space.journal, present)
+        newly_archived = _update_archive_times(space.journal, present)
+        return len(moved | newly_archived)
 
 
 def draft_name(path: str) -> str:
-    """A draft's file name, the same in the archive as before."""
+    """A draft's file name without the archive's prefix, so the same before and after archiving."""
     return path.rpartition("/")[2].removeprefix(PREFIX)
+
+
+def _follow_moves(db: Database, present: Collection[str]) -> set[str]:
+    """Record the move of each draft that is gone, where a new page has its name. Returns the new paths."""
+    recorded = dict.fromkeys(record.path for record in drafts.every(db))
+    unrecorded_by_name = {draft_name(path): path for path in present if path not in recorded}
+    targets = set()
+    for source in recorded:
+        if source in present:
+            continue
+        if target := unrecorded_by_name.get(draft_name(source)):
+            _record_move(db, source, target)
+            targets.add(target)
+    return targets
+
+
+def _record_move(db: Database, source: str, target: str) -> None:
+    drafts.note_move(db, source, target)
+    edit = edits.Edit(
+        group_id=None,
+        page_path=target,
+        moved_from=source,
+        tier=tiers.audit_tier(target),
+        action="archive" if tiers.tier_of(target) == "session_archived" else "move",
+        summary="Moved by hand",
+    )
+    edits.add(db, edit)
+
+
+def _update_archive_times(db: Database, present: Collection[str]) -> set[str]:
+    """Date the pages that are new to the archive, and drop the dates of those that left. Returns the new ones."""
+    archived = {path for path in present if tiers.tier_of(path) == "session_archived" and path.isprintable()}
+    dated = set(drafts.archive_times(db))
+    arrived = archived - dated
+    for path in arrived:
+        drafts.set_archive_time(db, path, clock.now())
+    for path in dated - archived:
+        drafts.set_archive_time(db, path, None)
+    return arrived

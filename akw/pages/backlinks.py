@@ -14,14 +14,16 @@ from akw.vault import tiers
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
-_RELATED = 5
+_MAX_RELATED = 5
+_HAS_EXTENSION = re.compile(r"\.\w{2,6}$")
 
 
 @dataclass(frozen=True)
 class Linked:
     path: str | None
-    """None for a broken link."""
+    """The page at the link's other end, or None for a broken link."""
     target: str
+    """The link's target as it was written."""
     line: int
 
 
@@ -41,42 +43,53 @@ class Around:
 
 
 def around(space: Workspace, path: str) -> Around:
+    """What a page links to, what links to it, and the pages on the same subject."""
     page = space.vault.read(path)
+    own_links = [link for link in links.found_in(page.text) if link.target]
+    names = {links.name_of(link.target) for link in own_links} | {links.name_of(page.path)}
     with refresh.index_of_disk(space) as index:
-        own = [link for link in links.found_in(page.text) if link.target]
-        resolver = resolver_for(index, {links.name_of(page.path), *(links.name_of(link.target) for link in own)})
-        out = [Linked(resolver.resolve(link.target, page.path), link.target, link.line) for link in own]
-        back = [
-            Linked(other.path, link.target, link.line)
-            for other in linking_to(index, {links.name_of(page.path)})
-            for link in links.found_in(other.text)
-            if other.path != page.path and resolver.resolve(link.target, other.path) == page.path
-        ]
-        alike = related(
-            index,
-            f"{page.title} {page.summary}",
-            PageFilter(tiers=tiers.SEARCHED_BY_DEFAULT),
-            without=page.path,
-        )
-        return Around(page.path, out, back, alike)
+        resolver = resolver_for(index, names)
+        outgoing = [Linked(resolver.resolve(link.target, page.path), link.target, link.line) for link in own_links]
+        incoming = list(_backlinks(index, resolver, page.path))
+        searched = PageFilter(tiers=tiers.SEARCHED_BY_DEFAULT)
+        alike = related(index, f"{page.title} {page.summary}", searched, without=page.path)
+    return Around(page.path, outgoing, incoming, alike)
 
 
 def related(index: Index, text: str, among: PageFilter, *, without: str) -> list[Related]:
-    if not index.totals.pages or not (wanted := query.plain(text)).words:
+    """The pages that best match a text, apart from the page `without` and those that are superseded."""
+    if not index.totals.pages:
+        return []
+    wanted = query.plain(text)
+    if not wanted.words:
         return []
     left_out = {without, *trust.successors_in(index)}
-    best = Search(index, wanted, among, without=left_out, loosely=False).best(_RELATED)
-    return [Related(entry.path, entry.title, trust.trust(entry)) for entry in (each.stored.entry for each in best)]
+    search = Search(index, wanted, among, without=left_out, loosely=False)
+    entries = [ranked.stored.entry for ranked in search.best(_MAX_RELATED)]
+    return [Related(entry.path, entry.title, trust.trust(entry)) for entry in entries]
 
 
 def linking_to(index: Index, names: set[str]) -> Iterator[Page]:
-    """The pages that may link to a file of one of these names."""
-    known = [entry.path for entry in index.entries(PageFilter(links_to=names))]
-    return load_pages(index.root, sorted([*known, *(path for path in index.paths if not tiers.tier_of(path))]))
+    """The pages that may link to a file of one of these names.
+
+    The index does not know the links of a page that is in no tier, so every such page is included.
+    """
+    indexed = [entry.path for entry in index.entries(PageFilter(links_to=names))]
+    in_no_tier = [path for path in index.paths if not tiers.tier_of(path)]
+    return load_pages(index.root, sorted(indexed + in_no_tier))
 
 
 def resolver_for(index: Index, names: set[str]) -> links.Resolver:
-    """For links to these names. Attachments are listed only if a name looks like one."""
-    has_attachment = any(re.search(r"\.\w{2,6}$", name) for name in names)
+    """A resolver for links to these names. The vault is walked for attachments only if a name looks like one."""
+    has_attachment = any(_HAS_EXTENSION.search(name) for name in names)
     paths = every_file(index.root) if has_attachment else index.paths
     return links.Resolver(path for path in paths if links.name_of(path) in names)
+
+
+def _backlinks(index: Index, resolver: links.Resolver, path: str) -> Iterator[Linked]:
+    for other in linking_to(index, {links.name_of(path)}):
+        if other.path == path:
+            continue
+        for link in links.found_in(other.text):
+            if resolver.resolve(link.target, other.path) == path:
+                yield Linked(other.path, link.target, link.line)

@@ -1,6 +1,5 @@
 """Reading, creating, replacing and removing a page."""
 
-import os
 from dataclasses import dataclass
 
 from akw.base import files
@@ -20,6 +19,8 @@ _PREFERENCES = f"{tiers.KNOWLEDGE}/preferences/"
 
 @dataclass(frozen=True)
 class Content:
+    """A page's text, or part of it. Lines are numbered from 1."""
+
     path: str
     content: str
     first_line: int
@@ -33,51 +34,55 @@ class Removed:
 
 
 def read_page(space: Workspace, reference: str, lines: str | None = None) -> Content:
-    """A page, or with `PATH#heading`, `PATH#^block` or a range of lines, that part of it."""
+    """Read a page, or the part of it that `PATH#heading`, `PATH#^block` or a range of lines names."""
     path, anchor = _split_anchor(space, reference)
-    path = path if "/" in path and not path.startswith("[[") else find_page(space, path)
+    if "/" not in path or path.startswith("[["):
+        path = find_page(space, path)
     text = _text(space, path).replace("\r\n", "\n").replace("\r", "\n")
-    path, every = space.vault.resolve(path), text.removesuffix("\n").split("\n")
-    if not anchor and lines is None:
-        return Content(path, text, 1, len(every))
+    path = space.vault.resolve(path)
+    all_lines = text.removesuffix("\n").split("\n")
     if anchor and lines is not None:
         raise Invalid("A heading or block and --lines were both given.", hint="Give one of them.")
-    first, last = (
-        sections.anchored(parse_page(path, text), anchor) if anchor else sections.line_range(lines or "", len(every))
-    )
-    return Content(path, "\n".join(every[first - 1 : last]).rstrip("\n"), first, last)
+    if anchor:
+        first, last = sections.anchored(parse_page(path, text), anchor)
+    elif lines is not None:
+        first, last = sections.line_range(lines, len(all_lines))
+    else:
+        return Content(path, text, 1, len(all_lines))
+    part = "\n".join(all_lines[first - 1 : last]).rstrip("\n")
+    return Content(path, part, first, last)
 
 
 def create_page(
     space: Workspace, path: str, title: str, content: str, *, tags: list[str], summary: str = "", group_id: str = ""
 ) -> str:
-    """Add a draft. Frontmatter that is already in the content is kept, and these values are merged into it."""
-    vault = space.vault
-    guard.check_draft(path := vault.resolve(path))
+    """Add a draft, and return its path. Frontmatter in the content is kept, and the other values are merged into it."""
+    path = space.vault.resolve(path)
+    guard.check_draft(path)
     if not path.endswith(".md"):
         raise Invalid(f"{clean(path)} is not a page's name.", hint="End it with .md.")
-    title, summary = (" ".join(vault.vetted(clean(text), where="the page").split()) for text in (title, summary))
+    title = _vetted_line(space, title)
+    summary = _vetted_line(space, summary)
     if not title:
         raise Invalid("The title is empty.", hint="Give one with --title.")
-    given = parse_page(path, vault.vetted(clean(content), where="the content"))
+    given = parse_page(path, space.vault.vetted(clean(content), where="the content"))
+
     reserved = [str(key) for key in given.properties if _is_reserved(str(key), given)]
     if reserved:
         space.remarks.append(f"Left out {', '.join(reserved)}: a new draft cannot say that of itself.")
-    changes: dict[str, object] = dict.fromkeys(reserved)
+    changes: dict[str, object] = dict.fromkeys(reserved)  # None removes a property.
     if tags:
-        added = [vault.vetted(clean(tag), where="the tags").lstrip("#") for tag in tags]
-        changes["tags"] = list(
-            dict.fromkeys([*(t.strip() for each in given.get_list("tags") for t in each.split(",")), *added])
-        )
-    changes |= {"summary": summary} if summary else {}
-    changes |= {"title": title} if given.get("title") else {}
-    body = given.body.strip("\n")
-    if (heading := syntax.HEADING.match(body)) and heading[1] == "#" and heading[2] == title:
-        body = body[heading.end() :].strip("\n")
-    head = _merged(given, changes)
-    with vault.change(summary or f"Created {title}") as change:
+        changes["tags"] = _merged_tags(space, given, tags)
+    if summary:
+        changes["summary"] = summary
+    if given.get("title"):
+        changes["title"] = title
+
+    head = _frontmatter_with(given, changes)
+    text = f"{head}\n# {title}\n\n{_body_below(title, given)}".strip("\n") + "\n"
+    with space.vault.change(summary or f"Created {title}") as change:
         change.group_id = clean(group_id) or change.group_id
-        return change.create(path, f"{head}\n# {title}\n\n{body}".strip("\n") + "\n")
+        return change.create(path, text)
 
 
 def update_page(space: Workspace, path: str, content: str, *, summary: str = "") -> str:
@@ -90,7 +95,7 @@ def update_page(space: Workspace, path: str, content: str, *, summary: str = "")
 
 def remove_page(space: Workspace, path: str, *, reason: str = "") -> Removed:
     """Delete a curated page. A preference is archived instead."""
-    from akw.pages import move
+    from akw.pages import move  # It loads the index, which reading or writing a page does not need.
 
     path = _require_curator(space, path, "remove a page")
     if path.startswith("1_drafts/"):
@@ -106,6 +111,7 @@ def remove_page(space: Workspace, path: str, *, reason: str = "") -> Removed:
 
 
 def _require_curator(space: Workspace, path: str, act: str) -> str:
+    """Refuse anyone but the curator, naming the tier if it is a curated one. Returns the resolved path."""
     path = space.vault.resolve(path)
     if not space.actor.is_curator and not path.startswith(tiers.WORK):
         try:
@@ -119,26 +125,51 @@ def _require_curator(space: Workspace, path: str, act: str) -> str:
 
 
 def _split_anchor(space: Workspace, reference: str) -> tuple[str, str]:
-    """A file's own name may hold a `#`."""
+    """Split `PATH.md#anchor` into the path and the anchor, unless the whole of it is a file's name."""
     at = reference.lower().find(".md#")
-    if at < 0 or os.path.lexists(os.path.join(space.vault.root, reference.replace("\0", ""))):
+    if at < 0 or space.vault.exists(reference.replace("\0", "")):
         return reference, ""
-    return reference[: at + 3], reference[at + 4 :]
+    path_end = at + len(".md")
+    return reference[:path_end], reference[path_end + 1 :]
 
 
 def _text(space: Workspace, path: str) -> str:
     try:
         text = files.decode(space.vault.read_bytes(path)).text
     except NotFound:
-        from akw.capture.catch_up import catch_up
+        from akw.capture.catch_up import catch_up  # Reading a page that exists does not wait for this.
 
         # Where nothing can be written, search shows drafts that are only in memory.
-        if path.startswith(tiers.SESSIONS) and path in (unsaved := catch_up(space, include_own=True).unsaved):
-            return unsaved[path]
+        if path.startswith(tiers.SESSIONS):
+            unsaved = catch_up(space, include_own=True).unsaved
+            if path in unsaved:
+                return unsaved[path]
         raise
     if is_binary(text):
         raise Unreadable(path, BINARY)
     return text
+
+
+def _vetted_line(space: Workspace, text: str) -> str:
+    return " ".join(space.vault.vetted(clean(text), where="the page").split())
+
+
+def _merged_tags(space: Workspace, given: Page, added: list[str]) -> list[str]:
+    """The page's own tags and then the added ones, each once."""
+    tags = []
+    for value in given.get_list("tags"):
+        tags += [tag.strip() for tag in value.split(",")]
+    tags += [space.vault.vetted(clean(tag), where="the tags").lstrip("#") for tag in added]
+    return list(dict.fromkeys(tags))
+
+
+def _body_below(title: str, given: Page) -> str:
+    """The page's body, without an opening heading that repeats the title."""
+    body = given.body.strip("\n")
+    heading = syntax.HEADING.match(body)
+    if heading and heading[1] == "#" and heading[2] == title:
+        return body[heading.end() :].strip("\n")
+    return body
 
 
 def _is_reserved(key: str, given: Page) -> bool:
@@ -148,8 +179,8 @@ def _is_reserved(key: str, given: Page) -> bool:
     return name in _RESERVED or name.startswith(("approved_", "locked_", "accepted_"))
 
 
-def _merged(given: Page, changes: dict[str, object]) -> str:
-    """The frontmatter as it was written where that is sound, and otherwise written afresh."""
+def _frontmatter_with(given: Page, changes: dict[str, object]) -> str:
+    """A page's frontmatter with changes. It keeps its layout if it is sound, and is otherwise written afresh."""
     if not given.fault:
         try:
             head = frontmatter.set_properties(given.text[: given.body_start], changes).lstrip("\n")

@@ -12,9 +12,13 @@ from akw.journal.edits import Edit
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
+_EDIT_ID = re.compile("[0-9a-f]{4,32}")
+
 
 @dataclass(frozen=True)
 class Shown:
+    """A change, with the difference that it made to every page."""
+
     id: str
     page_path: str
     action: str
@@ -31,79 +35,112 @@ class Undone:
 
 
 def listed(space: Workspace, path: str | None = None, limit: int = 20) -> list[Edit]:
-    """Newest first."""
+    """The latest edits to a page, or to any page, newest first."""
     space.require_initialised()
-    return edits.listed(space.reader, path=space.vault.resolve(path) if path else None, limit=limit)
+    resolved = space.vault.resolve(path) if path else None
+    return edits.listed(space.reader, path=resolved, limit=limit)
 
 
 def diff(space: Workspace, target: str | None = None) -> Shown:
-    """The change with this id, else the latest to this page, else the latest of all."""
+    """Show a change. `target` is an edit's id, or a page for its latest change. By default it is the latest of all."""
     edit = _find(space, target)
-    pieces = []
-    for each in edits.of_change(space.reader, edit):
-        before, after = edits.contents(space.reader, each)
-        if each.moved_from:
-            pieces.append(f"moved {each.moved_from} → {each.page_path}\n")
-        elif before is None and after is None:
-            pieces.append(f"{each.action} {each.page_path}: no content was kept\n")
-        else:
-            old, new = (None if data is None else decode_stored(data).text for data in (before, after))
-            pieces.append(unified(each.page_path, old, new))
-    return Shown(edit.id, edit.page_path, edit.action, edit.summary, edit.created_at, "".join(pieces))
+    text = "".join(_diff_of(space, each) for each in edits.of_change(space.reader, edit))
+    return Shown(edit.id, edit.page_path, edit.action, edit.summary, edit.created_at, text)
 
 
 def unified(path: str, before: str | None, after: str | None) -> str:
-    old, new = (clean(text or "").splitlines() for text in (before, after))
-    names = "/dev/null" if before is None else f"a/{path}", "/dev/null" if after is None else f"b/{path}"
-    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, *names, lineterm=""))
+    """A unified diff of two texts of a page. None means that the page does not exist."""
+    lines = difflib.unified_diff(
+        clean(before or "").splitlines(),
+        clean(after or "").splitlines(),
+        fromfile="/dev/null" if before is None else f"a/{path}",
+        tofile="/dev/null" if after is None else f"b/{path}",
+        lineterm="",
+    )
+    return "".join(f"{line}\n" for line in lines)
 
 
 def undo(space: Workspace, target: str | None = None, *, force: bool = False) -> Undone:
-    """Reverse a whole change. Again, it goes one further back. An undo is a change too, and can be undone by its id."""
+    """Reverse a whole change, chosen as `diff` chooses it.
+
+    Each further undo goes one change further back. An undo is a change too, and can be undone by its id.
+    """
     space.actor.require_curator("undo a change")
     with space.vault.change("Undo"):
         edit = _find(space, target)
         made = edits.of_change(space.journal, edit)
-        _check_untouched(space, made, force)
+        # All is checked before anything is reversed, so that an undo is never left half done.
+        for path, expected_hash in _hashes_after(space, made).items():
+            _check_untouched(space, path, expected_hash, force=force)
         with space.vault.change(f"Undid: {edit.summary}") as change:
             change.undoes = edit.change_id
             for each in reversed(made):
                 _reverse(space, change, each)
-    return Undone(edit.id, edit.summary, list(dict.fromkeys(each.moved_from or each.page_path for each in made)))
+    pages = dict.fromkeys(each.moved_from or each.page_path for each in made)
+    return Undone(edit.id, edit.summary, list(pages))
 
 
 def _find(space: Workspace, target: str | None) -> Edit:
-    if target and re.fullmatch("[0-9a-f]{4,32}", target):
+    if target and _EDIT_ID.fullmatch(target):
         matching = edits.with_id(space.reader, target)
         if len(matching) > 1:
             raise Invalid(f"Several edits start with {target}.", hint="Give more of the id.")
-        found = next(iter(matching), None)
+        found = matching[0] if matching else None
     else:
-        found = edits.latest_standing(space.reader, space.vault.resolve(target) if target else None)
+        path = space.vault.resolve(target) if target else None
+        found = edits.latest_standing(space.reader, path)
     if found is None:
+        change = f"change for {clean(target)}" if target else "change"
         raise NotFound(
-            f"There is no change{f' for {clean(target)}' if target else ''} that can be shown or undone.",
+            f"There is no {change} that can be shown or undone.",
             hint="`akw memory history` lists what was changed through akw.",
         )
     return found
 
 
-def _check_untouched(space: Workspace, made: list[Edit], force: bool) -> None:
-    """All is checked before anything is reversed, so that an undo is never left half done."""
-    expected: dict[str, str] = {}
-    for each in made:
-        if not each.after_hash and edits.contents(space.journal, each)[0] is None:
-            raise Invalid(
-                f"No content was kept for the {each.action} of {each.page_path}.", hint="It cannot be undone."
-            )
-        expected |= {each.moved_from: ""} if each.moved_from else {}
-        expected[each.page_path] = each.after_hash
-    for path, wanted in expected.items():
-        held = digest(space.vault.read_bytes(path)) if space.vault.exists(path) else ""
-        if held != wanted and not (force and held and wanted):
-            what = "was changed" if held and wanted else "exists again" if held else "is gone"
-            hint = "Add --force to undo all the same; history keeps what it holds now."
-            raise Conflict(f"{path} {what} since that edit.", hint=hint if held and wanted else "Put that right first.")
+def _diff_of(space: Workspace, edit: Edit) -> str:
+    if edit.moved_from:
+        return f"moved {edit.moved_from} → {edit.page_path}\n"
+    before, after = edits.contents(space.reader, edit)
+    if before is None and after is None:
+        return f"{edit.action} {edit.page_path}: no content was kept\n"
+    return unified(edit.page_path, _as_text(before), _as_text(after))
+
+
+def _as_text(content: bytes | None) -> str | None:
+    return None if content is None else decode_stored(content).text
+
+
+def _hashes_after(space: Workspace, made: list[Edit]) -> dict[str, str]:
+    """The hash that a change left at each path, or "" where it left no page. Raises if it cannot be undone."""
+    hashes = {}
+    for edit in made:
+        if not edit.after_hash:
+            before, _ = edits.contents(space.journal, edit)
+            if before is None:
+                raise Invalid(
+                    f"No content was kept for the {edit.action} of {edit.page_path}.", hint="It cannot be undone."
+                )
+        if edit.moved_from:
+            hashes[edit.moved_from] = ""
+        hashes[edit.page_path] = edit.after_hash
+    return hashes
+
+
+def _check_untouched(space: Workspace, path: str, expected_hash: str, *, force: bool) -> None:
+    """Raise `Conflict` if a page is not as the change left it. `force` overlooks an edit, but nothing else."""
+    actual_hash = digest(space.vault.read_bytes(path)) if space.vault.exists(path) else ""
+    if actual_hash == expected_hash:
+        return
+    if not actual_hash:
+        raise Conflict(f"{path} is gone since that edit.", hint="Put that right first.")
+    if not expected_hash:
+        raise Conflict(f"{path} exists again since that edit.", hint="Put that right first.")
+    if not force:
+        raise Conflict(
+            f"{path} was changed since that edit.",
+            hint="Add --force to undo all the same; history keeps what it holds now.",
+        )
 
 
 def _reverse(space: Workspace, change: Change, edit: Edit) -> None:

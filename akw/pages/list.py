@@ -9,7 +9,7 @@ from akw.base import clock
 from akw.index import listings
 from akw.index.filter import PageFilter
 from akw.index.index import Progress
-from akw.search.refresh import index_of_disk
+from akw.search import refresh
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -24,6 +24,9 @@ class Listed:
     tier: str
 
 
+_LISTED_FIELDS = list(Listed.__annotations__)
+
+
 @dataclass(frozen=True)
 class TaskLine:
     path: str
@@ -31,35 +34,33 @@ class TaskLine:
     status: str
 
 
-_LISTED_FIELDS = list(Listed.__annotations__)
-
-
 def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: Progress = iter) -> list[Listed]:
     """The pages of these tiers, by path. It lists what is on disk, so no draft that is due is written first."""
     space.require_initialised()
-    with index_of_disk(space, progress=progress) as index:
+    with refresh.index_of_disk(space, progress=progress) as index:
         return [Listed(*fields) for fields in listings.by_path(index, _LISTED_FIELDS, PageFilter(tiers=among))]
 
 
 def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> bytes:
     """The same as `list_pages`, as an indented JSON array. This is several times quicker for a large vault."""
     space.require_initialised()
-    with index_of_disk(space, progress=progress) as index:
+    with refresh.index_of_disk(space, progress=progress) as index:
         return listings.by_path_as_json(index, _LISTED_FIELDS, PageFilter(tiers=among))
 
 
 def list_paths(space: Workspace, among: Collection[str], progress: Progress = iter) -> list[tuple[str, str]]:
     """The same as `list_pages`, with only each page's tier and path."""
     space.require_initialised()
-    with index_of_disk(space, progress=progress) as index:
+    with refresh.index_of_disk(space, progress=progress) as index:
         return listings.by_path(index, ("tier", "path"), PageFilter(tiers=among))
 
 
 def activity(space: Workspace, days: int) -> dict[str, Counter[str]]:
     """How many sessions each agent had on each of the last days, oldest day first."""
-    by_day = {clock.ago(days=back)[:10]: Counter[str]() for back in range(days - 1, -1, -1)}
+    last_days = [clock.ago(days=back)[:10] for back in reversed(range(days))]
+    by_day = {day: Counter[str]() for day in last_days}
     recent = PageFilter(tiers=tiers.SESSION_TIERS, since=min(by_day), until=max(by_day))
-    with index_of_disk(space) as index:
+    with refresh.index_of_disk(space) as index:
         for day, agent, sessions in listings.count_by_day_and_agent(index, recent):
             by_day[day][agent or "other"] += sessions
     return by_day
@@ -68,14 +69,15 @@ def activity(space: Workspace, days: int) -> dict[str, Counter[str]]:
 def tasks_by_plan(space: Workspace) -> dict[str, list[TaskLine]]:
     """Every task, by its plan's folder."""
     by_plan = defaultdict(list)
-    with index_of_disk(space) as index:
+    with refresh.index_of_disk(space) as index:
         for path, title, status in listings.work_statuses(index):
             if _TASK_PAGE.match(path):
-                by_plan[path.rpartition("/tasks/")[0]].append(TaskLine(path, title, status))
+                plan_folder = path.rpartition("/tasks/")[0]
+                by_plan[plan_folder].append(TaskLine(path, title, status))
     return by_plan
 
 
 def projects_and_agents(space: Workspace) -> tuple[list[str], list[str]]:
     """The projects and the agents that pages name."""
-    with index_of_disk(space) as index:
+    with refresh.index_of_disk(space) as index:
         return listings.distinct_values(index, "project"), listings.distinct_values(index, "agent")

@@ -1,7 +1,5 @@
 """Moving pages so that every link to them, and from them, still leads where it did."""
 
-from functools import partial
-
 from akw.base import files
 from akw.base.text import clean
 from akw.journal import drafts
@@ -15,7 +13,7 @@ from akw.workspace import Workspace
 
 
 def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str) -> None:
-    """`moves` has each file's new path. If one is taken, none is moved."""
+    """Move files, and mend the links. `moves` has each file's new path. If one of those is taken, nothing is moved."""
     moves = {source: change.free(target, carried=source) for source, target in moves.items()}
     relink(space, change, moves)
     for source, target in moves.items():
@@ -26,30 +24,50 @@ def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str
 
 
 def relink(space: Workspace, change: Change, moves: dict[str, str], *, merging: bool = False) -> None:
-    """Call it before the move. With `merging`, each page is to become part of its target."""
-    names = {links.name_of(path) for pair in moves.items() for path in pair}
-    with refresh.index_of_disk(space) as index:
-        linking = list(backlinks.linking_to(index, names))
-    moved = [path for path in moves if path.endswith(".md") and not merging]
-    every = list(every_file(space.vault.root))
-    before, after = links.Resolver(every), links.Resolver({moves.get(path, path) for path in every})
+    """Rewrite the links that these moves would break. Call it before the files move.
 
-    def mended(path: str, text: str, _newline: str) -> str:
-        for link in reversed(list(links.found_in(text))):
-            was = before.resolve(link.target, path) if link.target else None
-            if was and after.resolve(link.target, moves.get(path, path)) != moves.get(was, was):
-                text = text[: link.start] + links.written(link, moves.get(was, was)) + text[link.end :]
+    With `merging`, each page is to become part of its target, and its own links are left as they are.
+    """
+    names = {links.name_of(path) for path in (*moves, *moves.values())}
+    with refresh.index_of_disk(space) as index:
+        paths = [page.path for page in backlinks.linking_to(index, names)]
+    if not merging:
+        paths += [path for path in moves if path.endswith(".md")]
+    mender = _LinkMender(list(every_file(space.vault.root)), moves)
+    for path in dict.fromkeys(paths):
+        _relink_page(space, change, mender, path)
+
+
+class _LinkMender:
+    """Compares where each link leads before the moves with where it would lead after them."""
+
+    def __init__(self, every_path: list[str], moves: dict[str, str]) -> None:
+        self._moves = moves
+        self._before = links.Resolver(every_path)
+        self._after = links.Resolver({moves.get(path, path) for path in every_path})
+
+    def mended(self, path: str, text: str) -> str:
+        """The text of the page at `path`, with each link that would go astray rewritten."""
+        new_path = self._moves.get(path, path)
+        for link in reversed(list(links.found_in(text))):  # From the end, so that the earlier positions hold.
+            old_target = self._before.resolve(link.target, path) if link.target else None
+            if not old_target:
+                continue
+            new_target = self._moves.get(old_target, old_target)
+            if self._after.resolve(link.target, new_path) != new_target:
+                text = text[: link.start] + links.written(link, new_target) + text[link.end :]
         return text
 
-    for path in dict.fromkeys([*(page.path for page in linking), *moved]):
-        try:
-            held = space.vault.read_bytes(path)
-        except Unreadable:
-            continue
-        decoded = files.decode(held)
-        if not decoded.is_valid:
-            if mended(path, decoded.text, decoded.newline) != decoded.text:
-                space.remarks.append(f"{clean(path)} is not UTF-8, so its links were not updated.")
-            continue
-        change.edit(path, partial(mended, path))
-        drafts.follow_rewrite(space.journal, path, digest(held), digest(space.vault.read_bytes(path)))
+
+def _relink_page(space: Workspace, change: Change, mender: _LinkMender, path: str) -> None:
+    try:
+        before = space.vault.read_bytes(path)
+    except Unreadable:
+        return
+    decoded = files.decode(before)
+    if not decoded.is_valid:
+        if mender.mended(path, decoded.text) != decoded.text:
+            space.remarks.append(f"{clean(path)} is not UTF-8, so its links were not updated.")
+        return
+    change.edit(path, lambda text, _newline: mender.mended(path, text))
+    drafts.follow_rewrite(space.journal, path, digest(before), digest(space.vault.read_bytes(path)))

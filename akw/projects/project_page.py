@@ -1,54 +1,90 @@
 """Projects as pages, so that another machine knows a clone of a repository under the same name and id."""
 
 from akw.journal import database, projects
+from akw.journal.database import Database
+from akw.journal.projects import Project
 from akw.markdown import frontmatter
 from akw.markdown.page import load_pages
 from akw.vault import filenames, tiers
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
-_PORTABLE = ("remote:", "commit:", "alias:")
+_ALIAS = "alias:"
+_PORTABLE_MARKS = ("remote:", "commit:", _ALIAS)  # Other marks, such as a path, mean nothing on another machine.
+_PROJECT_PROPERTIES = ("project", "project_id", "origin")
 
 
 def publish(space: Workspace, *, with_sessions: bool) -> None:
+    """Write the project pages that are missing or out of date."""
     with space.vault.change("Project identities", by_rule=True) as change:
         for path, content in unpublished(space, with_sessions=with_sessions).items():
             change.write_derived(path, content)
 
 
 def unpublished(space: Workspace, *, with_sessions: bool) -> dict[str, bytes]:
-    """The pages to write. Only a project that a shared page is about gets one: the others are private."""
-    root = space.locations.vault
-    paths = (path for path in scan(root).stamps if not path.startswith("0_configs/"))
-    shared = load_pages(root, (path for path in paths if with_sessions or not tiers.is_session(path)))
-    named = {page.get(key).lower() for page in shared for key in ("project", "project_id", "origin")}
-    wanted = {}
+    """The content, by path, of the project pages that are missing or lack a mark.
+
+    Only a project that a shared page is about gets a page: the others are private. `with_sessions` says whether session
+    pages are shared.
+    """
+    shared_names = _names_on_shared_pages(space, with_sessions=with_sessions)
+    pages = {}
     for project in projects.every(space.reader):
-        marks = sorted(mark for mark in projects.marks_of(space.reader, project) if mark.startswith(_PORTABLE))
-        path = f"{tiers.PROJECTS}/{filenames.slug(project.name) or 'project'}-{filenames.slug(project.id)[:8]}.md"
-        if not marks or not named & projects.spellings(space.reader, project):
+        marks = sorted(_portable(projects.marks_of(space.reader, project)))
+        if not marks or shared_names.isdisjoint(projects.spellings(space.reader, project)):
             continue
+        path = _path_of(project)
         if not space.vault.exists(path):
-            head = frontmatter.render({"id": project.id, "name": project.name, "marks": marks})
-            wanted[path] = f"{head}How another machine knows a clone of this project.\n".encode()
-        elif not {*marks} <= {*(listed := (held := space.vault.read(path)).get_list("marks"))}:
-            wanted[path] = frontmatter.set_properties(
-                held.text, {"marks": list(dict.fromkeys(listed + marks))}
-            ).encode()
-    return wanted
+            pages[path] = _new_page(project, marks).encode()
+            continue
+        page = space.vault.read(path)
+        listed = page.get_list("marks")
+        if not set(marks).issubset(listed):
+            all_marks = list(dict.fromkeys(listed + marks))
+            pages[path] = frontmatter.set_properties(page.text, {"marks": all_marks}).encode()
+    return pages
 
 
 def adopt(space: Workspace) -> None:
     """Teach the journal the projects in the vault. One that it knows by another name gains an alias."""
     root = space.locations.vault
     for page in load_pages(root, sorted(scan(root, tiers.PROJECTS).stamps)):
-        marks = [mark for mark in page.get_list("marks") if mark.startswith(_PORTABLE)]
-        name, project_id = page.get("name"), page.get("id")
-        if not (name and project_id and any(not mark.startswith("alias:") for mark in marks)):
-            continue
-        with database.transaction(db := space.journal):
-            known = projects.named(db, project_id) or projects.sharing_a_mark(db, marks)
-            known = known or projects.add(db, name, "", seed="", project_id=project_id)
-            aliases = [f"alias:{each.lower()}" for each in (name, project_id) if not projects.named(db, each)]
-            for mark in (*marks, *aliases):
-                projects.add_mark(db, known, mark)
+        name = page.get("name")
+        project_id = page.get("id")
+        marks = _portable(page.get_list("marks"))
+        identifies_a_repository = any(not mark.startswith(_ALIAS) for mark in marks)
+        if name and project_id and identifies_a_repository:
+            with database.transaction(space.journal):
+                _adopt_one(space.journal, name, project_id, marks)
+
+
+def _adopt_one(db: Database, name: str, project_id: str, marks: list[str]) -> None:
+    project = projects.named(db, project_id) or projects.sharing_a_mark(db, marks)
+    if project is None:
+        project = projects.add(db, name, "", seed="", project_id=project_id)
+    aliases = [_ALIAS + spelling.lower() for spelling in (name, project_id) if not projects.named(db, spelling)]
+    for mark in marks + aliases:
+        projects.add_mark(db, project, mark)
+
+
+def _names_on_shared_pages(space: Workspace, *, with_sessions: bool) -> set[str]:
+    """In lower case, the project names and ids that the shared pages give."""
+    root = space.locations.vault
+    paths = [path for path in scan(root).stamps if not path.startswith("0_configs/")]
+    if not with_sessions:
+        paths = [path for path in paths if not tiers.is_session(path)]
+    return {page.get(key).lower() for page in load_pages(root, paths) for key in _PROJECT_PROPERTIES}
+
+
+def _portable(marks: list[str]) -> list[str]:
+    return [mark for mark in marks if mark.startswith(_PORTABLE_MARKS)]
+
+
+def _path_of(project: Project) -> str:
+    name = filenames.slug(project.name) or "project"
+    return f"{tiers.PROJECTS}/{name}-{filenames.slug(project.id)[:8]}.md"
+
+
+def _new_page(project: Project, marks: list[str]) -> str:
+    head = frontmatter.render({"id": project.id, "name": project.name, "marks": marks})
+    return f"{head}How another machine knows a clone of this project.\n"
