@@ -1,12 +1,12 @@
-"""What lint can tell from one page alone. This is pure work, so other processes can share it."""
+"""What lint can tell from one page alone. It needs no workspace, so other processes can share the work."""
 
 import re
 from binascii import crc32
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from akw.base import dates, files
-from akw.index import entry
-from akw.index.entry import Entry
+from akw.index.entry import Entry, entry_of, is_promoted_session
 from akw.markdown import links
 from akw.markdown.links import Link
 from akw.markdown.page import Page, Unreadable, load_page
@@ -14,10 +14,15 @@ from akw.redaction.redact import secret_lines
 from akw.review import proposal_page
 from akw.vault import tiers
 
-ERROR, WARNING = "error", "warning"
+ERROR = "error"
+WARNING = "warning"
 
-_DATES = ("date", "expires")
+_DATE_PROPERTIES = ("date", "expires")
 _SKILL_NAME = re.compile(r"[^\W_A-Z]+(?:-[^\W_A-Z]+)*")
+_MAX_SKILL_NAME_CHARS = 64
+_MAX_SKILL_DESCRIPTION_CHARS = 1024
+_ONE_CLAIM_CHARS = 1500  # A page this long is taken to make more than one claim, unless it began as a proposal.
+_TRIVIAL_SENTENCE_CHARS = 20
 
 
 @dataclass(frozen=True, order=True)
@@ -30,18 +35,29 @@ class Finding:
 
 
 @dataclass
+class Knowledge:
+    """What the checks across the vault need to know of a knowledge page or a proposal."""
+
+    entry: Entry
+    cites_line: int
+    """The line on which it lists the files that it cites."""
+    claim: str
+    """Its one claim, or "" for a long page."""
+    sentence_hashes: frozenset[int]
+
+
+@dataclass
 class Checked:
+    """A page's own faults, and what the checks across the vault need of it."""
+
     path: str
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Finding]
     links: list[Link] = field(default_factory=list)
-    entry: Entry | None = None
-    cites_line: int = 1
-    claim: str = ""
-    sentences: frozenset[int] = frozenset()
+    knowledge: Knowledge | None = None
 
 
 def check(root: str, path: str) -> Checked | None:
-    """None if the page is gone."""
+    """Check one page. Returns None if it is gone."""
     try:
         return _check(load_page(root, path))
     except Unreadable as error:
@@ -51,68 +67,89 @@ def check(root: str, path: str) -> Checked | None:
 
 
 def line_of(page: Page, key: str) -> int:
+    """The line on which a property is set, or 1 if it is not."""
     match = re.search(rf"(?im)^{key}\s*:", page.text[: page.body_start])
-    return page.text.count("\n", 0, match.start()) + 1 if match else 1
+    return _line_at(page, match.start()) if match else 1
 
 
 def _check(page: Page) -> Checked:
-    checked, tier = Checked(page.path), tiers.tier_of(page.path)
-
-    def add(line: int, rule: str, message: str) -> None:
-        checked.findings.append(Finding(page.path, line, ERROR, rule, message))
-
-    for line, kind in secret_lines(page.text):
-        add(line, "secret", f"This looks like a secret ({kind}).")
-    if not page.is_utf8:
-        add(
-            files.first_invalid_line(page.text),
-            "encoding",
-            "This is not UTF-8, so akw never edits it. Save it as UTF-8.",
-        )
+    findings = list(_text_faults(page))
     if page.path.startswith("0_configs/templates/"):
-        return checked
-    if "\n<<<<<<< " in page.text and "\n>>>>>>> " in page.text:
-        add(page.text.count("\n", 0, page.text.index("\n<<<<<<< ")) + 2, "conflict", "A merge left its markers here.")
-    if page.fault:
-        add(1, "frontmatter", f"The properties are not valid YAML: {page.fault}.")
-    for key, message in _bad_values(page, tier):
-        add(line_of(page, key), "frontmatter", message)
-    for key in (key for key in _DATES if dates.is_ambiguous(page.get(key))):
-        message = f"`{key}` could be read two ways. It is taken as {dates.parse(page.get(key))}; write it in that form."
-        checked.findings.append(Finding(page.path, line_of(page, key), WARNING, "frontmatter", message))
+        return Checked(page.path, findings)
+    tier = tiers.tier_of(page.path)
+    findings += _merge_markers(page)
+    findings += _property_faults(page, tier)
     if page.path.endswith("/SKILL.md") and tier in ("skill", "skill_draft"):
-        for key, message in skill_faults(page):
-            add(line_of(page, key), "skill", message)
-    checked.links = list(links.found_in(page.text))
-    if tier in ("knowledge", "knowledge_draft") and not entry.is_promoted_session(page.path):
-        checked.entry, checked.cites_line = entry.entry_of(page, 0), line_of(page, "files")
-        checked.claim = proposal_page.claim_of(page) if len(page.body) < 1500 or page.get("evidence") else ""
-        sentences = (part.strip("#-*> ") for part in re.split(r"[.!?]\s|\n", page.body.lower()))
-        checked.sentences = frozenset(crc32(part.encode(errors="replace")) for part in sentences if len(part) > 20)
+        findings += _skill_faults(page)
+    checked = Checked(page.path, findings, list(links.found_in(page.text)))
+    if tier in ("knowledge", "knowledge_draft") and not is_promoted_session(page.path):
+        checked.knowledge = _knowledge_of(page)
     return checked
 
 
-def skill_faults(page: Page) -> list[tuple[str, str]]:
-    """By the Agent Skills specification. Each has the property that it is about."""
-    name, description, faults = page.get("name"), page.get("description"), []
+def _text_faults(page: Page) -> Iterator[Finding]:
+    """The faults that matter in any file, even a template."""
+    for line, kind in secret_lines(page.text):
+        yield Finding(page.path, line, ERROR, "secret", f"This looks like a secret ({kind}).")
+    if not page.is_utf8:
+        line = files.first_invalid_line(page.text)
+        yield Finding(page.path, line, ERROR, "encoding", "This is not UTF-8, so akw never edits it. Save it as UTF-8.")
+
+
+def _merge_markers(page: Page) -> Iterator[Finding]:
+    line_end = page.text.find("\n<<<<<<< ")
+    if line_end >= 0 and "\n>>>>>>> " in page.text:
+        yield Finding(page.path, _line_at(page, line_end + 1), ERROR, "conflict", "A merge left its markers here.")
+
+
+def _property_faults(page: Page, tier: str | None) -> Iterator[Finding]:
+    def fault(key: str, severity: str, message: str) -> Finding:
+        return Finding(page.path, line_of(page, key), severity, "frontmatter", message)
+
+    if page.fault:
+        yield Finding(page.path, 1, ERROR, "frontmatter", f"The properties are not valid YAML: {page.fault}.")
+    for key in _DATE_PROPERTIES:
+        written = page.get(key)
+        if not written:
+            continue
+        day = dates.parse(written)
+        if not day:
+            yield fault(key, ERROR, f"`{key}` is not a date such as 2026-05-04.")
+        if dates.is_ambiguous(written):
+            yield fault(key, WARNING, f"`{key}` could be read two ways. It is taken as {day}; write it in that form.")
+    is_proposal = tier == "knowledge_draft" and page.get("proposed_by")
+    if is_proposal and page.get("status").lower() not in ("", proposal_page.PENDING, *proposal_page.DECIDED):
+        yield fault("status", ERROR, "`status` must be pending, accepted or rejected.")
+
+
+def _skill_faults(page: Page) -> Iterator[Finding]:
+    """The ways in which a SKILL.md breaks the Agent Skills specification."""
+
+    def fault(key: str, message: str) -> Finding:
+        return Finding(page.path, line_of(page, key), ERROR, "skill", message)
+
+    name = page.get("name")
     if not name:
-        faults.append(("name", "A skill needs a `name`."))
-    elif len(name) > 64 or not _SKILL_NAME.fullmatch(name):
-        faults.append(("name", "A skill's `name` is at most 64 lower-case letters, digits and single hyphens."))
+        yield fault("name", "A skill needs a `name`.")
+    elif len(name) > _MAX_SKILL_NAME_CHARS or not _SKILL_NAME.fullmatch(name):
+        yield fault("name", "A skill's `name` is at most 64 lower-case letters, digits and single hyphens.")
     elif name != page.stem:
-        faults.append(("name", f"The `name` {name!r} is not that of its folder, {page.stem!r}."))
-    if not 0 < len(description) <= 1024:
-        faults.append(("description", "A skill needs a `description` of at most 1,024 characters."))
-    return faults
+        yield fault("name", f"The `name` {name!r} is not that of its folder, {page.stem!r}.")
+    if not 0 < len(page.get("description")) <= _MAX_SKILL_DESCRIPTION_CHARS:
+        yield fault("description", "A skill needs a `description` of at most 1,024 characters.")
 
 
-def _bad_values(page: Page, tier: str | None) -> list[tuple[str, str]]:
-    faults = [
-        (key, f"`{key}` is not a date such as 2026-05-04.")
-        for key in _DATES
-        if page.get(key) and not dates.parse(page.get(key))
-    ]
-    statuses = ("", proposal_page.PENDING, proposal_page.ACCEPTED, proposal_page.REJECTED)
-    if tier == "knowledge_draft" and page.get("proposed_by") and page.get("status").lower() not in statuses:
-        faults.append(("status", "`status` must be pending, accepted or rejected."))
-    return faults
+def _knowledge_of(page: Page) -> Knowledge:
+    makes_one_claim = len(page.body) < _ONE_CLAIM_CHARS or page.get("evidence")
+    sentences = (part.strip("#-*> ") for part in re.split(r"[.!?]\s|\n", page.body.lower()))
+    telling = (sentence for sentence in sentences if len(sentence) > _TRIVIAL_SENTENCE_CHARS)
+    return Knowledge(
+        entry=entry_of(page, modified=0),
+        cites_line=line_of(page, "files"),
+        claim=proposal_page.claim_of(page) if makes_one_claim else "",
+        sentence_hashes=frozenset(crc32(sentence.encode(errors="replace")) for sentence in telling),
+    )
+
+
+def _line_at(page: Page, position: int) -> int:
+    return page.text.count("\n", 0, position) + 1

@@ -1,19 +1,16 @@
-"""`akw lint`: the faults in a vault, each with its file and line."""
+"""`akw lint`: checking every page, and then finding the faults that lie between pages."""
 
 import functools
-import itertools
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from akw.base import parallel
 from akw.base.errors import NotFound
 from akw.base.text import clean
 from akw.current_project import project_meant
-from akw.lint import page_checks
-from akw.lint.page_checks import ERROR, WARNING, Checked, Finding
+from akw.lint import duplicates, page_checks
+from akw.lint.page_checks import ERROR, WARNING, Checked, Finding, Knowledge
 from akw.markdown import links, sections
 from akw.markdown.page import Unreadable, load_page
-from akw.review import claims
 from akw.search import trust
 from akw.vault import filenames, tiers
 from akw.vault.scan import every_file, scan
@@ -21,32 +18,88 @@ from akw.work import ledger_page, plan_page, task_page
 from akw.work.fields import Broken
 from akw.workspace import Workspace
 
-_ALIKE = 0.7
-_MAX_COMPARED = 30  # Earlier pages that share a key with a page.
+_PAGES_KEPT = 64  # Parsed pages that are kept at hand, for links to their headings.
 
 
 def lint(space: Workspace) -> list[Finding]:
+    """Every fault in the vault, in order of file and line."""
     space.require_initialised()
-    root, found = space.locations.vault, scan(space.locations.vault)
-    paths, every = sorted(found.stamps), list(every_file(root))
-    checked = list(filter(None, parallel.over_files(functools.partial(page_checks.check, root), paths)))
-    findings = [finding for each in checked for finding in each.findings]
-    findings += [Finding(path, 1, WARNING, "unreadable", f"Skipped: {why}.") for path, why in found.skipped.items()]
-    findings += [
-        Finding(path, 1, ERROR, "conflict", "A sync left this copy. Merge it into the original, and delete it.")
-        for path in filter(filenames.is_conflict_copy, every)
-    ]
-    findings += _stale_bundles(root, every)
-    retired = trust.successors([each.entry for each in checked if each.entry], paths)
-    live = [each for each in checked if each.entry and each.path not in retired]
-    findings += [*_links(root, checked, links.Resolver(every)), *_stale(space, live), *_duplicates(live), *_work(space)]
-    findings += _mistyped_projects(space, live)
-    return sorted(
-        Finding(clean(each.path), each.line, each.severity, each.rule, clean(each.message)) for each in set(findings)
+    root = space.locations.vault
+    scanned = scan(root)
+    page_paths = sorted(scanned.stamps)
+    file_paths = list(every_file(root))
+    results = parallel.over_files(functools.partial(page_checks.check, root), page_paths)
+    pages = [page for page in results if page is not None]
+    knowledge = [page.knowledge for page in pages if page.knowledge]
+    superseded = trust.successors([page.entry for page in knowledge], page_paths)
+    current = [page for page in knowledge if page.entry.path not in superseded]
+
+    findings = {finding for page in pages for finding in page.findings}
+    findings.update(
+        _skipped_files(scanned.skipped),
+        _conflict_copies(file_paths),
+        _stale_bundles(root, file_paths),
+        _link_faults(root, pages, links.Resolver(file_paths)),
+        _out_of_date(space, current),
+        duplicates.findings(current),
+        _broken_plans(space),
+        _mistyped_projects(space, current),
     )
+    return sorted(map(_printable, findings))
 
 
-def _links(root: str, checked: list[Checked], resolver: links.Resolver) -> Iterator[Finding]:
+def _printable(finding: Finding) -> Finding:
+    return Finding(clean(finding.path), finding.line, finding.severity, finding.rule, clean(finding.message))
+
+
+def _skipped_files(reasons: Mapping[str, str]) -> Iterator[Finding]:
+    for path, reason in reasons.items():
+        yield Finding(path, 1, WARNING, "unreadable", f"Skipped: {reason}.")
+
+
+def _conflict_copies(file_paths: list[str]) -> Iterator[Finding]:
+    for path in filter(filenames.is_conflict_copy, file_paths):
+        yield Finding(path, 1, ERROR, "conflict", "A sync left this copy. Merge it into the original, and delete it.")
+
+
+def _stale_bundles(root: str, file_paths: list[str]) -> Iterator[Finding]:
+    """The skills that were compiled from a runbook, and no longer match it."""
+    bundles = [path for path in file_paths if path.endswith("/bundle.json") and not path.startswith(tiers.ARCHIVE)]
+    if not bundles:
+        return
+    from akw.runbook.compile import staleness  # It is slow to load, and most vaults have no bundle.
+
+    for path in bundles:
+        folder = path.removesuffix("/bundle.json")
+        if reason := staleness(root, folder):
+            yield Finding(f"{folder}/SKILL.md", 1, WARNING, "stale-bundle", reason)
+
+
+def _link_faults(root: str, pages: list[Checked], resolver: links.Resolver) -> Iterator[Finding]:
+    """The links that lead nowhere, and the curated pages that no link joins to another."""
+    has_anchor = _anchor_finder(root)
+    connected: set[str] = set()
+    for page in pages:
+        for link in page.links:
+            target = resolver.resolve(link.target, page.path)
+            if target is None:
+                # The session may have stayed on a teammate's machine.
+                severity = WARNING if tiers.is_session(link.target) else ERROR
+                yield Finding(page.path, link.line, severity, "broken-link", f"Nothing is named {link.target}.")
+                continue
+            if link.anchor and target.endswith(".md") and not has_anchor(target, link.anchor):
+                yield Finding(page.path, link.line, ERROR, "broken-link", f"{target} has no #{link.anchor}.")
+            if target != page.path:
+                connected.update((page.path, target))
+    for page in pages:
+        if page.knowledge and page.knowledge.entry.tier == "knowledge" and page.path not in connected:
+            yield Finding(page.path, 1, WARNING, "orphan", "No page links to it, and it links to none.")
+
+
+def _anchor_finder(root: str) -> Callable[[str, str], bool]:
+    """A test of whether a page has a heading or block, which remembers its answers."""
+    load = functools.lru_cache(_PAGES_KEPT)(functools.partial(load_page, root))
+
     @functools.cache
     def has_anchor(path: str, anchor: str) -> bool:
         try:
@@ -55,99 +108,40 @@ def _links(root: str, checked: list[Checked], resolver: links.Resolver) -> Itera
             return False
         return True
 
-    load, connected = functools.lru_cache(64)(functools.partial(load_page, root)), set()
-    for each in checked:
-        for link in each.links:
-            if (target := resolver.resolve(link.target, each.path)) is None:
-                # The session may have stayed on a teammate's machine.
-                severity = WARNING if tiers.is_session(link.target) else ERROR
-                yield Finding(each.path, link.line, severity, "broken-link", f"Nothing is named {link.target}.")
-                continue
-            if link.anchor and target.endswith(".md") and not has_anchor(target, link.anchor):
-                yield Finding(each.path, link.line, ERROR, "broken-link", f"{target} has no #{link.anchor}.")
-            connected |= {each.path, target} if target != each.path else set()
-    for each in checked:
-        if each.entry and each.entry.tier == "knowledge" and each.path not in connected:
-            yield Finding(each.path, 1, WARNING, "orphan", "No page links to it, and it links to none.")
+    return has_anchor
 
 
-def _stale(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
-    for each in live:
-        for path in trust.changed_files(space, each.entry) if each.entry else ():
-            yield Finding(each.path, each.cites_line, WARNING, "stale-citation", f"{path} has changed since.")
-        if each.entry and trust.is_expired(each.entry):
-            yield Finding(each.path, 1, WARNING, "expired", "It has expired, and is no longer given to agents.")
+def _out_of_date(space: Workspace, pages: list[Knowledge]) -> Iterator[Finding]:
+    """The pages that have expired, or that cite a file which has changed."""
+    for page in pages:
+        path = page.entry.path
+        for file in trust.changed_files(space, page.entry):
+            yield Finding(path, page.cites_line, WARNING, "stale-citation", f"{file} has changed since.")
+        if trust.is_expired(page.entry):
+            yield Finding(path, 1, WARNING, "expired", "It has expired, and is no longer given to agents.")
 
 
-def _mistyped_projects(space: Workspace, live: list[Checked]) -> Iterator[Finding]:
-    """A name that is like none may be a teammate's project."""
+def _broken_plans(space: Workspace) -> Iterator[Finding]:
+    """The first fault in each plan's tasks, and the first in its ledger."""
+    root = space.locations.vault
+    for folder in plan_page.folders(space, everywhere=True):
+        for read_part in (task_page.of_plan, ledger_page.load):
+            try:
+                read_part(plan_page.load(root, folder))
+            except Broken as error:
+                line = page_checks.line_of(load_page(root, error.path), error.field)
+                yield Finding(error.path, line, ERROR, "plan", error.message.removeprefix(f"{error.path}: "))
+            except Unreadable:
+                continue  # The page's own check reports it.
+
+
+def _mistyped_projects(space: Workspace, pages: list[Knowledge]) -> Iterator[Finding]:
+    """The project names that are a slip away from a known one. A name that is like none may be a teammate's project."""
     meant_by = functools.cache(functools.partial(project_meant, space))
-    for each in live:
-        for name in each.entry.projects if each.entry and not each.entry.project_id else ():
+    for page in pages:
+        if page.entry.project_id:
+            continue
+        for name in page.entry.projects:
             if meant := meant_by(name):
                 message = f"No project is named {name}, so no briefing has this page. Did you mean {meant}?"
-                yield Finding(each.path, 1, WARNING, "unknown-project", message)
-
-
-def _stale_bundles(root: str, every: list[str]) -> Iterator[Finding]:
-    for folder in (path.removesuffix("/bundle.json") for path in every if path.endswith("/bundle.json")):
-        from akw.runbook.compile import staleness
-
-        if not folder.startswith(tiers.ARCHIVE) and (reason := staleness(root, folder)):
-            yield Finding(f"{folder}/SKILL.md", 1, WARNING, "stale-bundle", reason)
-
-
-def _work(space: Workspace) -> Iterator[Finding]:
-    root = space.locations.vault
-    for folder, read in itertools.product(
-        plan_page.folders(space, everywhere=True), (task_page.of_plan, ledger_page.load)
-    ):
-        try:
-            read(plan_page.load(root, folder))
-        except Broken as error:
-            line = page_checks.line_of(load_page(root, error.path), error.field)
-            yield Finding(error.path, line, ERROR, "plan", error.message.removeprefix(f"{error.path}: "))
-        except Unreadable:
-            continue  # Reported with the page.
-
-
-def _duplicates(live: list[Checked]) -> Iterator[Finding]:
-    """Only pages that share one of their two rarest words, or their lowest sentence hashes, are compared."""
-    terms = {each.path: set(claims.read(each.claim).terms) for each in live}
-    uses = Counter(itertools.chain.from_iterable(terms.values()))
-    earlier: dict[object, list[Checked]] = defaultdict(list)
-    for each in live:
-        rarest = sorted((term for term in terms[each.path] if uses[term] > 1), key=lambda term: (uses[term], term))[:2]
-        keys = [*rarest, *sorted(each.sentences)[:2]]
-        others = {other.path: other for key in keys for other in earlier[key][-_MAX_COMPARED:]}
-        if twin := next((other for other in others.values() if _are_twins(each, other, terms)), None):
-            yield Finding(each.path, 1, WARNING, "near-duplicate", f"It says much the same as {twin.path}.")
-        elif opposite := next((other for other in others.values() if _contradict(each, other, terms)), None):
-            yield Finding(each.path, 1, WARNING, "contradiction", f"It may say the opposite of {opposite.path}.")
-        for key in keys:
-            earlier[key].append(each)
-
-
-def _contradict(a: Checked, b: Checked, terms: dict[str, set[str]]) -> bool:
-    """Only curated pages count: two proposals that disagree are for the review to settle."""
-    are_curated = all(each.entry and each.entry.tier == "knowledge" for each in (a, b))
-    ours, theirs = terms[a.path], terms[b.path]
-    is_near = len(ours & theirs) >= max(0.5 * min(len(ours), len(theirs)), 2)
-    return are_curated and is_near and _share_a_scope(a, b) and claims.are_opposed(a.claim, b.claim)
-
-
-def _share_a_scope(a: Checked, b: Checked) -> bool:
-    ours, theirs = (set(each.entry.projects if each.entry else ()) for each in (a, b))
-    return not ours or not theirs or not ours.isdisjoint(theirs)
-
-
-def _are_twins(a: Checked, b: Checked, terms: dict[str, set[str]]) -> bool:
-    if not _share_a_scope(a, b):
-        return False
-    if (shared := len(a.sentences & b.sentences)) > 1 and shared >= _ALIKE * max(len(a.sentences), len(b.sentences)):
-        return True
-    ours, theirs = terms[a.path], terms[b.path]
-    is_near = len(ours & theirs) >= max(0.5 * max(len(ours), len(theirs)), 1)
-    return is_near and (
-        claims.compare(a.claim, b.claim) == claims.SAME or len(ours & theirs) > 10 * len(ours ^ theirs) > 0
-    )
+                yield Finding(page.entry.path, 1, WARNING, "unknown-project", message)

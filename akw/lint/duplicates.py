@@ -1,0 +1,90 @@
+"""Finding knowledge pages that repeat or contradict one another, without comparing every pair."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from akw.lint.page_checks import WARNING, Finding, Knowledge
+from akw.review import claims
+
+_KEYS_OF_EACH_KIND = 2
+_MAX_COMPARED = 30  # Of the earlier pages that share one key with a page.
+_SHARE_OF_SENTENCES = 0.7  # Pages that have this share of their sentences in common are twins.
+_SHARED_PER_DIFFERENCE = 10  # So are claims that share more terms than this for each one that differs.
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    path: str
+    page: Knowledge
+    terms: set[str]
+    """The terms of its claim."""
+
+
+def findings(pages: list[Knowledge]) -> Iterator[Finding]:
+    """A warning for each page that repeats or contradicts an earlier one. Only pages that share a key are compared."""
+    candidates = [_Candidate(page.entry.path, page, set(claims.read(page.claim).terms)) for page in pages]
+    uses = Counter(itertools.chain.from_iterable(candidate.terms for candidate in candidates))
+    earlier_by_key: dict[str | int, list[_Candidate]] = defaultdict(list)
+    for candidate in candidates:
+        keys = _keys_of(candidate, uses)
+        others = {other.path: other for key in keys for other in earlier_by_key[key][-_MAX_COMPARED:]}
+        if finding := _compare(candidate, others.values()):
+            yield finding
+        for key in keys:
+            earlier_by_key[key].append(candidate)
+
+
+def _keys_of(candidate: _Candidate, uses: Counter[str]) -> list[str | int]:
+    """A page's keys are its rarest terms that another page has too, and its lowest sentence hashes."""
+    shared_terms = [term for term in candidate.terms if uses[term] > 1]
+    shared_terms.sort(key=lambda term: (uses[term], term))
+    hashes = sorted(candidate.page.sentence_hashes)
+    return [*shared_terms[:_KEYS_OF_EACH_KIND], *hashes[:_KEYS_OF_EACH_KIND]]
+
+
+def _compare(candidate: _Candidate, others: Collection[_Candidate]) -> Finding | None:
+    for other in others:
+        if _are_twins(candidate, other):
+            return Finding(candidate.path, 1, WARNING, "near-duplicate", f"It says much the same as {other.path}.")
+    for other in others:
+        if _contradict(candidate, other):
+            return Finding(candidate.path, 1, WARNING, "contradiction", f"It may say the opposite of {other.path}.")
+    return None
+
+
+def _are_twins(a: _Candidate, b: _Candidate) -> bool:
+    return _share_a_scope(a.page, b.page) and (_share_most_sentences(a.page, b.page) or _make_one_claim(a, b))
+
+
+def _share_most_sentences(a: Knowledge, b: Knowledge) -> bool:
+    shared = len(a.sentence_hashes & b.sentence_hashes)
+    return shared > 1 and shared >= _SHARE_OF_SENTENCES * max(len(a.sentence_hashes), len(b.sentence_hashes))
+
+
+def _make_one_claim(a: _Candidate, b: _Candidate) -> bool:
+    shared = len(a.terms & b.terms)
+    if not shared or shared < 0.5 * max(len(a.terms), len(b.terms)):
+        return False
+    if claims.compare(a.page.claim, b.page.claim) == claims.SAME:
+        return True
+    differences = len(a.terms ^ b.terms)
+    return differences > 0 and shared > _SHARED_PER_DIFFERENCE * differences
+
+
+def _contradict(a: _Candidate, b: _Candidate) -> bool:
+    """Whether two curated pages are opposed. Two proposals that disagree are for the review to settle."""
+    if a.page.entry.tier != "knowledge" or b.page.entry.tier != "knowledge":
+        return False
+    shared = len(a.terms & b.terms)
+    if shared < 2 or shared < 0.5 * min(len(a.terms), len(b.terms)):
+        return False
+    return _share_a_scope(a.page, b.page) and claims.are_opposed(a.page.claim, b.page.claim)
+
+
+def _share_a_scope(a: Knowledge, b: Knowledge) -> bool:
+    """Whether two pages hold in some one project. A page that names no project holds in all."""
+    ours = set(a.entry.projects)
+    theirs = b.entry.projects
+    return not ours or not theirs or not ours.isdisjoint(theirs)
