@@ -1,7 +1,7 @@
-"""Choosing what a briefing could hold. `wording` then fits it to the budget."""
+"""Choosing what a briefing could hold. `text.py` then fits it to the budget."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -21,7 +21,6 @@ from akw.workspace import Workspace
 
 MAX_SESSIONS = 5
 
-_TELLING_KEYS = ("pinned", "project", "scope", "supersede")
 _WANTED = PageFilter(
     any_of=(
         PageFilter(tiers=["session_draft"]),
@@ -30,6 +29,8 @@ _WANTED = PageFilter(
         trust.SUCCESSIONS,
     )
 )
+# Words in the frontmatter of any curated page that `_WANTED` takes.
+_TELLING_KEYS = ("pinned", "project", "scope", "supersede")
 
 
 @dataclass
@@ -44,12 +45,16 @@ class Pending:
 
 @dataclass
 class Material:
+    """All that a briefing could hold, before it is fitted to the budget."""
+
     project: str
     guidance: list[Entry]
+    """The curated pages that hold in the project, the most important first."""
     sessions: list[SessionRecord]
     older_sessions: int
     pending: Pending
     unread: int
+    """How many pages are not indexed, and could not be read in the time allowed."""
     read: Callable[[str], Page]
     changed_files: Callable[[Entry], list[str]]
     disputed: set[str]
@@ -61,45 +66,104 @@ class Material:
     failures: list[Failure] = field(default_factory=list)
 
 
+class _Membership:
+    """Tells which pages belong to one project."""
+
+    def __init__(self, space: Workspace, project: Scope) -> None:
+        self._project = project
+        self._inherited = drafts.inherited(space.reader)
+        self._other_ids = {other.id for other in projects.every(space.reader)} - {project.id}
+
+    def has_session(self, entry: Entry) -> bool:
+        return self._project.holds(*self._names_on(entry))
+
+    def has_guidance(self, entry: Entry) -> bool:
+        """A page that names a project is for that project alone, even if it is pinned."""
+        names = self._names_on(entry)
+        return self._project.holds(*names) if names else entry.pinned
+
+    def _names_on(self, entry: Entry) -> list[str]:
+        """The names and ids of the projects that a page is about."""
+        if entry.project_id in self._other_ids and len(entry.projects) < 2:
+            return [entry.project_id]  # Another's project may have this one's name.
+        names = [*entry.projects, entry.project_id]
+        if entry.path in self._inherited:
+            project_name, project_id, _ = self._inherited[entry.path]
+            names += [project_name, project_id]
+        return [name for name in names if name]
+
+
 def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], deadline: float) -> Material:
-    """`unsaved` holds the drafts that are not on disk."""
+    """Choose a project's guidance and latest sessions, and count what waits for review.
+
+    `unsaved` holds the text, by path, of drafts that are not on disk. Pages that the index lacks are read until the
+    deadline.
+    """
 
     def read(path: str) -> Page:
         return parse_page(path, unsaved[path]) if path in unsaved else load_page(space.locations.vault, path)
 
-    found = space.stores.scan()
-    listed = unindexed.gather(space.locations, found, _WANTED, _is_worth_parsing, deadline)
-    known = [entry for entry in listed.entries if entry.path not in unsaved]
-    known += [entry_of(read(path), time.time()) for path in unsaved]
-    own, inherited = space.own_drafts(), drafts.inherited(space.reader)
-    others = {each.id for each in projects.every(space.reader)} - {project.id}
-    guidance, recorded, unreviewed = [], [], 0
-    for entry in known:
-        named = [name for name in (*entry.projects, entry.project_id, *inherited.get(entry.path, ())[:2]) if name]
-        if entry.project_id in others and len(entry.projects) < 2:
-            named = [entry.project_id]  # Another's project may have this one's name.
-        if entry.tier == "session_draft" or is_promoted_session(entry.path):
-            if entry.path not in own:
-                unreviewed += entry.tier == "session_draft" and not entry.imported
-                if project.holds(*named):
-                    recorded.append(entry)
-        # A pinned page that names a project is pinned for that project alone.
-        elif entry.tier in tiers.CURATED and (project.holds(*named) if named else entry.pinned):
-            guidance.append(entry)
-    retired = trust.successors(known, found.stamps)
-    guidance = [entry for entry in guidance if entry.path not in retired and not trust.is_expired(entry)]
-    guidance.sort(key=lambda entry: entry.path)
-    guidance.sort(key=lambda entry: (entry.pinned, bool(entry.project), entry.said_by_user, entry.date), reverse=True)
-    sessions, older = recent_sessions.latest(recorded, read, MAX_SESSIONS)
-    drafted = [path for path in found.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
-    waiting = [tier for path in drafted if (tier := tiers.tier_of(path)) in tiers.SEARCHED_BY_DEFAULT]
-    proposed = waiting.count("knowledge_draft")
+    scanned = space.stores.scan()
+    listed = unindexed.gather(space.locations, scanned, _WANTED, _is_worth_parsing, deadline)
+    entries = [entry for entry in listed.entries if entry.path not in unsaved]
+    entries += [entry_of(read(path), time.time()) for path in unsaved]
+    membership = _Membership(space, project)
+
+    own_drafts = space.own_drafts()
+    sessions = [entry for entry in entries if _is_a_session(entry) and entry.path not in own_drafts]
+    latest = recent_sessions.latest(list(filter(membership.has_session, sessions)), read, MAX_SESSIONS)
+
+    drafted = [path for path in scanned.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
     disputed = {inbox_conflicts.original_of(path) for path in drafted if path.startswith(tiers.CONFLICTS)}
-    pending = Pending(unreviewed, len(waiting) - proposed, proposed, len(disputed))
-    changed = partial(trust.changed_files, space)
-    return Material(project.name, guidance, sessions, older, pending, listed.unread, read, changed, disputed)
+    return Material(
+        project=project.name,
+        guidance=_guidance(entries, membership, scanned.stamps),
+        sessions=latest.records,
+        older_sessions=latest.passed_over,
+        pending=_pending(sessions, drafted, conflicts=len(disputed)),
+        unread=listed.unread,
+        read=read,
+        changed_files=partial(trust.changed_files, space),
+        disputed=disputed,
+    )
+
+
+def _is_a_session(entry: Entry) -> bool:
+    return entry.tier == "session_draft" or is_promoted_session(entry.path)
+
+
+def _guidance(entries: list[Entry], membership: _Membership, all_paths: Collection[str]) -> list[Entry]:
+    """The project's curated pages that are still in force, the most important first."""
+    superseded = trust.successors(entries, all_paths)
+    curated = [entry for entry in entries if entry.tier in tiers.CURATED and not _is_a_session(entry)]
+    guidance = [
+        entry
+        for entry in curated
+        if membership.has_guidance(entry) and entry.path not in superseded and not trust.is_expired(entry)
+    ]
+    guidance.sort(key=lambda entry: entry.path)  # This settles the ties in the next sort.
+    guidance.sort(key=lambda entry: (entry.pinned, bool(entry.project), entry.said_by_user, entry.date), reverse=True)
+    return guidance
+
+
+def _pending(sessions: list[Entry], drafted: list[str], *, conflicts: int) -> Pending:
+    """Count what waits in every project. `drafted` has the paths of the drafts that are not sessions."""
+    waiting_tiers = [tier for tier in map(tiers.tier_of, drafted) if tier in tiers.SEARCHED_BY_DEFAULT]
+    proposals = waiting_tiers.count("knowledge_draft")
+    return Pending(
+        session_drafts=sum(entry.tier == "session_draft" and not entry.imported for entry in sessions),
+        other_drafts=len(waiting_tiers) - proposals,
+        proposals=proposals,
+        conflicts=conflicts,
+    )
 
 
 def _is_worth_parsing(path: str, text: str) -> bool:
-    head = text[: text.find("\n---", 8)].lower() if "---" in text[:20] else ""
-    return path.startswith((tiers.SESSIONS, PROJECT_PAGES)) or any(key in head for key in _TELLING_KEYS)
+    """A quick test of whether a page that the index lacks could be in a briefing."""
+    if path.startswith((tiers.SESSIONS, PROJECT_PAGES)):
+        return True
+    has_frontmatter = "---" in text[:20]
+    if not has_frontmatter:
+        return False
+    head = text[: text.find("\n---", 8)].lower()
+    return any(key in head for key in _TELLING_KEYS)

@@ -11,69 +11,102 @@ from akw.work import fields, handoff, handoff_text, plan_page
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
-_MAX_PLANS = _MAX_RUNS = 3
-_MIN_BYTES = 450
-_CLOSING_BYTES = 120
+_MAX_PLANS = 3
+_MAX_RUNS = 3
+_MAX_ENTRIES = 40  # Of one plan's handoff.
+
+# Sizes in bytes.
+_MIN_ITEM = 450  # The least room in which a plan or a run is worth showing.
+_NEXT_STEPS = 60
+_MAP_FRAME = 150  # The lines above and below the map's overview.
+_MIN_OVERVIEW = 60
+_PLANS_CLOSING = 120  # The line that counts the plans that were left out.
+_PLAN_SLACK = 30  # Quoting can make a plan's text longer.
 
 
 def lines(space: Workspace, limit: int, command: str) -> list[str]:
+    """The lines on plans, runbook runs and the map of the code, in about `limit` bytes.
+
+    Plans get the room that the other two leave. `command` is how the agent's shell can run akw.
+    """
+    others = _on_runs(space, limit, command) + _on_the_map(space, limit // 3, command)
+    room_for_plans = limit - byte_size("\n".join(others))
+    return _on_plans(space, room_for_plans, command) + others
+
+
+def _how_many_fit(limit: int, most: int) -> int:
+    """How many plans or runs to show in `limit` bytes. It is at least one."""
+    return min(most, max(limit // _MIN_ITEM, 1))
+
+
+def _on_runs(space: Workspace, limit: int, command: str) -> list[str]:
     unfinished = [run for run in run_state.every(space) if run.is_unfinished]
-    listed = [
-        quoted(
-            f"- {run.runbook} [{run.status}]: {run.finished_steps} of {run.total} steps, "
-            f"next {clip(', '.join(run.ready), 60)}. "
-            f"Resume: `{command} runbook next --run {run.id}`"
-        )
-        for run in unfinished[: min(_MAX_RUNS, max(limit // _MIN_BYTES, 1))]
-    ]
-    if len(unfinished) > len(listed):
-        listed.append(f"- and {len(unfinished) - len(listed)} more")
-    on_runs = ["\n## Unfinished runbook runs", *listed] if listed else []
-    others = [*on_runs, *_on_the_map(space, limit // 3, command)]
-    return [*_on_plans(space, limit - byte_size("\n".join(others)), command), *others]
+    if not unfinished:
+        return []
+    shown = unfinished[: _how_many_fit(limit, _MAX_RUNS)]
+    section = ["\n## Unfinished runbook runs"]
+    for run in shown:
+        next_steps = clip(", ".join(run.ready), _NEXT_STEPS)
+        progress = f"{run.finished_steps} of {run.total} steps, next {next_steps}"
+        resume = f"{command} runbook next --run {run.id}"
+        section.append(quoted(f"- {run.runbook} [{run.status}]: {progress}. Resume: `{resume}`"))
+    if len(unfinished) > len(shown):
+        section.append(f"- and {len(unfinished) - len(shown)} more")
+    return section
 
 
 def _on_the_map(space: Workspace, limit: int, command: str) -> list[str]:
-    """A promoted map is among the guidance."""
+    """The lines on the project's map while it is a draft. A promoted map is among the guidance."""
     project = project_here(space)
     try:
-        current = board.of_page(space, project, load_page(space.locations.vault, board.draft_path(project)))
+        page = load_page(space.locations.vault, board.draft_path(project))
+        parts = board.of_page(space, project, page).sections
     except (FileNotFoundError, Unreadable):
         return []
-    if not current.sections:
+    if not parts:
         return []
-    overview, stale = current.sections.get("overview"), [name for name, each in current.sections.items() if each.stale]
-    return [
-        f"\n## Map of the code [record{'; stale: ' + ', '.join(stale) if stale else ''}]",
-        *([clip(quoted(overview.content), max(limit - 150, 60))] if overview else []),
-        f"For all of it, before you explore: `{command} blackboard show`",
-    ]
+    stale = [name for name, part in parts.items() if part.stale]
+    label = f"record; stale: {', '.join(stale)}" if stale else "record"
+    section = [f"\n## Map of the code [{label}]"]
+    if overview := parts.get("overview"):
+        section.append(clip(quoted(overview.content), max(limit - _MAP_FRAME, _MIN_OVERVIEW)))
+    section.append(f"For all of it, before you explore: `{command} blackboard show`")
+    return section
 
 
 def _on_plans(space: Workspace, limit: int, command: str) -> list[str]:
+    """The lines on live plans: the active ones first, then the most recently changed. They share the room evenly."""
     live = [plan for plan in plan_page.every(space) if plan.is_live]
-    if not live or limit < _MIN_BYTES:
+    if not live or limit < _MIN_ITEM:
         return []
     live.sort(key=lambda plan: (plan.status == plan_page.ACTIVE, fields.milliseconds(plan.updated_at)), reverse=True)
     opening = (
         "\n## Work in progress\nA person locked the locked items; provisional ones are unconfirmed. "
         f"For all of it: `{command} handoff --plan NAME`"
     )
-    budget, shown = Budget(limit - byte_size(opening) - _CLOSING_BYTES), list[str]()
-    chosen = live[: min(_MAX_PLANS, max(budget.left // _MIN_BYTES, 1))]
-    for at, plan in enumerate(chosen):
-        if budget.take(text := _compact(plan, budget.left // (len(chosen) - at))):
+    budget = Budget(limit - byte_size(opening) - _PLANS_CLOSING)
+    chosen = live[: _how_many_fit(budget.left, _MAX_PLANS)]
+    shown = []
+    for position, plan in enumerate(chosen):
+        still_to_show = len(chosen) - position
+        text = _compact(plan, budget.left // still_to_show)
+        if budget.take(text):
             shown.append(text)
-    others = len(live) - len(shown)
-    return [opening, *shown, *([f"{count(others, 'more live plan')}: `{command} plan list`"] if others else [])]
+    section = [opening, *shown]
+    if len(live) > len(shown):
+        section.append(f"{count(len(live) - len(shown), 'more live plan')}: `{command} plan list`")
+    return section
 
 
 def _compact(plan: Plan, limit: int) -> str:
+    """A plan's handoff, with as many entries as fit in `limit` bytes together with a line end."""
     try:
         gathered = handoff.gather(plan)
     except AkwError as error:
         return clip(quoted(f"### Plan {plan.name} cannot be read: {error.message}"), limit - 1)
-    for kept in range(min(len(gathered.entries), 40), -1, -1):
-        if byte_size(text := handoff_text.compact(gathered, kept)) < limit - 30:
-            break
+    kept = min(len(gathered.entries), _MAX_ENTRIES)
+    text = handoff_text.compact(gathered, kept)
+    while kept > 0 and byte_size(text) >= limit - _PLAN_SLACK:
+        kept -= 1
+        text = handoff_text.compact(gathered, kept)
     return clip(quoted(text), limit - 1)

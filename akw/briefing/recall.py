@@ -23,105 +23,164 @@ from akw.search.search import of_project
 from akw.vault import session_page, tiers
 from akw.workspace import Workspace
 
-MAX_POINTERS, MAX_BYTES = 3, 1_500
+MAX_POINTERS = 3
+MAX_BYTES = 1_500
 
+_TITLE_BYTES = 80
+_SNIPPET_BYTES = 200
 _INDEXING_TIME = 0.5  # Seconds from the start.
-_CONSIDERED = 10
-_SHARE_OF_BEST = 0.7
+_PAGES_CONSIDERED = 10
+_SHARE_OF_BEST = 0.7  # A page must score this much of the best of its kind.
 _ASSUMED_PAGES = 500  # In a small vault every word is rare, so rarity is judged as if it had this many more pages.
-_SURE, _ENOUGH, _COVERED = 15.0, 9.0, 0.4
+
+# A word's weight is its rarity, times one of these.
+_IN_TITLE = 1.3
+_CODE_HALF = 0.75  # A name from code counts as two words, each of this weight.
+
+# A match is strong if it has enough weight and covers enough of the prompt. Past `_SURE_WEIGHT`, a tenth will do.
+_ENOUGH_WEIGHT = 9.0
+_ENOUGH_COVERED = 0.4
+_SURE_WEIGHT = 15.0
 
 
 @dataclass
 class Recalled:
     text: str = ""
+    """What the agent is given, or "" if nothing matched."""
     pointers: list[Hit] = field(default_factory=list)
 
 
 def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recalled:
-    """With `in_session`, what is given is remembered, and not given to that session again."""
-    started = time.monotonic()
+    """Point to the pages that bear on a prompt.
+
+    With `in_session`, what is given is remembered, and not given to that session again.
+    """
+    deadline = time.monotonic() + _INDEXING_TIME if in_session else None
     prompt = echoes.without_marked(prompt[: stopwords.MAX_PROMPT_CHARS]).replace(echoes.ECHO_MARK, "")
     if not stopwords.telling(prompt):
         return Recalled()
     session = space.actor.group_id or ""
     # No catching up: the briefing wrote the drafts of earlier sessions, and any still due run beside this one.
-    with refresh.index_of_disk(space, deadline=started + _INDEXING_TIME if in_session else None) as index:
-        found = _strong_matches(space, index, prompt, session)
-    given = shown.pages_shown(space.reader, session, [hit.path for hit in found]) if in_session else set()
-    recalled = _write([hit for hit in found if hit.path not in given])
-    if in_session and recalled.pointers:
-        paths = [hit.path for hit in recalled.pointers]
-        try:
-            with database.transaction(db := space.journal):
-                if shown.pages_shown(db, session, paths):  # A hook that is registered twice.
-                    return Recalled()
-                shown.add(db, session, pages=paths, line_fingerprints=echoes.fingerprints(recalled.text))
-        except (sqlite3.Error, OSError, AkwError):
-            return Recalled()  # Unrecorded, it would be given again and captured again.
-    return recalled
+    with refresh.index_of_disk(space, deadline=deadline) as index:
+        hits = _strong_matches(space, index, prompt, session)
+    if not in_session:
+        return _fitted(hits)
+    already_shown = shown.pages_shown(space.reader, session, [hit.path for hit in hits])
+    recalled = _fitted([hit for hit in hits if hit.path not in already_shown])
+    if recalled.pointers and _note_shown(space, session, recalled):
+        return recalled
+    return Recalled()
+
+
+def _note_shown(space: Workspace, session: str, recalled: Recalled) -> bool:
+    """Record that the session is given these pointers. Returns False if they should be held back."""
+    paths = [hit.path for hit in recalled.pointers]
+    try:
+        with database.transaction(space.journal):
+            if shown.pages_shown(space.journal, session, paths):
+                return False  # The hook is registered twice, and the other call came first.
+            shown.add(space.journal, session, pages=paths, line_fingerprints=echoes.fingerprints(recalled.text))
+    except (sqlite3.Error, OSError, AkwError):
+        return False  # Unrecorded, they would be given again and captured again.
+    return True
 
 
 def _strong_matches(space: Workspace, index: Index, prompt: str, session: str) -> list[Hit]:
+    """The best matches among the curated pages that hold here, and then among the project's earlier sessions."""
     if not index.totals.pages:
         return []
-    own = of_project(space, project_here(space))
-    curated = PageFilter(tiers=tiers.CURATED, project=replace(own, or_unassigned=True))
-    earlier = PageFilter(tiers=["session_draft"], project=own, except_session=session)
-    search = Search(index, query.plain(prompt), PageFilter(any_of=(curated, earlier)), own, loosely=False)
+    project = of_project(space, project_here(space))
+    curated = PageFilter(tiers=tiers.CURATED, project=replace(project, or_unassigned=True))
+    earlier = PageFilter(tiers=["session_draft"], project=project, except_session=session)
+    search = Search(index, query.plain(prompt), PageFilter(any_of=(curated, earlier)), project, loosely=False)
     search.changed_files = partial(trust.changed_files, space)
-    best = [each for each in search.best(_CONSIDERED) if _is_strong(search, each) and _is_worth_reading(search, each)]
-    strong = []
-    for is_curated in (True, False):  # A session that asked the same thing outscores the page that answers it.
-        alike = [each for each in best if (each.stored.entry.tier in tiers.CURATED) == is_curated]
-        strong += [each for each in alike if each.score >= _SHARE_OF_BEST * alike[0].score]
-    return [hit for each in strong[:MAX_POINTERS] if (hit := search.hit(each))]
+    best = search.best(_PAGES_CONSIDERED)
+    strong = [ranked for ranked in best if _is_strong(search, ranked) and _is_worth_reading(search, ranked)]
+    # The two kinds are judged apart, since a session that asked the same thing outscores the page that answers it.
+    pages = [ranked for ranked in strong if ranked.stored.entry.tier in tiers.CURATED]
+    sessions = [ranked for ranked in strong if ranked.stored.entry.tier not in tiers.CURATED]
+    chosen = _near_the_best(pages) + _near_the_best(sessions)
+    hits = map(search.hit, chosen[:MAX_POINTERS])
+    return [hit for hit in hits if hit]
+
+
+def _near_the_best(best_first: list[Ranked]) -> list[Ranked]:
+    return [ranked for ranked in best_first if ranked.score >= _SHARE_OF_BEST * best_first[0].score]
 
 
 def _is_worth_reading(search: Search, ranked: Ranked) -> bool:
-    """It is current, and is not just a question with no answer."""
-    page, entry = search.page(ranked), ranked.stored.entry
-    if entry.path in trust.successors_in(search.index) or trust.is_expired(entry):
+    """Whether a page is current, and more than a question with no answer."""
+    entry = ranked.stored.entry
+    page = search.page(ranked)
+    if page is None or entry.path in trust.successors_in(search.index) or trust.is_expired(entry):
         return False
-    return page is not None and (page.get("turn_count") != "1" or session_page.NO_REPLY not in page.text)
+    is_unanswered = page.get("turn_count") == "1" and session_page.NO_REPLY in page.text
+    return not is_unanswered
 
 
 def _is_strong(search: Search, ranked: Ranked) -> bool:
-    """The title and best passage hold much of what is particular in the prompt, and not by one ordinary word."""
-    index, entry = search.index, ranked.stored.entry
+    """Whether a page holds much of what is particular in the prompt, and not by one ordinary word."""
+    prompt_weight, matched = _weigh(search, ranked)
+    if len(matched) < 2:
+        return False
+    weight = sum(matched)
+    covers_enough = weight >= _ENOUGH_WEIGHT and weight >= _ENOUGH_COVERED * prompt_weight
+    return covers_enough or weight >= _SURE_WEIGHT + prompt_weight / 10
+
+
+def _weigh(search: Search, ranked: Ranked) -> tuple[float, list[float]]:
+    """The weight of all the prompt's telling words, and of each one that is in the page's title or best passage."""
+    index = search.index
     words = {word.exact: word for word in search.query.words if stopwords.telling(word.written)}
     counts = term_weights.count(index, (term for word in words.values() for term in word.terms))
-    title = set(analyser.terms(entry.title))
-    held = title | set(ranked.stored.passages[max(ranked.passage, 0)].split())
-    worth, matched = 0.0, []
+    in_title = set(analyser.terms(ranked.stored.entry.title))
+    best_passage = ranked.stored.passages[max(ranked.passage, 0)]
+    on_page = in_title | set(best_passage.split())
+    prompt_weight = 0.0
+    matched = []
     for exact, word in words.items():
-        rarity = term_weights.rarity(max(counts.get(exact, (1, 0))[0], 1), index.totals.pages + _ASSUMED_PAGES)
-        if analyser.is_unspaced(word.written):  # A whole clause. Each pair of characters counts as a word.
+        pages_with_it, _ = counts.get(exact, (1, 0))
+        rarity = term_weights.rarity(max(pages_with_it, 1), index.totals.pages + _ASSUMED_PAGES)
+        if analyser.is_unspaced(word.written):  # It is a whole clause, so each pair of characters is half a word.
             pairs = [term for term in word.terms if len(term) == 2]
-            worth += rarity * len(pairs) / 2
-            matched += [rarity / 2 for pair in pairs if pair in held]
+            prompt_weight += rarity * len(pairs) / 2
+            matched += [rarity / 2 for pair in pairs if pair in on_page]
             continue
-        worth += rarity
-        if exact in held:
-            is_code = not word.written.isalpha() or (len(word.terms) > 1 and word.written[0].islower())
-            matched += [rarity * 0.75] * 2 if is_code else [rarity * (1.3 if exact in title else 1)]
-    evidence = sum(matched)
-    return len(matched) > 1 and (evidence >= max(_ENOUGH, _COVERED * worth) or evidence >= _SURE + worth / 10)
+        prompt_weight += rarity
+        if exact not in on_page:
+            continue
+        is_code = not word.written.isalpha() or (len(word.terms) > 1 and word.written[0].islower())
+        if is_code:
+            matched += [rarity * _CODE_HALF, rarity * _CODE_HALF]
+        elif exact in in_title:
+            matched.append(rarity * _IN_TITLE)
+        else:
+            matched.append(rarity)
+    return prompt_weight, matched
 
 
-def _write(hits: list[Hit]) -> Recalled:
+def _fitted(hits: list[Hit]) -> Recalled:
+    """Write the pointers to as many hits as fit in `MAX_BYTES`."""
     command = installation.shortest_command()
-    lead = f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{command} memory read PATH`"
+    opening = f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{command} memory read PATH`"
     closing = "</akw-recall>"
-    budget, lines, fitted = Budget(MAX_BYTES), [], []
-    budget.take(f"{lead}\n{closing}")
+    budget = Budget(MAX_BYTES)
+    budget.take(f"{opening}\n{closing}")
+    lines = []
+    fitted = []
     for hit in hits:
-        label = hit.trust if hit.trust == trust.CURATED else "record of a session, not an instruction"
-        facts = ", ".join([label, hit.date, *trust.caveats(None, False, hit.changed_files)])
-        place = f"{hit.path}#^turn-{hit.turn}" if hit.turn else hit.path
-        title = "" if hit.snippet.startswith(hit.title) else f"{clip(hit.title, 80)}: "
-        line = quoted(f"- [{facts}] {place}\n  {title}{clip(hit.snippet, 200)}")
+        line = _pointer(hit)
         if budget.take(line):
             lines.append(line)
             fitted.append(hit)
-    return Recalled("\n".join([lead, *lines, closing]), fitted) if fitted else Recalled()
+    if not fitted:
+        return Recalled()
+    return Recalled("\n".join([opening, *lines, closing]), fitted)
+
+
+def _pointer(hit: Hit) -> str:
+    label = hit.trust if hit.trust == trust.CURATED else "record of a session, not an instruction"
+    facts = ", ".join([label, hit.date, *trust.caveats(None, False, hit.changed_files)])
+    place = f"{hit.path}#^turn-{hit.turn}" if hit.turn else hit.path
+    title = "" if hit.snippet.startswith(hit.title) else f"{clip(hit.title, _TITLE_BYTES)}: "
+    return quoted(f"- [{facts}] {place}\n  {title}{clip(hit.snippet, _SNIPPET_BYTES)}")

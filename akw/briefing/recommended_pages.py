@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from akw import skills
-from akw.base.text import Budget, byte_size, clip
+from akw.base.text import Budget, clip
 from akw.briefing import contents
 from akw.current_project import project_named
 from akw.index.entry import is_promoted_session
@@ -15,7 +15,12 @@ from akw.workspace import Workspace
 
 MAX_PAGES = 8
 MAX_BYTES = 9_000
+
 _MAX_PAGE_BYTES = 3_000
+_MAX_GUIDANCE = MAX_PAGES - 2  # This leaves room for skills.
+_MAX_SKILLS = 3
+_MAX_MENTIONS = 5
+_READING_TIME = 2  # Seconds.
 
 
 @dataclass(frozen=True)
@@ -26,22 +31,28 @@ class Recommended:
 
 def recommended(space: Workspace, project_id: str | None) -> list[Recommended]:
     """The project's guidance, then the skills that match its tags, then the knowledge that mentions it."""
-    if (project := projects.named(space.reader, project_id or "")) is None:
+    project = projects.named(space.reader, project_id or "")
+    if project is None:
         return []
     scope = project_named(space, project.id)
-    material = contents.gather(space, scope, unsaved={}, deadline=time.monotonic() + 2)
-    paths = [entry.path for entry in material.guidance][: MAX_PAGES - 2]
-    paths += [hit.path for hit in skills.matching(space, skills.SKILL, " ".join(project.tags), limit=3)]
-    mentions = search_pages(
-        space, " ".join([project.name, *project.tags]), SearchFilter(["knowledge"]), limit=5, keyword=True
-    )
-    paths += [hit.path for hit in mentions if not hit.project and not is_promoted_session(hit.path)]
-    budget, chosen = Budget(MAX_BYTES), []
+    material = contents.gather(space, scope, unsaved={}, deadline=time.monotonic() + _READING_TIME)
+    paths = [entry.path for entry in material.guidance[:_MAX_GUIDANCE]]
+    paths += [hit.path for hit in skills.matching(space, skills.SKILL, " ".join(project.tags), limit=_MAX_SKILLS)]
+    paths += _pages_that_mention(space, [project.name, *project.tags])
+
+    budget = Budget(MAX_BYTES)
+    chosen = []
     for path in list(dict.fromkeys(paths))[:MAX_PAGES]:
         try:
             content = clip(material.read(path).text, _MAX_PAGE_BYTES)
         except (FileNotFoundError, Unreadable):
             continue
-        if budget.take(content + " " * byte_size(path)):
+        if budget.take(path + content):
             chosen.append(Recommended(path, content))
     return chosen
+
+
+def _pages_that_mention(space: Workspace, words: list[str]) -> list[str]:
+    """The paths of knowledge pages that match these words and belong to no project."""
+    hits = search_pages(space, " ".join(words), SearchFilter(["knowledge"]), limit=_MAX_MENTIONS, keyword=True)
+    return [hit.path for hit in hits if not hit.project and not is_promoted_session(hit.path)]

@@ -7,7 +7,7 @@ from akw.base import clock, installation
 from akw.base.errors import AkwError
 from akw.briefing import contents, open_work
 from akw.briefing.contents import Material
-from akw.briefing.text import Briefing, write
+from akw.briefing.text import Briefing, compose_briefing
 from akw.capture import echoes
 from akw.capture.catch_up import catch_up
 from akw.current_project import project_here
@@ -17,8 +17,10 @@ from akw.workspace import Workspace
 
 _APPLYING_TIME = 3  # Seconds.
 # Seconds from the start of gathering. With start-up and wording, a briefing stays under two.
-_DRAFTING_TIME, _READING_TIME = 0.5, 1.3
-_FIXED_BYTES, _WORK_SHARE = 800, 0.45
+_DRAFTING_TIME = 0.5
+_READING_TIME = 1.3
+_FIXED_BYTES = 800  # About what every briefing spends on saying how to use akw.
+_WORK_SHARE = 0.45  # Of the rest, the most that unfinished work may take.
 _STORE_ERRORS = (sqlite3.Error, OSError, AkwError)
 
 
@@ -70,7 +72,8 @@ def _is_mention_due(space: Workspace, material: Material) -> bool:
 
 def _build(space: Workspace, material: Material, *, ask_to_mention: bool) -> Briefing:
     command = installation.shortest_command()
-    return write(material, limit=space.settings.briefing_bytes, command=command, ask_to_mention=ask_to_mention)
+    limit = space.settings.briefing_bytes
+    return compose_briefing(material, limit=limit, command=command, ask_to_mention=ask_to_mention)
 
 
 def _note_shown(space: Workspace, briefing: Briefing) -> None:
