@@ -1,4 +1,4 @@
-"""Before anything is read: storing spooled events, and writing the drafts that are due.
+"""Catching up before anything is read: spooled events are stored, and the drafts that are due are written.
 
 This is why a session that never ended is found with no command run by hand.
 """
@@ -16,8 +16,9 @@ _JOURNAL_WAIT_MS = 300
 @dataclass(frozen=True)
 class CaughtUp:
     written: list[str] = field(default_factory=list)
+    """The paths of the drafts that were written."""
     unsaved: dict[str, str] = field(default_factory=dict)
-    """By path, the drafts that could not be written because the data folder is read-only or busy."""
+    """By path, the text of each draft that could not be written because the data folder is read-only or busy."""
 
 
 def catch_up(space: Workspace, *, include_own: bool = False, deadline: float | None = None) -> CaughtUp:
@@ -30,17 +31,22 @@ def catch_up(space: Workspace, *, include_own: bool = False, deadline: float | N
         space.remarks.append(f"{cause} The latest turns may be missing; run `akw doctor`.")
         space.read_from(database.in_memory())
         return CaughtUp()
+
+    # Most reads find nothing due, and need not load these.
     from akw.capture import drafts, recorder
 
     try:
         with database.impatient(space.journal, _JOURNAL_WAIT_MS) as db:
             recorder.drain(db, space.locations, space.settings)
-            return CaughtUp(written=drafts.write(db, space.vault, _due(space, include_own), deadline=deadline))
+            written = drafts.write(db, space.vault, _due(space, include_own), deadline=deadline)
+            return CaughtUp(written=written)
     except (sqlite3.OperationalError, OSError, AkwError):
         if spool.waiting(space.locations):
+            # The journal cannot take the events, so a copy of it in memory does.
             space.read_from(database.in_memory(space.reader))
             recorder.store_spooled(space.reader, space.locations, space.settings)
-        return CaughtUp(unsaved=drafts.preview(space.reader, space.vault, _due(space, include_own)))
+        unsaved = drafts.preview(space.reader, space.vault, _due(space, include_own))
+        return CaughtUp(unsaved=unsaved)
 
 
 def write_own(space: Workspace) -> list[str]:
@@ -60,5 +66,6 @@ def write_own(space: Workspace) -> list[str]:
 
 
 def _due(space: Workspace, include_own: bool) -> list[int]:
+    """The ids of the segments whose drafts are behind the journal."""
     own = None if include_own else space.own_segment()
     return [segment_id for segment_id in sessions.undrafted(space.reader) if segment_id != own]

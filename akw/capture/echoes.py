@@ -19,17 +19,23 @@ _JSON_HIT = (
     rf'\s*+"tier": ?"{_TIER}"(?:,\s*+"\w++": ?{_JSON_VALUE})*+\s*+\}},?'
 )
 _MIN_LETTERS = 20  # A shorter line could well be the agent's own.
+_MAX_LINE_CHARS = 2_000
 
 
 def without_marked(text: str) -> str:
     """`text` without briefings and search results."""
-    for hint, pattern in (("</akw-", _TAGGED), (".md", _TEXT_HIT), ('"tier"', _JSON_HIT)):
-        if hint in text and (pattern is not _TEXT_HIT or "] " in text):
-            text = re.sub(pattern, ECHO_MARK, text)
-    return _collapse(text)
+    # Each pattern is slow to compile, so it is tried only on text that could match it.
+    if "</akw-" in text:
+        text = re.sub(_TAGGED, ECHO_MARK, text)
+    if ".md" in text and "] " in text:
+        text = re.sub(_TEXT_HIT, ECHO_MARK, text)
+    if '"tier"' in text:
+        text = re.sub(_JSON_HIT, ECHO_MARK, text)
+    return _collapse_marks(text)
 
 
 def fingerprints(text: str) -> set[str]:
+    """The fingerprints by which `without_shown_lines` will know the lines of `text` again."""
     return set(filter(None, map(_fingerprint, text.split("\n"))))
 
 
@@ -37,17 +43,22 @@ def without_shown_lines(text: str, shown: set[str]) -> str:
     """`text` without the lines that have these fingerprints, however they are quoted or emphasised."""
     if not shown:
         return text
-    return _collapse("\n".join(ECHO_MARK if _fingerprint(line) in shown else line for line in text.split("\n")))
+    lines = [ECHO_MARK if _fingerprint(line) in shown else line for line in text.split("\n")]
+    return _collapse_marks("\n".join(lines))
 
 
 def _fingerprint(line: str) -> str:
-    if not _MIN_LETTERS <= len(line) <= 2_000:
+    """A hash of a line's letters and digits alone, or "" for a line that is too short or too long."""
+    if not _MIN_LETTERS <= len(line) <= _MAX_LINE_CHARS:
         return ""
     letters = "".join(filter(str.isalnum, line)).lower()
-    return f"{crc32(letters.encode()):08x}{len(letters):x}" if len(letters) >= _MIN_LETTERS else ""
+    if len(letters) < _MIN_LETTERS:
+        return ""
+    return f"{crc32(letters.encode()):08x}{len(letters):x}"
 
 
-def _collapse(text: str) -> str:
+def _collapse_marks(text: str) -> str:
+    """`text` with each run of marks made into one."""
     if text.count(ECHO_MARK) < 2:
         return text
     mark = re.escape(ECHO_MARK)

@@ -1,5 +1,7 @@
 """Groups and their turns, as agent-knowledge's commands report them: rows of start, turn and end."""
 
+import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from akw.base import clock
@@ -7,7 +9,7 @@ from akw.base.errors import Invalid, NotFound
 from akw.capture import draft_text
 from akw.hosts.event import COMMAND, FAILED_COMMAND, FILE, PROMPT, REPLY
 from akw.journal import drafts, projects, sessions
-from akw.journal.sessions import Segment
+from akw.journal.sessions import Segment, Turn
 from akw.workspace import Workspace
 
 NO_PROMPT = "(no prompt captured)"
@@ -15,9 +17,11 @@ NO_PROMPT = "(no prompt captured)"
 
 @dataclass(frozen=True)
 class Group:
+    """One host session, with the totals of its segments."""
+
     group_id: str
     kind: str
-    """Of its last row: start, turn, end or idle_close."""
+    """The kind of its last row: start, turn, end or idle_close."""
     started_at: str
     latest_at: str
     agent: str
@@ -30,6 +34,8 @@ class Group:
 
 @dataclass(frozen=True)
 class Row:
+    """A turn, or a marker of the start or the end of a segment."""
+
     id: str
     group_id: str
     kind: str
@@ -41,7 +47,7 @@ class Row:
 
 
 def groups(space: Workspace, *, project: str | None = None, last: int = 0) -> list[Group]:
-    """Oldest first."""
+    """The recorded groups, oldest first. `last` keeps only that many, the most recently active."""
     db = space.reader
     wanted = projects.named(db, project) if project else None
     if project and wanted is None:
@@ -49,74 +55,103 @@ def groups(space: Workspace, *, project: str | None = None, last: int = 0) -> li
     by_group: dict[str, list[Segment]] = {}
     for segment in sessions.every(db):
         by_group.setdefault(segment.group_id, []).append(segment)
-    kept = [each for each in by_group.values() if wanted is None or any(s.project_id == wanted.id for s in each)]
+    kept = list(by_group.values())
+    if wanted is not None:
+        kept = [segments for segments in kept if any(segment.project_id == wanted.id for segment in segments)]
     if last:
-        recent = {each[0].group_id for each in sorted(kept, key=_latest_at)[-last:]}
-        kept = [each for each in kept if each[0].group_id in recent]
+        recent = {segments[0].group_id for segments in sorted(kept, key=_latest_at)[-last:]}
+        kept = [segments for segments in kept if segments[0].group_id in recent]
     return [_group(space, segments) for segments in kept]
 
 
 def rows(space: Workspace, group: str, segment_start: str | None = None) -> list[Row]:
-    segments = sessions.of_group(space.reader, sessions.group_id_from(space.reader, group))
+    """A group's rows in order, or only those of the segment that started at `segment_start`."""
+    group_id = sessions.group_id_from(space.reader, group)
+    segments = sessions.of_group(space.reader, group_id)
     if segment_start is not None:
-        if (start := clock.normalise(segment_start)) is None:
-            raise Invalid(f"{segment_start!r} is not a time.", hint="Give one such as 2026-05-04T09:00:00Z.")
-        exact = [segment for segment in segments if segment.started_at == start]
-        segments = exact or [segment for segment in segments if segment.started_at[:19] == start[:19]]
+        segments = _started_at(segments, segment_start)
     found = []
     for segment in segments:
         details = {"agent": segment.agent, "project_id": segment.project_id, "working_dir": segment.folder}
         found.append(marker(segment, "start", segment.started_at, details))
-        for turn in sessions.turns(space.reader, segment.id):
-            found.append(
-                Row(
-                    turn.host_id or _row_id(segment, str(turn.number)),
-                    segment.group_id,
-                    "turn",
-                    "\n\n".join(turn.texts(PROMPT)) or NO_PROMPT,
-                    "\n\n".join(turn.texts(REPLY)) or None,
-                    turn.created_at,
-                    segment.started_at,
-                    {"files": turn.texts(FILE), "commands": turn.texts(COMMAND, FAILED_COMMAND)},
-                )
-            )
+        found += [_turn_row(segment, turn) for turn in sessions.turns(space.reader, segment.id)]
         if segment.ended_at:
-            found.append(marker(segment, _kind(segment), segment.ended_at, {}))
+            found.append(marker(segment, _last_kind(segment), segment.ended_at, {}))
     return found
 
 
-def marker(segment: Segment, kind: str, at: str, metadata: dict[str, object] | dict[str, str | None]) -> Row:
-    return Row(_row_id(segment, kind), segment.group_id, kind, None, None, at, segment.started_at, dict(metadata))
+def marker(segment: Segment, kind: str, at: str, metadata: Mapping[str, object]) -> Row:
+    """The row that marks a segment's start or end."""
+    return Row(
+        id=_row_id(segment, kind),
+        group_id=segment.group_id,
+        kind=kind,
+        request=None,
+        response=None,
+        created_at=at,
+        segment_start_at=segment.started_at,
+        metadata=dict(metadata),
+    )
+
+
+def _turn_row(segment: Segment, turn: Turn) -> Row:
+    return Row(
+        id=turn.host_id or _row_id(segment, str(turn.number)),
+        group_id=segment.group_id,
+        kind="turn",
+        request="\n\n".join(turn.texts(PROMPT)) or NO_PROMPT,
+        response="\n\n".join(turn.texts(REPLY)) or None,
+        created_at=turn.created_at,
+        segment_start_at=segment.started_at,
+        metadata={"files": turn.texts(FILE), "commands": turn.texts(COMMAND, FAILED_COMMAND)},
+    )
+
+
+def _started_at(segments: list[Segment], given: str) -> list[Segment]:
+    """The segments that started at exactly this time, or else within the same second."""
+    start = clock.normalise(given)
+    if start is None:
+        raise Invalid(f"{given!r} is not a time.", hint="Give one such as 2026-05-04T09:00:00Z.")
+    if exact := [segment for segment in segments if segment.started_at == start]:
+        return exact
+    second = len("2026-05-04T09:00:00")
+    return [segment for segment in segments if segment.started_at[:second] == start[:second]]
 
 
 def _group(space: Workspace, segments: list[Segment]) -> Group:
     first = segments[0]
-    topics = (each.title or sessions.first_prompt(space.reader, each.id) or each.summary for each in segments)
     return Group(
-        first.group_id,
-        _kind(segments[-1]),
-        first.started_at,
-        _latest_at(segments),
-        first.agent,
-        first.project,
-        first.project_id,
-        draft_text.topic(next(filter(None, topics), "")),
-        sum(segment.turn_count for segment in segments),
-        [record.path for segment in segments for record in drafts.of_segment(space.reader, segment.id)],
+        group_id=first.group_id,
+        kind=_last_kind(segments[-1]),
+        started_at=first.started_at,
+        latest_at=_latest_at(segments),
+        agent=first.agent,
+        project=first.project,
+        project_id=first.project_id,
+        topic=_topic(space, segments),
+        turn_count=sum(segment.turn_count for segment in segments),
+        drafts=[record.path for segment in segments for record in drafts.of_segment(space.reader, segment.id)],
     )
+
+
+def _topic(space: Workspace, segments: list[Segment]) -> str:
+    """The topic of the first segment that has a title, a prompt or a summary."""
+    for segment in segments:
+        if text := segment.title or sessions.first_prompt(space.reader, segment.id) or segment.summary:
+            return draft_text.topic(text)
+    return ""
 
 
 def _latest_at(segments: list[Segment]) -> str:
     return max(segment.ended_at or segment.latest_at for segment in segments)
 
 
-def _kind(segment: Segment) -> str:
+def _last_kind(segment: Segment) -> str:
+    """The kind of a segment's last row."""
     if segment.ended_at:
         return "idle_close" if segment.recovery_kind == "idle_close" else "end"
     return "turn" if segment.turn_count else "start"
 
 
 def _row_id(segment: Segment, what: str) -> str:
-    import hashlib
-
     return hashlib.sha256(f"{segment.group_id} {segment.started_at} {what}".encode()).hexdigest()[:32]

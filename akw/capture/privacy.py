@@ -15,6 +15,7 @@ from akw.redaction.redact import redact
 MAX_MESSAGE_CHARS = 1_000_000
 MAX_COMMAND_CHARS = 2_000
 MAX_ID_CHARS = 200
+
 _AKW_LOOKUPS = ("search", "recall", "context", "guide", "memory read", "skill search", "agent search", "forget")
 _AKW_WRITING = (
     "group summary",
@@ -25,9 +26,12 @@ _AKW_WRITING = (
     "ledger add",
     "blackboard write",
 )
+_QUOTED_OR_CONTINUED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'|\\\n"""
+_NEXT_COMMAND = r"&&|[;\n]"
 
 
 def is_disabled() -> bool:
+    """Whether the environment turns capture off."""
     return os.environ.get("AKW_DISABLE", "").lower() not in ("", "0", "false", "no")
 
 
@@ -37,29 +41,41 @@ def is_opted_out(locations: Locations, settings: Settings, db: Database | None, 
         return True
     if not settings.ignore:
         return False
+
+    # A hook loads these only where something is ignored.
     from akw.base.checkout import Checkout
     from akw.journal import projects
 
     checkout = Checkout(folder)
     name = project or checkout.named_project()
     known = projects.find(db, checkout, name) if db else None
-    names = {known.name, known.id} if known else {name or checkout.name}
-    folders = [checkout.folder, checkout.root, *([known.path] if known else [])]
+    folders = [checkout.folder, checkout.root]
+    if known:
+        names = {known.name, known.id}
+        folders.append(known.path)
+    else:
+        names = {name or checkout.name}
+
     for entry in settings.ignore:
-        if os.path.isabs(path := os.path.expanduser(entry)):
+        path = os.path.expanduser(entry)
+        if os.path.isabs(path):
             if any(is_inside(candidate, path) for candidate in folders):
                 return True
         elif folded(entry) in map(folded, names):
             return True
-        elif db and known and (listed := projects.named(db, entry)) and listed.id == known.id:
-            return True  # The name that it had before a merge.
+        elif db and known:
+            listed = projects.named(db, entry)  # The entry may be the name that the project had before a merge.
+            if listed and listed.id == known.id:
+                return True
     return False
 
 
 def scrub(event: Event) -> None:
-    """Make an event fit to be written anywhere."""
-    event.group_id, event.turn_id = scrub_id(event.group_id), scrub_id(event.turn_id)
-    event.agent, event.project = scrub_id(event.agent), scrub_id(event.project)
+    """Make an event fit to be written anywhere, and note in it the marks of the secrets that were taken out."""
+    event.group_id = scrub_id(event.group_id)
+    event.turn_id = scrub_id(event.turn_id)
+    event.agent = scrub_id(event.agent)
+    event.project = scrub_id(event.project)
     event.folder = clean(event.folder)
     scrubbed = scrub_entries(event.entries)
     if any("[REDACTED:" in entry.text for entry in scrubbed):
@@ -68,26 +84,31 @@ def scrub(event: Event) -> None:
 
 
 def scrub_id(text: str) -> str:
+    """An id or a name as it may be stored: one short line, without secrets."""
     if len(text) <= MAX_ID_CHARS and not text.strip("0123456789abcdef-"):
         return text  # Most are UUIDs, which no secret's pattern matches.
     return " ".join(redact(clean(text)).split())[:MAX_ID_CHARS]
 
 
 def short_id(text: str) -> str:
+    """An id that is cleaned and cut to length, but not searched for secrets."""
     return clean(text)[:MAX_ID_CHARS]
 
 
 def scrub_entries(entries: list[Entry]) -> list[Entry]:
+    """The entries as they may be stored, without those of which nothing is left."""
     scrubbed = [Entry(entry.kind, scrub_text(entry.kind, entry.text), short_id(entry.call_id)) for entry in entries]
     return [entry for entry in scrubbed if entry.text]
 
 
 def scrub_text(kind: str, text: str) -> str:
-    """Redaction comes before the cut, so that a secret across the limit cannot leave its first half."""
+    """An entry's text as it may be stored: without secrets or akw's own output, and cut to the limit for its kind."""
     is_command = kind in (COMMAND, FAILED_COMMAND)
     if is_command and _only_repeats_akw(text):
         return ""
-    text = echoes.without_marked(redact(clean(text))).strip("\n").rstrip()
+    # Redaction comes before the cut, so that a secret across the limit cannot leave its first half.
+    text = redact(clean(text))
+    text = echoes.without_marked(text).strip("\n").rstrip()
     limit = MAX_COMMAND_CHARS if is_command or kind in (FILE, ERROR) else MAX_MESSAGE_CHARS
     if len(text) > limit:
         return f"{text[:limit]}\n[… {len(text) - limit:,} more characters were not kept]"
@@ -95,10 +116,14 @@ def scrub_text(kind: str, text: str) -> str:
 
 
 def _only_repeats_akw(command: str) -> bool:
-    """A session that searched for a word would otherwise become a hit for it, and what it wrote is a page already."""
+    """Whether a command does nothing but look something up in akw, or write a page there.
+
+    Were it kept, a session that searched for a word would become a hit for it. What it wrote is a page already.
+    """
     program, _, rest = command.strip().partition(" ")
     if os.path.basename(program.strip("\"'")) not in ("akw", "akw.exe"):
         return False
     if not rest.startswith(_AKW_LOOKUPS + _AKW_WRITING):
         return False
-    return not re.search(r"&&|[;\n]", re.sub(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|\\\n""", "", rest))
+    unquoted = re.sub(_QUOTED_OR_CONTINUED, "", rest)
+    return not re.search(_NEXT_COMMAND, unquoted)

@@ -7,10 +7,12 @@ from akw.base.errors import Unavailable
 from akw.base.locations import Locations
 from akw.base.settings import Settings
 from akw.capture import echoes, privacy
-from akw.hosts.event import COMPACTION, END, PROMPT, RECORD, REPLY, START, SUMMARY, Event
+from akw.hosts.event import COMPACTION, END, PROMPT, RECORD, REPLY, START, SUMMARY, Entry, Event
 from akw.journal import append, database, hook_errors, shown, spool
 from akw.journal.database import Database, transaction
 from akw.redaction import known_secrets
+
+_BY_THE_AGENT = (REPLY, SUMMARY, COMPACTION)
 
 
 def capture(locations: Locations, settings: Settings, event: Event, *, wait: float) -> bool:
@@ -21,6 +23,7 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
     privacy.scrub(event)
     db = None
     try:
+        # A session that is opted out must not even create the journal.
         if os.path.exists(locations.journal):
             db = database.connect(locations, wait=wait)
         if privacy.is_opted_out(locations, settings, db, event.folder, event.project):
@@ -32,7 +35,8 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
     except (sqlite3.Error, Unavailable) as error:
         if privacy.is_opted_out(locations, settings, None, event.folder, event.project):
             return False
-        spool.add(locations, _without_known_secrets(locations, db, event))
+        _remove_known_secrets(locations, db, event)
+        spool.add(locations, event)
         if not database.is_busy(error):
             hook_errors.record(locations, event.agent, error)
     finally:
@@ -41,29 +45,21 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
     return True
 
 
-def _without_known_secrets(locations: Locations, db: Database | None, event: Event) -> Event:
-    """For an event that is to wait in a file. A journal that is busy can still be read."""
-    marks = spool.secret_marks(locations, event.group_id)
-    try:
-        marks |= shown.secret_marks(db, event.group_id) if db else set()
-    except sqlite3.Error:
-        pass
-    event.entries = [entry.with_text(known_secrets.without(entry.text, marks)) for entry in event.entries]
-    return event
-
-
 def drain(db: Database, locations: Locations, settings: Settings) -> None:
+    """Store the spooled events, and delete their files."""
     if names := store_spooled(db, locations, settings):
         spool.discard(db, locations, names)
 
 
 def store_spooled(db: Database, locations: Locations, settings: Settings) -> list[str]:
     """Store the spooled events, in order and once each. Returns the names of their files."""
-    if not (names := spool.waiting(locations)):
+    names = spool.waiting(locations)
+    if not names:
         return []
     with transaction(db):
         for name in names:
-            if (content := spool.take(db, locations, name)) is None:
+            content = spool.take(db, locations, name)
+            if content is None:
                 continue
             try:
                 event = Event.from_json(content)
@@ -96,7 +92,20 @@ def apply(db: Database, event: Event) -> None:
         append.set_process(db, current["id"], event.process)
 
 
+def _remove_known_secrets(locations: Locations, db: Database | None, event: Event) -> None:
+    """Take the secrets that its session showed earlier out of an event that is to wait in the spool."""
+    marks = spool.secret_marks(locations, event.group_id)
+    if db:
+        try:
+            marks |= shown.secret_marks(db, event.group_id)  # A journal that is busy can still be read.
+        except sqlite3.Error:
+            pass
+    event.entries = [entry.with_text(known_secrets.without(entry.text, marks)) for entry in event.entries]
+
+
 def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> int:
+    """Start a segment, and return its id. It keeps the earlier segment's project, unless the event names one."""
+    # Most events join an open segment, and a hook need not load these for them.
     from akw.base.checkout import Checkout
     from akw.journal import projects
 
@@ -116,8 +125,24 @@ def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> in
 
 
 def _record(db: Database, event: Event, latest: sqlite3.Row | None) -> None:
+    """Store an event's entries: a summary on its segment, and anything else in a turn."""
     if not event.entries:
         return
+    entries = _without_repeats(db, event)
+    first = entries[0]
+    if first.kind not in (COMPACTION, SUMMARY):
+        _add_to_turn(db, event, entries, latest)
+    elif latest is None:
+        _open_segment(db, event, None)
+        _record(db, event, append.latest_segment(db, event.group_id))
+    elif first.kind == COMPACTION:
+        append.set_compaction(db, event.group_id, first.text)
+    else:
+        append.set_summary(db, latest["id"], first.text)
+
+
+def _without_repeats(db: Database, event: Event) -> list[Entry]:
+    """The event's entries, without the secrets that its session showed earlier or the agent's repeats of akw."""
     secret_marks = shown.secret_marks(db, event.group_id)
     shown_lines = shown.line_fingerprints(db, event.group_id)
     entries = []
@@ -126,24 +151,20 @@ def _record(db: Database, event: Event, latest: sqlite3.Row | None) -> None:
         if entry.kind in _BY_THE_AGENT:
             text = echoes.without_shown_lines(text, shown_lines)
         entries.append(entry.with_text(text))
-    first_kind, first_text = entries[0].kind, entries[0].text
-    if first_kind == COMPACTION and latest:
-        append.set_compaction(db, event.group_id, first_text)
-    elif first_kind == SUMMARY and latest:
-        append.set_summary(db, latest["id"], first_text)
-    elif first_kind in (COMPACTION, SUMMARY):
-        _open_segment(db, event, None)
-        _record(db, event, append.latest_segment(db, event.group_id))
-    elif event.turn_id and (turn := append.turn_with_host_id(db, event.group_id, event.turn_id)):
+    return entries
+
+
+def _add_to_turn(db: Database, event: Event, entries: list[Entry], latest: sqlite3.Row | None) -> None:
+    """Add entries to the turn that the host names, or else to the one that awaits a reply, or else to a new one."""
+    named = append.turn_with_host_id(db, event.group_id, event.turn_id) if event.turn_id else None
+    if named:
         # A hook that is registered twice sends each event twice. A late one still joins its turn after the end.
-        if new := [entry for entry in entries if not append.has_entry(db, turn["id"], entry)]:
-            append.add_entries(db, turn["segment_id"], turn["id"], new, event.at)
-    else:
-        segment_id = latest["id"] if latest and latest["ended_at"] is None else _open_segment(db, event, latest)
-        continues = not event.turn_id and first_kind != PROMPT
-        turn_id = append.unanswered_turn(db, segment_id) if continues else None
-        turn_id = turn_id or append.add_turn(db, segment_id, event.turn_id, event.at)
-        append.add_entries(db, segment_id, turn_id, entries, event.at)
+        if new := [entry for entry in entries if not append.has_entry(db, named["id"], entry)]:
+            append.add_entries(db, named["segment_id"], named["id"], new, event.at)
+        return
 
-
-_BY_THE_AGENT = (REPLY, SUMMARY, COMPACTION)
+    segment_id = latest["id"] if latest and latest["ended_at"] is None else _open_segment(db, event, latest)
+    continues_a_turn = not event.turn_id and entries[0].kind != PROMPT
+    unanswered = append.unanswered_turn(db, segment_id) if continues_a_turn else None
+    turn_id = unanswered or append.add_turn(db, segment_id, event.turn_id, event.at)
+    append.add_entries(db, segment_id, turn_id, entries, event.at)

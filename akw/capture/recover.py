@@ -10,26 +10,39 @@ from akw.journal import append, database, sessions
 from akw.journal.sessions import Segment
 from akw.workspace import Workspace
 
+_IDLE_MINUTES_WITH_PROCESS = 24 * 60
+
 
 @dataclass(frozen=True)
 class Recovered:
     closed: list[str]
-    """Group ids."""
+    """The group id of each segment that was closed."""
     drafts: list[str]
+    """The paths of the drafts that were written."""
 
 
 def is_dead(segment: Segment, idle_minutes: int | None = None) -> bool:
-    """Its host's process is gone, or it has been silent too long: a day if the process is known, else half an hour."""
+    """Whether an open segment's host process is gone, or it has been silent for too long.
+
+    By default that is a day if the process is known, and half an hour if not.
+    """
     if idle_minutes is None:
-        idle_minutes = 24 * 60 if segment.process else IDLE_MINUTES
+        idle_minutes = _IDLE_MINUTES_WITH_PROCESS if segment.process else IDLE_MINUTES
     return process.is_gone(segment.process) or segment.latest_at <= clock.ago(minutes=idle_minutes)
 
 
 def close_dead_segments(space: Workspace, *, idle_minutes: int | None = None, dry_run: bool = False) -> Recovered:
-    """Closing loses nothing: a session that was only quiet goes on in a new segment."""
+    """Close every dead segment but the caller's own, and draft each closed segment that has no draft.
+
+    Closing loses nothing: a session that was only quiet goes on in a new segment.
+    """
     own = space.own_segment()
-    db = database.in_memory(space.reader) if dry_run else space.journal
-    (recorder.store_spooled if dry_run else recorder.drain)(db, space.locations, space.settings)
+    if dry_run:
+        db = database.in_memory(space.reader)
+        recorder.store_spooled(db, space.locations, space.settings)
+    else:
+        db = space.journal
+        recorder.drain(db, space.locations, space.settings)
     with database.transaction(db):
         undrafted = sessions.closed_without_draft(db)
         for segment in undrafted:
