@@ -2,59 +2,80 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from akw.base import clock, files
 from akw.blackboard import run_log
 from akw.index import part_files
 from akw.journal import database, drafts, erase
 from akw.markdown.page import Unreadable, read_page_bytes
-from akw.pages.archive import PREFIX, draft_name, reconcile
+from akw.pages import archive
 from akw.vault import tiers, tombstones
 from akw.vault.scan import scan
 from akw.workspace import Workspace
+
+_CITING_FOLDERS = (tiers.KNOWLEDGE, "3_intelligences", tiers.WORK, tiers.PROPOSALS)
+_AROUND_A_NAME = r"""\.md\b|[\[\]/|#()<>\n"'`\\,]"""
 
 
 @dataclass(frozen=True)
 class Purged:
     purged: list[str]
     kept_cited: list[str]
+    """The drafts that were as old, and stay because a page cites them."""
     older_than_days: int
     dry_run: bool
     analyses: list[str] = field(default_factory=list)
     """The folders of analysis runs that were as old."""
 
 
+class _Stretch(NamedTuple):
+    """The part of a session that one page covers. What is not known is ""."""
+
+    group_id: str = ""
+    start: str = ""
+    end: str = ""
+
+
 def purge(space: Workspace, older_than_days: int, *, dry_run: bool = False) -> Purged:
     """Delete for good what was archived that long ago, with its turns in the journal, unless a page cites it."""
-
     if not dry_run:
         space.actor.require_curator("purge the archive")
-        reconcile(space)
-    times, cutoff = drafts.archive_times(space.reader), clock.ago(days=older_than_days)
-    archived = (
-        path for path in scan(space.vault.root, tiers.ARCHIVE).stamps if tiers.tier_of(path) == "session_archived"
-    )
-    old = sorted(path for path in archived if times.get(path, "9999" if older_than_days else "") <= cutoff)
+        archive.reconcile(space)
+    cutoff = clock.ago(days=older_than_days)
+    archived_at = drafts.archive_times(space.reader)
+    # A draft whose time of archiving is not known goes only when the whole archive does.
+    if_unknown = "9999" if older_than_days else ""
+    old = [path for path in _archived_drafts(space) if archived_at.get(path, if_unknown) <= cutoff]
     cited = _cited(space, old)
     doomed = [path for path in old if path not in cited]
     if doomed and not dry_run:
         _erase(space, doomed)
-    return Purged(
-        doomed, sorted(cited), older_than_days, dry_run, run_log.purge(space.locations, cutoff, dry_run=dry_run)
-    )
+    analyses = run_log.purge(space.locations, cutoff, dry_run=dry_run)
+    return Purged(doomed, sorted(cited), older_than_days, dry_run, analyses)
+
+
+def _archived_drafts(space: Workspace) -> list[str]:
+    paths = scan(space.vault.root, tiers.ARCHIVE).stamps
+    return sorted(path for path in paths if tiers.tier_of(path) == "session_archived")
 
 
 def _erase(space: Workspace, paths: list[str]) -> None:
+    """Remove these drafts with their turns and history, and write a tombstone for the times that they covered."""
     db = space.journal
     with space.vault.change("Purged") as change:
         with database.transaction(db):
             stretches = []
             for path in paths:
-                stated = _stretch_of(space, path)
-                stretches += erase.erase_draft(db, path, *stated[:2]) or ([stated] if all(stated) else [])
+                stated = _stated_stretch(space, path)
+                if erased := erase.erase_draft(db, path, stated.group_id, stated.start):
+                    stretches += erased
+                elif all(stated):
+                    stretches.append(stated)
                 erase.erase_history(db, path)
             if stretches:
-                tombstones.add(space.vault, purged=[f"{tombstones.key(group)} {a} {b}" for group, a, b in stretches])
+                entries = [f"{tombstones.key(group_id)} {start} {end}" for group_id, start, end in stretches]
+                tombstones.add(space.vault, purged=entries)
         for path in paths:
             change.delete(path, keep=False)
             drafts.set_archive_time(db, path, None)
@@ -62,27 +83,42 @@ def _erase(space: Workspace, paths: list[str]) -> None:
     part_files.remove_all(space.locations.index)
 
 
-def _stretch_of(space: Workspace, path: str) -> tuple[str, str, str]:
-    """The group, start and end that a page gives, for one that this journal did not write."""
+def _stated_stretch(space: Workspace, path: str) -> _Stretch:
+    """The stretch that a page's properties give. It is all that is known of a page that this journal did not write."""
     try:
-        held = space.vault.read(path)
+        page = space.vault.read(path)
     except Unreadable:
-        return "", "", ""
-    start, end = (clock.normalise(held.get(key)) or "" for key in ("segment_start_at", "segment_end_at"))
-    return held.get("session_id", "group_id"), start, end or start
+        return _Stretch()
+    start = clock.normalise(page.get("segment_start_at")) or ""
+    end = clock.normalise(page.get("segment_end_at")) or start
+    return _Stretch(page.get("session_id", "group_id"), start, end)
 
 
 def _cited(space: Workspace, paths: list[str]) -> set[str]:
-    """Any mention of a draft's name counts, as a link or as a path, from before it was archived or after."""
-    waiting, cited = {draft_name(path)[:-3].lower(): path for path in paths}, set()
-    for path in scan(space.vault.root).stamps if paths else ():
-        if path.startswith((tiers.KNOWLEDGE, "3_intelligences", tiers.WORK, tiers.PROPOSALS)):
-            try:
-                text = files.decode(read_page_bytes(space.vault.root, path)).text.lower().replace("%20", " ")
-            except (Unreadable, FileNotFoundError):
-                continue
-            pieces = re.split(r"""\.md\b|[\[\]/|#()<>\n"'`\\,]""", text)
-            spelt = {name for piece in pieces for name in (piece.strip(), *piece.split()[-1:])}
-            mentioned = {name.removeprefix(PREFIX) for name in spelt}
-            cited |= {waiting[name] for name in mentioned & waiting.keys()}
+    """Those of these drafts that a curated page, a work page or a proposal cites.
+
+    Any mention of a draft's name counts, as a link or as a path, from before it was archived or after.
+    """
+    if not paths:
+        return set()
+    by_name = {archive.draft_name(path)[: -len(".md")].lower(): path for path in paths}
+    cited: set[str] = set()
+    for path in scan(space.vault.root).stamps:
+        if not path.startswith(_CITING_FOLDERS):
+            continue
+        try:
+            text = files.decode(read_page_bytes(space.vault.root, path)).text
+        except (Unreadable, FileNotFoundError):
+            continue
+        cited.update(by_name[name] for name in _possible_names(text) & by_name.keys())
     return cited
+
+
+def _possible_names(text: str) -> set[str]:
+    """All that could be a draft's name in a text, in lower case and without the archive's prefix."""
+    names = set()
+    for piece in re.split(_AROUND_A_NAME, text.lower().replace("%20", " ")):
+        names.add(piece.strip())
+        if words := piece.split():
+            names.add(words[-1])  # A bare name ends a run of prose, as in "see NAME.md".
+    return {name.removeprefix(archive.PREFIX) for name in names}

@@ -1,134 +1,157 @@
 """Forgetting a session, or every session of a project."""
 
 import re
+import shutil
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
 from akw.current_project import project_named
-from akw.forget import traces
-from akw.forget.wipe import Plan, prepared, wipe
+from akw.forget import proposals, records, traces, wipe
+from akw.forget.plan import Plan
 from akw.journal import database, drafts, erase, sessions
-from akw.markdown import frontmatter, links
-from akw.markdown.page import Page, load_pages, parse_page
+from akw.journal.sessions import Segment
+from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.projects import registry
-from akw.review import proposal_page
 from akw.vault import tiers, tombstones
 from akw.vault.scan import scan
-from akw.vault.store import Change
 from akw.workspace import Workspace
 
+# Anything shorter would match by chance.
+_MIN_ID_CHARS = 8
+_MIN_PAGE_ENDING_CHARS = 6
 
-def plan_sessions(space: Workspace, *, session: str = "", project: str = "") -> Plan:
-    space.actor.require_curator("forget")
-    held = [
-        each
-        for each in load_pages(space.locations.vault, scan(space.locations.vault).stamps)
-        if tiers.is_session(each.path)
-    ]
-    owners = {each.path: each.get("session_id", "group_id") for each in held}
+
+def plan_session(space: Workspace, given: str) -> Plan:
+    """Plan to forget one session. `given` is its id or the start of that, or a page's path or the end of that."""
+    owners = _owners(_session_pages(space))
     segments = sessions.every(space.reader)
-    if session:
-        ids = [_session_meant(session, {segment.group_id for segment in segments}, owners)]
-        paths = set[str]()
-    else:
-        scope = project_named(space, project)
-        paths = {each.path for each in held if scope.holds(each.get("project", "project_name"), each.get("project_id"))}
-        scope = scope if paths else project_named(space, registry.required(space, project).id)
-        ids = sorted(
-            {each.group_id for each in segments if each.project_id == scope.id}
-            | {owners[path] for path in paths} - {""}
-        )
-    doomed = [segment for segment in segments if segment.group_id in ids]
-    recorded = {
-        archive.draft_name(record.path) for each in doomed for record in drafts.of_segment(space.reader, each.id)
-    }
-    paths |= {path for path, owner in owners.items() if owner in ids or archive.draft_name(path) in recorded}
-    marks = [
-        *(each for each in ids if len(each) >= 8),
-        *(archive.draft_name(path)[:-3] for path in paths),
-        *(name[:-3] for name in recorded),
-    ]
-    plan = Plan(ids, sum(segment.turn_count for segment in doomed), sorted(paths))
-    plan.records = traces.of_project(space, project)
-    supported = affected(space, set(ids))
-    plan.proposals = [each.path for each in supported]
-    plan.deleted_proposals = [each.path for each in supported if {*each.get_list("sessions")} <= {*ids}]
-    plan.remaining = traces.find(
-        space, re.compile("|".join(map(re.escape, marks)) or "(?!)"), except_for=paths | set(plan.proposals)
-    )
+    session_id = _session_meant(given, segments, owners)
+    return _plan(space, {session_id}, segments, owners, project_pages=set())
+
+
+def plan_project(space: Workspace, project: str) -> Plan:
+    """Plan to forget a project's sessions: those in the journal, and those that only their pages tell of."""
+    pages = _session_pages(space)
+    owners = _owners(pages)
+    segments = sessions.every(space.reader)
+    scope = project_named(space, project)
+    paths = {page.path for page in pages if scope.holds(page.get("project", "project_name"), page.get("project_id"))}
+    if not paths:  # No page names the project, so it must be registered here.
+        scope = project_named(space, registry.required(space, project).id)
+
+    session_ids = {segment.group_id for segment in segments if segment.project_id == scope.id}
+    session_ids |= {owners[path] for path in paths if owners[path]}
+    plan = _plan(space, session_ids, segments, owners, project_pages=paths)
+    plan.records = records.folders_of_project(space, project)
     return plan
 
 
-def _session_meant(given: str, recorded: set[str], owners: dict[str, str]) -> str:
-    """By its id or the start of that, or by one of its pages: the path, or the end of it."""
-    known, ending = {*recorded, *owners.values()}, given.removesuffix(".md") + ".md"
-    by_id = {given} & known or {each for each in known if each.startswith(given.removesuffix("..."))}
-    by_page = {owner for path, owner in owners.items() if owner and len(ending) > 8 and path.endswith(ending)}
-    if len(matching := by_id or by_page) != 1:
-        found = f"Several sessions match {given!r}." if matching else f"There is no session {given!r}."
-        raise (Invalid if matching else NotFound)(
-            found, hint="Give a page's path from a search, or an id from `akw groups`."
-        )
-    return matching.pop()
-
-
 def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
-    """The tombstone comes first and the pages last, so that an interrupted run can be repeated."""
-    # A page from a machine whose clock is ahead may have started later than now.
-    starts = (each.get("segment_start_at") for each in load_pages(space.locations.vault, plan.pages))
-    until = max([clock.now(), *filter(None, map(clock.normalise, starts))])
-    projects = [f"{tombstones.key(project_named(space, project).id)} {until}"] if project else []
-    tombstones.add(space.vault, sessions=list(map(tombstones.key, plan.sessions)), projects=projects, until=until)
-    traces.remove(plan.records)
+    """Remove the planned sessions. With `project`, its sessions that were never imported are forgotten too.
+
+    The tombstone comes first and the pages last, so that an interrupted run can be repeated.
+    """
+    until = _forgotten_until(space, plan.pages)
+    project_entries = []
+    if project:
+        project_key = tombstones.key(project_named(space, project).id)
+        project_entries.append(f"{project_key} {until}")
+    session_keys = [tombstones.key(session_id) for session_id in plan.sessions]
+    tombstones.add(space.vault, sessions=session_keys, projects=project_entries, until=until)
+    for folder in plan.records:
+        shutil.rmtree(folder)
     erase_sessions(space, dict.fromkeys(plan.sessions, tombstones.FOR_EVER), set(plan.pages), keep=set())
 
 
-def erase_sessions(space: Workspace, session_ids: dict[str, str], pages: set[str], *, keep: set[str]) -> None:
-    """Once they have their tombstone, each until the time that it is given. The pages in `keep` stay."""
-    db = prepared(space)
+def erase_sessions(space: Workspace, until: dict[str, str], pages: set[str], *, keep: set[str]) -> None:
+    """Remove sessions from the journal, proposals and the vault. Write their tombstone first.
+
+    `until` gives, by session id, the time up to which its segments go. `pages` go as well as the drafts that the
+    journal knows of, and the pages in `keep` stay.
+    """
+    wipe.prepare(space)
+    db = space.journal
     with space.vault.change("Forgot") as change:
+        paths = set(pages)
         with database.transaction(db):
-            paths = {*pages, *(path for each in session_ids.items() for path in erase.erase_group(db, *each))}
+            for session_id, time in until.items():
+                paths.update(erase.erase_group(db, session_id, time))
             for path in paths:
                 erase.erase_history(db, path, rows_too=True)
-        withdraw(space, change, set(session_ids), paths)
+        proposals.withdraw(space, change, set(until), paths)
         for path in paths - keep:
             if space.vault.exists(path) and tiers.is_session(path):
                 change.erase(path)
-    wipe(space)
+    wipe.remove_copies(space)
 
 
-_FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, tiers.MERGED)
+def _session_pages(space: Workspace) -> list[Page]:
+    root = space.locations.vault
+    return [page for page in load_pages(root, scan(root).stamps) if tiers.is_session(page.path)]
 
 
-def affected(space: Workspace, session_ids: set[str]) -> list[Page]:
-    paths = sorted(path for folder in _FOLDERS for path in scan(space.vault.root, folder).stamps)
-    return [page for page in load_pages(space.vault.root, paths) if session_ids & {*page.get_list("sessions")}]
+def _owners(pages: list[Page]) -> dict[str, str]:
+    """By path, the id of each page's session, or "" if the page names none."""
+    return {page.path: page.get("session_id", "group_id") for page in pages}
 
 
-def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pages: set[str]) -> None:
-    """A proposal that no other session stands behind goes altogether."""
-    names = {
-        links.name_of(prefix + archive.draft_name(path)) for path in session_pages for prefix in ("", archive.PREFIX)
+def _session_meant(given: str, segments: list[Segment], owners: dict[str, str]) -> str:
+    """The id of the one session that `given` names. An id wins over a page."""
+    known = {segment.group_id for segment in segments} | set(owners.values())
+    if given in known:
+        return given
+    id_start = given.removesuffix("...")
+    matching = {session_id for session_id in known if session_id.startswith(id_start)}
+    ending = given.removesuffix(".md")
+    if not matching and len(ending) >= _MIN_PAGE_ENDING_CHARS:
+        matching = {owner for path, owner in owners.items() if owner and path.endswith(f"{ending}.md")}
+
+    hint = "Give a page's path from a search, or an id from `akw groups`."
+    if not matching:
+        raise NotFound(f"There is no session {given!r}.", hint=hint)
+    if len(matching) > 1:
+        raise Invalid(f"Several sessions match {given!r}.", hint=hint)
+    return matching.pop()
+
+
+def _plan(
+    space: Workspace, session_ids: set[str], segments: list[Segment], owners: dict[str, str], *, project_pages: set[str]
+) -> Plan:
+    """Find what goes with these sessions, and what will still cite them."""
+    doomed = [segment for segment in segments if segment.group_id in session_ids]
+    draft_names = {
+        archive.draft_name(record.path) for segment in doomed for record in drafts.of_segment(space.reader, segment.id)
     }
-    for page in affected(space, session_ids):
-        path = page.path
-        erase.erase_history(space.journal, path, rows_too=True)
-        if not (others := [each for each in page.get_list("sessions") if each not in session_ids]):
-            change.erase(path)
-            continue
-        if not page.is_utf8:
-            space.remarks.append(f"{path} is not UTF-8, so it still holds its quotations. Remove them by hand.")
-            continue
-        decoded = space.vault.read_to_edit(path)
-        text = proposal_page.without_quotations(decoded.text, names)
-        left = proposal_page.quotations(parse_page(path, text))
-        strongest = max([proposal_page.NONE, *(each.speaker for each in left)], key=proposal_page.STRENGTH.__getitem__)
-        changes = {
-            "sessions": others,
-            "seen": len(others),
-            "evidence": strongest,
-            "sources": [each.link for each in left] or None,
-        }
-        change.write_derived(path, decoded.encode(frontmatter.set_properties(text, changes, decoded.newline)))
+    paths = set(project_pages)
+    for path, owner in owners.items():
+        if owner in session_ids or archive.draft_name(path) in draft_names:
+            paths.add(path)
+
+    supported = proposals.resting_on(space, session_ids)
+    proposal_paths = [page.path for page in supported]
+    mention = _mention_pattern(session_ids, draft_names.union(map(archive.draft_name, paths)))
+    return Plan(
+        sessions=sorted(session_ids),
+        turns=sum(segment.turn_count for segment in doomed),
+        pages=sorted(paths),
+        remaining=traces.find(space, mention, except_for=paths.union(proposal_paths)),
+        proposals=proposal_paths,
+        deleted_proposals=[page.path for page in supported if not proposals.other_sessions(page, session_ids)],
+    )
+
+
+def _mention_pattern(session_ids: set[str], file_names: set[str]) -> re.Pattern[str]:
+    """A pattern for any mention of these sessions' ids or of their pages' names."""
+    words = [session_id for session_id in session_ids if len(session_id) >= _MIN_ID_CHARS]
+    words += [name[: -len(".md")] for name in file_names]
+    return re.compile("|".join(map(re.escape, words)) or traces.NO_MATCH)
+
+
+def _forgotten_until(space: Workspace, paths: list[str]) -> str:
+    """The time for the tombstone: now, or later if a page came from a machine whose clock is ahead."""
+    until = clock.now()
+    for page in load_pages(space.locations.vault, paths):
+        if started := clock.normalise(page.get("segment_start_at")):
+            until = max(until, started)
+    return until

@@ -1,106 +1,81 @@
 """Finding the files that `akw forget` does not rewrite, and that still hold or cite what is to go."""
 
-import json
 import os
 import re
-import shutil
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from akw.base import files
+from akw.base.locations import Locations
 from akw.base.text import clean
-from akw.blackboard import run_log
-from akw.current_project import project_named
-from akw.vault import tiers, tombstones
+from akw.vault import tiers
 from akw.workspace import Workspace
 
-_CHUNK = 1 << 22
-_OVERLAP = 1 << 14
+NO_MATCH = "(?!)"
+"""A regular expression that matches nothing, for when there is nothing to look for."""
+
+_CHUNK_BYTES = 4 << 20
+_OVERLAP_BYTES = 16 << 10  # Kept from the chunk before, so that a match across the two is found.
+_AGENT_KNOWLEDGE_FILES = ("../db/sessions.db", "../turn_buffer.jsonl", "../pending_prompt.txt")
 
 
 @dataclass(frozen=True)
 class Trace:
     path: str
+    """Relative to the vault for a file inside it, and absolute for any other."""
     what: str
+    """The kind of file, in words for a person."""
 
 
 def find(space: Workspace, pattern: re.Pattern[str], *, except_for: set[str]) -> list[Trace]:
-    places = space.locations
-    wiped = (
-        places.index,
-        places.models,
-        places.spool,
-        places.failures,
-        places.journal,
-        f"{places.journal}-wal",
-        f"{places.journal}-shm",
-    )
+    """The data folder's files whose name or content matches, and its git histories, which are not searched."""
+    skipped = _not_searched(space.locations)
     found = []
-    for folder, subfolders, names in os.walk(places.data):
+    for folder, subfolders, names in os.walk(space.locations.data):
         if ".git" in subfolders:
+            subfolders.remove(".git")
             found.append(Trace(os.path.join(folder, ".git"), "git history, which keeps whatever was committed"))
-        subfolders[:] = sorted(
-            name for name in subfolders if name != ".git" and os.path.join(folder, name) not in wiped
-        )
-        for path in (os.path.join(folder, name) for name in sorted(names)):
-            inside = os.path.relpath(path, places.vault).replace(os.sep, "/")
-            if (
-                path not in wiped
-                and except_for.isdisjoint((inside, path))
-                and (pattern.search(os.path.basename(path)) or holds(path, pattern))
-            ):
-                found.append(Trace(clean(path if inside.startswith("../") else inside), _kind(inside)))
+        subfolders[:] = sorted(name for name in subfolders if os.path.join(folder, name) not in skipped)
+        for name in sorted(names):
+            path = os.path.join(folder, name)
+            from_vault = os.path.relpath(path, space.locations.vault).replace(os.sep, "/")
+            if path in skipped or path in except_for or from_vault in except_for:
+                continue
+            if pattern.search(name) or holds(path, pattern):
+                shown_path = path if from_vault.startswith("../") else from_vault
+                found.append(Trace(clean(shown_path), _kind(from_vault)))
     return found
 
 
 def holds(path: str, pattern: re.Pattern[str]) -> bool:
+    """Whether a file's content matches. It is read in chunks, so it may be of any size."""
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        held = b""
-        while chunk := file.read(_CHUNK):
-            held = held[-_OVERLAP:] + chunk
-            if pattern.search(files.decode(held).text if path.endswith(".md") else held.decode(errors="replace")):
+        window = b""
+        while chunk := file.read(_CHUNK_BYTES):
+            window = window[-_OVERLAP_BYTES:] + chunk
+            text = files.decode(window).text if path.endswith(".md") else window.decode(errors="replace")
+            if pattern.search(text):
                 return True
     return False
 
 
-def _kind(inside: str) -> str:
-    if inside.startswith(("../db/sessions.db", "../turn_buffer.jsonl", "../pending_prompt.txt")):
+def _not_searched(locations: Locations) -> set[str]:
+    """The files and folders that forgetting cleans by itself, or that hold nothing of the user's."""
+    return {
+        locations.index,
+        locations.models,
+        locations.spool,
+        locations.failures,
+        locations.journal,
+        f"{locations.journal}-wal",
+        f"{locations.journal}-shm",
+    }
+
+
+def _kind(from_vault: str) -> str:
+    if from_vault.startswith(_AGENT_KNOWLEDGE_FILES):
         return "agent-knowledge's old file"
-    if inside.startswith("../"):
-        return "a backup" if "backup" in inside else "a file"
-    return "a curated page" if tiers.tier_of(inside) in tiers.CURATED else "a page"
-
-
-def of_project(space: Workspace, project: str) -> list[str]:
-    folder = run_log.project_folder(space.locations, project_named(space, project))
-    return [folder] if project and os.path.isdir(folder) else []
-
-
-def remove(folders: list[str]) -> None:
-    for folder in folders:
-        shutil.rmtree(folder)
-
-
-def rewritten(space: Workspace, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
-    """The path and new content of each file that holds the text."""
-
-    def without(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: without(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return list(map(without, value))
-        return pattern.sub(tombstones.MARK, value) if isinstance(value, str) else value
-
-    walked = [*os.walk(space.locations.analyses), *os.walk(space.locations.runs)]
-    paths = [os.path.join(folder, name) for folder, _, names in walked for name in names]
-    for path in (x for x in paths if x.startswith(space.locations.analyses) or os.path.basename(x) == "state.json"):
-        held: Any = files.read_text(path)
-        try:
-            held = json.loads(held) if path.endswith(".json") else held
-        except ValueError:
-            pass  # Cut short by a kill, and so taken as text.
-        if (cleaned := without(held)) != held:
-            yield path, cleaned if isinstance(cleaned, str) else json.dumps(cleaned, ensure_ascii=False)
+    if from_vault.startswith("../"):
+        return "a backup" if "backup" in from_vault else "a file"
+    return "a curated page" if tiers.tier_of(from_vault) in tiers.CURATED else "a page"

@@ -1,15 +1,16 @@
 """`akw forget`."""
 
-from collections.abc import Iterator
-
 import click
 
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import curator_option, dry_run_option, json_option, pass_space, text_or_stdin
-from akw.forget import sessions, wipe
-from akw.forget.text import forget_text, plan_text
+from akw.forget import run
+from akw.forget.plan import Plan
+from akw.forget.run import Target
 from akw.workspace import Workspace
+
+_PAGES_LISTED = 50
 
 
 @click.command("forget")
@@ -42,43 +43,51 @@ def command(
     if sum(map(bool, (session, project, matching))) != 1:
         raise click.UsageError("Give one of --session, --project and --matching.")
     space.require_initialised()
-    text = text_or_stdin(matching or "").strip()
-    plan = (
-        plan_text(space, text)
-        if matching
-        else sessions.plan_sessions(space, session=session or "", project=project or "")
-    )
-    shown = "\n".join(_described(plan, bool(matching)))
-    if not dry_run and not yes:
-        output.remark(shown)
-        try:
-            click.confirm("Forget it for good?", abort=True, err=True)
-        except click.Abort:
-            output.remark("Nothing was forgotten. Add --yes to go ahead without being asked.")
-            raise click.exceptions.Exit(1) from None
-    if not dry_run and matching:
-        forget_text(space, text)
-    elif not dry_run:
-        sessions.forget_sessions(space, plan, project=project or "")
-    ending = "[dry-run] nothing was changed." if dry_run else "Forgotten. Each host's own transcripts were not changed."
-    output.emit(vars(plan) | {"dry_run": dry_run}, as_json, ([shown] if dry_run or yes else []) + [ending])
+    if session:
+        target = Target("session", session)
+    elif project:
+        target = Target("project", project)
+    else:
+        target = Target("text", text_or_stdin(matching or "").strip())
+
+    plan = run.plan(space, target)
+    description = _describe(plan, target)
+    if dry_run:
+        lines = [description, "[dry-run] nothing was changed."]
+    else:
+        if not yes:
+            _confirm(description)
+        run.carry_out(space, target, plan)
+        lines = [description] if yes else []
+        lines.append("Forgotten. Each host's own transcripts were not changed.")
+    output.emit(vars(plan) | {"dry_run": dry_run}, as_json, lines)
 
 
-def _described(plan: wipe.Plan, is_text: bool) -> Iterator[str]:
-    amounts = (
-        f"{count(plan.turns, 'turn')} of {count(len(plan.sessions), 'session')}, and {count(len(plan.pages), 'page')}"
-    )
-    yield output.bold(f"The text is replaced in {amounts}." if is_text else f"This removes {amounts}.")
-    yield from (f"  {path}" for path in plan.pages[:50])
-    if len(plan.pages) > 50:
-        yield f"  and {len(plan.pages) - 50:,} more"
-    yield from (
-        f"  {path} ({'goes too' if path in plan.deleted_proposals else 'loses its quotations from them'})"
-        for path in plan.proposals
-    )
+def _confirm(description: str) -> None:
+    """Show what will go, and exit unless the person agrees."""
+    output.remark(description)
+    try:
+        click.confirm("Forget it for good?", abort=True, err=True)
+    except click.Abort:
+        output.remark("Nothing was forgotten. Add --yes to go ahead without being asked.")
+        raise click.exceptions.Exit(1) from None
+
+
+def _describe(plan: Plan, target: Target) -> str:
+    is_text = target.kind == "text"
+    turns = f"{count(plan.turns, 'turn')} of {count(len(plan.sessions), 'session')}"
+    amounts = f"{turns}, and {count(len(plan.pages), 'page')}"
+    lines = [output.bold(f"The text is replaced in {amounts}." if is_text else f"This removes {amounts}.")]
+    lines += [f"  {path}" for path in plan.pages[:_PAGES_LISTED]]
+    if len(plan.pages) > _PAGES_LISTED:
+        lines.append(f"  and {len(plan.pages) - _PAGES_LISTED:,} more")
+    for path in plan.proposals:
+        fate = "goes too" if path in plan.deleted_proposals else "loses its quotations from them"
+        lines.append(f"  {path} ({fate})")
     if is_text and plan.pages:
-        yield "A page with the text in its name is renamed."
-    yield from (f"  {path}" for path in plan.records)
+        lines.append("A page with the text in its name is renamed.")
+    lines += [f"  {path}" for path in plan.records]
     if plan.remaining:
-        yield output.bold("These are not rewritten, and still hold or cite it:")
-        yield from (f"  {trace.path} ({trace.what})" for trace in plan.remaining)
+        lines.append(output.bold("These are not rewritten, and still hold or cite it:"))
+        lines += [f"  {trace.path} ({trace.what})" for trace in plan.remaining]
+    return "\n".join(lines)

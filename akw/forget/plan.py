@@ -1,0 +1,25 @@
+"""The plan that a person is shown before anything is forgotten."""
+
+from dataclasses import dataclass, field
+
+from akw.forget.traces import Trace
+
+
+@dataclass
+class Plan:
+    """What goes with a session or a project, or is rewritten for a text. Its fields are the keys of `--json`."""
+
+    sessions: list[str] = field(default_factory=list)
+    """The ids of the sessions that go, or that hold the text."""
+    turns: int = 0
+    """How many turns go, or hold the text."""
+    pages: list[str] = field(default_factory=list)
+    """The pages that are deleted or rewritten."""
+    remaining: list[Trace] = field(default_factory=list)
+    """The files that akw does not rewrite, and that still hold or cite what is forgotten."""
+    proposals: list[str] = field(default_factory=list)
+    """The proposals that lose their quotations from these sessions, or go with them."""
+    deleted_proposals: list[str] = field(default_factory=list)
+    """Those of the proposals that go."""
+    records: list[str] = field(default_factory=list)
+    """The records of analyses and runbook runs that are deleted or rewritten."""
