@@ -4,11 +4,13 @@ import json
 import os
 import shutil
 import sqlite3
+import stat
 import tempfile
 import zipfile
 import zlib
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from akw.base import clock, files
 from akw.base.errors import Conflict, Invalid, NotFound
@@ -23,12 +25,20 @@ from akw.workspace import Workspace
 
 FORMAT = 1
 
-_MANIFEST, _JOURNAL = "akw-backup.json", "db/journal.db"
-_PARTS = ("memory", "runs", "config.json")
+_MANIFEST = "akw-backup.json"
+# These are paths in the zip file, and equally in the data folder.
+_JOURNAL = "db/journal.db"
+_VAULT = "memory"
+_SETTINGS = "config.json"
+_PARTS = (_VAULT, "runs", _SETTINGS)
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, sqlite3.DatabaseError)
 
 
 @dataclass(frozen=True)
 class Copied:
+    """What went into a backup, or came out of one."""
+
     file: str
     files: int
     turns: int
@@ -36,123 +46,166 @@ class Copied:
     """Where a restore put the data that was there."""
 
 
+class _Totals(NamedTuple):
+    files: int
+    """How many files a backup holds beside the journal and the manifest."""
+    turns: int
+
+
 def back_up(space: Workspace, target: str, *, force: bool) -> Copied:
-    """Hooks go on recording meanwhile. Pages wait, so that each draft agrees with the journal's copy."""
+    """Write a backup to `target`, where it appears only once it is whole. `force` lets it replace a file."""
     space.require_initialised()
-    places, target = space.locations, os.path.abspath(target)
-    if is_inside(target, places.vault):
+    target = os.path.abspath(target)
+    folder = os.path.dirname(target)
+    if is_inside(target, space.locations.vault):
         raise Invalid("A backup cannot go inside the vault.", hint="Put it on another disk if you can.")
-    if not os.path.isdir(os.path.dirname(target)):
-        raise NotFound(f"There is no folder {os.path.dirname(target)}.", hint="Make it, or give another.")
+    if not os.path.isdir(folder):
+        raise NotFound(f"There is no folder {folder}.", hint="Make it, or give another.")
     if os.path.lexists(target) and not force:
         raise Conflict(f"{target} exists.", hint="Give another name, or add --force.")
-    with tempfile.TemporaryDirectory(prefix=".akw-", dir=os.path.dirname(target)) as scratch:
-        with zipfile.ZipFile(
-            made := os.path.join(scratch, "backup"), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
-        ) as archive:
-            with space.vault.change("Backup"):
-                recorder.drain(space.journal, places, space.settings)
-                database.copy_to(space.journal, journal := os.path.join(scratch, "journal"))
-                names = _add_files(space, archive)
-            archive.write(journal, _JOURNAL)
-            archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "at": clock.now()}))
-        with closing(sqlite3.connect(journal)) as db:
-            turns = db.execute("SELECT count(*) FROM turns").fetchone()[0]
-        os.chmod(made, 0o600)
-        with open(made, "ab") as file:
+
+    with tempfile.TemporaryDirectory(prefix=".akw-", dir=folder) as scratch:
+        packed = os.path.join(scratch, "backup")
+        totals = _pack(space, packed, journal_copy=os.path.join(scratch, "journal"))
+        os.chmod(packed, 0o600)
+        with open(packed, "ab") as file:
             os.fsync(file.fileno())
-        os.replace(made, target)
-    return Copied(target, names, turns)
+        os.replace(packed, target)
+    return Copied(target, totals.files, totals.turns)
 
 
-def _add_files(space: Workspace, archive: zipfile.ZipFile) -> int:
-    data, paths = space.locations.data, [space.locations.settings]
+def _pack(space: Workspace, path: str, *, journal_copy: str) -> _Totals:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        # Hooks go on recording meanwhile. Pages wait, so that each draft agrees with the journal's copy.
+        with space.vault.change("Backup"):
+            recorder.drain(space.journal, space.locations, space.settings)
+            database.copy_to(space.journal, journal_copy)
+            _add_files(space, archive)
+        file_count = len(archive.namelist())
+        archive.write(journal_copy, _JOURNAL)
+        archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "at": clock.now()}))
+    with closing(sqlite3.connect(journal_copy)) as db:
+        (turns,) = db.execute("SELECT count(*) FROM turns").fetchone()
+    return _Totals(file_count, turns)
+
+
+def _add_files(space: Workspace, archive: zipfile.ZipFile) -> None:
+    """Add the settings, the vault and the runbook runs, without git's files or akw's scratch files."""
+    paths = [space.locations.settings]
     for top in (space.locations.vault, space.locations.runs):
         for folder, subfolders, names in os.walk(top):
             subfolders[:] = [name for name in subfolders if name != ".git" and not name.startswith(".akw-")]
             paths += [os.path.join(folder, name) for name in names if not name.startswith(".akw-")]
     for path in paths:
         if os.path.isfile(path) and clean(path) == path:
-            archive.write(path, os.path.relpath(path, data))
+            archive.write(path, os.path.relpath(path, space.locations.data))
         elif os.path.lexists(path):
             space.remarks.append(f"Left out {path}: it is no plain file, or its name is not valid text.")
-    return len(archive.namelist())
 
 
 def restore(space: Workspace, source: str, *, force: bool) -> Copied:
-    """All is unpacked and checked before anything is moved, and what was there is set aside, not deleted."""
+    """Put a backup's content in the data folder. If that holds data already, `force` is needed.
+
+    All is unpacked and checked before anything is moved, and what was there is set aside, not deleted.
+    """
     space.actor.require_curator("restore a backup")
-    places = space.locations
-    has_data = _has_data(space)
-    if has_data and not force:
+    locations = space.locations
+    had_data = _has_data(space)
+    if had_data and not force:
         raise Conflict(
-            f"{places.data} holds data already.", hint="Add --force to set that aside, or choose another AKW_DATA_DIR."
+            f"{locations.data} holds data already.",
+            hint="Add --force to set that aside, or choose another AKW_DATA_DIR.",
         )
     space.close()
-    places.make(places.db)
-    aside = os.path.join(places.data, f"backup-before-restore-{clock.for_name(clock.now())}")
-    with tempfile.TemporaryDirectory(prefix=".akw-", dir=places.data) as scratch:
-        restored, turns = _unpack(source, scratch)
-        with locked(places.vault_lock, wait=space.wait, what="the vault"):
+    locations.make(locations.db)
+    aside = os.path.join(locations.data, f"backup-before-restore-{clock.for_name(clock.now())}")
+    with tempfile.TemporaryDirectory(prefix=".akw-", dir=locations.data) as scratch:
+        totals = _unpack(source, scratch)
+        with locked(locations.vault_lock, wait=space.wait, what="the vault"):
             os.makedirs(os.path.join(aside, "db"))
-            _swap(places.data, scratch, aside)
-    if forgotten := {*every_file(os.path.join(aside, "memory"), tombstones.FOLDER)} - {*every_file(places.vault)}:
-        space.remarks.append(
-            f"Since this backup, something was forgotten or purged {count(len(forgotten), 'time')}. "
-            "The backup has brought that back."
-        )
-    if not has_data and os.listdir(aside) == ["db"]:
+            _swap(locations.data, scratch, aside)
+    _remark_on_lost_tombstones(space, aside)
+    if not had_data and os.listdir(aside) == ["db"]:
         shutil.rmtree(aside)
     starter.plant(space.vault)
-    return Copied(source, restored, turns, aside if os.path.exists(aside) else None)
+    return Copied(source, totals.files, totals.turns, aside if os.path.exists(aside) else None)
 
 
-def _swap(data: str, unpacked: str, aside: str) -> None:
-    """All or nothing: Windows refuses to move what another program has open."""
-    with ExitStack() as undoing:
-        for name in (*_PARTS, f"{_JOURNAL}-wal", f"{_JOURNAL}-shm", _JOURNAL):
-            old, new = os.path.join(data, name), os.path.join(unpacked, name)
-            is_kept = name == "config.json" and not os.path.exists(new)
-            for source, target in () if is_kept else ((old, os.path.join(aside, name)), (new, old)):
-                if os.path.lexists(source):
-                    os.rename(source, target)
-                    undoing.callback(os.rename, target, source)
-        undoing.pop_all()
-
-
-def _unpack(source: str, folder: str) -> tuple[int, int]:
+def _has_data(space: Workspace) -> bool:
+    """Whether the data folder holds anything more than `akw init` puts there."""
+    root = space.locations.vault
+    is_pristine = starter.pristine(root)
+    for path in every_file(root):
+        if not is_pristine(path, files.read_bytes(os.path.join(root, path)) or b""):
+            return True
     try:
-        with zipfile.ZipFile(source) as archive:
-            if json.loads(archive.read(_MANIFEST))["format"] > FORMAT:
-                raise Invalid(f"{source} was made by a newer akw.", hint="Upgrade akw.")
-            wanted = [
-                each
-                for each in archive.infolist()
-                if each.filename == _JOURNAL or each.filename.split("/")[0] in _PARTS
-            ]
-            if sum(each.file_size for each in wanted) > shutil.disk_usage(folder).free:
-                raise Invalid(f"{source} unpacks to more than this disk has free.", hint="Free some space.")
-            for each in wanted:
-                os.chmod(
-                    archive.extract(each, folder), 0o700 if each.is_dir() or each.external_attr >> 16 & 0o100 else 0o600
-                )
-            archive.getinfo(_JOURNAL)
+        return sessions.totals(space.reader).groups > 0
+    except sqlite3.DatabaseError:
+        return True
+
+
+def _unpack(source: str, folder: str) -> _Totals:
+    """Unpack a backup into a folder, and check its journal. Raises `Invalid` if it is not whole."""
+    try:
+        file_count = _extract(source, folder)
         with closing(database.connect(Locations(folder), wait=1)) as db:
             if faults := database.integrity_faults(db):
                 raise ValueError(faults[0])
-            return len(wanted) - 1, sessions.totals(db).turns
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, sqlite3.DatabaseError) as error:
+            return _Totals(file_count, sessions.totals(db).turns)
+    except _DAMAGE as error:
         raise Invalid(
             f"{source} is not a whole akw backup ({error}).", hint="Nothing was changed. Try another."
         ) from None
 
 
-def _has_data(space: Workspace) -> bool:
-    """A folder that `akw init` just made has none."""
-    root, is_pristine = space.locations.vault, starter.pristine(space.locations.vault)
-    if not all(is_pristine(path, files.read_bytes(os.path.join(root, path)) or b"") for path in every_file(root)):
-        return True
-    try:
-        return sessions.totals(space.reader).groups > 0
-    except sqlite3.DatabaseError:
-        return True
+def _extract(source: str, folder: str) -> int:
+    """Extract the parts of a backup, and nothing else that the zip file holds. Returns how many beside the journal."""
+    with zipfile.ZipFile(source) as archive:
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format"] > FORMAT:
+            raise Invalid(f"{source} was made by a newer akw.", hint="Upgrade akw.")
+        members = [member for member in archive.infolist() if _is_restored(member.filename)]
+        if sum(member.file_size for member in members) > shutil.disk_usage(folder).free:
+            raise Invalid(f"{source} unpacks to more than this disk has free.", hint="Free some space.")
+        for member in members:
+            path = archive.extract(member, folder)
+            unix_mode = member.external_attr >> 16
+            os.chmod(path, 0o700 if member.is_dir() or unix_mode & stat.S_IXUSR else 0o600)
+        archive.getinfo(_JOURNAL)  # It raises KeyError if there is no journal.
+    return len(members) - 1
+
+
+def _is_restored(name: str) -> bool:
+    return name == _JOURNAL or name.split("/")[0] in _PARTS
+
+
+def _swap(data: str, unpacked: str, aside: str) -> None:
+    """Move the data folder's parts aside, and the unpacked ones into their place.
+
+    If a move fails, the earlier ones are undone. Windows refuses to move what another program has open.
+    """
+    with ExitStack() as undo:
+
+        def move(source: str, target: str) -> None:
+            if os.path.lexists(source):
+                os.rename(source, target)
+                undo.callback(os.rename, target, source)
+
+        for name in (*_PARTS, f"{_JOURNAL}-wal", f"{_JOURNAL}-shm", _JOURNAL):
+            present = os.path.join(data, name)
+            restored = os.path.join(unpacked, name)
+            if name == _SETTINGS and not os.path.exists(restored):
+                continue  # A backup with no settings leaves the present ones.
+            move(present, os.path.join(aside, name))
+            move(restored, present)
+        undo.pop_all()
+
+
+def _remark_on_lost_tombstones(space: Workspace, aside: str) -> None:
+    """Warn if the vault that was set aside has tombstones that the restored one lacks."""
+    lost = set(every_file(os.path.join(aside, _VAULT), tombstones.FOLDER)) - set(every_file(space.locations.vault))
+    if lost:
+        space.remarks.append(
+            f"Since this backup, something was forgotten or purged {count(len(lost), 'time')}. "
+            "The backup has brought that back."
+        )

@@ -1,1 +1,1 @@
-"""Keeping the data in other places: other machines through git, and backups."""
+"""`akw sync`: sharing the vault with other machines through a git remote."""

@@ -4,29 +4,47 @@ import glob
 import hashlib
 import os
 import re
+import stat
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from akw.base import files, git
 from akw.base.errors import Conflict, Unavailable
 from akw.base.text import clean, shorten
 from akw.redaction.redact import redact
 
-_BASE, _NEXT, _FETCHED = "refs/akw/base", "refs/akw/next", "refs/akw/fetched"
+_BASE = "refs/akw/base"  # The last commit that this machine took in or pushed.
+_NEXT = "refs/akw/next"  # The commit that is being pushed.
+_FETCHED = "refs/akw/fetched"  # The remote's latest commit.
+
 _NETWORK_SECONDS = 600
 _PLAIN_REPOSITORY = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}  # Whatever git's defaults are.
+_PUSHED_MEANWHILE = rb"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value"
+
+
+class _TreeEntry(NamedTuple):
+    mode: str
+    blob: str
+    path: str
 
 
 def blob_id(data: bytes) -> str:
+    """The id that git gives a file with this content."""
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
 class Repository:
-    """Open it under the sync lock: it clears what a killed run left."""
+    """The repository in a folder, which is made if need be, and its remote.
+
+    Open it under the sync lock, because it clears the git locks that a killed run left.
+    """
 
     def __init__(self, folder: str, remote: str) -> None:
-        self._folder, self._remote, self.branch = folder, remote, "main"
+        self._folder = folder
+        self._remote = remote
+        self.branch = "main"
         for lock in glob.glob(os.path.join(glob.escape(folder), ".git/refs/akw/*.lock")):
             files.remove(lock)
         if not os.path.lexists(os.path.join(folder, ".git")):
@@ -35,85 +53,86 @@ class Repository:
                 os.rename(os.path.join(scratch, ".git"), os.path.join(folder, ".git"))
 
     def fetch(self) -> str:
-        """The remote's latest commit, or "" if it has none."""
-        listed = self._remotely("ls-remote", "--symref", "--", self._remote, "HEAD", "refs/heads/*")
+        """Choose the remote's branch and fetch it. Returns its latest commit, or "" if it has none."""
+        listed = self._ask_remote("ls-remote", "--symref", "--", self._remote, "HEAD", "refs/heads/*")
         branches = re.findall(r"(?m)^\w+\trefs/heads/(.+)$", listed)
-        named = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listed)
         if not branches:
             self.branch = self._unborn_branch()
             return ""
-        self.branch = next(name for name in (*named, "main", "master", *branches) if name in branches)
-        self._remotely(
-            "fetch", "-q", "--no-tags", "--no-auto-gc", "--", self._remote, f"+refs/heads/{self.branch}:{_FETCHED}"
-        )
+        default = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listed)
+        preferred = [name for name in (*default, "main", "master") if name in branches]
+        self.branch = preferred[0] if preferred else branches[0]
+        refspec = f"+refs/heads/{self.branch}:{_FETCHED}"
+        self._ask_remote("fetch", "-q", "--no-tags", "--no-auto-gc", "--", self._remote, refspec)
         return self._output("rev-parse", _FETCHED)
 
     def base(self, theirs: str) -> str:
-        """The last commit that both sides had. A push may have landed just before a kill."""
-        shared = [ref for ref in (_NEXT, _BASE, "HEAD") if theirs and self._is_ancestor(ref, theirs)]
-        latest = next((ref for ref in shared if all(self._is_ancestor(other, ref) for other in shared)), "")
-        if latest:
-            return self._output("rev-parse", latest)
-        return self._output("merge-base", "HEAD", theirs) if theirs else ""
+        """The last commit that both sides had, or "" if there is none."""
+        if not theirs:
+            return ""
+        # The commit that was being pushed counts too: it may have landed just before a kill.
+        shared = [ref for ref in (_NEXT, _BASE, "HEAD") if self._is_ancestor(ref, theirs)]
+        for ref in shared:
+            if all(self._is_ancestor(other, ref) for other in shared):
+                return self._output("rev-parse", ref)
+        return self._output("merge-base", "HEAD", theirs)
 
     def tree(self, commit: str) -> dict[str, str]:
-        """Each plain file's blob. A link is never taken from another machine."""
-        return {path: blob for mode, blob, path in self._entries(commit) if mode.startswith("100")}
+        """By path, the blob id of each plain file in a commit. A link is never taken from another machine."""
+        return {entry.path: entry.blob for entry in self._entries(commit) if entry.mode.startswith("100")}
 
     def scripts(self, commit: str) -> set[str]:
-        """The files that are executable."""
-        return {path for mode, _, path in self._entries(commit) if mode == "100755"}
+        """The paths of a commit's executable files."""
+        return {entry.path for entry in self._entries(commit) if entry.mode == "100755"}
 
     def ignored(self, root: str) -> set[str]:
-        """What the vault's own `.gitignore` files exclude."""
+        """The paths that the vault's own `.gitignore` files exclude."""
+        places = (f"--git-dir={os.path.join(self._folder, '.git')}", f"--work-tree={root}")
         listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-per-directory=.gitignore")
-        return set(git.paths(root, f"--git-dir={os.path.join(self._folder, '.git')}", f"--work-tree={root}", *listing))
+        return set(git.paths(root, *places, *listing))
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
-        wanted, found, at = list(dict.fromkeys(ids)), {}, 0
+        """The content of each of these blobs, by its id."""
+        wanted = list(dict.fromkeys(ids))
         if not wanted:
             return {}
-        data = git.run(
-            self._folder, "cat-file", "--batch", stdin="".join(f"{each}\n" for each in wanted).encode()
-        ).stdout
-        for each in wanted:
-            start = data.index(b"\n", at) + 1
-            at = start + int(data[at:start].split()[2]) + 1
-            found[each] = data[start : at - 1]
+        request = "".join(f"{blob}\n" for blob in wanted).encode()
+        answer = git.run(self._folder, "cat-file", "--batch", stdin=request).stdout
+        # For each blob, git gives the line "ID blob SIZE", the content, and a line end.
+        found = {}
+        position = 0
+        for blob in wanted:
+            start = answer.index(b"\n", position) + 1
+            size = int(answer[position:start].split()[2])
+            found[blob] = answer[start : start + size]
+            position = start + size + 1
         return found
 
     def push(self, parent: str, changes: Mapping[str, bytes | None], message: str) -> str:
-        """One commit on top of theirs, so no earlier local state leaves. Raises `Conflict` if they moved on."""
-        author = self._output("var", "GIT_COMMITTER_IDENT") or f"akw <akw@localhost> {int(time.time())} +0000"
-        stream = [f"reset {_NEXT}\ncommit {_NEXT}\ncommitter {author}\n".encode(), _data(message.encode())]
-        if parent:
-            stream.append(f"from {parent}\n".encode())
-        for path, content in changes.items():
-            name = b'"' + b"".join(b"\\%03o" % byte for byte in os.fsencode(path)) + b'"'
-            mode = (
-                b"100755"
-                if content and os.name == "posix" and os.stat(os.path.join(self._folder, path)).st_mode & 0o100
-                else b"100644"
-            )
-            stream += [b"D %s\n" % name] if content is None else [b"M %s inline %s\n" % (mode, name), _data(content)]
+        """Push one commit on top of theirs, so that no earlier local state leaves. Returns its id.
+
+        Raises `Conflict` if another machine has pushed since the fetch.
+        """
+        stream = self._import_stream(parent, changes, message)
         # Where the disk ignores case, git would take a page's old and new spellings for one, and drop both.
-        self._checked(
-            "-c",
-            "core.ignoreCase=false",
-            "fast-import",
-            "--quiet",
-            "--force",
-            "--done",
-            stdin=b"".join([*stream, b"done\n"]),
-        )
-        self._remotely("push", "-q", "--no-verify", "--", self._remote, f"{_NEXT}:refs/heads/{self.branch}")
+        self._checked("-c", "core.ignoreCase=false", "fast-import", "--quiet", "--force", "--done", stdin=stream)
+        refspec = f"{_NEXT}:refs/heads/{self.branch}"
+        ran = git.run(self._folder, "push", "-q", "--no-verify", "--", self._remote, refspec, timeout=_NETWORK_SECONDS)
+        if ran.returncode:
+            error = Conflict if re.search(_PUSHED_MEANWHILE, ran.stderr) else Unavailable
+            raise error(
+                f"The push was rejected: {_complaint(ran.stderr)}",
+                hint="What others sent is merged, and your changes are kept here. "
+                "Check your access, then run `akw sync` again.",
+            )
         return self._output("rev-parse", _NEXT)
 
     def set_base(self, commit: str) -> None:
+        """Record the commit that the next sync will compare both sides with."""
         self._checked("update-ref", _BASE, commit)
 
     def show_as_checkout(self, commit: str) -> None:
-        """Only so that `git log` and `git status` make sense. Commits that a person made here are left as they are."""
+        """Point HEAD at a commit, only so that `git log` and `git status` make sense. A person's own commits stay."""
         if not self._output("remote", "get-url", "origin"):
             self._output("remote", "add", "origin", "--", self._remote)
         if not git.head(self._folder):
@@ -123,9 +142,29 @@ class Repository:
         self._output("update-ref", "HEAD", commit)
         self._output("read-tree", commit)
 
-    def _entries(self, commit: str) -> list[tuple[str, str, str]]:
-        """Mode, id and path."""
-        return re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", self._checked("ls-tree", "-rz", commit)) if commit else []
+    def _import_stream(self, parent: str, changes: Mapping[str, bytes | None], message: str) -> bytes:
+        """The commands from which `git fast-import` makes the next commit."""
+        committer = self._output("var", "GIT_COMMITTER_IDENT") or f"akw <akw@localhost> {int(time.time())} +0000"
+        stream = [f"reset {_NEXT}\ncommit {_NEXT}\ncommitter {committer}\n".encode(), _data_command(message.encode())]
+        if parent:
+            stream.append(f"from {parent}\n".encode())
+        for path, content in changes.items():
+            if content is None:
+                stream.append(b"D %s\n" % _quoted(path))
+            else:
+                mode = b"100755" if content and self._is_executable(path) else b"100644"
+                stream += [b"M %s inline %s\n" % (mode, _quoted(path)), _data_command(content)]
+        stream.append(b"done\n")
+        return b"".join(stream)
+
+    def _is_executable(self, path: str) -> bool:
+        return os.name == "posix" and bool(os.stat(os.path.join(self._folder, path)).st_mode & stat.S_IXUSR)
+
+    def _entries(self, commit: str) -> list[_TreeEntry]:
+        if not commit:
+            return []
+        listed = self._checked("ls-tree", "-rz", commit)
+        return [_TreeEntry(*fields) for fields in re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listed)]
 
     def _unborn_branch(self) -> str:
         """The branch that a clone of this empty remote would look for."""
@@ -140,31 +179,34 @@ class Repository:
         return git.output(self._folder, *arguments)
 
     def _checked(self, *arguments: str, stdin: bytes = b"") -> str:
-        if (ran := git.run(self._folder, *arguments, stdin=stdin)).returncode:
+        """The output of a local git command that must succeed."""
+        ran = git.run(self._folder, *arguments, stdin=stdin)
+        if ran.returncode:
             raise Unavailable(
-                f"git failed: {_said(ran.stderr)}",
-                hint="Your pages are unharmed. Mend that, and sync again.",
+                f"git failed: {_complaint(ran.stderr)}", hint="Your pages are unharmed. Mend that, and sync again."
             )
         return os.fsdecode(ran.stdout)
 
-    def _remotely(self, *arguments: str) -> str:
-        if not (ran := git.run(self._folder, *arguments, timeout=_NETWORK_SECONDS)).returncode:
-            return os.fsdecode(ran.stdout)
-        if arguments[0] != "push":
-            hint = "Nothing was changed. Check the address and your connection, then run `akw sync` again."
-            raise Unavailable(f"The remote cannot be reached: {_said(ran.stderr)}", hint=hint)
-        is_race = re.search(
-            rb"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value", ran.stderr
-        )
-        hint = (
-            "What others sent is merged, and your changes are kept here. Check your access, then run `akw sync` again."
-        )
-        raise (Conflict if is_race else Unavailable)(f"The push was rejected: {_said(ran.stderr)}", hint=hint)
+    def _ask_remote(self, *arguments: str) -> str:
+        """The output of a git command that reads from the remote."""
+        ran = git.run(self._folder, *arguments, timeout=_NETWORK_SECONDS)
+        if ran.returncode:
+            raise Unavailable(
+                f"The remote cannot be reached: {_complaint(ran.stderr)}",
+                hint="Nothing was changed. Check the address and your connection, then run `akw sync` again.",
+            )
+        return os.fsdecode(ran.stdout)
 
 
-def _data(content: bytes) -> bytes:
+def _data_command(content: bytes) -> bytes:
     return b"data %d\n%s\n" % (len(content), content)
 
 
-def _said(stderr: bytes) -> str:
+def _quoted(path: str) -> bytes:
+    """A path for `git fast-import`, with every byte as an octal escape so that any name is safe."""
+    return b'"' + b"".join(b"\\%03o" % byte for byte in os.fsencode(path)) + b'"'
+
+
+def _complaint(stderr: bytes) -> str:
+    """What git said, on one short line and without secrets."""
     return shorten(redact(clean(stderr.decode(errors="replace"))), 300)

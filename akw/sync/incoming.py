@@ -1,65 +1,119 @@
-"""From three listings of the vault to what each file should now hold here."""
+"""What a sync takes in: from three listings of the vault to what each file should now hold here.
 
+`base` lists the last state that both sides had, `ours` this machine's and `theirs` the remote's. One file's content in
+those three is `was`, `mine` and `yours`.
+"""
+
+import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from akw.pages import archive
 from akw.review import inbox_conflicts
-from akw.sync import merge
-from akw.sync.disk import Listing, Writes, as_page, is_shared, read
-from akw.sync.git_remote import blob_id
+from akw.sync import disk, merge
+from akw.sync.disk import Listing, Writes
+from akw.sync.git_remote import Repository, blob_id
 from akw.vault import filenames, starter, tiers
 from akw.work import plan_page
 from akw.workspace import Workspace
+
+_COMMON_NAMES = ("SKILL.md", "plan.md", "spec.md", "document.md", "ledger.md", "README.md")
 
 
 @dataclass
 class Incoming:
     writes: Writes
-    """A copy comes before the page that it was taken from."""
+    """What to write here. A copy that is kept aside comes before the page that it was taken from."""
     conflicts: list[str]
+    """The paths of which a version is kept aside."""
 
 
-def incoming(
-    root: str, base: Listing, ours: Listing, theirs: Listing, blobs: Callable[[Iterable[str]], dict[str, bytes]]
-) -> Incoming:
-    differing = (
-        path for path in base.keys() | theirs.keys() if theirs.get(path) not in (base.get(path), ours.get(path))
-    )
+def plan(root: str, store: Repository, base: Listing, ours: Listing, theirs: Listing) -> Incoming:
+    """Work out the writes that bring their changes here, merged with ours. It writes nothing."""
+    changed = []
+    for path in base.keys() | theirs.keys():
+        is_news = theirs.get(path) not in (base.get(path), ours.get(path))
+        if is_news and disk.is_shared(root, path):
+            changed.append(path)
     # What they added comes first, so that a file that they deleted can be seen to have moved.
-    changed = sorted((path for path in differing if is_shared(root, path)), key=lambda path: (path not in theirs, path))
-    held = blobs(each for path in changed for each in (base.get(path), theirs.get(path)) if each)
+    changed.sort(key=lambda path: (path not in theirs, path))
+
+    base_blobs = [base[path] for path in changed if path in base]
+    their_blobs = [theirs[path] for path in changed if path in theirs]
+    contents = store.blobs(base_blobs + their_blobs)
     reconciler = _Reconciler(root, base, ours, theirs)
     for path in changed:
-        reconciler.take(path, held.get(base.get(path, "")), held.get(theirs.get(path, "")))
+        was = contents[base[path]] if path in base else None
+        yours = contents[theirs[path]] if path in theirs else None
+        reconciler.take_in(path, was, yours)
     for path in sorted(base.keys() - ours.keys() - theirs.keys()):
         if path.startswith(tiers.PROPOSALS):
             reconciler.compare_decisions(path)
-    return reconciler.finish()
+    return reconciler.result()
+
+
+def rename_clashing_plans(space: Workspace, store: Repository, base: Listing, ours: Listing, theirs: Listing) -> bool:
+    """Rename each new plan of ours that has the name of a different one of theirs. Returns whether any was renamed.
+
+    The plan that was shared first keeps the name.
+    """
+    root = space.locations.vault
+    made_on_both = [path for path in (ours.keys() & theirs.keys()) - base.keys() if _is_a_plan(path)]
+    contents = store.blobs(theirs[path] for path in made_on_both)
+    any_renamed = False
+    for path in made_on_both:
+        our_id = disk.as_page(path, disk.read(root, path)).get("id")
+        their_id = disk.as_page(path, contents[theirs[path]]).get("id")
+        if our_id and their_id and our_id != their_id:
+            _rename_plan(space, path.rpartition("/")[0], our_id)
+            any_renamed = True
+    return any_renamed
+
+
+def _is_a_plan(path: str) -> bool:
+    return path.startswith(tiers.WORK + "/") and path.endswith(f"/{plan_page.PLAN}") and path.count("/") == 3
+
+
+def _rename_plan(space: Workspace, folder: str, plan_id: str) -> None:
+    """Add the end of a plan's id to its name."""
+    root = space.locations.vault
+    new_folder = f"{folder}-{filenames.slug(plan_id)[-6:]}"
+    new_name = new_folder.rpartition("/")[2]
+    os.rename(os.path.join(root, folder), os.path.join(root, new_folder))
+    with space.vault.change("Renamed a plan that another machine also has", by_rule=True) as change:
+        change.set_properties(f"{new_folder}/{plan_page.PLAN}", {"name": new_name})
+    space.remarks.append(f"Another machine has a different plan at {folder}, so this one's is now {new_name}.")
 
 
 class _Reconciler:
+    """Gathers the writes for their changes, one file at a time."""
+
     def __init__(self, root: str, base: Listing, ours: Listing, theirs: Listing) -> None:
-        self._root, self._base, self._ours, self._theirs = root, base, ours, theirs
+        self._root = root
+        self._base = base
+        self._ours = ours
+        self._theirs = theirs
         self._is_pristine = starter.pristine(root)
         self._copies: dict[str, bytes] = {}
         self._writes: dict[str, bytes] = {}
         self._deletions: list[str] = []
         self._conflicts: list[str] = []
 
-    def finish(self) -> Incoming:
-        return Incoming({**self._copies, **self._writes, **dict.fromkeys(self._deletions)}, self._conflicts)
+    def result(self) -> Incoming:
+        deletions = dict.fromkeys(self._deletions, None)
+        return Incoming({**self._copies, **self._writes, **deletions}, self._conflicts)
 
-    def take(self, path: str, was: bytes | None, yours: bytes | None) -> None:
-        """A file that they changed, added or deleted."""
-        if self._ours.get(path) == self._base.get(path):
+    def take_in(self, path: str, was: bytes | None, yours: bytes | None) -> None:
+        """Decide what becomes of a file that they changed, added or deleted."""
+        is_unchanged_here = self._ours.get(path) == self._base.get(path)
+        if is_unchanged_here:
             if yours is None:
                 self._deletions.append(path)
             else:
                 self._writes[path] = yours
             return
-        mine = read(self._root, path) if path in self._ours else None
+        mine = disk.read(self._root, path) if path in self._ours else None
         if mine is not None and yours is not None:
             self._changed_on_both(path, was, mine, yours)
         elif mine is not None:
@@ -68,90 +122,78 @@ class _Reconciler:
             self._gone_here(path, was, yours)
 
     def compare_decisions(self, proposal: str) -> None:
-        """Accepted on one machine and rejected on the other, it is no guidance until a person settles it."""
-        sides = (dict(self._added_here()), dict(self._added_there()))
-        targets = {target: side[target] for side in sides if (target := _moved_to(proposal, None, side.items()))}
-        if any(target.startswith(tiers.REJECTIONS) for target in targets):
-            for target in (target for target in targets if tiers.tier_of(target) in tiers.CURATED):
-                self._keep_aside(target, targets[target])
+        """Set aside a proposal that one machine accepted and the other rejected, so that a person settles it."""
+        outcomes = {}
+        for added in (dict(self._added_here()), dict(self._added_there())):
+            if target := _moved_to(proposal, None, added.items()):
+                outcomes[target] = added[target]
+        if not any(target.startswith(tiers.REJECTIONS) for target in outcomes):
+            return
+        for target, data in outcomes.items():
+            if tiers.tier_of(target) in tiers.CURATED:
+                self._keep_aside(target, data)
                 self._deletions.append(target)
 
     def _changed_on_both(self, path: str, was: bytes | None, mine: bytes, yours: bytes) -> None:
         if path == starter.MANIFEST or self._is_pristine(path, yours):
             return
-        if self._is_pristine(path, mine) or mine.replace(b"\r\n", b"\n") == yours.replace(b"\r\n", b"\n"):
+        differs_only_in_line_ends = mine.replace(b"\r\n", b"\n") == yours.replace(b"\r\n", b"\n")
+        if self._is_pristine(path, mine) or differs_only_in_line_ends:
             self._writes[path] = yours
-        else:
-            self._merge(path, b"" if was is None and path.startswith(tiers.PROJECTS) else was, mine, yours)
+            return
+        if was is None and path.startswith(tiers.PROJECTS):
+            was = b""  # Each machine may make a project's page, and the two still merge.
+        self._merge(path, was, mine, yours)
 
     def _gone_there(self, path: str, was: bytes | None, mine: bytes) -> None:
+        """We changed a file that they moved or deleted."""
         if target := _moved_to(path, was, self._added_there()):
             self._merge(target, was, mine, self._writes[target])
-        elif tiers.is_session(path):
-            return
-        else:
+            self._deletions.append(path)
+        elif not tiers.is_session(path):
             self._keep_aside(path, mine)
-        self._deletions.append(path)
+            self._deletions.append(path)
 
     def _gone_here(self, path: str, was: bytes | None, yours: bytes) -> None:
+        """They changed a file that we moved or deleted."""
         if target := _moved_to(path, was, self._added_here()):
-            self._merge(target, was, read(self._root, target) or b"", yours)
+            self._merge(target, was, disk.read(self._root, target) or b"", yours)
         elif tiers.is_session(path):
             self._writes[path] = yours  # If it was forgotten, its tombstone takes it away again.
         else:
             self._keep_aside(path, yours)
 
     def _merge(self, path: str, was: bytes | None, mine: bytes, yours: bytes) -> None:
-        try:
-            if was is None or not path.endswith(".md"):
-                raise merge.Clash
-            self._writes[path] = merge.merge(path, was, mine, yours)
-        except merge.Clash:
-            self._keep_aside(path, mine)
-            self._writes[path] = yours  # It was shared first.
+        """Merge two versions of a page. Where that cannot be done, theirs stays in place and ours is kept aside."""
+        if was is not None and path.endswith(".md"):
+            with contextlib.suppress(merge.Clash):
+                self._writes[path] = merge.merge(path, was, mine, yours)
+                return
+        self._keep_aside(path, mine)
+        self._writes[path] = yours  # It was shared first.
 
     def _keep_aside(self, path: str, data: bytes) -> None:
+        """Keep a version as a conflict copy, which the inbox shows."""
         self._copies[inbox_conflicts.copy_path(path, blob_id(data))] = data
         self._conflicts.append(path)
 
     def _added_here(self) -> Iterator[tuple[str, bytes]]:
-        added = sorted(self._ours.keys() - self._base.keys() - self._theirs.keys())
-        return ((path, read(self._root, path) or b"") for path in added)
+        for path in sorted(self._ours.keys() - self._base.keys() - self._theirs.keys()):
+            yield path, disk.read(self._root, path) or b""
 
     def _added_there(self) -> Iterator[tuple[str, bytes]]:
-        return (
-            (path, data) for path, data in self._writes.items() if path not in self._base and path not in self._ours
-        )
+        for path, data in self._writes.items():
+            if path not in self._base and path not in self._ours:
+                yield path, data
 
 
 def _moved_to(path: str, was: bytes | None, added: Iterable[tuple[str, bytes]]) -> str | None:
-    """A new file with the same content or name, or that says it was promoted from there."""
-    name, marker = archive.draft_name(path), f'promoted_from: "{path}"'.encode(errors="replace")
-    is_telling = name not in ("SKILL.md", "plan.md", "spec.md", "document.md", "ledger.md", "README.md")
-    return next(
-        (x for x, data in added if data == was or marker in data or (is_telling and archive.draft_name(x) == name)),
-        None,
-    )
-
-
-def set_apart(
-    space: Workspace, base: Listing, ours: Listing, theirs: Listing, blobs: Callable[[Iterable[str]], dict[str, bytes]]
-) -> bool:
-    """The one that was shared first keeps the name. Returns whether any of ours was renamed."""
-    root, renamed = space.locations.vault, False
-    made_on_both = [path for path in (ours.keys() & theirs.keys()) - base.keys() if _is_a_plan(path)]
-    held = blobs(theirs[path] for path in made_on_both)
-    for path in made_on_both:
-        own_id, folder = as_page(path, read(root, path)).get("id"), path.rpartition("/")[0]
-        if own_id and as_page(path, held[theirs[path]]).get("id") not in ("", own_id):
-            target = f"{folder}-{filenames.slug(own_id)[-6:]}"
-            os.rename(os.path.join(root, folder), os.path.join(root, target))
-            with space.vault.change("Renamed a plan that another machine also has", by_rule=True) as change:
-                change.set_properties(f"{target}/{plan_page.PLAN}", {"name": (name := target.rpartition("/")[2])})
-            space.remarks.append(f"Another machine has a different plan at {folder}, so this one's is now {name}.")
-            renamed = True
-    return renamed
-
-
-def _is_a_plan(path: str) -> bool:
-    return path.startswith(tiers.WORK + "/") and path.endswith(f"/{plan_page.PLAN}") and path.count("/") == 3
+    """Where a file went: the first added file that has its content or its name, or that was promoted from it."""
+    name = archive.draft_name(path)
+    promotion = f'promoted_from: "{path}"'.encode(errors="replace")
+    for candidate, data in added:
+        if data == was or promotion in data:
+            return candidate
+        if name not in _COMMON_NAMES and archive.draft_name(candidate) == name:
+            return candidate
+    return None

@@ -4,8 +4,9 @@ import contextlib
 import json
 import os
 import tempfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from akw.base import files, git, json_files
 from akw.base.errors import Conflict, Invalid
@@ -16,10 +17,9 @@ from akw.journal import notes
 from akw.pages import archive
 from akw.projects import project_page
 from akw.redaction.redact import redact
-from akw.sync import disk, forgotten, incoming
-from akw.sync.disk import Listing
+from akw.sync import disk, forgotten, incoming, outgoing
+from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
-from akw.sync.outgoing import changes, described, refuse_secrets
 from akw.vault import tiers, tombstones
 from akw.workspace import Workspace
 
@@ -28,6 +28,8 @@ _ATTEMPTS = 4
 
 @dataclass
 class Synced:
+    """What a sync did, or on a dry run would do."""
+
     remote: str
     sessions: bool
     dry_run: bool
@@ -36,129 +38,192 @@ class Synced:
     conflicts: list[str] = field(default_factory=list)
     forgotten: list[str] = field(default_factory=list)
     awaiting_confirmation: list[str] = field(default_factory=list)
-    """Copies of forgotten sessions that a person edited."""
+    """The pages of forgotten sessions that stay for now, because a person edited them here."""
+
+
+class _Listings(NamedTuple):
+    """The vault's files in the last shared state, here and on the remote."""
+
+    base: Listing
+    ours: Listing
+    theirs: Listing
+    left_out: set[str]
+    """Their files that this disk cannot hold, which are in neither `base` nor `theirs`."""
 
 
 def sync(
     space: Workspace, remote: str | None, sessions: bool | None, *, dry_run: bool, announce: Callable[[str], None]
 ) -> Synced:
-    """`announce` is told what will leave, before it does, the first time and whenever the choices change."""
+    """Exchange changes with the remote. Where `remote` or `sessions` is None, the last sync's choice holds.
+
+    `announce` is told what will leave, before it does, the first time and whenever the choices change.
+    """
     space.actor.require_curator("sync the vault")
     space.require_initialised()
-    root, earlier = space.locations.vault, json_files.read_note(space.locations.sync_choices)
-    is_repository = os.path.exists(os.path.join(root, ".git"))
-    address = remote or earlier.get("remote") or (is_repository and git.output(root, "remote", "get-url", "origin"))
-    if not isinstance(address, str) or not address:
-        raise Invalid(
-            "No remote is set.", hint="Make an empty private git repository, then run `akw sync --remote URL`."
-        )
-    address = os.path.abspath(local) if os.path.exists(local := os.path.expanduser(address)) else address
-    choices = {"remote": address, "sessions": bool(earlier.get("sessions")) if sessions is None else sessions}
-    if earlier.get("sessions") and sessions is False:
+    earlier = json_files.read_note(space.locations.sync_choices)
+    address = _address(space.locations.vault, remote or earlier.get("remote"))
+    shares_sessions = bool(earlier.get("sessions")) if sessions is None else sessions
+    choices = {"remote": address, "sessions": shares_sessions}
+    are_choices_new = any(earlier.get(name) != choice for name, choice in choices.items())
+    if earlier.get("sessions") and not shares_sessions:
         space.remarks.append("Session drafts now stay here. Those that were shared before stay on the remote.")
-    space.locations.make(space.locations.db)
-    with (
-        locked(os.path.join(space.locations.db, "sync.lock"), wait=space.wait, what="the remote"),
-        contextlib.ExitStack() as stack,
-    ):
-        is_trial = dry_run and not is_repository
-        store = Repository(
-            stack.enter_context(tempfile.TemporaryDirectory(prefix="akw-")) if is_trial else root, address
-        )
-        exchange = _Exchange(space, store, Synced(redact(address), bool(choices["sessions"]), dry_run))
+
+    done = Synced(redact(address), shares_sessions, dry_run)
+    with _open_repository(space, address, dry_run=dry_run) as store:
+        exchange = _Exchange(space, store, done)
         for attempt in range(1, _ATTEMPTS + 1):
             head = store.fetch()
             if not dry_run:
                 files.write_atomic(space.locations.sync_choices, json.dumps({"format": 1} | choices).encode())
             try:
-                exchange.run(
-                    head, announce if attempt == 1 and not choices.items() <= earlier.items() else lambda _: None
-                )
+                exchange.run(head, announce if are_choices_new and attempt == 1 else None)
                 break
-            except Conflict:
+            except Conflict:  # Another machine pushed, or a file changed here, in the meantime.
                 if attempt == _ATTEMPTS:
                     raise
-        if not exchange.done.sessions and sessions is None and any(map(tiers.is_session, exchange.done.pulled)):
-            space.remarks.append("Another machine shares its sessions. To share this one's too, add --sessions.")
-        return exchange.done
+    if sessions is None and not shares_sessions and any(map(tiers.is_session, done.pulled)):
+        space.remarks.append("Another machine shares its sessions. To share this one's too, add --sessions.")
+    return done
+
+
+def _address(root: str, chosen: object) -> str:
+    """The remote's address: the chosen one, or else the vault's `origin`. A folder's path is made absolute."""
+    address = chosen
+    if not address and _is_repository(root):
+        address = git.output(root, "remote", "get-url", "origin")
+    if not isinstance(address, str) or not address:
+        raise Invalid(
+            "No remote is set.", hint="Make an empty private git repository, then run `akw sync --remote URL`."
+        )
+    as_folder = os.path.expanduser(address)
+    return os.path.abspath(as_folder) if os.path.exists(as_folder) else address
+
+
+def _is_repository(root: str) -> bool:
+    return os.path.exists(os.path.join(root, ".git"))
+
+
+@contextlib.contextmanager
+def _open_repository(space: Workspace, address: str, *, dry_run: bool) -> Iterator[Repository]:
+    """The vault's repository, under the sync lock. A dry run must not create one, so it may get a temporary one."""
+    root = space.locations.vault
+    space.locations.make(space.locations.db)
+    with locked(os.path.join(space.locations.db, "sync.lock"), wait=space.wait, what="the remote"):
+        if dry_run and not _is_repository(root):
+            with tempfile.TemporaryDirectory(prefix="akw-") as scratch:
+                yield Repository(scratch, address)
+        else:
+            yield Repository(root, address)
 
 
 class _Exchange:
+    """The rounds of one sync, which add what they do to `done`. `head` is the remote's latest commit, or ""."""
+
     def __init__(self, space: Workspace, store: Repository, done: Synced) -> None:
-        self._space, self._store, self.done, self._root = space, store, done, space.locations.vault
+        self._space = space
+        self._store = store
+        self._done = done
+        self._root = space.locations.vault
 
-    def run(self, head: str, announce: Callable[[str], None]) -> None:
-        space, store, done = self._space, self._store, self.done
-        if done.dry_run:
-            base, ours, theirs, _ = self._listings(head)
-            planned = incoming.incoming(self._root, base, ours, theirs, store.blobs)
-            done.pulled, done.conflicts = sorted(map(clean, planned.writes)), planned.conflicts
-            published = project_page.unpublished(space, with_sessions=done.sessions)
-            outgoing = changes(space, store, ours, theirs, {**published, **planned.writes}, sessions=done.sessions)
-            if any(path.startswith(tombstones.FOLDER) for path in planned.writes):
-                space.remarks.append("What another machine forgot would also be removed here, for good.")
-        else:
-            catch_up(space)
-            with space.vault.change("Sync", by_rule=True):
-                theirs = self._take_in(head)
-                project_page.publish(space, with_sessions=done.sessions)
-                ours = disk.listing(self._root, space.remarks)
-                outgoing = changes(space, store, ours, theirs, {}, sessions=done.sessions)
-                forgotten.note_edits(space, outgoing, theirs)
-        announce(described(outgoing, done.remote, sessions=done.sessions))
-        refuse_secrets(outgoing)
-        if outgoing and not done.dry_run:
-            store.set_base(head := store.push(head, outgoing, f"Sync {count(len(outgoing), 'file')}"))
-        done.pushed = sorted(map(clean, outgoing))
-        if head and not done.dry_run:
-            store.show_as_checkout(head)
+    def run(self, head: str, announce: Callable[[str], None] | None) -> None:
+        """Take in and push, once. Raises `Conflict` if either side changed meanwhile."""
+        done = self._done
+        leaving = self._preview(head) if done.dry_run else self._update_vault(head)
+        if announce:
+            announce(outgoing.describe(leaving, done.remote, sessions=done.sessions))
+        outgoing.refuse_secrets(leaving)
+        if not done.dry_run:
+            self._push(head, leaving)
+        done.pushed = sorted(map(clean, leaving))
 
-    def _listings(self, head: str) -> tuple[Listing, Listing, Listing, set[str]]:
-        """The last shared state, ours and theirs, without the last result: their files that this disk cannot hold.
+    def _preview(self, head: str) -> Writes:
+        """Note what would be taken in, and return what would leave."""
+        space = self._space
+        done = self._done
+        base, ours, theirs, _ = self._listings(head)
+        planned = incoming.plan(self._root, self._store, base, ours, theirs)
+        done.pulled = sorted(map(clean, planned.writes))
+        done.conflicts = planned.conflicts
+        project_pages = project_page.unpublished(space, with_sessions=done.sessions)
+        unwritten: Writes = {**project_pages, **planned.writes}
+        leaving = outgoing.plan(space, self._store, ours, theirs, unwritten, sessions=done.sessions)
+        if any(path.startswith(tombstones.FOLDER) for path in planned.writes):
+            space.remarks.append("What another machine forgot would also be removed here, for good.")
+        return leaving
 
-        Those are remembered, since a file that was never here must not count as deleted here.
-        """
-        space, store = self._space, self._store
-        base = _without(store.tree(store.base(head)), self._left_out())
-        ours, theirs = disk.listing(self._root, space.remarks), store.tree(head)
-        reasons = disk.cannot_hold(self._root, base, ours, theirs)
-        space.remarks += [f"{path} is left on the remote: {why}. Rename it there." for path, why in reasons.items()]
-        return _without(base, reasons), ours, _without(theirs, reasons), set(reasons)
+    def _update_vault(self, head: str) -> Writes:
+        """Write the drafts that are due, their changes and our project pages. Returns what is to leave."""
+        space = self._space
+        catch_up(space)
+        with space.vault.change("Sync", by_rule=True):
+            theirs = self._take_in(head)
+            project_page.publish(space, with_sessions=self._done.sessions)
+            ours = disk.listing(self._root, space.remarks)
+            leaving = outgoing.plan(space, self._store, ours, theirs, {}, sessions=self._done.sessions)
+            forgotten.note_edits(space, leaving, theirs)
+        return leaving
 
-    def _left_out(self) -> list[str]:
-        return list(json.loads(notes.get(self._space.reader, notes.SYNC_LEFT_OUT) or "[]"))
+    def _push(self, head: str, leaving: Writes) -> None:
+        if leaving:
+            head = self._store.push(head, leaving, f"Sync {count(len(leaving), 'file')}")
+            self._store.set_base(head)
+        if head:
+            self._store.show_as_checkout(head)
 
     def _take_in(self, head: str) -> Listing:
-        """Returns their listing."""
-        space, root, done = self._space, self._root, self.done
+        """Write their changes here, and remove what they forgot. Returns their listing."""
+        space = self._space
+        root = self._root
         base, ours, theirs, left_out = self._listings(head)
-        if incoming.set_apart(space, base, ours, theirs, self._store.blobs):
+        if incoming.rename_clashing_plans(space, self._store, base, ours, theirs):
             ours = disk.listing(root, space.remarks)
-        notes.put(space.journal, notes.SYNC_LEFT_OUT, json.dumps([*left_out.union(self._left_out())]))
-        planned = incoming.incoming(root, base, ours, theirs, self._store.blobs)
+        # Until the base has moved, the files that were left out before are still missing here.
+        _note_left_out(space, left_out | _noted_left_out(space))
+        planned = incoming.plan(root, self._store, base, ours, theirs)
+
         # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
-        first = {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}
-        disk.write(root, first, ours, ())
+        new_tombstones = {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}
+        disk.write(root, new_tombstones, ours, executable=())
         known = tombstones.load(root)
         doomed = forgotten.pages_among(root, known, ours)
         edited = forgotten.edited_here(space, doomed, base)
+
         wanted = {
             path: data
             for path, data in planned.writes.items()
             if path not in doomed and not forgotten.is_forgotten(known, path, data)
         }
-        disk.write(root, wanted, ours, self._store.scripts(head))
-        done.forgotten += forgotten.carry_out(space, known, doomed, edited)
+        disk.write(root, wanted, ours, executable=self._store.scripts(head))
+        self._done.forgotten += forgotten.carry_out(space, known, doomed, edited)
         if head:
             self._store.set_base(head)
-        notes.put(space.journal, notes.SYNC_LEFT_OUT, json.dumps([*left_out]))
-        done.pulled += sorted(map(clean, wanted))
-        done.conflicts += [clean(path) for path in planned.conflicts if path not in doomed]
-        done.awaiting_confirmation = sorted(edited)
+        _note_left_out(space, left_out)
+
+        self._done.pulled += sorted(map(clean, wanted))
+        self._done.conflicts += [clean(path) for path in planned.conflicts if path not in doomed]
+        self._done.awaiting_confirmation = sorted(edited)
         if wanted:
             archive.reconcile(space)
         project_page.adopt(space)
         return theirs
+
+    def _listings(self, head: str) -> _Listings:
+        space = self._space
+        base = _without(self._store.tree(self._store.base(head)), _noted_left_out(space))
+        ours = disk.listing(self._root, space.remarks)
+        theirs = self._store.tree(head)
+        reasons = disk.cannot_hold(self._root, base, ours, theirs)
+        space.remarks += [f"{path} is left on the remote: {why}. Rename it there." for path, why in reasons.items()]
+        return _Listings(_without(base, reasons), ours, _without(theirs, reasons), left_out=set(reasons))
+
+
+def _note_left_out(space: Workspace, paths: set[str]) -> None:
+    """Remember their files that this disk cannot hold, since a file that was never here must not count as deleted."""
+    notes.put(space.journal, notes.SYNC_LEFT_OUT, json.dumps(list(paths)))
+
+
+def _noted_left_out(space: Workspace) -> set[str]:
+    return set(json.loads(notes.get(space.reader, notes.SYNC_LEFT_OUT) or "[]"))
 
 
 def _without(listing: Listing, paths: Collection[str]) -> Listing:
