@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import Any
 
 from akw.base import clock, git
 from akw.base.checkout import Checkout
@@ -17,16 +18,27 @@ from akw.blackboard.visible_files import Tree
 from akw.current_project import project_here
 from akw.providers import messages
 from akw.providers.client import Model
-from akw.providers.messages import Reply, Request
+from akw.providers.messages import Call, Reply, Request
 from akw.vault import citations
 from akw.workspace import Workspace
 
-UNCHANGED, INCOMPLETE, INTERRUPTED, ERROR = "unchanged", "incomplete", "interrupted", "error"
-ITERATION_LIMIT, TOKEN_LIMIT = "iteration_limit", "token_limit"
+# Why a run stopped, beside the reasons in `run_log` and `messages`.
+UNCHANGED = "unchanged"
+INCOMPLETE = "incomplete"
+INTERRUPTED = "interrupted"
+ERROR = "error"
+ITERATION_LIMIT = "iteration_limit"
+TOKEN_LIMIT = "token_limit"
 
-_MAX_NUDGES = 3
-_MAX_CALLS, _ROUND_BYTES = 12, 30_000
-_MIN_OUTPUT = 200
+_MAX_NUDGES = 3  # How often a model that stops too soon is told to go on.
+_CALLS_PER_ROUND = 12
+_RESULT_BYTES_PER_ROUND = 30_000
+_REMEMBERED_REPLY_CHARS = 2_000
+_MIN_OUTPUT_TOKENS = 200
+_SUMMARY_TOKENS = 1_500
+
+Report = Callable[[Record, Board], None]
+"""Told of a run's progress, each time that its record is saved."""
 
 
 @dataclass(frozen=True)
@@ -35,73 +47,90 @@ class Limits:
     tokens: int = 500_000
 
 
-def analyse(
-    space: Workspace, model: Model, limits: Limits, *, refresh: bool, report: Callable[[Record, Board], None]
-) -> Record:
-    """The target is the workspace's folder. A run that did not complete is carried on."""
+def analyse(space: Workspace, model: Model, limits: Limits, *, refresh: bool, report: Report) -> Record:
+    """Have a model map the workspace's folder, carrying on from the last run if that did not complete.
+
+    With `refresh`, it revisits only the files that have changed, and calls no model if there are none.
+    """
     space.require_initialised()
-    project, current = project_here(space, register=True), board.show(space)
+    project = project_here(space, register=True)
+    current = board.show(space)
     with closing(Tree(space.folder)) as tree:
         earlier = run_log.earlier(space.locations, project, tree.target)
-        record = Record("", tree.target, model.provider, model.name)
-        if Checkout(tree.target).is_git:
-            record.commit = git.head(tree.target)
-            record.uncommitted = {
-                path: citations.hash_of(tree.target, path) for path in _differing(tree, record.commit) or ()
-            }
+        record = _new_record(tree, model)
         if refresh and current.sections:
-            complete = next((run for run in earlier if run.get("success")), {})
-            record.refreshing = _changed(
-                tree, current, complete.get("commit") or current.commit, complete.get("uncommitted", {})
-            )
+            record.refreshing = _changed_files(tree, current, _last_complete(earlier))
             if record.refreshing == []:
                 return replace(record, stop_reason=UNCHANGED)
         if earlier and not earlier[0].get("success") and current.sections:
-            record.looked_at = earlier[0].get("looked_at", [])
-            space.remarks.append(f"Carried on from the run of {clock.to_minute(earlier[0]['started_at'])} UTC.")
+            unfinished = earlier[0]
+            record.looked_at = unfinished.get("looked_at", [])
+            space.remarks.append(f"Carried on from the run of {clock.to_minute(unfinished['started_at'])} UTC.")
         record.folder = run_log.new_folder(space.locations, project)
-        _Run(space, model, limits, record, Tools(space, tree), report).finish()
+        _Run(space, model, limits, record, Tools(space, tree), report).run()
     return record
+
+
+def _new_record(tree: Tree, model: Model) -> Record:
+    """A run's record, with the state of the target that a later refresh will compare with."""
+    record = Record(folder="", target=tree.target, provider=model.provider, model=model.name)
+    if Checkout(tree.target).is_git:
+        record.commit = git.head(tree.target)
+        for path in _differing(tree, record.commit) or ():
+            record.uncommitted[path] = citations.hash_of(tree.target, path)
+    return record
+
+
+def _last_complete(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    """The metadata of the latest run that completed, or {} if none did."""
+    for run in runs:
+        if run.get("success"):
+            return run
+    return {}
+
+
+def _changed_files(tree: Tree, current: Board, last_run: dict[str, Any]) -> list[str] | None:
+    """The files that changed since the map was made, or None if nothing is known and all must be looked at again."""
+    changed = {path for section in current.sections.values() for path in section.changed_files}
+    differing = _differing(tree, last_run.get("commit") or current.commit)
+    if differing is None:
+        return sorted(changed) or None
+    uncommitted = last_run.get("uncommitted", {})
+    for path in (*differing, *uncommitted):
+        if uncommitted.get(path) != citations.hash_of(tree.target, path):
+            changed.add(path)
+    return sorted(changed)
 
 
 def _differing(tree: Tree, commit: str | None) -> list[str] | None:
     """The files that differ from a commit, or None if git cannot tell."""
-    if not commit or not commit.isalnum() or git.run(tree.target, "cat-file", "-e", f"{commit}^{{commit}}").returncode:
+    if not commit or not commit.isalnum():
+        return None
+    if git.run(tree.target, "cat-file", "-e", f"{commit}^{{commit}}").returncode:
         return None
     changed = git.paths(
         tree.target, "diff", "-z", "--name-only", "--relative", "--no-renames", "--no-ext-diff", commit, "--"
     )
-    return [
-        path
-        for path in changed + git.paths(tree.target, "ls-files", "-z", "-o", "--exclude-standard")
-        if tree.may_name(path)
-    ]
-
-
-def _changed(tree: Tree, current: Board, commit: str | None, uncommitted: dict[str, str]) -> list[str] | None:
-    """None if nothing is known, so that all is looked at again."""
-    stale = [path for section in current.sections.values() for path in section.changed_files]
-    if (differing := _differing(tree, commit)) is None:
-        return sorted(set(stale)) or None
-    return sorted(
-        {*stale, *(x for x in (*differing, *uncommitted) if uncommitted.get(x) != citations.hash_of(tree.target, x))}
-    )
+    untracked = git.paths(tree.target, "ls-files", "-z", "-o", "--exclude-standard")
+    return [path for path in changed + untracked if tree.may_name(path)]
 
 
 class _Run:
-    def __init__(
-        self,
-        space: Workspace,
-        model: Model,
-        limits: Limits,
-        record: Record,
-        own: Tools,
-        report: Callable[[Record, Board], None],
-    ) -> None:
-        self._space, self._model, self._limits, self._record = space, model, limits, record
-        self._tools, self._report, self._board = own, report, board.show(space)
+    """One conversation with the model. Its record is saved after every round, so that a kill loses little."""
 
-    def finish(self) -> None:
+    def __init__(
+        self, space: Workspace, model: Model, limits: Limits, record: Record, tools: Tools, report: Report
+    ) -> None:
+        self._space = space
+        self._model = model
+        self._limits = limits
+        self._record = record
+        self._tools = tools
+        self._report = report
+        self._board = board.show(space)
+
+    def run(self) -> None:
+        """Explore, and then summarise. An interrupt or a provider's failure ends up in the record."""
         record = self._record
         record.conversation.append({"role": "system", "content": prompts.SYSTEM})
         try:
@@ -111,89 +140,107 @@ class _Run:
         except KeyboardInterrupt:
             record.stop_reason = INTERRUPTED
         except AkwError as error:
-            record.stop_reason, record.error = ERROR, f"{error.message} {error.hint}"
-        record.summary = (
-            record.summary or f"The run ended as `{record.stop_reason}`, with no summary.\n\n{self._board.markdown()}"
-        )
+            record.stop_reason = ERROR
+            record.error = f"{error.message} {error.hint}"
+        if not record.summary:
+            record.summary = f"The run ended as `{record.stop_reason}`, with no summary.\n\n{self._board.markdown()}"
         self._save()
 
     def _explore(self) -> str:
-        record, previous, nudge, nudges = self._record, None, "", 0
+        """Go on asking the model and running its tools. Returns the reason for stopping."""
+        record = self._record
+        previous: Reply | None = None
+        nudge = ""
+        early_stops = 0
         self._save()
         while record.iterations < self._limits.iterations:
             prompt = prompts.progress(record, self._board, nudge, self._limits.iterations - record.iterations)
-            if not (reply := self._ask(Request(prompts.SYSTEM, prompt, model_tools.TOOLS, previous))):
+            reply = self._ask(Request(prompts.SYSTEM, prompt, model_tools.TOOLS, previous))
+            if reply is None:
                 return TOKEN_LIMIT
             record.iterations += 1
             if reply.stop == messages.REFUSED:
                 return messages.REFUSED
-            if reply.stop == messages.TRUNCATED:
-                reply.calls = reply.calls[:-1]  # Its arguments may be cut short.
+            was_cut_off = reply.stop == messages.TRUNCATED
+            if was_cut_off:
+                reply.calls = reply.calls[:-1]  # The last call's arguments may be cut short.
             self._call_tools(reply)
-            previous = replace(reply, text=shorten(reply.text, 2000)) if reply.calls else None
-            empty = [name for name in board.SECTIONS if name not in self._board.sections and record.refreshing is None]
-            nudge = "Your last reply was cut off. Write less at a time." if reply.stop == messages.TRUNCATED else ""
             self._save()
-            if not reply.calls:
-                if not nudge and not empty:
+            nudge = prompts.CUT_OFF if was_cut_off else ""
+            if reply.calls:
+                previous = replace(reply, text=shorten(reply.text, _REMEMBERED_REPLY_CHARS))
+                continue
+
+            # The model called no tool, which is how it says that it is done.
+            previous = None
+            if not was_cut_off:
+                if record.refreshing is not None or not self._board.empty_sections():
                     return run_log.COMPLETED
-                if (nudges := nudges + 1) > _MAX_NUDGES:
-                    return messages.TRUNCATED if nudge else INCOMPLETE
-                nudge = (
-                    nudge
-                    or f"Not yet. Call {model_tools.WRITE} for {', '.join(empty)}; "
-                    "if there is nothing to say, say so there."
-                )
+                nudge = prompts.not_yet(self._board)
+            early_stops += 1
+            if early_stops > _MAX_NUDGES:
+                return messages.TRUNCATED if was_cut_off else INCOMPLETE
         return ITERATION_LIMIT
 
     def _ask(self, request: Request) -> Reply | None:
-        """None if the request would pass the limit on tokens."""
+        """Ask the model, and record the exchange. Returns None if the request would pass the limit on tokens."""
         room = self._limits.tokens - self._model.usage.total - request.estimate
-        if room < _MIN_OUTPUT:
+        if room < _MIN_OUTPUT_TOKENS:
             return None
         reply = self._model.ask(replace(request, max_output=min(request.max_output, room)))
-        calls = [{"id": call.id, "name": call.name, "input": call.arguments} for call in reply.calls]
-        said = {
+        asked = {"role": "user", "content": request.prompt}
+        answered = {
             "role": "assistant",
             "content": reply.text,
-            "tool_calls": calls,
+            "tool_calls": [{"id": call.id, "name": call.name, "input": call.arguments} for call in reply.calls],
             "stop": reply.stop,
             "tokens": vars(reply.usage),
         }
-        self._record.conversation += self._model.scrub([{"role": "user", "content": request.prompt}, said])
+        self._record.conversation += self._model.scrub([asked, answered])
         return reply
 
     def _call_tools(self, reply: Reply) -> None:
-        record, room = self._record, _ROUND_BYTES
-        reply.calls = reply.calls[:_MAX_CALLS]
+        """Give each of a reply's calls its result. Once the round's output is spent, only writes are still run."""
+        room = _RESULT_BYTES_PER_ROUND
+        reply.calls = reply.calls[:_CALLS_PER_ROUND]
         for call in reply.calls:
-            started, call.arguments = time.monotonic(), self._model.scrub(call.arguments)
+            started = time.monotonic()
+            call.arguments = self._model.scrub(call.arguments)
             if room > 0 or call.name == model_tools.WRITE:
                 self._tools.run(call)
             else:
-                call.result, call.failed = "Error: that is too much output for one round. Ask again next time.", True
+                call.fail("Error: that is too much output for one round. Ask again next time.")
             call.result = self._model.scrub(call.result)
             room -= byte_size(call.result)
-            is_saved = call.name == model_tools.WRITE and not call.failed
-            facts = {
+            self._record_call(call, seconds=time.monotonic() - started)
+            if _wrote_on_the_board(call):
+                self._board = board.show(self._space)
+                self._save()
+
+    def _record_call(self, call: Call, *, seconds: float) -> None:
+        record = self._record
+        record.tool_calls.append(
+            {
                 "timestamp": clock.now(),
                 "iteration": record.iterations,
                 "name": self._model.scrub(call.name),
                 "input": call.arguments,
+                "success": not call.failed,
+                "saved": _wrote_on_the_board(call),
+                "output": call.result,
+                "duration_ms": round(seconds * 1000),
             }
-            facts |= {"success": not call.failed, "saved": is_saved, "output": call.result}
-            record.tool_calls.append(facts | {"duration_ms": round((time.monotonic() - started) * 1000)})
-            record.conversation.append({"role": "tool", "tool_call_id": call.id, "content": call.result})
-            if call.name in ("file_read", "list_dir") and not call.failed:
-                record.looked_at = list(dict.fromkeys([*record.looked_at, call.arguments.get("path") or "."]))
-            if is_saved:
-                self._board = board.show(self._space)
-                self._save()
+        )
+        record.conversation.append({"role": "tool", "tool_call_id": call.id, "content": call.result})
+        if call.name in ("file_read", "list_dir") and not call.failed:
+            path = call.arguments.get("path") or "."
+            if path not in record.looked_at:
+                record.looked_at.append(path)
 
     def _summary(self) -> str:
-        """The board is what matters, so a failure here does not undo the run."""
+        """The model's summary of the board, or "". The board is what matters, so a failure does not undo the run."""
         try:
-            reply = self._ask(Request(prompts.SUMMARY, self._board.markdown(), max_output=1500))
+            reply = self._ask(Request(prompts.SUMMARY, self._board.markdown(), max_output=_SUMMARY_TOKENS))
         except AkwError as error:
             self._space.remarks.append(f"No summary was made: {error.message}")
             return ""
@@ -203,3 +250,7 @@ class _Run:
         self._record.tokens = vars(self._model.usage) | {"total": self._model.usage.total}
         self._record.save(self._board)
         self._report(self._record, self._board)
+
+
+def _wrote_on_the_board(call: Call) -> bool:
+    return call.name == model_tools.WRITE and not call.failed

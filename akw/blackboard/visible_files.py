@@ -18,113 +18,153 @@ from akw.redaction.redact import redact_in_place
 MAX_FILE_BYTES = 2 << 20
 
 _GREP_SECONDS = 20
-_NEVER = ("node_modules", ".venv", "__pycache__", ".hg", ".svn")
-_SECRET = re.compile(
-    r"(?i)(?:^|/)(?:\.env(?!\.(?:example|sample|template)$)(?:[.-][^/]*)?|[^/]*\.env|\.envrc|\.(?:netrc|npmrc|pypirc|pgpass|htpasswd)"
-    r"|\.git-credentials|kubeconfig|id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt|xml))?"
-    r"|service[-_]account[^/]*\.json|[^/]*\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate(?:\.backup)?))$"
-    r"|(?:^|/)\.(?:ssh|aws|gnupg|kube|secrets)/"
+_BINARY_TEST_BYTES = 8_000  # As git does, a file is taken as binary if these hold a NUL.
+_ALWAYS_IGNORED = ("node_modules", ".venv", "__pycache__", ".hg", ".svn")
+_SECRET_NAMES = (
+    r"\.env(?!\.(?:example|sample|template)$)(?:[.-][^/]*)?",
+    r"[^/]*\.env",
+    r"\.envrc",
+    r"\.(?:netrc|npmrc|pypirc|pgpass|htpasswd)",
+    r"\.git-credentials",
+    r"kubeconfig",
+    r"id_(?:rsa|dsa|ecdsa|ed25519)[^/]*",
+    r"\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt|xml))?",
+    r"service[-_]account[^/]*\.json",
+    r"[^/]*\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate(?:\.backup)?)",
 )
+_SECRET_FOLDERS = r"\.(?:ssh|aws|gnupg|kube|secrets)"
+_SECRET_PATH = re.compile(rf"(?i)(?:^|/)(?:{'|'.join(_SECRET_NAMES)})$|(?:^|/){_SECRET_FOLDERS}/")
 
 
 class Tree:
-    """git does the listing and searching, through an empty repository of our own. So the target need not be one."""
+    """The visible files of a target folder. Close it after use.
+
+    git does the listing and searching, through an empty repository of our own, so the target need not be one.
+    """
 
     def __init__(self, target: str) -> None:
         self.target = os.path.realpath(target)
+        checkout = Checkout(self.target)
+        self._top = checkout.top
         self._scratch = tempfile.TemporaryDirectory(prefix="akw-")
         git.run(self._scratch.name, "init", "-q", "--template=")
-        checkout = Checkout(self.target)
-        own = git.output(self.target, "rev-parse", "--git-path", "info/exclude") if checkout.is_git else ""
-        excluded = (files.read_bytes(os.path.join(self.target, own)) if own else None) or b""
-        os.mkdir(info := os.path.join(self._scratch.name, ".git", "info"))
-        files.write_atomic(
-            os.path.join(info, "exclude"), "".join(f"{name}/\n" for name in _NEVER).encode() + excluded, durable=False
-        )
-        self._top = checkout.top
+        excludes = "".join(f"{name}/\n" for name in _ALWAYS_IGNORED).encode()
+        if checkout.is_git:
+            excludes += _private_excludes(self.target)
+        info = os.path.join(self._scratch.name, ".git", "info")
+        os.mkdir(info)
+        files.write_atomic(os.path.join(info, "exclude"), excludes, durable=False)
 
     def close(self) -> None:
         self._scratch.cleanup()
 
     @cached_property
     def paths(self) -> list[str]:
-        """Sorted, and relative to the target."""
-        return sorted(
-            prefix + path for prefix, listed in self._listings.items() for path in listed if not _SECRET.search(path)
-        )
+        """The paths of the visible files, sorted and relative to the target."""
+        visible = []
+        for prefix, listed in self._listings.items():
+            visible += [prefix + path for path in listed if not _SECRET_PATH.search(path)]
+        return sorted(visible)
 
     def may_name(self, path: str) -> bool:
-        """A file that is gone may be named too."""
-        return path in self._known or not (_SECRET.search(path) or os.path.lexists(os.path.join(self.target, path)))
+        """Whether the model may be told of a path: that of a visible file, or of one that is gone and was no secret."""
+        if path in self._visible:
+            return True
+        return not _SECRET_PATH.search(path) and not os.path.lexists(os.path.join(self.target, path))
 
     def relative(self, given: str) -> str:
-        """ "" for the target itself."""
+        """A model's path, resolved and relative to the target, which is "". Raises `Refused` if it is out of bounds."""
         full = os.path.realpath(os.path.join(self.target, given.replace("\0", "")))
         if not is_inside(full, self.target):
             raise Refused(f"{given} is outside the target.")
-        if _SECRET.search(path := os.path.relpath(full, self.target).replace(os.sep, "/")) or _SECRET.search(given):
+        path = os.path.relpath(full, self.target).replace(os.sep, "/")
+        if _SECRET_PATH.search(path) or _SECRET_PATH.search(given):
             raise Refused(f"{given} is withheld, since such a file holds secrets.")
         return "" if path == "." else path
 
     def text(self, given: str) -> str:
-        """Redacted, with every line in its place."""
-        full = os.path.join(self.target, path := self.relative(given))
-        if path not in self._known or not os.path.isfile(full):
+        """A visible file's text, redacted in a way that keeps every line in its place."""
+        path = self.relative(given)
+        full = os.path.join(self.target, path)
+        if path not in self._visible or not os.path.isfile(full):
             raise NotFound(f"{given} is not a file here, or is ignored by git.")
         if os.path.getsize(full) > MAX_FILE_BYTES:
             raise Invalid(f"{given} is larger than {MAX_FILE_BYTES >> 20} MiB.")
-        decoded = files.decode(data := files.read_bytes(full) or b"")
-        if b"\0" in data[:8000] and not decoded.bom:
+        data = files.read_bytes(full) or b""
+        decoded = files.decode(data)
+        if b"\0" in data[:_BINARY_TEST_BYTES] and not decoded.bom:
             raise Invalid(f"{given} is binary.")
         return redact_in_place(decoded.text.replace("\r\n", "\n"))
 
     def matches(self, pattern: str, under: str) -> Iterator[tuple[str, int]]:
-        """The path and number of each line that matches, in any case."""
+        """The path and number of each line that matches, in any case, in the file or folder `under`."""
         for prefix in self._listings:
-            if f"{under}/".startswith(prefix) or prefix.startswith(f"{under}/") or not under:
-                within = under.removeprefix(prefix) if under.startswith(prefix) else ""
-                found = ((prefix + path, line) for path, line in self._grep(prefix, pattern, within or "."))
-                yield from (each for each in found if each[0] in self._known)
+            if under.startswith(prefix):
+                within = under.removeprefix(prefix)  # The search is of a part of this repository.
+            elif not under or prefix.startswith(f"{under}/"):
+                within = ""  # The search takes in all of this repository.
+            else:
+                continue
+            for path, number in self._grep(prefix, pattern, within or "."):
+                if prefix + path in self._visible:
+                    yield prefix + path, number
 
     @cached_property
-    def _known(self) -> set[str]:
+    def _visible(self) -> set[str]:
         return set(self.paths)
 
     @cached_property
     def _listings(self) -> dict[str, list[str]]:
-        """By the prefix of the target and of each repository nested in it, their files."""
-        listings, waiting = {}, [""]
+        """The files of the target and of each repository nested in it, by prefix: "" or a path that ends in a slash."""
+        listings = {}
+        waiting = [""]
         while waiting:
             prefix = waiting.pop()
             listed = git.paths(
-                self._folder(prefix), *self._within(prefix), "ls-files", "-z", "--others", "--exclude-standard"
+                self._folder(prefix), *self._git_options(prefix), "ls-files", "-z", "--others", "--exclude-standard"
             )
-            listings[prefix] = [path for path in listed if path[-1] != "/"]
-            waiting += [prefix + path for path in listed if path[-1] == "/" and path != "./"]
+            # git lists a nested repository as a folder, and does not look inside.
+            listings[prefix] = [path for path in listed if not path.endswith("/")]
+            waiting += [prefix + path for path in listed if path.endswith("/") and path != "./"]
         return listings
 
     def _folder(self, prefix: str) -> str:
         return posixpath.join(self.target, prefix)
 
-    def _within(self, prefix: str) -> list[str]:
-        return [f"--git-dir={self._scratch.name}/.git", f"--work-tree={self._folder(prefix) if prefix else self._top}"]
+    def _git_options(self, prefix: str) -> list[str]:
+        """Point git at our repository. The target's work tree is its whole checkout, whose ignore files all count."""
+        work_tree = self._folder(prefix) if prefix else self._top
+        return [f"--git-dir={self._scratch.name}/.git", f"--work-tree={work_tree}"]
 
     def _grep(self, prefix: str, pattern: str, under: str, syntax: str = "-P") -> Iterator[tuple[str, int]]:
+        """Stream one repository's matches from `git grep`, which is killed if it takes too long."""
         options = ["grep", "--untracked", "--no-color", "--no-full-name", "--no-column", "-Iinz", syntax, "-e", pattern]
-        command, pipe = git.command(*self._within(prefix), *options, "--", under), subprocess.PIPE
+        command = git.command(*self._git_options(prefix), *options, "--", under)
         with subprocess.Popen(
-            command, cwd=self._folder(prefix), env=git.environment(), stdout=pipe, stderr=pipe
+            command, cwd=self._folder(prefix), env=git.environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE
         ) as process:
-            (timer := threading.Timer(_GREP_SECONDS, process.kill)).start()
+            timer = threading.Timer(_GREP_SECONDS, process.kill)
+            timer.start()
             try:
-                for fields in (line.split(b"\0", 2) for line in process.stdout or ()):
+                for line in process.stdout or ():
+                    fields = line.split(b"\0", 2)
                     if len(fields) == 3:
-                        yield os.fsdecode(fields[0]), int(fields[1])
-                error = process.communicate()[1].decode(errors="replace")
+                        path, number, _ = fields
+                        yield os.fsdecode(path), int(number)
+                _, stderr = process.communicate()
             finally:
                 timer.cancel()
                 process.kill()
-        if "USE_LIBPCRE" in error:
+        error = stderr.decode(errors="replace")
+        if "USE_LIBPCRE" in error:  # This git was built without Perl's regular expressions.
             yield from self._grep(prefix, pattern, under, "-E")
         elif process.returncode not in (0, 1):
             raise Invalid(f"The search failed: {error.strip()[:200] or 'it took too long'}.")
+
+
+def _private_excludes(target: str) -> bytes:
+    """The ignore rules in the target's own repository, which ours would not see."""
+    path = git.output(target, "rev-parse", "--git-path", "info/exclude")
+    if not path:
+        return b""
+    return files.read_bytes(os.path.join(target, path)) or b""

@@ -18,41 +18,41 @@ class Anthropic:
     errors = anthropic
 
     def __init__(self, model: str, **connection: Any) -> None:
-        self._model, self._client = model, anthropic.Anthropic(**connection)
+        self._model = model
+        self._client = anthropic.Anthropic(**connection)
 
     def send(self, request: Request) -> Reply:
-        said: list[Any] = [{"role": "user", "content": request.prompt}]
-        if previous := request.previous:
-            text = [{"type": "text", "text": previous.text}] if previous.text.strip() else []
-            calls = [
-                {
-                    "type": "tool_use",
-                    "id": each.id,
-                    "name": each.name,
-                    "input": each.arguments if isinstance(each.arguments, dict) else {},
-                }
-                for each in previous.calls
-            ]
-            results = [
-                {"type": "tool_result", "tool_use_id": each.id, "content": each.result, "is_error": each.failed}
-                for each in previous.calls
-            ]
-            said += [{"role": "assistant", "content": [*text, *calls]}, {"role": "user", "content": results}]
         tools: list[Any] = [
-            {"name": x.name, "description": x.description, "input_schema": x.schema} for x in request.tools
+            {"name": tool.name, "description": tool.description, "input_schema": tool.schema} for tool in request.tools
         ]
         answer = self._client.messages.create(
             model=self._model,
             max_tokens=request.max_output,
             system=request.system,
-            messages=said,
+            messages=_conversation(request),
             tools=tools or anthropic.omit,
         )
-        used = answer.usage
-        cached = (used.cache_creation_input_tokens or 0) + (used.cache_read_input_tokens or 0)
+        usage = answer.usage
+        cached_tokens = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
         return Reply(
-            "".join(block.text for block in answer.content if block.type == "text"),
-            [Call(block.id, block.name, block.input) for block in answer.content if block.type == "tool_use"],
-            _STOPS.get(answer.stop_reason or "", messages.ENDED),
-            Usage(used.input_tokens + cached, used.output_tokens),
+            text="".join(block.text for block in answer.content if block.type == "text"),
+            calls=[Call(block.id, block.name, block.input) for block in answer.content if block.type == "tool_use"],
+            stop=_STOPS.get(answer.stop_reason or "", messages.ENDED),
+            usage=Usage(usage.input_tokens + cached_tokens, usage.output_tokens),
         )
+
+
+def _conversation(request: Request) -> list[Any]:
+    """The prompt, and then any previous reply with the results of its calls."""
+    prompt = {"role": "user", "content": request.prompt}
+    previous = request.previous
+    if previous is None:
+        return [prompt]
+    said: list[dict[str, object]] = []
+    if previous.text.strip():
+        said.append({"type": "text", "text": previous.text})
+    results = []
+    for call in previous.calls:
+        said.append({"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments_object})
+        results.append({"type": "tool_result", "tool_use_id": call.id, "content": call.result, "is_error": call.failed})
+    return [prompt, {"role": "assistant", "content": said}, {"role": "user", "content": results}]

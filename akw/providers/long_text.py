@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from akw.base.errors import Unavailable
 from akw.base.text import clean
@@ -15,72 +15,107 @@ from akw.redaction.redact import redact
 PIECE_CHARS = 24_000
 
 _SMALLEST_PIECE = 2_000
-
-
-def pieces(text: str, size: int = PIECE_CHARS) -> list[str]:
-    """Cut between paragraphs where possible. It is redacted first, since half a secret is not recognised."""
-    text, found, start = redact(clean(text)).strip(), [], 0
-    while len(text) - start > size:
-        cuts = (text.rfind(gap, start + size // 2, start + size) for gap in ("\n\n", "\n", " "))
-        end = next((cut for cut in cuts if cut > 0), start + size)
-        found.append(text[start:end])
-        start = end
-    return [*found, text[start:]] if text else []
-
-
-def request_for(system: str, piece: str) -> Request:
-    piece = re.sub(r"(?i)<(?=/?\s*transcript)", "‹", piece)
-    return Request(
-        system, f"<transcript>\n{piece}\n</transcript>\n\nAnswer with the JSON object alone.", wants_json=True
-    )
-
-
-def estimate(system: str, text: str) -> tuple[int, int]:
-    """The number of requests, and the tokens that they send."""
-    every = pieces(text)
-    return len(every), sum(request_for(system, piece).estimate for piece in every)
-
-
-def answers(model: Model, system: str, text: str, report: Callable[[str], None]) -> Iterator[dict[str, Any]]:
-    """A piece that gets no usable answer is reported and passed over, unless none gets one."""
-    every, answered = pieces(text), False
-    for number, piece in enumerate(every, 1):
-        for answer in _answers(model, system, piece):
-            if isinstance(answer, str):
-                report(f"Part {number} of {len(every)} was passed over: {answer}.")
-            else:
-                answered = True
-                yield answer
-    if every and not answered:
-        raise NoAnswer("The model gave no usable answer.", hint="Try another model.")
+_TRIES = 2
 
 
 class NoAnswer(Unavailable):
-    """The service works, and the model did not do as asked."""
+    """The service works, but the model did not do as it was asked."""
 
 
-def _answers(model: Model, system: str, piece: str) -> Iterator[dict[str, Any] | str]:
-    """A reply that was cut off is asked for again in halves, and one that is no JSON once more."""
-    for _ in range(2):
+class Estimate(NamedTuple):
+    requests: int
+    tokens: int
+    """How many those requests send."""
+
+
+def estimate(system: str, text: str) -> Estimate:
+    """What `answers` would send, if every piece were answered at the first try."""
+    requests = [request_for(system, piece) for piece in pieces(text)]
+    return Estimate(len(requests), sum(request.estimate for request in requests))
+
+
+def answers(model: Model, system: str, text: str, report: Callable[[str], None]) -> Iterator[dict[str, Any]]:
+    """The model's object for each piece of a text.
+
+    A piece that gets no usable answer is reported and passed over. If no piece gets one, this raises `NoAnswer`.
+    """
+    all_pieces = pieces(text)
+    any_answered = False
+    for number, piece in enumerate(all_pieces, 1):
+        for answer in _ask_about(model, system, piece):
+            if isinstance(answer, str):
+                report(f"Part {number} of {len(all_pieces)} was passed over: {answer}.")
+            else:
+                any_answered = True
+                yield answer
+    if all_pieces and not any_answered:
+        raise NoAnswer("The model gave no usable answer.", hint="Try another model.")
+
+
+def pieces(text: str, size: int = PIECE_CHARS) -> list[str]:
+    """A text cut into pieces of at most `size` characters. It is redacted first, as half a secret is not recognised."""
+    text = redact(clean(text)).strip()
+    if not text:
+        return []
+    found = []
+    start = 0
+    while len(text) - start > size:
+        end = _end_of_piece(text, start, size)
+        found.append(text[start:end])
+        start = end
+    found.append(text[start:])
+    return found
+
+
+def request_for(system: str, piece: str) -> Request:
+    """The request about one piece, which goes inside tags that its own text cannot open or close."""
+    piece = re.sub(r"(?i)<(?=/?\s*transcript)", "‹", piece)
+    prompt = f"<transcript>\n{piece}\n</transcript>\n\nAnswer with the JSON object alone."
+    return Request(system, prompt, wants_json=True)
+
+
+def first_object(text: str) -> dict[str, Any] | None:
+    """The first JSON object in a reply, whether bare, in a code fence or among other words.
+
+    If that object is broken the result is None, and not a part of it.
+    """
+    after_thinking = text.rpartition("</think>")[2]
+    opening = re.search(r'\{\s*"', after_thinking)
+    if not opening:
+        return None
+    try:
+        found, _ = json.JSONDecoder(strict=False).raw_decode(after_thinking, opening.start())
+    except (ValueError, RecursionError):
+        return None
+    return dict(found)
+
+
+def _end_of_piece(text: str, start: int, size: int) -> int:
+    """Where to cut in a piece's second half: between paragraphs if possible, or else between lines or words."""
+    for gap in ("\n\n", "\n", " "):
+        end = text.rfind(gap, start + size // 2, start + size)
+        if end > 0:
+            return end
+    return start + size
+
+
+def _ask_about(model: Model, system: str, piece: str) -> Iterator[dict[str, Any] | str]:
+    """The model's object for a piece, or the reason that there is none.
+
+    If the reply is cut off, the piece is asked about again in halves. If it is not JSON, it is asked for once more.
+    """
+    for _ in range(_TRIES):
         reply = model.ask(request_for(system, piece))
         if reply.stop == messages.REFUSED:
             yield "the model refused"
             return
-        if reply.stop == messages.TRUNCATED and len(piece) > _SMALLEST_PIECE:
+        if reply.stop != messages.TRUNCATED:
+            found = first_object(reply.text)
+            if found is not None:
+                yield model.scrub(found)
+                return
+        elif len(piece) > _SMALLEST_PIECE:
             for half in pieces(piece, len(piece) * 2 // 3):
-                yield from _answers(model, system, half)
-            return
-        if reply.stop != messages.TRUNCATED and (found := first_object(reply.text)) is not None:
-            yield model.scrub(found)
+                yield from _ask_about(model, system, half)
             return
     yield "the reply was cut off" if reply.stop == messages.TRUNCATED else "the reply was not JSON"
-
-
-def first_object(text: str) -> dict[str, Any] | None:
-    """Bare, in a code fence, or among other words. A part of an object that is broken does not count."""
-    text = text.rpartition("</think>")[2]
-    start = re.search(r'\{\s*"', text)
-    try:
-        return dict(json.JSONDecoder(strict=False).raw_decode(text, start.start())[0]) if start else None
-    except (ValueError, RecursionError):
-        return None

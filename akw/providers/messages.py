@@ -6,7 +6,10 @@ from typing import Any, Protocol
 
 from akw.base.text import estimate_tokens
 
-ENDED, TRUNCATED, REFUSED = "ended", "truncated", "refused"
+# Why a reply stopped.
+ENDED = "ended"
+TRUNCATED = "truncated"
+REFUSED = "refused"
 
 
 @dataclass(frozen=True)
@@ -14,10 +17,13 @@ class Tool:
     name: str
     description: str
     schema: dict[str, Any]
+    """The JSON Schema of its arguments."""
 
 
 @dataclass
 class Call:
+    """A model's call of a tool and, once that has run, its result."""
+
     id: str
     name: str
     arguments: Any
@@ -27,9 +33,20 @@ class Call:
     extra: dict[str, Any] = field(default_factory=dict)
     """What a service wants sent back with the call, such as Gemini's signature."""
 
+    @property
+    def arguments_object(self) -> dict[str, Any]:
+        """The arguments to send back. A service refuses anything but an object, even if its model wrote it."""
+        return self.arguments if isinstance(self.arguments, dict) else {}
+
+    def fail(self, message: str) -> None:
+        self.result = message
+        self.failed = True
+
 
 @dataclass
 class Usage:
+    """Numbers of tokens, sent and received."""
+
     input: int = 0
     output: int = 0
 
@@ -58,11 +75,13 @@ class Request:
 
     @property
     def estimate(self) -> int:
-        """Of the tokens that it sends."""
+        """Roughly how many tokens the request sends."""
         return estimate_tokens(json.dumps(asdict(self), ensure_ascii=False))
 
 
 class Service(Protocol):
+    """One API, through its SDK."""
+
     @property
     def errors(self) -> Any:
         """The SDK's module, which has its exception classes."""
