@@ -1,29 +1,9 @@
 import json
 import re
-import subprocess
-import sys
 
 import pytest
+from group_commands import age, say, start
 from support import AGENT, properties, repository
-
-from akw.base import clock
-
-
-def say(home, prompt, reply, *options, session_id=None, **how):
-    own = {"session_id": session_id} if session_id else {}
-    assert home.akw("group", "prompt", *options, stdin=json.dumps(own | {"prompt": prompt}), **how).stdout == ""
-    assert (
-        home.akw("group", "turn", *options, stdin=json.dumps(own | {"last_assistant_message": reply}), **how).stdout
-        == ""
-    )
-
-
-def start(home, *options, **how):
-    return home.akw("group", "start", *options, **how).stdout.strip()
-
-
-def age(home, **how_long):
-    home.sql("UPDATE segments SET started_at = ?1, latest_at = ?1", clock.ago(**how_long))
 
 
 def test_a_script_captures_a_session_with_shell_calls_alone(home):
@@ -156,30 +136,3 @@ def test_recommended_context_is_relevant_and_bounded(home, akw):
     ]
     assert len(json.dumps(started)) < 10_000
     assert started["pending"] == {"unarchived_session_drafts": 0, "incomplete_segments": 0}
-
-
-def test_recover_closes_a_dead_session_at_once_and_leaves_a_live_one(home):
-    hosts = [subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) for _ in range(2)]
-    for name, host in zip(("dead", "live"), hosts, strict=True):
-        home.session(name, env={"CLAUDE_PID": str(host.pid)}).turn(f"the {name} heron", "Its real reply.")
-    hosts[0].kill()
-    hosts[0].communicate()
-
-    assert home.akw("recover", "--dry-run").stdout.startswith("[dry-run] would write stub: 1_drafts/sessions/shop/")
-    assert home.drafts() == []
-    assert home.json("recover")["closed"] == ["dead"]
-    assert properties(home.draft())["recovery_kind"] == "idle_close"
-    assert "Its real reply." in home.draft()
-    hosts[1].communicate(b"\n")
-
-
-def test_status_counts_orphans_and_points_to_recover(home):
-    start(home)
-    say(home, "left open", "yes")
-    assert home.json("recover")["closed"] == []
-    age(home, days=2)
-
-    assert "Incomplete: 1 (1 orphan, 0 closed-no-draft)\n" in home.akw("status").stdout
-    assert "akw recover" in home.akw("status").stdout
-    assert home.akw("recover").stdout.endswith("\n\nClosed 1 orphan(s); wrote 1 stub draft(s).\n")
-    assert home.json("status")["pending"] == {"unarchived_session_drafts": 1, "incomplete_segments": 0}
