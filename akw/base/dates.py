@@ -1,131 +1,287 @@
-"""Dates as people write them."""
+"""Dates as people write them: in a page's property, in an option such as `--since`, or inside a query.
+
+Each form of a date is written once, below. `parse`, `parse_option` and `periods_in` differ in which forms they look
+for and in what they make of them. A property or an option is known to hold a date, so a loose spelling is first put
+into the plain one. A query is mostly other words, so only the plain spelling counts there.
+
+The forms are strings, not compiled patterns: a search pays only for those that its query may hold.
+"""
 
 import re
+from collections.abc import Iterator
 from datetime import date, timedelta
 
 from akw.base import clock
 
+Period = tuple[date, date]
+"""A first and a last day, both included."""
+
 MONTHS = "january february march april may june july august september october november december".split()
 
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_NUMERIC = r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)|(\d{4})(\d\d)(\d\d)(?!\d)"
-_DAY_FIRST = r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4})(?!\d)"
-_WORDED = r"(?:(\d{1,2})(?:st|nd|rd|th)?[ -](?:of )?)?([a-z]{3,9})\.?,?[ -](?:(\d{1,2})(?:st|nd|rd|th)?,? )?(\d{4})"
+_MONTH_WORDS = frozenset([*MONTHS, *(name[:3] for name in MONTHS), "sept"])
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_DAYS_AGO = {"today": 0, "this morning": 0, "yesterday": 1, "last night": 1}
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "couple of": 2, "few": 3}
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_UNIT_BY_INITIAL = {unit[0]: unit for unit in _UNIT_DAYS}
+
+# 2026-05-04, 2026-05 or 2026
+_YEAR_FIRST = r"(?P<year>\d{4})(?:-(?P<month>\d\d?)(?:-(?P<day>\d\d?))?)?(?!\d)"
+# 20260504
+_COMPACT = r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?!\d)"
+# 4.5.2026 or 5/4/2026
+_YEAR_LAST = r"(?P<first>\d\d?)(?P<separator>[-/.])(?P<second>\d\d?)(?P=separator)(?P<year>\d{4})(?!\d)"
+# 4th of May, May 4 or May; and the year that follows one of them
+_ORDINAL = r"(?:st|nd|rd|th)?"
+_WORDED = (
+    rf"(?:(?P<day_before>\d\d?){_ORDINAL} (?:of )?)?"
+    rf"(?<![a-z])(?P<month>{'|'.join(sorted(_MONTH_WORDS))})\b\.?"
+    rf"(?: (?P<day_after>\d\d?){_ORDINAL}\b)?"
+)
+_WORDED_YEAR = r",? ?(?P<year>\d{4})"
+# yesterday
+_NAMED_DAY = rf"(?P<name>{'|'.join(_DAYS_AGO)})"
+# 3 weeks ago
+_AGO = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>{'|'.join(_UNIT_DAYS)})s? ago"
+# monday
+_WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})"
+# last week, this month or year
+_CALENDAR_UNIT = r"(?:(?P<which>last|this) )?(?P<unit>week|month|year)"
+
+_WRAPPING = "[]\"' "  # A property's date may be quoted, or be a link to a daily note.
+_AS_HYPHENS = str.maketrans("/.年月", "----")
+_WORDED_WITHIN_CHARS = 60
+_MONTH_LEAD = r"(?:(?P<lead>last|this|in|on|of|since|during|from|early|late|mid)[ -])?"
+_LIKELY_YEARS = range(1000, 3000)
+_YEARS_BACK = 10
 
 
 def parse(text: str) -> str | None:
-    """`YYYY-MM-DD` for the date at the start of `text`, or None. `3/4/2026` is March, and `3.4.2026` April."""
-    text = text.strip("[]\"' ").lower()
-    if match := re.match(_NUMERIC, text):
-        return _valid(*(int(part) for part in match.groups() if part))
-    if match := re.match(_DAY_FIRST, text):
-        day, month, year = int(match[1]), int(match[3]), int(match[4])
-        first, second = ((day, month), (month, day)) if match[2] == "/" else ((month, day), (day, month))
-        return _valid(year, *first) or _valid(year, *second)
-    if (match := re.search(_WORDED, text[:60])) and (month_number := month_named(match[2])):
-        return _valid(int(match[4]), month_number, int(match[1] or match[3] or 1))
+    """The day that a property gives, as `YYYY-MM-DD`, or None. `3/4/2026` is in March, and `3.4.2026` in April.
+
+    A date in numbers must start the text. One in words may follow other words, and is the first of its month if it
+    has no day.
+    """
+    text = text.strip(_WRAPPING).lower()
+    if not text:
+        return None
+    match = re.match(_YEAR_FIRST, text.translate(_AS_HYPHENS)) or re.match(_COMPACT, text)
+    if match and match["day"]:
+        return _iso(int(match["year"]), int(match["month"]), int(match["day"]))
+    if match := re.match(_YEAR_LAST, text):
+        return _year_last_day(match)
+    if match := re.search(_WORDED + _WORDED_YEAR, _plainly_worded(text[:_WORDED_WITHIN_CHARS])):
+        return _iso(int(match["year"]), _month_number(match["month"]), _worded_day(match, default=1))
     return None
 
 
 def is_ambiguous(text: str) -> bool:
-    """Such as `3/4/2026`, whose month depends on who wrote it."""
-    match = re.match(_DAY_FIRST, text.strip("[]\"' "))
-    return bool(
-        match and match[2] != "." and int(match[1]) != int(match[3]) and max(int(match[1]), int(match[3])) <= 12
-    )
+    """Whether a date's month depends on who wrote it, as with `3/4/2026`."""
+    match = re.match(_YEAR_LAST, text.strip(_WRAPPING))
+    if not match or match["separator"] == ".":
+        return False
+    first, second = int(match["first"]), int(match["second"])
+    return first != second and max(first, second) <= len(MONTHS)
 
 
 def parse_option(text: str, *, last: bool = False) -> str | None:
-    """As `parse`, and also a month or a year for its first or `last` day, `yesterday`, `monday`, `last week`, `30d`."""
-    text = text.lower().removeprefix("last ")
-    text = {"today": "0d", "yesterday": "1d", "week": "1w", "month": "1m", "year": "1y"}.get(text, text)
-    if text in WEEKDAYS:
-        text = f"{(date.fromisoformat(clock.today()).weekday() - WEEKDAYS.index(text)) % 7}d"
-    if age := re.fullmatch(r"(\d{1,3}) ?([dwmy])[a-z]*(?: ago)?", text):
-        return clock.ago(days=int(age[1]) * {"d": 1, "w": 7, "m": 30, "y": 365}[age[2]])[:10]
-    if not re.fullmatch(r"\d{4}(?:-\d\d)?", text):
-        return parse(text)
-    month = text if "-" in text else f"{text}-{12 if last else 1}"
-    return next(filter(None, (parse(f"{month}-{day}") for day in ((31, 30, 29, 28) if last else (1,)))), None)
+    """The day that an option gives, as `YYYY-MM-DD`, or None.
 
-
-def month_named(word: str) -> int | None:
-    """The number of a month, from its name or at least three letters of it."""
-    return next((n for n, name in enumerate(MONTHS, 1) if len(word) > 2 and name.startswith(word)), None)
-
-
-def _valid(year: int, month: int, day: int) -> str | None:
+    It takes what `parse` does, and also `30d`, `yesterday`, `monday` and `last week`. A whole period, such as
+    `2026-05` or `this week`, stands for its first day, or for its `last`.
+    """
+    text = text.lower()
+    today = date.fromisoformat(clock.today())
     try:
-        return date(year, month, day).isoformat()
-    except ValueError:
+        period = _option_period(text, today) or _option_period(text.removeprefix("last "), today)
+    except ValueError:  # There is no such month.
         return None
-
-
-Period = tuple[date, date]
-
-_YEARS_BACK = 10
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
-_WORDED_PERIOD = (
-    rf"\b(?:(?P<lead>last|this|in|on|of|since|during|from|early|late|mid)[ -])?(?:(?P<before>\d\d?)(?:st|nd|rd|th)? "
-    rf"(?:of )?)?{_MONTH}\b\.?(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(?P<year>[12]\d{{3}})\b)?"
-)
-_NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "couple of": 2, "few": 3}
-_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+    if period is None:
+        return parse(text.removeprefix("last "))
+    first_day, last_day = period
+    return (last_day if last else first_day).isoformat()
 
 
 def periods_in(text: str, today: date) -> list[Period]:
-    """A month with no year stands for that month in each of the last years."""
+    """The time that a query speaks of, such as "last March" or "on 4 May 2026", or an empty list.
+
+    A month with no year stands for that month in each of the last years.
+    """
     text = text.lower()
+    words = set("".join(char if char.isalnum() else " " for char in text).split())
+    has_year = any(len(word) == 4 and word.startswith("20") for word in words)
     try:
-        return _numeric(text) or _worded(text, today) or _relative(text, today)
-    except (ValueError, OverflowError):  # No such day.
-        return []
-
-
-def _numeric(text: str) -> list[Period]:
-    if "20" in text and (match := re.search(r"(?<![\w-])(20\d\d)-(\d\d)(?:-(\d\d))?(?![\w-])", text)):
-        return [_day_or_month(int(match[1]), int(match[2]), int(match[3] or 0))]
+        if has_year and (period := _numeric_period(text)):
+            return [period]
+        if words & _MONTH_WORDS and (periods := _worded_periods(text, today)):
+            return periods
+        if period := _relative_period(text, words, today):
+            return [period]
+        if has_year and (period := _year_period(text)):
+            return [period]
+    except (ValueError, OverflowError):  # There is no such day.
+        pass
     return []
 
 
-def _worded(text: str, today: date) -> list[Period]:
-    if not any(month[:3] in text for month in MONTHS):
-        return []
-    for match in re.finditer(_WORDED_PERIOD, text):
-        month, day = month_named(match["month"]) or 1, int(match["before"] or match["after"] or 0)
-        if match["year"]:
+def _year_last_day(match: re.Match[str]) -> str | None:
+    """The month comes first with slashes, and second otherwise, unless only the other order makes a date."""
+    year, first, second = int(match["year"]), int(match["first"]), int(match["second"])
+    month_first = _iso(year, first, second)
+    day_first = _iso(year, second, first)
+    if match["separator"] == "/":
+        return month_first or day_first
+    return day_first or month_first
+
+
+def _plainly_worded(text: str) -> str:
+    """Respell a date such as `4-sept.-2026` as `4 september 2026`. Any start of a month's name will do."""
+
+    def full_name(word: re.Match[str]) -> str:
+        number = _month_number(word[1])
+        return MONTHS[number - 1] if number else word[0]
+
+    return re.sub(r"([a-z]{3,})\.?,?(?=[ -])", full_name, text).replace("-", " ")
+
+
+def _plain_age(text: str) -> str:
+    """Respell `30d` or `30 dys` as `30 day ago`."""
+    short = re.fullmatch(r"(\d+) ?([dwmy])[a-z]*", text.removesuffix(" ago"))
+    return f"{short[1]} {_UNIT_BY_INITIAL[short[2]]} ago" if short else text
+
+
+def _option_period(text: str, today: date) -> Period | None:
+    """An option is a bound, so "last week" and "a week ago" are both the day seven days back."""
+    if match := re.fullmatch(_NAMED_DAY, text):
+        return _day_back(today, _DAYS_AGO[match["name"]])
+    if match := re.fullmatch(_AGO, _plain_age(text)):
+        return _day_back(today, _age_in_days(match))
+    if match := re.fullmatch(_WEEKDAY, text):
+        return _day_back(today, _days_since(match["weekday"], today))
+    if match := re.fullmatch(_CALENDAR_UNIT, text):
+        if match["which"] == "this":
+            return _calendar_period(match, today)
+        return _day_back(today, _UNIT_DAYS[match["unit"]])
+    match = re.fullmatch(_YEAR_FIRST, text)
+    if match and not match["day"]:
+        return _year_first_period(match)
+    return None
+
+
+def _numeric_period(text: str) -> Period | None:
+    """Only `20YY-MM` and `20YY-MM-DD` count. Any other numbers in a query may be a version or a range."""
+    for match in re.finditer(rf"(?<![\w-]){_YEAR_FIRST}(?![\w-])", text):
+        if match[0].startswith("20") and len(match[0]) in (len("YYYY-MM"), len("YYYY-MM-DD")):
+            return _year_first_period(match)
+    return None
+
+
+def _year_period(text: str) -> Period | None:
+    """A year alone counts only after a word such as "in"."""
+    match = re.search(r"\b(?:in|during|of) (20\d\d)\b", text)
+    return _whole_year(int(match[1])) if match else None
+
+
+def _worded_periods(text: str, today: date) -> list[Period]:
+    for match in _phrases(f"{_MONTH_LEAD}{_WORDED}(?:{_WORDED_YEAR})?", text):
+        month = _month_number(match["month"])
+        day = _worded_day(match, default=0)
+        if match["year"] and int(match["year"]) in _LIKELY_YEARS:
             return [_day_or_month(int(match["year"]), month, day)]
         if match["lead"] in ("last", "this"):
-            is_past = month < today.month or (match["lead"] == "this" and month == today.month)
-            return [_day_or_month(today.year - (not is_past), month, day)]
+            is_this_year = month < today.month or (match["lead"] == "this" and month == today.month)
+            return [_day_or_month(today.year if is_this_year else today.year - 1, month, day)]
         if match["lead"] or day:  # Alone, "may" and "march" are verbs.
             return [_day_or_month(today.year - back, month, day) for back in range(_YEARS_BACK)]
     return []
 
 
-def _relative(text: str, today: date) -> list[Period]:
-    def back(first: int, last: int) -> list[Period]:
-        return [(today - timedelta(first), today - timedelta(max(last, 0)))]
+def _relative_period(text: str, words: set[str], today: date) -> Period | None:
+    if any(name in text for name in _DAYS_AGO):
+        for match in _phrases(_NAMED_DAY, text):
+            return _day_back(today, _DAYS_AGO[match["name"]])
+    if "ago" in words:
+        for match in _phrases(_AGO, text):
+            days = _age_in_days(match)
+            leeway = _UNIT_DAYS[match["unit"]] // 2  # Nobody means "two weeks ago" to the day.
+            return today - timedelta(days + leeway), today - timedelta(max(days - leeway, 0))
+    if words.intersection(_WEEKDAYS):
+        for match in _phrases(f"(?:last|on) {_WEEKDAY}", text):
+            return _day_back(today, _days_since(match["weekday"], today) or len(_WEEKDAYS))
+    if words.intersection(_UNIT_DAYS):
+        for match in _phrases(_CALENDAR_UNIT, text):
+            if match["which"]:
+                return _calendar_period(match, today)
+    return None
 
-    if not any(word in text for word in ("day", "ago", "last ", "this ", " 20")):
-        return []
-    if match := re.search(r"\b(?:yesterday|last night|(today|this morning))\b", text):
-        return back(0, 0) if match[1] else back(1, 1)
-    if match := re.search(rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)}) ({'|'.join(_DAYS)})s? ago\b", text):
-        unit = _DAYS[match[2]]
-        days = (_NUMBERS.get(match[1]) or int(match[1])) * unit
-        return back(days + unit // 2, days - unit // 2)
-    if match := re.search(rf"\b(?:last|on) ({'|'.join(WEEKDAYS)})\b", text):
-        days = (today.weekday() - WEEKDAYS.index(match[1])) % 7 or 7
-        return back(days, days)
-    if match := re.search(r"\b(last|this) (week|month|year)\b", text):
-        into = {"week": today.weekday(), "month": today.day - 1, "year": today.timetuple().tm_yday - 1}[match[2]]
-        return back(into + _DAYS[match[2]], into + 1) if match[1] == "last" else back(into, 0)
-    if match := re.search(r"\b(?:in|during|of) (20\d\d)\b", text):
-        return [(date(int(match[1]), 1, 1), date(int(match[1]), 12, 31))]
-    return []
+
+def _phrases(form: str, text: str) -> Iterator[re.Match[str]]:
+    """Each place where a form stands in the text as whole words."""
+    return re.finditer(rf"\b{form}\b", text)
+
+
+def _month_number(word: str) -> int:
+    """The number, from 1, of the month whose name starts with this word, or 0."""
+    for number, name in enumerate(MONTHS, 1):
+        if name.startswith(word):
+            return number
+    return 0
+
+
+def _worded_day(match: re.Match[str], *, default: int) -> int:
+    return int(match["day_before"] or match["day_after"] or default)
+
+
+def _age_in_days(match: re.Match[str]) -> int:
+    count = _COUNTS.get(match["count"]) or int(match["count"])
+    return count * _UNIT_DAYS[match["unit"]]
+
+
+def _days_since(weekday: str, today: date) -> int:
+    return (today.weekday() - _WEEKDAYS.index(weekday)) % len(_WEEKDAYS)
+
+
+def _calendar_period(match: re.Match[str], today: date) -> Period:
+    """This week, month or year so far, or one unit's worth of days before it began."""
+    starts = {
+        "week": today - timedelta(today.weekday()),
+        "month": today.replace(day=1),
+        "year": today.replace(month=1, day=1),
+    }
+    start = starts[match["unit"]]
+    if match["which"] == "this":
+        return start, today
+    return start - timedelta(_UNIT_DAYS[match["unit"]]), start - timedelta(1)
+
+
+def _year_first_period(match: re.Match[str]) -> Period:
+    if not match["month"]:
+        return _whole_year(int(match["year"]))
+    return _day_or_month(int(match["year"]), int(match["month"]), int(match["day"] or 0))
+
+
+def _day_back(today: date, days: int) -> Period:
+    day = today - timedelta(days)
+    return day, day
 
 
 def _day_or_month(year: int, month: int, day: int) -> Period:
-    first = date(year, month, day or 1)
-    return first, first if day else date(year + month // 12, month % 12 + 1, 1) - timedelta(1)
+    """One day, or the whole month if `day` is 0."""
+    if day:
+        return date(year, month, day), date(year, month, day)
+    first = date(year, month, 1)
+    if month == len(MONTHS):
+        return first, date(year, month, 31)
+    return first, date(year, month + 1, 1) - timedelta(1)
+
+
+def _whole_year(year: int) -> Period:
+    return date(year, 1, 1), date(year, 12, 31)
+
+
+def _iso(year: int, month: int, day: int) -> str | None:
+    """`YYYY-MM-DD`, or None if there is no such day."""
+    try:
+        return date(year, month, day).isoformat()
+    except ValueError:
+        return None
