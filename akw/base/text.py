@@ -1,10 +1,18 @@
 """Small operations on text from outside."""
 
+import os
 import re
 from collections.abc import Iterable
 
 _TERMINAL_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[()][0-9A-B]|[@-Z\\^_=>78])"
 _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), *range(0x7F, 0xA0)], "\ufffd")
+
+# For `closest`. Two slips in a short name leave it no more alike, by difflib's ratio, than many an unrelated word.
+_VERY_ALIKE = 0.75
+_SOMEWHAT_ALIKE = 0.6
+_SHORTEST_START = 4
+_SHORTEST_WITH_TWO_SLIPS = 5
+_MAX_COMPARED = 2_000
 
 
 def clean(text: str) -> str:
@@ -35,13 +43,41 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def closest(word: str, known: Iterable[str]) -> str:
-    """The known word that this one is the start of, or a slip away from, whatever its case; or ""."""
+    """The known name that a mistyped word most likely means, whatever its case, or "" if none is close."""
     import difflib
 
-    word, by_lowered = word.lower(), {each.lower(): each for each in known}
-    begun = sorted(each for each in by_lowered if len(word) > 3 and each.startswith(word))
-    alike = [each for each in by_lowered if abs(len(each) - len(word)) < 4][:2000]
-    return by_lowered.get(next(iter(begun or difflib.get_close_matches(word, alike, 1, 0.75)), ""), "")
+    word = word.lower()
+    by_lowered = {name.lower(): name for name in known}
+    begun = [name for name in by_lowered if name.startswith(word)]
+    if begun and len(word) >= _SHORTEST_START:
+        return by_lowered[min(begun)]
+    names = [name for name in by_lowered if abs(len(name) - len(word)) < 4][:_MAX_COMPARED]
+    if very_alike := difflib.get_close_matches(word, names, 1, _VERY_ALIKE):
+        return by_lowered[very_alike[0]]
+    for name in difflib.get_close_matches(word, names, 3, _SOMEWHAT_ALIKE):
+        if _is_mistyped(word, name):
+            return by_lowered[name]
+    return ""
+
+
+def _is_mistyped(word: str, name: str) -> bool:
+    """Whether a word that is only somewhat like a name is still a typo of it, and not another word."""
+    if sorted(word) == sorted(name):
+        return True
+    letters = sum(map(str.isalnum, name))
+    return letters >= _SHORTEST_WITH_TWO_SLIPS and word[0] == name[0] and _is_within_slips(word, name, 2)
+
+
+def _is_within_slips(word: str, name: str, slips: int) -> bool:
+    """A slip is a character that is missing, added, wrong, or swapped with the next."""
+    shared = len(os.path.commonprefix([word, name]))
+    word, name = word[shared:], name[shared:]
+    if word == name or not slips:
+        return word == name
+    remainders = [(word, name[1:]), (word[1:], name), (word[1:], name[1:])]
+    if word[:2] == name[:2][::-1]:
+        remainders.append((word[2:], name[2:]))
+    return any(_is_within_slips(*remainder, slips - 1) for remainder in remainders)
 
 
 def folded(name: str) -> str:
