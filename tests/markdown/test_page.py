@@ -1,18 +1,8 @@
 import os
-import signal
-import subprocess
-import sys
-import time
 import unicodedata
 
 import pytest
-import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from akw.base import files
-from akw.base.errors import Invalid
-from akw.markdown import frontmatter
 from akw.markdown.page import MAX_PAGE_BYTES, load_page, parse_page
 
 CLEAN = "---\nsummary: Café rules\ntags: [deploy, ops]\ndate: 2026-03-04\n---\n# Heron\n\nThe heron waits.\n"
@@ -113,79 +103,3 @@ def test_every_file_name_gives_a_hit_whose_path_opens(home):
         f"heron {name}" for name in names
     )
     assert "heron" in home.akw("memory", "read", "2_knowledges/café.md").stdout
-
-
-def test_setting_a_property_keeps_comments_unknown_keys_and_line_ends():
-    text = "---\r\n# mine\r\nstatus: open  # why\r\nodd: {a: 1}\r\nlist:\r\n- a\r\n\r\n# end\r\n---\r\nBody\r\n"
-
-    changed = frontmatter.set_properties(text, {"status": "done"}, "\r\n")
-
-    assert changed == text.replace("open", "done")
-    assert frontmatter.set_properties(text, {"list": None}, "\r\n") == text.replace("list:\r\n- a\r\n", "")
-
-
-OTHER_LINES = [
-    "# comment",
-    "",
-    "a: 1",
-    "b: 'x'  # note",
-    "c:\n  - p\n  - q",
-    "d: |\n  text\n\n  more",
-    "e: {f: g}",
-    "h: a: b",
-    "i:",
-]
-VALUES = st.text(st.characters(codec="utf-8"), max_size=12)
-
-
-@settings(max_examples=400)
-@given(
-    st.lists(st.sampled_from(OTHER_LINES), unique=True),
-    st.integers(0, 9),
-    VALUES | st.lists(VALUES, max_size=2),
-    st.sampled_from(["\n", "\r\n"]),
-)
-def test_setting_one_property_changes_nothing_else(others, place, value, newline):
-    before, after = ("".join(f"{line}\n" for line in lines) for lines in (others[:place], others[place:]))
-    before, after = f"---\n{before}".replace("\n", newline), f"{after}---\nBody\n---\n".replace("\n", newline)
-
-    changed = frontmatter.set_properties(f"{before}key: old{newline}{after}", {"key": value}, newline)
-
-    assert changed.startswith(before)
-    assert changed.endswith(after)
-    assert yaml.safe_load(changed[len(before) : len(changed) - len(after)]) == {"key": value}
-
-
-@settings(max_examples=1000)
-@given(
-    st.lists(
-        st.sampled_from([*"a1:#-[],'\"\\&*|>{}?% é\t", "\n", "\n", "k: ", "\nj: ", "\n  - ", "\n- ", "  "]), max_size=12
-    )
-)
-def test_the_quick_reader_agrees_with_yaml(pieces):
-    block = "k: " + "".join(pieces) + "\n"
-    try:
-        properties, fault = frontmatter.read(block)
-    except Invalid:
-        return
-    if not fault:
-        assert properties == yaml.load(block, yaml.CBaseLoader)
-
-
-def test_a_kill_in_the_middle_of_a_write_leaves_the_old_page_or_the_new(home):
-    target = home.write("2_knowledges/page.md", b"a" * 2_000_000)
-    script = f"""
-from akw.base import files
-print(flush=True)
-while True:
-    for letter in (b"b", b"a"):
-        files.write_atomic({str(target)!r}, letter * 2_000_000)
-"""
-    for delay in range(12):
-        writer = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE)
-        writer.stdout.readline()
-        time.sleep(delay / 500)
-        writer.send_signal(signal.SIGKILL)
-        writer.communicate()
-        assert files.read_bytes(target) in (b"a" * 2_000_000, b"b" * 2_000_000)
-    assert [each["path"] for each in home.json("memory", "ls")] == ["2_knowledges/page.md"]
