@@ -25,6 +25,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 _KEY = re.compile(r"""("[^"]{1,200}"|'[^']{1,200}'|[^\W][^:#\r\n]{0,200}?)[ \t]*:(?:[ \t\xa0]+|(?=[\r\n])|$)""")
 _TIGHT_KEY = re.compile(r"([\w-]+):(?=\S)")
 _ITEM = re.compile(r"\s*-\s+")
+_FLOW_ITEM = re.compile(r"""(?:"[^"]*"|'[^']*')(?= *(?:,|$))|[^,\s][^,]*""")
 _SAFE_PLAIN = re.compile(r"[^\W\d_][\w ./()+-]*(?<! )|\d{4}-\d\d-\d\d")
 _NOT_STRINGS = frozenset("true false yes no on off y n null".split())
 
@@ -136,33 +137,43 @@ def _load(block: str) -> object:
 def _recover(block: str) -> Properties:
     """What a person meant by a block that YAML refuses, such as `summary: Fix: this`, read one line at a time."""
     values: Properties = {}
-    key = ""
+    key = beside_key = ""
     for line in re.split(r"[\r\n]+", block):
         if not line.strip() or line.startswith("#"):
             continue
         earlier = values.get(key)
+        item = _ITEM.match(line)
         if match := _KEY.match(line) or _TIGHT_KEY.match(line):
             key = match[1].strip("\"'")
-            values[key] = _recover_value(line[match.end() :].strip())
-        elif (item := _ITEM.match(line)) and (earlier == "" or isinstance(earlier, list)):
-            items = values[key] = earlier if isinstance(earlier, list) else []
-            items.append(_recover_value(line[item.end() :].strip()))
+            beside_key = line[match.end() :].strip()
+            values[key] = _recover_value(beside_key)
+        elif item and isinstance(earlier, list):
+            earlier.append(_unquoted(line[item.end() :]))
+        elif item and key and not beside_key:
+            values[key] = [_unquoted(line[item.end() :])]
         elif line[0] in " \t" and isinstance(earlier, str) and len(earlier) < _MAX_CONTINUED_CHARS:
             values[key] = f"{earlier.strip('|>-')} {line.strip()}".strip()
     return values
 
 
-def _recover_value(text: str) -> object:
-    """A quoted value or a `[list]` as YAML reads it, if it can. Anything else is the text as it stands."""
-    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
-    is_list = text.startswith("[") and text.endswith("]") and not text.startswith("[[")
-    if not (is_quoted or is_list):
+def _recover_value(text: str) -> str | list[str]:
+    """A `[list]` of text, or else one text. `[[A link]]` is no list."""
+    if not text.startswith("[") or not text.endswith("]") or text.startswith("[["):
+        return _unquoted(text)
+    return [_unquoted(item) for item in _FLOW_ITEM.findall(text[1:-1])]
+
+
+def _unquoted(text: str) -> str:
+    """The text inside its quotes, if it has any. Escapes are read as JSON's, unless they are not, as in a path."""
+    text = text.strip()
+    if len(text) < 2 or text[0] != text[-1] or text[0] not in "\"'":
         return text
+    if text[0] == "'":
+        return text[1:-1].replace("''", "'")
     try:
-        return _load(text)
-    except Invalid:
-        inner = text[1:-1]
-        return inner if is_quoted else [item.strip(" \"'") for item in inner.split(",") if item.strip()]
+        return str(json.loads(text))
+    except ValueError:
+        return text[1:-1]
 
 
 def _render(key: str, value: object) -> str:
