@@ -41,8 +41,8 @@ def block(text: str) -> str:
         fence = syntax.FENCE.match(line) if "```" in line or "~~~" in line else None
         if fence and ">" not in fence[1]:
             content, number = _fenced(lines, number, fence)
-            if fence[1].strip():
-                out.append(fence[1].rstrip())
+            if list_marker := fence[1].rstrip():
+                out.append(_prose(list_marker, has_table))  # Alone on a line, `-` would underline a heading.
             out.append(code("\n".join(content), "".join(fence[3].split()[:1])))
         elif line.startswith(("    ", "\t")) and line.strip() and not in_list and not (out and out[-1].strip()):
             content, number = _indented(lines, number)

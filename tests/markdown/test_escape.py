@@ -1,6 +1,6 @@
 import re
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import properties
@@ -39,12 +39,16 @@ def assert_inert(text):
     assert not [child for child in inline if child.type in ("html_inline", "link_open", "image")]
     assert "<%" not in text
     prose = "\n".join(line for line, is_code in syntax.lines_with_code(text.split("\n")) if not is_code)
-    outside_code = re.sub(r"\\.|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", "_", prose)
-    assert not re.search(r"\[\[|%%|\$\$|(?<!\S)#+[^\s#]|\^id\s*$", outside_code)
+    # An escape stands in as a letter, and a code span as a backtick, which no tag can start with.
+    outside_code = re.sub(r"\\.|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", lambda match: "`" if match[1] else "_", prose)
+    assert not re.search(r"\[\[|%%|\$\$|(?<!\S)#+[^\s#`]|\^id\s*$", outside_code)
 
 
 @settings(max_examples=1500)
 @given(HOSTILE)
+@example("- ```")
+@example("word\n- ```")
+@example("#```#tag```")
 def test_any_text_is_inert_as_a_reply_and_as_a_prompt(text):
     assert_inert(escape.block(text))
     assert_inert(session_page.prompt_block(text))
