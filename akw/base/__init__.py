@@ -1,1 +1,1 @@
-"""Ground layer: errors, locations, files, text and redaction. It knows nothing of pages or turns."""
+"""The ground layer: errors, locations, settings, files, time and text. It knows nothing of pages or turns."""

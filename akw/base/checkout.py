@@ -10,6 +10,18 @@ import sys
 from akw.base import files
 
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+_REMOTE = (
+    r"(?!file:)"
+    r"(?:[\w+]+://(?:.*@)?(?P<url_host>[^/:]+)(?::\d+)?/"  # ssh://git@host:22/
+    r"|(?:[^/]*@)?(?P<scp_host>[^/:]{2,}):)"  # git@host:
+    r"(?P<path>.+)"
+)
+
+# From statx(2).
+_AT_FDCWD = -100
+_STATX_BTIME = 0x800
+_STATX_BYTES = 256
+_STATX_BTIME_OFFSET = 80
 
 
 class Checkout:
@@ -19,7 +31,8 @@ class Checkout:
         self.folder = os.path.realpath(folder)
         self.top, self._git_dir = _find_git(self.folder)
         self._common_dir = self._git_dir
-        if self._git_dir and (common := _read(self._git_dir, "commondir")):
+        common = _read(self._git_dir, "commondir") if self._git_dir else ""
+        if common:
             self._common_dir = os.path.realpath(os.path.join(self._git_dir, common))
         self.root = self.top  # For a linked worktree, the main one.
         if self._common_dir != self._git_dir:
@@ -36,31 +49,27 @@ class Checkout:
 
     @property
     def branch(self) -> str:
+        """The branch that is checked out, or the start of a detached commit's id, or "" outside git."""
         head = _read(self._git_dir, "HEAD") if self._git_dir else ""
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:10]
 
     def named_project(self) -> str:
-        """`AKW_PROJECT` from the nearest `.env` file. Nothing else in that file is kept."""
+        """The `AKW_PROJECT` of the nearest `.env` file, or "". Nothing else in that file is kept."""
         for folder in dict.fromkeys((self.folder, self.top, self.root)):
-            name = ""
-            for line in _read(folder, ".env").splitlines():
-                key, _, value = line.strip().removeprefix("export ").partition("=")
-                if key.strip() == "AKW_PROJECT":
-                    value = value.strip()
-                    name = value[1:].partition(value[0])[0] if value[:1] in ("'", '"') else value.partition(" #")[0]
-            if name.strip():
-                return name.strip()
+            if name := _env_value(_read(folder, ".env"), "AKW_PROJECT"):
+                return name
         return ""
 
     def marks(self) -> list[str]:
         """What identifies this project, strongest first. Sharing any one makes two folders the same project."""
         marks = []
         origin = self._origin()
-        if origin and (remote := _network_remote(origin)):
+        remote = _network_remote(origin) if origin else ""
+        if remote:
             marks.append(f"remote:{remote}")
         if birth := _birth(self.root):
             marks.append(f"folder:{birth}")
-        if origin and not remote:
+        if origin and not remote:  # A clone of a folder on this machine.
             source = os.path.realpath(os.path.join(self.root, origin.removeprefix("file://")))
             if birth := _birth(source.removesuffix(os.sep + ".git")):
                 marks.append(f"folder:{birth}")
@@ -74,12 +83,16 @@ class Checkout:
 
         command = ["git", "--git-dir", self._git_dir, "rev-list", "--max-parents=0", "--format=%T", "HEAD"]
         try:
-            lines = subprocess.run(command, capture_output=True, text=True, timeout=0.5).stdout.split()
+            words = subprocess.run(command, capture_output=True, text=True, timeout=0.5).stdout.split()
         except (OSError, subprocess.TimeoutExpired):
             return ""
-        return f"commit:{lines[-2]}" if len(lines) >= 3 and lines[-1] != _EMPTY_TREE else ""
+        if len(words) < 3:  # For each root, git prints "commit", its id and its tree's id.
+            return ""
+        commit, tree = words[-2:]
+        return "" if tree == _EMPTY_TREE else f"commit:{commit}"
 
     def _origin(self) -> str:
+        """The address of the remote named origin, else that of the first remote, else ""."""
         config = _read(self._common_dir, "config") if self._common_dir else ""
         urls: dict[str, str] = {}
         section = ""
@@ -89,7 +102,23 @@ class Checkout:
                 section = line
             elif section.startswith("[remote ") and key.strip() == "url":
                 urls.setdefault(section, value.strip().strip('"'))
-        return urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+        if not urls:
+            return ""
+        first_url, *_ = urls.values()
+        return urls.get('[remote "origin"]') or first_url
+
+
+def _env_value(text: str, name: str) -> str:
+    """The last value that a `.env` file's text gives a variable, without quotes or a comment."""
+    found = ""
+    for line in text.splitlines():
+        key, _, value = line.strip().removeprefix("export ").partition("=")
+        if key.strip() != name:
+            continue
+        value = value.strip()
+        is_quoted = value.startswith(("'", '"'))
+        found = value[1:].partition(value[0])[0] if is_quoted else value.partition(" #")[0]
+    return found.strip()
 
 
 def _read(folder: str, name: str) -> str:
@@ -109,20 +138,24 @@ def _find_git(folder: str) -> tuple[str, str]:
         marker = os.path.join(current, ".git")
         if os.path.isdir(marker):
             return current, marker
-        if (link := _read(current, ".git")).startswith("gitdir:"):
+        link = _read(current, ".git")
+        if link.startswith("gitdir:"):
             return current, os.path.realpath(os.path.join(current, link.removeprefix("gitdir:").strip()))
-        if (parent := os.path.dirname(current)) == current:
+        parent = os.path.dirname(current)
+        if parent == current:
             break
         current = parent
     return folder, ""
 
 
 def _network_remote(url: str) -> str:
-    """`host/owner/name` for every spelling of a remote, without its credentials; "" for a local path."""
-    match = re.fullmatch(r"(?!file:)(?:[\w+]+://(?:.*@)?([^/:]+)(?::\d+)?/|(?:[^/]*@)?([^/:]{2,}):)(.+)", url)
+    """A remote as `host/owner/name`, however it is spelt and without its credentials. A local path gives ""."""
+    match = re.fullmatch(_REMOTE, url)
     if not match:
         return ""
-    return f"{match[1] or match[2]}/{match[3].strip('/').removesuffix('.git')}".lower()
+    host = match["url_host"] or match["scp_host"]
+    path = match["path"].strip("/").removesuffix(".git")
+    return f"{host}/{path}".lower()
 
 
 def _birth(folder: str) -> str:
@@ -139,14 +172,16 @@ def _birth(folder: str) -> str:
 
 
 def _linux_birth(folder: str) -> str:
+    """A folder's time of creation, which `os.stat` does not give on Linux, or "" if the disk does not keep it."""
     import ctypes
     import struct
 
-    current_folder, birth_time, birth_offset = -100, 0x800, 80  # From statx(2).
-    result = ctypes.create_string_buffer(256)
+    result = ctypes.create_string_buffer(_STATX_BYTES)
     statx = getattr(ctypes.CDLL(None), "statx", None)
-    if statx is None or statx(current_folder, os.fsencode(folder), 0, birth_time, result) != 0:
+    if statx is None or statx(_AT_FDCWD, os.fsencode(folder), 0, _STATX_BTIME, result) != 0:
         return ""
-    if not struct.unpack_from("I", result)[0] & birth_time:
+    (filled_fields,) = struct.unpack_from("I", result)
+    if not filled_fields & _STATX_BTIME:
         return ""
-    return "{}.{}".format(*struct.unpack_from("qI", result, birth_offset))
+    seconds, nanoseconds = struct.unpack_from("qI", result, _STATX_BTIME_OFFSET)
+    return f"{seconds}.{nanoseconds}"

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 
 def stamp(moment: datetime) -> str:
+    """A moment in our form, such as `2026-05-04T09:00:00.000000Z`."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
@@ -16,6 +17,7 @@ def ago(*, days: float = 0, hours: float = 0, minutes: float = 0) -> str:
 
 
 def today() -> str:
+    """Today in UTC, as `YYYY-MM-DD`."""
     return now()[:10]
 
 
@@ -33,10 +35,10 @@ def normalise(text: str) -> str | None:
 
 
 def for_name(time: str) -> str:
-    """`2026-05-04T090000-000000`, which sorts the same and is valid in a file's name everywhere."""
+    """A time for a file's name, such as `2026-05-04T090000-000000`. It sorts the same, and is valid everywhere."""
     return time.removesuffix("Z").replace(":", "").replace(".", "-")
 
 
 def to_minute(time: str) -> str:
-    """`2026-05-04 09:00`, for people."""
+    """A time for people to read, such as `2026-05-04 09:00`."""
     return time[:16].replace("T", " ")

@@ -6,6 +6,9 @@ import sqlite3
 from akw.base.text import clean, shorten
 from akw.redaction.redact import redact
 
+_FULL_HINT = "Free some space and try again. What was stored before is unharmed."
+_READ_ONLY_HINT = "Check the permissions of the folder, and that its disk is not read-only."
+
 
 class AkwError(Exception):
     """A sentence that names the cause, and a hint that names the next step."""
@@ -36,23 +39,44 @@ class Unavailable(AkwError):
     """A store is busy, read-only or damaged."""
 
 
-_FULL_HINT = "Free some space and try again. What was stored before is unharmed."
-
-
 def explain(error: Exception, read_only_hint: str = "") -> AkwError:
-    """`read_only_hint` says how to allow a write in the caller's sandbox."""
-    read_only_hint = read_only_hint or "Check the permissions of the folder, and that its disk is not read-only."
+    """Turn any error into one that a person can act on.
+
+    `read_only_hint` says how to allow a write in the caller's sandbox.
+    """
+    read_only_hint = read_only_hint or _READ_ONLY_HINT
     if isinstance(error, AkwError):
         return error
     if isinstance(error, OSError):
-        message = f"{error.strerror or error}: {error.filename}." if error.filename else f"{error.strerror or error}."
-        hints = {errno.ENOSPC: _FULL_HINT, errno.EDQUOT: _FULL_HINT}
-        hints |= dict.fromkeys((errno.EROFS, errno.EACCES, errno.EPERM), read_only_hint)
-        return Unavailable(clean(message), hint=hints.get(error.errno or 0, "Check the path, and try again."))
+        return _explain_system(error, read_only_hint)
     if isinstance(error, sqlite3.Error):
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        hints = dict.fromkeys((sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN), read_only_hint)
-        hints |= {sqlite3.SQLITE_FULL: _FULL_HINT, sqlite3.SQLITE_BUSY: "Another process holds it. Try again shortly."}
-        return Unavailable(f"The journal cannot be used: {error}.", hint=hints.get(code, "Run `akw doctor`."))
+        return _explain_journal(error, read_only_hint)
     cause = shorten(redact(clean(f"{type(error).__name__}: {error}")), 300)
     return AkwError(f"akw failed unexpectedly ({cause}).", hint="Run it with AKW_DEBUG=1 to see where, and report it.")
+
+
+def sqlite_code(error: BaseException) -> int:
+    """An error's primary SQLite result code, without the extended part, or 0 if it has none."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _explain_system(error: OSError, read_only_hint: str) -> Unavailable:
+    cause = error.strerror or str(error)
+    message = f"{cause}: {error.filename}." if error.filename else f"{cause}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        hint = _FULL_HINT
+    elif error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        hint = read_only_hint
+    else:
+        hint = "Check the path, and try again."
+    return Unavailable(clean(message), hint=hint)
+
+
+def _explain_journal(error: sqlite3.Error, read_only_hint: str) -> Unavailable:
+    hints = {
+        sqlite3.SQLITE_READONLY: read_only_hint,
+        sqlite3.SQLITE_CANTOPEN: read_only_hint,
+        sqlite3.SQLITE_FULL: _FULL_HINT,
+        sqlite3.SQLITE_BUSY: "Another process holds it. Try again shortly.",
+    }
+    return Unavailable(f"The journal cannot be used: {error}.", hint=hints.get(sqlite_code(error), "Run `akw doctor`."))

@@ -7,6 +7,8 @@ from akw.base.errors import Invalid
 
 UTF8_HINT = "Save it as UTF-8, then try again."
 
+_RETRY_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # Seconds.
+
 
 class Decoded:
     """A file's text, with what it takes to save new text the same way."""
@@ -28,6 +30,7 @@ class Decoded:
         return "\r\n" if self.text[first - 1 : first] == "\r" else "\n"
 
     def encode(self, text: str) -> bytes:
+        """The bytes to save for new text, in the file's encoding and with its byte-order mark."""
         return self.bom + text.encode(self.encoding, "replace")
 
 
@@ -42,7 +45,7 @@ def decode(data: bytes) -> Decoded:
 
 
 def decode_whole(data: bytes, name: str) -> Decoded:
-    """As `decode`, for text that is to be stored or saved again. Raises `Invalid` if any of it would be lost."""
+    """Decode text that is to be stored or saved again. Raises `Invalid` if any of it would be lost."""
     decoded = decode(data)
     if not decoded.is_valid:
         line = first_invalid_line(decoded.text)
@@ -94,13 +97,17 @@ def write_atomic(path: "str | os.PathLike[str]", data: bytes, *, mode: int = 0o6
 
 
 def replace(source: str, target: str) -> None:
-    """Windows refuses while any program, even a virus scanner, has either file open. That seldom lasts."""
-    for pause in (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ():
-        try:
-            os.replace(source, target)
-            return
-        except PermissionError:
-            time.sleep(pause)
+    """Rename a file over another.
+
+    Windows refuses while any program, even a virus scanner, has either file open. That seldom lasts, so it is retried.
+    """
+    if os.name == "nt":
+        for pause in _RETRY_PAUSES:
+            try:
+                os.replace(source, target)
+                return
+            except PermissionError:
+                time.sleep(pause)
     os.replace(source, target)
 
 

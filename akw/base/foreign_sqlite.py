@@ -11,13 +11,20 @@ from pathlib import Path
 
 @contextmanager
 def opened(path: str) -> Iterator[sqlite3.Connection]:
-    """Even a read-only connection writes beside a database that has a log, so such a one is read from a copy."""
+    """Open a database for reading.
+
+    Even a read-only connection writes beside a database that has a log, so such a one is read from a copy.
+    """
+    log = f"{path}-wal"
     with tempfile.TemporaryDirectory(prefix="akw-") as scratch:
-        if os.path.isfile(f"{path}-wal") and os.path.getsize(f"{path}-wal"):
-            shutil.copyfile(f"{path}-wal", os.path.join(scratch, "copy.db-wal"))
-            name = Path(shutil.copyfile(path, os.path.join(scratch, "copy.db"))).as_uri()
+        if os.path.isfile(log) and os.path.getsize(log):
+            copy = os.path.join(scratch, "copy.db")
+            shutil.copyfile(log, f"{copy}-wal")
+            shutil.copyfile(path, copy)
+            uri = Path(copy).as_uri()
         else:
-            name = f"{Path(path).absolute().as_uri()}?immutable=1"
-        with closing(sqlite3.connect(name, uri=True)) as db:
-            db.row_factory, db.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
+            uri = f"{Path(path).absolute().as_uri()}?immutable=1"
+        with closing(sqlite3.connect(uri, uri=True)) as db:
+            db.row_factory = sqlite3.Row
+            db.text_factory = lambda data: data.decode(errors="replace")
             yield db

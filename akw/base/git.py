@@ -10,20 +10,20 @@ _LOCAL = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_O
 
 
 def command(*arguments: str) -> list[str]:
-    """A repository's own settings cannot make it start a monitor."""
+    """The words of a git command. Paths are literal, and a repository's settings cannot make it start a monitor."""
     return ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "--literal-pathspecs", *arguments]
 
 
 def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _LOCAL} | {
-        "LC_MESSAGES": "C",
-        "LANGUAGE": "en",
-    }
+    """The caller's environment, without what points git at a repository, and with git's messages in English."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _LOCAL}
+    return inherited | {"LC_MESSAGES": "C", "LANGUAGE": "en"}
 
 
 def run(
     folder: str, *arguments: str, stdin: bytes = b"", timeout: float = 120, more: dict[str, str] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
+    """Run git in a folder, with `more` variables in its environment. The caller checks the exit code."""
     try:
         return subprocess.run(
             command(*arguments),
@@ -40,7 +40,7 @@ def run(
 
 
 def output(folder: str, *arguments: str) -> str:
-    """ "" if it fails."""
+    """What a git command prints, or "" if it fails."""
     ran = run(folder, *arguments)
     return os.fsdecode(ran.stdout).strip("\n") if ran.returncode == 0 else ""
 
@@ -51,5 +51,5 @@ def head(folder: str) -> str:
 
 
 def paths(folder: str, *arguments: str) -> list[str]:
-    """For a command that was given -z."""
-    return list(filter(None, output(folder, *arguments).split("\0")))
+    """The paths that a git command prints. Its arguments must include `-z`."""
+    return [path for path in output(folder, *arguments).split("\0") if path]

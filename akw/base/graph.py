@@ -7,7 +7,7 @@ Graph = Mapping[str, Iterable[str]]
 
 
 def cycle(graph: Graph) -> list[str]:
-    """A ring in which each node depends on the next, and the last is the first again; or nothing."""
+    """Find a ring in which each node depends on the next, and the last is the first again. Empty if there is none."""
     try:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
@@ -16,11 +16,14 @@ def cycle(graph: Graph) -> list[str]:
 
 
 def levels(graph: Graph) -> list[list[str]]:
-    """Each level depends only on earlier ones, and keeps the graph's own order. The graph must have no cycle."""
+    """Group the nodes into levels that depend only on earlier ones. The graph must have no cycle.
+
+    Within a level, nodes keep the graph's own order.
+    """
     place = {node: at for at, node in enumerate(graph)}
-    sorter = graphlib.TopologicalSorter(
-        {node: [each for each in needs if each in place] for node, needs in graph.items()}
-    )
+    sorter: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+    for node, needs in graph.items():
+        sorter.add(node, *(needed for needed in needs if needed in place))
     sorter.prepare()
     found = []
     while ready := sorted(sorter.get_ready(), key=place.__getitem__):

@@ -1,4 +1,4 @@
-"""How to name this akw in a shell command."""
+"""This copy of akw: how to name it in a shell command, which extras it has, and the folders that ship with it."""
 
 import importlib.util
 import os
@@ -9,36 +9,7 @@ from pathlib import Path
 
 from akw.base.errors import Unavailable
 
-
-def absolute_command() -> list[str]:
-    """The script that was installed beside this interpreter, which stays the same across upgrades."""
-    name = "akw.exe" if sys.platform == "win32" else "akw"
-    started_in, started_as = os.path.split(os.path.abspath(sys.argv[0]))
-    for folder in (os.path.dirname(sys.executable), *([started_in] if started_as in ("akw", name) else [])):
-        if os.path.isfile(script := os.path.join(folder, name)):
-            return [script]
-    return [sys.executable, "-m", "akw"]
-
-
-def shell_words(words: list[str]) -> str:
-    """On Windows a host may use Git's bash or cmd, and both take forward slashes and double quotes."""
-    if sys.platform != "win32":
-        return shlex.join(words)
-    words = [word.replace("\\", "/") for word in words]
-    return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in words)
-
-
-def shortest_command() -> str:
-    """`akw` where the search path leads to this one, else its absolute name."""
-    on_path = shutil.which("akw")
-    return (
-        "akw"
-        if on_path and os.path.realpath(on_path) == os.path.realpath(absolute_command()[0])
-        else shell_words(absolute_command())
-    )
-
-
-_MODULES = {
+_MODULES_OF_EXTRA = {
     "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
     "llm": ("anthropic", "openai"),
     "mcp": ("mcp", "tomlkit"),
@@ -46,11 +17,50 @@ _MODULES = {
 }
 
 
+def absolute_command() -> list[str]:
+    """The words that start this akw from any folder.
+
+    The script beside this interpreter comes first, since its path stays the same across upgrades.
+    """
+    name = "akw.exe" if sys.platform == "win32" else "akw"
+    folders = [os.path.dirname(sys.executable)]
+    started_in, started_as = os.path.split(os.path.abspath(sys.argv[0]))
+    if started_as in ("akw", name):
+        folders.append(started_in)
+    for folder in folders:
+        script = os.path.join(folder, name)
+        if os.path.isfile(script):
+            return [script]
+    return [sys.executable, "-m", "akw"]
+
+
+def shell_words(words: list[str]) -> str:
+    """Join words into a shell command.
+
+    On Windows a host may use Git's bash or cmd, and both take forward slashes and double quotes.
+    """
+    if sys.platform != "win32":
+        return shlex.join(words)
+    words = [word.replace("\\", "/") for word in words]
+    return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in words)
+
+
+def shortest_command() -> str:
+    """The command to show a person: `akw` where the search path leads to this one, else its absolute name."""
+    words = absolute_command()
+    on_path = shutil.which("akw")
+    if on_path and os.path.realpath(on_path) == os.path.realpath(words[0]):
+        return "akw"
+    return shell_words(words)
+
+
 def has_extra(extra: str) -> bool:
-    return all(map(importlib.util.find_spec, _MODULES[extra]))
+    """Whether an optional extra is installed. None of its modules is imported to find out."""
+    return all(importlib.util.find_spec(module) for module in _MODULES_OF_EXTRA[extra])
 
 
 def require_extra(extra: str) -> None:
+    """Raise unless an optional extra is installed, and say how to install it."""
     if not has_extra(extra):
         option = f" --{extra}" if extra in ("semantic", "llm") else ""
         pip = f"{shlex.quote(sys.executable)} -m pip install '.[{extra}]'"
@@ -61,7 +71,7 @@ def require_extra(extra: str) -> None:
 
 
 def shipped_folder(name: str) -> Path:
-    """A shipped folder: beside the package in a checkout, inside it in a wheel."""
+    """The path of a folder that ships with akw. It is beside the package in a checkout, and inside it in a wheel."""
     package = Path(__file__).resolve().parent.parent
     packaged = package / "shipped" / name
     return packaged if packaged.is_dir() else package.parent / name

@@ -1,4 +1,4 @@
-"""JSON files. Someone else's settings are changed without changing how they are laid out."""
+"""Reading JSON strictly, and changing another program's settings without changing how they are laid out."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class JsonFile:
+    """A file that holds a JSON object. Change its `values`, then `save` it. A missing file is an empty object."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.original = files.read_bytes(path)
@@ -27,24 +29,31 @@ class JsonFile:
         return self.values != parse(self.path, self._decoded.text)
 
     def save(self) -> None:
+        """Write the values with the file's own indent, line ends and encoding."""
         text = self._decoded.text
-        indent = match[1] if (match := re.search(r'[\r\n]([ \t]+)"', text)) else "  "
-        ending = "\n" if text.endswith(("\n", "\r")) or not text.strip("{} ") else ""
+        indented = re.search(r'[\r\n]([ \t]+)"', text)
+        indent = indented[1] if indented else "  "
         written = json.dumps(self.values, indent=indent, ensure_ascii=False)
         if re.search("[\ud800-\udfff]", written):  # Half of a surrogate pair can only be saved as an escape.
             written = json.dumps(self.values, indent=indent)
+        was_empty = not text.strip("{} ")
+        if was_empty or text.endswith(("\n", "\r")):
+            written += "\n"
         os.makedirs(os.path.dirname(os.path.realpath(self.path)), exist_ok=True)
-        files.write_atomic(self.path, self._decoded.encode((written + ending).replace("\n", self._decoded.newline)))
+        files.write_atomic(self.path, self._decoded.encode(written.replace("\n", self._decoded.newline)))
 
     def section(self, key: str, kind: type, within: dict[str, Any] | None = None) -> Any:
         """The object or list under `key`, added if it is missing."""
-        value = (self.values if within is None else within).setdefault(key, kind())
+        parent = self.values if within is None else within
+        value = parent.setdefault(key, kind())
         if not isinstance(value, kind):
-            raise _refusal(self.path, f"has a {key!r} that is not {'an object' if kind is dict else 'a list'}")
+            wanted = "an object" if kind is dict else "a list"
+            raise _refusal(self.path, f"has a {key!r} that is not {wanted}")
         return value
 
 
 def parse(path: str, text: str) -> dict[str, Any]:
+    """The object in a file's text. Raises `Invalid`, naming `path`, if the text holds anything else."""
     try:
         values = loads_strictly(text) if text.strip() else {}
     except ValueError as error:
@@ -55,7 +64,7 @@ def parse(path: str, text: str) -> dict[str, Any]:
 
 
 def read_note(path: str) -> dict[str, Any]:
-    """A small file of akw's own that it can do without: one that is missing or damaged is empty."""
+    """Read a small file of akw's own that it can do without. One that is missing or damaged is empty."""
     try:
         values = json.loads(files.read_bytes(path) or b"{}")
     except (ValueError, RecursionError, IsADirectoryError):
@@ -63,12 +72,8 @@ def read_note(path: str) -> dict[str, Any]:
     return values if isinstance(values, dict) else {}
 
 
-def _refusal(path: str, fault: str) -> Invalid:
-    return Invalid(f"{path} {fault}, so it was left alone.", hint="Correct the file, then run the command again.")
-
-
 def as_plain_data(value: object) -> object:
-    """For `json.dumps(default=…)`."""
+    """An object's fields as a dict, for `json.dumps(default=…)`."""
     import dataclasses  # Too slow to load in a hook.
 
     if dataclasses.is_dataclass(value):
@@ -77,16 +82,22 @@ def as_plain_data(value: object) -> object:
 
 
 def loads_strictly(text: str) -> Any:
-    """Raises ValueError, also for a key that is there twice, NaN, and nesting too deep to read."""
+    """Parse JSON. Raises ValueError, also for a key that is there twice, NaN, and nesting too deep to read."""
     try:
         return json.loads(text, object_pairs_hook=_unique, parse_constant=_no_number)
     except RecursionError:
         raise ValueError("it nests too deeply") from None
 
 
+def _refusal(path: str, fault: str) -> Invalid:
+    return Invalid(f"{path} {fault}, so it was left alone.", hint="Correct the file, then run the command again.")
+
+
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(values := dict(pairs)) < len(pairs):
-        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} is there twice")
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        repeated, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise ValueError(f"the key {repeated!r} is there twice")
     return values
 
 

@@ -28,7 +28,7 @@ class Locations:
 
     @classmethod
     def find(cls, fallback: str = "") -> "Locations":
-        """`AKW_DATA_DIR`, else `fallback`, else the default folder."""
+        """The data folder in use: `AKW_DATA_DIR`, else `fallback`, else the default one."""
         return cls(os.environ.get("AKW_DATA_DIR") or fallback or DEFAULT_DATA_DIR)
 
     @property
@@ -55,22 +55,33 @@ def named_project() -> str:
 
 def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it, once links are followed."""
-    path, folder = (os.path.normcase(os.path.realpath(p)) for p in (path, folder))
-    path, folder = path.rstrip(os.sep) + os.sep, folder.rstrip(os.sep) + os.sep
+    path = _as_prefix(path)
+    folder = _as_prefix(folder)
     if path.startswith(folder):
         return True
     from akw.base.text import folded  # Not above: a search that `akw watch` answers never loads `re`.
 
-    ours, theirs = path.split(os.sep)[: folder.count(os.sep)], folder.split(os.sep)[:-1]
-    try:  # macOS ignores case and the spelling of accents as a rule, but only the disk can tell.
-        return folded(path).startswith(folded(folder)) and _is_one_folder(ours, theirs)
+    # macOS ignores case and the spelling of accents as a rule, but only the disk can tell.
+    if not folded(path).startswith(folded(folder)):
+        return False
+    folder_names = folder.split(os.sep)[:-1]
+    path_names = path.split(os.sep)[: len(folder_names)]
+    try:
+        return _is_one_folder(path_names, folder_names)
     except OSError:
         return False
 
 
+def _as_prefix(path: str) -> str:
+    """A real path that ends in one separator, so that `/a/b` is no prefix of `/a/bc`."""
+    return os.path.normcase(os.path.realpath(path)).rstrip(os.sep) + os.sep
+
+
 def _is_one_folder(first: list[str], second: list[str]) -> bool:
-    """For two spellings of a path. If they were two folders, both would be listed."""
-    for at, names in enumerate(zip(first, second, strict=True)):
-        if len({*names}) > 1 and {*names} <= {*os.listdir(os.sep.join([*first[:at], ""]))}:
-            return False
-    return all(os.path.isdir(os.sep.join(names)) for names in (first, second))
+    """Whether two spellings of a path, given as names, lead to one folder. Two folders would both be listed."""
+    for depth, (name, other_name) in enumerate(zip(first, second, strict=True)):
+        if name != other_name:
+            listed = os.listdir(os.sep.join([*first[:depth], ""]))
+            if name in listed and other_name in listed:
+                return False
+    return os.path.isdir(os.sep.join(first)) and os.path.isdir(os.sep.join(second))

@@ -8,7 +8,7 @@ from akw.base.errors import Unavailable
 
 @contextmanager
 def locked(path: str, *, wait: float, what: str) -> Iterator[None]:
-    """Hold the lock at `path`, waiting at most `wait` seconds for it."""
+    """Hold the lock at `path`, waiting at most `wait` seconds for it. `what` names the thing that it guards."""
     import filelock  # It imports asyncio, which commands that only read should not pay for.
 
     lock = filelock.FileLock(path, timeout=wait, poll_interval=0.01)

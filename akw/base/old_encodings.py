@@ -18,8 +18,10 @@ _ANOTHER_CODE_PAGE = re.compile(rb"[\xc0-\xff]{4}")
 
 
 def decode_old(data: bytes) -> Decoded | None:
-    """The text, if the bytes are whole and clearly Windows-1252, unmarked UTF-16 or UTF-32. Otherwise None."""
-    encoding = _wide_encoding(data) or ("cp1252" if _is_windows_1252(data) else "")
+    """Decode bytes that are whole and clearly Windows-1252, unmarked UTF-16 or UTF-32. Any others give None."""
+    encoding = _wide_encoding(data)
+    if not encoding and _is_windows_1252(data):
+        encoding = "cp1252"
     if not encoding:
         return None
     try:
@@ -34,21 +36,25 @@ def decode_stored(data: bytes) -> Decoded:
 
 
 def _wide_encoding(data: bytes) -> str:
-    """UTF-32 by its mark, or UTF-16 by a zero in most of the even or the odd bytes. Otherwise ""."""
+    """Recognise UTF-32 by its mark, or UTF-16 by a zero in most of the even or the odd bytes. Others give ""."""
     if data.startswith(codecs.BOM_UTF32_LE):
         return "utf-32-le"
     if data.startswith(codecs.BOM_UTF32_BE):
         return "utf-32-be"
     sample = data[:_SAMPLE_BYTES]
-    even_zeros, odd_zeros = sample[0::2].count(0), sample[1::2].count(0)
-    most, fewest = max(even_zeros, odd_zeros), min(even_zeros, odd_zeros)
+    even_zeros = sample[0::2].count(0)
+    odd_zeros = sample[1::2].count(0)
+    fewest, most = sorted((even_zeros, odd_zeros))
     if most <= len(sample) // 4 or fewest * 8 >= most or files.decode(sample).bom:
         return ""
     return "utf-16-le" if odd_zeros > even_zeros else "utf-16-be"
 
 
 def _is_windows_1252(data: bytes) -> bool:
-    """A page with any real UTF-8 in it is a UTF-8 page with stray bytes. Read as Windows-1252, its "é" is "Ã©"."""
+    """Whether bytes that are not UTF-8 are Windows-1252.
+
+    A page with any real UTF-8 in it is a UTF-8 page with stray bytes. Read as Windows-1252, its "é" is "Ã©".
+    """
     decoded = files.decode(data)
     if decoded.is_valid or decoded.bom or b"\0" in data or _ANOTHER_CODE_PAGE.search(data):
         return False

@@ -22,20 +22,25 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MAX_WORKERS = 3
-_BATCH, _WORTH_WORKERS = 100, 1_000  # Files.
+_FILES_PER_BATCH = 100
+_FILES_WORTH_WORKERS = 1_000
 _ITEMS_AHEAD = 2  # For each worker. More would only hold more results in memory.
 
 
 def over_files(function: Callable[[str], Result], paths: list[str]) -> Iterator[Result]:
-    """`map`, shared among the cores if there are enough files to pay for starting other processes."""
-    workers = min(CORES, _MAX_WORKERS) if CORES > 1 and len(paths) >= _WORTH_WORKERS else 0
-    batches = (paths[at : at + _BATCH] for at in range(0, len(paths), _BATCH))
+    """Apply a function to each path, in order. Other processes share the work if there is enough to pay for them."""
+    is_worth_sharing = CORES > 1 and len(paths) >= _FILES_WORTH_WORKERS
+    workers = min(CORES, _MAX_WORKERS) if is_worth_sharing else 0
+    batches = (paths[at : at + _FILES_PER_BATCH] for at in range(0, len(paths), _FILES_PER_BATCH))
     for results in in_order(functools.partial(_each, function), batches, workers):
         yield from results
 
 
 def in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    """`map`, a few items ahead, in this many other processes. What a worker raises is raised here."""
+    """Apply a function to each item in other processes, and give the results in order.
+
+    The workers run a few items ahead. What one of them raises is raised here.
+    """
     with _pool(workers) as pool:
         if pool is None:
             yield from map(function, items)
@@ -57,7 +62,7 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], workers:
 
 @contextmanager
 def _pool(workers: int) -> Iterator[Executor | None]:
-    """None if no workers are wanted, or if the system has no semaphores for them, as in some sandboxes."""
+    """A pool of workers. It is None if none are wanted, or if the system has no semaphores, as in some sandboxes."""
     if workers < 1:
         yield None
         return

@@ -6,6 +6,7 @@ from akw.base import files, json_files
 from akw.base.errors import Invalid
 
 BRIEFING_BYTES = range(2_000, 9_901)
+_BLACKBOARD_TOKENS = range(10, 200_001)
 
 
 class Settings:
@@ -18,13 +19,15 @@ class Settings:
         self._known: list[str] = []
         self.ignore = self._names("ignore")
         for key in self._values.keys() - {"ignore"}:  # A misspelt key must not start recording either.
-            self.ignore += _strings(self._values[key]) if key.strip().lower().startswith("ignor") else []
+            if key.strip().lower().startswith("ignor"):
+                self.ignore += _strings(self._values[key])
         self.briefing_bytes = self._number("briefing_bytes", 6_000, BRIEFING_BYTES)
         self.recall = self._switch("recall", default=True)
         self.semantic_model = self._text("semantic_model")
-        self.blackboard_tokens = self._number("blackboard_tokens", 4_000, range(10, 200_001))
-        self.blackboard_section_tokens = self._number("blackboard_section_tokens", 600, range(10, 200_001))
-        self.provider, self.model = self._text("provider"), self._text("model")
+        self.blackboard_tokens = self._number("blackboard_tokens", 4_000, _BLACKBOARD_TOKENS)
+        self.blackboard_section_tokens = self._number("blackboard_section_tokens", 600, _BLACKBOARD_TOKENS)
+        self.provider = self._text("provider")
+        self.model = self._text("model")
         self.faults += [f"has an unknown key, {key!r}" for key in self._values if key not in self._known]
 
     def check(self) -> None:
@@ -63,14 +66,16 @@ class Settings:
 
     def _switch(self, key: str, *, default: bool) -> bool:
         self._known.append(key)
-        if isinstance(value := self._values.get(key, default), bool):
+        value = self._values.get(key, default)
+        if isinstance(value, bool):
             return value
         self.faults.append(f"needs true or false for {key!r}")
         return default
 
     def _text(self, key: str) -> str:
         self._known.append(key)
-        if isinstance(value := self._values.get(key) or "", str):
+        value = self._values.get(key) or ""
+        if isinstance(value, str):
             return value.strip()
         self.faults.append(f"needs a string for {key!r}")
         return ""
@@ -85,5 +90,6 @@ class Settings:
 
 
 def _strings(value: object) -> list[str]:
+    """The strings that are not blank in a list, or in a single value."""
     items = value if isinstance(value, list) else [value]
     return [item.strip() for item in items if isinstance(item, str) and item.strip()]

@@ -1,6 +1,5 @@
 """Small operations on text from outside."""
 
-import os
 import re
 from collections.abc import Iterable
 
@@ -34,12 +33,16 @@ def shorten(text: str, limit: int) -> str:
         return line
     cut = line[: limit - 1]
     space = cut.rfind(" ")
-    return (cut[:space] if space > limit // 2 else cut).rstrip(" ,;:.") + "…"
+    if space > limit // 2:
+        cut = cut[:space]
+    return cut.rstrip(" ,;:.") + "…"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    """`1 page`, `2 pages`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """A number with its noun, as in `1 page` and `2 pages`."""
+    if number == 1:
+        return f"{number} {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def closest(word: str, known: Iterable[str]) -> str:
@@ -70,8 +73,8 @@ def _is_mistyped(word: str, name: str) -> bool:
 
 def _is_within_slips(word: str, name: str, slips: int) -> bool:
     """A slip is a character that is missing, added, wrong, or swapped with the next."""
-    shared = len(os.path.commonprefix([word, name]))
-    word, name = word[shared:], name[shared:]
+    while word and word[:1] == name[:1]:
+        word, name = word[1:], name[1:]
     if word == name or not slips:
         return word == name
     remainders = [(word, name[1:]), (word[1:], name), (word[1:], name[1:])]
@@ -81,7 +84,7 @@ def _is_within_slips(word: str, name: str, slips: int) -> bool:
 
 
 def folded(name: str) -> str:
-    """The same for names that a case-blind disk, or Obsidian, takes as one. macOS may store accents apart."""
+    """A name in the form in which a case-blind disk, or Obsidian, compares it. macOS may store accents apart."""
     if name.isascii():
         return name.lower()
     import unicodedata
@@ -90,7 +93,7 @@ def folded(name: str) -> str:
 
 
 def byte_size(text: str) -> int:
-    """UTF-8 bytes, the unit in which hosts cap a hook's output."""
+    """The size of a text in UTF-8 bytes, the unit in which hosts cap a hook's output."""
     return len(text.encode())
 
 
@@ -115,11 +118,12 @@ def clip(text: str, limit: int) -> str:
         return text
     cut = text.encode()[: max(limit - 4, 0)].decode(errors="ignore")
     for boundary in ("\n", " "):
-        if (end := cut.rfind(boundary)) > len(cut) // 2:
+        end = cut.rfind(boundary)
+        if end > len(cut) // 2:
             return cut[:end].rstrip() + " …"
     return cut + "…"
 
 
 def estimate_tokens(text: str) -> int:
-    """An estimate that needs no model: four bytes to a token. Counting characters would flatter other scripts."""
-    return -(-byte_size(text) // 4)
+    """Estimate a text's tokens with no model, at four bytes each. Counting characters would flatter other scripts."""
+    return (byte_size(text) + 3) // 4
