@@ -1,7 +1,7 @@
 """Putting someone's text on a page so that it stays text.
 
 Lists, emphasis, tables and code keep their look. Tags, links, embeds, HTML, comments, maths and the syntax of
-Dataview and Templater lose their effect. `markup.unescape` gives the words back.
+Dataview and Templater lose their effect. `syntax.unescape` gives the words back.
 """
 
 import re
@@ -23,19 +23,28 @@ _LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
 _TABLE_RULE = re.compile(r"(?m)^(?=[^\n]*\|)[ \t>|:]*-[ \t|:-]*$")
 _ACTIVE = re.compile(
     r"(?=[\\`~#\[(:%$^])(?:"  # Most characters are ruled out at once.
-    r"\\(?=[!-/:-@\[-`{-~]|$)|`|~(?=~~)|(?<=~~)~|(?<![\w/&])#(?=\S)|(?<=_)#(?=\w)|\[(?=[\[!^])|(?<=[\[^])\["
-    r"|(?<=\])[(:]|%(?=%)|(?<=%)%|(?<=\S)\$|\^(?=[\w-]+\s*$))"
+    r"\\(?=[!-/:-@\[-`{-~]|$)"  # An escape.
+    r"|`|~(?=~~)|(?<=~~)~"  # Code.
+    r"|(?<![\w/&])#(?=\S)|(?<=_)#(?=\w)"  # A tag.
+    r"|\[(?=[\[!^])|(?<=[\[^])\["  # A wikilink, a callout or a footnote.
+    r"|(?<=\])[(:]"  # A link's target or definition.
+    r"|%(?=%)|(?<=%)%"  # A comment.
+    r"|(?<=\S)\$"  # The end of maths.
+    r"|\^(?=[\w-]+\s*$))"  # A block id.
 )
 _SUSPECT = re.compile(r"[\\`~#\[\]%$^<&]")
-_BREAK = "\u200b"
+_CODE_INDENTS = ("    ", "\t")
+_MAX_ADDRESS_CHARS = 2_000
+_BREAK = syntax.INVISIBLE_BREAK
 
 
 def block(text: str) -> str:
-    """Markdown of any length. Its headings sink below level three, and every fence is closed."""
+    """Escape markdown of any length. Its headings sink below level three, and every fence is closed."""
     out: list[str] = []
     lines = text.split("\n")
     has_table = "|" in text and bool(_TABLE_RULE.search(text))
-    number, in_list = 0, False
+    number = 0
+    in_list = False
     while number < len(lines):
         line = lines[number]
         fence = syntax.FENCE.match(line) if "```" in line or "~~~" in line else None
@@ -43,8 +52,10 @@ def block(text: str) -> str:
             content, number = _fenced(lines, number, fence)
             if list_marker := fence[1].rstrip():
                 out.append(_prose(list_marker, has_table))  # Alone on a line, `-` would underline a heading.
-            out.append(code("\n".join(content), "".join(fence[3].split()[:1])))
-        elif line.startswith(("    ", "\t")) and line.strip() and not in_list and not (out and out[-1].strip()):
+            info_words = fence[3].split()
+            out.append(code("\n".join(content), info_words[0] if info_words else ""))
+        elif line.startswith(_CODE_INDENTS) and line.strip() and not in_list and _ends_in_blank(out):
+            # Escapes would show in indented code, so it becomes fenced.
             content, number = _indented(lines, number)
             out.append(code("\n".join(content)))
         else:
@@ -55,17 +66,19 @@ def block(text: str) -> str:
 
 
 def line(text: str) -> str:
-    """Markdown on one line, to follow other text."""
+    """Escape markdown onto one line, which is to follow other text."""
     return _spans(" ".join(text.split()), in_table=True)
 
 
 def code(text: str, language: str = "") -> str:
+    """A fenced block that the text cannot close, and that no plugin will run."""
     fence = "`" * max(3, _longest_backticks(text) + 1)
     language = language.lower() if language.lower() in _LANGUAGES else "text"
     return f"{fence}{language}\n{_defused(text)}\n{fence}"
 
 
 def code_span(text: str) -> str:
+    """A code span on one line that the text cannot close."""
     text = _defused(" ".join(text.split("\n")))
     ticks = "`" * (_longest_backticks(text) + 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"{ticks}{text}{ticks}"
@@ -77,15 +90,24 @@ def plain(text: str, limit: int) -> str:
     text = re.sub(r"`+|~~~+|\*\*|%%+|\$\$+|\[\[+|\]\]+|!(?=\[)|(?<![^\W_])#+", "", text)
     text = re.sub(r"<(?=[^\s\d=-])([^<>]*)>?", r"‹\1›", text).replace("](", "] (").replace("%›", "% ›")
     text = shorten(text.strip("-= "), limit)
-    return text if not re.search(r"\[\[|%%|<[^\s\d=-]|(?<![^\W_])#", text) else plain(text, limit)
+    if re.search(r"\[\[|%%|<[^\s\d=-]|(?<![^\W_])#", text):  # Taking markup out can join what is left into more.
+        return plain(text, limit)
+    return text
+
+
+def _ends_in_blank(lines: list[str]) -> bool:
+    return not lines or not lines[-1].strip()
 
 
 def _is_suspect(line: str) -> bool:
+    """A quick test of whether a line may need escaping."""
     return bool(line) and (_SUSPECT.search(line) is not None or line.lstrip(" \t>").startswith(("-", "=")))
 
 
 def _fenced(lines: list[str], first: int, fence: re.Match[str]) -> tuple[list[str], int]:
-    indent, mark = len(fence[1]), fence[2]
+    """The lines inside the fence that opens at `first`, and the number of the line after it."""
+    indent = len(fence[1])
+    mark = fence[2]
     content: list[str] = []
     for number in range(first + 1, len(lines)):
         bare = lines[number].strip()
@@ -96,19 +118,21 @@ def _fenced(lines: list[str], first: int, fence: re.Match[str]) -> tuple[list[st
 
 
 def _indented(lines: list[str], first: int) -> tuple[list[str], int]:
-    """Escapes would show in indented code, so it becomes fenced."""
+    """The indented code that starts at `first`, and the number of the line after it."""
     end = first
     for number in range(first, len(lines)):
         if lines[number].strip():
-            if not lines[number].startswith(("    ", "\t")):
+            if not lines[number].startswith(_CODE_INDENTS):
                 break
             end = number + 1
     return lines[first:end], end
 
 
 def _prose(text: str, in_table: bool) -> str:
+    """Escape one line that is not code."""
     if heading := _HEADING.match(text):
-        return heading[1] + "#" * min(len(heading[2]) + 3, 6) + _spans(text[heading.end() :], in_table)
+        level = min(len(heading[2]) + 3, 6)
+        return heading[1] + "#" * level + _spans(text[heading.end() :], in_table)
     if underline := _UNDERLINE.match(text):
         return f"{underline[1]}\\{text[underline.end() :]}"
     return _spans(text, in_table)
@@ -116,13 +140,19 @@ def _prose(text: str, in_table: bool) -> str:
 
 def _spans(text: str, in_table: bool) -> str:
     """Escape all but the code spans. One that a table or a bare link would cut open is escaped as well."""
-    pieces, done = [], 0
-    for span in syntax.CODE_SPAN.finditer(text) if "`" in text else ():
-        word_before = text[max(span.start() - 2000, 0) : span.start()].rpartition(" ")[2]
-        if not (in_table and "|" in span[2]) and "://" not in word_before and "www." not in word_before:
-            pieces += [_escaped(text[done : span.start()]), span[1], _defused(span[2]), span[1]]
-            done = span.end()
-    return "".join([*pieces, _escaped(text[done:])])
+    if "`" not in text:
+        return _escaped(text)
+    pieces = []
+    done = 0
+    for span in syntax.CODE_SPAN.finditer(text):
+        ticks, content = span.groups()
+        word_before = text[max(span.start() - _MAX_ADDRESS_CHARS, 0) : span.start()].rpartition(" ")[2]
+        if (in_table and "|" in content) or "://" in word_before or "www." in word_before:
+            continue
+        pieces += [_escaped(text[done : span.start()]), ticks, _defused(content), ticks]
+        done = span.end()
+    pieces.append(_escaped(text[done:]))
+    return "".join(pieces)
 
 
 def _escaped(text: str) -> str:
@@ -135,7 +165,7 @@ def _escaped(text: str) -> str:
 
 
 def _defused(text: str) -> str:
-    """Templater runs `<%` and Dataview a leading `=` even in code, so an invisible character breaks them."""
+    """Make code safe to show. Templater runs `<%` and Dataview a leading `=` even there, so a mark breaks them."""
     text = text.replace("<%", f"<{_BREAK}%")
     return _BREAK + text if re.match(r"\s*\$?=(?!=)\s*\S", text) else text
 

@@ -25,6 +25,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 _KEY = re.compile(r"""("[^"]{1,200}"|'[^']{1,200}'|[^\W][^:#\r\n]{0,200}?)[ \t]*:(?:[ \t\xa0]+|(?=[\r\n])|$)""")
 _TIGHT_KEY = re.compile(r"([\w-]+):(?=\S)")
 _ITEM = re.compile(r"\s*-\s+")
+_UP_TO_COMMENT = r"""[^#"']*?(?:"[^"]*"|'[^']*')?(?P<comment>[ \t]+#[^\r\n]*)"""
 _FLOW_ITEM = re.compile(r"""(?:"[^"]*"|'[^']*')(?= *(?:,|$))|[^,\s][^,]*""")
 _SAFE_PLAIN = re.compile(r"[^\W\d_][\w ./()+-]*(?<! )|\d{4}-\d\d-\d\d")
 _NOT_STRINGS = frozenset("true false yes no on off y n null".split())
@@ -32,7 +33,7 @@ _NOT_STRINGS = frozenset("true false yes no on off y n null".split())
 
 @dataclass(frozen=True)
 class Block:
-    """Where the properties are in a page's text."""
+    """Where the properties are in a page's text, without their `---` lines, and where the body starts."""
 
     start: int
     end: int
@@ -41,21 +42,23 @@ class Block:
 
 
 def locate(text: str) -> Block | None:
-    """The properties' place. A block that is never closed ends at the first line that is not a property."""
-    if not (opening := _OPENING.match(text)):
+    """Find a page's properties. A block that is never closed ends at the first line that is not a property."""
+    opening = _OPENING.match(text)
+    if not opening:
         return None
     start = end = opening.end()
     closing = _CLOSING.search(text, start)
-    for line in _LINE.finditer(text, start, closing.start() if closing else len(text)):
-        if _KEY.match(line[0]) or (end > start and line[0].strip() and line[0].startswith((" ", "\t", "- "))):
-            end = line.end()
+    for match in _LINE.finditer(text, start, closing.start() if closing else len(text)):
+        line = match[0]
+        if _KEY.match(line) or (end > start and _continues_value(line)):
+            end = match.end()
         elif not closing:
             break
-        elif line[0].strip() and line[0][0] not in "# \t":
+        elif line.strip() and line[0] not in "# \t":
             # Either odd YAML, or prose that runs on to a later horizontal rule.
-            if _is_mapping(text[start : closing.start()]) or re.match(r"[\w-]+:", line[0]):
-                end = closing.start()
-            elif end == start or re.search(r"\n\r?\n", text[end - 1 : line.start()]):
+            is_yaml = _is_mapping(text[start : closing.start()]) or re.match(r"[\w-]+:", line)
+            starts_paragraph = end == start or re.search(r"\n\r?\n", text[end - 1 : match.start()])
+            if starts_paragraph and not is_yaml:
                 closing = None
             break
     if closing:
@@ -77,42 +80,74 @@ def read(block: str) -> tuple[Properties, str]:
 
 
 def render(properties: Mapping[str, object]) -> str:
-    """A whole block. Properties that are None are left out."""
-    return "---\n" + "".join(_render(key, value) for key, value in properties.items() if value is not None) + "---\n"
+    """Write a whole block, with its `---` lines. Properties that are None are left out."""
+    return f"---\n{_render_all(properties)}---\n"
 
 
 def set_properties(text: str, changes: Mapping[str, object], newline: str = "\n") -> str:
-    """`text` with these properties set, or removed where the value is None. Nothing else changes."""
+    """A page's text with these properties set, or removed where the value is None. Nothing else changes."""
     block = locate(text)
     if block is None:
-        return render(changes).replace("\n", newline) + text if any(v is not None for v in changes.values()) else text
+        if all(value is None for value in changes.values()):
+            return text
+        return render(changes).replace("\n", newline) + text
     old = text[block.start : block.end]
-    lines = _LINE.findall(old if not old or old[-1] in "\r\n" else old + newline)
+    lines = _LINE.findall(_with_line_end(old, newline))
     for key, value in changes.items():
-        new = "" if value is None else _render(key, value)
-        spans = _spans(lines, key)
-        for first, last in reversed(spans):
-            comment = re.search(r"""^[^#"']*?(?:"[^"]*"|'[^']*')?([ \t]+#[^\r\n]*)""", lines[first])
-            kept = new.replace("\n", f"{comment[1]}\n", 1) if comment else new
-            lines[first:last] = [kept.replace("\n", newline)] if kept and first == spans[-1][0] else []
-        if not spans and new:
-            lines.append(new.replace("\n", newline))
+        _set_property(lines, key, value, newline)
     edited = "".join(lines)
-    expected = {**read(old)[0], **read(render(changes)[4:-4])[0]}
-    if read(edited)[0] != {key: value for key, value in expected.items() if changes.get(key, "") is not None}:
+    _check_edit(old, edited, changes)
+    closing = "" if block.closed else "---" + newline
+    return text[: block.start] + edited + closing + text[block.end :]
+
+
+def with_body(text: str, body: str, newline: str = "\n") -> str:
+    """A page's text with another body. Its properties stay as they were written."""
+    block = locate(text)
+    head = text[: block.body] if block else ""
+    return _with_line_end(head, newline) + body.replace("\n", newline)
+
+
+def _with_line_end(text: str, newline: str) -> str:
+    return text if not text or text.endswith(("\r", "\n")) else text + newline
+
+
+def _continues_value(line: str) -> bool:
+    return line.startswith((" ", "\t", "- ")) and not line.isspace()
+
+
+def _set_property(lines: list[str], key: str, value: object, newline: str) -> None:
+    """Change a block's lines in place. Of a key that is there twice, only the last stays, with its comment."""
+    rendered = "" if value is None else _render(key, value)
+    spans = _spans(lines, key)
+    if not spans:
+        if rendered:
+            lines.append(rendered.replace("\n", newline))
+        return
+    first, end = spans.pop()
+    if commented := re.match(_UP_TO_COMMENT, lines[first]):
+        rendered = rendered.replace("\n", f"{commented['comment']}\n", 1)
+    lines[first:end] = [rendered.replace("\n", newline)] if rendered else []
+    for first, end in reversed(spans):
+        del lines[first:end]
+
+
+def _check_edit(old: str, edited: str, changes: Mapping[str, object]) -> None:
+    """Raise unless the edited block reads as the old one with just these changes."""
+    old_values, _ = read(old)
+    new_values, _ = read(_render_all(changes))
+    removed = {key for key, value in changes.items() if value is None}
+    expected = {key: value for key, value in (old_values | new_values).items() if key not in removed}
+    found, _ = read(edited)
+    if found != expected:
         raise Invalid(
             f"The property {', '.join(changes)} cannot be changed without disturbing the others.",
             hint="Write the page's properties one to a line, then try again.",
         )
-    return text[: block.start] + edited + ("" if block.closed else "---" + newline) + text[block.end :]
-
-
-def with_body(text: str, body: str, newline: str = "\n") -> str:
-    head = text[: block.body] if (block := locate(text)) else ""
-    return head + ("" if head[-1:] in "\r\n" else newline) + body.replace("\n", newline)
 
 
 def _is_mapping(block: str) -> bool:
+    """Whether a block is YAML keys and values. One past the limits counts, so that reading it reports that."""
     try:
         return len(block) <= MAX_CHARS and isinstance(_load(block), dict)
     except yaml_limits.Malformed:
@@ -176,6 +211,10 @@ def _unquoted(text: str) -> str:
         return text[1:-1]
 
 
+def _render_all(properties: Mapping[str, object]) -> str:
+    return "".join(_render(key, value) for key, value in properties.items() if value is not None)
+
+
 def _render(key: str, value: object) -> str:
     name = key if re.fullmatch(r"\w[\w -]*(?<! )", key) else _render_scalar(key)
     if isinstance(value, list | tuple) and value:
@@ -184,7 +223,7 @@ def _render(key: str, value: object) -> str:
 
 
 def _render_scalar(value: object) -> str:
-    """Plain where every YAML reader would take it as this string; otherwise JSON, which is also YAML."""
+    """Write a value plainly where every YAML reader would take it as this string, else as JSON, which is YAML too."""
     if isinstance(value, str) and _SAFE_PLAIN.fullmatch(value) and value.lower() not in _NOT_STRINGS:
         return value
     text = json.dumps(value, ensure_ascii=False)
@@ -195,12 +234,18 @@ def _spans(lines: list[str], key: str) -> list[tuple[int, int]]:
     """The first line of each property named `key`, and the line after its value."""
     spans = []
     for first, line in enumerate(lines):
-        if (match := _KEY.match(line)) and match[1].strip("\"'") == key:
-            last = first + 1
-            for number in range(first + 1, len(lines)):
-                if _KEY.match(lines[number]):
-                    break
-                if lines[number].strip() and not lines[number].startswith("#"):
-                    last = number + 1
-            spans.append((first, last))
+        match = _KEY.match(line)
+        if match and match[1].strip("\"'") == key:
+            spans.append((first, _value_end(lines, first)))
     return spans
+
+
+def _value_end(lines: list[str], first: int) -> int:
+    """The line after a property's value. Comments and blank lines before the next key are not part of it."""
+    end = first + 1
+    for number in range(first + 1, len(lines)):
+        if _KEY.match(lines[number]):
+            break
+        if lines[number].strip() and not lines[number].startswith("#"):
+            end = number + 1
+    return end

@@ -20,6 +20,8 @@ _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 @dataclass(frozen=True)
 class Link:
+    """One link in a page's text. Its line counts from 1."""
+
     target: str
     """As written, without its heading or block. It is empty for a link within the page."""
     anchor: str
@@ -35,28 +37,40 @@ def found_in(text: str) -> Iterator[Link]:
     if "[[" not in text and "](" not in text:
         return
     if "%%" in text:
-        text = re.sub(r"(?s)%%.*?%%", lambda comment: re.sub(r"[^\n`~]", " ", comment[0]), text)
-    at, previous = 0, ""
+        text = _without_comments(text)
+    offset = 0
+    unindented = ""  # The last such line. Below a list item, an indent is not code.
     for number, (line, is_code) in enumerate(syntax.lines_with_code(text.split("\n")), 1):
         is_indented = line.startswith(("    ", "\t")) and not line.lstrip().startswith(("- ", "* ", "+ "))
-        if not is_code and "[" in line and not (is_indented and not re.match(r"\s*(?:[-*+]|\d+[.)]) ", previous)):
-            prose = syntax.without_code(line)
-            yield from filter(None, (_link(match, number, at) for match in _LINK.finditer(prose)))
-        at += len(line) + 1
-        previous = line if line.strip() and not is_indented else previous
+        if not is_code and "[" in line and (not is_indented or re.match(syntax.LIST_ITEM, unindented)):
+            for match in _LINK.finditer(syntax.without_code(line)):
+                if link := _link(match, number, offset):
+                    yield link
+        offset += len(line) + 1
+        if line.strip() and not is_indented:
+            unindented = line
 
 
-def _link(match: re.Match[str], line: int, at: int) -> Link | None:
+def _without_comments(text: str) -> str:
+    """Put spaces in place of `%%comments%%`. Line ends and the marks of code stay, and so does every position."""
+    return re.sub(r"(?s)%%.*?%%", lambda comment: re.sub(r"[^\n`~]", " ", comment[0]), text)
+
+
+def _link(match: re.Match[str], line: int, offset: int) -> Link | None:
+    """The link that a match in the line at `offset` stands for, unless it is empty or leads out of the vault."""
     if match["wiki"] is not None:
+        target = match["wiki"].strip()
+        anchor = (match["part"] or "").strip()
+        if not target and not anchor:
+            return None
         start, end = match.span("wiki")
-        target, anchor = match["wiki"].strip(), (match["part"] or "").strip()
-        return Link(target, anchor, line, at + start, at + end, True) if target or anchor else None
+        return Link(target, anchor, line, offset + start, offset + end, is_wiki=True)
     group = "angled" if match["angled"] else "bare"
     target, _, anchor = match[group].partition("#")
     if _ADDRESS.match(target):
         return None
-    start = at + match.start(group)
-    return Link(unquote(target), unquote(anchor), line, start, start + len(target), False)
+    start = offset + match.start(group)
+    return Link(unquote(target), unquote(anchor), line, start, start + len(target), is_wiki=False)
 
 
 def name_of(target: str) -> str:
@@ -70,9 +84,12 @@ def target_of(value: str) -> str:
 
 
 def to(path: str, anchor: str = "", label: str = "") -> str:
-    """By its whole path, which no other page can come to share."""
+    """Write a wikilink to a page. It gives the whole path, which no other page can come to share."""
+    target = path.removesuffix(".md")
+    if anchor:
+        target += f"#{anchor}"
     label = re.sub(r"[\[\]|]", "", label)
-    return f"[[{path.removesuffix('.md')}{'#' if anchor else ''}{anchor}{'|' if label else ''}{label}]]"
+    return f"[[{target}|{label}]]" if label else f"[[{target}]]"
 
 
 def written(link: Link, path: str) -> str:
@@ -81,16 +98,23 @@ def written(link: Link, path: str) -> str:
 
 
 class Resolver:
+    """Finds which of a vault's paths a link leads to."""
+
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
         for path in paths:
             self._by_name.setdefault(name_of(path), []).append(path)
 
     def resolve(self, target: str, source: str) -> str | None:
-        """The exact path; else the shortest that ends so, looking below the source's folder first. Never an alias."""
+        """The path that a link in the page `source` leads to, or None.
+
+        An exact path wins. Otherwise the shortest that ends so does, and one below the source's folder comes first.
+        An alias is never a target.
+        """
         if not target:
             return source
-        folder, wanted = folded(posixpath.dirname(source)), folded(target)
+        folder = folded(posixpath.dirname(source))
+        wanted = folded(target)
         is_anchored = wanted.startswith(("./", "../", "/"))
         if is_anchored:
             wanted = posixpath.normpath(posixpath.join(folder, wanted)).lstrip("/")
@@ -98,6 +122,10 @@ class Resolver:
         for name in (wanted, f"{wanted}.md"):
             if name in known:
                 return known[name]
-            if not is_anchored and (ending := [path for path in known if path.endswith(f"/{name}")]):
-                return known[min(ending, key=lambda path: (not path.startswith(f"{folder}/"), len(path), path))]
+            if is_anchored:
+                continue
+            ending_so = [path for path in known if path.endswith(f"/{name}")]
+            if ending_so:
+                nearest = min(ending_so, key=lambda path: (not path.startswith(f"{folder}/"), len(path), path))
+                return known[nearest]
         return None

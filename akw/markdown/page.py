@@ -17,7 +17,12 @@ SUMMARY_CHARS = 200
 BINARY = "it is binary, or not UTF-8"
 
 _DATE_KEYS = ("date", "segment_start_at", "started_at", "approved_at", "created", "created_at", "updated", "modified")
+_DATE_IN_NAME = r"(?<![^\W_])(?:\d{4}-\d\d-\d\d|20\d{6})(?!\d)"
+_EMPTY_VALUES = ("", "~", "null")
+_TITLE_CHARS = 300
 _HEAD_CHARS = 20_000
+_BINARY_SAMPLE_CHARS = 8_192
+_CONTROL_CHARS = [chr(code) for code in (*range(9), *range(14, 27))]
 
 
 class Unreadable(Invalid):
@@ -52,6 +57,7 @@ class Page:
 
     @property
     def stem(self) -> str:
+        """The file's name without `.md`. A skill's page goes by the name of its folder."""
         folder, _, name = self.path.rpartition("/")
         return folder.rpartition("/")[2] if name == "SKILL.md" and folder else name[:-3]
 
@@ -59,16 +65,16 @@ class Page:
         """The first of these properties that holds text, or ""."""
         for key in keys:
             value = self._lowered.get(key)
-            value = value[0] if isinstance(value, list) and len(value) == 1 else value
-            if isinstance(value, str) and value.strip() not in ("", "~", "null"):
+            if isinstance(value, list) and len(value) == 1:
+                value = value[0]
+            if isinstance(value, str) and value.strip() not in _EMPTY_VALUES:
                 return clean(value).strip()
         return ""
 
     def get_list(self, key: str) -> list[str]:
         """A property as a list of text, whether it was written as a list or as one value."""
-        return [
-            clean(item).strip() for item in flatten(self._lowered.get(key)) if item.strip() not in ("", "~", "null")
-        ]
+        items = flatten(self._lowered.get(key))
+        return [clean(item).strip() for item in items if item.strip() not in _EMPTY_VALUES]
 
     def is_true(self, key: str) -> bool:
         return self.get(key).lower() in ("true", "yes", "on")
@@ -77,10 +83,11 @@ class Page:
     def title(self) -> str:
         """The `title` property, else the first heading, else the file's name."""
         if title := self.get("title"):
-            return shorten(title, 300)
+            return shorten(title, _TITLE_CHARS)
         for line in self._opening_prose():
             if match := syntax.HEADING.match(line):
-                return shorten(clean(syntax.readable(re.sub(r"[ \t]#+$", "", match[2]))), 300)
+                heading = re.sub(r"[ \t]#+$", "", match[2])
+                return shorten(clean(syntax.readable(heading)), _TITLE_CHARS)
         return clean(self.stem)
 
     @cached_property
@@ -95,13 +102,14 @@ class Page:
 
     @cached_property
     def tags(self) -> list[str]:
-        """From the properties and the body, in lower case and without `#`."""
+        """The tags of the properties and the body, each once, in lower case and without `#`."""
         written = self.get_list("tags") + self.get_list("tag")
-        if not written and self.body_start:  # To YAML, `tags: #a #b` is a comment.
-            written = re.findall(r"(?im)^tags?: +(#\w.*)|^ *- +(#\w\S*)$", self.text[: self.body_start])
-            written = ["".join(found) for found in written]
-        names = [name for item in written for name in re.split(r"[,\s]+", item)] + syntax.inline_tags(self.body)
-        return list(dict.fromkeys(filter(None, (name.lstrip("#").lower() for name in names))))
+        if not written and self.body_start:
+            written = self._commented_tags()
+        names = [name for item in written for name in re.split(r"[,\s]+", item)]
+        names += syntax.inline_tags(self.body)
+        tags = dict.fromkeys(name.lstrip("#").lower() for name in names)
+        return [tag for tag in tags if tag]
 
     @property
     def aliases(self) -> list[str]:
@@ -109,16 +117,23 @@ class Page:
 
     @property
     def date(self) -> str | None:
-        """`YYYY-MM-DD`, from the properties or the file's name."""
+        """The page's day as `YYYY-MM-DD`, from its properties or else its file's name."""
         for key in _DATE_KEYS:
-            if key in self._lowered and (day := dates.parse(self.get(key))):
+            if key not in self._lowered:
+                continue
+            if day := dates.parse(self.get(key)):
                 return day
-        in_name = re.search(r"(?<![^\W_])(?:\d{4}-\d\d-\d\d|20\d{6})(?!\d)", self.stem)
+        in_name = re.search(_DATE_IN_NAME, self.stem)
         return dates.parse(in_name[0]) if in_name else None
 
     @cached_property
     def _lowered(self) -> frontmatter.Properties:
         return {str(key).lower(): value for key, value in self.properties.items()}
+
+    def _commented_tags(self) -> list[str]:
+        """Tags that are written as `tags: #a #b` or `- #a`, which YAML takes for comments."""
+        found = re.findall(r"(?im)^tags?: +(#\w.*)|^ *- +(#\w\S*)$", self.text[: self.body_start])
+        return [beside_key or list_item for beside_key, list_item in found]
 
     def _opening_prose(self) -> Iterator[str]:
         lines = self.text[self.body_start : self.body_start + _HEAD_CHARS].split("\n")
@@ -126,11 +141,12 @@ class Page:
 
 
 def parse_page(path: str, text: str) -> Page:
-    """Raises `Unreadable` for binary content or frontmatter past the limits."""
+    """Parse a page's text. Raises `Unreadable` for binary content, or frontmatter past the limits."""
     if is_binary(text):
         raise Unreadable(path, BINARY)
     text = with_line_feeds(text)
-    if (block := frontmatter.locate(text)) is None:
+    block = frontmatter.locate(text)
+    if block is None:
         return Page(path, text, {}, 0)
     try:
         properties, fault = frontmatter.read(text[block.start : block.end])
@@ -140,12 +156,14 @@ def parse_page(path: str, text: str) -> Page:
 
 
 def with_line_feeds(text: str) -> str:
+    """The text with every line end as LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def is_binary(text: str) -> bool:
-    head = text[:8192]
-    return "\0" in head and sum(head.count(chr(code)) for code in (*range(9), *range(14, 27))) * 100 > len(head)
+    """Whether the start of a file holds a NUL, and more than one control character in a hundred."""
+    head = text[:_BINARY_SAMPLE_CHARS]
+    return "\0" in head and sum(map(head.count, _CONTROL_CHARS)) * 100 > len(head)
 
 
 def load_page(root: str, path: str) -> Page:
@@ -162,7 +180,7 @@ def page_from_bytes(path: str, data: bytes) -> Page:
 
 
 def load_pages(root: str, paths: Iterable[str]) -> Iterator[Page]:
-    """Passing over those that are gone or cannot be read."""
+    """Read several pages, passing over those that are gone or cannot be read."""
     for path in paths:
         try:
             yield load_page(root, path)
@@ -171,7 +189,7 @@ def load_pages(root: str, paths: Iterable[str]) -> Iterator[Page]:
 
 
 def read_page_bytes(root: str, path: str) -> bytes:
-    """A page's bytes. A pipe or a device is never waited on."""
+    """Read a page's bytes. A pipe or a device is never waited on. Raises `FileNotFoundError` or `Unreadable`."""
     full = os.path.join(root, path)
     try:
         descriptor = os.open(full, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
@@ -194,6 +212,7 @@ def read_page_bytes(root: str, path: str) -> bytes:
 
 
 def flatten(value: object) -> list[str]:
+    """Each text in a property's value, however deeply its lists nest. A map gives none."""
     if isinstance(value, list):
         return [text for item in value for text in flatten(item)]
     return [value] if isinstance(value, str) else []

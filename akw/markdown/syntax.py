@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterator
 
 FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
+"""A line that opens fenced code. Its groups are what stands before the fence, the fence, and the language."""
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*\S)")
+"""A heading. Its groups are the marks and the text."""
 CODE_SPAN = re.compile(r"(?<!`)(`{1,20})(?!`)(.{1,1000}?)(?<!`)\1(?!`)")
+"""Code within a line. Its groups are the backticks and the code."""
+LIST_ITEM = r"\s*(?:[-*+]|\d+[.)]) "
+INVISIBLE_BREAK = "\u200b"
+"""What `escape` puts into code to keep a plugin from running it."""
+
+_ENTITIES = {"lt": "<", "amp": "&"}
 _ESCAPE_OR_SPAN = re.compile(r"\\.|(`{1,20}+)(?!`).{1,1000}?(?<!`)\1(?!`)|`+")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&(lt|amp);")
 _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~]*[^\s\d!-,.:-@\[-^`{-~][^\s!-,.:-@\[-^`{-~]*)")
@@ -29,18 +37,18 @@ def lines_with_code(lines: list[str]) -> Iterator[tuple[str, bool]]:
 
 def without_code(line: str) -> str:
     """A line of prose with spaces in place of its code spans. A backtick that is escaped opens none."""
-    return (
-        _ESCAPE_OR_SPAN.sub(lambda match: " " * len(match[0]) if match[1] else match[0], line) if "`" in line else line
-    )
+    if "`" not in line:
+        return line
+    return _ESCAPE_OR_SPAN.sub(lambda match: " " * len(match[0]) if match[1] else match[0], line)
 
 
 def unescape(line: str) -> str:
     """A line of prose as it reads, without backslash escapes. Code spans are left alone."""
-    line = line.replace("\u200b", "")
+    line = line.replace(INVISIBLE_BREAK, "")
     if "\\" not in line and "&" not in line:
         return line
     pattern = rf"{_ESCAPED.pattern}|(`{{1,20}})(?!`).{{1,1000}}?(?<!`)\3(?!`)"
-    return re.sub(pattern, lambda match: match[1] or {"lt": "<", "amp": "&"}.get(match[2], match[0]), line)
+    return re.sub(pattern, lambda match: match[1] or _ENTITIES.get(match[2], match[0]), line)
 
 
 def readable(line: str) -> str:
@@ -57,7 +65,11 @@ def readable(line: str) -> str:
 
 
 def inline_tags(body: str) -> list[str]:
+    """The `#tags` outside code, in order and without their `#`."""
     if not _TAG.search(body):
         return []
-    prose = (line for line, is_code in lines_with_code(body.split("\n")) if not is_code and "#" in line)
-    return [tag for line in prose for tag in _TAG.findall(without_code(line))]
+    tags = []
+    for line, is_code in lines_with_code(body.split("\n")):
+        if not is_code and "#" in line:
+            tags += _TAG.findall(without_code(line))
+    return tags

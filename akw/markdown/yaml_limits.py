@@ -12,7 +12,7 @@ _TOO_DEEP = f"it nests more than {MAX_DEPTH} levels deep"
 
 
 class Malformed(Invalid):
-    """The text is not YAML."""
+    """The text is not YAML. `line` counts from 1."""
 
     def __init__(self, problem: str, line: int) -> None:
         super().__init__(problem)
@@ -36,14 +36,15 @@ def check_limits(text: str) -> None:
     """Raise unless the document is small enough once its aliases are expanded. Nothing is expanded to find out."""
     import yaml
 
-    anchored: dict[str, tuple[int, int, int]] = {}  # Values, characters and depth.
-    opened: list[tuple[str | None, int, int]] = []
-    deepest = [0]
+    anchored: dict[str, tuple[int, int, int]] = {}  # By anchor: the values, characters and depth that an alias adds.
+    opened: list[tuple[str | None, int, int]] = []  # Each open collection's anchor, and the counts at its start.
+    deepest = [0]  # The greatest depth so far in the document, and in each open collection.
     values = chars = 0
     try:
         for event in yaml.parse(text, text_loader()):
             if isinstance(event, yaml.ScalarEvent):
-                values, chars = values + 1, chars + len(event.value)
+                values += 1
+                chars += len(event.value)
                 anchored[event.anchor or ""] = (1, len(event.value), 0)
             elif isinstance(event, yaml.CollectionStartEvent):
                 opened.append((event.anchor, values, chars))
@@ -57,7 +58,8 @@ def check_limits(text: str) -> None:
                 deepest[-1] = max(deepest[-1], depth)
             elif isinstance(event, yaml.AliasEvent):
                 more_values, more_chars, depth = anchored.get(event.anchor or "", (0, 0, 0))
-                values, chars = values + more_values, chars + more_chars
+                values += more_values
+                chars += more_chars
                 deepest[-1] = max(deepest[-1], len(opened) + depth)
             if deepest[-1] > MAX_DEPTH:
                 raise Invalid(_TOO_DEEP)
@@ -70,6 +72,7 @@ def check_limits(text: str) -> None:
 
 
 def malformed(error: Exception) -> Malformed:
+    """Turn PyYAML's error into ours, with the problem and its line."""
     mark = getattr(error, "problem_mark", None)
     problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
     return Malformed(problem, mark.line + 1 if mark else 1)

@@ -37,7 +37,7 @@ _TYPES_AND_KEYWORDS = frozenset(
 
 
 def _is_placeholder(value: str) -> bool:
-    """A variable, a template slot or a mask, where a secret would stand."""
+    """Whether a value is a variable, a template slot or a mask, standing where a secret would."""
     if value.startswith(("[REDACTED:", "[private]", "${", "$(", "{{", "%(")) or not value.strip("*xX.•…-_ "):
         return True
     return bool(re.fullmatch(r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)|<[^<>]+>|\{[\w.\[\]]*\}|%\w+%|%s", value))
@@ -58,6 +58,7 @@ def _is_random(match: re.Match[str]) -> bool:
 
 
 def _is_unlike_a_word(match: re.Match[str]) -> bool:
+    """Whether a value that follows a telling word is no path, size, algorithm or ordinary word."""
     value = match["secret"]
     if _is_placeholder(value) or value.startswith(("/", "./", "~/", "-")):
         return False
@@ -75,7 +76,9 @@ def _is_a_named_password(match: re.Match[str]) -> bool:
 
 
 def _is_quoted_secret(match: re.Match[str]) -> bool:
-    value, is_password = match["secret"], "pass" in match["key"].lower()
+    """Tell `password = "hunter2"` from a placeholder, a type's name and the end of another string."""
+    value = match["secret"]
+    is_password = "pass" in match["key"].lower()
     if _is_placeholder(value) or value.lower() in _TYPES_AND_KEYWORDS or _is_working_folder(match):
         return False
     line = match.string[max(match.start("quote") - 200, 0) : match.start("quote")].rpartition("\n")[2]
@@ -90,7 +93,8 @@ def _is_working_folder(match: re.Match[str]) -> bool:
 
 def _is_bare_secret(match: re.Match[str]) -> bool:
     """Tell `DB_PASSWORD=hunter2` from code such as `token = get_token(user)` and from prose."""
-    key, value = match["key"], match["secret"].rstrip(".,;)]}")
+    key = match["key"]
+    value = match["secret"].rstrip(".,;)]}")
     if not value or _is_placeholder(match["secret"]) or _is_placeholder(value) or _is_working_folder(match):
         return False
     if value.lower() in _TYPES_AND_KEYWORDS or value.startswith(("/", "./", "~/", "[", "{", "(", "|", ">", "&str")):
@@ -108,7 +112,7 @@ def _is_bare_secret(match: re.Match[str]) -> bool:
     if re.fullmatch(r"[A-Za-z_-]+", value):
         if re.search(r"(?i)pass|pw|token|secret|key|cred", value) and match["sign"].strip() != ":":
             return False  # Another variable: `password=password`.
-        if len(value) > 15 and (_looks_random(value) or value.islower() and value.isalpha()):  # noqa: RUF021
+        if len(value) > 15 and (_looks_random(value) or (value.islower() and value.isalpha())):
             return True
         ends_line = match.string[match.end() : match.end() + 1] in ("", "\n") and value == match["secret"]
         is_setting = match["sign"] == "=" or (match["sign"].strip() == ":" and ends_line)
@@ -117,6 +121,7 @@ def _is_bare_secret(match: re.Match[str]) -> bool:
 
 
 def _is_basic_credential(match: re.Match[str]) -> bool:
+    """Whether the text after "Basic" is `user:password` in base64."""
     import binascii
 
     try:

@@ -15,56 +15,71 @@ def redact(text: str) -> str:
 
 
 def redact_in_place(text: str) -> str:
-    """Secrets are replaced as `redact` does it, and every line keeps its number."""
+    """Replace secrets as `redact` does, but so that every line keeps its number. Private parts stay."""
     return _without_secrets(text, keep_lines=True)
 
 
 def secret_lines(text: str) -> list[tuple[int, str]]:
     """The line, from 1, and the kind of each secret."""
-    found, line, counted = [], 1, 0
+    found = []
+    line = 1
+    counted = 0
     for start, _, kind in find_secrets(text):
-        line, counted = line + text.count("\n", counted, start), start
+        line += text.count("\n", counted, start)
+        counted = start
         found.append((line, kind))
     return found
 
 
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
-    """`(start, end, kind)` of each secret, in order. Overlapping finds are joined."""
+    """The `(start, end, kind)` of each secret, in order. Overlapping finds are joined."""
     merged: list[tuple[int, int, str]] = []
     for start, end, kind in sorted(_finds(text), key=lambda find: find[0]):
         if merged and start < merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]), merged[-1][2])
+            first_start, first_end, first_kind = merged[-1]
+            merged[-1] = (first_start, max(end, first_end), first_kind)
         else:
             merged.append((start, end, kind))
     return merged
 
 
 def _without_secrets(text: str, *, keep_lines: bool) -> str:
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for start, end, kind in find_secrets(text):
-        pieces += [text[done:start], f"[REDACTED:{kind}]", "\n" * text.count("\n", start, end) if keep_lines else ""]
+        pieces += [text[done:start], f"[REDACTED:{kind}]"]
+        if keep_lines:
+            pieces.append("\n" * text.count("\n", start, end))
         done = end
-    return "".join([*pieces, text[done:]])
+    pieces.append(text[done:])
+    return "".join(pieces)
 
 
 def _finds(text: str) -> Iterator[tuple[int, int, str]]:
     lowered = text.lower()
     hinted = set(filter(lowered.__contains__, _HINTS))
-    for pattern in PATTERNS if hinted else ():
+    if not hinted:
+        return
+    for pattern in PATTERNS:
         if hinted.isdisjoint(pattern.hints) or (pattern.gate and not re.search(pattern.gate, lowered)):
             continue
         for match in re.finditer(pattern.regex, text):
             if pattern.confirm is None or pattern.confirm(match):
-                yield *match.span("secret" if "secret" in match.re.groupindex else 0), pattern.kind
+                start, end = match.span("secret" if "secret" in match.re.groupindex else 0)
+                yield start, end, pattern.kind
 
 
 def _without_private(text: str) -> str:
-    """Tags may nest. One that is never closed hides the rest, unless it is only mentioned in backticks."""
+    """Replace each `<private>` part.
+
+    Tags may nest. One that is never closed hides the rest, unless it is only mentioned in backticks.
+    """
     if "<private" not in text.lower():
         return text
     tags = list(re.finditer(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>", text))
     last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
-    pieces, done, depth = [], 0, 0
+    pieces = []
+    done = depth = 0
     for tag in tags:
         if tag[1]:
             if depth == 1:
@@ -74,4 +89,6 @@ def _without_private(text: str) -> str:
             if depth == 0:
                 pieces += [text[done : tag.start()], PRIVATE_MARK]
             depth += 1
-    return "".join(pieces if depth else [*pieces, text[done:]])
+    if depth == 0:
+        pieces.append(text[done:])
+    return "".join(pieces)
