@@ -29,15 +29,18 @@ def open_segment(
     process: str = "",
     origin: str = "live",
 ) -> int:
+    """Start a segment, and its group if that is new. Returns the segment's id."""
     db.execute("INSERT OR IGNORE INTO groups (id) VALUES (?)", (group_id,))
     query = """
         INSERT INTO segments (group_id, project_id, agent, folder, branch, process, origin, started_at, latest_at)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id
     """
-    return int(db.execute(query, (group_id, project_id, agent, folder, branch, process, origin, at, at)).fetchone()[0])
+    values = (group_id, project_id, agent, folder, branch, process, origin, at, at)
+    return int(db.execute(query, values).fetchone()[0])
 
 
 def close_segment(db: Database, segment_id: int, at: str, recovery_kind: str = "") -> None:
+    """End a segment at this time, or at its last activity if that is later."""
     db.execute(
         "UPDATE segments SET ended_at = max(?, latest_at), recovery_kind = ?, revision = revision + 1 WHERE id = ?",
         (at, recovery_kind, segment_id),
@@ -45,6 +48,7 @@ def close_segment(db: Database, segment_id: int, at: str, recovery_kind: str = "
 
 
 def set_process(db: Database, segment_id: int, process: str) -> None:
+    """Note the host's process, by which recovery tells whether the session still runs."""
     db.execute("UPDATE segments SET process = ? WHERE id = ?", (process, segment_id))
 
 
@@ -71,6 +75,7 @@ def set_compaction(db: Database, group_id: str, summary: str) -> None:
 
 
 def turn_with_host_id(db: Database, group_id: str, host_id: str) -> sqlite3.Row | None:
+    """The `id` and `segment_id` of the group's last turn that its host knows by this id."""
     query = """
         SELECT turns.id, segment_id FROM turns CROSS JOIN segments ON segments.id = segment_id
         WHERE host_id = ? AND host_id <> '' AND group_id = ? ORDER BY turns.id DESC LIMIT 1
@@ -80,7 +85,7 @@ def turn_with_host_id(db: Database, group_id: str, host_id: str) -> sqlite3.Row 
 
 
 def unanswered_turn(db: Database, segment_id: int) -> int | None:
-    """The segment's last turn, if nothing has ended it yet."""
+    """The id of the segment's last turn, if nothing has ended it yet."""
     query = """
         SELECT id FROM (SELECT id FROM turns WHERE segment_id = ? ORDER BY number DESC LIMIT 1) AS last
         WHERE NOT EXISTS (SELECT 1 FROM entries WHERE turn_id = last.id AND kind IN ('reply', 'interrupt', 'error'))
@@ -92,12 +97,15 @@ def unanswered_turn(db: Database, segment_id: int) -> int | None:
 def latest_turn(db: Database, group_id: str) -> int | None:
     """The number of the last turn in the group's latest segment."""
     segment = latest_segment(db, group_id)
+    if segment is None:
+        return None
     query = "SELECT max(number) FROM turns WHERE segment_id = ?"
-    number: int | None = db.execute(query, (segment["id"],)).fetchone()[0] if segment else None
+    number: int | None = db.execute(query, (segment["id"],)).fetchone()[0]
     return number
 
 
 def add_turn(db: Database, segment_id: int, host_id: str, at: str, position: float | None = None) -> int:
+    """Add a turn with the segment's next number, and return its id. It comes last unless it has a `position`."""
     query = """
         INSERT INTO turns (segment_id, number, position, host_id, created_at, revision)
         SELECT :segment, number, coalesce(:position, number), :host_id, :at, 0
@@ -114,6 +122,7 @@ def has_entry(db: Database, turn_id: int, entry: Entry) -> bool:
 
 
 def add_entries(db: Database, segment_id: int, turn_id: int, entries: list[Entry], at: str) -> None:
+    """Add to a turn, and raise the revisions so that the segment's draft is written again."""
     db.executemany(
         "INSERT INTO entries (turn_id, kind, text, host_id, created_at) VALUES (?, ?, ?, ?, ?)",
         [(turn_id, entry.kind, entry.text, entry.call_id, at) for entry in entries],

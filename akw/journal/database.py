@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 
-from akw.base.errors import Unavailable
+from akw.base.errors import Unavailable, sqlite_code
 from akw.base.locations import Locations
 from akw.journal import notes
 from akw.journal.schema import MIGRATIONS
@@ -19,7 +19,8 @@ def connect(locations: Locations, *, wait: float) -> Database:
         os.close(os.open(locations.journal, os.O_CREAT | os.O_WRONLY, 0o600))
     db = _open(locations.journal, wait)
     try:
-        if (version := _version(db)) < len(MIGRATIONS):
+        version = _version(db)
+        if version < len(MIGRATIONS):
             if version:
                 copy_to(db, f"{locations.journal}.backup-format-{version}")
             _migrate(db, wait)
@@ -103,8 +104,9 @@ class transaction:
 
 
 def copy_to(db: Database, path: str) -> None:
-    """A consistent copy while others write. It appears whole or not at all."""
-    os.close(os.open(scratch := f"{path}.{os.getpid()}.tmp", os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
+    """Save a consistent copy of the journal, even while others write. The file appears whole or not at all."""
+    scratch = f"{path}.{os.getpid()}.tmp"
+    os.close(os.open(scratch, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
     copy = sqlite3.connect(scratch)
     try:
         db.backup(copy)
@@ -114,10 +116,12 @@ def copy_to(db: Database, path: str) -> None:
 
 
 def is_busy(error: BaseException) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+    """Whether an error says that another connection holds the journal."""
+    return sqlite_code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
 def integrity_faults(db: Database) -> list[str]:
+    """The first few faults that SQLite finds in the journal, if it has any."""
     return [row[0] for row in db.execute("PRAGMA integrity_check(3)") if row[0] != "ok"]
 
 
@@ -137,6 +141,7 @@ def _open_with_version(name: str) -> tuple[Database, int]:
 
 
 def _version(db: Database) -> int:
+    """The journal's format. Raises if it is newer than this akw knows."""
     version = int(db.execute("PRAGMA user_version").fetchone()[0])
     if version > len(MIGRATIONS):
         raise Unavailable(

@@ -10,6 +10,8 @@ NOT_OURS = "-"
 
 @dataclass(frozen=True)
 class DraftRecord:
+    """One page of a segment. `hash` is what akw last wrote there, and `next_hash` what it set out to write."""
+
     id: int
     segment_id: int
     path: str
@@ -18,11 +20,13 @@ class DraftRecord:
 
 
 def of_segment(db: Database, segment_id: int) -> list[DraftRecord]:
+    """A segment's drafts, in the order in which they were begun."""
     query = "SELECT * FROM drafts WHERE segment_id = ? ORDER BY id"
     return [DraftRecord(**row) for row in db.execute(query, (segment_id,))]
 
 
 def is_taken(db: Database, path: str) -> bool:
+    """Whether a draft already has this path."""
     return db.execute("SELECT 1 FROM drafts WHERE path = ?", (path,)).fetchone() is not None
 
 
@@ -36,10 +40,12 @@ def begin_write(db: Database, draft_id: int | None, segment_id: int, path: str, 
 
 
 def assign(db: Database, draft_id: int, turn_ids: list[int]) -> None:
+    """Note that a draft holds these turns."""
     db.executemany("UPDATE turns SET draft_id = ? WHERE id = ?", [(draft_id, turn_id) for turn_id in turn_ids])
 
 
 def finish_writes(db: Database, segment_id: int, revision: int, paths: list[str]) -> None:
+    """Note that these pages were written, and that the segment's drafts are current up to `revision`."""
     db.executemany("UPDATE drafts SET hash = next_hash WHERE path = ?", [(path,) for path in paths])
     db.execute("UPDATE segments SET drafted_revision = ? WHERE id = ?", (revision, segment_id))
 
@@ -49,12 +55,13 @@ def every(db: Database) -> list[DraftRecord]:
 
 
 def note_move(db: Database, source: str, target: str) -> None:
+    """Follow a draft to its new path. A draft that was moved is never written again."""
     query = "UPDATE drafts SET path = :target, hash = :mark, next_hash = :mark WHERE path = :source"
     db.execute(query, {"source": source, "target": target, "mark": NOT_OURS})
 
 
 def not_pending(db: Database, today: str) -> set[str]:
-    """Drafts that do not wait for curation yet, or at all: today's, and imported ones."""
+    """The paths of the drafts that do not wait for curation yet, or at all: today's, and imported ones."""
     query = """
         SELECT path FROM drafts JOIN segments ON segments.id = segment_id
         WHERE origin = 'import' OR coalesce(ended_at, latest_at) >= ?
@@ -63,7 +70,10 @@ def not_pending(db: Database, today: str) -> set[str]:
 
 
 def inherited(db: Database) -> dict[str, tuple[str, str, str]]:
-    """By path, the project, its id and the group of agent-knowledge's drafts, which do not name them."""
+    """The project's name, the project's id and the group of each of agent-knowledge's drafts, by path.
+
+    Those pages do not give them themselves.
+    """
     query = """
         SELECT drafts.path, coalesce(name, ''), coalesce(project_id, ''), group_id
         FROM drafts JOIN segments ON segments.id = segment_id LEFT JOIN projects ON projects.id = project_id
@@ -73,16 +83,18 @@ def inherited(db: Database) -> dict[str, tuple[str, str, str]]:
 
 
 def archive_times(db: Database) -> dict[str, str]:
+    """When each archived draft was archived, by path."""
     return dict(db.execute("SELECT path, at FROM archived").fetchall())
 
 
 def set_archive_time(db: Database, path: str, at: str | None) -> None:
+    """Note when a draft was archived. None removes the note."""
     db.execute("DELETE FROM archived WHERE path = ?", (path,))
     if at:
         db.execute("INSERT INTO archived VALUES (?, ?)", (path, at))
 
 
 def follow_rewrite(db: Database, path: str, before: str, after: str) -> None:
-    """A page that was akw's before akw changed it stays akw's."""
+    """Note a draft's new hash after akw itself changed the page, so that this does not look like a person's edit."""
     query = "UPDATE drafts SET hash = ?, next_hash = ? WHERE path = ? AND hash = ?"
     db.execute(query, (after, after, path, before))

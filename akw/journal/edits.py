@@ -8,6 +8,7 @@ from akw.journal.database import Database
 
 
 def new_id() -> str:
+    """A random id for an edit or a change."""
     return os.urandom(16).hex()
 
 
@@ -27,6 +28,7 @@ class Edit:
     change_id: str = ""
     """Shared by the edits that one command made."""
     undoes: str = ""
+    """The id of the change that this edit undoes, if it is an undo."""
     after_hash: str = ""
 
 
@@ -34,18 +36,22 @@ _COLUMNS = ", ".join(Edit.__annotations__)
 
 
 def add(db: Database, edit: Edit, before: bytes | None = None, after: bytes | None = None) -> None:
+    """Record an edit, with the page's content before and after it where that is to be kept."""
     values = asdict(edit) | {"before": before, "after": after}
-    db.execute(f"INSERT INTO edits ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})", [*values.values()])
+    columns = ", ".join(values)
+    placeholders = ", ".join("?" * len(values))
+    db.execute(f"INSERT INTO edits ({columns}) VALUES ({placeholders})", list(values.values()))
 
 
 def listed(db: Database, *, path: str | None = None, limit: int = -1) -> list[Edit]:
-    """Newest first. A page's history includes its moves."""
+    """The edits of every page, or of one, newest first. A page's history includes its moves."""
     condition = "page_path = :path OR moved_from = :path" if path is not None else "true"
     query = f"SELECT {_COLUMNS} FROM edits WHERE {condition} ORDER BY created_at DESC, rowid DESC LIMIT :limit"
     return [Edit(**row) for row in db.execute(query, {"path": path, "limit": limit})]
 
 
 def with_id(db: Database, prefix: str) -> list[Edit]:
+    """The edits whose id starts so. Two are enough to show that a prefix is ambiguous, so no more are given."""
     query = f"SELECT {_COLUMNS} FROM edits WHERE id >= :id AND substr(id, 1, length(:id)) = :id ORDER BY id LIMIT 2"
     return [Edit(**row) for row in db.execute(query, {"id": prefix})]
 
@@ -60,17 +66,20 @@ def latest_standing(db: Database, path: str | None) -> Edit | None:
     """The latest edit that kept its content, that is not undone, and that is not itself an undo."""
     undone: set[str] = set()
     for row in db.execute("SELECT change_id, undoes FROM edits WHERE undoes <> '' ORDER BY rowid DESC"):
-        if row[0] not in undone:
-            undone.add(row[1])
+        if row["change_id"] not in undone:  # An undo that was itself undone does not count.
+            undone.add(row["undoes"])
     query = f"""
         SELECT {_COLUMNS} FROM edits WHERE (after_hash <> '' OR before IS NOT NULL) AND undoes = ''
         AND (:path IS NULL OR page_path = :path OR moved_from = :path) ORDER BY rowid DESC
     """
-    return next((Edit(**row) for row in db.execute(query, {"path": path}) if row["change_id"] not in undone), None)
+    for row in db.execute(query, {"path": path}):
+        if row["change_id"] not in undone:
+            return Edit(**row)
+    return None
 
 
 def contents(db: Database, edit: Edit) -> tuple[bytes | None, bytes | None]:
-    """The page before and after."""
+    """The page's content before and after an edit. Each is None where history does not have it."""
     before, after = db.execute("SELECT before, after FROM edits WHERE id = ?", (edit.id,)).fetchone()
     return before, after
 

@@ -8,6 +8,14 @@ from akw.base.old_encodings import decode_stored
 from akw.journal import notes
 from akw.journal.database import Database
 
+_PATH_COLUMNS = (
+    ("drafts", "path"),
+    ("archived", "path"),
+    ("edits", "page_path"),
+    ("edits", "moved_from"),
+    ("edits", "summary"),
+)
+
 
 def erase_draft(db: Database, path: str, group_id: str, started_at: str) -> list[tuple[str, str, str]]:
     """Remove the turns that a page held. Returns the group, first time and last time of each stretch removed.
@@ -15,17 +23,19 @@ def erase_draft(db: Database, path: str, group_id: str, started_at: str) -> list
     The page is known by its path, or else by its segment where that has only one page.
     """
     records = db.execute("SELECT id, segment_id FROM drafts WHERE path = ?", (path,)).fetchall()
-    query = """
-        SELECT min(drafts.id), segment_id FROM drafts JOIN segments ON segments.id = segment_id
-        WHERE group_id = ? AND started_at = ? GROUP BY segment_id HAVING count(*) = 1
-    """
+    if not records:
+        query = """
+            SELECT min(drafts.id), segment_id FROM drafts JOIN segments ON segments.id = segment_id
+            WHERE group_id = ? AND started_at = ? GROUP BY segment_id HAVING count(*) = 1
+        """
+        records = db.execute(query, (group_id, started_at)).fetchall()
     stretches = []
-    for draft_id, segment_id in records or db.execute(query, (group_id, started_at)).fetchall():
+    for draft_id, segment_id in records:
         segment = db.execute("SELECT * FROM segments WHERE id = ?", (segment_id,)).fetchone()
         times = [row[0] for row in db.execute("DELETE FROM turns WHERE draft_id = ? RETURNING created_at", (draft_id,))]
         db.execute("DELETE FROM drafts WHERE id = ?", (draft_id,))
-        later = db.execute("SELECT min(created_at), count(*) FROM turns WHERE segment_id = ?", (segment_id,)).fetchone()
-        if later[1] == 0:
+        (turns_left,) = db.execute("SELECT count(*) FROM turns WHERE segment_id = ?", (segment_id,)).fetchone()
+        if turns_left == 0:
             db.execute("DELETE FROM segments WHERE id = ?", (segment_id,))
             times += [segment["started_at"], segment["ended_at"] or segment["latest_at"]]
         if times:
@@ -35,7 +45,7 @@ def erase_draft(db: Database, path: str, group_id: str, started_at: str) -> list
 
 
 def erase_group(db: Database, group_id: str, until: str) -> list[str]:
-    """Its segments that started by then. Returns the paths of their drafts."""
+    """Remove a group's segments that started by `until`, and return the paths of their drafts."""
     query = "SELECT path FROM drafts JOIN segments ON segments.id = segment_id WHERE group_id = ? AND started_at <= ?"
     paths = [row[0] for row in db.execute(query, (group_id, until))]
     db.execute("DELETE FROM segments WHERE group_id = ? AND started_at <= ?", (group_id, until))
@@ -46,33 +56,40 @@ def erase_group(db: Database, group_id: str, until: str) -> list[str]:
 
 
 def erase_history(db: Database, path: str, *, rows_too: bool = False) -> None:
-    """Drop the content that history kept of a page, under this path and those it had before."""
+    """Drop the content that history kept of a page, under this path and those it had before.
+
+    With `rows_too`, the records of its edits go as well.
+    """
     paths = """
         WITH RECURSIVE paths (path) AS (
             SELECT ? UNION SELECT moved_from FROM edits JOIN paths ON page_path = path WHERE moved_from <> ''
         )
     """
-    emptied = "UPDATE edits SET before = NULL, after = NULL, after_hash = '', summary = ''"
-    db.execute(f"{paths} {'DELETE FROM edits' if rows_too else emptied} WHERE page_path IN paths", (path,))
     if rows_too:
+        db.execute(f"{paths} DELETE FROM edits WHERE page_path IN paths", (path,))
         db.execute("DELETE FROM archived WHERE path = ?", (path,))
+    else:
+        emptied = "before = NULL, after = NULL, after_hash = '', summary = ''"
+        db.execute(f"{paths} UPDATE edits SET {emptied} WHERE page_path IN paths", (path,))
 
 
 def holding(db: Database, pattern: re.Pattern[str]) -> tuple[list[str], int]:
     """The groups that hold a text, and in how many turns."""
-    _teach(db, pattern, "")
+    _define_functions(db, pattern, "")
     query = """
         SELECT DISTINCT group_id, turn_id FROM entries JOIN turns ON turns.id = turn_id
         JOIN segments ON segments.id = segment_id WHERE holds(text)
         UNION SELECT group_id, NULL FROM segments WHERE holds(title) OR holds(summary) OR holds(compaction)
     """
     found = db.execute(query).fetchall()
-    return sorted({row[0] for row in found}), sum(row[1] is not None for row in found)
+    group_ids = {group_id for group_id, _ in found}
+    turn_count = sum(turn_id is not None for _, turn_id in found)
+    return sorted(group_ids), turn_count
 
 
 def replace_text(db: Database, pattern: re.Pattern[str], mark: str) -> list[int]:
-    """Replace it in turns, summaries and history. Returns the segments whose drafts are now due."""
-    _teach(db, pattern, mark)
+    """Replace a text by `mark` in turns, summaries and history. Returns the segments whose drafts are now due."""
+    _define_functions(db, pattern, mark)
     query = """
         UPDATE entries SET text = cleaned(text) WHERE holds(text)
         RETURNING (SELECT segment_id FROM turns WHERE turns.id = turn_id)
@@ -95,20 +112,31 @@ def page_names(db: Database) -> list[str]:
 
 def replace_path(db: Database, source: str, target: str) -> None:
     """Leave no trace of a page's earlier name, in the archive or before it."""
-    names = [path.rpartition("/")[2].removeprefix("sessions__") for path in (source, target)]
-    for table, column in (
-        ("drafts", "path"),
-        ("archived", "path"),
-        *(("edits", each) for each in ("page_path", "moved_from", "summary")),
-    ):
-        db.execute(
-            f"UPDATE {table} SET {column} = replace({column}, ?, ?) WHERE instr({column}, ?)", (*names, names[0])
-        )
+    old, new = (path.rpartition("/")[2].removeprefix("sessions__") for path in (source, target))
+    for table, column in _PATH_COLUMNS:
+        query = f"UPDATE {table} SET {column} = replace({column}, :old, :new) WHERE instr({column}, :old)"
+        db.execute(query, {"old": old, "new": new})
 
 
-def _teach(db: Database, pattern: re.Pattern[str], mark: str) -> None:
+def flush(db: Database) -> None:
+    """Empty the write-ahead log, which holds earlier versions of what was removed."""
+    for _ in range(20):
+        is_blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        if not is_blocked:
+            return
+        time.sleep(0.1)
+    raise Unavailable(
+        "The content is removed, but another process is reading the journal, so its log may still hold a copy.",
+        hint="Close that process, then run the command again.",
+    )
+
+
+def _define_functions(db: Database, pattern: re.Pattern[str], mark: str) -> None:
+    """Give SQL `holds(value)` and `cleaned(value)`, which work on text and on a page's stored bytes."""
+
     def holds(value: str | bytes | None) -> bool:
-        return pattern.search(decode_stored(value).text if isinstance(value, bytes) else value or "") is not None
+        text = decode_stored(value).text if isinstance(value, bytes) else value
+        return pattern.search(text or "") is not None
 
     def cleaned(value: str | bytes) -> str | bytes:
         if isinstance(value, str):
@@ -118,15 +146,3 @@ def _teach(db: Database, pattern: re.Pattern[str], mark: str) -> None:
 
     db.create_function("holds", 1, holds)
     db.create_function("cleaned", 1, cleaned)
-
-
-def flush(db: Database) -> None:
-    """Empty the write-ahead log, which holds earlier versions of what was removed."""
-    for _ in range(20):
-        if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0:
-            return
-        time.sleep(0.1)
-    raise Unavailable(
-        "The content is removed, but another process is reading the journal, so its log may still hold a copy.",
-        hint="Close that process, then run the command again.",
-    )

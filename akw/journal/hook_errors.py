@@ -14,6 +14,8 @@ _MAX_BYTES = 200_000
 
 
 class Failure:
+    """One failure of a hook: when it was, whose hook it was, and what went wrong."""
+
     def __init__(self, at: str, host: str, error: str) -> None:
         self.at = at
         self.host = host
@@ -21,10 +23,9 @@ class Failure:
 
 
 def record(locations: Locations, host: str, error: BaseException) -> None:
-    """Never raises. Where the data folder cannot be written, the trace goes to the temporary folder."""
+    """Note a failure, and never raise. Where the data folder cannot be written, it goes to the temporary folder."""
     cause = error.message if isinstance(error, AkwError) else f"{type(error).__name__}: {error}"
-    host, cause = (shorten(redact(clean(text)), 300) for text in (host, cause))
-    line = json.dumps({"at": clock.now(), "host": host, "error": cause}).encode() + b"\n"
+    line = json.dumps({"at": clock.now(), "host": _fit_to_store(host), "error": _fit_to_store(cause)}).encode() + b"\n"
     try:
         locations.make(locations.db)
         _append(locations.failures, line)
@@ -36,23 +37,30 @@ def record(locations: Locations, host: str, error: BaseException) -> None:
 
 
 def recent(locations: Locations, after: str = "") -> list[Failure]:
-    """The failures of the last week, oldest first."""
-    found, time = [], max(after, clock.ago(days=7))
+    """The failures of the last week that are later than `after`, oldest first."""
+    since = max(after, clock.ago(days=7))
+    found = []
     for path in _own_logs(locations):
         for line in (files.read_bytes(path) or b"").splitlines():
             try:
                 found.append(Failure(**{key: str(value) for key, value in json.loads(line).items()}))
             except (ValueError, TypeError, AttributeError):
                 continue  # A line cut short by a full disk.
-    return sorted((failure for failure in found if failure.at > time), key=lambda failure: failure.at)
+    return sorted((failure for failure in found if failure.at > since), key=lambda failure: failure.at)
 
 
 def clear(locations: Locations) -> None:
+    """Delete the record of every failure."""
     for path in _own_logs(locations):
         files.remove(path)
 
 
+def _fit_to_store(text: str) -> str:
+    return shorten(redact(clean(text)), 300)
+
+
 def _append(path: str, line: bytes) -> None:
+    """Add a line to a log, which starts afresh once it is too long. A link or a pipe in its place is not used."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
     with open(os.open(path, flags, 0o600), "ab") as log:
         if log.tell() > _MAX_BYTES:
@@ -66,7 +74,10 @@ def _fallback(locations: Locations) -> str:
 
 
 def _own_logs(locations: Locations) -> list[str]:
-    """Anyone can write to the temporary folder, and failures are shown to the agent, so the owner is checked."""
+    """The logs that exist.
+
+    Anyone can write to the temporary folder, and failures are shown to the agent, so the owner is checked there.
+    """
     logs = [locations.failures] if os.path.isfile(locations.failures) else []
     fallback = _fallback(locations)
     if os.path.isfile(fallback) and (not hasattr(os, "getuid") or os.lstat(fallback).st_uid == os.getuid()):

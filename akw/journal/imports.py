@@ -6,22 +6,29 @@ from akw.journal.database import Database
 
 
 def key(text: str) -> int:
+    """A hash of a text that fits SQLite's integers."""
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
 def read_sources(db: Database) -> dict[int, int]:
-    """By the key of its path, the key of each file's stamp when it was read."""
+    """The key of each file's stamp when it was read, by the key of its path."""
     return dict(db.execute("SELECT path, stamp FROM imported_sources").fetchall())
 
 
 def note_source(db: Database, path: str, stamp: str) -> None:
+    """Note that a file was read while it had this stamp."""
     db.execute("INSERT OR REPLACE INTO imported_sources VALUES (?, ?)", (key(path), key(stamp)))
 
 
 def claim_row(db: Database, row_key: int, session_id: str) -> bool:
-    """False if another session has this row, so that this one holds a copy. It outlasts that session's removal."""
+    """Claim a transcript's row for a session. False if another has it, so that this one holds a copy.
+
+    A claim outlasts its session's removal.
+    """
     query = "INSERT INTO imported_rows VALUES (?, ?) ON CONFLICT DO UPDATE SET owner = owner RETURNING owner"
-    return bool(db.execute(query, (row_key, owner := key(session_id))).fetchone()[0] == owner)
+    claimant = key(session_id)
+    owner: int = db.execute(query, (row_key, claimant)).fetchone()[0]
+    return owner == claimant
 
 
 def is_elsewhere(db: Database, group_id: str, host_id: str, prompt: str) -> bool:

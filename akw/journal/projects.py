@@ -10,6 +10,9 @@ from akw.base.text import clean, shorten
 from akw.journal.database import Database
 from akw.redaction.redact import redact
 
+# A project's id is made from its first mark in this order. Marks that every machine sees give every machine one id.
+_SEED_ORDER = ("remote", "commit", "folder", "path")
+
 
 class Project:
     """A repository, with all its worktrees and clones. Its name is unique."""
@@ -24,38 +27,42 @@ class Project:
 
 
 def named(db: Database, name_or_id: str) -> Project | None:
-    row = db.execute("SELECT * FROM projects WHERE id = ? OR name = ?", (name_or_id, _tidy(name_or_id))).fetchone()
-    return Project(row) if row else _marked(db, f"alias:{_tidy(name_or_id).lower()}")
+    """The project with this name or id, or the one that such a project was merged into."""
+    name = _tidy(name_or_id)
+    row = db.execute("SELECT * FROM projects WHERE id = ? OR name = ?", (name_or_id, name)).fetchone()
+    return Project(row) if row else _marked(db, f"alias:{name.lower()}")
 
 
 def every(db: Database) -> list[Project]:
-    """Newest first."""
+    """Every project, newest first."""
     return [Project(row) for row in db.execute("SELECT * FROM projects ORDER BY created_at DESC, rowid DESC")]
 
 
 def find(db: Database, checkout: Checkout, name: str = "") -> Project | None:
     """The registered project of a folder, or the one that `name` or the folder's `.env` names."""
-    if name := name or checkout.named_project():
+    name = name or checkout.named_project()
+    if name:
         return named(db, name)
     return _recognise(db, checkout, checkout.marks())
 
 
 def register(db: Database, checkout: Checkout, name: str = "") -> Project:
-    """As `find`, but a project that is new is added, and one that moved is followed."""
+    """Find a project as `find` does, but add one that is new, and follow one that has moved."""
     name = name or checkout.named_project()
     marks = checkout.marks()
     project = named(db, name) if name else _recognise(db, checkout, marks)
     if name and project:
         return project
     if name and _recognise(db, checkout, marks):
-        return add(db, name, checkout.root, seed=f"name:{name.lower()}")  # The folder stays its own project's.
-    if not any(mark.startswith("commit:") for mark in (marks_of(db, project) if project else marks)):
-        marks += filter(None, [checkout.first_commit()])
+        return add(db, name, checkout.root, seed=_seed(name, marks))  # The folder stays its own project's.
+    known_marks = marks_of(db, project) if project else marks
+    if not any(mark.startswith("commit:") for mark in known_marks):
+        commit = checkout.first_commit()
+        if commit:
+            marks.append(commit)
     marks.append(_path_mark(checkout.root))
     if project is None:
-        # Marks that every machine sees give every machine the same id.
-        seed = min(marks, key=lambda mark: ("remote", "commit", "folder", "path").index(mark.partition(":")[0]))
-        project = add(db, name or checkout.name, checkout.root, seed=f"name:{name.lower()}" if name else seed)
+        project = add(db, name or checkout.name, checkout.root, seed=_seed(name, marks))
     elif not os.path.isdir(project.path) and os.path.isdir(checkout.root):
         project.path = clean(checkout.root)
         db.execute("UPDATE projects SET path = ? WHERE id = ?", (project.path, project.id))
@@ -65,7 +72,7 @@ def register(db: Database, checkout: Checkout, name: str = "") -> Project:
 
 
 def add(db: Database, name: str, path: str, *, seed: str, project_id: str = "", created_at: str = "") -> Project:
-    """Add a project. If another has the name, this one gets the start of its id as a suffix."""
+    """Add a project, with an id made from `seed`. If another has the name, the start of the id is added to it."""
     import hashlib
 
     project_id = project_id or hashlib.sha256(seed.encode(errors="replace")).hexdigest()[:32]
@@ -82,63 +89,37 @@ def add(db: Database, name: str, path: str, *, seed: str, project_id: str = "", 
 
 
 def add_mark(db: Database, project: Project, mark: str, *, take_over: bool = False) -> None:
+    """Make a mark lead to a project. One that leads to another is left alone, unless it is to be taken over."""
     verb = "REPLACE" if take_over else "IGNORE"
     db.execute(f"INSERT OR {verb} INTO project_marks VALUES (?, ?)", (clean(mark), project.id))
 
 
-def _recognise(db: Database, checkout: Checkout, marks: list[str]) -> Project | None:
-    for mark in marks:
-        if project := _marked(db, mark):
-            return project
-    commit = checkout.first_commit()
-    # Weaker marks. Two repositories made from one starter share a root commit, and a path can be used again.
-    for mark in filter(None, [commit, _path_mark(checkout.root)]):
-        if (project := _marked(db, mark)) and not _contradicts([*marks, commit], marks_of(db, project)):
+def sharing_a_mark(db: Database, marks: list[str]) -> Project | None:
+    """The project that another machine's marks lead to."""
+    for mark in sorted(marks, reverse=True):  # A remote comes before a commit.
+        if mark.startswith("alias:"):
+            continue
+        project = _marked(db, mark)
+        if project and not _contradicts(marks, marks_of(db, project)):
             return project
     return None
 
 
-def sharing_a_mark(db: Database, marks: list[str]) -> Project | None:
-    """The project that another machine's marks lead to."""
-    found = (_marked(db, mark) for mark in sorted(marks, reverse=True) if not mark.startswith("alias:"))
-    return next((each for each in found if each and not _contradicts(marks, marks_of(db, each))), None)
-
-
-def _contradicts(ours: list[str], theirs: list[str]) -> bool:
-    """Whether both have a root commit, or both a remote, and these differ. A fork's remote keeps the name."""
-    for kind in ("commit:", "remote:"):
-        a, b = ({mark.rpartition("/")[2] for mark in marks if mark.startswith(kind)} for marks in (ours, theirs))
-        if a and b and not a & b:
-            return True
-    return False
-
-
-def _marked(db: Database, mark: str) -> Project | None:
-    query = "SELECT projects.* FROM project_marks JOIN projects ON id = project_id WHERE mark = ?"
-    row = db.execute(query, (clean(mark),)).fetchone()
-    return Project(row) if row else None
-
-
 def marks_of(db: Database, project: Project) -> list[str]:
+    """Every mark that leads to a project, its aliases included."""
     return [row[0] for row in db.execute("SELECT mark FROM project_marks WHERE project_id = ?", (project.id,))]
 
 
-def _path_mark(path: str) -> str:
-    return f"path:{path}"
-
-
-def _tidy(name: str) -> str:
-    return shorten(redact(clean(name)), 100)
-
-
 def spellings(db: Database, project: Project) -> set[str]:
-    """In lower case, each name and id that pages may know this project by, those from before a merge included."""
+    """Each name and id that pages may know a project by, in lower case. Those from before a merge are included."""
     aliases = {mark.removeprefix("alias:") for mark in marks_of(db, project) if mark.startswith("alias:")}
     return {project.name.lower(), project.id.lower(), *aliases}
 
 
 def set_details(db: Database, project: Project, tags: list[str], metadata: dict[str, object]) -> None:
-    project.tags, project.metadata = tags, metadata
+    """Replace a project's tags and metadata."""
+    project.tags = tags
+    project.metadata = metadata
     query = "UPDATE projects SET tags = ?, metadata = ? WHERE id = ?"
     db.execute(query, (json.dumps(tags), json.dumps(metadata), project.id))
 
@@ -158,3 +139,53 @@ def merge(db: Database, source: Project, target: Project) -> int:
 def rename(db: Database, project: Project, name: str) -> None:
     project.name = _tidy(name)
     db.execute("UPDATE projects SET name = ? WHERE id = ?", (project.name, project.id))
+
+
+def _recognise(db: Database, checkout: Checkout, marks: list[str]) -> Project | None:
+    """The project that a folder's marks lead to, or else its root commit or its path."""
+    for mark in marks:
+        if project := _marked(db, mark):
+            return project
+    commit = checkout.first_commit()
+    # Weaker marks. Two repositories made from one starter share a root commit, and a path can be used again.
+    for mark in filter(None, [commit, _path_mark(checkout.root)]):
+        project = _marked(db, mark)
+        if project and not _contradicts([*marks, commit], marks_of(db, project)):
+            return project
+    return None
+
+
+def _contradicts(ours: list[str], theirs: list[str]) -> bool:
+    """Whether both lists of marks have a root commit, or both a remote, and these differ."""
+    for kind in ("commit:", "remote:"):
+        our_names = _last_parts(ours, kind)
+        their_names = _last_parts(theirs, kind)
+        if our_names and their_names and our_names.isdisjoint(their_names):
+            return True
+    return False
+
+
+def _last_parts(marks: list[str], kind: str) -> set[str]:
+    """The marks of one kind, each from its last slash on. A fork's remote has another owner, but keeps the name."""
+    return {mark.rpartition("/")[2] for mark in marks if mark.startswith(kind)}
+
+
+def _seed(name: str, marks: list[str]) -> str:
+    """What a new project's id is made from: the name that it was given, or else its best mark."""
+    if name:
+        return f"name:{name.lower()}"
+    return min(marks, key=lambda mark: _SEED_ORDER.index(mark.partition(":")[0]))
+
+
+def _marked(db: Database, mark: str) -> Project | None:
+    query = "SELECT projects.* FROM project_marks JOIN projects ON id = project_id WHERE mark = ?"
+    row = db.execute(query, (clean(mark),)).fetchone()
+    return Project(row) if row else None
+
+
+def _path_mark(path: str) -> str:
+    return f"path:{path}"
+
+
+def _tidy(name: str) -> str:
+    return shorten(redact(clean(name)), 100)

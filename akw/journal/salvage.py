@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from akw.base import clock
@@ -16,34 +16,56 @@ _MAX_MISSES = 20_000  # Row ids in a row that cannot be read, before a table is 
 
 
 def rebuild(locations: Locations) -> tuple[str, int]:
-    """Returns where the damaged one now is, and how many turns were saved."""
-    aside = f"{locations.journal}.backup-damaged-{clock.for_name(clock.now())}"
-    for suffix in ("-wal", "-shm", ""):
-        if os.path.exists(locations.journal + suffix):
-            os.rename(locations.journal + suffix, aside + suffix)
-    with closing(database.in_memory()) as saved, _opened(aside) as old:
-        old.text_factory = lambda data: data.decode(errors="replace")
-        tables = [row[0] for row in saved.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        for table in tables:
-            for row in _readable(old, table):
-                try:
-                    saved.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-                except sqlite3.Error:
-                    continue
+    """Replace a damaged journal. Returns where the damaged one now is, and how many turns were saved."""
+    aside = _set_aside(locations.journal)
+    with closing(database.in_memory()) as saved, _opened(aside) as damaged:
+        _save_rows(damaged, saved)
         _mend(saved)
         with closing(database.connect(locations, wait=15)) as new, database.transaction(new):
             # A hook may have started the new journal meanwhile, and then its ids would collide with the saved ones.
             if new.execute("SELECT count(*) FROM segments").fetchone()[0]:
                 return aside, 0
-            for table in tables:
-                for kept in saved.execute(f"SELECT * FROM {table}"):
-                    new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(kept))})", kept)
+            for table in _tables(saved):
+                for row in saved.execute(f"SELECT * FROM {table}"):
+                    _insert(new, table, row)
         return aside, saved.execute("SELECT count(*) FROM turns").fetchone()[0]
+
+
+def _set_aside(journal: str) -> str:
+    """Rename the journal and its side files, and return its new path."""
+    aside = f"{journal}.backup-damaged-{clock.for_name(clock.now())}"
+    for suffix in ("-wal", "-shm", ""):
+        if os.path.exists(journal + suffix):
+            os.rename(journal + suffix, aside + suffix)
+    return aside
+
+
+def _save_rows(damaged: Database, saved: Database) -> None:
+    """Copy each row that can be read and that still fits its table."""
+    damaged.text_factory = lambda data: data.decode(errors="replace")
+    for table in _tables(saved):
+        for row in _readable(damaged, table):
+            try:
+                _insert(saved, table, row)
+            except sqlite3.Error:
+                continue
+
+
+def _tables(db: Database) -> list[str]:
+    return [row[0] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+
+
+def _insert(db: Database, table: str, row: Sequence[object]) -> None:
+    placeholders = ", ".join("?" * len(row))
+    db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({placeholders})", row)
 
 
 @contextmanager
 def _opened(path: str) -> Iterator[Database]:
-    """A copy, so that the file stays as it was found. SQLite reads nothing without a header, so it gets a new one."""
+    """Open a copy of a damaged journal, so that the file stays as it was found.
+
+    SQLite reads nothing without a header, so the copy gets a new one.
+    """
     with tempfile.TemporaryDirectory(prefix=".akw-", dir=os.path.dirname(path)) as scratch:
         copy = shutil.copyfile(path, os.path.join(scratch, "journal.db"))
         if os.path.exists(f"{path}-wal"):
@@ -58,7 +80,7 @@ def _opened(path: str) -> Iterator[Database]:
 
 
 def _readable(db: Database, table: str) -> Iterator[tuple[object, ...]]:
-    """Straight through, and after a damaged page from the next row that can be reached."""
+    """The rows of a table that can be read. After a damaged page, it goes on from the next row that it can reach."""
     try:
         db.execute("PRAGMA writable_schema = ON")  # Then SQLite also reads a file that was cut short.
         if "WITHOUT ROWID" in db.execute("SELECT sql FROM sqlite_master WHERE name = ?", (table,)).fetchone()[0]:
@@ -66,19 +88,27 @@ def _readable(db: Database, table: str) -> Iterator[tuple[object, ...]]:
             return
     except (sqlite3.DatabaseError, TypeError):
         return
-    last, misses, following = 0, 0, f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
+    next_row = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
+    last_id = misses = 0
     while misses < _MAX_MISSES:
         try:
-            if (row := db.execute(following, (last,)).fetchone()) is None:
-                return
-            last, misses = max(row[0], last + 1), 0
-            yield row[1:]
+            row = db.execute(next_row, (last_id,)).fetchone()
         except sqlite3.DatabaseError:
-            last, misses = last + 1, misses + 1
+            last_id += 1
+            misses += 1
+            continue
+        if row is None:
+            return
+        last_id = max(row[0], last_id + 1)
+        misses = 0
+        yield row[1:]
 
 
 def _mend(db: Database) -> None:
-    """Drafts may hold turns that were lost here, so none of them is ever written again from what is left."""
+    """Make the saved rows agree with one another.
+
+    Drafts may hold turns that were lost here, so none of them is ever written again from what is left.
+    """
     db.executescript("""
         INSERT OR IGNORE INTO groups (id) SELECT group_id FROM segments;
         UPDATE segments SET project_id = NULL WHERE project_id NOT IN (SELECT id FROM projects);

@@ -42,6 +42,7 @@ class Segment:
 
     @property
     def is_drafted(self) -> bool:
+        """Whether the segment's drafts hold its latest change."""
         return self.drafted_revision >= self.revision
 
 
@@ -59,11 +60,14 @@ class Turn:
     entries: list[Entry] = field(default_factory=list)
 
     def texts(self, *kinds: str) -> list[str]:
+        """The text of each entry of these kinds, in order."""
         return [entry.text for entry in self.entries if entry.kind in kinds]
 
 
 @dataclass(frozen=True)
 class Totals:
+    """Counts of what the journal holds."""
+
     groups: int
     open: int
     turns: int
@@ -74,6 +78,7 @@ class Totals:
 
     @property
     def incomplete(self) -> int:
+        """How many sessions need recovery."""
         return self.orphaned + self.closed_no_draft
 
 
@@ -82,21 +87,22 @@ def get(db: Database, segment_id: int) -> Segment:
 
 
 def of_group(db: Database, group_id: str) -> list[Segment]:
-    """Oldest first."""
+    """A group's segments, oldest first."""
     return _select(db, "group_id = ?", group_id)
 
 
 def still_open(db: Database) -> list[Segment]:
-    """By last activity, newest first."""
+    """The segments that have not ended, the most recently active first."""
     return sorted(_select(db, "ended_at IS NULL"), key=lambda segment: segment.latest_at, reverse=True)
 
 
 def every(db: Database) -> list[Segment]:
-    """Oldest first."""
+    """Every segment, oldest first."""
     return _select(db, "true")
 
 
 def closed_without_draft(db: Database) -> list[Segment]:
+    """The segments that have ended and whose first draft is still due."""
     return _select(db, _CLOSED_NO_DRAFT)
 
 
@@ -105,7 +111,7 @@ def exists(db: Database, group_id: str) -> bool:
 
 
 def first_prompt(db: Database, segment_id: int) -> str:
-    """The start of it."""
+    """The start of a segment's first prompt, or ""."""
     query = """
         SELECT substr(text, 1, 2000) FROM turns JOIN entries ON turn_id = turns.id
         WHERE segment_id = ? AND kind = 'prompt' ORDER BY number LIMIT 1
@@ -121,19 +127,22 @@ def undrafted(db: Database) -> list[int]:
 
 
 def turns(db: Database, segment_id: int) -> list[Turn]:
+    """A segment's turns in order, each with its entries."""
     query = """
         SELECT turns.id, number, position, turns.host_id, turns.created_at, revision, draft_id,
                kind, text, entries.host_id
         FROM turns JOIN entries ON turn_id = turns.id WHERE segment_id = ? ORDER BY position, number, entries.id
     """
     found: list[Turn] = []
-    for *turn, kind, text, call_id in db.execute(query, (segment_id,)):
-        if not found or found[-1].id != turn[0]:
-            found.append(Turn(*turn))
-        if kind == "prompt" and found[-1].texts("reply") and not found[-1].texts("prompt"):
-            found[-1].entries.insert(0, Entry(kind, text, call_id))  # Hooks missed it, and an import filled it in.
+    for turn_id, *turn_fields, kind, text, call_id in db.execute(query, (segment_id,)):
+        if not found or found[-1].id != turn_id:
+            found.append(Turn(turn_id, *turn_fields))
+        turn = found[-1]
+        entry = Entry(kind, text, call_id)
+        if kind == "prompt" and turn.texts("reply") and not turn.texts("prompt"):
+            turn.entries.insert(0, entry)  # Hooks missed it, and an import filled it in.
         else:
-            found[-1].entries.append(Entry(kind, text, call_id))
+            turn.entries.append(entry)
     return found
 
 
@@ -142,7 +151,10 @@ def entries_of(db: Database, turn_id: int) -> list[Entry]:
 
 
 def said(db: Database, kind: str, words: list[str], project_id: str, group_id: str) -> Iterator[sqlite3.Row]:
-    """Turn, segment, group and text of the entries with these words: a group's, then a project's, newest first."""
+    """Find the entries of one kind that hold all these words: the group's, then the project's, each newest first.
+
+    A row has the turn's id, the segment's id, the group's id and the text.
+    """
     for owner, value in (("group_id", group_id), ("project_id", project_id)):
         query = f"""
             SELECT turns.id, segments.id, group_id, text
@@ -184,6 +196,7 @@ def totals(db: Database) -> Totals:
 
 
 def last_capture(db: Database, agent: str) -> str | None:
+    """When a hook last recorded something for this agent, or None."""
     query = "SELECT max(latest_at) FROM segments WHERE origin = 'live' AND agent = ?"
     latest: str | None = db.execute(query, (agent,)).fetchone()[0]
     return latest

@@ -9,30 +9,39 @@ from akw.base.locations import Locations
 from akw.hosts.event import Event
 from akw.journal.database import Database
 
+_TIME_DIGITS = 20  # A file's name starts with its time of arrival, in nanoseconds.
+_SEARCHED_FOR_MARKS = 200
+
 
 def add(locations: Locations, event: Event) -> None:
+    """Put an event at the end of the spool."""
     locations.make(locations.spool)
     # Names sort in order of arrival, even if the clock has jumped back since the last one.
-    last = max((int(name[:20]) for name in waiting(locations)), default=0)
-    name = f"{max(time.time_ns(), last + 1):020}-{os.getpid()}.json"
+    last = max((int(name[:_TIME_DIGITS]) for name in waiting(locations)), default=0)
+    arrival = max(time.time_ns(), last + 1)
+    name = f"{arrival:0{_TIME_DIGITS}}-{os.getpid()}.json"
     files.write_atomic(os.path.join(locations.spool, name), event.as_json())
 
 
 def waiting(locations: Locations) -> list[str]:
-    """File names, oldest first."""
+    """The names of the files that wait, oldest first."""
     try:
         names = os.listdir(locations.spool)
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return sorted(name for name in names if name.endswith(".json") and name[:20].isdecimal())
+    return sorted(name for name in names if name.endswith(".json") and name[:_TIME_DIGITS].isdecimal())
 
 
 def secret_marks(locations: Locations, group_id: str) -> set[str]:
-    """Those in a session's latest waiting events."""
+    """The marks of the secrets that a session showed in the latest events that wait."""
     from akw.base.json_files import read_note
 
-    events = (read_note(os.path.join(locations.spool, name)) for name in waiting(locations)[-200:])
-    return {mark for event in events if event.get("group_id") == group_id for mark in event.get("secrets", [])}
+    marks: set[str] = set()
+    for name in waiting(locations)[-_SEARCHED_FOR_MARKS:]:
+        event = read_note(os.path.join(locations.spool, name))
+        if event.get("group_id") == group_id:
+            marks.update(event.get("secrets", []))
+    return marks
 
 
 def take(db: Database, locations: Locations, name: str) -> bytes | None:

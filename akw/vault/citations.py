@@ -5,34 +5,38 @@ from collections.abc import Iterable
 
 from akw.markdown.page import Page
 
-FILES, HASHES = "files", "file_hashes"
+FILES = "files"
+"""The property that lists the files' paths, relative to the project's root."""
+HASHES = "file_hashes"
+"""The property that lists each file as `HASH PATH`."""
 
 _MAX_BYTES = 64 << 20
 
 
 def of_page(page: Page) -> dict[str, str]:
-    """Each file's hash, which is "" if none was noted."""
-    noted = {path: digest for digest, _, path in (item.partition(" ") for item in page.get_list(HASHES))}
-    return {path: noted.get(path, "") for path in page.get_list(FILES)}
+    """The hash of each file that a page cites, by path. It is "" if none was noted."""
+    hashes = {}
+    for item in page.get_list(HASHES):
+        digest, _, path = item.partition(" ")
+        hashes[path] = digest
+    return {path: hashes.get(path, "") for path in page.get_list(FILES)}
 
 
 def noted(root: str, paths: Iterable[str]) -> list[str]:
-    return [f"{digest} {path}" for path in paths if (digest := hash_of(root, path))]
+    """The value of the `HASHES` property for these files as they are now. One that cannot be read is left out."""
+    hashed = [(hash_of(root, path), path) for path in paths]
+    return [f"{digest} {path}" for digest, path in hashed if digest]
 
 
 def changed(root: str, cited: dict[str, str]) -> list[str]:
-    """A file that is gone has changed. With no checkout on this machine, nothing is known."""
+    """The cited files that have changed or are gone. With no checkout on this machine, none is known to have."""
     if not os.path.isdir(root):
         return []
-    return [
-        path
-        for path, digest in cited.items()
-        if (hash_of(root, path) != digest if digest else not os.path.exists(os.path.join(root, path)))
-    ]
+    return [path for path, digest in cited.items() if _has_changed(root, path, digest)]
 
 
 def hash_of(root: str, path: str) -> str:
-    """Line ends do not count, since git may change them."""
+    """A short hash of a file, or "" if it cannot be read. Line ends do not count, since git may change them."""
     import hashlib
 
     full = os.path.join(root, path)
@@ -43,3 +47,9 @@ def hash_of(root: str, path: str) -> str:
             return hashlib.sha256(file.read(_MAX_BYTES).replace(b"\r\n", b"\n")).hexdigest()[:12]
     except (OSError, ValueError):
         return ""
+
+
+def _has_changed(root: str, path: str, digest: str) -> bool:
+    if digest:
+        return hash_of(root, path) != digest
+    return not os.path.exists(os.path.join(root, path))

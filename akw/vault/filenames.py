@@ -6,13 +6,17 @@ import unicodedata
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
 _FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f#^\[\]]')
 _CONFLICT_COPY = r"\.sync-conflict-\d|[Cc]onflicted copy|\([Cc]onflict[ )]|\.conflict-[0-9a-f]{6}"
+_ACCENT_OR_APOSTROPHE = "[\u0300-\u036f'’]"
+_WORD_CATEGORIES = "LNM"  # Unicode's letters, numbers and marks.
+
 MAX_NAME_BYTES = 255
 
 
 def slug(text: str, limit: int = 60) -> str:
-    """Lower-case words of any script, joined by hyphens, in at most `limit` bytes. It may be empty."""
-    folded = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text[: limit * 8].lower()))
-    kept = (char if unicodedata.category(char)[0] in "LNM" else " " for char in unicodedata.normalize("NFC", folded))
+    """A name made of a text's words, in lower case and joined by hyphens, of at most `limit` bytes. It may be empty."""
+    decomposed = unicodedata.normalize("NFKD", text[: limit * 8].lower())
+    unaccented = unicodedata.normalize("NFC", re.sub(_ACCENT_OR_APOSTROPHE, "", decomposed))
+    kept = (char if unicodedata.category(char)[0] in _WORD_CATEGORIES else " " for char in unaccented)
     name = "-".join("".join(kept).lower().split())
     if len(name.encode()) > limit:
         cut = name.encode()[:limit].decode(errors="ignore")
@@ -34,15 +38,18 @@ def fault(name: str) -> str:
 
 
 def suits_windows(name: str) -> bool:
+    """Whether Windows allows a file or folder to have this name."""
     return not (re.search(r'[<>:"|?*\\\x00-\x1f]|[. ]$', name) or _RESERVED.fullmatch(name))
 
 
 def obsidian_address(root: str, path: str, anchor: str = "") -> str:
+    """The URL that opens a page in Obsidian."""
     from urllib.parse import quote
 
-    return "obsidian://open?path=" + quote(f"{root}/{path}" + (f"#{anchor}" if anchor else ""), safe="")
+    target = f"{root}/{path}#{anchor}" if anchor else f"{root}/{path}"
+    return "obsidian://open?path=" + quote(target, safe="")
 
 
 def is_conflict_copy(path: str) -> bool:
-    """As Syncthing, Dropbox, Obsidian Sync and `akw sync` name them."""
+    """Whether a file is named as Syncthing, Dropbox, Obsidian Sync or `akw sync` name a conflicting copy."""
     return "onflict" in path and re.search(_CONFLICT_COPY, path.rpartition("/")[2]) is not None

@@ -9,6 +9,8 @@ from akw.base.locations import is_inside
 from akw.base.text import clean, folded
 from akw.vault import filenames, tiers
 
+_CURATOR_ONLY = ("0_configs/", "2_knowledges/", "3_intelligences/", f"{tiers.ARCHIVE}/")
+
 
 @dataclass(frozen=True)
 class Actor:
@@ -23,6 +25,7 @@ class Actor:
     """The session id that an agent's host gave, if it gave one."""
 
     def require_curator(self, act: str) -> None:
+        """Raise unless this actor is the curator. `act` completes "Only the curator may …"."""
         if not self.is_curator:
             raise Refused(
                 f"Only the curator may {act}, and this command was run by an agent.",
@@ -46,7 +49,8 @@ def resolve(root: str, path: str) -> str:
     if not target.startswith(real_root + os.sep):
         raise Refused(f"The path {clean(path)} leads outside the vault.", hint="Give the path of a page in the vault.")
     relative = target[len(real_root) + 1 :].replace(os.sep, "/")
-    relative = _in_listed_case(real_root, relative) if ignores_case(real_root) else relative
+    if ignores_case(real_root):
+        relative = _in_listed_case(real_root, relative)
     if any(part.startswith(".") for part in relative.split("/")):
         raise Refused(f"The path {clean(path)} is hidden, so it is not part of the vault.", hint="Leave out the dot.")
     return relative
@@ -61,13 +65,12 @@ def ignores_case(root: str) -> bool:
 
 def check_draft(path: str) -> None:
     """Raise unless a resolved path is one that an agent may write."""
-    lowered = path.lower()
-    closed = ("0_configs/", "2_knowledges/", "3_intelligences/", f"{tiers.ARCHIVE}/")
-    if prefix := next((prefix for prefix in closed if lowered.startswith(prefix)), ""):
-        raise Refused(
-            f"Cannot write to `{prefix}`, a curator-only tier: {clean(path)}",
-            hint="Write a draft under 1_drafts/ instead; the curator promotes it.",
-        )
+    for prefix in _CURATOR_ONLY:
+        if path.lower().startswith(prefix):
+            raise Refused(
+                f"Cannot write to `{prefix}`, a curator-only tier: {clean(path)}",
+                hint="Write a draft under 1_drafts/ instead; the curator promotes it.",
+            )
     if not path.startswith("1_drafts/"):
         raise Refused(
             f"Cannot write to {clean(path)}: a draft goes under 1_drafts/, and the rest is the curator's.",
@@ -79,20 +82,29 @@ def check_new_name(root: str, path: str) -> None:
     """Raise unless each folder and file that `path` would add is valid everywhere."""
     parts = path.split("/")
     for number, name in enumerate(parts, 1):
-        if (fault := filenames.fault(name)) and not os.path.lexists(os.path.join(root, *parts[:number])):
+        fault = filenames.fault(name)
+        if fault and not os.path.lexists(os.path.join(root, *parts[:number])):
             raise Invalid(f"The name {clean(name)[:80]!r} {fault}.", hint="Choose another name.")
 
 
 def _in_listed_case(root: str, path: str) -> str:
-    """A page's tier goes by the names of its folders."""
+    """Spell a path's folders as the disk lists them, since a page's tier goes by their names."""
     *folders, name = path.split("/")
-    for at, folder in enumerate(folders):
-        if os.path.isdir(parent := os.path.join(root, *folders[:at])):
-            folders[at] = next((each for each in os.listdir(parent) if folded(each) == folded(folder)), folder)
+    for depth, folder in enumerate(folders):
+        parent = os.path.join(root, *folders[:depth])
+        if not os.path.isdir(parent):
+            break
+        for listed in os.listdir(parent):
+            if folded(listed) == folded(folder):
+                folders[depth] = listed
+                break
     return "/".join([*folders, name])
 
 
 def _as_spelt_on_disk(root: str, path: str) -> str:
-    """macOS stores accents apart from their letters, while keyboards and JSON send them joined."""
-    spellings = (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
-    return next((other for other in spellings if os.path.lexists(os.path.join(root, other))), path)
+    """Spell a path's accents as the disk does. macOS stores them apart, while keyboards and JSON send them joined."""
+    for form in ("NFC", "NFD"):
+        spelling = unicodedata.normalize(form, path)
+        if os.path.lexists(os.path.join(root, spelling)):
+            return spelling
+    return path

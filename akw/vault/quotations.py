@@ -3,12 +3,13 @@
 import re
 
 HEADING = "## Evidence"
-BY_USER, BY_AGENT = "The user said", "An agent said"
+BY_USER = "The user said"
+BY_AGENT = "An agent said"
 OPENING = rf"> \[!quote\] ({BY_USER}|{BY_AGENT}), in (\[\[.*\]\])"
 
 
 def as_said(lines: list[str]) -> list[str]:
-    """The same number of lines, with only the words that were said."""
+    """A page's lines with each quotation reduced to the words that were said. Every line keeps its number."""
     openings = [at for at, line in enumerate(lines) if line.startswith("> [!quote] ") and re.match(OPENING, line)]
     if not openings:
         return lines

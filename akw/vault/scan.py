@@ -13,8 +13,10 @@ _BY_DESCRIPTOR = os.scandir in os.supports_fd  # Then each stat resolves one nam
 
 @dataclass
 class Scan:
+    """What a walk of the vault found."""
+
     stamps: dict[str, int] = field(default_factory=dict)
-    """By path."""
+    """Each page's stamp, by path."""
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason, by path, for what looks like a page and is not one."""
     links: list[str] = field(default_factory=list)
@@ -24,13 +26,19 @@ class Scan:
 
 
 def stamp(path: str, status: os.stat_result) -> int:
-    """The change time is part of it, since an editor or a sync tool can put the modification time back."""
+    """A number that changes whenever a file does.
+
+    The change time is part of it, since an editor or a sync tool can put the modification time back.
+    """
     name = crc32(path.encode("utf-8", "surrogatepass"))
     return hash((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino if _HAS_INODES else 0))
 
 
 def scan(root: str, folder: str = "") -> Scan:
-    """Every `.md` file at or below a folder. Dot-folders, and links to folders or out of the vault, are passed over."""
+    """Find the `.md` files at or below a folder.
+
+    Dot-folders, and links to folders or out of the vault, are passed over.
+    """
     found = Scan()
     waiting = [f"{folder}/" if folder else ""]
     while waiting:
@@ -45,7 +53,9 @@ def scan(root: str, folder: str = "") -> Scan:
 
 
 def _scan_folder(root: str, prefix: str, found: Scan) -> list[str]:
-    folders, stamps = [], found.stamps
+    """Add one folder's pages to `found`, and return its subfolders."""
+    folders = []
+    stamps = found.stamps
     full = os.path.join(root, prefix)
     descriptor = os.open(full, os.O_RDONLY | os.O_DIRECTORY) if _BY_DESCRIPTOR else None
     try:
@@ -53,7 +63,8 @@ def _scan_folder(root: str, prefix: str, found: Scan) -> list[str]:
             name = entry.name
             if name[0] == ".":
                 continue
-            path, is_page = prefix + name, name[-3:] in (".md", ".MD")
+            path = prefix + name
+            is_page = name[-3:] in (".md", ".MD")
             if is_page and entry.is_file(follow_symlinks=False):
                 try:
                     stamps[path] = stamp(path, entry.stat())
@@ -72,6 +83,7 @@ def _scan_folder(root: str, prefix: str, found: Scan) -> list[str]:
 
 
 def _add_odd(root: str, path: str, is_page: bool, found: Scan) -> None:
+    """Add an entry that is neither a plain file nor a folder, such as a link, or note why it is skipped."""
     full = os.path.join(root, path)
     if os.path.isdir(full):
         found.skipped[path] = "it is a link to a folder"
@@ -87,7 +99,7 @@ def _add_odd(root: str, path: str, is_page: bool, found: Scan) -> None:
 
 
 def every_file(root: str, folder: str = "") -> Iterator[str]:
-    """Attachments as well as pages, and nothing that is hidden."""
+    """The path of each file at or below a folder, attachments as well as pages. Hidden ones are left out."""
     for parent, folders, names in os.walk(os.path.join(root, folder)):
         folders[:] = [name for name in folders if name[0] != "."]
         prefix = (os.path.relpath(parent, root).replace(os.sep, "/") + "/").removeprefix("./")

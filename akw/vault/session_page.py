@@ -10,11 +10,13 @@ from akw.markdown.page import Page
 USER, AGENT, SUMMARY, DETAIL, LAYOUT = "user", "agent", "summary", "detail", "layout"
 """What a line of the page is: something said, the summary, a file or command, or the page's own furniture."""
 
-ASKED, ENDED = "**Asked:** ", "**Ended:** "
+ASKED = "**Asked:** "
+ENDED = "**Ended:** "
 NO_PROMPT = "*No prompt was recorded.*"
 INTERRUPTED = "*Interrupted.*"
 NO_REPLY = "*No reply was recorded.*"
-FILES, COMMANDS = "## Files changed", "## Commands run"
+FILES = "## Files changed"
+COMMANDS = "## Commands run"
 
 _CALLOUT = "> [!question] User"
 _ERROR_CALLOUT = "> [!failure] The host reported an error"
@@ -24,6 +26,7 @@ _SECTIONS = {"## Summary": SUMMARY, FILES: DETAIL, COMMANDS: DETAIL, "## Convers
 
 
 def block_id(number: int) -> str:
+    """The id by which a link names a turn."""
     return f"^turn-{number}"
 
 
@@ -32,10 +35,12 @@ def turn_heading(number: int, when: str) -> str:
 
 
 def prompt_block(text: str) -> str:
+    """A user's prompt as a callout, escaped so that it stays text."""
     return _callout(_CALLOUT, text)
 
 
 def error_block(text: str) -> str:
+    """A host's error as a callout, escaped so that it stays text."""
     return _callout(_ERROR_CALLOUT, text)
 
 
@@ -46,15 +51,18 @@ def is_captured(page: Page) -> bool:
 
 def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
     """For each line of the body: what it is, its turn's number (0 before the first), and its text as it was said."""
-    section, turn, in_prompt = LAYOUT, 0, False
+    section = LAYOUT
+    turn = 0
+    in_prompt = False
     for line, is_code in syntax.lines_with_code(page.body.split("\n")):
         in_prompt = in_prompt and line.startswith(">")
         if not line:
             yield DETAIL if section == LAYOUT and not is_code else section, turn, ""
         elif in_prompt:
-            yield USER, turn, line[2:].replace("\u200b", "") if is_code else syntax.unescape(line[2:])
+            quoted = line[2:]
+            yield USER, turn, quoted.replace(syntax.INVISIBLE_BREAK, "") if is_code else syntax.unescape(quoted)
         elif is_code:
-            yield section, turn, line.replace("\u200b", "")
+            yield section, turn, line.replace(syntax.INVISIBLE_BREAK, "")
         elif line == _CALLOUT:
             in_prompt = True
             yield LAYOUT, turn, ""
@@ -62,7 +70,8 @@ def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
             section = _SECTIONS[line]
             yield LAYOUT, turn, ""
         elif line.startswith("### Turn ") and (match := _TURN.fullmatch(line)):
-            section, turn = AGENT, int(match[1])
+            section = AGENT
+            turn = int(match[1])
             yield LAYOUT, turn, ""
         elif line.startswith(_FURNITURE) or (section == SUMMARY and line.startswith((ASKED, ENDED))):
             yield LAYOUT, turn, ""
@@ -71,7 +80,7 @@ def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
 
 
 def as_said(line: str) -> str:
-    """One line taken alone, without the page's furniture or escapes."""
+    """One line of a session's page, taken alone, without the page's furniture or escapes."""
     if line.startswith((*_FURNITURE, _CALLOUT, "### Turn ")) or line in _SECTIONS:
         return ""
     return syntax.unescape(line[2:] if line.startswith(">") else line)
@@ -104,17 +113,21 @@ def messages(page: Page) -> list[Said]:
 
 
 def as_dialogue(page: Page) -> str:
-    """For a model to read. A page that akw did not lay out is given as it is."""
+    """A session as `Human:` and `Agent:` paragraphs, for a model. A page that akw did not lay out is given as it is."""
     if not is_captured(page):
         return page.body
-    said = (each for each in messages(page) if each.speaker != SUMMARY)
-    return "\n\n".join(f"{'Human' if each.speaker == USER else 'Agent'}: {each.text}" for each in said)
+    labels = {USER: "Human", AGENT: "Agent"}
+    return "\n\n".join(f"{labels[said.speaker]}: {said.text}" for said in messages(page) if said.speaker in labels)
 
 
 def changed_files(page: Page) -> list[str]:
-    section = page.text.partition("\n## Conversation\n")[0].rpartition(f"\n{FILES}\n")
-    listed = section[2].partition("\n## ")[0] if section[1] else ""
-    return [line[2:].strip("` \u200b") for line in listed.split("\n") if line.startswith("- `")]
+    """The paths that the page lists under "Files changed"."""
+    head = page.text.partition("\n## Conversation\n")[0]
+    _, heading, below = head.rpartition(f"\n{FILES}\n")
+    if not heading:
+        return []
+    section = below.partition("\n## ")[0]
+    return [line[2:].strip(f"` {syntax.INVISIBLE_BREAK}") for line in section.split("\n") if line.startswith("- `")]
 
 
 def _callout(opening: str, text: str) -> str:

@@ -20,18 +20,23 @@ from akw.vault import guard, tiers
 from akw.vault.guard import Actor
 from akw.vault.scan import scan
 
+_MAX_SECRET_WARNINGS = 5
+
 
 def digest(data: bytes) -> str:
+    """The hash by which history and the drafts know a page's content."""
     return hashlib.sha256(data).hexdigest()[:32]
 
 
 def remove_empty_folders(root: str, path: str) -> None:
-    """Those that held a file which is gone, short of the vault's own."""
-    while (path := path.rpartition("/")[0]) and not any(f"{own}/".startswith(f"{path}/") for own in tiers.FOLDERS):
+    """Remove the folders that a file's removal left empty. The vault's standard folders stay."""
+    folder = path.rpartition("/")[0]
+    while folder and not any(f"{standard}/".startswith(f"{folder}/") for standard in tiers.FOLDERS):
         try:
-            os.rmdir(os.path.join(root, path))
+            os.rmdir(os.path.join(root, folder))
         except OSError:
             return
+        folder = folder.rpartition("/")[0]
 
 
 def every_page_as_bytes(root: str) -> Iterator[tuple[str, bytes]]:
@@ -58,6 +63,7 @@ class Vault:
         self._change: Change | None = None
 
     def resolve(self, path: str) -> str:
+        """Where a path really leads, relative to the vault. Raises if that is outside it."""
         return guard.resolve(self.root, path)
 
     def exists(self, path: str) -> bool:
@@ -80,17 +86,19 @@ class Vault:
         """Text that the actor supplied, fit to store. An agent's is redacted; a person's only draws a warning."""
         if self.actor.is_agent:
             return self.redacted(text)
-        for line, kind in secret_lines(text)[:5]:
+        for line, kind in secret_lines(text)[:_MAX_SECRET_WARNINGS]:
             self.warnings.append(f"Line {line} of {where} looks like a secret ({kind}). It was kept as you wrote it.")
         return self._without_known_secrets(text, "")
 
     def redacted(self, text: str, session_id: str = "") -> str:
-        """Also without the secrets that a session has shown: this one, or else the actor's."""
+        """Redact a text, and also remove the secrets that a session has shown: this one, or else the actor's."""
         return self._without_known_secrets(redact(text), session_id)
 
     def _without_known_secrets(self, text: str, session_id: str) -> str:
         session_id = session_id or self.actor.group_id or ""
-        return known_secrets.without(text, shown.secret_marks(self._journal(), session_id)) if session_id else text
+        if not session_id:
+            return text
+        return known_secrets.without(text, shown.secret_marks(self._journal(), session_id))
 
     @contextmanager
     def change(self, summary: str, *, by_rule: bool = False) -> Iterator["Change"]:
@@ -134,13 +142,15 @@ class Change:
 
     def restore(self, path: str, data: bytes) -> None:
         """Put back a page that was deleted, under the name that it had, whatever that was."""
-        with self._recorded(path := self._allowed(path), "create", None, data):
+        path = self._allowed(path)
+        with self._recorded(path, "create", None, data):
             self._put(path, data)
 
     def replace(self, path: str, content: str | bytes, *, any_encoding: bool = False) -> str:
         """Replace a page's content. One that is not UTF-8 is refused, unless the caller handles `any_encoding`."""
         path = self._allowed(path)
-        before, data = self._vault.read_bytes(path), _encoded(content)
+        before = self._vault.read_bytes(path)
+        data = _encoded(content)
         if not any_encoding:
             files.decode_whole(before, clean(path))
         if data != before:
@@ -154,10 +164,13 @@ class Change:
         return self.replace(path, decoded.encode(transform(decoded.text, decoded.newline)))
 
     def set_properties(self, path: str, changes: Mapping[str, object]) -> str:
+        """Set a page's properties, or remove those whose value is None. Returns its resolved path."""
         return self.edit(path, lambda text, newline: frontmatter.set_properties(text, changes, newline))
 
     def move(self, source: str, target: str, *, action: str = "move") -> str:
-        data = self._vault.read_bytes(source := self._allowed(source))
+        """Move a page to a path that is free, and return that path. History records it as `action`."""
+        source = self._allowed(source)
+        data = self._vault.read_bytes(source)
         target = self.free(target, carried=source)
         with self._recorded(target, action, None, None, moved_from=source, after_hash=digest(data)):
             os.makedirs(os.path.dirname(self._full(target)), exist_ok=True)
@@ -167,7 +180,8 @@ class Change:
     def delete(self, path: str, *, keep: bool = True) -> str:
         """Remove a page. History keeps its content unless `keep` is off."""
         path = self._allowed(path)
-        with self._recorded(path, "delete", self._vault.read_bytes(path) if keep else None, None):
+        before = self._vault.read_bytes(path) if keep else None
+        with self._recorded(path, "delete", before, None):
             os.unlink(self._full(path))
         return path
 
@@ -182,28 +196,31 @@ class Change:
 
     def erase(self, path: str) -> None:
         """Remove a page and record nothing, since even its name is to go. A folder that this empties goes too."""
-        os.unlink(self._full(path := self._allowed(path)))
+        path = self._allowed(path)
+        os.unlink(self._full(path))
         remove_empty_folders(self._vault.root, path)
 
     def rename_quietly(self, source: str, target: str) -> None:
         """Rename a page and record nothing, since its earlier name is to go."""
         os.rename(self._full(self._allowed(source)), self._full(self._allowed(target)))
 
-    def _allowed(self, path: str) -> str:
-        path = self._vault.resolve(path)
-        if not (self._by_rule or self._vault.actor.is_curator):
-            guard.check_draft(path)
-        return path
-
     def free(self, path: str, carried: str = "") -> str:
-        """The resolved path, if a page can be put there. One that is `carried` there may keep any name."""
+        """Resolve a path, and raise unless a page can be put there. A page `carried` there may keep any name."""
         path = self._allowed(path)
-        keeps_name = carried and os.path.basename(path).endswith(os.path.basename(carried).rpartition("__")[2])
+        own_name = os.path.basename(carried).rpartition("__")[2]  # The archive puts `folder__` before a name.
+        keeps_name = carried and os.path.basename(path).endswith(own_name)
         guard.check_new_name(self._vault.root, os.path.dirname(path) if keeps_name else path)
         folder, name = os.path.split(self._full(path))
         # Names that differ only in case are one file on macOS and Windows.
         if os.path.isdir(folder) and name.casefold() in map(str.casefold, os.listdir(folder)):
             raise Conflict(f"Page already exists: {clean(path)}", hint="Choose another path.")
+        return path
+
+    def _allowed(self, path: str) -> str:
+        """The resolved path, if this change may write it."""
+        path = self._vault.resolve(path)
+        if not (self._by_rule or self._vault.actor.is_curator):
+            guard.check_draft(path)
         return path
 
     def _full(self, path: str) -> str:
@@ -225,7 +242,10 @@ class Change:
         moved_from: str = "",
         after_hash: str = "",
     ) -> Iterator[None]:
-        """The record comes first, so that a kill cannot take the earlier content with it."""
+        """Record the write that is made inside this context, and withdraw the record if it fails.
+
+        The record comes first, so that a kill cannot take the earlier content with it.
+        """
         edit = edits.Edit(
             group_id=self.group_id,
             page_path=clean(path),

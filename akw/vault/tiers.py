@@ -54,6 +54,9 @@ SKILL_RESOURCE = "skill_resource"
 """Indexed only so that a skill is found by the pages that it brings."""
 
 INSTRUCTIONS = ("README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+"""The pages at the top of the vault that explain it. They are not indexed."""
+
+_AUDIT_TIERS = {"0_configs": "config", KNOWLEDGE: "knowledge", SKILLS: "skill", AGENTS: "agent", WORK: "work"}
 
 
 def tier_of(path: str) -> str | None:
@@ -61,14 +64,16 @@ def tier_of(path: str) -> str | None:
     if path.startswith(ARCHIVE + "/"):
         if path.startswith(REJECTIONS + "/"):
             return REJECTED
-        return "session_archived" if path.startswith(ARCHIVE + "/sessions") or path.count("/") == 2 else None
+        is_at_top = path.count("/") == 2
+        return "session_archived" if is_at_top or path.startswith(ARCHIVE + "/sessions") else None
     if path.startswith(("0_configs/", "1_drafts/reviews/")) or "/_archived/" in path or path in INSTRUCTIONS:
         return None
     if path.startswith(WORK + "/") and "/ledger/log/" in path:
         return None
     if path.startswith(SKILLS + "/"):
-        is_resource = "/references/" in path or "/resources/" in path
-        return SKILL_RESOURCE if is_resource else "skill" if path.endswith("/SKILL.md") else None
+        if "/references/" in path or "/resources/" in path:
+            return SKILL_RESOURCE
+        return "skill" if path.endswith("/SKILL.md") else None
     for tier, folder in FOLDER_OF.items():
         if path.startswith(folder + "/"):
             return tier
@@ -76,22 +81,25 @@ def tier_of(path: str) -> str | None:
 
 
 def is_session(path: str) -> bool:
-    """A conversation's draft: live, archived, or a sync's copy of one."""
+    """Whether a page is a conversation's draft: live, archived, or a sync's copy of one."""
     return tier_of(path.removeprefix(CONFLICTS + "/")) in SESSION_TIERS
 
 
 def audit_tier(path: str) -> str:
     """The coarser tier that history records."""
-    names = {"0_configs": "config", KNOWLEDGE: "knowledge", SKILLS: "skill", AGENTS: "agent", WORK: "work"}
-    return next((name for folder, name in names.items() if path.startswith(folder + "/")), "draft")
+    for folder, tier in _AUDIT_TIERS.items():
+        if path.startswith(folder + "/"):
+            return tier
+    return "draft"
 
 
 def searched(name: str | None) -> tuple[str, ...]:
+    """The tiers that a search covers: those that `name` stands for, or the default ones."""
     return named(name) if name else SEARCHED_BY_DEFAULT
 
 
 def named(name: str) -> tuple[str, ...]:
-    """The tiers that a label or a folder name stands for."""
+    """The tiers that a label or a folder name stands for. The archive is not part of the folder above it."""
     wanted = name.strip("/").lower()
     if wanted in ALL:
         return (wanted,)

@@ -6,6 +6,7 @@ They hold hashes and times, and none of the content.
 import hashlib
 import os
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from akw.base import clock
 from akw.markdown import frontmatter
@@ -22,28 +23,40 @@ _OUTLINE = bytes(48 + (byte ^ byte >> 2) % 4 for byte in range(256))
 _OUTLINE_BYTES = 8
 
 
+class ForgottenText(NamedTuple):
+    """What it takes to know a text again, whatever its case, without holding it."""
+
+    length: int
+    outline: bytes
+    salt: str
+    hash: str
+
+
 @dataclass
 class Tombstones:
+    """All that a vault's tombstones say."""
+
     sessions: dict[str, str] = field(default_factory=dict)
     """By its key, the time until which a session is forgotten. If it is resumed, what it says then is new."""
     projects: dict[str, str] = field(default_factory=dict)
     """By its key, the time until which a project's sessions are forgotten."""
     stretches: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     """By the key of a session, the times between which its turns were purged."""
-    texts: list[tuple[int, bytes, str, str]] = field(default_factory=list)
-    """Length, outline, salt and hash."""
+    texts: list[ForgottenText] = field(default_factory=list)
 
     def forgotten(self, session_id: str, project_id: str | None, at: str) -> bool:
+        """Whether a session has been forgotten, by name or with all that its project held at the time `at`."""
         return key(session_id) in self.sessions or at <= self.projects.get(key(project_id or ""), "")
 
     def until(self, session_id: str) -> str:
-        """Empty for a session that is not forgotten."""
+        """The time until which a session is forgotten, or "" if it is not."""
         return self.sessions.get(key(session_id), "")
 
     def purged(self, session_id: str, at: str) -> bool:
-        return bool(self.stretches) and any(
-            first <= at <= last for first, last in self.stretches.get(key(session_id), ())
-        )
+        """Whether a session's turn at this time was purged."""
+        if not self.stretches:
+            return False
+        return any(first <= at <= last for first, last in self.stretches.get(key(session_id), ()))
 
     def scrub(self, text: str) -> str:
         """`text` without any text that was forgotten."""
@@ -52,28 +65,35 @@ class Tombstones:
         return text
 
     def found_in(self, text: str) -> list[str]:
-        """Each forgotten text that it holds, as it is spelt there."""
+        """Each forgotten text that `text` holds, as it is spelt there."""
         found = []
         for length, outline, salt, wanted in self.texts:
             data = text.encode(errors="replace")
-            lowered, at = data.lower(), -1
+            lowered = data.lower()
             outlined = lowered.translate(_OUTLINE)
-            while (at := outlined.find(outline, at + 1)) >= 0:
+            at = outlined.find(outline)
+            while at >= 0:
                 if _salted(salt, lowered[at : at + length]) == wanted:
                     found.append(data[at : at + length].decode(errors="replace"))
+                at = outlined.find(outline, at + 1)
         return list(dict.fromkeys(found))
 
 
 def key(name: str) -> str:
+    """The hash that stands for a session's or a project's id in a tombstone."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:24]
 
 
 def text_entry(text: str) -> str:
-    data, salt = text.encode(errors="replace").lower(), os.urandom(8).hex()
-    return f"{len(data)} {data[:_OUTLINE_BYTES].translate(_OUTLINE).decode()} {salt} {_salted(salt, data)}"
+    """The line that stands for a forgotten text in a tombstone: the fields of a `ForgottenText`."""
+    data = text.encode(errors="replace").lower()
+    outline = data[:_OUTLINE_BYTES].translate(_OUTLINE).decode()
+    salt = os.urandom(8).hex()
+    return f"{len(data)} {outline} {salt} {_salted(salt, data)}"
 
 
 def load(root: str) -> Tombstones:
+    """Read every tombstone in a vault."""
     found = Tombstones()
     for path in scan(root, FOLDER).stamps:
         held = load_page(root, path)
@@ -85,12 +105,12 @@ def load(root: str) -> Tombstones:
             found.stretches.setdefault(name, []).append((first, last))
         for length, outline, salt, wanted in _split(held, "texts", 4):
             if length.isdecimal():
-                found.texts.append((int(length), outline.encode(), salt, wanted))
+                found.texts.append(ForgottenText(int(length), outline.encode(), salt, wanted))
     return found
 
 
 def add(vault: Vault, **entries: list[str] | str) -> None:
-    """Each act gets a page of its own, so that two machines' tombstones merge."""
+    """Write a tombstone with these properties. Each gets a page of its own, so that two machines' tombstones merge."""
     properties = {"date": clock.today()} | {name: listed for name, listed in entries.items() if listed}
     body = "# Tombstone\n\nWhile this page exists, what was removed is not imported again.\n"
     with vault.change("Tombstone", by_rule=True) as change:
@@ -98,8 +118,10 @@ def add(vault: Vault, **entries: list[str] | str) -> None:
         change.write_derived(path, (frontmatter.render(properties) + body).encode())
 
 
-def _split(held: Page, name: str, count: int) -> list[list[str]]:
-    return [parts for line in held.get_list(name) if len(parts := line.split()) == count]
+def _split(page: Page, name: str, count: int) -> list[list[str]]:
+    """The words of each item in a list property. An item with another number of words is passed over."""
+    items = [item.split() for item in page.get_list(name)]
+    return [words for words in items if len(words) == count]
 
 
 def _salted(salt: str, data: bytes) -> str:
