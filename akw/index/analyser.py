@@ -22,20 +22,29 @@ _LETTERS_TO_FOLD = str.maketrans(
 )
 _ASCII_COMPOUND = re.compile(r"(?:(?<![\w.-])(?:--?|\.))?\w+(?:(?:::|[-./:'@])\w+)*(?:\+\+|(?<=\b[A-Za-z])#)?")
 _CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*")
+_ACCENTS_AND_INVISIBLES = "[\u0300-\u036f\u200b-\u200d\ufe0f\u00ad]"
+_BEFORE_PICTOGRAPHS = "\u25ff"  # The symbols up to here are arrows, boxes and the like, which nobody searches for.
+_WORD_JOINT = r"[-_]+"
+_JOINTS = (r"^[-.]+", r"[/:@]+", r"(?<!\d)\.|\.(?!\d)", _WORD_JOINT)
+"""Where a compound comes apart, weakest first: a flag's dashes, a path's slashes, dots outside numbers, and hyphens."""
+_MAX_VERSION_NUMBERS = 8
 _CACHED_CHUNKS = 150_000
+_MAX_CACHED_CHARS = 200
 
 _stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
 
 
 class _Cache(dict[str, str]):
+    """The joined terms of each chunk. As a dict, it answers a known chunk without running any Python."""
+
     def __missing__(self, chunk: str) -> str:
         if len(self) > _CACHED_CHUNKS:
             self.clear()
         if chunk.isascii() and chunk.isalpha() and chunk.islower():
             terms = _stem(chunk[:MAX_TERM_CHARS]) + " "
         else:
-            terms = "".join(f"{term} " for term in chunk_terms(chunk))
-        if len(chunk) < 200:
+            terms = "".join([f"{term} " for word in words(chunk) for term in word_terms(word)])
+        if len(chunk) < _MAX_CACHED_CHARS:
             self[chunk] = terms
         return terms
 
@@ -44,16 +53,13 @@ _cache = _Cache()
 
 
 def joined_terms(text: str) -> str:
-    """The terms of `text`, each followed by a space."""
+    """The terms of a text as one string, each followed by a space."""
     return "".join(map(_cache.__getitem__, text.split()))
 
 
 def terms(text: str) -> list[str]:
+    """The terms of a text, in order and with repeats."""
     return joined_terms(text).split()
-
-
-def chunk_terms(chunk: str) -> list[str]:
-    return [term for word in words(chunk) for term in word_terms(word)]
 
 
 def words(chunk: str) -> list[str]:
@@ -65,33 +71,37 @@ def words(chunk: str) -> list[str]:
         return _ASCII_COMPOUND.findall(chunk)
     found = []
     for number, piece in enumerate(re.split(f"([{_UNSPACED}]+)", chunk)):
-        if number % 2:
+        is_unspaced_run = number % 2 == 1
+        if is_unspaced_run:
             found.append(piece)
             continue
         # Vowel signs, as in Hindi, are not `\w`. They stand in as letters while the words are found.
         masked = "".join("a" if unicodedata.category(char)[0] == "M" else char for char in piece)
         found += [piece[match.start() : match.end()] for match in _ASCII_COMPOUND.finditer(masked)]
-        found += [char for char in piece if char > "\u25ff" and unicodedata.category(char) == "So"]
+        found += [char for char in piece if char > _BEFORE_PICTOGRAPHS and unicodedata.category(char) == "So"]
     return found
 
 
 def without_accents(text: str) -> str:
     if text.isascii():
         return text
-    text = re.sub("[\u0300-\u036f\u200b-\u200d\ufe0f\u00ad]", "", unicodedata.normalize("NFKD", text))
+    text = re.sub(_ACCENTS_AND_INVISIBLES, "", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", text).translate(_LETTERS_TO_FOLD)
 
 
 def is_unspaced(word: str) -> bool:
+    """Whether a word starts in a script that is written without spaces, such as Chinese or Thai."""
     return not word.isascii() and re.match(f"[{_UNSPACED}]", word) is not None
 
 
 @lru_cache(50_000)
 def word_terms(word: str) -> list[str]:
-    """The first term is the word's most exact form. The list is shared, and must not be changed."""
+    """The terms of one word, with its most exact form first. The list is shared, and must not be changed."""
     if is_unspaced(word):
-        return [*(word[at : at + 2] for at in range(len(word) - 1)), *word]
-    if word.isalnum() and (not word.isascii() or word[1:].islower() or word.isupper() or word.isdigit()):
+        pairs = [word[at : at + 2] for at in range(len(word) - 1)]
+        return [*pairs, *word]
+    is_simple = word.isalnum() and (not word.isascii() or word[1:].islower() or word.isupper() or word.isdigit())
+    if is_simple:
         return [_stem(word.casefold()[:MAX_TERM_CHARS]), *_number_parts(word)]
     found: list[str] = []
     _add_compound(word, found)
@@ -101,43 +111,60 @@ def word_terms(word: str) -> list[str]:
 def _add_compound(word: str, found: list[str]) -> None:
     """Add a compound, then the pieces that its weakest joint parts it into, and so on down to words."""
     lowered = word.casefold()
-    if lowered.endswith(("++", "#")):
+    if lowered.endswith(("++", "#")):  # C++ and C# are not C.
         found.append(lowered)
-        if len(pieces := re.split(r"[-./:@]+", word)) > 1:
-            for piece in filter(None, pieces):
-                _add_compound(piece, found)
+        pieces = re.split(r"[-./:@]+", word)
+        if len(pieces) > 1:
+            _add_pieces(pieces, found)
+        return
+    if lowered.endswith("'s"):
+        _add_compound(word[:-2], found)
         return
     if "'" in word:
-        if lowered.endswith("'s"):
-            _add_compound(word[:-2], found)
-        else:
-            found += [lowered, *(_stem(piece) for piece in re.split(r"[\W_]+", lowered) if len(piece) > 2)]
+        found.append(lowered)
+        found += [_stem(piece) for piece in re.split(r"[\W_]+", lowered) if len(piece) > 2]
         return
-    if version := re.fullmatch(r"v?(\d+(?:\.\d+)+)", lowered):
-        numbers = version[1].split(".")[:8]
+    if version := re.fullmatch(r"v?(\d+(?:\.\d+)+)", lowered):  # 3.12.1 is also 3.12.
+        numbers = version[1].split(".")[:_MAX_VERSION_NUMBERS]
         found += [".".join(numbers[:count]) for count in range(len(numbers), 1, -1)]
         return
-    for joint in (r"^[-.]+", r"[/:@]+", r"(?<!\d)\.|\.(?!\d)", r"[-_]+"):
-        if len(pieces := re.split(joint, word)) > 1:
+    for joint in _JOINTS:
+        pieces = re.split(joint, word)
+        if len(pieces) > 1:
             found.append(lowered)
-            if joint == r"[-_]+" and (glued := "".join(pieces).casefold()):
-                found.append(_stem(glued))
-            for piece in filter(None, pieces):
-                _add_compound(piece, found)
+            if joint == _WORD_JOINT and any(pieces):  # check-out is also checkout.
+                found.append(_stem("".join(pieces).casefold()))
+            _add_pieces(pieces, found)
             return
-    found.append(_stem(lowered))
-    if word.isascii() and len(word) <= MAX_TERM_CHARS:
-        if "." in word:  # A name with a version, such as python3.12.
-            for piece in filter(None, re.split(r"(\d+(?:\.\d+)+)", word)):
-                _add_compound(piece.strip(".") or "0", found)
-        elif len(pieces := _CASE_PARTS.findall(word)) > 1:
-            found += [_stem(piece.lower()) for piece in pieces]
-        else:
-            found += _number_parts(word)
+    _add_jointless(word, found)
+
+
+def _add_pieces(pieces: list[str], found: list[str]) -> None:
+    for piece in pieces:
+        if piece:
+            _add_compound(piece, found)
+
+
+def _add_jointless(word: str, found: list[str]) -> None:
+    """Add a word that has no joint, and the parts that its version, its capitals or its last digits mark."""
+    found.append(_stem(word.casefold()))
+    if not word.isascii() or len(word) > MAX_TERM_CHARS:
+        return
+    if "." in word:  # A name with a version, such as python3.12.
+        for piece in filter(None, re.split(r"(\d+(?:\.\d+)+)", word)):
+            _add_compound(piece.strip(".") or "0", found)
+        return
+    pieces = _CASE_PARTS.findall(word)
+    if len(pieces) > 1:
+        found += [_stem(piece.lower()) for piece in pieces]
+    else:
+        found += _number_parts(word)
 
 
 def _number_parts(word: str) -> list[str]:
-    """`sqlite3` is also `sqlite`. A code such as `E0502` or `k8s` has no parts."""
-    if word[-1].isdigit() and (match := re.fullmatch(r"([A-Za-z]{3,})(\d{1,4})", word)):
+    """The name and the number in a word such as `sqlite3`. A code such as `E0502` or `k8s` has no parts."""
+    if not word[-1].isdigit():
+        return []
+    if match := re.fullmatch(r"([A-Za-z]{3,})(\d{1,4})", word):
         return [_stem(match[1].lower()), match[2]]
     return []

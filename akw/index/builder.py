@@ -1,16 +1,26 @@
-"""Writing one part of the index, from pages that are read now and from the rows of parts that it replaces."""
+"""Writing one part of the index, from pages that are read now and from the rows of the parts that it replaces.
+
+A part has five tables:
+
+- `pages`: each page's facets and entry, for filters.
+- `postings`: for each term and page, how often the term is in the body and in each text field.
+- `words`: the terms as text, for near spellings. A posting holds only a term's hash.
+- `records`: each page's record.
+- `listing`: one row, with the id, stamp, size and passage count of every page.
+"""
 
 from __future__ import annotations
 
 import os
 import shutil
 from array import array
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from akw.index import entry, part_files, parts
+from akw.index import columns, entry, part_files, parts, record, row
 from akw.index.parts import Part
-from akw.index.row import FACETS, FIELD, PASSAGE, ROW, WORDS, Row
+from akw.index.row import Row
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -18,103 +28,86 @@ if TYPE_CHECKING:
 _BATCH_CHARS = 2_000_000
 _MANY_PAGES = 20_000
 _MAX_MEMORY_MB = 800  # Past its limit DuckDB spills to disk, which is slower.
-_SIZE = 2 + len(FACETS)  # Places in a row, from 1. The first holds the page's id.
-_ENTRY = _SIZE + len(WORDS) + 1
-_PAGE_COLUMNS = [
-    *(f'f[{at}]::{kind} AS "{name}"' for at, (name, kind) in enumerate(FACETS.items(), 2)),
-    *(f'f[{at}]::{kind} AS "{name}"' for at, (name, kind) in enumerate(entry.COLUMNS.items(), _ENTRY)),
-]
-# A term's counts in all fields are summed as one number: the body's in the low bits, then nine bits for each field.
-_FIELDS = [("f[-1]", 1), *((f"f[{_SIZE + at + 1}]", 1 << 24 + 9 * at) for at in range(len(WORDS)))]
-_COUNTS = (f"least(n >> {24 + 9 * at} & 511, 255)::UTINYINT AS {name}" for at, name in enumerate(WORDS))
-_SPREAD = """
-    SELECT page, f[{size}]::INTEGER AS size, {unit}::BIGINT AS unit, unnest(string_split({terms}, ' ')) AS word
-    FROM batch
-"""
+_SMALL_PART = 100_000  # Terms. Rewriting a part this small costs less than opening one more on every search.
+_TOO_LARGE_IN_A_HURRY = 10 * _SMALL_PART
+_ROW_END = "\x1e"  # A control character, like the separators in a record.
 
-_BATCH = f"""
-    CREATE OR REPLACE TABLE batch AS SELECT f[1]::INTEGER AS page, f
-    FROM (SELECT string_split(unnest(string_split($1, '{ROW}')), '{FIELD}') AS f)
-"""
-_COUNT = f"""
-    CREATE OR REPLACE TABLE counted AS SELECT word, page, size, sum(unit)::BIGINT AS n
-    FROM ({" UNION ALL ".join(_SPREAD.format(size=_SIZE, terms=terms, unit=unit) for terms, unit in _FIELDS)})
-    GROUP BY word, page, size HAVING word NOT IN ('', '{PASSAGE[0]}')
-"""
-_POSTINGS = f"""
-    SELECT hash(word) AS term, page, size, least(n & 16777215, 65535)::USMALLINT AS body, {", ".join(_COUNTS)}
-    FROM counted
-"""
-# By table: its rows in a batch, and its order. Sorted by term, a lookup reads only the blocks that hold the term.
-_TABLES = {
-    "pages": (f"SELECT page, {', '.join(_PAGE_COLUMNS)} FROM batch", "ORDER BY page"),
-    "postings": (_POSTINGS, "ORDER BY term, page"),
-    "records": (f"SELECT page, array_to_string(f[{_ENTRY}:], '{FIELD}') AS record FROM batch", ""),
-}
+
+class _Listed(NamedTuple):
+    """One page in a part's listing."""
+
+    id: int
+    stamp: int
+    size: int
+    passages: int
 
 
 class Builder:
-    """Collects pages, then writes them out as one part. With no folder, the part stays in memory."""
+    """Collects pages, then writes them out as one part. With no folder, the part stays in memory.
+
+    Rows are loaded a batch at a time into the staging tables `new_pages`, `new_postings` and `new_records`.
+    """
 
     def __init__(self, db: DuckDBPyConnection, folder: str | None, pages: int) -> None:
         self._db = db.cursor()
         self._folder = folder
-        self._scratch = os.path.join(folder, f"build-{os.urandom(6).hex()}") if folder else ""
+        self._scratch = ""
         self._stage = parts.new_alias()
-        self._listing: list[tuple[int, int, int, int]] = []
-        self._rows: list[str] = []
+        self._listing: list[_Listed] = []
         self._words: set[str] = set()
-        self._held_chars = 0
-        self._is_staged = False
-        if self._scratch:
+        self._batch: list[str] = []
+        self._batch_chars = 0
+        self._has_staging_tables = False
+        if folder:
+            self._scratch = os.path.join(folder, f"build-{os.urandom(6).hex()}")
             os.mkdir(self._scratch, 0o700)
+        memory_mb = _MAX_MEMORY_MB if pages > _MANY_PAGES else parts.MEMORY_MB
         self._db.execute(f"ATTACH ':memory:' AS {self._stage}; USE {self._stage}")
-        self._db.execute(f"SET memory_limit = '{_MAX_MEMORY_MB if pages > _MANY_PAGES else parts.MEMORY_MB}MB'")
+        self._db.execute(f"SET memory_limit = '{memory_mb}MB'")
 
-    @property
-    def weight(self) -> int:
-        return sum(size + 50 for _, _, size, _ in self._listing)
-
-    def add(self, row: Row) -> None:
+    def add(self, new: Row) -> None:
         page_id = len(self._listing)
-        self._rows.append(f"{page_id}{FIELD}{row.text}")
-        self._listing.append((page_id, row.stamp, row.size, row.passages))
-        self._held_chars += len(row.text)
-        if self._held_chars > _BATCH_CHARS:
-            self._load()
+        self._listing.append(_Listed(page_id, new.stamp, new.size, new.passages))
+        self._batch.append(f"{page_id}{record.FIELD}{new.text}")
+        self._batch_chars += len(new.text)
+        if self._batch_chars > _BATCH_CHARS:
+            self._load_batch()
 
-    def finish(self, replaced: list[Part]) -> tuple[str, str]:
-        """Write the part, with the rows that still count in `replaced`. Returns its file's name, or its alias."""
-        self._load()
-        alias, name = parts.new_alias(), part_files.new_name() if self._folder else ""
-        target = parts.quoted(os.path.join(self._scratch, name)) if name else "':memory:'"
-        options = "(BLOCK_SIZE 65536, RECOVERY_MODE 'no_wal_writes')" if name else ""
-        self._db.execute(f"ATTACH {target} AS {alias} {options}")
-        moved = self._renumber(replaced)
+    def worth_merging(self, others: Iterable[Part], *, hurry: bool) -> list[Part]:
+        """The parts to fold into this one. Sizes stay a factor apart, so parts are few and large ones rarely move."""
+        factor = 2 if hurry else 4
+        weight = parts.weight_of([page.size for page in self._listing])
+        chosen = []
+        for part in sorted(others, key=lambda part: part.weight):
+            if hurry and part.weight > _TOO_LARGE_IN_A_HURRY:
+                break
+            is_small = part.weight <= max(_SMALL_PART, weight * factor)
+            if is_small or (part.is_mostly_dead and not hurry):
+                chosen.append(part)
+                weight += part.weight
+        return chosen
 
-        def merged(table: str) -> str:
-            return " UNION ALL ".join([f"FROM new_{table}", *(old.rows(table) for old in moved)])
+    def finish(self, replaced: list[Part]) -> str:
+        """Write the part, with the rows that still count in `replaced`.
 
-        for table in ("pages", "postings"):
-            self._db.execute(f"CREATE TABLE {alias}.{table} AS FROM ({merged(table)}) {_TABLES[table][1]}")
-        words = " UNION ALL ".join(
-            ["SELECT unnest(string_split($1, ' ')) AS word", *(f"FROM {old.alias}.words" for old in moved)]
-        )
-        still_used = f"WHERE hash(word) IN (SELECT term FROM {alias}.postings)" if moved else ""
-        query = f"CREATE TABLE {alias}.words AS SELECT DISTINCT word FROM ({words}) {still_used} ORDER BY word"
-        self._db.execute(query, [" ".join(self._words) or None])
-        self._db.execute(f"""
-            CREATE TABLE {alias}.records (page INTEGER PRIMARY KEY, record VARCHAR USING COMPRESSION uncompressed);
-            INSERT INTO {alias}.records {merged("records")}
-        """)
-        blobs = [array("q", (row[column] for row in self._listing)).tobytes() for column in range(4)]
-        columns = f"? AS ids, ? AS stamps, ? AS sizes, ? AS passages, {parts.HASH_PROBE} AS hash_probe"
-        self._db.execute(f"CREATE TABLE {alias}.listing AS SELECT {columns}", blobs)
-        if self._folder:
-            self._db.execute(f"DETACH {alias}")
-            os.chmod(os.path.join(self._scratch, name), 0o600)
-            os.rename(os.path.join(self._scratch, name), os.path.join(self._folder, name))
-        return name, alias
+        Returns its alias. A part in memory stays attached under that; one on disk is detached and moved into place.
+        """
+        if self._batch or not self._has_staging_tables:
+            self._load_batch()
+        alias = parts.new_alias()
+        if not self._folder:
+            self._db.execute(f"ATTACH ':memory:' AS {alias}")
+            self._write_tables(alias, replaced)
+            return alias
+        name = part_files.new_name()
+        unfinished = os.path.join(self._scratch, name)
+        options = "BLOCK_SIZE 65536, RECOVERY_MODE 'no_wal_writes'"
+        self._db.execute(f"ATTACH {parts.quoted(unfinished)} AS {alias} ({options})")
+        self._write_tables(alias, replaced)
+        self._db.execute(f"DETACH {alias}")
+        os.chmod(unfinished, 0o600)
+        os.rename(unfinished, os.path.join(self._folder, name))
+        return alias
 
     def close(self) -> None:
         try:
@@ -124,26 +117,110 @@ class Builder:
             if self._scratch:
                 shutil.rmtree(self._scratch, ignore_errors=True)
 
+    def _load_batch(self) -> None:
+        """Move the rows that are held into the staging tables. The first batch creates those, even if it is empty."""
+        self._db.execute(f"CREATE OR REPLACE TABLE batch AS {_select_batch()}", [_ROW_END.join(self._batch) or None])
+        statements = [f"CREATE OR REPLACE TABLE counted AS {_select_counts()}"]
+        selects = {"pages": _select_pages(), "postings": _select_postings(), "records": _select_records()}
+        for table, select in selects.items():
+            if self._has_staging_tables:
+                statements.append(f"INSERT INTO new_{table} {select}")
+            else:
+                statements.append(f"CREATE TABLE new_{table} AS {select}")
+        self._db.execute(";".join(statements))
+        ((words,),) = self._db.execute("SELECT coalesce(string_agg(DISTINCT word, ' '), '') FROM counted").fetchall()
+        self._words.update(words.split())
+        self._batch = []
+        self._batch_chars = 0
+        self._has_staging_tables = True
+
+    def _write_tables(self, alias: str, replaced: list[Part]) -> None:
+        moved = self._renumber(replaced)
+
+        def merged(table: str) -> str:
+            return " UNION ALL ".join([f"FROM new_{table}", *(old.rows(table) for old in moved)])
+
+        self._db.execute(f"CREATE TABLE {alias}.pages AS FROM ({merged('pages')}) ORDER BY page")
+        # Sorted by term, a lookup reads only the blocks that hold the term.
+        self._db.execute(f"CREATE TABLE {alias}.postings AS FROM ({merged('postings')}) ORDER BY term, page")
+        self._write_words(alias, moved)
+        self._db.execute(f"""
+            CREATE TABLE {alias}.records (page INTEGER PRIMARY KEY, record VARCHAR USING COMPRESSION uncompressed);
+            INSERT INTO {alias}.records {merged("records")}
+        """)
+        self._write_listing(alias)
+
+    def _write_words(self, alias: str, moved: list[Part]) -> None:
+        sources = ["SELECT unnest(string_split($1, ' ')) AS word", *(f"FROM {old.alias}.words" for old in moved)]
+        words = " UNION ALL ".join(sources)
+        still_used = f"WHERE hash(word) IN (SELECT term FROM {alias}.postings)" if moved else ""
+        query = f"CREATE TABLE {alias}.words AS SELECT DISTINCT word FROM ({words}) {still_used} ORDER BY word"
+        self._db.execute(query, [" ".join(self._words) or None])
+
+    def _write_listing(self, alias: str) -> None:
+        numbers = {
+            "ids": [page.id for page in self._listing],
+            "stamps": [page.stamp for page in self._listing],
+            "sizes": [page.size for page in self._listing],
+            "passages": [page.passages for page in self._listing],
+        }
+        blobs = [array("q", values).tobytes() for values in numbers.values()]
+        named = ", ".join(f"? AS {name}" for name in numbers)
+        self._db.execute(f"CREATE TABLE {alias}.listing AS SELECT {named}, {parts.HASH_PROBE} AS hash_probe", blobs)
+
     def _renumber(self, replaced: list[Part]) -> list[Part]:
-        """List the pages that still count, with ids after the new ones."""
-        moved, next_id = [], len(self._listing)
+        """List the pages that still count, with ids after the new ones. Returns their parts, offset to those ids."""
+        moved = []
+        next_id = len(self._listing)
         for old in replaced:
             dead = set(old.dead)
-            listed = enumerate(zip(old.ids, old.stamps, old.sizes, old.passages, strict=True))
-            if kept := [row for at, row in listed if at not in dead]:
-                offset = next_id - kept[0][0]
-                moved.append(replace(old, offset=offset))
-                self._listing += [(page_id + offset, stamp, size, count) for page_id, stamp, size, count in kept]
-                next_id = kept[-1][0] + offset + 1
+            listed = map(_Listed, old.ids, old.stamps, old.sizes, old.passages)
+            kept = [page for position, page in enumerate(listed) if position not in dead]
+            if not kept:
+                continue
+            offset = next_id - kept[0].id
+            moved.append(replace(old, offset=offset))
+            self._listing += [_Listed(page.id + offset, page.stamp, page.size, page.passages) for page in kept]
+            next_id = self._listing[-1].id + 1
         return moved
 
-    def _load(self) -> None:
-        if self._rows or not self._is_staged:
-            self._db.execute(_BATCH, [ROW.join(self._rows) if self._rows else None])
-            verb = "INSERT INTO new_{}" if self._is_staged else "CREATE TABLE new_{} AS"
-            self._db.execute(";".join([_COUNT, *(f"{verb.format(name)} {sql}" for name, (sql, _) in _TABLES.items())]))
-            ((words,),) = self._db.execute(
-                "SELECT coalesce(string_agg(DISTINCT word, ' '), '') FROM counted"
-            ).fetchall()
-            self._words.update(words.split())
-        self._rows, self._held_chars, self._is_staged = [], 0, True
+
+def _select_batch() -> str:
+    """SQL that cuts the text of a batch into rows, and names their columns. Each row starts with its page's id."""
+    named = ", ".join(f'fields[{place}] AS "{name}"' for place, name in enumerate(row.COLUMNS, start=2))
+    return f"""
+        SELECT fields[1]::INTEGER AS page, {named}
+        FROM (SELECT string_split(unnest(string_split($1, '{_ROW_END}')), '{record.FIELD}') AS fields)
+    """
+
+
+def _select_counts() -> str:
+    """SQL that counts each word of each page of the batch, field by field."""
+    sources = {"body": "body"} | row.TERM_COLUMNS
+    uses = []
+    counts = []
+    for number, (field, column) in enumerate(sources.items()):
+        words = f"unnest(string_split({column}, ' '))"
+        uses.append(f"SELECT page, size::INTEGER AS size, {number} AS field, {words} AS word FROM batch")
+        counts.append(f"sum((field = {number})::INTEGER) AS {field}")
+    return f"""
+        SELECT word, page, size, {", ".join(counts)} FROM ({" UNION ALL ".join(uses)})
+        GROUP BY word, page, size HAVING word NOT IN ('', '{record.PASSAGE}')
+    """
+
+
+def _select_postings() -> str:
+    """SQL for the batch's postings. A count stops at the most that its column holds."""
+    fields = ", ".join(f"least({field}, 255)::UTINYINT AS {field}" for field in columns.TEXT_FIELDS)
+    return f"SELECT hash(word) AS term, page, size, least(body, 65535)::USMALLINT AS body, {fields} FROM counted"
+
+
+def _select_pages() -> str:
+    types = {name: facet.sql_type for name, facet in columns.FACETS.items()} | entry.COLUMNS
+    typed = ", ".join(f'"{name}"::{sql_type} AS "{name}"' for name, sql_type in types.items())
+    return f"SELECT page, {typed} FROM batch"
+
+
+def _select_records() -> str:
+    values = ", ".join(f'"{name}"' for name in record.COLUMNS)
+    return f"SELECT page, concat_ws('{record.FIELD}', {values}) AS record FROM batch"

@@ -1,4 +1,7 @@
-"""DuckDB, without its Python layer. That is for relations and data frames, and is four fifths of its import time."""
+"""DuckDB without its Python layer, which is for relations and data frames and takes four fifths of its import time.
+
+Functions import this module only when they need it, so that DuckDB can load on a thread meanwhile (`search.warmup`).
+"""
 
 from typing import TYPE_CHECKING
 

@@ -11,10 +11,14 @@ from akw.vault import citations, tiers
 PROJECT_PAGES = "2_knowledges/entities/projects/"
 
 _LONG_AGO = "0001-01-01"
+_LATEST_TIME = 1e11  # Seconds since 1970. A file's time may be past any date that can be written.
+_WITHDRAWN = ("superseded", "deprecated", "expired")
 
 
 @dataclass(slots=True)
 class Entry:
+    """One page's entry. Each field is also a column of the index's `pages` table, and must be text or a flag."""
+
     path: str
     tier: str
     title: str = ""
@@ -23,7 +27,7 @@ class Entry:
     time: str = ""
     """When a session ended. It orders the sessions of one day."""
     project: str = ""
-    """Several are joined by commas."""
+    """The project's name. Several names are joined by commas."""
     project_id: str = ""
     session_id: str = ""
     agent: str = ""
@@ -31,11 +35,11 @@ class Entry:
     imported: bool = False
     said_by_user: bool = False
     supersedes: str = ""
-    """Link targets, one to a line."""
+    """The link targets of the pages that it replaces, one to a line."""
     superseded_by: str = ""
     expires: str = ""
     cites: str = ""
-    """A file's hash and path on each line."""
+    """The files that it depends on, with a hash and a path on each line."""
     origin: str = ""
     """For a global page, the project that those files are in."""
     problem: str = ""
@@ -47,19 +51,20 @@ class Entry:
 
 
 COLUMNS = {name: "VARCHAR" if kind is str else "BOOLEAN" for name, kind in Entry.__annotations__.items()}
-_FLAGS = [at for at, kind in enumerate(COLUMNS.values()) if kind == "BOOLEAN"]
+"""The SQL type of each field."""
+_FLAG_POSITIONS = [position for position, sql_type in enumerate(COLUMNS.values()) if sql_type == "BOOLEAN"]
 
 
 def entry_of(page: Page, modified: float) -> Entry:
-    """`modified` dates a page that does not give its own date."""
+    """Make a page's entry. `modified` dates a page that does not give its own date."""
     tier = tiers.tier_of(page.path) or ""
     is_session = tier in tiers.SESSION_TIERS or is_promoted_session(page.path)
     ended = clock.normalise(page.get("segment_end_at", "ended_at")) if is_session else None
-    date = page.date or clock.from_epoch(max(min(modified, 1e11), 0))[:10]
+    date = page.date or _day_of(modified)
     entry = Entry(
         path=page.path,
         tier=tier,
-        title=f"{page.title}: {page.path.split('/')[-2]}" if tier == "work" and page.title == page.stem else page.title,
+        title=_title(page, tier),
         summary=page.summary,
         date=date,
         time=ended or date,
@@ -74,36 +79,67 @@ def entry_of(page: Page, modified: float) -> Entry:
     if tier == "work" and page.get("superseded_in_commit"):
         entry.expires = _LONG_AGO
     elif not is_session and page.properties:
-        entry.supersedes = "\n".join(map(links.target_of, page.get_list("supersedes")))
-        entry.superseded_by = links.target_of(next(iter(page.get_list("superseded_by")), ""))
-        is_withdrawn = page.get("status").lower() in ("superseded", "deprecated", "expired")
-        entry.expires = _LONG_AGO if is_withdrawn else dates.parse(page.get("expires", "valid_until")) or ""
-        entry.cites = "\n".join(f"{digest} {path}" for path, digest in citations.of_page(page).items())
-        entry.origin = page.get("origin")
+        _add_validity(entry, page)
     return entry
 
 
 def is_promoted_session(path: str) -> bool:
-    """agent-knowledge files a session's summary beside its project's page. It is still a record."""
+    """Whether a page is a session's summary that agent-knowledge filed beside a project's page. It is a record."""
     return path.startswith(PROJECT_PAGES) and "/sessions/" in path.removeprefix(PROJECT_PAGES)
 
 
-def as_fields(entry: Entry) -> list[str]:
-    return [str(getattr(entry, name)) for name in COLUMNS]
+def as_columns(entry: Entry) -> dict[str, str]:
+    """An entry's fields as text, by name."""
+    return {name: str(getattr(entry, name)) for name in COLUMNS}
 
 
-def from_fields(fields: list[str]) -> Entry:
-    values: list[Any] = fields
-    for at in _FLAGS:
-        values[at] = values[at] == "True"
+def from_values(texts: list[str]) -> Entry:
+    """Make an entry from the values of `as_columns`, in their order."""
+    values: list[Any] = texts.copy()
+    for position in _FLAG_POSITIONS:
+        values[position] = texts[position] == "True"
     return Entry(*values)
 
 
+def _day_of(seconds: float) -> str:
+    in_range = max(min(seconds, _LATEST_TIME), 0)
+    return clock.from_epoch(in_range)[:10]
+
+
+def _title(page: Page, tier: str) -> str:
+    """A page's title. Plans all have files of the same names, so one with no title of its own also gets its folder."""
+    if tier == "work" and page.title == page.stem:
+        folder = page.path.split("/")[-2]
+        return f"{page.title}: {folder}"
+    return page.title
+
+
 def _project(page: Page) -> str:
-    if named := page.get_list("project") or page.get_list("project_name") or page.get_list("projects"):
-        return ", ".join(name.strip("[]").rpartition("/")[2] if name.startswith("[[") else name for name in named)
+    """The projects that a page names, or else the one whose folder it is in."""
+    if names := page.get_list("project") or page.get_list("project_name") or page.get_list("projects"):
+        return ", ".join(map(_without_link, names))
     if page.path.startswith(tiers.WORK + "/") and page.path.count("/") > 2:
         return page.path.split("/")[1]
     if page.path.startswith(PROJECT_PAGES):
         return page.path.removeprefix(PROJECT_PAGES).partition("/")[0].removesuffix(".md")
     return ""
+
+
+def _without_link(name: str) -> str:
+    """`[[projects/shop]]` names the project `shop`."""
+    if name.startswith("[["):
+        return name.strip("[]").rpartition("/")[2]
+    return name
+
+
+def _add_validity(entry: Entry, page: Page) -> None:
+    """Fill in the fields that say whether a page still holds."""
+    entry.supersedes = "\n".join(map(links.target_of, page.get_list("supersedes")))
+    if successors := page.get_list("superseded_by"):
+        entry.superseded_by = links.target_of(successors[0])
+    if page.get("status").lower() in _WITHDRAWN:
+        entry.expires = _LONG_AGO
+    else:
+        entry.expires = dates.parse(page.get("expires", "valid_until")) or ""
+    entry.cites = "\n".join(f"{digest} {path}" for path, digest in citations.of_page(page).items())
+    entry.origin = page.get("origin")

@@ -16,7 +16,7 @@ class Operator:
     """A `tag:`, `path:` or `[property:value]` in a query."""
 
     field: str
-    """tag, path or property."""
+    """One of "tag", "path" and "property"."""
     value: str
     key: str = ""
     """The property's name."""
@@ -37,6 +37,7 @@ class OfProject:
     """Leave out a page that names other projects too. This is quick enough to test on every page."""
 
     def sql(self) -> str:
+        """A condition on the index's `pages` table."""
         tests = [f"lower({column}) IN {among(self.spellings)}" for column in ("project", "project_id")]
         if not self.exclusively:
             in_a_list = f"(?i)(^|, )({'|'.join(map(_escaped, self.spellings))})(,|$)"
@@ -126,16 +127,20 @@ def _operator_test(wanted: Operator) -> str:
     elif wanted.field == "path":
         test = f"contains(lower(nfc_normalize(path)), nfc_normalize({quoted(value)}))"
     else:
-        within = rf"(?:[^\n]*[^\n\pL\pN])?{_escaped(value)}(?:$|[^\pL\pN])" if value else ""
-        test = "regexp_matches(properties, " + quoted(rf"\n{_escaped(wanted.key.lower())}\t{within}") + ")"
+        pattern = rf"\n{_escaped(wanted.key.lower())}\t"
+        if value:  # It may stand anywhere in the property's value, as whole words.
+            pattern += rf"(?:[^\n]*[^\n\pL\pN])?{_escaped(value)}(?:$|[^\pL\pN])"
+        test = f"regexp_matches(properties, {quoted(pattern)})"
     return f"NOT ({test})" if wanted.negated else f"({test})"
 
 
 def _changed(file: str) -> str:
-    """A page lists a file from its project's root, so either path may be the end of the other."""
+    """SQL for "changed this file". A page lists files from its project's root, so either path may end the other."""
     name = file.lower().replace("\\", "/").removeprefix("./").rstrip("/")
-    folders = name.split("/")
-    ends = ["/".join(folders[at:]) for at in range(len(folders))] if re.match(r"/|[a-z]:/", name) else [name]
+    ends = [name]
+    if re.match(r"/|[a-z]:/", name):  # An absolute path.
+        folders = name.split("/")
+        ends = ["/".join(folders[at:]) for at in range(len(folders))]
     return _any_in("files", f"/{name}\n", f"\n{name}/", *(f"\n{end}\n" for end in ends))
 
 
@@ -148,4 +153,5 @@ def _either(tests: list[str]) -> str:
 
 
 def _escaped(text: str) -> str:
+    """A text as a literal in one of DuckDB's regular expressions, with its white space collapsed."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))

@@ -11,7 +11,7 @@ _MAX_VALUES = 500
 
 
 def by_path(index: Index, fields: Sequence[str], wanted: PageFilter) -> list[tuple[Any, ...]]:
-    """These fields of each wanted page's entry, in order of path."""
+    """List these fields of each wanted page's entry, in order of path."""
     return index.select(", ".join(fields), wanted, "ORDER BY path")
 
 
@@ -30,6 +30,7 @@ def count_pages(index: Index, wanted: PageFilter) -> int:
 
 
 def count_by_day_and_agent(index: Index, wanted: PageFilter) -> list[tuple[str, str, int]]:
+    """Each date and agent among the wanted pages, with how many pages have them."""
     return index.select("date, agent, count(*)", wanted, "GROUP BY ALL")
 
 

@@ -6,7 +6,8 @@ import time
 from akw.base import files
 
 FORMAT = 5
-"""Raise it with any change to the tables, the analyser, the passages or the entries: older parts are then dropped."""
+"""The version of the parts. Raise it with any change to the tables, the analyser, the passages or the entries."""
+
 _SUFFIX = f".v{FORMAT}.duckdb"
 _ABANDONED_AFTER = 3600  # Seconds.
 
@@ -20,6 +21,7 @@ def listed(folder: str) -> list[str]:
 
 
 def new_name() -> str:
+    """A name for a new part, which sorts after those of older ones."""
     return f"{time.time_ns():020}-{os.urandom(4).hex()}{_SUFFIX}"
 
 

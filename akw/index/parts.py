@@ -1,4 +1,4 @@
-"""The index's files. Each part is a DuckDB database that is written once, renamed into place, and only read after.
+"""The parts of the index. Each is a DuckDB database that is written once, renamed into place, and only read after.
 
 So a reader never waits for a writer, and needs no right to write. A part lists the stamp of each page in it; a row
 counts only while a file in the vault has that stamp. Parts may overlap or vanish at any time without harm.
@@ -6,9 +6,10 @@ counts only while a file in the vault has that stamp. Parts may overlap or vanis
 
 from __future__ import annotations
 
+import bisect
 import os
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -19,13 +20,18 @@ MEMORY_MB = 200
 HASH_PROBE = "hash(concat(hash('akw'), ' ', hash('a term of more than twelve bytes: é')))"
 """SQL for a number that changes if DuckDB's `hash()` does. Postings store each term as its hash."""
 
+_MAX_THREADS = 4
+_PAGE_WEIGHT = 50  # A page costs as much to write as this many terms.
+_LONG_PAGE = 50_000  # Terms.
+_MANY_DEAD = 50  # This many ids go to DuckDB as one string, and not as a literal each.
+
 
 @dataclass
 class Part:
-    """An attached part."""
+    """An attached part. Its four arrays hold one number for each page, in order of id."""
 
     name: str
-    """Its file's name; "" for one held in memory."""
+    """The name of its file, or "" if it is held in memory."""
     alias: str
     ids: array[int]
     stamps: array[int]
@@ -37,27 +43,70 @@ class Part:
     """Positions of the pages that no longer count."""
 
     @property
+    def is_on_disk(self) -> bool:
+        return bool(self.name)
+
+    @property
+    def is_mostly_dead(self) -> bool:
+        """Whether it is worth writing again, because over a third of its pages no longer count."""
+        return len(self.dead) * 3 > len(self.ids)
+
+    @property
     def weight(self) -> int:
-        return sum(self.sizes) + 50 * len(self.ids)
+        return weight_of(self.sizes)
+
+    @property
+    def id_span(self) -> int:
+        """How many ids it takes up. A merge leaves gaps, so that may be more than it has pages."""
+        return self.ids[-1] + 1 if self.ids else 0
+
+    def keep_only(self, stamps: set[int]) -> set[int]:
+        """Count only the pages that have one of these stamps. Returns every stamp that the part lists."""
+        own = set(self.stamps)
+        self.dead = []
+        if gone := own - stamps:
+            self.dead = [position for position, stamp in enumerate(self.stamps) if stamp in gone]
+        return own
+
+    def live_sum(self, numbers: array[int]) -> int:
+        """Add up one of its arrays over the pages that count."""
+        return sum(numbers) - sum(numbers[position] for position in self.dead)
 
     def rows(self, table: str, condition: str = "true") -> str:
-        """SQL for the rows that count."""
+        """SQL for the rows of a table that count."""
         if self.dead:
-            dead = ",".join(str(self.ids[position]) for position in self.dead)
-            listed = dead if len(self.dead) < 50 else f"SELECT unnest(string_split('{dead}', ','))::INTEGER"
-            condition = f"({condition}) AND page NOT IN ({listed})"
+            dead_ids = ",".join(str(self.ids[position]) for position in self.dead)
+            if len(self.dead) >= _MANY_DEAD:
+                dead_ids = f"SELECT unnest(string_split('{dead_ids}', ','))::INTEGER"
+            condition = f"({condition}) AND page NOT IN ({dead_ids})"
         return f"SELECT * REPLACE (page + {self.offset} AS page) FROM {self.alias}.{table} WHERE {condition}"
+
+    def record_queries(self, page_ids: list[int]) -> Iterator[str]:
+        """SQL that fetches the id and the record of each of these pages that is in this part."""
+        span = self.id_span
+        own = {page_id - self.offset for page_id in page_ids if 0 <= page_id - self.offset < span}
+        # DuckDB holds several copies of what it returns, so long pages are fetched one by one.
+        long = {page for page in own if self.sizes[bisect.bisect_left(self.ids, page)] > _LONG_PAGE}
+        for group in (own - long, *({page} for page in long)):
+            if group:
+                listed = ",".join(map(str, group))
+                yield f"SELECT page + {self.offset}, encode(record) FROM {self.alias}.records WHERE page IN ({listed})"
+
+
+def weight_of(sizes: Sequence[int]) -> int:
+    """What it costs to write pages of these sizes, in terms."""
+    return sum(sizes) + _PAGE_WEIGHT * len(sizes)
 
 
 def connect(folder: str) -> DuckDBPyConnection:
-    """A DuckDB in memory, to attach parts to. A large build spills to a scratch folder beside them."""
+    """Start a DuckDB in memory, to attach parts to. A large build spills to a scratch folder beside them."""
     from akw.index import engine
 
     settings: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "checkpoint_threshold": "1TB",  # Each checkpoint of a growing table would compress its last rows again.
-        "threads": min(os.cpu_count() or 1, 4),
+        "threads": min(os.cpu_count() or 1, _MAX_THREADS),
         "memory_limit": f"{MEMORY_MB}MB",
         "temp_directory": os.path.join(folder, f"build-spill-{os.urandom(6).hex()}"),
     }
@@ -69,6 +118,7 @@ def new_alias() -> str:
 
 
 def attach(db: DuckDBPyConnection, folder: str, name: str) -> Part:
+    """Attach the part in a file. Raises ValueError or one of DuckDB's errors if it cannot be used."""
     alias = new_alias()
     db.execute(f"ATTACH {quoted(os.path.join(folder, name))} AS {alias} (READ_ONLY, TYPE duckdb)")
     try:
@@ -79,19 +129,20 @@ def attach(db: DuckDBPyConnection, folder: str, name: str) -> Part:
 
 
 def read_listing(db: DuckDBPyConnection, name: str, alias: str) -> Part:
-    """The part that is attached as `alias`. Raises ValueError if this DuckDB could not find its terms."""
+    """Describe the part that is attached as `alias`. Raises ValueError if this DuckDB could not find its terms."""
     query = f"SELECT hash_probe = {HASH_PROBE}, ids, stamps, sizes, passages FROM {alias}.listing"
     has_our_hash, *blobs = db.execute(query).fetchall()[0]
     if not has_our_hash:
         raise ValueError("The part was written by a DuckDB with another hash function.")
-    return Part(name, alias, *(array("q", blob) for blob in blobs))  # type: ignore[arg-type]
+    ids, stamps, sizes, passages = (array("q", blob) for blob in blobs)
+    return Part(name, alias, ids, stamps, sizes, passages)
 
 
 def among(texts: Iterable[str]) -> str:
-    """The right side of an SQL `IN`."""
+    """SQL for the right side of an `IN`. With no texts, it matches nothing."""
     return f"({', '.join(map(quoted, texts)) or 'SELECT NULL WHERE false'})"
 
 
 def quoted(text: str) -> str:
-    """An SQL string. A condition that is repeated for each part takes these in place of bound values."""
+    """SQL for a string. A condition that is repeated for each part takes these in place of bound values."""
     return "'" + text.replace("'", "''") + "'"

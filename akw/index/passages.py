@@ -10,43 +10,53 @@ from akw.vault import quotations, session_page
 TARGET_CHARS = 500
 MAX_CHARS = 1_200
 
+_HEADING_MARK_CHARS = 8  # Room for a heading's `#` signs and spaces.
+
 
 @dataclass(slots=True)
 class Passage:
     line: int
     last_line: int
     turn: int
-    """0 outside a session's turns."""
+    """The number of its turn, or 0 outside a session's turns."""
     heading: str
     text: str
 
 
 def split(page: Page) -> list[Passage]:
+    """Cut a page's body into passages."""
     passages: list[Passage] = []
     held: list[str] = []
-    size = first = last = held_turn = 0
+    held_chars = 0
+    held_turn = 0
+    first_line = 0
+    last_line = 0
     heading = ""
 
     def close() -> None:
-        nonlocal size
-        text = "\n".join(held)
-        passages.extend(Passage(first, last, held_turn, heading, piece) for piece in _pieces(text))
+        nonlocal held_chars
+        for piece in _pieces("\n".join(held)):
+            passages.append(Passage(first_line, last_line, held_turn, heading, piece))
         held.clear()
-        size = 0
+        held_chars = 0
 
     for number, (text, turn, is_heading) in enumerate(_lines(page), page.body_line):
         if not text or text.isspace():
-            if size >= TARGET_CHARS:
+            if held_chars >= TARGET_CHARS:
                 close()
             continue
-        if held and (turn != held_turn or (is_heading and size > len(heading) + 8) or size + len(text) > MAX_CHARS):
+        # A heading with nothing under it stays with the next one.
+        ends_section = is_heading and held_chars > len(heading) + _HEADING_MARK_CHARS
+        if held and (turn != held_turn or ends_section or held_chars + len(text) > MAX_CHARS):
             close()
         if is_heading:
             heading = text.lstrip("# ")
         if not held:
-            first, held_turn = number, turn
+            first_line = number
+            held_turn = turn
         held.append(text)
-        size, last = size + len(text), number
+        held_chars += len(text)
+        last_line = number
     if held:
         close()
     return passages
@@ -55,16 +65,19 @@ def split(page: Page) -> list[Passage]:
 def _lines(page: Page) -> Iterator[tuple[str, int, bool]]:
     """Each line's text, its turn, and whether it is a heading."""
     if session_page.is_captured(page):
-        return ((text, turn, False) for _, turn, text in session_page.read_lines(page))
+        for _, turn, text in session_page.read_lines(page):
+            yield text, turn, False
+        return
     lines = page.body.split("\n")
-    return (
-        (line, 0, not is_code and line[:1] == "#" and syntax.HEADING.match(line) is not None)
-        for line, is_code in syntax.lines_with_code(quotations.as_said(lines) if "> [!quote]" in page.body else lines)
-    )
+    if "> [!quote]" in page.body:
+        lines = quotations.as_said(lines)
+    for line, is_code in syntax.lines_with_code(lines):
+        is_heading = not is_code and line[:1] == "#" and syntax.HEADING.match(line) is not None
+        yield line, 0, is_heading
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """One very long line is cut between words."""
+    """Cut a very long line between words. Any other text stays in one piece."""
     start = 0
     while len(text) - start > MAX_CHARS * 1.5:
         space = text.rfind(" ", start + MAX_CHARS // 2, start + MAX_CHARS)

@@ -1,5 +1,10 @@
 """English words that say little about a subject. The prompt hook reads these, so this module imports nothing."""
 
+MAX_PROMPT_CHARS = 4_000
+"""How much of a prompt recall reads."""
+
+_SMALL_TALK_CHARS = 60
+
 STOP = frozenset(
     """
     a about above after again against all also am an and any are aren't as at be because been before being below between
@@ -11,6 +16,7 @@ STOP = frozenset(
     what's when where where's which while who who's whom whose why will with won't would you you're you've your yours
     """.split()
 )
+"""The words that hold a sentence together."""
 
 VAGUE = frozenset(
     """
@@ -19,6 +25,7 @@ VAGUE = frozenset(
     way ways
     """.split()
 )
+"""Words that fit a question on any subject."""
 
 EVERYDAY = frozenset(
     """
@@ -44,10 +51,6 @@ EVERYDAY = frozenset(
 """What people say to a coding agent whatever the work is."""
 
 
-MAX_PROMPT_CHARS = 4_000
-"""Recall reads no further."""
-
-
 def telling(text: str) -> list[str]:
     """The words of a prompt that could name its subject."""
     words = (word.strip("\"'`.,;:!?()[]{}<>*…") for word in text.lower().replace("’", "'").split())
@@ -55,9 +58,12 @@ def telling(text: str) -> list[str]:
 
 
 def is_small_talk(prompt: str, reply: str) -> bool:
-    """Such as "thanks" and "np"."""
-    return len(prompt) + len(reply) < 60 and not any(len(word) > 2 for word in telling(f"{prompt} {reply}"))
+    """Whether a turn is short and has no subject, such as "thanks" and "np"."""
+    if len(prompt) + len(reply) >= _SMALL_TALK_CHARS:
+        return False
+    return not any(len(word) > 2 for word in telling(f"{prompt} {reply}"))
 
 
 def is_common(word: str) -> bool:
+    """Whether a word, in lower case, is in any of the three lists."""
     return word in STOP or word in VAGUE or word in EVERYDAY

@@ -19,19 +19,22 @@ _FEW = 300  # Reading this many pages is quicker than starting DuckDB.
 
 @dataclass
 class Catalog:
+    """The entries that were gathered in time."""
+
     entries: list[Entry]
     unread: int
-    """Pages that there was no time for."""
+    """How many pages there was no time for."""
 
 
 def gather(
     locations: Locations, found: Scan, wanted: PageFilter, worth: Callable[[str, str], bool], deadline: float
 ) -> Catalog:
-    """The entries that are `wanted`, and those of unindexed pages whose path and text are `worth` parsing."""
+    """Gather the entries that are `wanted`, and those of unindexed pages whose path and text are `worth` parsing."""
     known: list[Entry] = []
     missing = [path for path in found.stamps if tiers.tier_of(path)]
     if len(missing) > _FEW and part_files.listed(locations.index):
         known, missing = _from_index(locations, found, wanted) or (known, missing)
+    # Curated pages first, then the newest sessions, in case time runs out.
     missing.sort(key=lambda path: (not path.startswith("1_"), path.rpartition("/")[2]), reverse=True)
     for done, path in enumerate(missing):
         if time.monotonic() > deadline:
@@ -47,6 +50,7 @@ def gather(
 
 
 def _from_index(locations: Locations, found: Scan, wanted: PageFilter) -> tuple[list[Entry], list[str]] | None:
+    """The wanted entries that the index has and the paths that it lacks, or None if it is damaged."""
     from akw.index import engine
     from akw.index.index import Index
 

@@ -163,7 +163,7 @@ class Search:
         while at < len(ranked) and len(kept) < wanted:
             batch = ranked[at : at + step]
             at, step = at + step, min(step * 2, 1000)
-            stored = self.index.stored([each.page for each in batch])
+            stored = self.index.records([each.page for each in batch])
             for each in batch:
                 each.stored = stored[each.page]
                 if len(kept) < wanted and each.stored.entry.path not in self.without and self._has_phrases(each):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from akw.base.dates import Period
 from akw.index.index import Index
 from akw.index.parts import among
-from akw.index.row import WORDS, Stored
+from akw.index.record import Record
 from akw.search import term_weights
 from akw.search.query import Query
 from akw.search.term_weights import Weight
@@ -28,7 +28,7 @@ class Ranked:
     boost: float
     scores: dict[str, float]
     """By what earned each."""
-    stored: Stored = field(init=False)
+    stored: Record = field(init=False)
     passage: int = -1
 
     @property
@@ -131,7 +131,7 @@ def _stands_alone(word: str, text: str) -> bool:
     return False
 
 
-_FIELD_NAMES = dict(zip(("body", *WORDS), ("text", "title", "tags or headings", "context", "opening"), strict=True))
+_FIELD_NAMES = dict(zip(("body", *_FIELDS), ("text", "title", "tags or headings", "context", "opening"), strict=True))
 
 
 def reasons(index: Index, ranked: Ranked, weights: dict[str, Weight], own_project: str) -> list[str]:

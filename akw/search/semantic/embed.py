@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from akw.base import files
 from akw.base.json_files import JsonFile
 from akw.base.locks import locked
-from akw.index import part_files, parts, passages, row
+from akw.index import columns, part_files, parts, passages
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.markdown.page import Page, Unreadable, load_page
@@ -97,7 +97,7 @@ def _embed_page(page: Page, model: Model, store: Vectors) -> int:
     texts = [re.sub(r"\]\([^()\s]*\)", "]", passage.text) for passage in passages.split(page)] or [""]
     hashes, found, unsaved, made = [], [], {}, 0
     for text in (f"{page.title}\n{text}" for text in texts):
-        hashes.append(row.number_for(text))
+        hashes.append(columns.number_for(text))
         if (vector := store.passage(hashes[-1])) is None:
             vector = unsaved[hashes[-1]] = model.embed(text).astype(numpy.float16).tobytes()
             made += 1
@@ -107,5 +107,5 @@ def _embed_page(page: Page, model: Model, store: Vectors) -> int:
             unsaved.clear()
     store.add_passages(unsaved)
     mean = numpy.frombuffer(b"".join(found), numpy.float16).reshape(len(found), -1).mean(axis=0, dtype=numpy.float32)
-    store.add_page(row.digest(page), (mean / numpy.linalg.norm(mean)).astype(numpy.float16).tobytes(), hashes)
+    store.add_page(columns.digest(page), (mean / numpy.linalg.norm(mean)).astype(numpy.float16).tobytes(), hashes)
     return made

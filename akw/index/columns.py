@@ -1,0 +1,140 @@
+"""The columns that the index works out from a page, beside those of its `Entry`.
+
+To add one, add it to `FACETS` or `TEXT_FIELDS` at the end of this file: rows and tables follow from those. As with any
+change to what is stored, raise `part_files.FORMAT`.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from hashlib import blake2b
+
+from akw.base import dates
+from akw.base.text import clean
+from akw.index.entry import Entry
+from akw.index.passages import Passage
+from akw.markdown import links
+from akw.markdown.page import Page
+from akw.vault import session_page
+
+_LEAD_CHARS = 400
+_MAX_VALUE_CHARS = 300
+_MAX_VALUES = 100  # Of one property.
+_MAY_LINK = re.compile(r"\[\[|\]\((?!https?:)")
+
+
+@dataclass(slots=True)
+class Source:
+    """What a page's columns are worked out from."""
+
+    page: Page
+    entry: Entry
+    passages: list[Passage]
+    is_captured: bool
+    """Whether it is a session that akw wrote. Its title and summary then only repeat its turns."""
+
+
+@dataclass(frozen=True)
+class Facet:
+    """A column of the `pages` table, for filters and boosts."""
+
+    sql_type: str
+    value: Callable[[Source], int | str]
+
+
+def digest(page: Page) -> int:
+    """A number that stands for all that the page's vectors are made from."""
+    return number_for(f"{page.title}\n{page.body}")
+
+
+def number_for(text: str) -> int:
+    """A 64-bit hash of a text that is the same in every process."""
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def _as_list(items: list[str]) -> str:
+    """A list as filters search it: in lower case, with a line end before and after each item."""
+    if not items:
+        return ""
+    return clean("\n" + "\n".join(items) + "\n").lower()
+
+
+def _properties(source: Source) -> str:
+    """An item for each value of each property: the name, a tab and the value."""
+    items = []
+    for key in source.page.properties:
+        name = str(key).lower()
+        for value in source.page.get_list(name)[:_MAX_VALUES] or [""]:
+            on_one_line = " ".join(value.split())
+            items.append(f"{clean(name)}\t{on_one_line[:_MAX_VALUE_CHARS]}")
+    return _as_list(items)
+
+
+def _changed_files(source: Source) -> str:
+    if not source.entry.session_id:
+        return ""
+    return _as_list(session_page.changed_files(source.page))
+
+
+def _linked_names(source: Source) -> str:
+    text = source.page.text
+    if not _MAY_LINK.search(text):
+        return ""
+    return _as_list([links.name_of(link.target) for link in links.found_in(text)])
+
+
+def _title(source: Source) -> str:
+    if source.is_captured:
+        return ""
+    return " ".join([source.entry.title, *source.page.aliases])
+
+
+def _labels(source: Source) -> str:
+    """A page's tags, headings and file name."""
+    page = source.page
+    if source.is_captured:
+        return " ".join(tag for tag in page.tags if tag != "session")
+    headings = dict.fromkeys(passage.heading for passage in source.passages if passage.heading != source.entry.title)
+    return " ".join([*page.tags, *headings, page.stem, page.get("name")])
+
+
+def _context(source: Source) -> str:
+    """A page's folders, date and project. A session has its title and summary in place of folders."""
+    page = source.page
+    entry = source.entry
+    words = [entry.title, entry.summary] if source.is_captured else page.path.split("/")[1:-1]
+    if day := page.date:
+        month = int(day[5:7])
+        words += [day, dates.MONTHS[month - 1]]
+    return " ".join([*words, entry.project])
+
+
+def _lead(source: Source) -> str:
+    """A page's summary and the opening of its text."""
+    if source.is_captured:
+        return ""
+    opening = " ".join(passage.text[:_LEAD_CHARS] for passage in source.passages[:2])
+    opening = opening.lstrip("# ").removeprefix(source.entry.title)
+    if len(opening) >= _LEAD_CHARS:
+        opening = opening[:_LEAD_CHARS].rpartition(" ")[0]
+    return f"{source.page.get('summary', 'description')} {opening}"
+
+
+FACETS = {
+    "day": Facet("INTEGER", lambda source: date.fromisoformat(source.entry.date).toordinal()),
+    "digest": Facet("BIGINT", lambda source: digest(source.page)),
+    "tie": Facet("BIGINT", lambda source: number_for(source.page.path)),  # Orders pages that are otherwise equal.
+    "tags": Facet("VARCHAR", lambda source: _as_list(source.page.tags)),
+    "properties": Facet("VARCHAR", _properties),
+    "files": Facet("VARCHAR", _changed_files),
+    "links": Facet("VARCHAR", _linked_names),
+}
+
+TEXT_FIELDS: dict[str, Callable[[Source], str]] = {
+    "title": _title,
+    "labels": _labels,
+    "context": _context,
+    "lead": _lead,
+}
+"""The texts whose terms are counted beside the body's, each in a column of `postings`. `search.rank` weighs them."""
