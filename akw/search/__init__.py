@@ -1,1 +1,1 @@
-"""Search: a disposable DuckDB index of the vault's pages and their passages."""
+"""Search: reading a query, ranking the index's pages for it, and showing why each one matched."""

@@ -9,6 +9,8 @@ from akw.search import trust
 
 @dataclass(frozen=True)
 class Hit:
+    """A page that matched, with the place that matched best and how far the page can be relied on."""
+
     path: str
     title: str
     summary: str
@@ -21,8 +23,10 @@ class Hit:
     session_id: str | None
     turn: int | None = None
     matched: list[str] = field(default_factory=list)
+    """The words in the snippet that matched, as they are spelt there."""
     trust: str = trust.RECORD
     successor: str | None = None
+    """The page that supersedes it."""
     expired: bool = False
     stale: bool = False
     changed_files: list[str] = field(default_factory=list)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from akw.base.text import clean
 from akw.index import analyser, stopwords
@@ -11,7 +11,10 @@ from akw.index.filter import Operator
 
 MAX_WORDS = 64
 
-_STOP_WEIGHT, _VAGUE_WEIGHT, _CHARACTER_WEIGHT = 0.3, 0.5, 0.3
+_STOP_WEIGHT = 0.3
+_VAGUE_WEIGHT = 0.5
+_CHARACTER_WEIGHT = 0.3  # Of one character in an unspaced run, where a pair counts as a word.
+_LETTER_OR_DIGIT = r"[^\W_]"
 _PIECE = re.compile(
     r"""(?P<minus>-(?=[^\s-]))?(?:
         (?P<field>(?i:tag|path)):(?:"(?P<quoted>[^"]+)"|(?P<bare>[^\s"]+))
@@ -25,6 +28,8 @@ _PIECE = re.compile(
 
 @dataclass
 class Word:
+    """One word of a query, with the terms that it is looked up by."""
+
     written: str
     terms: dict[str, float]
     """Each term's weight. The first is the most exact form."""
@@ -34,79 +39,110 @@ class Word:
 
     @property
     def exact(self) -> str:
+        """The term that is its most exact form."""
         return next(iter(self.terms))
 
 
 @dataclass
 class Query:
+    """A query that has been read."""
+
     text: str = ""
     """The words and phrases, as they were written."""
     words: list[Word] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
-    """Words and phrases."""
+    """The words and phrases that a page must not have."""
     operators: list[Operator] = field(default_factory=list)
     is_cut: bool = False
+    """Whether it had more than `MAX_WORDS` words."""
 
 
 def parse(text: str) -> Query:
-    query, kept = Query(), []
+    """Read a query as a person types it: words, "phrases", -exclusions and operators."""
+    query = Query()
+    sought = []
     for piece in _PIECE.finditer(clean(text).replace("“", '"').replace("”", '"')):
         negated = bool(piece["minus"])
-        if piece["field"]:
-            query.operators.append(Operator(piece["field"].lower(), piece["quoted"] or piece["bare"], negated=negated))
-        elif piece["key"]:
-            query.operators.append(Operator("property", piece["value"].strip("\"' "), piece["key"].strip(), negated))
-        elif piece["phrase"] is not None:
-            if analyser.terms(piece["phrase"]):
-                (query.excluded if negated else query.phrases).append(piece["phrase"])
-            kept += [] if negated else [piece["phrase"]]
+        phrase = piece["phrase"]
+        if piece["field"] or piece["key"]:
+            query.operators.append(_operator(piece, negated))
+        elif phrase is not None and negated:
+            if analyser.terms(phrase):
+                query.excluded.append(phrase)
+        elif phrase is not None:
+            sought.append(phrase)
+            if analyser.terms(phrase):
+                query.phrases.append(phrase)
         elif negated and _is_excludable(piece["word"]):
             query.excluded.append(piece["word"])
         else:
-            kept.append(piece[0])
-    return plain(" ".join(kept), query)
+            sought.append(piece[0])
+    return replace(plain(" ".join(sought)), phrases=query.phrases, excluded=query.excluded, operators=query.operators)
 
 
-def plain(text: str, query: Query | None = None) -> Query:
-    """Text with no operators in it, such as a prompt."""
-    query = query or Query()
-    found = [_word(word) for chunk in text.split() for word in analyser.words(chunk)]
-    found = [word for word in found if word.terms]
-    if len(found) > MAX_WORDS:
-        found = list({word.exact: word for word in found if not word.is_stop}.values())
-    query.text, query.words, query.is_cut = text, found[:MAX_WORDS], len(found) > MAX_WORDS
-    return query
+def plain(text: str) -> Query:
+    """Read text that has no operators in it, such as a prompt."""
+    words = [_word(written) for written in written_words(text)]
+    words = [word for word in words if word.terms]
+    if len(words) > MAX_WORDS:  # Stop words and repeats are the first to go.
+        words = list({word.exact: word for word in words if not word.is_stop}.values())
+    return Query(text, words[:MAX_WORDS], is_cut=len(words) > MAX_WORDS)
 
 
-def _is_excludable(word: str) -> bool:
-    """`-p` and `-1` are words: a flag and a number."""
-    return (analyser.is_unspaced(word) or (len(word) > 1 and word[0].isalpha())) and bool(analyser.terms(word))
-
-
-def _word(written: str) -> Word:
-    terms, lowered = analyser.word_terms(written)[:MAX_WORDS], written.lower()
-    if analyser.is_unspaced(written):
-        return Word(written, {term: 1 if len(term) > 1 or len(written) == 1 else _CHARACTER_WEIGHT for term in terms})
-    is_acronym = len(written) > 1 and written.isupper()
-    if lowered in stopwords.STOP and not is_acronym:
-        return Word(written, dict.fromkeys(terms[:1], _STOP_WEIGHT), is_stop=True)
-    share = 1 / math.sqrt(max(len(terms) - 1, 2))
-    weights = {term: share * (_STOP_WEIGHT if term in stopwords.STOP else 1) for term in terms}
-    return Word(written, weights | dict.fromkeys(terms[:1], _VAGUE_WEIGHT if lowered in stopwords.VAGUE else 1))
+def written_words(text: str) -> list[str]:
+    """The words of a text as the analyser cuts them, before they become terms."""
+    return [word for chunk in text.split() for word in analyser.words(chunk)]
 
 
 def phrase_matcher(phrase: str) -> Callable[[str], bool]:
-    """The function takes text from `folded`."""
-    words = re.findall(r"[^\W_]+(?:\+\+|#)?", folded_for_phrases(phrase)) or [folded_for_phrases(phrase).strip()]
-    start, end = ("" if analyser.is_unspaced(edge) else "[^\\W_]" for edge in (words[0][0], words[-1][-1]))
+    """Make a function that tells whether a text from `folded_for_phrases` has the phrase, however it is punctuated."""
+    folded = folded_for_phrases(phrase)
+    words = re.findall(rf"{_LETTER_OR_DIGIT}+(?:\+\+|#)?", folded) or [folded.strip()]
     pattern = r"[\W_]+".join(map(re.escape, words))
-    found = re.compile(
-        (f"(?<!{start})" if start else "") + pattern + (f"(?!{end})" if end else ""),
-        re.ASCII if phrase.isascii() else 0,
-    )
-    return lambda text: all(word in text for word in words) and found.search(text) is not None
+    if not analyser.is_unspaced(words[0][0]):
+        pattern = f"(?<!{_LETTER_OR_DIGIT}){pattern}"
+    if not analyser.is_unspaced(words[-1][-1]):
+        pattern = f"{pattern}(?!{_LETTER_OR_DIGIT})"
+    compiled = re.compile(pattern, re.ASCII if phrase.isascii() else 0)
+
+    def is_in(text: str) -> bool:
+        return all(word in text for word in words) and compiled.search(text) is not None
+
+    return is_in
 
 
 def folded_for_phrases(text: str) -> str:
+    """A text without the case and accents that a phrase ignores."""
     return analyser.without_accents(text).casefold()
+
+
+def _operator(piece: re.Match[str], negated: bool) -> Operator:
+    if piece["field"]:
+        return Operator(piece["field"].lower(), piece["quoted"] or piece["bare"], negated=negated)
+    return Operator("property", piece["value"].strip("\"' "), piece["key"].strip(), negated)
+
+
+def _is_excludable(word: str) -> bool:
+    """Whether a minus before this word excludes it. `-p` and `-1` are words themselves: a flag and a number."""
+    is_a_word = analyser.is_unspaced(word) or (len(word) > 1 and word[0].isalpha())
+    return is_a_word and bool(analyser.terms(word))
+
+
+def _word(written: str) -> Word:
+    """Weigh the terms of a word. Its exact form counts in full, and its parts share a weight."""
+    terms = analyser.word_terms(written)[:MAX_WORDS]
+    if not terms:
+        return Word(written, {})
+    if analyser.is_unspaced(written):
+        character_weight = 1 if len(written) == 1 else _CHARACTER_WEIGHT
+        return Word(written, {term: 1 if len(term) > 1 else character_weight for term in terms})
+    exact = terms[0]
+    lowered = written.lower()
+    is_acronym = len(written) > 1 and written.isupper()
+    if lowered in stopwords.STOP and not is_acronym:
+        return Word(written, {exact: _STOP_WEIGHT}, is_stop=True)
+    share = 1 / math.sqrt(max(len(terms) - 1, 2))
+    weights = {term: share * _STOP_WEIGHT if term in stopwords.STOP else share for term in terms}
+    weights[exact] = _VAGUE_WEIGHT if lowered in stopwords.VAGUE else 1
+    return Word(written, weights)

@@ -15,27 +15,34 @@ from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
 from akw.markdown.page import Page, Unreadable
 from akw.search import rank, snippets, term_weights, trust
+from akw.search.explain import reasons
 from akw.search.hit import Hit
-from akw.search.query import Query
+from akw.search.query import Query, folded_for_phrases, phrase_matcher, written_words
 from akw.search.rank import Ranked
 
 if TYPE_CHECKING:
     from akw.search.semantic.rank import Meaning
 
-_CANDIDATES, _READ_CLOSELY = 30, 10
+_CANDIDATES = 30  # How many of the best pages are ranked again by their passages.
+_READ_CLOSELY = 10  # How many of those are then read from disk.
+_MAX_RECORDS_AT_ONCE = 1000
 
 
 @dataclass
 class Search:
-    """One query on an index that has pages. The pages of `own_project` rank a little higher."""
+    """One query on an index that has pages."""
 
     index: Index
     query: Query
     wanted: PageFilter
     own_project: OfProject | None = None
+    """The pages of this project rank a little higher."""
     without: Collection[str] = ()
+    """The paths of pages to leave out."""
     loosely: bool = True
+    """Whether near spellings may stand in for a word that no page has."""
     changed_files: Callable[[Entry], list[str]] = lambda _: []
+    """Gives the files that a page cites and that have changed."""
     meaning: Meaning | None = None
     _pages: dict[str, Page | None] = field(default_factory=dict)
 
@@ -47,35 +54,9 @@ class Search:
         """The best pages. Those past the first few dozen keep their order by page score, whatever the limit."""
         return self.index.read(lambda: self._best(limit))
 
-    def _best(self, limit: int) -> list[Ranked]:
-        index, query, where = self.index, self.query, self._condition()
-        boosted = rank.boost(self._is_own, dates.periods_in(query.text, date.fromisoformat(clock.today())))
-        wanted = max(limit, _CANDIDATES)
-        is_checked = query.phrases or query.excluded
-        fetched = index.totals.pages if is_checked else wanted + len(self.without)
-        if not query.words:
-            return self._passing(rank.newest(index, where=where, limit=fetched), limit)
-        required = [term for phrase in query.phrases for term in _whole_words(phrase)]
-        ranked = rank.by_page(index, self.weights, where=where, boosted=boosted, required=required, limit=fetched)
-        ranked = self._passing(ranked, wanted)
-        first, rest = ranked[:_CANDIDATES], ranked[_CANDIDATES:]
-        for each in first:
-            rank.add_best_passage(index, each, self.weights)
-        first = rank.in_order(first)
-        for each in first[:_READ_CLOSELY]:
-            if page := self.page(each):
-                rank.add_close_reading(each, page.text, query, self.weights)
-        if self.meaning and not all(word.replaced_by for word in query.words):
-            first = self._with_meaning(self.meaning, rank.in_order(first), where, boosted)
-            taken = {each.page for each in first}
-            rest = [each for each in rest if each.page not in taken]
-        first = self._retired_last(first)
-        for each in rest:
-            rank.add_best_passage(index, each, self.weights)
-            each.scores = {"page": min(each.scores["page"], first[-1].score / each.boost)}
-        return (first + rest)[:limit]
-
     def hits(self, limit: int, *, explain: bool = False) -> list[Hit]:
+        """The best pages as hits. With `explain`, each says what earned its score."""
+
         def find() -> list[Hit]:
             found = (self.hit(ranked, explain=explain) for ranked in self.best(limit))
             return [hit for hit in found if hit]
@@ -83,34 +64,38 @@ class Search:
         return self.index.read(find)
 
     def hit(self, ranked: Ranked, *, explain: bool = False) -> Hit | None:
-        if (page := self.page(ranked)) is None:
+        """Make the hit for a ranked page, or None if the page can no longer be read."""
+        page = self.page(ranked)
+        if page is None:
             return None
-        entry, (first, last, turn) = ranked.stored.entry, ranked.stored.place(ranked.passage)
+        entry = ranked.stored.entry
+        place = ranked.stored.place(ranked.passage)
         sought = {term: weight.page for term, weight in self.weights.items() if not weight.is_stop}
-        snippet = snippets.cut(page, first, last, sought)
+        snippet = snippets.cut(page, place, sought)
+        changed = self.changed_files(entry)
         return Hit(
-            entry.path,
-            entry.title,
-            entry.summary,
-            entry.tier,
-            round(ranked.score, 4),
-            snippet.text,
-            snippet.line,
-            entry.date,
-            entry.project or None,
-            entry.session_id or None,
-            turn or None,
-            snippet.matched,
-            trust.trust(entry),
-            trust.successors_in(self.index).get(entry.path),
-            trust.is_expired(entry),
-            bool(changed := self.changed_files(entry)),
-            changed,
-            self._explained(ranked) if explain else [],
+            path=entry.path,
+            title=entry.title,
+            summary=entry.summary,
+            tier=entry.tier,
+            score=round(ranked.score, 4),
+            snippet=snippet.text,
+            line=snippet.line,
+            date=entry.date,
+            project=entry.project or None,
+            session_id=entry.session_id or None,
+            turn=place.turn or None,
+            matched=snippet.matched,
+            trust=trust.trust(entry),
+            successor=trust.successors_in(self.index).get(entry.path),
+            expired=trust.is_expired(entry),
+            stale=bool(changed),
+            changed_files=changed,
+            why=reasons(self.index, ranked, self.weights, self._own_project_sql) if explain else [],
         )
 
     def page(self, ranked: Ranked) -> Page | None:
-        """None if it changed in the last moment."""
+        """Read a ranked page. Returns None if it was deleted or became unreadable in the last moment."""
         path = ranked.stored.entry.path
         if path not in self._pages:
             try:
@@ -119,88 +104,133 @@ class Search:
                 self._pages[path] = None
         return self._pages[path]
 
-    def _with_meaning(self, model: Meaning, ranked: list[Ranked], where: str, boosted: str) -> list[Ranked]:
+    def _best(self, limit: int) -> list[Ranked]:
+        where = self._condition()
+        wanted = max(limit, _CANDIDATES)
+        fetched = wanted + len(self.without)
+        if self.query.phrases or self.query.excluded:  # Any number of pages may fail these once they are read.
+            fetched = self.index.totals.pages
+        if not self.query.words:
+            return self._passing(rank.newest(self.index, where=where, limit=fetched), limit)
+
+        periods = dates.periods_in(self.query.text, date.fromisoformat(clock.today()))
+        boosted = rank.boost(self._own_project_sql, periods)
+        required = [term for phrase in self.query.phrases for term in _whole_words(phrase)]
+        ranked = rank.by_page(self.index, self.weights, where=where, boosted=boosted, required=required, limit=fetched)
+        ranked = self._passing(ranked, wanted)
+
+        first = self._look_closer(ranked[:_CANDIDATES])
+        if self.meaning and not all(word.replaced_by for word in self.query.words):
+            first = self._with_meaning(self.meaning, rank.in_order(first), where, boosted)
+        first = self._retired_last(first)
+        return (first + self._placed_after(first, ranked[_CANDIDATES:]))[:limit]
+
+    def _look_closer(self, candidates: list[Ranked]) -> list[Ranked]:
+        """Add each candidate's best passage to its score, and then a close reading for the best of them."""
+        for each in candidates:
+            rank.add_best_passage(self.index, each, self.weights)
+        candidates = rank.in_order(candidates)
+        for each in candidates[:_READ_CLOSELY]:
+            if page := self.page(each):
+                rank.add_close_reading(each, page.text, self.query, self.weights)
+        return candidates
+
+    def _with_meaning(self, meaning: Meaning, ranked: list[Ranked], where: str, boosted: str) -> list[Ranked]:
+        """Add closeness in meaning to the scores, and bring in the closest pages that keywords did not find."""
         from akw.search.semantic.rank import fuse
 
-        index, pages = self.index, self.index.rows("pages")
-        digests = dict(index.fetch(f"SELECT page, digest FROM {pages} WHERE {where}"))
-        if not (close := model.closeness(self.query.text, digests, [each.page for each in ranked])):
+        pages = self.index.rows("pages")
+        digests = dict(self.index.fetch(f"SELECT page, digest FROM {pages} WHERE {where}"))
+        candidates = [each.page for each in ranked]
+        close = meaning.closeness(self.query.text, digests, candidates)
+        if not close:
             return ranked
-        listed = f"page IN ({', '.join(map(str, [-1, *close.keys() - {each.page for each in ranked}]))})"
-        scored = rank.by_page(index, self.weights, where=listed, boosted=boosted, required=[], limit=len(close))
-        known = {each.page: each for each in scored}
-        boosts = index.fetch(f"SELECT page, {boosted} FROM {pages} WHERE {listed}")
-        others = self._passing([known.get(page) or Ranked(page, boost, {}) for page, boost in boosts], len(close))
+        new_ids = ", ".join(map(str, close.keys() - set(candidates)))
+        is_new = f"page IN ({new_ids})" if new_ids else "false"
+        scored = rank.by_page(self.index, self.weights, where=is_new, boosted=boosted, required=[], limit=len(close))
+        by_keyword = {each.page: each for each in scored}
+        boosts = self.index.fetch(f"SELECT page, {boosted} FROM {pages} WHERE {is_new}")
+        others = [by_keyword.get(page) or Ranked(page, boost, {}) for page, boost in boosts]
+        others = self._passing(others, len(close))
         for each in others:
-            rank.add_best_passage(index, each, self.weights)
-        with_a_word = [each for each in others if each.page in known]
-        return fuse(ranked + rank.in_order(with_a_word), [each for each in others if each.page not in known], close)
+            rank.add_best_passage(self.index, each, self.weights)
+        with_a_word = [each for each in others if each.page in by_keyword]
+        without_a_word = [each for each in others if each.page not in by_keyword]
+        return fuse(ranked + rank.in_order(with_a_word), without_a_word, close)
 
     def _retired_last(self, ranked: list[Ranked]) -> list[Ranked]:
-        """A page that is superseded or expired counts half, and less than its successor."""
-        successors, scores = trust.successors_in(self.index), {each.stored.entry.path: each.score for each in ranked}
+        """Put pages in order. One that is superseded or expired counts half, and less than its successor."""
+        successors = trust.successors_in(self.index)
+        scores = {each.stored.entry.path: each.score for each in ranked}
         for each in ranked:
             entry = each.stored.entry
             if each.score and (entry.path in successors or trust.is_expired(entry)):
-                score = min(each.score, scores.get(successors.get(entry.path, ""), each.score)) / 2
-                each.scores["no longer current"] = (score - each.score) / each.boost
+                successor_score = scores.get(successors.get(entry.path, ""), each.score)
+                lowered = min(each.score, successor_score) / 2
+                each.scores["no longer current"] = (lowered - each.score) / each.boost
         return rank.in_order(ranked)
 
+    def _placed_after(self, first: list[Ranked], rest: list[Ranked]) -> list[Ranked]:
+        """The rest of the pages, each with its best passage found, and a score no higher than any of the first."""
+        taken = {each.page for each in first}
+        rest = [each for each in rest if each.page not in taken]
+        for each in rest:
+            rank.add_best_passage(self.index, each, self.weights)
+            each.scores = {"page": min(each.scores["page"], first[-1].score / each.boost)}
+        return rest
+
     @property
-    def _is_own(self) -> str:
+    def _own_project_sql(self) -> str:
         return self.own_project.sql() if self.own_project else "false"
 
     def _condition(self) -> str:
-        if not (unwanted := [analyser.terms(text)[0] for text in self.query.excluded if _is_one_word(text)]):
+        """SQL for the pages that are wanted and have no excluded word. Excluded phrases are left to `_passing`."""
+        unwanted = [analyser.terms(text)[0] for text in self.query.excluded if _is_one_word(text)]
+        if not unwanted:
             return self.wanted.sql()
         having = self.index.rows("postings", term_weights.having(unwanted))
         return f"{self.wanted.sql()} AND page NOT IN (SELECT page FROM {having})"
 
     def _passing(self, ranked: list[Ranked], wanted: int) -> list[Ranked]:
-        """The first pages that hold the query's phrases and are not left out, each with what is stored of it."""
+        """The first pages that meet the query's phrases and are not left out, each with its record filled in."""
         kept: list[Ranked] = []
-        at, step = 0, wanted
-        while at < len(ranked) and len(kept) < wanted:
-            batch = ranked[at : at + step]
-            at, step = at + step, min(step * 2, 1000)
-            stored = self.index.records([each.page for each in batch])
+        start = 0
+        batch_size = wanted
+        while start < len(ranked) and len(kept) < wanted:
+            batch = ranked[start : start + batch_size]
+            records = self.index.records([each.page for each in batch])
             for each in batch:
-                each.stored = stored[each.page]
-                if len(kept) < wanted and each.stored.entry.path not in self.without and self._has_phrases(each):
+                each.stored = records[each.page]
+                if len(kept) < wanted and each.stored.entry.path not in self.without and self._meets_phrases(each):
                     kept.append(each)
+            start += batch_size
+            batch_size = min(batch_size * 2, _MAX_RECORDS_AT_ONCE)
         return kept
 
-    def _has_phrases(self, ranked: Ranked) -> bool:
-        if not self._phrases:
+    def _meets_phrases(self, ranked: Ranked) -> bool:
+        """Whether a page has every phrase of the query, and none that is excluded."""
+        if not self._required_phrases and not self._excluded_phrases:
             return True
-        from akw.search.query import folded_for_phrases
-
         page = self.page(ranked)
-        self._pages.clear()
+        self._pages.clear()  # The whole vault may pass through here.
         text = folded_for_phrases(f"{page.stem}\n{page.text}") if page else ""
-        return all(is_in(text) == wanted for is_in, wanted in self._phrases)
+        has_required = all(is_in(text) for is_in in self._required_phrases)
+        return has_required and not any(is_in(text) for is_in in self._excluded_phrases)
 
     @cached_property
-    def _phrases(self) -> list[tuple[Callable[[str], bool], bool]]:
-        listed = [(phrase, True) for phrase in self.query.phrases]
-        listed += [(text, False) for text in self.query.excluded if not _is_one_word(text)]
-        if not listed:
-            return []
-        from akw.search.query import phrase_matcher
+    def _required_phrases(self) -> list[Callable[[str], bool]]:
+        return [phrase_matcher(phrase) for phrase in self.query.phrases]
 
-        return [(phrase_matcher(phrase), wanted) for phrase, wanted in listed]
-
-    def _explained(self, ranked: Ranked) -> list[str]:
-        from akw.search import rank
-
-        return rank.reasons(self.index, ranked, self.weights, self._is_own)
+    @cached_property
+    def _excluded_phrases(self) -> list[Callable[[str], bool]]:
+        return [phrase_matcher(text) for text in self.query.excluded if not _is_one_word(text)]
 
 
 def _is_one_word(text: str) -> bool:
-    words = [word for chunk in text.split() for word in analyser.words(chunk)]
+    words = written_words(text)
     return len(words) == 1 and not analyser.is_unspaced(words[0])
 
 
 def _whole_words(phrase: str) -> list[str]:
-    """Terms that any page with the phrase has. A compound may be written with other joints there."""
+    """The terms that any page with the phrase has. A compound may be written with other joints there."""
     return [analyser.terms(word)[0] for word in phrase.split() if word.isascii() and word.isalpha()]

@@ -13,23 +13,44 @@ from akw.search.query import Query
 from akw.search.term_weights import Weight
 from akw.vault import tiers
 
-_K1, _B = 2.0, 0.95
-_FIELDS = {"title": 3.0, "labels": 1.5, "context": 1.0, "lead": 2.0}
-_IN_TITLE = 0.1
-_PASSAGE_SHARE, _PASSAGE_K1, _PASSAGE_B = 0.4, 1.0, 0.5
-_NEAR, _VERBATIM = 0.15, 0.05
-CURATED, OWN_PROJECT = 1.1, 1.05
-_DAYS_AFTER, _DAYS_BEFORE = 10, 2  # People talk of a day for longer after it than before it.
+CURATED_BOOST = 1.1
+OWN_PROJECT_BOOST = 1.05
+
+# In BM25, K1 is how slowly repeats of a term stop counting, and B is how much length counts against a text.
+_PAGE_K1 = 2.0
+_PAGE_B = 0.95
+_PASSAGE_K1 = 1.0
+_PASSAGE_B = 0.5
+
+_FIELD_WEIGHTS = {"title": 3.0, "labels": 1.5, "context": 1.0, "lead": 2.0}
+"""What one use of a term counts for in each of `columns.TEXT_FIELDS`, where a use in the body counts for about 1."""
+_IN_TITLE_BONUS = 0.1
+_PASSAGE_SHARE = 0.4
+_TOGETHER_SHARE = 0.15
+_SPELLING_SHARE = 0.05
+_NEAR_TERMS = 2  # Two terms stand together if they are at most this far apart.
+_MAX_TRIES = 200  # How many places in a page are tried for a word's exact spelling.
+
+# People talk of a day for longer after it than before it.
+_DAYS_AFTER = 10
+_DAYS_BEFORE = 2
+
+_JOINED_BEFORE = re.compile(r".?\w|\w[-./]", re.DOTALL)
+_JOINED_AFTER = re.compile(r"[-./]?\w")
 
 
 @dataclass
 class Ranked:
+    """A page on its way through the stages of ranking."""
+
     page: int
     boost: float
     scores: dict[str, float]
-    """By what earned each."""
+    """The parts of its score, by what earned each."""
     stored: Record = field(init=False)
+    """Its record, which is fetched only once the page is among the best."""
     passage: int = -1
+    """The number of its best passage, or -1 if none has a term of the query."""
 
     @property
     def score(self) -> float:
@@ -38,29 +59,40 @@ class Ranked:
 
 def boost(own_project: str, periods: list[Period]) -> str:
     """SQL for what a page's score is multiplied by. `own_project` is a condition."""
-    factors = [f"if(tier IN {among(tiers.CURATED)}, {CURATED}e0, 1)", f"if({own_project}, {OWN_PROJECT}e0, 1)"]
-    gaps = [
-        f"greatest((day - {last.toordinal()}) / {_DAYS_AFTER}, ({first.toordinal()} - day) / {_DAYS_BEFORE}, 0)"
-        for first, last in periods
+    # Here and below, `e0` makes DuckDB take a number as a float and not as a decimal.
+    factors = [
+        f"if(tier IN {among(tiers.CURATED)}, {CURATED_BOOST}e0, 1)",
+        f"if({own_project}, {OWN_PROJECT_BOOST}e0, 1)",
     ]
-    return " * ".join([*factors, f"(1 + pow(1 + least({', '.join(gaps)}), -2))"] if gaps else factors)
+    if periods:
+        gaps = ", ".join(
+            f"greatest((day - {last.toordinal()}) / {_DAYS_AFTER}, ({first.toordinal()} - day) / {_DAYS_BEFORE}, 0)"
+            for first, last in periods
+        )
+        factors.append(f"(1 + pow(1 + least({gaps}), -2))")
+    return " * ".join(factors)
 
 
 def by_page(
     index: Index, weights: dict[str, Weight], *, where: str, boosted: str, required: list[str], limit: int
 ) -> list[Ranked]:
     """The best pages that meet a condition, and have each required term and one that is no stop word."""
-    if not (telling := [term for term, weight in weights.items() if not weight.is_stop]):
+    telling = [term for term, weight in weights.items() if not weight.is_stop]
+    if not telling:
         return []
-    average = max(index.totals.terms / index.totals.pages, 1)
-    fields = " + ".join(f"{weight}e0 * {name}" for name, weight in _FIELDS.items())
-    worth = term_weights.by_term(weights, (f"{weight.page:.15e}" for weight in weights.values()))
-    tests = [f"bool_or({term_weights.having(telling)})"] if len(telling) < len(weights) else []
-    tests += [f"bool_or({term_weights.having([term])})" for term in required if term in weights]
+    tests = [f"bool_or({term_weights.having([term])})" for term in required if term in weights]
+    if len(telling) < len(weights):
+        tests.append(f"bool_or({term_weights.having(telling)})")
+
+    average_size = max(index.totals.terms / index.totals.pages, 1)
+    in_body = f"body / ({1 - _PAGE_B:.3e} + {_PAGE_B / average_size:.15e} * size)"
+    in_fields = " + ".join(f"{weight}e0 * {name}" for name, weight in _FIELD_WEIGHTS.items())
+    worth = term_weights.by_term({term: f"{weight.page:.15e}" for term, weight in weights.items()})
+    term_score = f"{worth} * (tf / (tf + {_PAGE_K1}e0) + if(title > 0, {_IN_TITLE_BONUS}e0, 0))"
     found = index.fetch(f"""
         SELECT page, boost, score FROM (
-            SELECT page, sum({worth} * (tf / (tf + {_K1}e0) + if(title > 0, {_IN_TITLE}e0, 0))) AS score FROM (
-                SELECT term, page, title, body / ({1 - _B:.3e} + {_B / average:.15e} * size) + {fields} AS tf
+            SELECT page, sum({term_score}) AS score FROM (
+                SELECT term, page, title, {in_body} + {in_fields} AS tf
                 FROM {index.rows("postings", term_weights.having(weights))}
             ) GROUP BY page HAVING {" AND ".join(tests) or "true"}
         ) JOIN (SELECT page, day, tie, {boosted} AS boost FROM {index.rows("pages")} WHERE {where}) USING (page)
@@ -70,88 +102,75 @@ def by_page(
 
 
 def newest(index: Index, *, where: str, limit: int) -> list[Ranked]:
+    """The newest pages that meet a condition, for a query that has no words."""
     query = f"SELECT page FROM {index.rows('pages')} WHERE problem = '' AND {where} ORDER BY time DESC, path"
     return [Ranked(page, 1, {}) for (page,) in index.fetch(f"{query} LIMIT {limit}")]
 
 
 def add_best_passage(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> None:
-    average = max(index.totals.terms / max(index.totals.passages, 1), 1)
+    """Find the passage of a page that has the best BM25 score, and add a share of that score."""
+    average_size = max(index.totals.terms / max(index.totals.passages, 1), 1)
     sought = [(f" {term} ", weight.passage) for term, weight in weights.items()]
     best = 0.0
     for number, terms in enumerate(ranked.stored.passages):
-        if found := [(terms.count(term), weight) for term, weight in sought if term in terms]:
-            damping = _PASSAGE_K1 * (1 - _PASSAGE_B + _PASSAGE_B * terms.count(" ") / average)
-            if (score := sum([weight * uses / (uses + damping) for uses, weight in found])) > best:
-                best, ranked.passage = score, number
+        found = [(terms.count(term), weight) for term, weight in sought if term in terms]
+        if not found:
+            continue
+        damping = _PASSAGE_K1 * (1 - _PASSAGE_B + _PASSAGE_B * terms.count(" ") / average_size)
+        score = sum([weight * uses / (uses + damping) for uses, weight in found])
+        if score > best:
+            best = score
+            ranked.passage = number
     ranked.scores["best passage"] = _PASSAGE_SHARE * best
 
 
 def add_close_reading(ranked: Ranked, text: str, query: Query, weights: dict[str, Weight]) -> None:
     """Reward words that stand together as in the query, and words that are spelt as in it."""
     words = [word for word in query.words if word.exact in weights and not weights[word.exact].is_stop]
-    ranked.scores["words together"] = _NEAR * sum(
-        min(weights[first].page, weights[second].page)
-        for first, second in dict.fromkeys(itertools.pairwise(word.exact for word in words))
-        if first != second and any(_are_near(terms, first, second) for terms in ranked.stored.passages)
-    )
+    together = []
+    for first, second in dict.fromkeys(itertools.pairwise(word.exact for word in words)):
+        if first != second and any(_are_near(terms, first, second) for terms in ranked.stored.passages):
+            together.append(min(weights[first].page, weights[second].page))
+    ranked.scores["words together"] = _TOGETHER_SHARE * sum(together)
+
     lowered = text.lower()
-    ranked.scores["exact spelling"] = _VERBATIM * sum(
-        weights[word.exact].page
-        * (
-            _stands_alone(word.written.lower(), lowered)
-            + (word.written[0].isupper() and _stands_alone(word.written, text))
-        )
-        for word in words
-    )
+    spelt_alike = [weights[word.exact].page * _spelling_points(word.written, text, lowered) for word in words]
+    ranked.scores["exact spelling"] = _SPELLING_SHARE * sum(spelt_alike)
 
 
 def in_order(ranked: list[Ranked]) -> list[Ranked]:
-    """Of equal pages, the newer comes first."""
+    """Sort pages by score. Of equal pages, the newer comes first."""
     by_path = sorted(ranked, key=lambda each: each.stored.entry.path)
     return sorted(by_path, key=lambda each: (each.score, each.stored.entry.time), reverse=True)
 
 
-def _are_near(terms: str, first: str, second: str) -> bool:
-    if f" {first} " not in terms or f" {second} " not in terms:
+def _are_near(passage_terms: str, first: str, second: str) -> bool:
+    if f" {first} " not in passage_terms or f" {second} " not in passage_terms:
         return False
-    listed = terms.split()
-    return any(second in listed[max(at - 2, 0) : at + 3] for at, term in enumerate(listed) if term == first)
-
-
-_JOINED_BEFORE, _JOINED_AFTER = re.compile(r".?\w|\w[-./]", re.DOTALL), re.compile(r"[-./]?\w")
-
-
-def _stands_alone(word: str, text: str) -> bool:
-    at = -1
-    for _ in range(200):
-        if (at := text.find(word, at + 1)) < 0:
-            break
-        if not _JOINED_BEFORE.fullmatch(text, max(at - 2, 0), at) and not _JOINED_AFTER.match(text, at + len(word)):
+    terms = passage_terms.split()
+    for at, term in enumerate(terms):
+        if term == first and second in terms[max(at - _NEAR_TERMS, 0) : at + _NEAR_TERMS + 1]:
             return True
     return False
 
 
-_FIELD_NAMES = dict(zip(("body", *_FIELDS), ("text", "title", "tags or headings", "context", "opening"), strict=True))
+def _spelling_points(word: str, text: str, lowered_text: str) -> int:
+    """One point if a text has the word as it is spelt, and another if the word starts with a capital there too."""
+    points = 0
+    if _stands_alone(word.lower(), lowered_text):
+        points += 1
+    if word[0].isupper() and _stands_alone(word, text):
+        points += 1
+    return points
 
 
-def reasons(index: Index, ranked: Ranked, weights: dict[str, Weight], own_project: str) -> list[str]:
-    if not weights:
-        return [f"{name} {score:.2f}" for name, score in ranked.scores.items()] or ["no words, so the newest is first"]
-    lines = [" + ".join(f"{name} {score:.2f}" for name, score in ranked.scores.items() if score)]
-    ((is_own,),) = index.fetch(f"SELECT {own_project} FROM {index.rows('pages')} WHERE page = {ranked.page}")
-    factors = {
-        "curated": CURATED if ranked.stored.entry.tier in tiers.CURATED else 1,
-        "this project": OWN_PROJECT if is_own else 1,
-    }
-    factors["near the date asked for"] = ranked.boost / factors["curated"] / factors["this project"]
-    lines += [f"× {factor:.2f} {name}" for name, factor in factors.items() if factor >= 1.005]
-    terms = list(weights)
-    columns = ", ".join([term_weights.by_term(terms, range(len(terms))), *_FIELD_NAMES])
-    postings = index.rows("postings", term_weights.having(terms))
-    found = index.fetch(f"SELECT {columns} FROM {postings} WHERE page = {ranked.page} ORDER BY 1")
-    for at, *counts in found:
-        places = ", ".join(
-            f"{name} ×{count}" for name, count in zip(_FIELD_NAMES.values(), counts, strict=True) if count
-        )
-        lines.append(f"{terms[at]} (weight {weights[terms[at]].page:.2f}): {places}")
-    return lines
+def _stands_alone(word: str, text: str) -> bool:
+    """Whether a text has the word other than as part of a longer word or a compound."""
+    at = -1
+    for _ in range(_MAX_TRIES):
+        at = text.find(word, at + 1)
+        if at < 0:
+            return False
+        if not _JOINED_BEFORE.fullmatch(text, max(at - 2, 0), at) and not _JOINED_AFTER.match(text, at + len(word)):
+            return True
+    return False

@@ -18,6 +18,8 @@ _NAMED_SKIPS = 10
 
 @dataclass(frozen=True)
 class Indexed:
+    """The state of the index after `reindex`."""
+
     pages: int
     skipped: dict[str, str]
     """The reason, by path, for each file that is not indexed."""
@@ -28,7 +30,7 @@ class Indexed:
 def fresh_index(
     space: Workspace, *, include_own: bool = False, progress: Progress = iter
 ) -> AbstractContextManager[Index]:
-    """An index of all that is known: the drafts that are due are written, and the vault is scanned and indexed.
+    """Open an index of all that is known: write the drafts that are due, then scan and index the vault.
 
     The calling agent's own live segment is drafted only with `include_own`.
     """
@@ -44,7 +46,7 @@ def index_of_disk(
     progress: Progress = iter,
     deadline: float | None = None,
 ) -> Iterator[Index]:
-    """An index of the pages on disk, as far as a deadline allows. It writes no draft.
+    """Open an index of the pages on disk, as far as a deadline allows. It writes no draft.
 
     `unsaved` holds the text, by path, of drafts that could not be written.
     """
@@ -68,7 +70,8 @@ def reindex(space: Workspace, *, force: bool = False, progress: Progress = iter)
     with index_of_disk(space, unsaved=caught_up.unsaved, progress=progress) as index:
         reasons = skipped(index, scan(space.locations.vault).skipped)
         _name_skipped(space, reasons)
-        return Indexed(listings.count_pages(index, PageFilter(tiers=tiers.ALL)), reasons, len(caught_up.written))
+        pages = listings.count_pages(index, PageFilter(tiers=tiers.ALL))
+        return Indexed(pages, reasons, rebuilt=len(caught_up.written))
 
 
 def skipped(index: Index, passed_over: dict[str, str]) -> dict[str, str]:

@@ -3,15 +3,21 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from akw.base.text import clean
 from akw.index import analyser
+from akw.index.record import Place
 from akw.markdown import syntax
 from akw.markdown.page import Page
 from akw.vault import quotations, session_page
 
 CHARS = 280
-_LEAD_IN = 60
+
+_LEAD_IN = 60  # How many characters may come before the first match.
+_OPENING_LINES = 12
+_MAX_MATCHES = 500
+_MAX_MATCHES_AHEAD = 60
 _CHUNK = re.compile(r"\S{1,120}")
 
 
@@ -19,50 +25,80 @@ _CHUNK = re.compile(r"\S{1,120}")
 class Snippet:
     text: str
     line: int
+    """The line of the page that has the strongest match."""
     matched: list[str]
     """The words in the text that matched, as they are spelt there."""
 
 
-def cut(page: Page, first: int, last: int, weights: Mapping[str, float]) -> Snippet:
-    """From lines `first` to `last`, or from the start of the body where `first` is 0."""
-    first, last = (first, last) if first else (page.body_line, page.body_line + 12)
-    lines = page.text.split("\n", last)[first - 1 : last]
-    if session_page.is_captured(page):
-        lines = [session_page.as_said(line) for line in lines]
-    lines = quotations.as_said(lines)
-    if (
-        (title := syntax.HEADING.match(lines[0] if lines else ""))
-        and title[2] == page.title
-        and "".join(lines[1:]).strip()
-    ):
-        lines[0] = ""  # A hit shows its title anyway.
-    text = "\n".join("" if syntax.FENCE.fullmatch(line) else line for line in lines)
-    chunks = [(match.start(), match[0], weights.keys() & analyser.terms(match[0])) for match in _CHUNK.finditer(text)]
-    hits = [chunk for chunk in chunks if chunk[2]][:500]
-    anchor = _best_anchor(hits, weights) if hits else len(text) - len(text.lstrip())
+class _Match(NamedTuple):
+    """A chunk of text that has terms of the query."""
+
+    at: int
+    chunk: str
+    terms: set[str]
+
+
+def cut(page: Page, place: Place, weights: Mapping[str, float]) -> Snippet:
+    """Cut the snippet from the passage at a place, or from the start of the body if the place is nowhere."""
+    if not place.line:
+        place = Place(page.body_line, page.body_line + _OPENING_LINES, turn=0)
+    text = _readable_text(page, place)
+    chunks = list(_CHUNK.finditer(text))
+    matches = _matches(chunks, weights)
+    anchor = _best_anchor(matches, weights) if matches else len(text) - len(text.lstrip())
     start = _start_near(text, anchor)
-    end = max((at + len(word) for at, word, _ in chunks if at + len(word) <= start + CHARS), default=start + CHARS)
-    shown = " ".join(clean(text[start:end]).split())
-    mid_line = text[:start].rpartition("\n")[2].strip()
-    matched = [word for at, chunk, _ in hits if start <= at < end for word in _matching_words(chunk, weights)]
+    end = max((chunk.end() for chunk in chunks if chunk.end() <= start + CHARS), default=start + CHARS)
+
+    shown = [match for match in matches if start <= match.at < end]
+    strongest_at = _strongest(shown, weights).at if shown else anchor
+    matched = [word for match in shown for word in _matching_words(match.chunk, weights)]
     return Snippet(
-        ("… " if mid_line else "") + shown + (" …" if text[end:].strip() else ""),
-        first + text.count("\n", 0, _strongest(hits, weights, start, end, anchor)),
-        list(dict.fromkeys(matched)),
+        text=_excerpt(text, start, end),
+        line=place.line + text.count("\n", 0, strongest_at),
+        matched=list(dict.fromkeys(matched)),
     )
 
 
-_Hit = tuple[int, str, set[str]]
+def pattern_for(words: list[str]) -> str:
+    """A regular expression that finds a snippet's matched words again. Use it with `re.ASCII`."""
+    longest_first = sorted(words, key=len, reverse=True)
+    return "|".join(rf"(?<!\w){re.escape(word)}(?!\w)" if word.isascii() else re.escape(word) for word in longest_first)
 
 
-def _best_anchor(hits: list[_Hit], weights: Mapping[str, float]) -> int:
-    """The match from which a snippet's length takes in the most of the query."""
+def _readable_text(page: Page, place: Place) -> str:
+    """The lines at a place without the markup that akw adds. A line that is left out stays as an empty one."""
+    lines = page.text.split("\n", place.last_line)[place.line - 1 : place.last_line]
+    if session_page.is_captured(page):
+        lines = [session_page.as_said(line) for line in lines]
+    lines = quotations.as_said(lines)
+    has_more_lines = bool("".join(lines[1:]).strip())
+    if has_more_lines and _is_title(lines[0], page):
+        lines[0] = ""  # A hit shows its title anyway.
+    return "\n".join("" if syntax.FENCE.fullmatch(line) else line for line in lines)
+
+
+def _is_title(line: str, page: Page) -> bool:
+    heading = syntax.HEADING.match(line)
+    return heading is not None and heading[2] == page.title
+
+
+def _matches(chunks: list[re.Match[str]], weights: Mapping[str, float]) -> list[_Match]:
+    matches = []
+    for chunk in chunks:
+        if terms := weights.keys() & analyser.terms(chunk[0]):
+            matches.append(_Match(chunk.start(), chunk[0], terms))
+    return matches[:_MAX_MATCHES]
+
+
+def _best_anchor(matches: list[_Match], weights: Mapping[str, float]) -> int:
+    """The position of the match from which a snippet's length takes in the most of the query."""
 
     def covered(number: int) -> float:
-        within = (terms for at, _, terms in hits[number : number + 60] if at < hits[number][0] + CHARS - _LEAD_IN)
+        end = matches[number].at + CHARS - _LEAD_IN
+        within = [match.terms for match in matches[number : number + _MAX_MATCHES_AHEAD] if match.at < end]
         return round(sum(weights[term] for term in set().union(*within)), 6)
 
-    return hits[max(range(len(hits)), key=covered)][0]
+    return matches[max(range(len(matches)), key=covered)].at
 
 
 def _start_near(text: str, anchor: int) -> int:
@@ -71,26 +107,38 @@ def _start_near(text: str, anchor: int) -> int:
     if earliest == 0 or len(text) <= CHARS:
         return 0
     for boundary in ("\n", ". ", " "):
-        if (found := text.find(boundary, earliest, anchor)) >= 0:
+        found = text.find(boundary, earliest, anchor)
+        if found >= 0:
             return found + len(boundary)
     return anchor
 
 
-def _strongest(hits: list[_Hit], weights: Mapping[str, float], start: int, end: int, otherwise: int) -> int:
-    shown = [hit for hit in hits if start <= hit[0] < end]
-    return max(shown, key=lambda hit: max(weights[term] for term in hit[2]))[0] if shown else otherwise
+def _excerpt(text: str, start: int, end: int) -> str:
+    """A stretch of text on one line, with an ellipsis where it starts inside a line and where more follows."""
+    excerpt = " ".join(clean(text[start:end]).split())
+    start_of_line = text[:start].rpartition("\n")[2]
+    if start_of_line.strip():
+        excerpt = f"… {excerpt}"
+    if text[end:].strip():
+        excerpt = f"{excerpt} …"
+    return excerpt
+
+
+def _strongest(matches: list[_Match], weights: Mapping[str, float]) -> _Match:
+    return max(matches, key=lambda match: max(weights[term] for term in match.terms))
 
 
 def _matching_words(chunk: str, weights: Mapping[str, float]) -> list[str]:
+    """The words of a chunk that have a term of the query, as the chunk spells them."""
     found = []
     for word in analyser.words(chunk):
         shared = [term for term in analyser.word_terms(word) if term in weights]
-        if shared:
-            found += shared if analyser.is_unspaced(word) else [word if word in chunk else chunk.strip("\"'`.,;:!?()")]
+        if not shared:
+            continue
+        if analyser.is_unspaced(word):
+            found += shared
+        elif word in chunk:
+            found.append(word)
+        else:  # The analyser took its accents off.
+            found.append(chunk.strip("\"'`.,;:!?()"))
     return found
-
-
-def pattern_for(words: list[str]) -> str:
-    """Finds a snippet's matched words again, under `re.ASCII`."""
-    longest_first = sorted(words, key=len, reverse=True)
-    return "|".join(rf"(?<!\w){re.escape(word)}(?!\w)" if word.isascii() else re.escape(word) for word in longest_first)

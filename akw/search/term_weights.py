@@ -2,8 +2,9 @@
 
 import math
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from akw.index import analyser, stopwords
 from akw.index.index import Index
@@ -12,98 +13,144 @@ from akw.search.query import Query, Word
 
 _NEIGHBOUR_WEIGHT = 0.5
 _MAX_NEIGHBOURS = 5
-_MAX_REPLACED = 4
+_MAX_REPLACED = 4  # Words of one query.
+_MISSPELT_LENGTHS = range(3, 41)
+_MIN_CHARS_FOR_SLIPS = 5  # A shorter word is one slip from many others.
 _NEW_PASSAGE_SHARE = 0.6  # Of a term's repeats in a page, about this many fall in another passage.
 
 
 @dataclass(frozen=True)
 class Weight:
+    """What one term of a query is worth."""
+
     page: float
     """Its share of the query, times its rarity among pages."""
     passage: float
+    """The same, with its rarity among passages."""
     is_stop: bool
+    """Whether it only adds to the score of a page that has another term."""
+
+
+class Count(NamedTuple):
+    """How many pages have a term, and how often their bodies use it in all."""
+
+    pages: int
+    uses: int
 
 
 def weigh(index: Index, query: Query, *, loosely: bool) -> dict[str, Weight]:
-    """The terms that some page has. With `loosely`, a word that none has gives way to its neighbours."""
+    """Weigh the query's terms that some page has. With `loosely`, a word that none has gives way to its neighbours."""
     counts = count(index, (term for word in query.words for term in word.terms))
-    absent = [word for word in query.words if not any(term in counts for term in word.terms)]
-    for word in [word for word in absent if loosely and _may_be_misspelt(word)][:_MAX_REPLACED]:
-        near = _neighbours(index, word.written.lower())
-        counts |= count(index, near)
-        chosen = sorted((term for term in near if term in counts), key=lambda term: -counts[term][0])[:_MAX_NEIGHBOURS]
-        if chosen:
-            word.terms, word.replaced_by = dict.fromkeys(chosen, _NEIGHBOUR_WEIGHT), [near[term] for term in chosen]
-    shares: dict[str, float] = {}
-    for word in query.words:
-        shares |= {term: max(share, shares.get(term, 0)) for term, share in word.terms.items() if term in counts}
-    telling = {
-        term
-        for word in query.words
-        for term in word.terms
-        if not word.is_stop and (term == word.exact or term not in stopwords.STOP)
-    }
-    totals, weights = index.totals, {}
-    for term, share in shares.items():
+    if loosely:
+        absent = [word for word in query.words if counts.keys().isdisjoint(word.terms)]
+        misspelt = [word for word in absent if _may_be_misspelt(word)]
+        for word in misspelt[:_MAX_REPLACED]:
+            counts |= _replace_by_neighbours(index, word)
+    telling = _telling_terms(query)
+    totals = index.totals
+    weights = {}
+    for term, share in _shares(query).items():
+        if term not in counts:
+            continue
         pages, uses = counts[term]
         is_stop = bool(telling) and term not in telling
-        if not is_stop or pages * 2 <= totals.pages:
-            passages = min(pages + _NEW_PASSAGE_SHARE * max(uses - pages, 0), totals.passages)
-            weights[term] = Weight(
-                share * rarity(pages, totals.pages), share * rarity(passages, totals.passages), is_stop
-            )
+        if is_stop and pages * 2 > totals.pages:
+            continue
+        passages = min(pages + _NEW_PASSAGE_SHARE * max(uses - pages, 0), totals.passages)
+        weights[term] = Weight(share * rarity(pages, totals.pages), share * rarity(passages, totals.passages), is_stop)
     return weights
 
 
 def rarity(having: float, total: int) -> float:
+    """BM25's inverse document frequency, for a term that so many of `total` texts have."""
     return math.log(1 + (total - having + 0.5) / (having + 0.5))
 
 
-def count(index: Index, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
-    """For each term that some page has: how many do, and how often it is used in all."""
-    known: dict[str, tuple[int, int]] = index.remembered.setdefault("counts", {})
+def count(index: Index, terms: Iterable[str]) -> dict[str, Count]:
+    """Count each of these terms that some page has. The index remembers the answers."""
+    known: dict[str, Count] = index.remembered.setdefault("counts", {})
     wanted = list(dict.fromkeys(terms))
     if new := [term for term in wanted if term not in known]:
-        columns = f"{by_term(new, range(len(new)))}, count(*), sum(body)"
+        columns = f"{position_among(new)}, count(*), sum(body)"
         found = index.read(
             lambda: index.fetch(f"SELECT {columns} FROM {index.rows('postings', having(new))} GROUP BY term")
         )
-        known |= dict.fromkeys(new, (0, 0)) | {new[at]: (pages, uses) for at, pages, uses in found}
-    return {term: known[term] for term in wanted if known[term][0]}
+        known |= dict.fromkeys(new, Count(0, 0))
+        known |= {new[position]: Count(pages, uses) for position, pages, uses in found}
+    return {term: known[term] for term in wanted if known[term].pages}
 
 
 def having(terms: Iterable[str]) -> str:
     """SQL that picks the postings of these terms."""
-    return f"term IN ({', '.join(f'hash({quoted(term)})' for term in terms)})"
+    hashes = ", ".join(f"hash({quoted(term)})" for term in terms)
+    return f"term IN ({hashes})"
 
 
-def by_term(terms: Iterable[str], values: Iterable[object]) -> str:
-    """SQL for each term's value."""
-    cases = (f"WHEN hash({quoted(term)}) THEN {value}" for term, value in zip(terms, values, strict=True))
-    return f"CASE term {' '.join(cases)} END"
+def by_term(values: Mapping[str, object]) -> str:
+    """SQL for the value that belongs to a posting's term."""
+    cases = " ".join(f"WHEN hash({quoted(term)}) THEN {value}" for term, value in values.items())
+    return f"CASE term {cases} END"
+
+
+def position_among(terms: list[str]) -> str:
+    """SQL for the position of a posting's term in a list. The posting itself holds only the term's hash."""
+    return by_term({term: position for position, term in enumerate(terms)})
+
+
+def _shares(query: Query) -> dict[str, float]:
+    """Each term's share of the query, which is the most that any word gives it."""
+    shares: dict[str, float] = {}
+    for word in query.words:
+        for term, share in word.terms.items():
+            shares[term] = max(share, shares.get(term, 0))
+    return shares
+
+
+def _telling_terms(query: Query) -> set[str]:
+    """The terms that are no stop words, whether alone or as parts of a compound."""
+    telling = set()
+    for word in query.words:
+        if not word.is_stop:
+            telling |= {term for term in word.terms if term == word.exact or term not in stopwords.STOP}
+    return telling
 
 
 def _may_be_misspelt(word: Word) -> bool:
-    """A digit that differs makes another version or error, not a typo."""
+    """Whether a word is worth correcting. A digit that differs makes another version or error, not a typo."""
     lowered = word.written.lower()
     is_spelt = lowered.isalpha() and not analyser.is_unspaced(lowered)
-    return is_spelt and 3 <= len(lowered) <= 40 and not stopwords.is_common(lowered)
+    return is_spelt and len(lowered) in _MISSPELT_LENGTHS and not stopwords.is_common(lowered)
+
+
+def _replace_by_neighbours(index: Index, word: Word) -> dict[str, Count]:
+    """Give a word the terms of its commonest neighbours, if it has any. Returns the neighbours' counts."""
+    near = _neighbours(index, word.written.lower())
+    counts = count(index, near)
+    chosen = sorted(counts, key=lambda term: -counts[term].pages)[:_MAX_NEIGHBOURS]
+    if chosen:
+        word.terms = dict.fromkeys(chosen, _NEIGHBOUR_WEIGHT)
+        word.replaced_by = [near[term] for term in chosen]
+    return counts
 
 
 def _neighbours(index: Index, word: str) -> dict[str, str]:
-    """Terms that start with the word or are one slip from it, each with how to show it."""
+    """The terms that start with the word or are one slip from it, each with how to show it."""
+    # Of the slips that have the same stem, the shortest comes last and is kept.
     slips = {analyser.terms(slip)[0]: slip for slip in sorted(_slips(word), key=len, reverse=True)}
     found = index.words(word, slips)
     return {term: term if term.startswith(word) else slips[term] for term in found if term.isalnum()}
 
 
 def _slips(word: str) -> list[str]:
-    """Short words are left alone: each is one slip from many others."""
-    if len(word) < 5:
+    """The spellings that have one letter added, changed or dropped, or two letters swapped."""
+    if len(word) < _MIN_CHARS_FOR_SLIPS:
         return []
     letters = sorted({*string.ascii_lowercase, *word})
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    changed = [left + letter + right[skip:] for left, right in cuts for skip in (0, 1) for letter in letters]
-    dropped = [left + right[1:] for left, right in cuts]
-    swapped = [left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1]
-    return list(dict.fromkeys(slip for slip in (*changed, *dropped, *swapped) if not stopwords.is_common(slip)))
+    slips = []
+    for left, right in cuts:
+        slips += [left + letter + right for letter in letters]
+        slips += [left + letter + right[1:] for letter in letters]
+    slips += [left + right[1:] for left, right in cuts]
+    slips += [left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1]
+    return list(dict.fromkeys(slip for slip in slips if not stopwords.is_common(slip)))

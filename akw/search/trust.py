@@ -16,12 +16,18 @@ if TYPE_CHECKING:
     from akw.index.index import Index
     from akw.workspace import Workspace
 
-CURATED, PROPOSED, RECORD = "curated", "proposed", "record"
+CURATED = "curated"
+PROPOSED = "proposed"
+RECORD = "record"
+
 SUCCESSIONS = PageFilter(in_succession=True)
 """The entries that `successors` needs."""
 
+_NAMED_FILES = 3
+
 
 def trust(entry: Entry) -> str:
+    """Whether a page is curated, proposed, or only a record of what was said."""
     if entry.tier in tiers.CURATED and not is_promoted_session(entry.path):
         return CURATED
     return PROPOSED if entry.tier in tiers.REVIEWED else RECORD
@@ -32,47 +38,68 @@ def is_expired(entry: Entry) -> bool:
 
 
 def successors(known: list[Entry], paths: Collection[str]) -> dict[str, str]:
-    """By superseded page, the last of its line. Only a curated page can supersede another."""
-    said = [(entry, target, True) for entry in known for target in entry.supersedes.split("\n") if target]
-    said += [(entry, entry.superseded_by, False) for entry in known if entry.superseded_by]
-    if not said:
-        return {}
-    names = {links.name_of(target) for _, target, _ in said}
-    resolver = links.Resolver(path for path in paths if links.name_of(path) in names)
-    following: dict[str, str] = {}
-    for entry, target, is_newer in said:
-        other = resolver.resolve(target, entry.path)
-        if is_newer and other and entry.tier in tiers.CURATED:
-            following[other] = entry.path
-        elif not is_newer:
-            following.setdefault(entry.path, other or target)
-    last = {}
-    for path in following:
-        line = [path]
-        while line[-1] in following and following[line[-1]] not in line:
-            line.append(following[line[-1]])
-        last[path] = line[-1]
+    """By superseded page, the last page in its line of successors. Only a curated page can supersede another."""
+    following = _next_pages(known, paths)
+    last = {path: _last_in_line(path, following) for path in following}
     return {path: successor for path, successor in last.items() if successor != path}
 
 
 def successors_in(index: Index) -> dict[str, str]:
+    """The `successors` of the whole vault. The index remembers them."""
     if "successors" not in index.remembered:
         index.remembered["successors"] = successors(index.entries(SUCCESSIONS), index.paths)
-    found: dict[str, str] = index.remembered["successors"]
-    return found
+    remembered: dict[str, str] = index.remembered["successors"]
+    return remembered
 
 
 def changed_files(space: Workspace, entry: Entry) -> list[str]:
+    """The files that a page cites and that have changed since it noted their hashes."""
     if not entry.cites:
         return []
-    cited = {path: digest for digest, _, path in (line.partition(" ") for line in entry.cites.split("\n"))}
+    cited = {}
+    for line in entry.cites.split("\n"):
+        digest, _, path = line.partition(" ")
+        cited[path] = digest
     return citations.changed(root_of(space, entry.project_id or entry.project or entry.origin), cited)
 
 
 def caveats(successor: str | None, expired: bool, changed: list[str]) -> list[str]:
-    """The same words wherever a page is shown."""
-    return [
-        *([f"superseded by {successor}"] if successor else []),
-        *(["expired"] if expired else []),
-        *([f"stale: {', '.join(changed[:3])}{', …' if len(changed) > 3 else ''} changed"] if changed else []),
-    ]
+    """The reasons to doubt a page, in the same words wherever it is shown."""
+    found = []
+    if successor:
+        found.append(f"superseded by {successor}")
+    if expired:
+        found.append("expired")
+    if changed:
+        more = ", …" if len(changed) > _NAMED_FILES else ""
+        found.append(f"stale: {', '.join(changed[:_NAMED_FILES])}{more} changed")
+    return found
+
+
+def _next_pages(known: list[Entry], paths: Collection[str]) -> dict[str, str]:
+    """By superseded page, the page that directly follows it. A newer page's word counts over the older page's own."""
+    superseding = [(entry, target) for entry in known for target in entry.supersedes.split("\n") if target]
+    superseded = [entry for entry in known if entry.superseded_by]
+    names = {links.name_of(target) for _, target in superseding}
+    names |= {links.name_of(entry.superseded_by) for entry in superseded}
+    if not names:
+        return {}
+    resolver = links.Resolver(path for path in paths if links.name_of(path) in names)
+    following = {}
+    for entry, target in superseding:
+        older = resolver.resolve(target, entry.path)
+        if older and entry.tier in tiers.CURATED:
+            following[older] = entry.path
+    for entry in superseded:
+        newer = resolver.resolve(entry.superseded_by, entry.path)
+        following.setdefault(entry.path, newer or entry.superseded_by)
+    return following
+
+
+def _last_in_line(path: str, following: dict[str, str]) -> str:
+    """Follow a page's successors to the end, or to the last one before they loop."""
+    seen = {path}
+    while path in following and following[path] not in seen:
+        path = following[path]
+        seen.add(path)
+    return path

@@ -58,6 +58,8 @@ def connect_ahead(locations: Locations) -> Callable[[], DuckDBPyConnection]:
 
 
 class _ForkedScan:
+    """A scan that a child process makes and sends back through a pipe."""
+
     def __init__(self, locations: Locations) -> None:
         self._locations = locations
         self._state = _writers_state(locations)
@@ -99,7 +101,7 @@ def _index_bytes(locations: Locations) -> int:
 
 
 def _writers_state(locations: Locations) -> list[tuple[int, int]]:
-    """It changes when akw writes a draft: the journal notes a session's, and a proposal changes its folder."""
+    """A value that changes when akw writes a draft. The journal notes a session's; a proposal changes its folder."""
     states = []
     for path in (locations.journal, f"{locations.journal}-wal", os.path.join(locations.vault, tiers.PROPOSALS)):
         try:

@@ -22,12 +22,16 @@ from akw.vault import tiers
 from akw.workspace import Workspace
 
 Progress = Callable[[Sequence[str], str], Iterable[str]]
+"""Wraps the paths of a step that has the given label, to show how far the work is."""
 
 _SAVED_EVERY = 50  # Passages of one page.
+_LINK_ADDRESS = re.compile(r"\]\([^()\s]*\)")
 
 
 @dataclass
 class Embedded:
+    """How many pages the vault has, and how much of it `embed` had to embed."""
+
     model: str
     pages: int
     new_pages: int = 0
@@ -35,7 +39,10 @@ class Embedded:
 
 
 def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
-    """Curated pages first, then the newest. It can be stopped at any point, and carries on from there."""
+    """Switch semantic ranking on, and embed the pages that have no vector. `given` names a model or its folder.
+
+    It can be stopped at any point, and carries on from there.
+    """
     space.require_initialised()
     locations = space.locations
     name = onnx_model.obtain(locations, given or space.settings.semantic_model or onnx_model.DEFAULT)
@@ -45,24 +52,27 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
     with refresh.fresh_index(space, progress=lambda paths: progress(paths, "Indexing")) as index:
         digests = _digests(index)
     space.stores.close()
-    done, path = Embedded(name, len(digests)), vectors.file_of(locations, model.key)
-    with locked(os.path.join(locations.index, "embed.lock"), wait=5, what="the vectors"), closing(_open(path)) as store:
+
+    done = Embedded(name, len(digests))
+    lock = os.path.join(locations.index, "embed.lock")
+    with locked(lock, wait=5, what="the vectors"), closing(_open(vectors.file_of(locations, model.key))) as store:
         known = store.digests()
-        for each in progress([page for page, digest in digests.items() if digest not in known], "Embedding"):
+        missing = [path for path, digest in digests.items() if digest not in known]
+        for path in progress(missing, "Embedding"):
             try:
-                done.new_passages += _embed_page(load_page(locations.vault, each), model, store)
-                done.new_pages += 1
+                page = load_page(locations.vault, path)
             except (FileNotFoundError, Unreadable):
                 continue
-        store.keep_only(set(digests.values()) | (store.digests() - known))
-    for other in os.listdir(locations.index):
-        if other.startswith("vectors-") and model.key not in other:
-            part_files.remove(locations.index, other)
+            done.new_passages += _embed_page(page, model, store)
+            done.new_pages += 1
+        added = store.digests() - known  # A page that was edited meanwhile has a digest that the index lacks.
+        store.keep_only(set(digests.values()) | added)
+    _remove_other_models_vectors(locations.index, model)
     return done
 
 
 def set_model(space: Workspace, name: str) -> None:
-    """ "" switches semantic ranking off."""
+    """Name the model in the settings. An empty name switches semantic ranking off."""
     settings = JsonFile(space.locations.settings)
     if name:
         settings.values["semantic_model"] = name
@@ -73,17 +83,19 @@ def set_model(space: Workspace, name: str) -> None:
 
 
 def _digests(index: Index) -> dict[str, int]:
+    """Each page's digest by path, with the curated pages first and then the newest."""
     order = f"tier NOT IN {parts.among(tiers.CURATED)}, time DESC, path"
     return dict(index.select("path, digest", PageFilter(), f"ORDER BY {order}"))
 
 
 def _open(path: str) -> Vectors:
+    """Open the vectors for writing. A damaged file is replaced by an empty one."""
     try:
         store = Vectors(path, writing=True)
         if store.db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok":
             return store
         store.close()
-    except sqlite3.OperationalError:
+    except sqlite3.OperationalError:  # It is locked or cannot be written, which is not damage.
         raise
     except sqlite3.DatabaseError:
         pass
@@ -92,20 +104,38 @@ def _open(path: str) -> Vectors:
 
 
 def _embed_page(page: Page, model: Model, store: Vectors) -> int:
+    """Store a vector for each passage of a page, and their mean. Returns how many of the vectors are new."""
     import numpy
 
-    texts = [re.sub(r"\]\([^()\s]*\)", "]", passage.text) for passage in passages.split(page)] or [""]
-    hashes, found, unsaved, made = [], [], {}, 0
-    for text in (f"{page.title}\n{text}" for text in texts):
-        hashes.append(columns.number_for(text))
-        if (vector := store.passage(hashes[-1])) is None:
-            vector = unsaved[hashes[-1]] = model.embed(text).astype(numpy.float16).tobytes()
+    hashes = []
+    blobs = []
+    unsaved = {}
+    made = 0
+    for text in _passage_texts(page):
+        content_hash = columns.number_for(text)
+        blob = store.passage(content_hash)
+        if blob is None:
+            blob = vectors.to_blob(model.embed(text))
+            unsaved[content_hash] = blob
             made += 1
-        found.append(vector)
+        hashes.append(content_hash)
+        blobs.append(blob)
         if len(unsaved) >= _SAVED_EVERY:
             store.add_passages(unsaved)
             unsaved.clear()
     store.add_passages(unsaved)
-    mean = numpy.frombuffer(b"".join(found), numpy.float16).reshape(len(found), -1).mean(axis=0, dtype=numpy.float32)
-    store.add_page(columns.digest(page), (mean / numpy.linalg.norm(mean)).astype(numpy.float16).tobytes(), hashes)
+    mean = vectors.to_matrix(blobs).mean(axis=0)
+    store.add_page(columns.digest(page), vectors.to_blob(mean / numpy.linalg.norm(mean)), hashes)
     return made
+
+
+def _passage_texts(page: Page) -> list[str]:
+    """What the model reads: each passage under the page's title, without the addresses of its links."""
+    texts = [_LINK_ADDRESS.sub("]", passage.text) for passage in passages.split(page)]
+    return [f"{page.title}\n{text}" for text in texts or [""]]
+
+
+def _remove_other_models_vectors(folder: str, model: Model) -> None:
+    for name in os.listdir(folder):
+        if name.startswith("vectors-") and model.key not in name:
+            part_files.remove(folder, name)

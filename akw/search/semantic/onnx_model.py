@@ -20,29 +20,40 @@ DEFAULT = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_TOKENIZER, _POOLING = "tokenizer.json", "1_Pooling/config.json"
+_TOKENIZER = "tokenizer.json"
+_POOLING = "1_Pooling/config.json"
+_MAX_CHARS = MAX_TOKENS * 12  # No more text than this is worth tokenizing.
+_LOG_ERRORS_ONLY = 3
 
 
 def folder_of(locations: Locations, name: str) -> str:
+    """The folder of a model that the settings name, by its path or by its name on the hub."""
     return name if os.path.isabs(name) else os.path.join(locations.models, name.replace("/", "--"))
 
 
 def weights_in(folder: str) -> str | None:
     """The weights' file, if the folder holds a whole model."""
-    found = (path for name in _WEIGHTS if os.path.isfile(path := os.path.join(folder, name)))
-    return next(found, None) if os.path.isfile(os.path.join(folder, _TOKENIZER)) else None
+    if not os.path.isfile(os.path.join(folder, _TOKENIZER)):
+        return None
+    for name in _WEIGHTS:
+        path = os.path.join(folder, name)
+        if os.path.isfile(path):
+            return path
+    return None
 
 
 def obtain(locations: Locations, given: str) -> str:
     """Download the model if it is a name that is not here yet. Returns what the settings call it."""
     installation.require_extra("semantic")
-    if os.path.isdir(folder := os.path.abspath(os.path.expanduser(given))):
+    folder = os.path.abspath(os.path.expanduser(given))
+    if os.path.isdir(folder):
         if not weights_in(folder):
             raise Invalid(f"{folder} holds no model.", hint=f"It needs {_TOKENIZER} and one of {', '.join(_WEIGHTS)}.")
         return folder
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", given):
         raise NotFound(f"{given!r} is neither a folder nor a model's name.", hint=f"A name looks like {DEFAULT}.")
-    if not weights_in(folder := folder_of(locations, given)):
+    folder = folder_of(locations, given)
+    if not weights_in(folder):
         locations.make(locations.models)
         _download(given, folder)
     return given
@@ -54,6 +65,7 @@ def _download(name: str, folder: str) -> None:
     from huggingface_hub.errors import EntryNotFoundError
 
     def fetch(file: str) -> bool:
+        """Download one file. Returns False if the model has none of that name."""
         try:
             return bool(hf_hub_download(name, file, local_dir=folder))
         except EntryNotFoundError as error:
@@ -75,39 +87,52 @@ def _download(name: str, folder: str) -> None:
 
 
 class Model:
-    """It never downloads."""
+    """A model that is on disk. It is loaded when it first embeds a text, and never downloaded from here."""
 
     def __init__(self, locations: Locations, name: str) -> None:
         installation.require_extra("semantic")
         self._folder = folder_of(locations, name)
-        if not (weights := weights_in(self._folder)):
+        weights = weights_in(self._folder)
+        if not weights:
             raise NotFound(f"The model {name} is not in {self._folder}.", hint="Run `akw embed`.")
         self._weights = weights
         self._loaded: tuple[Any, Any] | None = None
+        self._takes_first_token = False
         self.key = blake2b(f"{name} {os.path.getsize(weights)}".encode(errors="replace"), digest_size=6).hexdigest()
+        """Tells this model's vectors from those of another."""
 
     def embed(self, text: str) -> NDArray[Any]:
-        """A vector of length 1. Texts go one at a time: a quantised model's result depends on its batch."""
+        """The unit vector of a text. Texts go one at a time: a quantised model's result depends on its batch."""
         import numpy
 
         tokenizer, session = self._loaded or self._load()
-        ids = numpy.array([tokenizer.encode(text[: MAX_TOKENS * 12]).ids], dtype=numpy.int64)
+        ids = numpy.array([tokenizer.encode(text[:_MAX_CHARS]).ids], dtype=numpy.int64)
         inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
-        output = session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})[0][0]
-        vector = output if output.ndim == 1 else output[0] if self._takes_first_token else output.mean(axis=0)
+        outputs = session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})
+        vector = self._pooled(outputs[0][0])  # The first output, for the only text of the batch.
         unit: NDArray[Any] = vector / max(float(numpy.linalg.norm(vector)), 1e-9)
         return unit
 
+    def _pooled(self, output: NDArray[Any]) -> Any:
+        """One vector for a text, from a model that gives either that or one for each token."""
+        if output.ndim == 1:
+            return output
+        if self._takes_first_token:
+            return output[0]
+        return output.mean(axis=0)
+
     def _load(self) -> tuple[Any, Any]:
+        """Load the tokenizer and the model's session."""
         import onnxruntime
         import tokenizers
 
         try:
             tokenizer: Any = tokenizers.Tokenizer.from_file(os.path.join(self._folder, _TOKENIZER))
-            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MAX_TOKENS)
+            tokenizer.padding = None
+            tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
             onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
-            options.log_severity_level = 3
+            options.log_severity_level = _LOG_ERRORS_ONLY
             session = onnxruntime.InferenceSession(self._weights, options, providers=["CPUExecutionProvider"])
             pooling = json.loads(files.read_bytes(os.path.join(self._folder, _POOLING)) or b"{}")
         except Exception as error:  # Both libraries raise plain exceptions.

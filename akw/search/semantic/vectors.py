@@ -6,8 +6,12 @@ import os
 import sqlite3
 from array import array
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from akw.base.locations import Locations
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 # No write-ahead log: a reader in a read-only sandbox could not open it.
 _SCHEMA = """
@@ -21,16 +25,29 @@ def file_of(locations: Locations, model_key: str) -> str:
     return os.path.join(locations.index, f"vectors-{model_key}.sqlite")
 
 
+def to_blob(vector: NDArray[Any]) -> bytes:
+    """A vector as it is stored, in 16-bit floats."""
+    return vector.astype("float16").tobytes()
+
+
+def to_matrix(blobs: list[bytes]) -> NDArray[Any]:
+    """Stored vectors as the rows of a matrix."""
+    import numpy
+
+    return numpy.frombuffer(b"".join(blobs), numpy.float16).reshape(len(blobs), -1).astype(numpy.float32)
+
+
 class Vectors:
-    """A vector is stored as 16-bit floats."""
+    """The file of one model's vectors. A passage is kept by the hash of its text, and a page by its digest."""
 
     def __init__(self, path: str, *, writing: bool) -> None:
+        address = Path(path).as_uri()
         if writing:
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        address = f"{Path(path).as_uri()}?mode={'rw' if writing else 'ro'}"
-        self.db = sqlite3.connect(address, uri=True, timeout=30 if writing else 0.25)
-        if writing:
+            self.db = sqlite3.connect(f"{address}?mode=rw", uri=True, timeout=30)
             self.db.executescript(_SCHEMA)
+        else:
+            self.db = sqlite3.connect(f"{address}?mode=ro", uri=True, timeout=0.25)
 
     def close(self) -> None:
         self.db.close()
@@ -39,6 +56,7 @@ class Vectors:
         return {digest for (digest,) in self.db.execute("SELECT digest FROM pages")}
 
     def means(self) -> list[tuple[int, bytes]]:
+        """Each page's digest, with the mean of its passages' vectors."""
         return self.db.execute("SELECT digest, mean FROM pages").fetchall()
 
     def passage(self, content_hash: int) -> bytes | None:
@@ -46,8 +64,12 @@ class Vectors:
         return row[0] if row else None
 
     def passages_of(self, digest: int) -> list[bytes]:
+        """The vectors of a page's passages, in order."""
         row = self.db.execute("SELECT passages FROM pages WHERE digest = ?", (digest,)).fetchone()
-        return [vector for each in array("q", row[0] if row else b"") if (vector := self.passage(each))]
+        if row is None:
+            return []
+        found = [self.passage(content_hash) for content_hash in array("q", row[0])]
+        return [vector for vector in found if vector]
 
     def add_passages(self, vectors: dict[int, bytes]) -> None:
         with self.db:
@@ -58,9 +80,14 @@ class Vectors:
             self.db.execute("REPLACE INTO pages VALUES (?, ?, ?)", (digest, mean, array("q", hashes).tobytes()))
 
     def keep_only(self, digests: set[int]) -> None:
-        if gone := self.digests() - digests:
-            with self.db:
-                self.db.executemany("DELETE FROM pages WHERE digest = ?", [(digest,) for digest in gone])
-                used = {each for (blob,) in self.db.execute("SELECT passages FROM pages") for each in array("q", blob)}
-                unused = [row for row in self.db.execute("SELECT hash FROM passages") if row[0] not in used]
-                self.db.executemany("DELETE FROM passages WHERE hash = ?", unused)
+        """Delete every page but these, and the passages that no page uses then."""
+        gone = self.digests() - digests
+        if not gone:
+            return
+        with self.db:
+            self.db.executemany("DELETE FROM pages WHERE digest = ?", [(digest,) for digest in gone])
+            used: set[int] = set()
+            for (hashes,) in self.db.execute("SELECT passages FROM pages"):
+                used.update(array("q", hashes))
+            unused = [row for row in self.db.execute("SELECT hash FROM passages") if row[0] not in used]
+            self.db.executemany("DELETE FROM passages WHERE hash = ?", unused)

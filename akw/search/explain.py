@@ -1,0 +1,39 @@
+"""What earned a page its score, in words, for `akw search --explain`."""
+
+from akw.index.index import Index
+from akw.search import rank, term_weights
+from akw.search.rank import Ranked
+from akw.search.term_weights import Weight
+from akw.vault import tiers
+
+_PLACES = {"body": "text", "title": "title", "labels": "tags or headings", "context": "context", "lead": "opening"}
+"""What a person would call each column of `postings`."""
+_SMALLEST_BOOST = 1.005  # A smaller one would be shown as 1.00.
+
+
+def reasons(index: Index, ranked: Ranked, weights: dict[str, Weight], own_project: str) -> list[str]:
+    """A line for the parts of the score, one for each boost and one for each term. `own_project` is a condition."""
+    if not weights:
+        return [f"{name} {score:.2f}" for name, score in ranked.scores.items()] or ["no words, so the newest is first"]
+    scores = " + ".join(f"{name} {score:.2f}" for name, score in ranked.scores.items() if score)
+    return [scores, *_boosts(index, ranked, own_project), *_terms(index, ranked, weights)]
+
+
+def _boosts(index: Index, ranked: Ranked, own_project: str) -> list[str]:
+    ((is_own,),) = index.fetch(f"SELECT {own_project} FROM {index.rows('pages')} WHERE page = {ranked.page}")
+    curated = rank.CURATED_BOOST if ranked.stored.entry.tier in tiers.CURATED else 1
+    own = rank.OWN_PROJECT_BOOST if is_own else 1
+    factors = {"curated": curated, "this project": own, "near the date asked for": ranked.boost / curated / own}
+    return [f"× {factor:.2f} {name}" for name, factor in factors.items() if factor >= _SMALLEST_BOOST]
+
+
+def _terms(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> list[str]:
+    terms = list(weights)
+    columns = ", ".join([term_weights.position_among(terms), *_PLACES])
+    postings = index.rows("postings", term_weights.having(terms))
+    lines = []
+    for position, *counts in index.fetch(f"SELECT {columns} FROM {postings} WHERE page = {ranked.page} ORDER BY 1"):
+        term = terms[position]
+        places = [f"{place} ×{count}" for place, count in zip(_PLACES.values(), counts, strict=True) if count]
+        lines.append(f"{term} (weight {weights[term].page:.2f}): {', '.join(places)}")
+    return lines
