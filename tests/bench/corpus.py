@@ -1,4 +1,4 @@
-"""Seeded vaults of any size, of about 3.6 KB a page.
+"""Seeded vaults and transcripts of any size. A page has about 3.6 KB.
 
 Pages are paragraphs drawn from the public notes, or from this repository where those are absent. Each also gets names
 of its own, so that the vocabulary grows with the vault as a real one does.
@@ -6,8 +6,12 @@ of its own, so that the vocabulary grows with the vault as a real one does.
 
 import functools
 import random
+import sys
 
 from harness import REPOSITORY, SHARED
+
+sys.path.append(str(REPOSITORY / "tests"))
+from transcripts import claude_rows, write_lines
 
 PAGE_BYTES = 3_400
 QUERIES = [
@@ -28,10 +32,12 @@ def paragraphs():
 
 
 def name(chance):
+    """A made-up word."""
     return "".join(chance.choice("bcdfghklmnprstvz") + chance.choice("aeiou") for _ in range(chance.randint(2, 4)))
 
 
 def prose(chance, size):
+    """Paragraphs of at least `size` characters in all."""
     parts = []
     while sum(map(len, parts)) < size:
         parts.append(chance.choice(paragraphs()).lstrip("# "))
@@ -39,7 +45,7 @@ def prose(chance, size):
 
 
 def fill(vault, count):
-    """A third are session drafts of twenty projects, and the rest curated pages."""
+    """Write pages into a vault. A third are session drafts of twenty projects, and the rest curated pages."""
     chance = random.Random(1)
     for number in range(count):
         project = "shop" if number % 20 == 0 else f"project-{number % 20}"
@@ -53,7 +59,23 @@ def fill(vault, count):
             body = f"## Conversation\n\n{turn}\n\n{prose(chance, PAGE_BYTES - 550)}"
         else:
             path = vault / f"2_knowledges/topic-{number % 100}/{name(chance)}-{number}.md"
-            head = f"date: {day}\ntags: [{name(chance)}]" + f"\nproject: {project}" * (number % 7 == 0)
+            head = f"date: {day}\ntags: [{name(chance)}]"
+            if number % 7 == 0:
+                head += f"\nproject: {project}"
             body = prose(chance, PAGE_BYTES - 100)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"---\n{head}\n---\n# {title}\n\n{body}\n")
+
+
+def exchange(chance):
+    """The two messages of one turn."""
+    return [("user", prose(chance, 60)), ("assistant", prose(chance, 1000))]
+
+
+def write_history(home_folder, sessions):
+    """Write Claude Code's transcripts of ten-turn sessions in twenty projects."""
+    chance = random.Random(1)
+    for number in range(sessions):
+        messages = [message for _ in range(10) for message in exchange(chance)]
+        rows = claude_rows(f"session-{number}", f"/code/project-{number % 20}", messages)
+        write_lines(home_folder / f".claude/projects/p{number % 20}/{number}.jsonl", rows)

@@ -2,6 +2,7 @@
 
 import compileall
 import contextlib
+import itertools
 import json
 import os
 import statistics
@@ -19,8 +20,11 @@ SEARCH_FLOOR = [sys.executable, "-c", "import click, duckdb"]
 
 
 class Bench:
-    def __init__(self, root):
+    """A throwaway home with one project, in which to run an `akw` executable."""
+
+    def __init__(self, root, executable):
         self.root = root
+        self.executable = executable
         self.project = root / "shop"
         self.project.mkdir()
         self.data = root / ".agent-knowledge"
@@ -35,7 +39,7 @@ class Bench:
         return ran.stdout
 
     def akw(self, *arguments, stdin=""):
-        return self.run([AKW, *map(str, arguments)], stdin)
+        return self.run([self.executable, *map(str, arguments)], stdin)
 
     def hook(self, session, event, **fields):
         payload = {"session_id": session, "cwd": str(self.project), "hook_event_name": event, **fields}
@@ -43,7 +47,8 @@ class Bench:
 
     @contextlib.contextmanager
     def watching(self):
-        with subprocess.Popen([AKW, "watch"], env=self.environment, stdout=subprocess.PIPE) as process:
+        """Keep `akw watch` running."""
+        with subprocess.Popen([self.executable, "watch"], env=self.environment, stdout=subprocess.PIPE) as process:
             process.stdout.readline()
             try:
                 yield
@@ -51,21 +56,23 @@ class Bench:
                 process.terminate()
 
     def measured(self, *arguments):
-        """Seconds and peak megabytes of one command."""
+        """Run one command. Returns its seconds and its peak megabytes."""
         started = time.perf_counter()
-        command = [AKW, *map(str, arguments)]
+        command = [self.executable, *map(str, arguments)]
         process = subprocess.Popen(command, env=self.environment, cwd=self.project, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"{command} failed")
-        return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        units_per_megabyte = 1e6 if sys.platform == "darwin" else 1e3
+        return time.perf_counter() - started, usage.ru_maxrss / units_per_megabyte
 
 
 @contextlib.contextmanager
-def bench():
+def bench(executable=AKW):
+    """An initialised `Bench`. The benchmark fails if a hook failed in it, since that hook's time means nothing."""
     compileall.compile_dir(REPOSITORY / "akw", quiet=1)
     with tempfile.TemporaryDirectory(prefix="akw-bench-") as root:
-        made = Bench(Path(root).resolve())
+        made = Bench(Path(root).resolve(), executable)
         made.akw("init")
         yield made
         failures = made.data / "db/hook-failures.jsonl"
@@ -77,6 +84,12 @@ def notes_queries():
     return [json.loads(line) for line in (SHARED / "notes/queries.jsonl").read_text().splitlines()]
 
 
+def in_turn(action, arguments):
+    """A function that calls `action` with the next of these arguments each time, and starts again after the last."""
+    waiting = itertools.cycle(arguments)
+    return lambda: action(next(waiting))
+
+
 def seconds(action):
     started = time.perf_counter()
     action()
@@ -84,7 +97,7 @@ def seconds(action):
 
 
 def medians(actions, rounds=21):
-    """Median seconds of each action. They take turns, so that a slow moment falls on all of them alike."""
+    """The median seconds of each action. They take turns, so that a slow moment falls on all of them alike."""
     times = {name: [] for name in actions}
     for _ in range(rounds):
         for name, action in actions.items():
@@ -99,6 +112,7 @@ def report(what, value, target, unit="×", *, at_least=False, detail=""):
 
 
 def report_ratios(times, floor, target):
+    """Report each time as a multiple of the one named `floor`."""
     for name, taken in times.items():
         if name != floor:
             detail = f"{taken * 1000:.0f} ms against {times[floor] * 1000:.0f} ms for {floor}"

@@ -17,6 +17,7 @@ chance = random.Random(1)
 
 
 def store(home, session_names, turns):
+    """Put turns straight into the journal, which is much quicker than through hooks."""
     db = database.connect(Locations(str(home.data)), wait=5)
     with database.transaction(db):
         for session, turn in itertools.product(session_names, range(turns)):
@@ -42,20 +43,25 @@ def recording(home, label):
     report_ratios(medians(actions, 41), "the hook floor", 1.5)
 
 
-with bench() as home:
-    recording(home, "empty journal")
-    store(home, [f"old-{number}" for number in range(1000)], 100)
-    recording(home, "100,000 turns")
-    store(home, ["long"], 500)
-    report("end hook, 500 turns", seconds(lambda: home.hook("long", "SessionEnd")), 1, " s")
+def main():
+    with bench() as home:
+        recording(home, "empty journal")
+        store(home, [f"old-{number}" for number in range(1000)], 100)
+        recording(home, "100,000 turns")
+        store(home, ["long"], 500)
+        report("end hook, 500 turns", seconds(lambda: home.hook("long", "SessionEnd")), 1, " s")
 
-with bench() as home:
-    corpus.fill(home.vault, 10_000)
-    home.akw("search", "warm")
-    actions = {
-        "the search floor": lambda: home.run(SEARCH_FLOOR),
-        "session start, 10,000 pages": lambda: home.hook(f"new-{next(numbers)}", "SessionStart", source="startup"),
-    }
-    report_ratios(medians(actions), "the search floor", 2.5)
-    shutil.rmtree(home.data / "index")
-    report("session start, no index", medians(actions, 5)["session start, 10,000 pages"], 2, " s")
+    with bench() as home:
+        corpus.fill(home.vault, 10_000)
+        home.akw("search", "warm")
+        actions = {
+            "the search floor": lambda: home.run(SEARCH_FLOOR),
+            "session start, 10,000 pages": lambda: home.hook(f"new-{next(numbers)}", "SessionStart", source="startup"),
+        }
+        report_ratios(medians(actions), "the search floor", 2.5)
+        shutil.rmtree(home.data / "index")
+        report("session start, no index", medians(actions, 5)["session start, 10,000 pages"], 2, " s")
+
+
+if __name__ == "__main__":
+    main()

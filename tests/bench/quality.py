@@ -13,9 +13,10 @@ sys.path.append(str(REPOSITORY / "tests"))
 from transcripts import claude_rows, write_lines
 
 
-def first_hits(home, queries, *options):
-    lines = home.akw("search", "--batch", "--limit", 1, *options, stdin="\n".join(queries)).splitlines()
-    return [next(iter(json.loads(line)), {}) for line in lines]
+def first_hits(home, queries):
+    """The first hit for each query, or an empty dict where there is none."""
+    lines = home.akw("search", "--batch", "--limit", 1, stdin="\n".join(queries)).splitlines()
+    return [hits[0] if hits else {} for hits in map(json.loads, lines)]
 
 
 def notes(home, what, target):
@@ -39,16 +40,23 @@ def conversation(sample):
         asked = [(each["question"], re.findall(r"D(\d+):", str(each.get("evidence")))) for each in sample["qa"]]
         asked = [(question, numbers) for question, numbers in asked if numbers]
         hits = first_hits(home, [question for question, _ in asked])
-    return [hit.get("session_id", "")[8:] in numbers for (_, numbers), hit in zip(asked, hits, strict=True)]
+    found = [hit.get("session_id", "").removeprefix("session_") for hit in hits]
+    return [number in numbers for (_, numbers), number in zip(asked, found, strict=True)]
 
 
-with bench() as home:
-    shutil.copytree(SHARED / "notes/pages", home.vault / "2_knowledges", dirs_exist_ok=True)
-    notes(home, "notes, keyword", 0.82)
-    if "--semantic" in sys.argv:
-        home.environment |= {name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_"))}
-        taken, _ = home.measured("embed")
-        notes(home, f"notes, with semantic (embedded in {taken:.0f} s)", 0.90)
+def main():
+    with bench() as home:
+        shutil.copytree(SHARED / "notes/pages", home.vault / "2_knowledges", dirs_exist_ok=True)
+        notes(home, "notes, keyword", 0.82)
+        if "--semantic" in sys.argv:
+            home.environment |= {name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_"))}
+            taken, _ = home.measured("embed")
+            notes(home, f"notes, with semantic (embedded in {taken:.0f} s)", 0.90)
 
-right = [each for sample in json.loads((SHARED / "locomo/locomo3.json").read_text()) for each in conversation(sample)]
-report("LoCoMo, keyword", sum(right) / len(right), 0.77, "", at_least=True, detail=f"of {len(right)} questions")
+    samples = json.loads((SHARED / "locomo/locomo3.json").read_text())
+    right = [each for sample in samples for each in conversation(sample)]
+    report("LoCoMo, keyword", sum(right) / len(right), 0.77, "", at_least=True, detail=f"of {len(right)} questions")
+
+
+if __name__ == "__main__":
+    main()

@@ -5,23 +5,26 @@ import shutil
 import corpus
 from harness import HOOK_FLOOR, REPOSITORY, SEARCH_FLOOR, SHARED, bench, medians, notes_queries, report
 
-with bench() as home:
+
+def recalled(home, prompt):
+    """What the hook adds to a prompt. Each prompt has a project of its own, so that no earlier one is recalled."""
+    name = f"p{abs(hash(prompt))}"
+    home.environment["AKW_PROJECT"] = name
+    return home.hook(name, "UserPromptSubmit", prompt=prompt)
+
+
+def quality(home):
     shutil.copytree(SHARED / "notes/pages", home.vault / "2_knowledges", dirs_exist_ok=True)
     home.akw("reindex")
-
-    def added(prompt):
-        """Each prompt has a project of its own, so that no earlier one is recalled."""
-        home.environment["AKW_PROJECT"] = name = f"p{abs(hash(prompt))}"
-        return home.hook(name, "UserPromptSubmit", prompt=prompt)
-
-    answers = [(added(each["query"]), each["relevant"]) for each in notes_queries()]
+    answers = [(recalled(home, each["query"]), each["relevant"]) for each in notes_queries()]
     right = sum(any(path in text for path in relevant) for text, relevant in answers)
     print(f"note queries: fired on {sum(bool(text) for text, _ in answers)} of {len(answers)}, rightly on {right}")
     prompts = (REPOSITORY / "tests/fixtures/everyday-prompts.txt").read_text().splitlines()
-    fired = [prompt for prompt in prompts if added(prompt)]
+    fired = [prompt for prompt in prompts if recalled(home, prompt)]
     report(f"fired on {len(prompts)} everyday prompts", 100 * len(fired) / len(prompts), 5, "%", detail=str(fired))
 
-with bench() as home:
+
+def speed(home):
     corpus.fill(home.vault, 13_000)
     home.akw("reindex")
     actions = {
@@ -33,3 +36,14 @@ with bench() as home:
     print({name: f"{taken * 1000:.0f} ms" for name, taken in medians(actions).items()})
     with home.watching():
         print("with watch:", {name: f"{taken * 1000:.0f} ms" for name, taken in medians(actions).items()})
+
+
+def main():
+    with bench() as home:
+        quality(home)
+    with bench() as home:
+        speed(home)
+
+
+if __name__ == "__main__":
+    main()

@@ -15,16 +15,32 @@ UNITS = [
     "eyJa.",
     "<private>",
     "Bearer ",
+    '"token": "',
+    "sk-",
+    "--password ",
+    "SECRET_",
+    " ",
+    "`<private>` ",
+    "curl -u ",
 ]
-UNITS += ['"token": "', "sk-", "--password ", "SECRET_", " ", "`<private>` ", "curl -u "]
+SMALL = 100_000
+LARGE = 1_000_000
 
-growth = {}
-for unit in UNITS:
-    texts = {size: unit * (size // len(unit)) for size in (100_000, 1_000_000)}
-    times = medians({size: lambda text=text: redact(text) for size, text in texts.items()}, 3)
-    growth[unit] = times[1_000_000] / times[100_000], times[1_000_000]
-worst = max(growth, key=growth.get)
-slowest = max(taken for _, taken in growth.values())
-report(
-    "ten times the input, at worst", growth[worst][0], 20, detail=f"for {worst!r}; 1 MB takes {slowest:.2f} s at most"
-)
+
+def times_for(unit):
+    """The seconds, by size, that it takes to redact a text that repeats one unit."""
+    texts = {size: unit * (size // len(unit)) for size in (SMALL, LARGE)}
+    return medians({size: lambda text=text: redact(text) for size, text in texts.items()}, 3)
+
+
+def main():
+    times = {unit: times_for(unit) for unit in UNITS}
+    growth = {unit: taken[LARGE] / taken[SMALL] for unit, taken in times.items()}
+    worst = max(growth, key=growth.get)
+    slowest = max(taken[LARGE] for taken in times.values())
+    detail = f"for {worst!r}; 1 MB takes {slowest:.2f} s at most"
+    report("ten times the input, at worst", growth[worst], 20, detail=detail)
+
+
+if __name__ == "__main__":
+    main()
