@@ -1,17 +1,19 @@
 import json
-import os
 
 import pytest
+from search_pages import write_birds, write_worker_pages
 
 HIT_KEYS = ["path", "title", "summary", "tier", "score", "snippet", "line", "date", "project", "session_id"]
 
 
 @pytest.fixture
+def birds(home, akw):
+    write_birds(home)
+
+
+@pytest.fixture
 def pages(home, akw):
-    home.write("2_knowledges/crash.md", "# Workers crash after deploy\n\nIntro.\n\nThe pool opens before the fork.\n")
-    home.write("2_knowledges/other.md", "# Deploy steps\n\nTag, build, push.\n")
-    home.write("1_drafts/2_notes/note.md", "A note on workers.\n")
-    home.write("3_intelligences/skills/ops/restart/SKILL.md", "---\ndescription: Restart workers\n---\nSteps.\n")
+    write_worker_pages(home)
 
 
 def test_a_hit_says_where_it_matched(home, pages):
@@ -49,41 +51,6 @@ def test_before_init_a_search_creates_nothing(home):
     assert not home.data.exists()
 
 
-def test_an_edit_a_rename_and_a_deletion_show_at_once(home, pages):
-    page = home.write("2_knowledges/bird.md", "a heron")
-    assert home.found("heron") == ["2_knowledges/bird.md"]
-    before = page.stat()
-    page.write_text("a raven")
-    os.utime(page, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert (home.found("heron"), home.found("raven")) == ([], ["2_knowledges/bird.md"])
-    moved = page.rename(home.vault / "1_drafts/2_notes/bird.md")
-    assert home.found("raven") == ["1_drafts/2_notes/bird.md"]
-    moved.unlink()
-    assert home.found("raven") == []
-    assert len(list((home.data / "index").glob("*.duckdb"))) == 1
-
-
-def test_the_index_persists_and_is_not_rewritten_without_cause(home, pages):
-    home.found("workers")
-    files = {path: path.stat().st_mtime_ns for path in (home.data / "index").iterdir()}
-    home.found("deploy")
-
-    assert files
-    assert files == {path: path.stat().st_mtime_ns for path in (home.data / "index").iterdir()}
-
-
-@pytest.mark.parametrize("damage", ["garbage", "truncated", "middle"])
-def test_a_damaged_index_rebuilds_itself(home, pages, damage):
-    expected = home.found("workers")
-    (part,) = (home.data / "index").glob("*.duckdb")
-    data = part.read_bytes()
-    part.write_bytes(
-        {"garbage": b"junk", "truncated": data[:20_000], "middle": data[:13_000] + bytes(len(data) - 13_000)}[damage]
-    )
-
-    assert home.found("workers") == expected
-
-
 def test_an_agent_does_not_find_its_own_live_segment_unless_it_asks(home):
     session = home.converse("the kestrel, yesterday")
     session.start("resume")
@@ -94,19 +61,41 @@ def test_an_agent_does_not_find_its_own_live_segment_unless_it_asks(home):
     assert len(home.found("kestrel", "--include-current", env=session.shell)) == 2
 
 
-def test_search_works_in_a_read_only_data_folder_and_sees_new_pages(home, pages):
-    home.found("workers")
-    home.write("2_knowledges/new.md", "a heron")
+def test_sessions_are_found_by_agent_and_by_changed_file(home):
+    session = home.session()
+    session.prompt("Mend the pool")
+    session.tool("Edit", file_path=str(home.project / "src/pool.py"))
+    session.end()
+    home.converse("Talk about the pool", session_id="other")
 
-    ran = home.run("search", "heron workers", "--json", prefix=home.read_only())
+    for file in ("src/pool.py", "pool.py", "./src", home.project / "src/pool.py"):
+        assert [hit["title"] for hit in home.json("search", "--file", file)] == ["Mend the pool"]
+    assert home.found("--file", "ool.py") == home.found("pool", "--agent", "codex") == []
+    assert len(home.found("pool", "--agent", "claude")) == 2
 
-    assert (ran.stderr, len(json.loads(ran.stdout))) == ("", 3)
+
+def test_a_hit_points_to_its_turn(home):
+    session = home.session()
+    for number in range(5):
+        session.turn(f"Question {number}", "The kestrel hovers." if number == 3 else "Nothing.")
+    (hit,) = home.json("search", "kestrel")
+
+    assert (hit["turn"], hit["matched"]) == (4, ["kestrel"])
+    assert "kestrel" in home.akw("memory", "read", hit["path"], "--lines", hit["line"]).stdout
 
 
-def test_a_large_build_is_written_as_several_parts(home, pages, monkeypatch):
-    expected = home.json("search", "workers deploy")
-    monkeypatch.setattr("akw.index.index._PART_PAGES", 3)
-    home.akw("reindex", "--force")
+def test_batch_answers_every_line(akw, birds):
+    lines = akw("search", "--batch", "--limit", 1, stdin="raven\n\nzzzz\npump").stdout.splitlines()
 
-    assert len(list((home.data / "index").glob("*.duckdb"))) > 2
-    assert home.json("search", "workers deploy") == expected
+    assert [len(json.loads(line)) for line in lines] == [1, 0, 0, 1]
+
+
+def test_open_hands_the_top_hit_to_obsidian(home, birds):
+    opener = home.root / "tmp/xdg-open"
+    opener.write_text(f'#!/bin/sh\necho "$1" > {home.root}/opened\n')
+    opener.chmod(0o755)
+
+    home.akw("search", "raven", "--open", env={"PATH": str(opener.parent)})
+
+    assert (home.root / "opened").read_text().startswith("obsidian://open?path=%2F")
+    assert (home.root / "opened").read_text().endswith("raven.md\n")
