@@ -201,8 +201,8 @@ def _select_counts() -> str:
     counts = []
     for number, (field, column) in enumerate(sources.items()):
         words = f"unnest(string_split({column}, ' '))"
-        uses.append(f"SELECT page, size::INTEGER AS size, {number} AS field, {words} AS word FROM batch")
-        counts.append(f"sum((field = {number})::INTEGER) AS {field}")
+        uses.append(f"SELECT page, size::INTEGER AS size, {number}::UTINYINT AS field, {words} AS word FROM batch")
+        counts.append(f"count(*) FILTER (field = {number}) AS {field}")
     return f"""
         SELECT word, page, size, {", ".join(counts)} FROM ({" UNION ALL ".join(uses)})
         GROUP BY word, page, size HAVING word NOT IN ('', '{record.PASSAGE}')
