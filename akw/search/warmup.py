@@ -91,7 +91,7 @@ class _ForkedScan:
                 os.close(descriptor)
             found = scan(self._locations.vault)
             with open(writing, "wb") as pipe:
-                pipe.write(marshal.dumps((found.stamps, found.skipped)))
+                pipe.write(marshal.dumps((found.stamps, found.skipped, found.links)))
         finally:
             os._exit(0)
 

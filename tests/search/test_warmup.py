@@ -52,11 +52,13 @@ def test_a_small_or_missing_index_is_not_worth_a_fork(home, locations):
 def test_the_forked_scan_equals_a_plain_one_and_is_used_once(home, locations, fork_scan):
     (home.vault / "2_knowledges/folder.md").mkdir()
     home.write("2_knowledges/héron 鷺.md", "A heron.")
+    (home.vault / "2_knowledges/link.md").symlink_to("raven.md")
     plain = scan(locations.vault)
     take, _ = fork_scan()
     home.write("2_knowledges/later.md", "Only a new scan sees this.")
 
     assert plain.skipped
+    assert plain.links
     assert take() == plain
     assert "2_knowledges/later.md" in take().stamps
 
