@@ -105,6 +105,8 @@ class Search:
         return self._pages[path]
 
     def _best(self, limit: int) -> list[Ranked]:
+        if not self.index.totals.pages:  # The index healed, and its deadline left no time to fill it again.
+            return []
         where = self._condition()
         wanted = max(limit, _CANDIDATES)
         fetched = wanted + len(self.without)

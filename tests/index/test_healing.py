@@ -1,7 +1,15 @@
 """An index that is damaged, or was written by another DuckDB, is built again by whichever command notices."""
 
+import time
+
 import pytest
 from search_pages import alter_parts, part_files, write_worker_pages
+
+from akw.base.locations import Locations
+from akw.index.filter import PageFilter
+from akw.search import query, refresh
+from akw.search.query_run import Search
+from akw.workspace import Workspace
 
 CRASH = "2_knowledges/crash.md"
 QUESTION = "why do the workers crash right after a deploy?"
@@ -68,6 +76,18 @@ def test_propose_heals_the_index_and_writes_its_proposal_once(home, akw, pages, 
     assert (proposed["outcome"], proposed["seen"]) == ("created", 1)
     assert list(home.vault.glob("1_drafts/2_knowledges/*.md")) == [home.vault / proposed["path"]]
     assert are_gone(damaged)
+
+
+def test_a_search_finds_nothing_when_no_time_is_left_to_heal(home, akw, pages):
+    """Recall in a hook searches with such a deadline."""
+    akw("reindex")
+    drop_table(home, "records")
+
+    with (
+        Workspace(Locations(str(home.data))) as space,
+        refresh.index_of_disk(space, deadline=time.monotonic()) as index,
+    ):
+        assert Search(index, query.plain(QUESTION), PageFilter()).best(10) == []
 
 
 def test_a_real_search_heals_a_changed_byte_in_a_record(home, akw):
