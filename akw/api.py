@@ -1,8 +1,11 @@
 """What `akw.open()` returns: the operations of the command line, for Python."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
-from typing import Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 from akw.base.locations import Locations
 from akw.briefing.session_start import brief
@@ -10,13 +13,28 @@ from akw.briefing.text import Briefing
 from akw.capture import groups
 from akw.hosts.event import PROMPT, REPLY, Entry
 from akw.install import init
-from akw.journal.edits import Edit
 from akw.pages import archive, edit, history
 from akw.pages.list import Listed, list_pages
 from akw.search.hit import Hit
 from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
 from akw.vault import tiers
 from akw.workspace import Workspace, calling_actor, working_folder
+
+if TYPE_CHECKING:
+    from akw.journal.edits import Edit
+
+
+@dataclass(frozen=True)
+class Recovered:
+    """What `Memory.recover` did, in the fields of `akw recover --json`."""
+
+    closed: list[str]
+    """The ids of the groups whose segment was closed."""
+    drafts: list[str]
+    """The paths of the drafts that were written."""
+    released: list[str]
+    """The ids of the tasks that can be claimed again."""
+    dry_run: bool
 
 
 class Memory:
@@ -49,48 +67,76 @@ class Memory:
         return self._space.remarks
 
     def init(self) -> None:
+        """Make the data folder and the starter vault. It is safe to repeat."""
         init.initialise(self._space)
 
     def search(
         self, query: str, *, tier: str | None = None, project: str = "", limit: int = DEFAULT_LIMIT
     ) -> list[Hit]:
+        """Search knowledge, drafts and past sessions. A limit of 0 gives every hit."""
         return search_pages(self._space, query, SearchFilter(tiers.searched(tier), project=project), limit=limit)
 
     def context(self) -> Briefing:
+        """The briefing that a session in this folder gets."""
         return brief(self._space)
 
     def pages(self, *, tier: str | None = None) -> list[Listed]:
+        """List the pages, by path."""
         return list_pages(self._space, tiers.named(tier) if tier else tiers.ALL)
 
     def read(self, path: str, *, lines: str | None = None) -> str:
+        """The text of a page, or of the part that `PATH#heading`, `PATH#^turn-3` or lines such as "10-40" name."""
         return edit.read_page(self._space, path, lines).content
 
     def create(self, path: str, title: str, content: str, *, tags: Sequence[str] = (), summary: str = "") -> str:
+        """Create a draft, and return its path."""
         return edit.create_page(self._space, path, title, content, tags=list(tags), summary=summary)
 
     def update(self, path: str, content: str, *, summary: str = "") -> str:
+        """Replace a whole page, and return its path. Only the curator may."""
         return edit.update_page(self._space, path, content, summary=summary)
 
     def remove(self, path: str, *, reason: str = "") -> None:
+        """Delete a curated page; a preference is archived instead. Only the curator may."""
         edit.remove_page(self._space, path, reason=reason)
 
     def archive(self, path: str) -> str:
-        """Returns the draft's new path."""
+        """Move a session draft to the archive, and return its new path. Only the curator may."""
         return archive.archive(self._space, path).target
 
     def history(self, path: str | None = None, *, limit: int = 20) -> list[Edit]:
+        """List the changes made through akw, newest first."""
         return history.listed(self._space, path, limit)
 
     def undo(self, path_or_id: str | None = None) -> list[str]:
-        """Returns the paths that it changed."""
+        """Undo a change, by default the latest, and return the paths that it touched. Only the curator may."""
         return history.undo(self._space, path_or_id).pages
 
     def start_group(self, group_id: str = "", *, project: str = "", agent: str = "python") -> str:
+        """Start a group, or a new segment of one, and return the group's id."""
         return groups.start(self._space, group_id, project=project, agent=agent).group_id
 
     def record_turn(self, group_id: str, prompt: str, reply: str) -> None:
+        """Store a prompt and its reply."""
         groups.record(self._space, [Entry(PROMPT, prompt), Entry(REPLY, reply)], group_id)
 
+    def summarise_group(self, group_id: str, content: str) -> bool:
+        """Store the summary that heads the segment's draft. Returns False if the session is not being recorded."""
+        return groups.summarise(self._space, content, group_id) is not None
+
     def end_group(self, group_id: str) -> list[str]:
-        """Returns the paths of the drafts written."""
+        """End the group's open segment, and return the paths of the drafts that were written."""
         return groups.end(self._space, group_id).drafts
+
+    def recover(self, *, idle_minutes: int | None = None, dry_run: bool = False) -> Recovered:
+        """Close the segments of sessions that died, write their drafts, and release their tasks.
+
+        With `idle_minutes`, any segment that has been silent for that long is closed too.
+        """
+        from akw.recover import recover
+
+        if not self._space.is_initialised:
+            return Recovered(closed=[], drafts=[], released=[], dry_run=dry_run)
+        done = recover(self._space, idle_minutes=idle_minutes, dry_run=dry_run)
+        released = [task.id for task in done.released]
+        return Recovered(closed=done.closed, drafts=done.drafts, released=released, dry_run=dry_run)

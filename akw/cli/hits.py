@@ -14,7 +14,8 @@ _INDENT = "    "
 
 
 def as_json(hits: list[Hit]) -> list[dict[str, object]]:
-    return [{key: value for key, value in vars(hit).items() if value or key != "why"} for hit in hits]
+    """The hits as `akw search --json` prints them. The key `why` is there only under `--explain`."""
+    return [hit.as_json(without=() if hit.why else ("why",)) for hit in hits]
 
 
 def as_text(hits: list[Hit]) -> Iterator[str]:

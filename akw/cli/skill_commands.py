@@ -35,7 +35,7 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
     def search(space: Workspace, words: tuple[str, ...], domain: str | None, limit: int, as_json: bool) -> None:
         if is_ready(space, as_json, []):
             found = skills.matching(space, kind, " ".join(words), domain=domain, limit=limit)
-            output.emit(found, as_json, hits.as_text(found))
+            output.emit([hit.as_json() for hit in found], as_json, hits.as_text(found))
 
     @group.command(help=described(f"Print a {noun}, by DOMAIN/SLUG, slug or path.", f"show {example}"))
     @click.argument("name")

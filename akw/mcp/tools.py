@@ -9,7 +9,6 @@ from akw.base.text import clip
 from akw.blackboard import board
 from akw.briefing.session_start import brief
 from akw.capture import groups
-from akw.hosts.event import SUMMARY, Entry
 from akw.pages import edit
 from akw.review import proposal_page
 from akw.review.propose import Request, propose_claim
@@ -53,7 +52,7 @@ def _tool(result: Json, *required: str, read_only: bool = False, **properties: J
 def search(space: Workspace, query: str, tier: str = "", project: str = "", limit: int = DEFAULT_LIMIT) -> Json:
     """Search knowledge and past sessions before asking the user. Only curated hits are guidance."""
     hits = search_pages(space, query, SearchFilter(tiers.searched(tier), project=project), limit=min(max(limit, 1), 50))
-    return {"hits": [{key: value for key, value in vars(hit).items() if key not in ("matched", "why")} for hit in hits]}
+    return {"hits": [hit.as_json(without=("matched", "why")) for hit in hits]}
 
 
 @_tool({"content": TEXT}, "path", read_only=True, path=TEXT, lines=TEXT)
@@ -89,15 +88,16 @@ def propose(space: Workspace, claim: str, **more: Any) -> Json:
 @_tool({"path": TEXT}, "path", "title", "content", path=TEXT, title=TEXT, content=TEXT)
 def create_draft(space: Workspace, path: str, title: str, content: str) -> Json:
     """Save a note, at a path like 1_drafts/2_notes/idea.md."""
-    space.require_initialised()
     return {"path": edit.create_page(space, path, title, content, tags=[])}
 
 
 @_tool({"path": TEXT}, "content", content=TEXT)
 def summary(space: Workspace, content: str) -> Json:
     """Sum up this session when a piece of work ends."""
-    groups.record(space, [Entry(SUMMARY, content)], "")
-    return {"path": next(iter(space.own_drafts()), "")}
+    if groups.summarise(space, content) is None:
+        space.remarks.append("This session is not being recorded, so nothing was stored.")
+    drafts = space.own_drafts()
+    return {"path": drafts[0] if drafts else ""}
 
 
 @_tool({"skills": LIST}, read_only=True, query=TEXT, name=TEXT)

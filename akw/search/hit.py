@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from akw.search import trust
@@ -33,3 +34,7 @@ class Hit:
     """The files that it cites and that have changed since it was approved. It is `stale` if there are any."""
     why: list[str] = field(default_factory=list)
     """What earned the score, if that was asked for."""
+
+    def as_json(self, *, without: Collection[str] = ()) -> dict[str, object]:
+        """The hit's fields by name, less those that a front end leaves out."""
+        return {key: value for key, value in vars(self).items() if key not in without}

@@ -1,26 +1,8 @@
-import asyncio
 import json
-import os
 import tomllib
 
-import mcp
+from mcp_client import talk
 from support import AKW
-
-
-def talk(home, conversation, cwd=None):
-    async def run():
-        server = mcp.StdioServerParameters(
-            command=AKW, args=["mcp", "--host", "claude"], env=dict(os.environ), cwd=cwd or home.project
-        )
-        async with mcp.Client(server) as client:
-
-            async def call(tool, **arguments):
-                result = await client.call_tool(tool, arguments)
-                return result.content[0].text if result.is_error else result.structured_content
-
-            await conversation(client, call)
-
-    asyncio.run(run())
 
 
 def test_every_tool_works_and_the_definitions_are_small(home, akw):

@@ -26,4 +26,5 @@ def command(space: Workspace, prompt: tuple[str, ...], session: tuple[str, str] 
             output.say(recall.recall(in_session, prompt[0], in_session=True).text)
     elif is_ready(space, as_json, recall.Recalled()):
         recalled = recall.recall(space, text_or_stdin(" ".join(prompt)))
-        output.emit(recalled, as_json, recalled.text or "Nothing matches strongly enough.")
+        result = {"text": recalled.text, "pointers": [hit.as_json() for hit in recalled.pointers]}
+        output.emit(result, as_json, recalled.text or "Nothing matches strongly enough.")
