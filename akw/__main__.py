@@ -3,7 +3,7 @@
 import os
 import sys
 
-_READ_THE_INDEX = ("search ", "propose ", "review ", "memory ls ")
+_INDEX_READERS = (["search"], ["propose"], ["review"], ["memory", "ls"])
 _NOT_ONE_READ = {"--batch", "--open", "--help", "-h"}
 
 
@@ -13,21 +13,29 @@ def main() -> None:
         from akw import hook
 
         hook.main(arguments[1:])
-    elif " ".join([*arguments[:2], ""]).startswith(_READ_THE_INDEX) and _NOT_ONE_READ.isdisjoint(arguments):
-        _read_index(arguments)
+    elif _reads_index_once(arguments):
+        _run_quickly(arguments)
     else:
         from akw.cli.main import cli
 
         cli(prog_name="akw")
 
 
-def _read_index(arguments: list[str]) -> None:
+def _reads_index_once(arguments: list[str]) -> bool:
+    is_reader = any(arguments[: len(command)] == command for command in _INDEX_READERS)
+    return is_reader and _NOT_ONE_READ.isdisjoint(arguments)
+
+
+def _run_quickly(arguments: list[str]) -> None:
+    """Have a running `akw watch` do a search. Otherwise open the index while the command's code still loads."""
     from akw.base.locations import Locations
     from akw.watch import client
 
     locations = Locations.find()
-    if arguments[0] == "search" and (answer := client.ask(locations.socket, arguments)):
-        _leave(*answer)
+    if arguments[0] == "search":
+        printed = client.search(locations.socket, arguments[1:])
+        if printed is not None:
+            _exit_now(0, *printed)
     import gc
 
     gc.disable()
@@ -43,11 +51,11 @@ def _read_index(arguments: list[str]) -> None:
         with Workspace(locations, stores=stores) as space:
             cli(prog_name="akw", obj=space)
     except SystemExit as end:
-        _leave(int(end.code or 0))
+        _exit_now(int(end.code or 0))
 
 
-def _leave(code: int, out: bytes = b"", err: bytes = b"") -> None:
-    """Tearing down the interpreter would only add time."""
+def _exit_now(code: int, out: bytes = b"", err: bytes = b"") -> None:
+    """Print the last of the output and end the process. Tearing down the interpreter would only add time."""
     try:
         for stream, data in ((sys.stdout, out), (sys.stderr, err)):
             stream.buffer.write(data)

@@ -1,7 +1,10 @@
 """`akw hook HOST [--data-dir DIR]`: what a host runs on each event, with the payload on stdin.
 
+Every event takes one path. The host's module turns the payload into an event, the event is stored, and then the
+handler for its kind runs. `_HANDLERS`, at the end, is the table of those.
+
 A hook is a guest in someone's session. It always exits 0, prints only what the host accepts, and leaves a trace
-of any failure for `akw doctor`. Recording imports only light modules; a draft or a briefing loads the rest.
+of any failure for `akw doctor`. Recording imports only light modules; a handler loads the rest where it needs them.
 """
 
 from __future__ import annotations
@@ -15,115 +18,161 @@ from akw.base.locations import Locations, named_project
 from akw.base.settings import Settings
 from akw.capture import privacy, recorder
 from akw.hosts import payloads
-from akw.hosts.event import END, PROMPT, RECORD, START, Event
+from akw.hosts.event import COMPACTED, END, PROMPT, RECORD, START, Event
 from akw.journal import hook_errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
+    from akw.hosts.contract import Hooks
     from akw.vault.scan import Scan
     from akw.workspace import Workspace
+
+_USAGE = "Usage: akw hook HOST [--data-dir DIR]\nA host runs this on each event, with the payload on stdin."
 
 # Hosts give the end hook as little as one second. Past this wait, the event is spooled.
 _JOURNAL_WAIT = 0.4
 _RECALL_TIME = 1.0
+_DECISIONS_SHOWN = 10
+
+
+class _Call:
+    """One run of the hook, as its handler sees it."""
+
+    def __init__(self, locations: Locations, host: Hooks, payload: dict[str, Any], event: Event) -> None:
+        self.locations = locations
+        self.settings = Settings(locations.settings)
+        self.event = event
+        self._host = host
+        self._payload = payload
+
+    def workspace(self, scanner: Callable[[], Scan] | None = None) -> Workspace:
+        """The workspace of the agent whose session the event belongs to."""
+        from akw.workspace import Stores, Workspace, agent_actor
+
+        actor = agent_actor(self.event.agent, self.event.group_id)
+        stores = Stores(self.locations, scanner=scanner)
+        return Workspace(self.locations, actor=actor, folder=self.event.folder, stores=stores, wait=_JOURNAL_WAIT)
+
+    def answer(self, context: str, notice: str = "") -> None:
+        """Hand `context` to the model and show `notice` to the person, in the host's own format."""
+        sys.stdout.buffer.write(self._host.answer(self._payload, context, notice).encode())
 
 
 def main(arguments: list[str]) -> None:
+    """Run the hook and end the process. `arguments` are the words after `akw hook`."""
     host_name = arguments[0] if arguments else ""
     options = arguments[1:]
     data_dir = ""
-    if options[:1] == ["--data-dir"] and len(options) > 1:
-        data_dir, options = options[1], options[2:]
+    if len(options) > 1 and options[0] == "--data-dir":
+        data_dir = options[1]
+        options = options[2:]
     locations = Locations.find(data_dir)
     try:
         if "--check" in options:  # How doctor sees that the installed command runs.
             hosts.load_hooks(host_name)
             print("ok")
-        elif {"-h", "--help"} & {*arguments}:
-            print("Usage: akw hook HOST [--data-dir DIR]\nA host runs this on each event, with the payload on stdin.")
+        elif "-h" in arguments or "--help" in arguments:
+            print(_USAGE)
         else:
             if options:
                 hook_errors.record(locations, host_name, Invalid(f"The hook option {options[0]!r} is unknown."))
-            _handle(host_name, locations)
+            _handle_event(host_name, locations)
         sys.stdout.flush()
     except BaseException as error:  # Never stop the agent.
         hook_errors.record(locations, host_name, error)
     os._exit(0)  # All is committed and flushed. Tearing down the interpreter would only add time.
 
 
-def _handle(host_name: str, locations: Locations) -> None:
+def _handle_event(host_name: str, locations: Locations) -> None:
+    """Read the event, store it, and pass it to its handler."""
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     if privacy.is_disabled():
         return
     host = hosts.load_hooks(host_name)
     payload = payloads.load(data)
-    if (event := host.parse(payload)) is None:
+    event = host.parse(payload)
+    if event is None:
         return
+    _add_surroundings(event)
+    call = _Call(locations, host, payload, event)
+    try:
+        if not recorder.capture(locations, call.settings, event, wait=_JOURNAL_WAIT):
+            return  # The session is opted out.
+    except OSError as error:  # A read-only or full disk. The agent can still be briefed, and told.
+        hook_errors.record(locations, host_name, error)
+    _HANDLERS[event.kind](call)
+
+
+def _add_surroundings(event: Event) -> None:
+    """Add what the payload does not say: a project named in the environment, and which process is the host."""
     event.project = named_project()
-    if not event.process and (event.kind == START or (event.entries and event.entries[0].kind == PROMPT)):
+    is_prompt = bool(event.entries) and event.entries[0].kind == PROMPT
+    if not event.process and (event.kind == START or is_prompt):
         from akw.hosts import process
 
         event.process = process.calling_host()
-    settings = Settings(locations.settings)
-    try:
-        if not recorder.capture(locations, settings, event, wait=_JOURNAL_WAIT):
-            return
-    except OSError as error:  # A read-only or full disk. The agent can still be briefed, and told.
-        hook_errors.record(locations, host_name, error)
-    if event.kind == RECORD:
-        prompt = "\n".join(entry.text for entry in event.entries if entry.kind == PROMPT)
-        if prompt and settings.recall and (pointers := _recall(locations, event, prompt)):
-            sys.stdout.buffer.write(host.answer(payload, pointers).encode())
+
+
+def _brief(call: _Call) -> None:
+    """Give the agent its briefing, and tell the person which of their decisions were applied."""
+    from akw.briefing.session_start import brief_session
+
+    with call.workspace() as space:
+        briefing = brief_session(space, opening=call.event.kind == START and call.event.attended)
+        call.answer(briefing.text, "\n".join(briefing.applied[:_DECISIONS_SHOWN]))
+
+
+def _write_draft(call: _Call) -> None:
+    """Write the draft of the segment that has just ended."""
+    from akw.capture import catch_up
+
+    with call.workspace() as space:
+        catch_up.write_own(space)
+
+
+def _recall(call: _Call) -> None:
+    """If the event holds a prompt, point the agent to the pages that strongly match it."""
+    prompt = "\n".join(entry.text for entry in call.event.entries if entry.kind == PROMPT)
+    if not prompt or not call.settings.recall:
         return
-
-    with _workspace(locations, event) as space:
-        if event.kind == END:
-            from akw.capture import catch_up
-
-            catch_up.write_own(space)
-        else:
-            from akw.briefing.session_start import brief_session
-
-            briefing = brief_session(space, opening=event.kind == START and event.attended)
-            sys.stdout.buffer.write(host.answer(payload, briefing.text, "\n".join(briefing.applied[:10])).encode())
-
-
-def _recall(locations: Locations, event: Event, prompt: str) -> str:
-    """The prompt is stored by now, so the process can end at any moment."""
     from akw.index import stopwords
+
+    prompt = prompt[: stopwords.MAX_PROMPT_CHARS]
+    if not stopwords.telling(prompt):
+        return
+    cancel_exit = _exit_after(_RECALL_TIME)  # The prompt is stored by now, so the process can end at any moment.
+    try:
+        pointers = _find_pointers(call, prompt)
+    finally:
+        cancel_exit()
+    if pointers:
+        call.answer(pointers)
+
+
+def _find_pointers(call: _Call, prompt: str) -> str:
+    """Ask a running `akw watch`, which has the index open. If there is none, search in this process."""
     from akw.watch import client
 
-    if not stopwords.telling(prompt := prompt[: stopwords.MAX_PROMPT_CHARS]):
-        return ""
-    call_off = _end_after(_RECALL_TIME)
-    try:
-        command = ["recall", "--session", event.agent, event.group_id, "--", prompt]
-        if answer := client.ask(locations.socket, command, event.folder, piped=True):
-            return answer[1].decode().strip()
-        from akw.search import warmup
+    event = call.event
+    pointers = client.recall(call.locations.socket, event.agent, event.group_id, prompt, event.folder)
+    if pointers is not None:
+        return pointers
+    from akw.search import warmup
 
-        scanner = warmup.scan_ahead(locations)
-        from akw.briefing import recall
+    scanner = warmup.scan_ahead(call.locations)  # It scans while the slow import below runs.
+    from akw.briefing.recall import recall
 
-        space = _workspace(locations, event, scanner)
-        return recall.recall(space, prompt, in_session=True).text
-    finally:
-        call_off()
+    return recall(call.workspace(scanner), prompt, in_session=True).text
 
 
-def _workspace(locations: Locations, event: Event, scanner: Callable[[], Scan] | None = None) -> Workspace:
-    """The workspace of the agent whose session the event belongs to."""
-    from akw.workspace import Stores, Workspace, agent_actor
+def _exit_after(seconds: float) -> Callable[[], object]:
+    """End the process after this long, unless the function that is returned is called first.
 
-    actor = agent_actor(event.agent, event.group_id)
-    stores = Stores(locations, scanner=scanner)
-    return Workspace(locations, actor=actor, folder=event.folder, stores=stores, wait=_JOURNAL_WAIT)
-
-
-def _end_after(seconds: float) -> Callable[[], object]:
-    """Returns what calls it off. A signal, where there is one, leaves the process free to fork."""
+    A signal is used where there is one, because a timer's thread would make it unsafe to fork.
+    """
     import signal
 
     if hasattr(signal, "setitimer"):
@@ -132,5 +181,14 @@ def _end_after(seconds: float) -> Callable[[], object]:
         return lambda: signal.setitimer(signal.ITIMER_REAL, 0)
     import threading
 
-    (timer := threading.Timer(seconds, os._exit, [0])).start()
+    timer = threading.Timer(seconds, os._exit, [0])
+    timer.start()
     return timer.cancel
+
+
+_HANDLERS: dict[str, Callable[[_Call], None]] = {
+    START: _brief,
+    COMPACTED: _brief,
+    RECORD: _recall,
+    END: _write_draft,
+}

@@ -1,86 +1,118 @@
-"""`akw watch`: the process that keeps the index, the vectors and decisions up to date."""
+"""`akw watch`: the process that keeps the index, the vectors and decisions up to date, and answers callers."""
 
 import contextlib
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 
-from akw.base.errors import explain
+from akw.base.errors import Conflict, Unavailable, explain
+from akw.base.locations import Locations
+from akw.base.locks import locked
 from akw.base.text import count
-from akw.cli import output
 from akw.review import obsidian
 from akw.watch.resident import Resident, refresh_index
+from akw.watch.server import RunCommand, Server
 from akw.workspace import Workspace
 
-_UPKEEP_EVERY, _EMBED_EVERY = 5, 10  # Seconds.
+Print = Callable[[str], None]
+
+_UPKEEP_EVERY = 5  # Seconds.
+_EMBED_EVERY = 10
+_LOWEST_PRIORITY = 19
 
 
-class Watcher:
-    def __init__(self, space: Workspace) -> None:
+def watch(locations: Locations, run_command: RunCommand, *, say: Print, remark: Print) -> None:
+    """Watch a data folder until interrupted. `say` prints what was done, and `remark` what went wrong."""
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(locked(os.path.join(locations.data, "watch.lock"), wait=0.5, what="the socket"))
+        except Unavailable:
+            raise Conflict("akw watch is already running for this data folder.", hint="One is enough.") from None
+        watcher = stack.enter_context(contextlib.closing(_Watcher(locations, say, remark)))
+        watcher.run(run_command)
 
-        self._locations = space.locations
-        self._resident = Resident(space.locations)
-        self._embedder: subprocess.Popen[bytes] | None = None
-        self._embedded: object = None
-        self._embedded_at = -float(_EMBED_EVERY)
-        self._told = ""
-        self._applied = 0
+
+class _Watcher:
+    def __init__(self, locations: Locations, say: Print, remark: Print) -> None:
+        self._say = say
+        self._remark = remark
+        self._resident = Resident(locations)
+        self._embedder = _Embedder(locations)
+        self._last_remarks = ""
+        self._applied_revision = 0
 
     def close(self) -> None:
-        if self._embedder:
-            self._embedder.terminate()
-            self._embedder.wait()
+        self._embedder.close()
         self._resident.close()
 
-    def run(self) -> None:
-        from akw.watch.server import Answerer
-
+    def run(self, run_command: RunCommand) -> None:
+        """Answer callers. Upkeep runs when none is waiting and the vault has changed, and every few seconds anyway."""
         pages = self._upkeep()
-        with contextlib.closing(Answerer(self._resident)) as answerer:
-            output.say(f"Watching {count(pages, 'page')} in {self._locations.vault}. Press Ctrl-C to stop.")
-            kept_at = time.monotonic()
+        with contextlib.closing(Server(self._resident, run_command)) as server:
+            self._say(f"Watching {count(pages, 'page')} in {self._resident.locations.vault}. Press Ctrl-C to stop.")
+            upkept_at = time.monotonic()
             while True:
-                is_idle = not answerer.answer_one()
-                if (is_idle and self._resident.follower.has_news) or time.monotonic() - kept_at > _UPKEEP_EVERY:
+                is_idle = not server.answer_one()
+                is_overdue = time.monotonic() - upkept_at > _UPKEEP_EVERY
+                if is_overdue or (is_idle and self._resident.follower.has_news):
                     self._upkeep()
-                    kept_at = time.monotonic()
+                    upkept_at = time.monotonic()
 
     def _upkeep(self) -> int:
+        """Refresh the index, apply decisions and start embedding. Returns the number of pages, or 0 on a failure."""
         with self._resident.workspace() as space:
             try:
                 pages = refresh_index(space)
                 self._apply_decisions(space)
-                self._embed(space)
+                self._embedder.start_if_due(self._revision(), space.settings.semantic_model)
             except Exception as error:  # A full disk, say. It is tried again.
                 pages = 0
                 space.remarks.append(explain(error).message)
-            if (said := "\n".join(space.remarks)) and said != self._told:
-                output.remark(said)
-                self._told = said
+            remarks = "\n".join(space.remarks)
+            if remarks and remarks != self._last_remarks:
+                self._remark(remarks)
+                self._last_remarks = remarks
         return pages
 
     def _apply_decisions(self, space: Workspace) -> None:
-        if (revision := self._resident.follower.current().revision) != self._applied:
+        revision = self._revision()
+        if revision != self._applied_revision:
             for applied in obsidian.apply(space, unseen=True):
-                output.say(applied.sentence)
-            self._applied = revision
+                self._say(applied.sentence)
+            self._applied_revision = revision
 
-    def _embed(self, space: Workspace) -> None:
-        """In another process, so that no search waits for it."""
-        state = self._resident.follower.current().revision, space.settings.semantic_model
-        is_running = self._embedder and self._embedder.poll() is None
-        if (
-            state[1]
-            and state != self._embedded
-            and not is_running
-            and time.monotonic() > self._embedded_at + _EMBED_EVERY
-        ):
-            self._embedded, self._embedded_at = state, time.monotonic()
-            self._embedder = subprocess.Popen(
-                [sys.executable, "-P", "-m", "akw", "embed"],
-                stdout=subprocess.DEVNULL,
-                env=os.environ | {"AKW_DATA_DIR": self._locations.data, "HF_HUB_OFFLINE": "1"},
-            )
-            if hasattr(os, "setpriority"):
-                os.setpriority(os.PRIO_PROCESS, self._embedder.pid, 19)
+    def _revision(self) -> int:
+        return self._resident.follower.current().revision
+
+
+class _Embedder:
+    """Runs `akw embed` in another process, so that no search waits for it."""
+
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self._process: subprocess.Popen[bytes] | None = None
+        self._started_for: tuple[int, str] | None = None
+        self._started_at = -float(_EMBED_EVERY)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.terminate()
+            self._process.wait()
+
+    def start_if_due(self, revision: int, model: str) -> None:
+        """Start a run if the vault or the model has changed, unless the last run is recent or still going."""
+        is_running = self._process is not None and self._process.poll() is None
+        is_recent = time.monotonic() <= self._started_at + _EMBED_EVERY
+        if not model or (revision, model) == self._started_for or is_running or is_recent:
+            return
+        self._started_for = (revision, model)
+        self._started_at = time.monotonic()
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "akw", "embed"],
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"AKW_DATA_DIR": self._locations.data, "HF_HUB_OFFLINE": "1"},
+        )
+        if hasattr(os, "setpriority"):
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, _LOWEST_PRIORITY)

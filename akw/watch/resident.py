@@ -2,12 +2,13 @@
 
 from akw.base.locations import Locations
 from akw.search import refresh
+from akw.vault.guard import Actor
 from akw.watch.follower import Follower
 from akw.workspace import Stores, Workspace
 
 
 class Resident:
-    """For one thread at a time. It holds no lock, so other commands work beside it."""
+    """The open stores of one data folder, for one thread at a time. It holds no lock, so commands work beside it."""
 
     def __init__(self, locations: Locations) -> None:
         self.locations = locations
@@ -18,9 +19,9 @@ class Resident:
         self.follower.close()
         self.stores.close()
 
-    def workspace(self, folder: str = "") -> Workspace:
+    def workspace(self, folder: str = "", actor: Actor | None = None) -> Workspace:
         """A workspace for one request, on the stores that are kept open."""
-        return Workspace(self.locations, folder=folder, stores=self.stores)
+        return Workspace(self.locations, actor=actor, folder=folder, stores=self.stores)
 
 
 def refresh_index(space: Workspace) -> int:

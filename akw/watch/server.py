@@ -1,28 +1,36 @@
-"""How `akw watch` runs a search for another process, over a socket that only the user can open."""
+"""How `akw watch` runs a search or a recall for another process, over a socket that only the user can open."""
 
 import contextlib
 import io
 import marshal
 import os
 import socket
+import sys
 import time
-from collections.abc import Iterator
-
-import click
+from collections.abc import Callable, Iterator
 
 from akw.base import files
+from akw.briefing.recall import recall
 from akw.watch import client
 from akw.watch.resident import Resident
+from akw.workspace import Workspace, agent_actor
 
-_SERVED = ("search", "recall")
-_WAIT = 0.25  # Seconds.
+RunCommand = Callable[[Workspace, list[str]], bool]
+"""Runs the `akw` command that has these arguments, and returns whether it succeeded."""
+
+_CALLER_WAIT = 0.25  # Seconds.
+_REQUEST_WAIT = 2
+_BACKLOG = 64
 
 
-class Answerer:
-    """Where there are no such sockets, as on Windows, it only waits."""
+class Server:
+    """Answers one caller at a time. Where there are no Unix sockets, as on Windows, it only waits."""
 
-    def __init__(self, resident: Resident) -> None:
-        self._resident, self._address = resident, resident.locations.socket
+    def __init__(self, resident: Resident, run_command: RunCommand) -> None:
+        self._resident = resident
+        self._run_command = run_command
+        self._handlers = {client.SEARCH: self._search, client.RECALL: self._recall}
+        self._address = resident.locations.socket
         self._identity = client.identity()
         self._listener = _listen(self._address) if hasattr(socket, "AF_UNIX") else None
 
@@ -34,49 +42,48 @@ class Answerer:
     def answer_one(self) -> bool:
         """Wait a moment for a caller. Returns whether one came."""
         if self._listener is None:
-            time.sleep(_WAIT)
+            time.sleep(_CALLER_WAIT)
             return False
         try:
-            with self._listener.accept()[0] as connection:
+            connection, _ = self._listener.accept()
+            with connection:
                 self._answer(connection)
-        except (OSError, EOFError, ValueError, TypeError) as error:
-            return not isinstance(error, TimeoutError)
+        except TimeoutError:
+            return False
+        except (OSError, EOFError, ValueError, TypeError):
+            pass  # The caller left, or sent nonsense.
         return True
 
     def _answer(self, connection: socket.socket) -> None:
-        from akw.cli.main import cli
-
-        connection.settimeout(2)
-        identity, arguments, folder, environment, terminals = marshal.loads(client.read_all(connection))
-        if identity != self._identity or arguments[0] not in _SERVED:
+        """A request that fails gets no answer. The caller then does the work itself, and shows the error."""
+        connection.settimeout(_REQUEST_WAIT)
+        identity, name, arguments, folder, environment, terminals = marshal.loads(client.read_all(connection))
+        if identity != self._identity or name not in self._handlers:
             return
         connection.sendall(client.ACCEPTED)
-        with _as_caller(environment, terminals) as (out, err):
+        out, err = map(_Captured, terminals)
+        with _environment_of_caller(environment), _printing_to(out, err):
             try:
-                with self._resident.workspace(folder) as space:
-                    code = cli.main(arguments, "akw", standalone_mode=False, obj=space)
-            except click.Abort:
-                raise KeyboardInterrupt from None
+                succeeded = self._handlers[name](folder, arguments)
             except Exception:
                 return
-        if not code:  # The caller runs a failed command itself, and shows the error.
-            connection.sendall(marshal.dumps((0, out.getvalue(), err.getvalue())))
+        if succeeded:
+            connection.sendall(marshal.dumps((out.getvalue(), err.getvalue())))
 
+    def _search(self, folder: str, arguments: list[str]) -> bool:
+        with self._resident.workspace(folder) as space:
+            return self._run_command(space, ["search", *arguments])
 
-def _listen(address: str) -> socket.socket:
-    listener = socket.socket(socket.AF_UNIX)
-    listener.settimeout(_WAIT)
-    files.remove(address)
-    mask = os.umask(0o177)
-    try:
-        client.reach(listener.bind, address)
-    finally:
-        os.umask(mask)
-    listener.listen(64)
-    return listener
+    def _recall(self, folder: str, arguments: list[str]) -> bool:
+        host_name, session_id, prompt = arguments
+        with self._resident.workspace(folder, agent_actor(host_name, session_id)) as space:
+            sys.stdout.write(recall(space, prompt, in_session=True).text)
+        return True
 
 
 class _Captured(io.BytesIO):
+    """Stands in for the caller's stdout or stderr."""
+
     def __init__(self, is_terminal: bool) -> None:
         super().__init__()
         self._is_terminal = is_terminal
@@ -85,17 +92,37 @@ class _Captured(io.BytesIO):
         return self._is_terminal
 
     def close(self) -> None:
-        """It is read after its wrapper is gone."""
+        """Stay open, because the bytes are read after the text wrapper is gone."""
+
+
+def _listen(address: str) -> socket.socket:
+    listener = socket.socket(socket.AF_UNIX)
+    listener.settimeout(_CALLER_WAIT)
+    files.remove(address)
+    mask = os.umask(0o177)
+    try:
+        client.reach(listener.bind, address)
+    finally:
+        os.umask(mask)
+    listener.listen(_BACKLOG)
+    return listener
 
 
 @contextlib.contextmanager
-def _as_caller(environment: dict[str, str], terminals: tuple[bool, bool]) -> Iterator[list[_Captured]]:
-    own, captured = dict(os.environ), [_Captured(is_terminal) for is_terminal in terminals]
-    out, err = (io.TextIOWrapper(each, "utf-8", write_through=True) for each in captured)
+def _printing_to(out: _Captured, err: _Captured) -> Iterator[None]:
+    out_text = io.TextIOWrapper(out, "utf-8", write_through=True)
+    err_text = io.TextIOWrapper(err, "utf-8", write_through=True)
+    with contextlib.redirect_stdout(out_text), contextlib.redirect_stderr(err_text):
+        yield
+
+
+@contextlib.contextmanager
+def _environment_of_caller(environment: dict[str, str]) -> Iterator[None]:
+    """Take on the caller's variables, which say who is asking and how wide the terminal is."""
+    own = dict(os.environ)
     _set_environment(environment)
     try:
-        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            yield captured
+        yield
     finally:
         _set_environment(own)
 

@@ -8,6 +8,8 @@ import pytest
 
 from akw.watch import client
 
+PROMPT = "the workers crash after each deploy"
+
 
 @pytest.fixture
 def watcher(home, akw):
@@ -19,7 +21,7 @@ def watcher(home, akw):
 
 def served(home, *arguments):
     """What the watcher itself answers."""
-    _, out, _ = client.ask(str(home.data / "watch.sock"), ["search", *arguments, "--json"])
+    out, _ = client.search(str(home.data / "watch.sock"), [*arguments, "--json"])
     return [hit["path"] for hit in json.loads(out)]
 
 
@@ -62,12 +64,33 @@ def test_it_knows_who_is_asking(home, watcher):
 
     assert home.run("search", "kestrel", env=session.shell).stdout == "No results found.\n"
     assert "1 result" in home.run("search", "kestrel").stdout
-    assert "crash.md" in session.prompt("the workers crash after each deploy")
-    assert "crash.md" not in session.prompt("the workers crash after each deploy")
+    assert "crash.md" in session.prompt(PROMPT)
+    assert "crash.md" not in session.prompt(PROMPT)
 
 
-@pytest.mark.parametrize("request_bytes", [b"junk", marshal.dumps(("0.0.1", ["search", "x"], "/", {}, (0, 0)))])
-def test_another_version_gets_no_answer(home, watcher, request_bytes):
+def test_it_recalls_a_page_once_for_each_session(home, watcher):
+    def recalled(session_id):
+        return client.recall(str(home.data / "watch.sock"), "claude", session_id, PROMPT, str(home.project))
+
+    for session_id in ("one", "two"):
+        home.session(session_id).prompt("hello")
+    first = recalled("one")
+
+    assert "crash.md" in first
+    assert recalled("one") == ""
+    assert home.run("recall", "--session", "claude", "two", PROMPT).stdout == first + "\n"
+
+
+@pytest.mark.parametrize(
+    "request_bytes",
+    [
+        b"junk",
+        marshal.dumps(("0.0.1", client.SEARCH, ["x"], "/", {}, (False, False))),
+        marshal.dumps((client.identity(), "status", [], "/", {}, (False, False))),
+    ],
+    ids=["junk", "another version", "another command"],
+)
+def test_a_request_that_it_does_not_know_gets_no_answer(home, watcher, request_bytes):
     with socket.socket(socket.AF_UNIX) as connection:
         client.reach(connection.connect, str(home.data / "watch.sock"))
         connection.sendall(request_bytes)

@@ -1,13 +1,11 @@
-"""`akw watch`."""
+"""`akw watch`: keep the index fresh and answer searches, until stopped."""
 
 import contextlib
-import os
 import signal
 
 import click
 
-from akw.base.errors import Conflict, Unavailable
-from akw.base.locks import locked
+from akw.cli import output
 from akw.cli.options import pass_space
 from akw.workspace import Workspace
 
@@ -23,15 +21,20 @@ def command(space: Workspace) -> None:
     Example:
       akw watch
     """
-    from akw.watch.loop import Watcher
+    from akw.watch.loop import watch
 
     space.require_initialised()
     space.close()
-    with contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(locked(os.path.join(space.locations.data, "watch.lock"), wait=0.5, what="the socket"))
-        except Unavailable:
-            raise Conflict("akw watch is already running for this data folder.", hint="One is enough.") from None
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.enter_context(contextlib.suppress(KeyboardInterrupt))
-        stack.enter_context(contextlib.closing(Watcher(space))).run()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        watch(space.locations, _run_command, say=output.say, remark=output.remark)
+
+
+def _run_command(space: Workspace, arguments: list[str]) -> bool:
+    """Run another `akw` command inside this one, and return whether it succeeded."""
+    root = click.get_current_context().find_root().command
+    try:
+        exit_code = root.main(arguments, "akw", standalone_mode=False, obj=space)
+    except click.Abort:  # That is what click makes of Ctrl-C, which is meant for the watch.
+        raise KeyboardInterrupt from None
+    return not exit_code
