@@ -2,43 +2,44 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import jinja2
 from starlette.responses import HTMLResponse
 
 from akw.base import clock
 from akw.base.text import clean, count, shorten
-from akw.index.index import Index
 from akw.review import inbox
 from akw.review.inbox_item import Item
-from akw.search import refresh, trust
+from akw.search import trust
 from akw.watch.resident import Resident, refresh_index
 from akw.web import html
+from akw.work import plan_page
+from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
 Result = TypeVar("Result")
 
 
-class Site:
-    """Requests run one at a time, on the server's own thread."""
+class _Kept(NamedTuple):
+    version: str
+    result: Any
 
-    def __init__(self, first: Workspace) -> None:
-        self._first, self._resident = first, Resident(first.locations)
-        self._kept: dict[str, tuple[object, Any]] = {}
+
+class Site:
+    """The state of one `akw ui`. Requests run one at a time, on the server's own thread."""
+
+    def __init__(self, starter: Workspace) -> None:
+        self._locations = starter.locations
+        # An agent is the curator inside the vault, which is how `--as-curator` reaches each request.
+        self._folder = starter.locations.vault if starter.actor.is_curator else starter.folder
+        self._resident = Resident(starter.locations)
+        self._templates = _templates()
+        self._kept: dict[str, _Kept] = {}
         self.notice = ""
-        """What the last action did, shown once."""
+        """What the last action did. It is shown once."""
         self.earlier_edits: list[str] = []
         """The decisions made here, which undo takes back from the last."""
-        self._templates = jinja2.Environment(loader=jinja2.PackageLoader("akw.web"), autoescape=True, trim_blocks=True)
-        self._templates.globals |= {"count": count, "caveats": trust.caveats, "address": html.address}
-        self._templates.filters |= {
-            "shorten": shorten,
-            "minute": clock.to_minute,
-            "marked": html.marked,
-            "diff": html.diff,
-        }
-        self._templates.filters["twice"] = lambda value: (value, value)
         with self.workspace() as space:
             refresh_index(space)
 
@@ -46,38 +47,59 @@ class Site:
         self._resident.close()
 
     def workspace(self) -> Workspace:
-        first = self._first
-        return self._resident.workspace(first.locations.vault if first.actor.is_curator else first.folder)
+        """A workspace for one request, with the rights of whoever started the server."""
+        return self._resident.workspace(self._folder)
 
     def version(self, *, exactly: bool = False) -> str:
-        """It changes whenever a view may have."""
-        locations, follower = self._first.locations, self._resident.follower
+        """A mark that changes whenever a view may have. With `exactly`, it waits for file events still on their way."""
+        follower = self._resident.follower
         if exactly or follower.has_news:
             follower.current()
-        runs = [each.path for each in os.scandir(locations.runs)] if os.path.isdir(locations.runs) else []
-        changed = max(
-            (os.stat(path).st_mtime_ns for path in (*runs, locations.failures) if os.path.exists(path)), default=0
-        )
-        return f"{follower.revision}.{changed}"
+        return f"{follower.revision}.{self._last_change_outside_vault()}"
 
     def waiting(self, space: Workspace) -> list[Item]:
-        return self.kept("inbox", lambda: inbox.items(space))
+        """The items that wait for review."""
+        return self._until_changed("inbox", lambda: inbox.items(space))
 
-    def indexed(self, space: Workspace, use: Callable[[Index], Result]) -> Result:
-        with refresh.index_of_disk(space) as index:
-            return use(index)
-
-    def kept(self, name: str, make: Callable[[], Result]) -> Result:
-        if self._kept.get(name, (None,))[0] != (version := self.version(exactly=True)):
-            self._kept[name] = version, make()
-        result: Result = self._kept[name][1]
-        return result
+    def plans(self, space: Workspace) -> list[Plan]:
+        """The plans of every project."""
+        return self._until_changed("plans", lambda: plan_page.every(space, everywhere=True))
 
     def render(self, template: str, space: Workspace, status: int = 200, **values: Any) -> HTMLResponse:
+        """Fill a template. It also gets the notice and the request's remarks."""
         shared = {
             "notice": self.notice,
             "can_undo": bool(self.earlier_edits),
             "remarks": list(dict.fromkeys(space.remarks)),
         }
         self.notice = ""
-        return HTMLResponse(clean(self._templates.get_template(template).render(shared | values)), status)
+        text = self._templates.get_template(template).render(shared | values)
+        return HTMLResponse(clean(text), status)
+
+    def _until_changed(self, name: str, make: Callable[[], Result]) -> Result:
+        """The result of `make`, which is called again only after the version changes."""
+        version = self.version(exactly=True)
+        if name not in self._kept or self._kept[name].version != version:
+            self._kept[name] = _Kept(version, make())
+        result: Result = self._kept[name].result
+        return result
+
+    def _last_change_outside_vault(self) -> int:
+        """When a runbook's run or the record of hook failures last changed."""
+        paths = [self._locations.failures]
+        if os.path.isdir(self._locations.runs):
+            paths += [entry.path for entry in os.scandir(self._locations.runs)]
+        return max((os.stat(path).st_mtime_ns for path in paths if os.path.exists(path)), default=0)
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("akw.web"), autoescape=True, trim_blocks=True)
+    templates.globals |= {"count": count, "caveats": trust.caveats, "address": html.address}
+    templates.filters |= {
+        "shorten": shorten,
+        "minute": clock.to_minute,
+        "marked": html.marked,
+        "diff": html.diff,
+        "twice": lambda value: (value, value),  # For a choice whose label is its value.
+    }
+    return templates

@@ -13,15 +13,14 @@ from starlette.routing import Route
 from akw.base import dates
 from akw.base.errors import AkwError, Conflict, NotFound, Refused, explain
 from akw.capture.catch_up import catch_up
-from akw.index.entry import entry_of
-from akw.journal import hook_errors
+from akw.doctor import hook_failures
 from akw.markdown import syntax
-from akw.markdown.page import flatten
+from akw.markdown.page import Page, flatten
 from akw.pages import backlinks, history
 from akw.pages.list import activity, projects_and_agents, tasks_by_plan
+from akw.pages.view import PageView, view_page
 from akw.review import inbox
 from akw.runbook import run_state
-from akw.search import trust
 from akw.search.search import SearchFilter, search_pages
 from akw.vault import filenames, tiers
 from akw.web import html
@@ -30,29 +29,22 @@ from akw.work import ledger_page, plan_page, task_page
 from akw.workspace import Workspace
 
 Given = Mapping[str, str]
+"""A request's values: those in its path, and those in its query or form."""
 View = Callable[[Site, Workspace, Given], Response]
 
-_DAYS, _CHART_HEIGHT = 30, 120
+_CHART_DAYS = 30
+_CHART_HEIGHT = 120
+_LATEST_SESSIONS = 5
+_HITS = 20
+_EDITS = 10
+_RUNS = 20
+_ANY_DATE = "0001"  # A search with no words lists pages only if it has some limit.
+_STUCK = (task_page.BLOCKED, task_page.NEEDS_GUIDANCE)
 _STATUSES = {NotFound: 404, Refused: 403, Conflict: 409}
 
 
 def routes(site: Site) -> list[Route]:
-    def route(path: str, view: View, method: str = "GET") -> Route:
-        async def endpoint(request: Request) -> Response:
-            sent = (
-                dict(parse_qsl((await request.body()).decode(errors="replace")))
-                if method == "POST"
-                else request.query_params
-            )
-            with site.workspace() as space:
-                try:
-                    return view(site, space, {**sent, **request.path_params})
-                except Exception as error:
-                    status = _STATUSES.get(type(error), 400) if isinstance(error, AkwError) else 500
-                    return site.render("error.html", space, status, error=explain(error))
-
-        return Route(path, endpoint, methods=[method])
-
+    route = partial(_route, site)
     return [
         route("/", home),
         route("/search", search),
@@ -63,154 +55,190 @@ def routes(site: Site) -> list[Route]:
         route("/review", decide, "POST"),
         route("/work", work),
         route("/work/{project}/{plan}", plan),
-        route("/version", lambda site, _space, _given: PlainTextResponse(site.version())),
+        route("/version", version),
     ]
 
 
+def _route(site: Site, path: str, view: View, method: str = "GET") -> Route:
+    """Serve a view, with a workspace of its own for each request. This is the one error boundary."""
+
+    async def endpoint(request: Request) -> Response:
+        sent: Given = request.query_params
+        if method == "POST":
+            body = await request.body()
+            sent = dict(parse_qsl(body.decode(errors="replace")))
+        with site.workspace() as space:
+            try:
+                return view(site, space, {**sent, **request.path_params})
+            except Exception as error:
+                status = _STATUSES.get(type(error), 400) if isinstance(error, AkwError) else 500
+                return site.render("error.html", space, status, error=explain(error))
+
+    return Route(path, endpoint, methods=[method])
+
+
 def home(site: Site, space: Workspace, _: Given) -> Response:
+    """Show what needs a person, and the recent sessions."""
     catch_up(space)
-    version = site.version(exactly=True)
-    days, by_plan = activity(space, _DAYS), tasks_by_plan(space)
-    stuck = {
-        folder: [x for x in listed if x.status in (task_page.BLOCKED, task_page.NEEDS_GUIDANCE)]
-        for folder, listed in by_plan.items()
-    }
-    live = {each.folder for each in _plans(site, space) if each.is_live} if any(stuck.values()) else set()
+    current_version = site.version(exactly=True)
+    days = activity(space, _CHART_DAYS)
+    by_plan = tasks_by_plan(space)
+    stuck = {folder: [task for task in tasks if task.status in _STUCK] for folder, tasks in by_plan.items()}
+    live_folders = set()
+    if any(stuck.values()):
+        live_folders = {each.folder for each in site.plans(space) if each.is_live}
     agents = sum(days.values(), Counter[str]())
     return site.render(
         "home.html",
         space,
-        version=version,
+        version=current_version,
         waiting=site.waiting(space),
-        stuck=[task for folder in sorted(live) for task in stuck.get(folder, [])],
-        failures=hook_errors.recent(space.locations)[::-1],
+        stuck=[task for folder in sorted(live_folders) for task in stuck.get(folder, [])],
+        failures=hook_failures.recent(space)[::-1],
         days=days,
         agents=dict(agents.most_common()),
         height=_CHART_HEIGHT,
         peak=max(1, *(each.total() for each in days.values())),
-        latest=search_pages(space, "", SearchFilter(["session_draft"], since="0001"), limit=5),
+        latest=search_pages(space, "", SearchFilter(["session_draft"], since=_ANY_DATE), limit=_LATEST_SESSIONS),
     )
 
 
 def search(site: Site, space: Workspace, given: Given) -> Response:
-    since = dates.parse_option(given.get("since", "")) or ""
     only = SearchFilter(
-        tiers.searched(given.get("tier")), project=given.get("project", ""), agent=given.get("agent", ""), since=since
+        tiers.searched(given.get("tier")),
+        project=given.get("project", ""),
+        agent=given.get("agent", ""),
+        since=dates.parse_option(given.get("since", "")) or "",
     )
-    hits = search_pages(space, given.get("q", ""), only, limit=20)
+    hits = search_pages(space, given.get("q", ""), only, limit=_HITS)
     projects, agents = projects_and_agents(space)
     return site.render("search.html", space, given=given, hits=hits, projects=projects, agents=agents)
 
 
 def show_page(site: Site, space: Workspace, given: Given) -> Response:
-    held = space.vault.read(given["path"])
-    entry, named = (
-        entry_of(held, os.path.getmtime(os.path.join(space.vault.root, held.path))),
-        set(html.names_linked(held.text)),
-    )
-    resolver, successors = site.indexed(
-        space, lambda index: (backlinks.resolver_for(index, named), trust.successors_in(index))
-    )
-    body = held.body.lstrip("\n")
-    body = (
-        body.partition("\n")[2]
-        if (first := syntax.HEADING.match(body)) and syntax.readable(first[2]) == held.title
-        else body
-    )
-
-    def shown(value: str) -> object:
-        return html.html(value, held.path, resolver, inline=True) if value.startswith("[[") else value
-
+    """Show a page with its properties, backlinks and history."""
+    view = view_page(space, given["path"])
+    page = view.page
     return site.render(
         "page.html",
         space,
-        entry=entry,
-        trust=trust.trust(entry),
-        successor=successors.get(held.path),
-        warnings=trust.caveats(None, trust.is_expired(entry), trust.changed_files(space, entry)),
-        body=html.html(body, held.path, resolver),
-        properties={key: [*map(shown, flatten(value) or [str(value)])] for key, value in held.properties.items()},
-        around=backlinks.around(space, held.path),
-        edits=history.listed(space, held.path, 10),
-        obsidian=filenames.obsidian_address(space.locations.vault, held.path),
+        view=view,
+        body=html.render(_body_under_title(page), page.path, view.resolver),
+        properties={key: _property_values(view, value) for key, value in page.properties.items()},
+        around=backlinks.around(space, page.path),
+        edits=history.listed(space, page.path, _EDITS),
+        obsidian=filenames.obsidian_address(space.locations.vault, page.path),
     )
 
 
+def _body_under_title(page: Page) -> str:
+    """The page's body, less a first heading that only repeats the title."""
+    body = page.body.lstrip("\n")
+    heading = syntax.HEADING.match(body)
+    if heading and syntax.readable(heading[2]) == page.title:
+        return body.partition("\n")[2]
+    return body
+
+
+def _property_values(view: PageView, value: object) -> list[str]:
+    """A property's values as text, with each wikilink made a link."""
+    texts = flatten(value) or [str(value)]
+    return [
+        html.render(text, view.page.path, view.resolver, inline=True) if text.startswith("[[") else text
+        for text in texts
+    ]
+
+
 def image(_site: Site, space: Workspace, given: Given) -> Response:
-    if not (kind := html.IMAGES.get(os.path.splitext(given["path"])[1].lower())):
+    """Serve an image from the vault."""
+    suffix = os.path.splitext(given["path"])[1].lower()
+    if suffix not in html.IMAGES:
         raise Refused("Only images are served as files.", hint="Open it in Obsidian.")
-    return Response(space.vault.read_bytes(given["path"]), media_type=kind)
+    return Response(space.vault.read_bytes(given["path"]), media_type=html.IMAGES[suffix])
 
 
 def edit(site: Site, space: Workspace, given: Given) -> Response:
+    """Show one change from the history."""
     return site.render("edit.html", space, shown=history.diff(space, given["id"]))
 
 
 def review(site: Site, space: Workspace, given: Given) -> Response:
+    """Show the inbox, open at the item that is named, or else at the first."""
     waiting = site.waiting(space)
-    at = next((at for at, item in enumerate(waiting) if item.path == given.get("path")), 0)
+    paths = [item.path for item in waiting]
+    at = paths.index(given["path"]) if given.get("path") in paths else 0
     shown = inbox.detail(space, waiting[at]) if waiting else None
     return site.render("review.html", space, waiting=waiting, at=at, shown=shown, sessions=inbox.session_drafts(space))
 
 
 def decide(site: Site, space: Workspace, given: Given) -> Response:
+    """Carry out a decision, or undo the last one, and go back to the inbox."""
     try:
         if given.get("action") == "undo" and site.earlier_edits:
-            site.notice = f"Undid: {history.undo(space, site.earlier_edits.pop()).summary}"
+            undone = history.undo(space, site.earlier_edits.pop())
+            site.notice = f"Undid: {undone.summary}"
             return RedirectResponse("/review", 303)
-        item = inbox.find(space, given.get("path", ""))
-        if given.get("action") == "reject":
-            act = partial(inbox.reject, space, item, given.get("reason", ""))
-        elif given.get("action") == "accept" or given.get("into") or given.get("supersedes"):
-            how = {key: given.get(key, "") for key in ("into", "supersedes")}
-            act = partial(inbox.accept, space, item, given.get("version", ""), **how)
-        else:
-            raise Refused("That is no decision.", hint="Accept or reject it.")
-        site.notice, edit_id = inbox.decide(space, act)
+        site.notice, edit_id = inbox.decide(space, _decision(space, given))
     except Conflict as error:
         site.notice = f"{error.message} {error.hint}"
-        return RedirectResponse(f"/review?{urlencode({'path': given.get('path', '')})}", 303)
-    site.earlier_edits = [*site.earlier_edits, edit_id] if edit_id else []
-    return RedirectResponse(f"/review?{urlencode({'path': given.get('next', '')})}", 303)
+        return _back_to_review(given.get("path", ""))
+    if edit_id:
+        site.earlier_edits.append(edit_id)
+    else:  # Undo cannot go back past a decision that left no edit.
+        site.earlier_edits.clear()
+    return _back_to_review(given.get("next", ""))
+
+
+def _decision(space: Workspace, given: Given) -> Callable[[], str]:
+    """The act that the form asks for."""
+    item = inbox.find(space, given.get("path", ""))
+    action = given.get("action")
+    into = given.get("into", "")
+    supersedes = given.get("supersedes", "")
+    if action == "reject":
+        return partial(inbox.reject, space, item, given.get("reason", ""))
+    if action == "accept" or into or supersedes:
+        return partial(inbox.accept, space, item, given.get("version", ""), into=into, supersedes=supersedes)
+    raise Refused("That is no decision.", hint="Accept or reject it.")
+
+
+def _back_to_review(path: str) -> Response:
+    return RedirectResponse(f"/review?{urlencode({'path': path})}", 303)
 
 
 def work(site: Site, space: Workspace, _: Given) -> Response:
-    version, by_plan = site.version(exactly=True), tasks_by_plan(space)
-    shown = sorted(
-        (each for each in _plans(site, space) if each.status != plan_page.ARCHIVED), key=lambda each: not each.is_live
-    )
-    counts = {each.folder: Counter(task.status for task in by_plan.get(each.folder, [])) for each in shown}
-    return site.render(
-        "work.html",
-        space,
-        version=version,
-        plans=shown,
-        counts=counts,
-        runs=run_state.every(space, everywhere=True)[:20],
-    )
+    """List the plans, live ones first, and the runs of runbooks."""
+    current_version = site.version(exactly=True)
+    by_plan = tasks_by_plan(space)
+    plans = [each for each in site.plans(space) if each.status != plan_page.ARCHIVED]
+    plans.sort(key=lambda each: not each.is_live)
+    counts = {each.folder: Counter(task.status for task in by_plan.get(each.folder, [])) for each in plans}
+    runs = run_state.every(space, everywhere=True)[:_RUNS]
+    return site.render("work.html", space, version=current_version, plans=plans, counts=counts, runs=runs)
 
 
 def plan(site: Site, space: Workspace, given: Given) -> Response:
-    version = site.version(exactly=True)
+    """Show one plan's task board and ledger."""
+    current_version = site.version(exactly=True)
     folder = f"{tiers.WORK}/{given['project']}/{given['plan']}"
     if folder not in plan_page.folders(space, everywhere=True):
         raise NotFound("There is no such plan.", hint="It may have been moved.")
-    listed = task_page.of_plan(found := plan_page.load(space.locations.vault, folder))
+    found = plan_page.load(space.locations.vault, folder)
+    tasks = task_page.of_plan(found)
+    by_priority = sorted(tasks, key=lambda task: task.priority)
     return site.render(
         "plan.html",
         space,
-        version=version,
+        version=current_version,
         plan=found,
-        columns={
-            status: sorted((x for x in listed if x.status == status), key=lambda x: x.priority)
-            for status in task_page.NEXT
-        },
-        by_id={task.id: task for task in listed},
-        ready={task.id for task in task_page.ready(found, listed)},
+        columns={status: [task for task in by_priority if task.status == status] for status in task_page.NEXT},
+        by_id={task.id: task for task in tasks},
+        ready={task.id for task in task_page.ready(found, tasks)},
         ledger=ledger_page.load(found),
         types=ledger_page.TYPES,
     )
 
 
-def _plans(site: Site, space: Workspace) -> list[plan_page.Plan]:
-    return site.kept("plans", lambda: plan_page.every(space, everywhere=True))
+def version(site: Site, _space: Workspace, _: Given) -> Response:
+    """Tell an open page whether it is out of date."""
+    return PlainTextResponse(site.version())

@@ -6,7 +6,6 @@ import click
 
 from akw.cli import output
 from akw.cli.options import json_option, pass_space
-from akw.journal import hook_errors
 from akw.workspace import Workspace
 
 
@@ -22,11 +21,11 @@ def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     Example:
       akw doctor
     """
-    from akw.doctor import data_checks
+    from akw.doctor import data_checks, hook_failures
     from akw.doctor.check import OK, PROBLEM, WARNING
 
     if dismiss:
-        hook_errors.clear(space.locations)
+        hook_failures.dismiss(space)
     space.remarks += data_checks.fix(space) if fix else []
     report = data_checks.examine(space)
     marks = {OK: ("ok", "green"), WARNING: ("warning", "yellow"), PROBLEM: ("problem", "red")}

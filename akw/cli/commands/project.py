@@ -3,10 +3,8 @@
 import click
 
 from akw.base.text import count
-from akw.capture import privacy
 from akw.cli import output
 from akw.cli.options import Verbs, comma_list, curator_option, json_option, pass_space
-from akw.journal import projects
 from akw.projects import registry
 from akw.workspace import Workspace
 
@@ -43,13 +41,17 @@ def ls_command(space: Workspace, as_json: bool) -> None:
     Example:
       akw project ls
     """
-    space.require_initialised()
-    rows, lines = [], []
-    for each in projects.every(space.reader):
-        ignored = privacy.is_opted_out(space.locations, space.settings, space.reader, each.path, each.name)
-        rows.append(vars(each) | {"ignored": ignored})
-        notes = (f"  [{', '.join(each.tags)}]" if each.tags else "") + ("  (ignored)" if ignored else "")
-        lines.append(f"  {output.dim(each.id[:8])}  {output.bold(each.name)}  {each.path}{notes}")
+    rows = []
+    lines = []
+    for project in registry.every(space):
+        is_ignored = registry.is_ignored(space, project)
+        rows.append(vars(project) | {"ignored": is_ignored})
+        line = f"  {output.dim(project.id[:8])}  {output.bold(project.name)}  {project.path}"
+        if project.tags:
+            line += f"  [{', '.join(project.tags)}]"
+        if is_ignored:
+            line += "  (ignored)"
+        lines.append(line)
     output.emit(rows, as_json, lines or "No projects registered.")
 
 
