@@ -47,6 +47,7 @@ def _results(home, memory):
     home.write("2_knowledges/locks.md", "---\nproject: shop\npinned: true\n---\n# Locks\n\nDelete a stale lock file.")
     group = memory.start_group()
     memory.record_turn(group, "Why is the build red?", "A stale lock file.")
+    memory.summarise_group(group, "Deleted the lock file.")
     memory.end_group(group)
     memory.create("1_drafts/2_notes/idea.md", "Idea", "A heron.")
     hit = memory.search("lock file")[0]
@@ -61,6 +62,7 @@ def _results(home, memory):
         "akw.AkwError": raised.value,
         "Memory.pages": memory.pages(),
         "Memory.history": memory.history(),
+        "Memory.recover": memory.recover(),
     }
 
 
