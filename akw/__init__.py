@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 __version__ = "0.3.0"
 __all__ = ["AkwError", "Briefing", "Hit", "Memory", "open"]
 
-_HOMES = {"AkwError": "base.errors", "Briefing": "briefing.text", "Hit": "search.hit", "Memory": "api"}
+_MODULE_OF = {
+    "AkwError": "akw.base.errors",
+    "Briefing": "akw.briefing.text",
+    "Hit": "akw.search.hit",
+    "Memory": "akw.api",
+}
 
 
 def open(
@@ -27,6 +32,8 @@ def open(
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    """Load a public class when it is first used."""
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'akw' has no attribute {name!r}")
-    return getattr(__import__(f"akw.{_HOMES[name]}", fromlist=[name]), name)
+    module = __import__(_MODULE_OF[name], fromlist=[name])
+    return getattr(module, name)

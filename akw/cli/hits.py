@@ -1,4 +1,4 @@
-"""Search hits, as text."""
+"""How the commands print search hits."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,9 @@ from akw.search import snippets, trust
 from akw.search.hit import Hit
 
 _INDENT = "    "
+_MAX_COLUMNS = 120
+_MARGINS = 6
+_MIN_WIDTH = 20
 
 
 def as_json(hits: list[Hit]) -> list[dict[str, object]]:
@@ -19,7 +22,7 @@ def as_json(hits: list[Hit]) -> list[dict[str, object]]:
 
 
 def as_text(hits: list[Hit]) -> Iterator[str]:
-    """Capture knows hits by this shape, and so does not store an agent's repeat of them."""
+    """The hits as lines of text. Capture knows them by this shape, and so does not store an agent's repeat of them."""
     if not hits:
         yield "No results found."
         return
@@ -38,12 +41,14 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
 
 
 def _wrapped(text: str) -> list[str]:
+    """The text in lines that fit a terminal. Piped, it stays one line."""
     if not output.is_terminal():
         return [text] if text else []
     import shutil
     import textwrap
 
-    return textwrap.wrap(text, max(min(shutil.get_terminal_size().columns, 120) - 6, 20), break_on_hyphens=False)
+    columns = min(shutil.get_terminal_size().columns, _MAX_COLUMNS)
+    return textwrap.wrap(text, max(columns - _MARGINS, _MIN_WIDTH), break_on_hyphens=False)
 
 
 def _highlighted(line: str, words: list[str]) -> str:

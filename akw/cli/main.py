@@ -27,6 +27,12 @@ _ALSO_CALLED = {"session": "group", "sessions": "groups"}
 _NAMES = [name for names in SECTIONS.values() for name in names]
 
 
+def _load(name: str) -> click.Command:
+    module_name = "import_" if name == "import" else name  # A keyword cannot name a module.
+    command: click.Command = importlib.import_module(f"akw.cli.commands.{module_name}").command
+    return command
+
+
 class Root(click.Group):
     """The `akw` group. It loads a command's module only when that command is used."""
 
@@ -34,31 +40,31 @@ class Root(click.Group):
         return list(_NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _NAMES:
-            return None
-        module_name = "import_" if cmd_name == "import" else cmd_name  # A keyword cannot name a module.
-        command: click.Command = importlib.import_module(f"akw.cli.commands.{module_name}").command
-        return command
+        return _load(cmd_name) if cmd_name in _NAMES else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Also take `akw help COMMAND` and a command's other name, and suggest one for a mistyped name."""
         if args[0] == "help":
             self.main([*args[1:], "--help"], "akw")  # It exits.
         args = [_ALSO_CALLED.get(args[0], args[0]), *args[1:]]
         if args[0] not in _NAMES and not args[0].startswith("-") and not ctx.resilient_parsing:
-            close = closest(args[0], _NAMES)
-            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {close!r}?" if close else ""))
+            message = f"No such command {args[0]!r}."
+            if meant := closest(args[0], _NAMES):
+                message += f" Did you mean {meant!r}?"
+            ctx.fail(message)
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _NAMES))
         for title, names in SECTIONS.items():
-            commands = [command for name in names if (command := self.get_command(ctx, name))]
+            rows = [(name.ljust(width), _load(name).get_short_help_str(90)) for name in names]
             with formatter.section(title):
-                formatter.write_dl([(f"{each.name:{width}}", each.get_short_help_str(90)) for each in commands])
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
+        """Run the command, print its remarks, and turn any failure into a message with a hint."""
         try:
             try:
                 return super().invoke(ctx)
@@ -67,7 +73,7 @@ class Root(click.Group):
                 sys.stdout.flush()
         except (click.ClickException, click.exceptions.Exit, click.Abort, EOFError):
             raise
-        except BrokenPipeError:
+        except BrokenPipeError:  # The reader has left, as `head` does. Python's last flush must not fail too.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
         except Exception as error:

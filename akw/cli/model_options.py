@@ -10,9 +10,11 @@ from akw.base.text import count
 from akw.cli import output
 from akw.providers.client import PRESETS, Choice
 
+estimate_option = click.option("--dry-run", is_flag=True, help="Show the estimated tokens, and call no model.")
+
 
 def model_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The command gets them as one `choice`."""
+    """Add the options that choose a model. The command gets them as one argument, `choice`."""
 
     @click.option("--provider", help=f"One of {', '.join(PRESETS)}. Its key comes from the environment.")
     @click.option("--model", help="By default, the provider's.")
@@ -25,15 +27,16 @@ def model_options(command: Callable[..., None]) -> Callable[..., None]:
         help="Seconds for one reply.",
     )
     @functools.wraps(command)
-    def with_choice(**options: Any) -> None:
-        command(choice=Choice(*map(options.pop, ("provider", "model", "base_url", "timeout"))), **options)
+    def with_choice(
+        provider: str | None, model: str | None, base_url: str | None, timeout: float, **options: Any
+    ) -> None:
+        command(choice=Choice(provider, model, base_url, timeout), **options)
 
     return with_choice
 
 
 def show_estimate(requests: int, tokens: int, as_json: bool, **more: object) -> None:
-    said = f"[dry-run] would send an estimated {tokens:,} tokens in {count(requests, 'request')}. No model was called."
-    output.emit({"requests": requests, "estimated_tokens": tokens, "dry_run": True} | more, as_json, said)
-
-
-estimate_option = click.option("--dry-run", is_flag=True, help="Show the estimated tokens, and call no model.")
+    """Print what a dry run would have sent. `more` adds keys to the JSON."""
+    result = {"requests": requests, "estimated_tokens": tokens, "dry_run": True} | more
+    text = f"[dry-run] would send an estimated {tokens:,} tokens in {count(requests, 'request')}. No model was called."
+    output.emit(result, as_json, text)

@@ -1,4 +1,4 @@
-"""Options and arguments that many commands share."""
+"""What many commands share in taking their input: the workspace, common options, and long texts."""
 
 import functools
 import os
@@ -24,57 +24,25 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 NOT_INITIALISED = "akw is not initialized here. Run `akw init`."
 
-FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
-
-plan_option = click.option("--plan", help="Its name or id. Not needed if the project has one live plan.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+_ALIKE_VERBS = (("list", "ls"), ("show", "get", "read"), ("create", "new", "add"), ("rm", "remove", "delete"))
+_MAX_COMPLETIONS = 500
 
 
-def _note_for_workspace(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
-    """Keep an option's value for `pass_space`, which makes the workspace from it."""
-    ctx.meta[str(parameter.name)] = value
+class Verbs(click.Group):
+    """A group whose subcommands also answer to verbs of the same meaning, such as `ls` for `list`."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        spellings = [cmd_name]
+        for verbs in _ALIKE_VERBS:
+            if cmd_name in verbs:
+                spellings += verbs
+        for verb in spellings:
+            if verb in self.commands:
+                return self.commands[verb]
+        return None
 
 
-curator_option = click.option(
-    "--as-curator",
-    is_flag=True,
-    expose_value=False,
-    callback=_note_for_workspace,
-    help="Allow this from an agent's shell, because the person asked for it.",
-)
-tier_option = click.option(
-    "-t",
-    "--tier",
-    help="Only this tier or folder, such as knowledge, session_draft or 1_drafts.",
-    shell_complete=lambda _ctx, _parameter, start: [tier for tier in tiers.ALL if tier.startswith(start)],
-)
-
-
-class _Day(click.ParamType[str]):
-    name = "date"
-
-    def __init__(self, *, last: bool) -> None:
-        self._last = last
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        return dates.parse_option(value, last=self._last) or self.fail(
-            f"{value!r} is not a date such as 2026-05-04, 2026-05, 30d or yesterday."
-        )
-
-
-DAY, LAST_DAY = _Day(last=False), _Day(last=True)
-
-
-def complete_path(_ctx: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    from akw.vault.scan import scan
-
-    found = scan(Locations.find().vault, start.rpartition("/")[0]).stamps
-    return sorted(path for path in found if path.startswith(start))[:500]
-
-
-def comma_list(text: str | None) -> list[str]:
-    return [item.strip() for item in (text or "").split(",") if item.strip()]
+# The workspace
 
 
 def pass_space(
@@ -100,77 +68,23 @@ def pass_space(
 
 
 def is_ready(space: Workspace, as_json: bool, empty: object) -> bool:
-    """Before `akw init`, say so and print an empty result."""
+    """Whether `akw init` has been run. If not, this says so, or prints `empty` as the JSON result."""
     if not space.is_initialised:
         output.emit(empty, as_json, NOT_INITIALISED)
     return space.is_initialised
 
 
-def content_options(command: Command) -> Command:
-    from_file = click.option(
-        "--content-file",
-        type=FILE,
-        help="Read the text from this file; - is stdin.",
-    )
-    return click.option("--content", help="The text; - reads it from stdin.")(from_file(command))
+def _note_for_workspace(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+    """Keep an option's value for `pass_space`, which makes the workspace from it."""
+    ctx.meta[str(parameter.name)] = value
 
 
-def long_text_option(name: str, meaning: str) -> Callable[[Command], Command]:
-    """`--NAME` and `--NAME-file`. `long_text` reads them."""
-    from_file = click.option(f"--{name}-file", type=FILE, help=f"Read the {name} from this file.")
-    return lambda command: click.option(f"--{name}", help=f"{meaning}; - is stdin.")(from_file(command))
-
-
-def long_text(options: dict[str, Any], name: str) -> str | None:
-    text, file = options[name], options[f"{name}_file"]
-    return None if text is None and file is None else read_content(text, file)
-
-
-def read_content(content: str | None, content_file: str | None) -> str:
-    """Given both, the file wins."""
-    if content is None and content_file is None:
-        raise click.UsageError("Give --content or --content-file.")
-    return read_file(content_file) if content_file is not None else text_or_stdin(content or "")
-
-
-def text_or_stdin(text: str) -> str:
-    return read_file("-") if text == "-" else text
-
-
-def read_file(path: str) -> str:
-    if path == "-":
-        data = sys.stdin.buffer.read(MAX_PAGE_BYTES + 1)
-    else:
-        with open(path, "rb") as file:
-            data = file.read(MAX_PAGE_BYTES + 1)
-    if len(data) > MAX_PAGE_BYTES:
-        raise Invalid(f"The text is larger than the limit of {MAX_PAGE_BYTES >> 20} MiB.", hint="Split it.")
-    return files.decode_whole(data, "The input" if path == "-" else path).text
-
-
-def plan_argument(command: Command) -> Command:
-    return click.argument("name", metavar="[PLAN]", required=False)(
-        click.option("--plan", "named", help="The same as PLAN. Not needed if the project has one live plan.")(command)
-    )
-
-
-_ALIKE = (("list", "ls"), ("show", "get", "read"), ("create", "new", "add"), ("rm", "remove", "delete"))
-
-
-class Verbs(click.Group):
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        alike = next((verbs for verbs in _ALIKE if cmd_name in verbs), ())
-        return next((self.commands[verb] for verb in (cmd_name, *alike) if verb in self.commands), None)
-
-
-global_option = click.option("--global", "is_global", is_flag=True, help="It holds in every project.")
-
-host_option = click.option(
-    "--host",
-    "names",
-    multiple=True,
-    type=click.Choice(hosts.names_with(hosts.SETUP)),
-    help="Only this host. It may be repeated.",
+curator_option = click.option(
+    "--as-curator",
+    is_flag=True,
+    expose_value=False,
+    callback=_note_for_workspace,
+    help="Allow this from an agent's shell, because the person asked for it.",
 )
 path_option = click.option(
     "-p",
@@ -180,3 +94,117 @@ path_option = click.option(
     callback=_note_for_workspace,
     help="The project's folder, if not this one.",
 )
+
+
+# Common options
+
+
+class _Day(click.ParamType[str]):
+    """A date. A period such as a month stands for its first day, or with `last` for its last."""
+
+    name = "date"
+
+    def __init__(self, *, last: bool) -> None:
+        self._last = last
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        day = dates.parse_option(value, last=self._last)
+        if not day:
+            self.fail(f"{value!r} is not a date such as 2026-05-04, 2026-05, 30d or yesterday.")
+        return day
+
+
+DAY = _Day(last=False)
+LAST_DAY = _Day(last=True)
+FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+global_option = click.option("--global", "is_global", is_flag=True, help="It holds in every project.")
+plan_option = click.option("--plan", help="Its name or id. Not needed if the project has one live plan.")
+tier_option = click.option(
+    "-t",
+    "--tier",
+    help="Only this tier or folder, such as knowledge, session_draft or 1_drafts.",
+    shell_complete=lambda _ctx, _parameter, start: [tier for tier in tiers.ALL if tier.startswith(start)],
+)
+host_option = click.option(
+    "--host",
+    "names",
+    multiple=True,
+    type=click.Choice(hosts.names_with(hosts.SETUP)),
+    help="Only this host. It may be repeated.",
+)
+
+
+def plan_argument(command: Command) -> Command:
+    """Take a plan either as an argument, which the command gets as `name`, or as `--plan`, which it gets as `named`."""
+    argument = click.argument("name", metavar="[PLAN]", required=False)
+    option = click.option("--plan", "named", help="The same as PLAN. Not needed if the project has one live plan.")
+    return argument(option(command))
+
+
+def complete_path(_ctx: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    """Complete a page's path in the shell."""
+    from akw.vault.scan import scan
+
+    folder = start.rpartition("/")[0]
+    paths = scan(Locations.find().vault, folder).stamps
+    return sorted(path for path in paths if path.startswith(start))[:_MAX_COMPLETIONS]
+
+
+def comma_list(text: str | None) -> list[str]:
+    """The items of a value such as "python, web"."""
+    return [item.strip() for item in (text or "").split(",") if item.strip()]
+
+
+# Long texts, given on the command line, in a file or on stdin
+
+
+def content_options(command: Command) -> Command:
+    """Add `--content` and `--content-file`, which `read_content` reads."""
+    inline = click.option("--content", help="The text; - reads it from stdin.")
+    from_file = click.option("--content-file", type=FILE, help="Read the text from this file; - is stdin.")
+    return inline(from_file(command))
+
+
+def read_content(content: str | None, content_file: str | None) -> str:
+    """The text that `content_options` took. One of the two is required, and if both are given the file wins."""
+    if content_file is not None:
+        return read_file(content_file)
+    if content is None:
+        raise click.UsageError("Give --content or --content-file.")
+    return text_or_stdin(content)
+
+
+def long_text_option(name: str, meaning: str) -> Callable[[Command], Command]:
+    """Add `--NAME` and `--NAME-file`, which `long_text` reads."""
+    inline = click.option(f"--{name}", help=f"{meaning}; - is stdin.")
+    from_file = click.option(f"--{name}-file", type=FILE, help=f"Read the {name} from this file.")
+    return lambda command: inline(from_file(command))
+
+
+def long_text(options: dict[str, Any], name: str) -> str | None:
+    """The text that `long_text_option` took, or None if neither option was given."""
+    text = options[name]
+    file = options[f"{name}_file"]
+    if text is None and file is None:
+        return None
+    return read_content(text, file)
+
+
+def text_or_stdin(text: str) -> str:
+    """The text itself, or what is on stdin if the text is "-"."""
+    return read_file("-") if text == "-" else text
+
+
+def read_file(path: str) -> str:
+    """The text of a file, or of stdin for "-". It may be no larger than a page."""
+    if path == "-":
+        data = sys.stdin.buffer.read(MAX_PAGE_BYTES + 1)
+    else:
+        with open(path, "rb") as file:
+            data = file.read(MAX_PAGE_BYTES + 1)
+    if len(data) > MAX_PAGE_BYTES:
+        raise Invalid(f"The text is larger than the limit of {MAX_PAGE_BYTES >> 20} MiB.", hint="Split it.")
+    return files.decode_whole(data, "The input" if path == "-" else path).text

@@ -17,10 +17,14 @@ from akw.vault import tiers
 
 Item = TypeVar("Item")
 
+MAX_WIDTH = 110
+"""The most columns that prose takes up, however wide the terminal is."""
+
 _WORTH_A_BAR = 200
 
 
 def prepare() -> None:
+    """Set up stdout and stderr so that any character can be printed, and a pipe gets UTF-8."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -29,6 +33,7 @@ def prepare() -> None:
 
 
 def is_terminal() -> bool:
+    """Whether stdout is a terminal that can show more than plain text."""
     return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
@@ -40,25 +45,31 @@ def emit(value: object, as_json: bool, text: str | Iterable[str] = ()) -> None:
     """Print a result as JSON, or as its lines of text."""
     if as_json:
         sys.stdout.write(to_json(value) + "\n")
-    elif lines := [text] if isinstance(text, str) else list(text):
+        return
+    lines = [text] if isinstance(text, str) else list(text)
+    if lines:
         say("\n".join(lines))
 
 
 def say(text: str = "") -> None:
+    """Print a result to stdout."""
     click.echo(text, color=_colour())
 
 
 def remark(text: str) -> None:
+    """Print to stderr something that is not part of the result."""
     click.echo(text, err=True, color=_colour())
 
 
 def error(failure: AkwError) -> None:
+    """Print a failure and its hint to stderr."""
     remark(click.style("Error: ", fg="red", bold=True) + clean(failure.message))
     if failure.hint:
         remark(clean(failure.hint))
 
 
 def flush_remarks(ctx: click.Context) -> None:
+    """Print the remarks that the command's workspace has gathered, each once."""
     remarks: list[str] = getattr(ctx.find_root().obj, "remarks", [])
     for text in dict.fromkeys(remarks):
         remark(click.style(clean(text), fg="yellow"))
@@ -66,7 +77,7 @@ def flush_remarks(ctx: click.Context) -> None:
 
 
 def markdown(text: str) -> None:
-    """Rendered on a terminal. Piped, it is exactly the text and a line end."""
+    """Print Markdown, rendered on a terminal. A pipe gets exactly the text and a line end."""
     if not is_terminal():
         sys.stdout.write(text + "\n")
         return
@@ -76,21 +87,24 @@ def markdown(text: str) -> None:
     text = clean(text)
     if block := frontmatter.locate(text):
         say(dim(text[block.start : block.end]))
+        text = text[block.body :]
     console = Console()
-    console.print(Markdown(text[block.body if block else 0 :], hyperlinks=False), width=min(console.width, 110))
+    console.print(Markdown(text, hyperlinks=False), width=min(console.width, MAX_WIDTH))
 
 
 def diff(text: str) -> str:
+    """Colour a unified diff."""
     colours = {"+": "green", "-": "red", "@": "cyan"}
     return "\n".join(click.style(line, fg=colours.get(line[:1])) for line in text.rstrip("\n").split("\n"))
 
 
 def tier(name: str) -> str:
+    """A tier's label, in green if its pages are curated."""
     return click.style(f"[{name}]", fg="green" if name in tiers.CURATED else "yellow")
 
 
 def progress(items: Sequence[Item], label: str, *, at_least: int = _WORTH_A_BAR) -> Iterator[Item]:
-    """The items, with a bar on stderr if that is a terminal and there are enough of them."""
+    """Yield the items, with a bar on stderr if that is a terminal and there are enough of them."""
     if len(items) < at_least or not sys.stderr.isatty():
         yield from items
         return
@@ -128,29 +142,33 @@ def dim(text: str) -> str:
 
 
 def labelled(rows: Iterable[tuple[str, object]]) -> list[str]:
-    """`Label: value` lines. On a terminal the values line up."""
+    """Lay rows out as `Label: value` lines. On a terminal the values line up."""
     rows = list(rows)
-    width = max((len(label) for label, _ in rows), default=0) + 1 if is_terminal() else 0
+    longest = max((len(label) for label, _ in rows), default=0)
+    width = longest + len(":") if is_terminal() else 0
     return [f"{dim(f'{label}:'.ljust(width))} {value}" for label, value in rows]
 
 
 def table(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Columns that line up. Each cell is made one short line."""
+    """Lay rows out in columns that line up. Each cell is made one short line."""
     cells = [[shorten(clean(cell), 100) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
 def sections(by_title: Mapping[str, list[str]]) -> Iterator[str]:
+    """Each title, with its lines indented under it."""
     for title, lines in by_title.items():
         yield bold(title)
         yield from (f"  {line}" for line in lines or [dim("none")])
 
 
 def finding(path: str, line: int, severity: str, message: str) -> str:
-    """In the form that editors can jump from."""
-    return f"{path}:{line}: {click.style(severity, fg='red' if severity == 'error' else 'yellow')}: {message}"
+    """A fault in a file, in the form from which editors can jump to its line."""
+    colour = "red" if severity == "error" else "yellow"
+    return f"{path}:{line}: {click.style(severity, fg=colour)}: {message}"
 
 
 def _colour() -> bool | None:
+    """False if the environment forbids colour. None leaves it to click, which colours only a terminal."""
     return False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None

@@ -6,6 +6,7 @@ import shutil
 import textwrap
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import click
 
@@ -18,10 +19,14 @@ from akw.review import inbox
 from akw.review.inbox_item import Detail, Item
 from akw.workspace import Workspace
 
-_KEYS = ("[a]ccept", "[m]erge", "re[p]lace", "[e]dit", "[r]eject", "[s]kip", "[u]ndo", "[d]iff", "[q]uit")
+_KEYS = "[a]ccept [m]erge re[p]lace [e]dit [r]eject [s]kip [u]ndo [d]iff [q]uit"
+_ESCAPE = "\x1b"
+_UNDID = "Undid"
+_FOOTER_LINES = 5
 _BOOKKEEPING = (
     r"\+(?:(?:summary|project_id|date|evidence|seen|proposed_by|sessions|sources|approved_\w+|promoted_from):|  - )"
 )
+_ADDED_FENCE = "+---"
 _EVIDENCE = {
     "user": ("the user said so", "green"),
     "agent": ("an agent said so", "yellow"),
@@ -29,115 +34,182 @@ _EVIDENCE = {
 }
 
 
+class _Decided(NamedTuple):
+    position: int
+    edit_id: str | None
+    """The edit that takes the decision back, if there is one."""
+    sentence: str
+
+
 def run(space: Workspace, waiting: list[Item]) -> None:
-    at, notice, sessions = 0, "", inbox.session_drafts(space)
-    done: list[tuple[int, str | None, str]] = []  # The item's place, the edit to undo, and what was done.
-    while True:
-        shown = None
-        try:
-            shown = inbox.detail(space, waiting[at]) if at < len(waiting) else None
-        except AkwError as error:
-            at, notice = at + 1, error.message
-            continue
-        is_a_pause = at and at % inbox.SHOWN == 0 and not notice.startswith("Undid")
-        notice += f"  ({at} looked at; the rest can wait.)" if is_a_pause and shown else ""
-        _draw(
-            shown,
-            f"{min(at + 1, len(waiting))} of {len(waiting)} · {count(sessions, 'session draft')} not queued",
-            notice,
-        )
-        try:
-            key, notice = click.getchar().lower(), ""
-            if key in ("q", "\x1b") or (shown is None and key != "u"):
-                break
-            if key == "u" and done and done[-1][1]:
-                history.undo(space, done[-1][1])
-                at, _, undone = done.pop()
-                notice = f"Undid: {undone}"
-            elif shown and key in ("a", "m", "p", "r") and (act := _chosen(space, shown, key)):
-                notice, edit_id = inbox.decide(space, act)
-                done.append((at, edit_id, notice))
-                at += 1
-            elif shown and key == "e":
-                click.edit(filename=os.path.join(space.locations.vault, shown.item.path))
-            elif shown and key == "d":
-                click.echo_via_pager(output.diff(shown.diff))
-            elif key in ("s", " "):
-                at += 1
-        except (KeyboardInterrupt, EOFError):
-            break
-        except click.Abort:  # Ctrl-C at a question only takes the question back.
-            continue
-        except (AkwError, click.ClickException) as error:
-            notice = click.style(clean(f"{error.message} {getattr(error, 'hint', '')}"), fg="red")
+    """Go through the items until the person quits or none is left, then print what was decided."""
+    review = _Review(space, waiting)
+    while review.step():
+        pass
     click.clear()
-    output.say("\n".join([*(said for _, _, said in done), f"{len(done)} decided, {len(waiting) - len(done)} waiting."]))
+    lines = [each.sentence for each in review.decided]
+    lines.append(f"{len(review.decided)} decided, {len(waiting) - len(review.decided)} waiting.")
+    output.say("\n".join(lines))
 
 
-def _chosen(space: Workspace, shown: Detail, key: str) -> Callable[[], str] | None:
-    """Any question is asked here, before the vault is locked."""
+class _Review:
+    """Where a person is in the list, and what they have decided so far."""
+
+    def __init__(self, space: Workspace, waiting: list[Item]) -> None:
+        self.decided: list[_Decided] = []
+        self._space = space
+        self._waiting = waiting
+        self._session_drafts = inbox.session_drafts(space)
+        self._position = 0
+        self._notice = ""
+
+    def step(self) -> bool:
+        """Show one screen and act on one key. Returns False when the review is over."""
+        shown = self._current()
+        self._show(shown)
+        try:
+            key = click.getchar().lower()
+            self._notice = ""
+            if key == "u":
+                self._undo()
+            elif shown is None or key in ("q", _ESCAPE):
+                return False
+            else:
+                self._act(shown, key)
+        except (KeyboardInterrupt, EOFError):
+            return False
+        except click.Abort:
+            pass  # Ctrl-C at a question only takes the question back.
+        except (AkwError, click.ClickException) as error:
+            self._notice = click.style(clean(f"{error.message} {getattr(error, 'hint', '')}"), fg="red")
+        return True
+
+    def _current(self) -> Detail | None:
+        """The item to show, or None after the last. One that cannot be shown is passed over with a notice."""
+        while self._position < len(self._waiting):
+            try:
+                return inbox.detail(self._space, self._waiting[self._position])
+            except AkwError as error:
+                self._position += 1
+                self._notice = error.message
+        return None
+
+    def _show(self, shown: Detail | None) -> None:
+        is_a_pause = self._position > 0 and self._position % inbox.SHOWN == 0
+        if shown and is_a_pause and not self._notice.startswith(_UNDID):
+            self._notice += f"  ({self._position} looked at; the rest can wait.)"
+        total = len(self._waiting)
+        number = min(self._position + 1, total)
+        _draw(shown, f"{number} of {total} · {count(self._session_drafts, 'session draft')} not queued", self._notice)
+
+    def _act(self, shown: Detail, key: str) -> None:
+        if key in ("a", "m", "p", "r"):
+            self._decide(shown, key)
+        elif key == "e":
+            click.edit(filename=os.path.join(self._space.locations.vault, shown.item.path))
+        elif key == "d":
+            click.echo_via_pager(output.diff(shown.diff))
+        elif key in ("s", " "):
+            self._position += 1
+
+    def _decide(self, shown: Detail, key: str) -> None:
+        if act := _chosen_act(self._space, shown, key):
+            self._notice, edit_id = inbox.decide(self._space, act)
+            self.decided.append(_Decided(self._position, edit_id, self._notice))
+            self._position += 1
+
+    def _undo(self) -> None:
+        if not self.decided or not self.decided[-1].edit_id:
+            return
+        history.undo(self._space, self.decided[-1].edit_id)
+        undone = self.decided.pop()
+        self._position = undone.position
+        self._notice = f"{_UNDID}: {undone.sentence}"
+
+
+def _chosen_act(space: Workspace, shown: Detail, key: str) -> Callable[[], str] | None:
+    """The act that a key stands for, or None if there is none. Questions are asked here, before the vault is locked."""
+    accept = partial(inbox.accept, space, shown.item, shown.version)
     if key == "a":
-        return partial(inbox.accept, space, shown.item, shown.version)
+        return accept
     if key == "r":
-        return partial(
-            inbox.reject, space, shown.item, click.prompt("Reason (optional)", default="", show_default=False)
-        )
+        reason = click.prompt("Reason (optional)", default="", show_default=False)
+        return partial(inbox.reject, space, shown.item, reason)
     if not shown.item.is_a_draft:
         return None
-    asked = (
-        f"{'Merge into' if key == 'm' else 'Accept in place of'} (a related page's number, or a path; Enter to go back)"
-    )
-    chosen = click.prompt(asked, default="", show_default=False).strip(" \x1b")
-    numbered = {str(number): each.path for number, each in enumerate(shown.related, 1)}
-    how = {"into" if key == "m" else "supersedes": numbered.get(chosen, chosen)}
-    return partial(inbox.accept, space, shown.item, shown.version, **how) if chosen else None
+    if key == "m":
+        path = _ask_for_page(shown, "Merge into")
+        return partial(accept, into=path) if path else None
+    path = _ask_for_page(shown, "Accept in place of")
+    return partial(accept, supersedes=path) if path else None
+
+
+def _ask_for_page(shown: Detail, purpose: str) -> str:
+    """The path of the page that the person names, or "" if they go back."""
+    question = f"{purpose} (a related page's number, or a path; Enter to go back)"
+    answer: str = click.prompt(question, default="", show_default=False).strip(" " + _ESCAPE)
+    by_number = {str(number): each.path for number, each in enumerate(shown.related, 1)}
+    return by_number.get(answer, answer)
 
 
 def _draw(shown: Detail | None, position: str, notice: str) -> None:
-    width, height = shutil.get_terminal_size()
-    width = min(width, 110)
+    """Fill the screen with an item, or with the closing words if there is none."""
+    columns, height = shutil.get_terminal_size()
+    width = min(columns, output.MAX_WIDTH)
     lines = [output.dim(f"akw review · {position}"), ""]
     if shown:
         lines += _described(shown, width)
-        room, diff = max(height - len(lines) - 5, 2), [line[: width - 1] for line in _preview(shown)]
-        if diff:
-            lines.append(output.diff("\n".join(diff[:room])))
-        if len(diff) > room:
-            lines.append(output.dim(f"… {count(len(diff) - room, 'more line')}"))
-        keys = re.sub(r"(?<=\[)\w", lambda key: click.style(key[0], bold=True, fg="cyan"), " ".join(_KEYS))
+        lines += _fitted_diff(shown, width, room=max(height - len(lines) - _FOOTER_LINES, 2))
+        keys = re.sub(r"(?<=\[)\w", lambda key: click.style(key[0], bold=True, fg="cyan"), _KEYS)
     else:
-        lines, keys = [*lines, "That was the last one."], "u to undo, any other key to finish"
+        lines.append("That was the last one.")
+        keys = "u to undo, any other key to finish"
+    lines.append("")
+    if notice:
+        lines.append(notice)
     click.clear()
-    output.say("\n".join([*lines, "", *([notice] if notice else []), keys]))
+    output.say("\n".join([*lines, keys]))
 
 
-def _preview(shown: Detail) -> list[str]:
-    """A new page's bookkeeping would fill the screen before its text. `d` shows it all."""
+def _fitted_diff(shown: Detail, width: int, room: int) -> Iterator[str]:
+    """As much of the diff as fits into `room` lines, and a count of the rest."""
+    diff = [line[: width - 1] for line in _without_bookkeeping(shown)]
+    if diff:
+        yield output.diff("\n".join(diff[:room]))
+    if len(diff) > room:
+        yield output.dim(f"… {count(len(diff) - room, 'more line')}")
+
+
+def _without_bookkeeping(shown: Detail) -> list[str]:
+    """The diff's lines, less the properties of a new page that would fill the screen before its text."""
     lines = shown.diff.split("\n")[1:-1]
-    if not shown.item.is_a_draft or lines.count("+---") < 2:
+    if not shown.item.is_a_draft or lines.count(_ADDED_FENCE) < 2:
         return lines
-    end = lines.index("+---", lines.index("+---") + 1)
-    return [line for line in lines[:end] if not re.match(_BOOKKEEPING, line)] + lines[end:]
+    opening = lines.index(_ADDED_FENCE)
+    closing = lines.index(_ADDED_FENCE, opening + 1)
+    return [line for line in lines[:closing] if not re.match(_BOOKKEEPING, line)] + lines[closing:]
 
 
 def _described(shown: Detail, width: int) -> Iterator[str]:
-    def wrapped(text: str, indent: str = "") -> list[str]:
-        return textwrap.wrap(clean(text), width - 1, initial_indent=indent, subsequent_indent=indent, max_lines=5)
-
+    """The lines above the diff: the claim, its evidence, any warnings, and its neighbours."""
     item = shown.item
-    words, colour = _EVIDENCE[item.evidence]
     yield output.bold(shorten(item.title, width - 1))
-    support = [click.style(words, fg=colour), f"seen in {count(item.seen, 'session')}"] if item.is_a_draft else []
-    yield " · ".join([item.kind, item.project or "no project", *support])
-    yield from ["", *wrapped(shown.text)] if shown.text.rstrip(".") != item.title else []
+    facts = [item.kind, item.project or "no project"]
+    if item.is_a_draft:
+        words, colour = _EVIDENCE[item.evidence]
+        facts += [click.style(words, fg=colour), f"seen in {count(item.seen, 'session')}"]
+    yield " · ".join(facts)
+    if shown.text.rstrip(".") != item.title:
+        yield ""
+        yield from _wrapped(shown.text, width)
     for quotation in shown.quotations[:2]:
         yield ""
-        yield from (click.style(line, italic=True) for line in wrapped(f"“{quotation.text}”", "  "))
-        yield "  " + output.dim(
-            shorten(f"— {quotation.speaker}, {links.name_of(links.target_of(quotation.link))}", width - 3)
-        )
+        yield from (click.style(line, italic=True) for line in _wrapped(f"“{quotation.text}”", width, "  "))
+        source = links.name_of(links.target_of(quotation.link))
+        yield "  " + output.dim(shorten(f"— {quotation.speaker}, {source}", width - 3))
     for warning in shown.warnings:
-        yield from ["", *(click.style(line, fg="yellow") for line in wrapped(warning))]
+        yield ""
+        yield from (click.style(line, fg="yellow") for line in _wrapped(warning, width))
     sections = {
         "Similar claims": [f"{output.tier(each.tier)} {shorten(each.claim, width - 24)}" for each in shown.similar],
         "Related pages": [f"{at}. {shorten(each.path, width - 6)}" for at, each in enumerate(shown.related, 1)],
@@ -145,3 +217,7 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
     yield ""
     yield from output.sections({title: lines for title, lines in sections.items() if lines})
     yield output.bold("Accepting would make this change")
+
+
+def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    return textwrap.wrap(clean(text), width - 1, initial_indent=indent, subsequent_indent=indent, max_lines=5)

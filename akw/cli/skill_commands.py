@@ -10,21 +10,22 @@ from akw.workspace import Workspace
 
 
 def command_group(kind: str, noun: str, example: str) -> click.Group:
-    def described(text: str, arguments: str) -> str:
+    """Make the group `akw KIND`. Its help calls an item a `noun`, and uses the item `example` in its examples."""
+
+    def help_with_example(text: str, arguments: str) -> str:
         return f"{text}\n\n\b\nExample:\n  akw {kind} {arguments}"
 
     group = Verbs(kind, help=f"Find {noun}s, and make them available to your agents.")
 
-    @group.command("list", help=described(f"List {noun}s.", "list"))
+    @group.command("list", help=help_with_example(f"List {noun}s.", "list"))
     @json_option
     @pass_space
     def list_items(space: Workspace, as_json: bool) -> None:
         found = skills.described(space, skills.every(space, kind))
-        output.emit(
-            found, as_json, output.table([(each.name, each.description) for each in found]) or f"There is no {noun}."
-        )
+        lines = output.table([(each.name, each.description) for each in found])
+        output.emit(found, as_json, lines or f"There is no {noun}.")
 
-    @group.command(help=described(f"Search {noun}s.", "search review a change --domain engineering"))
+    @group.command(help=help_with_example(f"Search {noun}s.", "search review a change --domain engineering"))
     @click.argument("words", nargs=-1, required=True)
     @click.option("-d", "--domain", help="Only this domain.")
     @click.option(
@@ -37,7 +38,7 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
             found = skills.matching(space, kind, " ".join(words), domain=domain, limit=limit)
             output.emit([hit.as_json() for hit in found], as_json, hits.as_text(found))
 
-    @group.command(help=described(f"Print a {noun}, by DOMAIN/SLUG, slug or path.", f"show {example}"))
+    @group.command(help=help_with_example(f"Print a {noun}, by DOMAIN/SLUG, slug or path.", f"show {example}"))
     @click.argument("name")
     @json_option
     @pass_space
@@ -45,15 +46,13 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
         shown = skills.show(space, kind, name)
         if as_json:
             output.emit(shown, True)
-            return
-        output.say(output.bold("# " + "/".join(str(shown[key]) for key in ("domain", "slug") if shown[key])) + "\n")
-        output.markdown(str(shown["content"]))
-        for folder in skills.BUNDLE_FOLDERS:
-            if isinstance(paths := shown.get(folder), list) and paths:
-                output.say("\n".join([output.bold(f"## {folder}/"), *(f"- {path}" for path in paths), ""]))
+        else:
+            _print_item(shown)
 
     @group.command(
-        help=described(f"Link {noun}s into each host's folder; with no name, all. The curator's.", f"link {example}")
+        help=help_with_example(
+            f"Link {noun}s into each host's folder; with no name, all. The curator's.", f"link {example}"
+        )
     )
     @click.argument("names", nargs=-1)
     @dry_run_option
@@ -61,33 +60,40 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
     @json_option
     @pass_space
     def link(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
-        _report(
-            skill_links.link(space, kind, list(names), dry_run=dry_run),
-            as_json,
-            dry_run,
-            f"There is no {noun} to link.",
-        )
+        links = skill_links.link(space, kind, list(names), dry_run=dry_run)
+        _report(links, as_json, dry_run=dry_run, if_none=f"There is no {noun} to link.")
 
-    @group.command(help=described("Remove those links; with no name, all. The curator's.", f"unlink {example}"))
+    @group.command(help=help_with_example("Remove those links; with no name, all. The curator's.", f"unlink {example}"))
     @click.argument("names", nargs=-1)
     @dry_run_option
     @curator_option
     @json_option
     @pass_space
     def unlink(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
-        _report(skill_links.unlink(space, kind, list(names), dry_run=dry_run), as_json, dry_run, "Nothing was linked.")
+        links = skill_links.unlink(space, kind, list(names), dry_run=dry_run)
+        _report(links, as_json, dry_run=dry_run, if_none="Nothing was linked.")
 
     return group
 
 
-def _report(links: list[skill_links.Link], as_json: bool, dry_run: bool, none: str) -> None:
+def _print_item(shown: dict[str, object]) -> None:
+    """Print a skill or a persona: its name, its page, and the files that come with it."""
+    name = "/".join(str(shown[key]) for key in ("domain", "slug") if shown[key])
+    output.say(output.bold(f"# {name}") + "\n")
+    output.markdown(str(shown["content"]))
+    for folder in skills.BUNDLE_FOLDERS:
+        paths = shown.get(folder)
+        if isinstance(paths, list) and paths:
+            listed = [f"- {path}" for path in paths]
+            output.say("\n".join([output.bold(f"## {folder}/"), *listed, ""]))
+
+
+def _report(links: list[skill_links.Link], as_json: bool, *, dry_run: bool, if_none: str) -> None:
+    """Print what became of each link, and exit 1 if any was refused."""
     refused = [each for each in links if each.state == skill_links.REFUSED]
-    lines = [
-        f"{'[dry-run] ' if dry_run else ''}{each.state:9} {each.name}  {output.dim(each.link)}"
-        for each in links
-        if each not in refused
-    ]
-    output.emit(links, as_json, lines if links else none)
+    prefix = "[dry-run] " if dry_run else ""
+    lines = [f"{prefix}{each.state:9} {each.name}  {output.dim(each.link)}" for each in links if each not in refused]
+    output.emit(links, as_json, lines if links else if_none)
     for each in refused:
         output.remark(f"Error: {each.link} already exists and is not akw's link to {each.name}, so it was left alone.")
     if refused:

@@ -14,7 +14,7 @@ from akw.base import json_files
 from akw.base.errors import Invalid, NotFound, explain
 from akw.base.text import clean, shorten
 from akw.capture.groups import session_actor
-from akw.mcp.tools import TOOLS
+from akw.mcp.tools import TOOLS, Json, Tool
 from akw.workspace import Stores, Workspace
 
 _INSTRUCTIONS = (
@@ -23,6 +23,7 @@ _INSTRUCTIONS = (
 
 
 def definitions() -> list[types.Tool]:
+    """The tools as a client lists them."""
     reading = types.ToolAnnotations(read_only_hint=True)
     writing = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
     return [
@@ -37,28 +38,30 @@ def definitions() -> list[types.Tool]:
     ]
 
 
-def serve(first: Workspace, host: str) -> None:
-    """Calls run one at a time, each in a workspace of its own. Only the open index, which locks nothing, is kept."""
-    stores = Stores(first.locations)
-    host, session = host or (first.actor.name if first.actor.is_agent else "mcp"), first.actor.host_session
+def serve(starter: Workspace, host_name: str) -> None:
+    """Serve until stdin closes. Without `host_name`, the host is the one that the starter's environment names.
+
+    Calls run one at a time, each in a workspace of its own. Only the open index, which locks nothing, is kept.
+    """
+    stores = Stores(starter.locations)
+    if not host_name:
+        host_name = starter.actor.name if starter.actor.is_agent else "mcp"
+
+    def callers_workspace() -> Workspace:
+        with Workspace(starter.locations, folder=starter.folder, stores=stores) as space:
+            actor = session_actor(space, host_name, starter.actor.host_session)
+        return Workspace(starter.locations, actor=actor, folder=starter.folder, stores=stores)
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=definitions())
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            with Workspace(first.locations, folder=first.folder, stores=stores) as unknown:
-                actor = session_actor(unknown, host, session)
-            with Workspace(first.locations, actor=actor, folder=first.folder, stores=stores) as space:
+            with callers_workspace() as space:
                 result = _call(space, params.name, params.arguments or {})
         except Exception as error:
-            failure = explain(error)
-            said = types.TextContent(type="text", text=clean(f"{failure.message} {failure.hint}"))
-            return types.CallToolResult(content=[said], is_error=True)
-        text = clean(json.dumps(result, default=json_files.as_plain_data, ensure_ascii=False))
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=text)], structured_content=json.loads(text)
-        )
+            return _failure(error)
+        return _success(result)
 
     async def run() -> None:
         server = Server(
@@ -70,14 +73,36 @@ def serve(first: Workspace, host: str) -> None:
     anyio.run(run)
 
 
-def _call(space: Workspace, name: str, given: dict[str, Any]) -> dict[str, Any]:
+def _call(space: Workspace, name: str, given: Json) -> Json:
+    """Run one tool, and add its remarks to the result. An argument that is null counts as left out."""
     if name not in TOOLS:
         raise NotFound(f"There is no tool {name!r}.", hint=f"The tools are {', '.join(TOOLS)}.")
-    tool, arguments = TOOLS[name], {key: value for key, value in given.items() if value is not None}
-    for error in jsonschema.Draft202012Validator(tool.schema | {"additionalProperties": False}).iter_errors(arguments):
+    tool = TOOLS[name]
+    arguments = {key: value for key, value in given.items() if value is not None}
+    _check_arguments(tool, arguments)
+    result = tool.run(space, **arguments)
+    if space.remarks:
+        return result | {"remarks": list(dict.fromkeys(space.remarks))}
+    return result
+
+
+def _check_arguments(tool: Tool, arguments: Json) -> None:
+    """Raise `Invalid` for the first argument that is unknown, missing or of the wrong type."""
+    validator = jsonschema.Draft202012Validator(tool.schema | {"additionalProperties": False})
+    for error in validator.iter_errors(arguments):
         raise Invalid(
             f"{error.json_path}: {shorten(error.message, 300)}.",
             hint=f"It takes {', '.join(tool.schema['properties'])}.",
         )
-    result = tool.run(space, **arguments)
-    return result | ({"remarks": list(dict.fromkeys(space.remarks))} if space.remarks else {})
+
+
+def _success(result: Json) -> types.CallToolResult:
+    text = clean(json.dumps(result, default=json_files.as_plain_data, ensure_ascii=False))
+    content = types.TextContent(type="text", text=text)
+    return types.CallToolResult(content=[content], structured_content=json.loads(text))
+
+
+def _failure(error: Exception) -> types.CallToolResult:
+    explained = explain(error)
+    content = types.TextContent(type="text", text=clean(f"{explained.message} {explained.hint}"))
+    return types.CallToolResult(content=[content], is_error=True)

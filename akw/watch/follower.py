@@ -12,8 +12,9 @@ from akw.base.errors import Unavailable
 from akw.vault.scan import Scan, scan, stamp
 
 _MARKER = ".akw-marker-"
-_MARKER_WAIT = 0.3
-_TOO_MANY = 2_000  # Events. Past this, one scan is quicker.
+_MARKER_WAIT = 0.3  # Seconds.
+_MAX_EVENTS = 2_000  # Past this, one scan is quicker.
+_A_FOLDER = ""  # Stands among the changed paths for any folder, which takes a whole scan.
 _TRUSTED_FOR = 300  # Seconds. No event tells of a write through a hard link, or from another machine.
 _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -28,16 +29,22 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 
 
 class Follower(events.FileSystemEventHandler):
-    """Call `current` from one thread at a time."""
+    """Keeps a scan of one vault current. Events arrive on their own thread; call `current` from one other."""
 
     def __init__(self, root: str) -> None:
-        self._given, self._root = root, ""
-        self._observer = Observer()
-        self._lock = threading.Lock()
+        self._root = root
+        self._real_root = ""
+        self._followed_inode: tuple[int, int] | None = None
+        self._found = Scan()
+        self._scanned_at = 0.0
+
+        self._lock = threading.Lock()  # It guards the four below, which the events' thread shares.
         self._changed: set[str] = set()
-        self._events = 0
-        self._marker, self._marker_seen = "", threading.Event()
-        self._found, self._scanned_at, self._identity = Scan(), 0.0, (0, 0)
+        self._event_count = 0
+        self._marker = ""
+        self._marker_seen = threading.Event()
+
+        self._observer = Observer()
         self._observer.start()
         self.current()
 
@@ -47,87 +54,112 @@ class Follower(events.FileSystemEventHandler):
 
     @property
     def revision(self) -> int:
-        """Of the scan that `current` last gave."""
+        """The revision of the scan that `current` last gave. It rises with every change to a page."""
         return self._found.revision
 
     @property
     def has_news(self) -> bool:
-        return bool(self._changed) or time.monotonic() - self._scanned_at > _TRUSTED_FOR
+        """Whether `current` may give something new. This is cheap, and misses events that are still on their way."""
+        return bool(self._changed) or self._is_scan_old()
 
     def current(self) -> Scan:
         """The vault as it is now, with every change that was made before this call."""
-        is_followed = self._follow() and self._drain()
+        has_all_events = self._follow() and self._wait_for_events()
         with self._lock:
-            changed, count, self._changed, self._events = self._changed, self._events, set(), 0
-        found = self._found
-        is_trusted = is_followed and count < _TOO_MANY and time.monotonic() - self._scanned_at < _TRUSTED_FOR
-        if not is_trusted or "" in changed or not all(map(self._update, (*changed, *found.links))):
-            self._found, self._scanned_at = scan(self._given), time.monotonic()
-            self._found.revision = found.revision + (self._found.stamps != found.stamps or not found.revision)
+            changed = self._changed
+            is_flooded = self._event_count >= _MAX_EVENTS
+            self._changed = set()
+            self._event_count = 0
+        needs_scan = not has_all_events or is_flooded or self._is_scan_old() or _A_FOLDER in changed
+        # No event tells of a change at the far end of a symbolic link, so each is looked at every time.
+        if needs_scan or not all(self._update(path) for path in (*changed, *self._found.links)):
+            self._scan_again()
         return self._found
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        paths = [os.fsdecode(path)[len(self._root) + 1 :] for path in (event.src_path, event.dest_path) if path]
+        """Note the paths that an event touches. Hidden files and folders hold no pages."""
+        paths = [self._relative(path) for path in (event.src_path, event.dest_path) if path]
         with self._lock:
-            self._events += not paths[0].startswith(_MARKER)
-            for path in (path.replace(os.sep, "/") for path in paths):
+            if not paths[0].startswith(_MARKER):
+                self._event_count += 1
+            for path in paths:
                 if path and path == self._marker:
                     self._marker_seen.set()
                 elif not path.startswith(".") and "/." not in path:
-                    self._changed.add("" if event.is_directory else path)
+                    self._changed.add(_A_FOLDER if event.is_directory else path)
+
+    def _relative(self, path: str | bytes) -> str:
+        return os.fsdecode(path)[len(self._real_root) + 1 :].replace(os.sep, "/")
+
+    def _is_scan_old(self) -> bool:
+        return time.monotonic() - self._scanned_at > _TRUSTED_FOR
+
+    def _scan_again(self) -> None:
+        earlier = self._found
+        self._found = scan(self._root)
+        self._scanned_at = time.monotonic()
+        self._found.revision = earlier.revision
+        if self._found.stamps != earlier.stamps or earlier.revision == 0:
+            self._found.revision += 1
 
     def _follow(self) -> bool:
-        """Whether events have been arriving. They start again if the vault was replaced."""
+        """Ask for events if the vault is new or was replaced. Returns whether they were arriving already."""
         try:
-            status = os.stat(self._given)
+            status = os.stat(self._root)
         except OSError:
-            self._identity = (0, 0)
+            self._followed_inode = None
             return False
-        if (identity := (status.st_dev, status.st_ino)) == self._identity:
+        inode = (status.st_dev, status.st_ino)
+        if inode == self._followed_inode:
             return True
         self._observer.unschedule_all()
-        self._root = os.path.realpath(self._given)
+        self._real_root = os.path.realpath(self._root)
         try:
-            self._observer.schedule(self, self._root, recursive=True, event_filter=_CHANGES)
+            self._observer.schedule(self, self._real_root, recursive=True, event_filter=_CHANGES)
         except OSError as error:
             hint = "On Linux, raise fs.inotify.max_user_watches or max_user_instances."
             raise Unavailable(f"The vault cannot be watched: {error.strerror or error}.", hint=hint) from None
-        self._identity = identity
+        self._followed_inode = inode
         return False
 
-    def _drain(self) -> bool:
-        """Events come in order, so once that of a marker file is here, all earlier ones are."""
+    def _wait_for_events(self) -> bool:
+        """Wait for the events of all earlier changes, and return whether they came.
+
+        Events come in order, so this writes a marker file. Once its event is here, so are all earlier ones.
+        """
         with self._lock:
             self._marker = _MARKER + os.urandom(6).hex()
             self._marker_seen.clear()
-        path = os.path.join(self._root, self._marker)
+        path = os.path.join(self._real_root, self._marker)
         try:
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         except OSError:
             return False
         try:
-            if not self._marker_seen.wait(_MARKER_WAIT) and not self._events:
-                self._identity = (0, 0)
+            if not self._marker_seen.wait(_MARKER_WAIT) and not self._event_count:
+                self._followed_inode = None  # Events have stopped, so the next call asks for them again.
             return self._marker_seen.is_set()
         finally:
             files.remove(path)
 
     def _update(self, path: str) -> bool:
-        """Take in one file's change. False if it is no plain file, which takes a whole scan to judge."""
-        found, full = self._found, os.path.join(self._given, path)
+        """Take in one file's change. Returns False if it is no plain file, which takes a whole scan to judge."""
+        found = self._found
+        full_path = os.path.join(self._root, path)
         is_known_link = path in found.links
-        if path in found.skipped or os.path.isdir(full) or os.path.islink(full) != is_known_link:
+        if path in found.skipped or os.path.isdir(full_path) or os.path.islink(full_path) != is_known_link:
             return False
         try:
-            now = stamp(path, os.stat(full)) if path[-3:] in (".md", ".MD") else None
+            new_stamp = stamp(path, os.stat(full_path)) if path.endswith((".md", ".MD")) else None
         except OSError:
-            now = None
-        if now != found.stamps.get(path):
-            if is_known_link:
-                return False
-            found.revision += 1
-            if now is None:
-                del found.stamps[path]
-            else:
-                found.stamps[path] = now
+            new_stamp = None
+        if new_stamp == found.stamps.get(path):
+            return True
+        if is_known_link:
+            return False
+        found.revision += 1
+        if new_stamp is None:
+            del found.stamps[path]
+        else:
+            found.stamps[path] = new_stamp
         return True

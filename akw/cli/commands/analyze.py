@@ -1,7 +1,8 @@
-"""`akw analyze`."""
+"""`akw analyze`: have a model map the project's code onto its blackboard."""
 
 import signal
 import sys
+from collections.abc import Iterator
 
 import click
 
@@ -19,6 +20,7 @@ from akw.workspace import Workspace
 _WITHOUT_A_MODEL = (
     "have your own agent fill the board with `akw blackboard write`, by the map-codebase skill. That needs no key."
 )
+_NOT_FAILURES = (run_log.COMPLETED, analyze.ITERATION_LIMIT, analyze.TOKEN_LIMIT, analyze.INCOMPLETE)
 
 
 @click.command("analyze")
@@ -52,41 +54,47 @@ def command(
     if showing:
         show_board(board.show(space), as_json)
         return
-    model, last = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL), [0]
-
-    def report(record: Record, current: Board) -> None:
-        line = (
-            f"Iteration {record.iterations}: {record.tokens['total']:,} tokens, "
-            f"{count(len(record.tool_calls), 'tool call')}, "
-        )
-        line += f"board {current.total_tokens} of {current.max_tokens}"
-        if sys.stderr.isatty():
-            click.echo(f"\r{line}\x1b[K", nl=record.stop_reason != run_log.RUNNING, err=True)
-        elif record.iterations > last[0]:
-            output.remark(line)
-        last[0] = record.iterations
-
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL)
+    limits = analyze.Limits(max_iterations, max_tokens)
+    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        done = analyze.analyse(space, model, analyze.Limits(max_iterations, max_tokens), refresh=refresh, report=report)
+        done = analyze.analyse(space, model, limits, refresh=refresh, report=_Progress().show)
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        signal.signal(signal.SIGTERM, earlier_handler)
     result = done.metadata() | {"summary": done.summary, "blackboard": board.show(space)}
     if done.stop_reason == analyze.UNCHANGED:
-        output.emit(
-            result | {"success": True}, as_json, "Nothing has changed since the map was made, so no model was called."
-        )
+        text = "Nothing has changed since the map was made, so no model was called."
+        output.emit(result | {"success": True}, as_json, text)
         return
-    is_complete = done.stop_reason == run_log.COMPLETED
-    ending = (
-        "`akw blackboard show` prints the map." if is_complete else "The map is not finished. Run it again to carry on."
-    )
-    lines = ([f"{done.summary}\n"] if is_complete else []) + [
-        f"Stopped: {done.stop_reason}. {ending}",
-        f"The run is kept in {done.folder}",
-    ]
-    output.emit(result, as_json, lines)
+    output.emit(result, as_json, _report(done))
     if done.error:
         output.remark(f"Error: {clean(done.error)}")
-    if done.stop_reason not in (run_log.COMPLETED, analyze.ITERATION_LIMIT, analyze.TOKEN_LIMIT, analyze.INCOMPLETE):
+    if done.stop_reason not in _NOT_FAILURES:
         raise click.exceptions.Exit(1)
+
+
+class _Progress:
+    """Shows how far a run is on stderr: as one line that is rewritten on a terminal, or else as a line an iteration."""
+
+    def __init__(self) -> None:
+        self._iterations_shown = 0
+
+    def show(self, record: Record, current: Board) -> None:
+        line = (
+            f"Iteration {record.iterations}: {record.tokens['total']:,} tokens, "
+            f"{count(len(record.tool_calls), 'tool call')}, board {current.total_tokens} of {current.max_tokens}"
+        )
+        if sys.stderr.isatty():
+            click.echo(f"\r{line}\x1b[K", nl=record.stop_reason != run_log.RUNNING, err=True)
+        elif record.iterations > self._iterations_shown:
+            output.remark(line)
+        self._iterations_shown = record.iterations
+
+
+def _report(done: Record) -> Iterator[str]:
+    if done.stop_reason == run_log.COMPLETED:
+        yield f"{done.summary}\n"
+        yield f"Stopped: {done.stop_reason}. `akw blackboard show` prints the map."
+    else:
+        yield f"Stopped: {done.stop_reason}. The map is not finished. Run it again to carry on."
+    yield f"The run is kept in {done.folder}"

@@ -1,4 +1,4 @@
-"""`akw archive`."""
+"""`akw archive`: move a session draft out of default search."""
 
 import click
 

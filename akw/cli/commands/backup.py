@@ -1,4 +1,4 @@
-"""`akw backup`."""
+"""`akw backup`: copy the journal and the vault into one zip file."""
 
 import click
 

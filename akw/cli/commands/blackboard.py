@@ -1,4 +1,4 @@
-"""`akw blackboard`."""
+"""`akw blackboard`: write and show the map of a project's code."""
 
 import click
 
@@ -30,7 +30,8 @@ def write_command(space: Workspace, section: str, text: str, replace: bool, as_j
     Example:
       akw blackboard write entry_points "The server starts in src/main.py."
     """
-    written, name = board.write(space, section, text_or_stdin(text), replace=replace), board.section_named(section)
+    written = board.write(space, section, text_or_stdin(text), replace=replace)
+    name = board.section_named(section)
     room = written.room_in(name)
     said = (
         f"Wrote {name}. It has room for {room} more tokens; the board "
@@ -54,6 +55,7 @@ def show_command(space: Workspace, as_json: bool) -> None:
 
 
 def show_board(current: Board, as_json: bool) -> None:
+    """Print the map, or say how to make one."""
     if as_json or not current.sections:
         output.emit(current, as_json, f"{current.project} has no map yet. Use `akw blackboard write` or `akw analyze`.")
     else:

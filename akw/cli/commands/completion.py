@@ -1,4 +1,4 @@
-"""`akw completion`."""
+"""`akw completion`: print a shell's completion script."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`akw context`."""
+"""`akw context`: print the briefing that a session would get."""
 
 import click
 

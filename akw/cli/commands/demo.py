@@ -1,4 +1,4 @@
-"""`akw demo`."""
+"""`akw demo`: show what akw does, on a made-up conversation in a scratch folder."""
 
 import textwrap
 

@@ -1,4 +1,4 @@
-"""`akw distill`."""
+"""`akw distill`: have a model sum up sessions and propose what should last."""
 
 import click
 
@@ -9,6 +9,8 @@ from akw.cli.options import DAY, json_option, pass_space
 from akw.providers import long_text
 from akw.providers.client import Choice, Model
 from akw.workspace import Workspace
+
+_WITHOUT_A_MODEL = "have your own agent do it by the curate skill. That needs no key."
 
 
 @click.command("distill")
@@ -30,16 +32,15 @@ def command(space: Workspace, since: str | None, project: str, choice: Choice, d
     waiting = distill.waiting(space, since or "", project)
     if dry_run:
         costs = [long_text.estimate(distill.INSTRUCTIONS, distill.text_of(space, each)) for each in waiting]
-        show_estimate(
-            sum(n for n, _ in costs), sum(n for _, n in costs), as_json, sessions=[each.path for each in waiting]
-        )
+        total_requests = sum(requests for requests, _ in costs)
+        total_tokens = sum(tokens for _, tokens in costs)
+        show_estimate(total_requests, total_tokens, as_json, sessions=[each.path for each in waiting])
         return
-    model = Model(space.settings, choice, otherwise="have your own agent do it by the curate skill. That needs no key.")
+    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL)
     done = distill.distil(space, model, waiting, lambda items: output.progress(items, "Distilling", at_least=2))
     lines = output.table([(each.outcome, f"evidence: {each.evidence}", each.title) for each in done.proposals])
-    lines.append(
-        f"Distilled {count(len(done.sessions), 'session')} with {model.usage.total:,} tokens. `akw review` is next."
-    )
+    sessions = count(len(done.sessions), "session")
+    lines.append(f"Distilled {sessions} with {model.usage.total:,} tokens. `akw review` is next.")
     output.emit(vars(done) | {"tokens": model.usage}, as_json, lines)
     if done.skipped and not done.sessions:
         raise click.exceptions.Exit(1)

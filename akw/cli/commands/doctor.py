@@ -1,4 +1,4 @@
-"""`akw doctor`."""
+"""`akw doctor`: check the installation and the data, and say how to mend a problem."""
 
 import textwrap
 
@@ -7,6 +7,9 @@ import click
 from akw.cli import output
 from akw.cli.options import json_option, pass_space
 from akw.workspace import Workspace
+
+_MARK_WIDTH = 8
+_INDENT = " " * (_MARK_WIDTH + 1)
 
 
 @click.command("doctor")
@@ -26,16 +29,18 @@ def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
 
     if dismiss:
         hook_failures.dismiss(space)
-    space.remarks += data_checks.fix(space) if fix else []
+    if fix:
+        space.remarks += data_checks.fix(space)
     report = data_checks.examine(space)
     marks = {OK: ("ok", "green"), WARNING: ("warning", "yellow"), PROBLEM: ("problem", "red")}
     lines = []
     for check in report.checks:
         word, colour = marks[check.status]
-        detail = textwrap.indent(check.detail, " " * 9).lstrip()
-        lines.append(f"{click.style(word.ljust(8), fg=colour)} {output.bold(check.name)}: {detail}")
+        detail = textwrap.indent(check.detail, _INDENT).lstrip()
+        mark = click.style(word.ljust(_MARK_WIDTH), fg=colour)
+        lines.append(f"{mark} {output.bold(check.name)}: {detail}")
         if check.remedy:
-            lines.append(f"{'':9}→ {check.remedy}")
+            lines.append(f"{_INDENT}→ {check.remedy}")
     output.emit(report, as_json, lines)
     if not report.ok:
         raise click.exceptions.Exit(1)

@@ -1,4 +1,4 @@
-"""`akw embed`."""
+"""`akw embed`: switch ranking by meaning on or off, and embed new pages."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`akw group`."""
+"""`akw group`: record a session from the shell, and look at what was recorded."""
 
 import sys
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ from akw.cli.options import NOT_INITIALISED, Verbs, content_options, is_ready, j
 from akw.hosts import payloads
 from akw.hosts.event import PROMPT, REPLY, Entry
 from akw.workspace import Workspace
+
+_TURN_HEAD_WIDTH = 33  # The kind and the time.
 
 _group_option = click.option(
     "-g", "--group-id", "--session", default="", help="The group, or the start of its id. By default, the caller's own."
@@ -50,14 +52,14 @@ def start_command(space: Workspace, group_id: str, project: str, agent: str, wor
     from akw.briefing.recommended_pages import recommended
     from akw.doctor.status import pending
 
-    segment, idle = started.segment, started.idle_closed
+    segment = started.segment
     result: dict[str, object] = {
         "group_id": started.group_id,
-        "segment_start_at": segment and segment.started_at,
+        "segment_start_at": segment.started_at if segment else None,
         "pending": pending(space),
         "recommended_context": recommended(space, segment.project_id if segment else None),
     }
-    if idle:
+    if idle := started.idle_closed:
         reason = {"reason": "idle_close_on_stale", "idle_minutes": groups.IDLE_MINUTES}
         result["idle_closed_segment"] = group_rows.marker(idle, "idle_close", idle.latest_at, reason)
     output.emit(result, True)
@@ -110,13 +112,17 @@ def turn_command(space: Workspace, group_id: str) -> None:
     _record(space, group_id, {"prompt": PROMPT, "last_assistant_message": REPLY})
 
 
-def _record(space: Workspace, group_id: str, keys: dict[str, str]) -> None:
-    """Harnesses call this from their hooks, so bad input is no error."""
+def _record(space: Workspace, group_id: str, kinds: dict[str, str]) -> None:
+    """Store the texts in the JSON on stdin. `kinds` maps each key to the kind of entry that it holds.
+
+    Harnesses call this from their hooks, so bad input is no error.
+    """
     try:
         payload = payloads.load(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
     except AkwError:
         return
-    entries = [Entry(kind, text) for key, kind in keys.items() if (text := payloads.text(payload, key)).strip()]
+    given = [Entry(kind, payloads.text(payload, key)) for key, kind in kinds.items()]
+    entries = [entry for entry in given if entry.text.strip()]
     turn_id = payloads.text(payload, "prompt_id") or payloads.text(payload, "turn_id")
     session_id = payloads.text(payload, "session_id")
     if entries and not groups.record(space, entries, group_id, session_id=session_id, turn_id=turn_id):
@@ -176,8 +182,11 @@ def status_command(space: Workspace, group_id: str, as_json: bool) -> None:
         "group_id": segment.group_id,
         "segment_start_at": segment.started_at,
         "segment_turn_count": segment.turn_count,
+        "agent": segment.agent,
+        "project_id": segment.project_id,
+        "latest_at": segment.latest_at,
+        "project": segment.project,
     }
-    result |= {"agent": segment.agent, "project_id": segment.project_id, "latest_at": segment.latest_at}
     rows = {
         "Group": segment.group_id,
         "Agent": segment.agent,
@@ -186,7 +195,7 @@ def status_command(space: Workspace, group_id: str, as_json: bool) -> None:
         "Latest activity": segment.latest_at,
         "Turns": segment.turn_count,
     }
-    output.emit(result | {"project": segment.project}, as_json, output.labelled(rows.items()))
+    output.emit(result, as_json, output.labelled(rows.items()))
 
 
 @command.command("list")
@@ -202,16 +211,8 @@ def list_groups(space: Workspace, recent: bool, as_json: bool) -> None:
     """
     if is_ready(space, as_json, []):
         found = group_rows.groups(space, last=10 if recent else 0)
-        output.emit(
-            found, as_json, [group_line(each, clock.to_minute(each.latest_at)) for each in found] or "No groups found."
-        )
-
-
-def group_line(each: group_rows.Group, times: str) -> str:
-    kind = click.style(f"[{each.kind:10}]", fg="green" if each.kind in ("start", "turn") else None)
-    return (
-        f"{kind} {each.group_id[:12]}... | {times} | {each.agent} | {each.project or '-'} | {output.bold(each.topic)}"
-    )
+        lines = [group_line(each, clock.to_minute(each.latest_at)) for each in found]
+        output.emit(found, as_json, lines or "No groups found.")
 
 
 @command.command()
@@ -227,23 +228,11 @@ def turns_command(space: Workspace, group_id: str, segment_start: str | None, fu
     Example:
       akw group turns 92e16216 --full
     """
-
-    def lines(found: list[group_rows.Row]) -> Iterator[str]:
-        for row in found:
-            head = output.dim(f"[{row.kind:11}] {row.created_at[:19].replace('T', ' ')}")
-            yield (
-                head
-                if row.request is None
-                else f"{head} | {output.bold(row.request if full else shorten(row.request, 120))}"
-            )
-            if row.response:
-                yield f"{'':33} → {row.response if full else shorten(row.response, 240)}"
-
     try:
         found = group_rows.rows(space, group_id, segment_start)
     except NotFound:
         found = []
-    output.emit(found, as_json, lines(found) if found else "No turns found.")
+    output.emit(found, as_json, _turn_lines(found, full=full) if found else "No turns found.")
 
 
 @command.command()
@@ -264,3 +253,25 @@ def context_command(space: Workspace, as_json: bool) -> None:
             output.remark(f"  {group_line(each, clock.to_minute(each.latest_at))} ({count(each.turn_count, 'turn')})")
             for path in each.drafts[-2:]:
                 output.remark(f"      {path}")
+
+
+def group_line(group: group_rows.Group, times: str) -> str:
+    """A group as one line of a listing."""
+    is_open = group.kind in ("start", "turn")
+    kind = click.style(f"[{group.kind:10}]", fg="green" if is_open else None)
+    columns = [f"{kind} {group.group_id[:12]}...", times, group.agent, group.project or "-", output.bold(group.topic)]
+    return " | ".join(columns)
+
+
+def _turn_lines(rows: list[group_rows.Row], *, full: bool) -> Iterator[str]:
+    for row in rows:
+        time = row.created_at[:19].replace("T", " ")
+        head = f"[{row.kind:11}] {time}"
+        if row.request is None:
+            yield output.dim(head)
+        else:
+            request = row.request if full else shorten(row.request, 120)
+            yield f"{output.dim(head)} | {output.bold(request)}"
+        if row.response:
+            response = row.response if full else shorten(row.response, 240)
+            yield f"{'':{_TURN_HEAD_WIDTH}} → {response}"

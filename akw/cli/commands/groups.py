@@ -1,4 +1,4 @@
-"""`akw groups`."""
+"""`akw groups`: list the recorded sessions, with their project and topic."""
 
 import click
 
@@ -29,5 +29,8 @@ def command(space: Workspace, project: str | None, as_json: bool) -> None:
     except NotFound as error:
         output.emit([], as_json, error.message)
         return
-    times = (f"started {clock.to_minute(each.started_at)} | last {clock.to_minute(each.latest_at)}" for each in found)
-    output.emit(found, as_json, list(map(group_line, found, times)) or "No groups found.")
+    lines = []
+    for group in found:
+        times = f"started {clock.to_minute(group.started_at)} | last {clock.to_minute(group.latest_at)}"
+        lines.append(group_line(group, times))
+    output.emit(found, as_json, lines or "No groups found.")

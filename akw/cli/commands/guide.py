@@ -1,4 +1,4 @@
-"""`akw guide`."""
+"""`akw guide`: print the guide that tells an agent how to use akw."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`akw handoff`."""
+"""`akw handoff`: print what a fresh agent needs to take a plan up."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""`akw import`."""
+"""`akw import`: bring in past conversations from the hosts' own history."""
 
 import shlex
 
@@ -48,21 +48,24 @@ def command(
         progress=lambda paths, label: output.progress(paths, label, at_least=20),
     )
     space.remarks += [f"Skipped in {each.path}: {each.reason}." for each in done.skipped]
-    by_host = ", ".join(f"{number:,} from {hosts.named(name).label}" for name, number in done.by_host.items())
-    lines = [
-        f"{'[dry-run] would import' if dry_run else 'Imported'} {count(done.sessions, 'new session')} and "
-        f"{count(done.turns, 'turn')}{f' ({by_host})' if by_host else ''}.",
-        output.dim(
-            f"{count(done.files, 'file')} found, {done.unchanged_files:,} unchanged; "
-            f"{count(done.updated_sessions, 'session')} updated, {done.left_out:,} left out on purpose."
-        ),
-    ]
+    lines = _report(done, dry_run=dry_run)
     if done.sessions and not (dry_run or as_json):
         from akw.importer.suggestion import suggest
 
-        lines += [
-            f"Try it on your own history: {output.bold(f'akw search {shlex.quote(query)}')}"
-            for query in [suggest(space)]
-            if query
-        ]
+        if query := suggest(space):
+            search = f"akw search {shlex.quote(query)}"
+            lines.append(f"Try it on your own history: {output.bold(search)}")
     output.emit(done, as_json, lines if done.files else "No history was found.")
+
+
+def _report(done: run.Imported, *, dry_run: bool) -> list[str]:
+    verb = "[dry-run] would import" if dry_run else "Imported"
+    amounts = f"{count(done.sessions, 'new session')} and {count(done.turns, 'turn')}"
+    if done.by_host:
+        by_host = ", ".join(f"{number:,} from {hosts.named(name).label}" for name, number in done.by_host.items())
+        amounts += f" ({by_host})"
+    details = (
+        f"{count(done.files, 'file')} found, {done.unchanged_files:,} unchanged; "
+        f"{count(done.updated_sessions, 'session')} updated, {done.left_out:,} left out on purpose."
+    )
+    return [f"{verb} {amounts}.", output.dim(details)]

@@ -1,4 +1,4 @@
-"""`akw init`."""
+"""`akw init`: make the data folder and the starter vault."""
 
 import functools
 
@@ -31,4 +31,6 @@ def command(space: Workspace, as_json: bool) -> None:
         lines.append(f"Added {count(len(done.added), 'starter file')}.")
     lines += [f"Refreshed {path}." for path in done.refreshed]
     lines += [f"Kept your edited {path}, though this version ships another." for path in done.kept]
-    output.emit(done, as_json, [*lines, *(done.switched.report() if done.switched else []), "Initialized."])
+    if done.switched:
+        lines += done.switched.report()
+    output.emit(done, as_json, [*lines, "Initialized."])

@@ -1,4 +1,4 @@
-"""`akw install`."""
+"""`akw install`: connect akw to the agent hosts on this machine."""
 
 from collections.abc import Iterator
 
@@ -29,25 +29,31 @@ def command(space: Workspace, names: tuple[str, ...], mcp: bool, dry_run: bool, 
     """
     outcomes = connect.install(space.locations, list(names) or connect.present_hosts(), mcp=mcp, dry_run=dry_run)
     skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
-    none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
-    report_outcomes(outcomes, as_json, dry_run, "already connected", none)
+    if_none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
+    report_outcomes(outcomes, as_json, dry_run=dry_run, if_unchanged="already connected", if_none=if_none)
 
 
-def report_outcomes(outcomes: list[Outcome], as_json: bool, dry_run: bool, unchanged: str, none: str) -> None:
-    def lines() -> Iterator[str]:
-        for outcome in outcomes:
-            if not outcome.error:
-                yield f"{output.bold(hosts.named(outcome.host).label)}: {outcome.file}"
-                yield from (f"  {'[dry-run] would have ' if dry_run else ''}{change}" for change in outcome.changes)
-                if not outcome.changes:
-                    yield f"  {unchanged}; nothing changed"
-                if outcome.backup:
-                    yield output.dim(f"  backup: {outcome.backup}")
-                if outcome.next_step:
-                    yield click.style(f"  {outcome.next_step}", fg="yellow")
-
-    output.emit(outcomes, as_json, lines() if outcomes else none)
+def report_outcomes(outcomes: list[Outcome], as_json: bool, *, dry_run: bool, if_unchanged: str, if_none: str) -> None:
+    """Print what was done in each host, and exit 1 if any failed."""
+    lines: list[str] = []
+    for outcome in outcomes:
+        if not outcome.error:
+            lines += _outcome_lines(outcome, dry_run=dry_run, if_unchanged=if_unchanged)
+    output.emit(outcomes, as_json, lines if outcomes else if_none)
     if failed := [outcome for outcome in outcomes if outcome.error]:
         for outcome in failed:
             output.remark(f"Error: {outcome.error}\n{outcome.next_step}")
         raise click.exceptions.Exit(1)
+
+
+def _outcome_lines(outcome: Outcome, *, dry_run: bool, if_unchanged: str) -> Iterator[str]:
+    yield f"{output.bold(hosts.named(outcome.host).label)}: {outcome.file}"
+    prefix = "[dry-run] would have " if dry_run else ""
+    for change in outcome.changes:
+        yield f"  {prefix}{change}"
+    if not outcome.changes:
+        yield f"  {if_unchanged}; nothing changed"
+    if outcome.backup:
+        yield output.dim(f"  backup: {outcome.backup}")
+    if outcome.next_step:
+        yield click.style(f"  {outcome.next_step}", fg="yellow")

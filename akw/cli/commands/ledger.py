@@ -1,4 +1,4 @@
-"""`akw ledger`."""
+"""`akw ledger`: keep a plan's decisions, blockers and next steps, and exchange them as Stateframe files."""
 
 import json
 from collections.abc import Callable
@@ -14,10 +14,12 @@ from akw.cli.model_options import estimate_option, model_options, show_estimate
 from akw.cli.options import FILE, Verbs, curator_option, json_option, pass_space, plan_option, read_file, text_or_stdin
 from akw.providers import long_text
 from akw.providers.client import Choice, Model
-from akw.work import export_file, ledger_page, plan_page, stateframe, stateframe_format
-from akw.work.ledger import DEFAULT_CONFIDENCE, Statement, add, init, lock, resolve, supersede, unlock
-from akw.work.ledger_page import Item
+from akw.work import export_file, ledger, ledger_page, plan_page, stateframe, stateframe_format
+from akw.work.ledger import DEFAULT_CONFIDENCE, Statement
+from akw.work.ledger_page import Item, Ledger
 from akw.workspace import Workspace
+
+_WITHOUT_A_MODEL = "have your own agent record them with `akw ledger add`. That needs no key."
 
 _TYPE = click.Choice(list(ledger_page.TYPES))
 _id_argument = click.argument("item_id", metavar="ID")
@@ -52,7 +54,7 @@ def init_command(space: Workspace, title: str, objective: str, domain: str, plan
     Example:
       akw ledger init "Move the queue" --objective "No job is lost in a deploy"
     """
-    made = init(space, plan, title, objective, domain)
+    made = ledger.init(space, plan, title, objective, domain)
     output.emit(vars(made.header) | {"plan": made.plan.name}, as_json, f"Started the ledger of {made.plan.name}.")
 
 
@@ -75,7 +77,7 @@ def add_command(
     Example:
       akw ledger add rejected_option "Kafka" --rationale "Too much to run for one queue"
     """
-    item = add(space, plan, Statement(kind, text_or_stdin(" ".join(content)), **more))
+    item = ledger.add(space, plan, Statement(kind, text_or_stdin(" ".join(content)), **more))
     output.emit(item.row(), as_json, _lines([item]))
 
 
@@ -90,11 +92,21 @@ def status_command(space: Workspace, plan: str | None, as_json: bool) -> None:
     Example:
       akw ledger status
     """
-    found = ledger_page.load(plan_page.find(space, plan))
-    counts, step = stateframe.counts(stateframe.export(found)), found.next_step()
-    rows = {"Objective": found.header.objective, "Status": found.header.status, "Holds": counted(counts)}
-    rows["Next step"] = step.content if step else "none"
-    result = {"plan": found.plan.name, "task": found.header, "counts": counts, "latest_next_step": step and step.row()}
+    found = _load(space, plan)
+    counts = stateframe.counts(stateframe.export(found))
+    step = found.next_step()
+    result = {
+        "plan": found.plan.name,
+        "task": found.header,
+        "counts": counts,
+        "latest_next_step": step.row() if step else None,
+    }
+    rows = {
+        "Objective": found.header.objective,
+        "Status": found.header.status,
+        "Holds": _counted(counts),
+        "Next step": step.content if step else "none",
+    }
     lines = output.labelled((label, shorten(clean(text), 300)) for label, text in rows.items())
     output.emit(result, as_json, [output.bold(clean(found.header.title)), *lines])
 
@@ -115,7 +127,7 @@ def list_items(
     Example:
       akw ledger list --type blocker
     """
-    items = ledger_page.load(plan_page.find(space, plan)).listed(kind, status, everything=everything)
+    items = _load(space, plan).listed(kind, status, everything=everything)
     output.emit([item.row() for item in items], as_json, [*_lines(items), f"{count(len(items), 'item')}."])
 
 
@@ -130,7 +142,7 @@ def log_command(space: Workspace, plan: str | None, as_json: bool) -> None:
     Example:
       akw ledger log
     """
-    commits = ledger_page.load(plan_page.find(space, plan)).commits
+    commits = _load(space, plan).commits
     rows = [
         (each.id[:8], clock.to_minute(each.timestamp), f"{each.author_type}:{each.author_id}", each.summary)
         for each in commits
@@ -151,7 +163,7 @@ def lock_command(space: Workspace, item_id: str, plan: str | None, as_json: bool
     Example:
       akw ledger lock all
     """
-    items = lock(space, plan, item_id)
+    items = ledger.lock(space, plan, item_id)
     output.emit([item.row() for item in items], as_json, _lines(items))
 
 
@@ -168,7 +180,7 @@ def unlock_command(space: Workspace, item_id: str, plan: str | None, as_json: bo
     Example:
       akw ledger unlock 3fa9c1d2
     """
-    item = unlock(space, plan, item_id)
+    item = ledger.unlock(space, plan, item_id)
     output.emit(item.row(), as_json, _lines([item]))
 
 
@@ -197,8 +209,11 @@ def supersede_command(
     Example:
       akw ledger supersede 3fa9c1d2 "Use Redis streams" --rationale "Lists lose jobs"
     """
-    said = Statement(kind or "", text_or_stdin(" ".join(content)), **more) if content else None
-    item = supersede(space, plan, item_id, said, note="" if content else more["rationale"] or "")
+    if content:
+        replacement = Statement(kind or "", text_or_stdin(" ".join(content)), **more)
+        item = ledger.supersede(space, plan, item_id, replacement)
+    else:
+        item = ledger.supersede(space, plan, item_id, None, note=more["rationale"] or "")
     output.emit(item.row(), as_json, _lines([item]))
 
 
@@ -219,12 +234,8 @@ def resolve_command(
     Example:
       akw ledger resolve 3fa9c1d2 "One queue is enough"
     """
-    item = resolve(space, plan, item_id, " ".join(answer), rationale)
+    item = ledger.resolve(space, plan, item_id, " ".join(answer), rationale)
     output.emit(item.row(), as_json, _lines([item]))
-
-
-def _lines(items: list[Item]) -> list[str]:
-    return output.table([(each.short_id, each.status, each.type, each.content) for each in items])
 
 
 @command.command()
@@ -239,15 +250,18 @@ def validate_command(space: Workspace, file: str | None, plan: str | None, as_js
     Example:
       akw ledger validate --file task.ledger.json
     """
-    name = file or (found := plan_page.find(space, plan)).folder
-    try:
-        data = stateframe_format.parse(read_file(file), file) if file else stateframe.export(ledger_page.load(found))
-        report = stateframe.validate(data, name)
-    except Invalid as error:
-        report = stateframe.Report(clean(name), [error.message], [], False)
-    lines = [*(f"error: {each}" for each in report.errors), *(f"warning: {each}" for each in report.warnings)]
-    verdict = f"is valid: {clean(report.title or '')}; {counted(report.counts)}" if report.valid else "is not valid"
-    output.emit(report, as_json, [*lines, f"{report.file} {verdict}."])
+    if file:
+        report = _validation(file, lambda: stateframe_format.parse(read_file(file), file))
+    else:
+        found = plan_page.find(space, plan)
+        report = _validation(found.folder, lambda: stateframe.export(ledger_page.load(found)))
+    lines = [f"error: {each}" for each in report.errors]
+    lines += [f"warning: {each}" for each in report.warnings]
+    if report.valid:
+        lines.append(f"{report.file} is valid: {clean(report.title or '')}; {_counted(report.counts)}.")
+    else:
+        lines.append(f"{report.file} is not valid.")
+    output.emit(report, as_json, lines)
     if not report.valid:
         raise click.exceptions.Exit(1)
 
@@ -267,9 +281,8 @@ def commit_candidates(space: Workspace, file: str, plan: str | None, as_json: bo
     done = stateframe.commit_candidates(space, read_file(file), file, plan)
     space.remarks += [f"Dropped {fault}" for fault in done.dropped]
     lines = output.table([(str(row["short_id"]), str(row["type"]), str(row["content"])) for row in done.items])
-    output.emit(
-        done, as_json, [*lines, f"Added {count(len(done.items), 'item')}; {done.duplicates} were there already."]
-    )
+    lines.append(f"Added {count(len(done.items), 'item')}; {done.duplicates} were there already.")
+    output.emit(done, as_json, lines)
 
 
 @command.command("import")
@@ -286,9 +299,8 @@ def import_ledger(space: Workspace, file: str, plan: str | None, as_json: bool) 
       akw ledger import task.ledger.json --plan queue
     """
     done = stateframe.import_ledger(space, read_file(file), file, plan)
-    output.emit(
-        done, as_json, f"Imported {count(done.commits, 'commit')} and {count(done.items, 'item')} into {done.plan}."
-    )
+    text = f"Imported {count(done.commits, 'commit')} and {count(done.items, 'item')} into {done.plan}."
+    output.emit(done, as_json, text)
 
 
 @command.command()
@@ -302,11 +314,7 @@ def export_command(space: Workspace, plan: str | None, as_json: bool) -> None:
     Example:
       akw ledger export > task.ledger.json
     """
-    output.emit(stateframe.export(ledger_page.load(plan_page.find(space, plan))), as_json=True)
-
-
-def counted(counts: dict[str, int]) -> str:
-    return ", ".join(count(number, name.removesuffix("s"), name) for name, number in counts.items())
+    output.emit(stateframe.export(_load(space, plan)), as_json=True)
 
 
 @command.command()
@@ -338,23 +346,45 @@ def extract_command(
 
     if bool(transcript) == bool(session):
         raise click.UsageError("Give a transcript or --session.")
-    ledger = ledger_page.load(plan_page.find(space, plan))
+    current = _load(space, plan)
     text = extract.from_file(space, transcript) if transcript else extract.from_session(space, session or "")
     if not text.strip():
         raise Invalid("The conversation is empty.", hint="Give another.")
     if dry_run:
-        show_estimate(*long_text.estimate(extract.instructions(ledger), text), as_json)
+        requests, tokens = long_text.estimate(extract.instructions(current), text)
+        show_estimate(requests, tokens, as_json)
         return
-    model = Model(
-        space.settings, choice, otherwise="have your own agent record them with `akw ledger add`. That needs no key."
-    )
-    done = extract.extract(space, model, ledger, text, "manual-transcript" if transcript else "akw-session")
+    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL)
+    done = extract.extract(space, model, current, text, "manual-transcript" if transcript else "akw-session")
     space.remarks += [f"Dropped {each}" for each in done.dropped]
-    if items := done.candidates["items"]:
-        export_file.write(
-            space, out, json.dumps(done.candidates, indent=2, ensure_ascii=False), export_file.CANDIDATES_MARKS
-        )
-        output.remark(f"Wrote {out}.")
+    items = done.candidates["items"]
     said = f"Found {count(len(items), 'candidate')} with {model.usage.total:,} tokens."
-    said += f" Read them, then run `akw ledger commit-candidates {out}`." if items else " Nothing was written."
+    if items:
+        candidates = json.dumps(done.candidates, indent=2, ensure_ascii=False)
+        export_file.write(space, out, candidates, export_file.CANDIDATES_MARKS)
+        output.remark(f"Wrote {out}.")
+        said += f" Read them, then run `akw ledger commit-candidates {out}`."
+    else:
+        said += " Nothing was written."
     output.emit(vars(done) | {"out": out if items else None, "tokens": model.usage}, as_json, said)
+
+
+def _load(space: Workspace, plan: str | None) -> Ledger:
+    return ledger_page.load(plan_page.find(space, plan))
+
+
+def _validation(name: str, read: Callable[[], object]) -> stateframe.Report:
+    """Validate what `read` gives. A ledger that cannot even be read gets a report too, with that one error."""
+    try:
+        return stateframe.validate(read(), name)
+    except Invalid as error:
+        return stateframe.Report(clean(name), errors=[error.message], warnings=[], valid=False)
+
+
+def _lines(items: list[Item]) -> list[str]:
+    return output.table([(each.short_id, each.status, each.type, each.content) for each in items])
+
+
+def _counted(counts: dict[str, int]) -> str:
+    """Counts that are keyed by plural nouns, as a phrase such as "1 commit, 3 items"."""
+    return ", ".join(count(number, plural.removesuffix("s"), plural) for plural, number in counts.items())

@@ -1,4 +1,4 @@
-"""`akw links`."""
+"""`akw links`: show how a page is connected to others."""
 
 import click
 
@@ -23,10 +23,12 @@ def command(space: Workspace, page: str, as_json: bool) -> None:
     from akw.pages import backlinks
 
     found = backlinks.around(space, find_page(space, page))
+    links = []
+    for link in found.links:
+        target = link.path or f"{link.target} (broken)"
+        links.append(f"{target}  {output.dim(f'line {link.line}')}")
     sections = {
-        "Links": [
-            f"{each.path or f'{each.target} (broken)'}  {output.dim(f'line {each.line}')}" for each in found.links
-        ],
+        "Links": links,
         "Backlinks": [f"{each.path}  {output.dim(f'line {each.line}')}" for each in found.backlinks],
         "Related": [f"{each.path}  {output.dim(shorten(each.title, 60))}" for each in found.related],
     }

@@ -1,4 +1,4 @@
-"""`akw lint`."""
+"""`akw lint`: report the faults in the vault's pages."""
 
 import click
 

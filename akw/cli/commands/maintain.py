@@ -1,4 +1,4 @@
-"""`akw maintain`."""
+"""`akw maintain`: find old pages, and purge the archive."""
 
 import click
 
@@ -50,12 +50,13 @@ def purge_command(space: Workspace, older_than_days: int, dry_run: bool, as_json
     """
     from akw.forget import purge
 
-    if not is_ready(space, as_json, purge.Purged([], [], older_than_days, dry_run)):
+    nothing = purge.Purged(purged=[], kept_cited=[], older_than_days=older_than_days, dry_run=dry_run)
+    if not is_ready(space, as_json, nothing):
         return
     done = purge.purge(space, older_than_days, dry_run=dry_run)
-    lines = [f"  {path}" for path in done.purged] + [f"Kept, since a page cites it: {path}" for path in done.kept_cited]
+    lines = [f"  {path}" for path in done.purged]
+    lines += [f"Kept, since a page cites it: {path}" for path in done.kept_cited]
     lines += [f"  {folder}" for folder in done.analyses]
     verb = "[dry-run] would purge" if dry_run else "Purged"
-    output.emit(
-        done, as_json, [*lines, f"{verb} {len(done.purged)} archived draft(s) older than {older_than_days} days."]
-    )
+    lines.append(f"{verb} {len(done.purged)} archived draft(s) older than {older_than_days} days.")
+    output.emit(done, as_json, lines)

@@ -1,4 +1,4 @@
-"""`akw mcp`."""
+"""`akw mcp`: serve the agent's tools over MCP."""
 
 import click
 

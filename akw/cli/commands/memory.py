@@ -1,4 +1,4 @@
-"""`akw memory`."""
+"""`akw memory`: read, create and change pages, and go through their history."""
 
 import sys
 
@@ -121,9 +121,8 @@ def rm_command(space: Workspace, path: str, reason: str, as_json: bool) -> None:
       akw memory rm 2_knowledges/patterns/old-deploy.md --reason "We left Heroku"
     """
     gone = remove_page(space, path, reason=reason)
-    output.emit(
-        gone, as_json, f"Archived: {gone.path} → {gone.archived_to}" if gone.archived_to else f"Deleted: {gone.path}"
-    )
+    text = f"Archived: {gone.path} → {gone.archived_to}" if gone.archived_to else f"Deleted: {gone.path}"
+    output.emit(gone, as_json, text)
 
 
 @command.command()
@@ -139,7 +138,8 @@ def ls_command(space: Workspace, tier: str | None, as_json: bool) -> None:
     """
     from akw.pages.list import list_as_json, list_pages, list_paths
 
-    among, progress = tiers.named(tier) if tier else tiers.ALL, output.indexing_progress
+    among = tiers.named(tier) if tier else tiers.ALL
+    progress = output.indexing_progress
     if as_json:
         sys.stdout.buffer.write(list_as_json(space, among, progress))
         return

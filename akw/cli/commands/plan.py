@@ -1,4 +1,4 @@
-"""`akw plan`."""
+"""`akw plan`: make, approve and archive plans."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -21,13 +21,17 @@ from akw.work import plan_page, plans
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
-_TEXTS = ("description", "spec", "document")
+_TEXTS = {
+    "description": "A few lines on what it is for",
+    "spec": "What to build; a person approves it",
+    "document": "How to build it",
+}
+"""A plan's long texts, each with the help of its option."""
 
 
 def _text_options(command: Callable[..., None]) -> Callable[..., None]:
-    helps = ("A few lines on what it is for", "What to build; a person approves it", "How to build it")
-    for name, said in reversed(list(zip(_TEXTS, helps, strict=True))):
-        command = long_text_option(name, said)(command)
+    for name, meaning in reversed(_TEXTS.items()):  # Decorators apply from the last.
+        command = long_text_option(name, meaning)(command)
     return command
 
 
@@ -44,7 +48,7 @@ def command() -> None:
 @json_option
 @pass_space
 def create_command(
-    space: Workspace, /, title: str, name: str | None, created_by: str, as_json: bool, **texts: Any
+    space: Workspace, /, title: str, name: str | None, created_by: str, as_json: bool, **given: Any
 ) -> None:
     """Start a plan, as a draft.
 
@@ -52,8 +56,8 @@ def create_command(
     Example:
       akw plan create --title "Move the queue to Redis" --name queue --spec-file spec.md
     """
-    given = plans.Changes(name, title, *(long_text(texts, key) for key in _TEXTS))
-    made = plans.create(space, given, created_by=created_by)
+    texts = {key: long_text(given, key) for key in _TEXTS}
+    made = plans.create(space, plans.Changes(name, title, **texts), created_by=created_by)
     output.emit(made.row(), as_json, f"Created the plan {made.name}: {made.path}")
 
 
@@ -70,9 +74,11 @@ def list_plans(space: Workspace, status: str | None, all_projects: bool, as_json
       akw plan list --status active
     """
     every = plan_page.every(space, everywhere=all_projects)
-    _list(
-        [each for each in every if each.status == status or not (status or each.status == plan_page.ARCHIVED)], as_json
-    )
+    if status:
+        found = [plan for plan in every if plan.status == status]
+    else:
+        found = [plan for plan in every if plan.status != plan_page.ARCHIVED]
+    _print_list(found, as_json)
 
 
 @command.command()
@@ -87,8 +93,11 @@ def get_command(space: Workspace, name: str | None, named: str | None, as_json: 
       akw plan get queue
     """
     found = plan_page.find(space, name or named)
-    texts = {key.capitalize(): clean(getattr(found, key)).strip() for key in _TEXTS}
-    output.emit(found.row(), as_json, [*_heading(found), *(f"\n{output.bold(k)}\n{v}" for k, v in texts.items() if v)])
+    lines = list(_heading(found))
+    for key in _TEXTS:
+        if text := clean(getattr(found, key)).strip():
+            lines += ["", output.bold(key.capitalize()), text]
+    output.emit(found.row(), as_json, lines)
 
 
 @command.command()
@@ -108,7 +117,7 @@ def update_command(space: Workspace, /, name: str | None, named: str | None, as_
     """
     texts = {key: long_text(given, key) for key in _TEXTS}
     changes = plans.Changes(given["new_name"], given["title"], status=given["status"], **texts)
-    _changed(plans.update(space, name or named, changes), as_json)
+    _print_status(plans.update(space, name or named, changes), as_json)
 
 
 @command.command()
@@ -123,7 +132,7 @@ def approve_command(space: Workspace, name: str | None, named: str | None, as_js
     Example:
       akw plan approve queue
     """
-    _changed(plans.approve(space, name or named), as_json)
+    _print_status(plans.approve(space, name or named), as_json)
 
 
 @command.command()
@@ -164,11 +173,11 @@ def archive_command(
     if older_than and (name or named):
         raise click.UsageError("Give a plan or --older-than, not both.")
     if older_than:
-        _list(plans.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
+        _print_list(plans.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
     elif dry_run:
-        _list([plan_page.find(space, name or named)], as_json, dry_run)
+        _print_list([plan_page.find(space, name or named)], as_json, dry_run)
     else:
-        _changed(plans.update(space, name or named, plans.Changes(status=plan_page.ARCHIVED)), as_json)
+        _print_status(plans.update(space, name or named, plans.Changes(status=plan_page.ARCHIVED)), as_json)
 
 
 @command.command("archive-stale")
@@ -183,7 +192,7 @@ def archive_stale(space: Workspace, older_than: str, dry_run: bool, as_json: boo
     Example:
       akw plan archive-stale --older-than 4w --dry-run
     """
-    _list(plans.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
+    _print_list(plans.archive_stale(space, older_than, dry_run=dry_run), as_json, dry_run)
 
 
 @command.command("import")
@@ -212,15 +221,13 @@ def _heading(found: Plan) -> Iterator[str]:
     yield clean(f"{found.name} · {found.status}{waits} · {found.path}")
 
 
-def _changed(found: Plan, as_json: bool) -> None:
+def _print_status(found: Plan, as_json: bool) -> None:
     waits = " Its spec waits for `akw plan approve`." if found.awaits_approval else ""
     output.emit(found.row(), as_json, f"The plan {found.name} is {found.status}.{waits}")
 
 
-def _list(found: list[Plan], as_json: bool, dry_run: bool = False) -> None:
+def _print_list(found: list[Plan], as_json: bool, dry_run: bool = False) -> None:
     lines = output.table([(each.name, each.status, each.title) for each in found])
-    output.emit(
-        [each.row() for each in found],
-        as_json,
-        [*lines, f"{'[dry-run] would archive ' if dry_run else ''}{count(len(found), 'plan')}."],
-    )
+    prefix = "[dry-run] would archive " if dry_run else ""
+    lines.append(f"{prefix}{count(len(found), 'plan')}.")
+    output.emit([each.row() for each in found], as_json, lines)

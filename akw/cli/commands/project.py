@@ -1,4 +1,4 @@
-"""`akw project`."""
+"""`akw project`: list, register, merge and ignore projects."""
 
 import click
 
@@ -69,9 +69,8 @@ def merge_command(space: Workspace, source: str, target: str, as_json: bool) -> 
       akw project merge shop-3f2a shop
     """
     merged, moved = registry.merge(space, source, target)
-    output.emit(
-        vars(merged) | {"moved": moved}, as_json, f"Merged {source} into {merged.name}, with {count(moved, 'segment')}."
-    )
+    text = f"Merged {source} into {merged.name}, with {count(moved, 'segment')}."
+    output.emit(vars(merged) | {"moved": moved}, as_json, text)
 
 
 @command.command()
@@ -88,6 +87,5 @@ def ignore_command(space: Workspace, name: str | None, undo: bool, as_json: bool
       akw project ignore ~/clients
     """
     entry, listed = registry.ignore(space, name, undo=undo)
-    output.emit(
-        {"ignore": listed}, as_json, f"{entry} is recorded again." if undo else f"{entry} is no longer recorded."
-    )
+    text = f"{entry} is recorded again." if undo else f"{entry} is no longer recorded."
+    output.emit({"ignore": listed}, as_json, text)

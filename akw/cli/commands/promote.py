@@ -1,4 +1,4 @@
-"""`akw promote`."""
+"""`akw promote`: accept a draft as knowledge or as a skill."""
 
 from typing import Any
 
@@ -31,8 +31,10 @@ def command(space: Workspace, /, path: str, into: str, as_json: bool, **options:
     """
     from akw.review import promote
 
-    if into and (any(options[name] for name in ("to", "project", "is_global", "supersedes"))):
+    if into and any(options[name] for name in ("to", "project", "is_global", "supersedes")):
         raise click.UsageError("--into goes with none of --to, --project, --global and --supersedes.")
     done = promote.merge(space, path, into) if into else promote.promote(space, path, **options)
     lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
-    output.emit(done, as_json, lines + ([f"It supersedes {done.superseded}."] if done.superseded else []))
+    if done.superseded:
+        lines.append(f"It supersedes {done.superseded}.")
+    output.emit(done, as_json, lines)

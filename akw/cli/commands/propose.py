@@ -1,4 +1,4 @@
-"""`akw propose`."""
+"""`akw propose`: put one claim before the curator."""
 
 from typing import Any
 
@@ -38,8 +38,9 @@ def command(space: Workspace, /, claim: str, as_json: bool, **options: Any) -> N
         propose.CURATED: f"Already curated: {done.path}",
         propose.REJECTED: f"Rejected before: {done.path}\nReason: {done.reason or 'none given'}",
     }
-    lines = [said[done.outcome], *(["Similar, but not the same:"] if done.similar else [])]
-    lines += [
-        f"  {output.tier(each.tier)} {shorten(each.claim, 100)}  {output.dim(each.path)}" for each in done.similar
-    ]
+    lines = [said[done.outcome]]
+    if done.similar:
+        lines.append("Similar, but not the same:")
+    for each in done.similar:
+        lines.append(f"  {output.tier(each.tier)} {shorten(each.claim, 100)}  {output.dim(each.path)}")
     output.emit(done, as_json, lines)

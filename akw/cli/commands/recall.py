@@ -1,4 +1,4 @@
-"""`akw recall`."""
+"""`akw recall`: show the pointers that the prompt hook would add to a prompt."""
 
 import click
 

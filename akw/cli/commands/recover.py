@@ -1,4 +1,4 @@
-"""`akw recover`."""
+"""`akw recover`: clean up after sessions that died."""
 
 import click
 
@@ -32,10 +32,9 @@ def command(space: Workspace, idle_minutes: int | None, dry_run: bool, as_json: 
 
 
 def _report(done: Recovery) -> list[str]:
-    if done.dry_run:
-        wrote, released, closed = "[dry-run] would write", "[dry-run] would release", "[dry-run] would close"
-    else:
-        wrote, released, closed = "Wrote", "Released", "Closed"
+    wrote = "[dry-run] would write" if done.dry_run else "Wrote"
+    released = "[dry-run] would release" if done.dry_run else "Released"
+    closed = "[dry-run] would close" if done.dry_run else "Closed"
     lines = [f"{wrote} stub: {path}" for path in done.drafts]
     if done.drafts:
         lines.append("")

@@ -1,4 +1,4 @@
-"""`akw reindex`."""
+"""`akw reindex`: bring the search index up to date."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`akw reject`."""
+"""`akw reject`: turn a draft down."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`akw restore`."""
+"""`akw restore`: put a backup into the data folder."""
 
 import click
 
@@ -25,4 +25,6 @@ def command(space: Workspace, file: str, force: bool, as_json: bool) -> None:
 
     done = backup.restore(space, file, force=force)
     lines = [f"Restored {count(done.files, 'file')} and {count(done.turns, 'turn')}."]
-    output.emit(done, as_json, lines + ([f"What was there is in {done.set_aside}"] if done.set_aside else []))
+    if done.set_aside:
+        lines.append(f"What was there is in {done.set_aside}")
+    output.emit(done, as_json, lines)

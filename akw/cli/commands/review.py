@@ -1,7 +1,7 @@
-"""`akw review`."""
+"""`akw review`: go through all that waits on a person."""
 
 import sys
-from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +10,9 @@ from akw.cli import output
 from akw.cli.options import curator_option, is_ready, json_option, pass_space
 from akw.review import proposal_page
 from akw.workspace import Workspace
+
+if TYPE_CHECKING:
+    from akw.review.inbox_item import Item
 
 
 @click.command("review")
@@ -32,7 +35,8 @@ def command(space: Workspace, applying: bool, limit: int | None, as_json: bool) 
 
     if not is_ready(space, as_json, []):
         return
-    if space.actor.is_curator and (untold := obsidian.untold(space)):
+    untold = obsidian.untold(space) if space.actor.is_curator else []
+    if untold:
         space.remarks += untold
         obsidian.mark_told(space)
     if applying:
@@ -42,22 +46,28 @@ def command(space: Workspace, applying: bool, limit: int | None, as_json: bool) 
             raise click.exceptions.Exit(1)
         return
     waiting = inbox.items(space)
-    if not as_json and waiting and output.is_terminal() and sys.stdin.isatty() and space.actor.is_curator:
+    is_interactive = not as_json and output.is_terminal() and sys.stdin.isatty()
+    if waiting and is_interactive and space.actor.is_curator:
         from akw.cli import review_screen
 
         review_screen.run(space, waiting)
         return
-    shown = waiting[: limit or None] if as_json or limit is not None else waiting[: inbox.SHOWN]
+    if limit is None:
+        limit = 0 if as_json else inbox.SHOWN
+    shown = waiting[:limit] if limit else waiting
+    if as_json:
+        output.emit(shown, as_json)
+        return
+    lines = [line for item in shown for line in _item_lines(item)]
+    lines.append(f"{count(len(waiting), 'item')} waiting." if waiting else "Nothing is waiting.")
+    if sessions := inbox.session_drafts(space):
+        lines.append(f"{count(sessions, 'session draft')}: searchable, and not queued.")
+    output.say("\n".join(lines))
 
-    def lines() -> Iterator[str]:
-        for item in shown:
-            is_decided = item.status in (proposal_page.ACCEPTED, proposal_page.REJECTED)
-            yield f"  [{item.kind}] {output.bold(item.title)}" + (
-                f" ({item.status}; run `akw review --apply`)" if is_decided else ""
-            )
-            yield "    " + (f"evidence: {item.evidence} · seen {item.seen} · " if item.is_a_draft else "") + item.path
-        yield f"{count(len(waiting), 'item')} waiting." if waiting else "Nothing is waiting."
-        if sessions := inbox.session_drafts(space):
-            yield f"{count(sessions, 'session draft')}: searchable, and not queued."
 
-    output.emit(shown, as_json, lines())
+def _item_lines(item: "Item") -> list[str]:
+    heading = f"  [{item.kind}] {output.bold(item.title)}"
+    if item.status in (proposal_page.ACCEPTED, proposal_page.REJECTED):
+        heading += f" ({item.status}; run `akw review --apply`)"
+    support = f"evidence: {item.evidence} · seen {item.seen} · " if item.is_a_draft else ""
+    return [heading, f"    {support}{item.path}"]

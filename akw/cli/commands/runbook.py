@@ -1,25 +1,26 @@
-"""`akw runbook`."""
+"""`akw runbook`: check and compile a runbook, and keep track of a run."""
 
 import json
-import os
 import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
 
-from akw import skills
 from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import curator_option, json_option, pass_space
-from akw.runbook import check, mermaid, run_state, translations
+from akw.runbook import check, mermaid, run, run_state, translations
 from akw.runbook.compile import compile_into_vault, compile_to
+from akw.runbook.locate import locate
 from akw.runbook.model import Fault
-from akw.runbook.run import Next, abandon_run, mark, start, status, upcoming
+from akw.runbook.next_steps import Action
 from akw.workspace import Workspace
 
 _file_argument = click.argument("file", type=click.Path())
-_run_option = click.option("--run", help="Its id or its runbook's name. Not needed if one run is unfinished.")
+_run_option = click.option(
+    "--run", "wanted_run", help="Its id or its runbook's name. Not needed if one run is unfinished."
+)
 
 
 def _marking_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -47,11 +48,11 @@ def check_command(space: Workspace, file: str, as_json: bool) -> None:
     Example:
       akw runbook check runbook.yaml
     """
-    book, _ = check.check(_located(space, file))
+    book, _ = check.check(locate(space, file))
     warnings = [each for each in book.faults if each not in book.errors]
     total = f"{count(len(book.errors), 'error')}, {count(len(warnings), 'warning')}."
     result = {"name": book.name, "valid": not book.errors, "errors": book.errors, "warnings": warnings}
-    output.emit(result, as_json, [*map(_fault, book.faults), total])
+    output.emit(result, as_json, [*map(_fault_line, book.faults), total])
     if book.errors:
         raise click.exceptions.Exit(1)
 
@@ -77,10 +78,10 @@ def compile_runbook(
       akw runbook compile runbook.yaml --domain ops
     """
     if folder:
-        done = compile_to(space, _located(space, file), folder, language=lang, force=force)
+        done = compile_to(space, locate(space, file), folder, language=lang, force=force)
     else:
-        done = compile_into_vault(space, _located(space, file), domain=domain, language=lang, force=force)
-    space.remarks += [click.unstyle(_fault(each)) for each in done.warnings]
+        done = compile_into_vault(space, locate(space, file), domain=domain, language=lang, force=force)
+    space.remarks += [click.unstyle(_fault_line(each)) for each in done.warnings]
     output.emit(done, as_json, f"Compiled {done.name}: {done.path} ({count(len(done.files), 'file')})")
 
 
@@ -95,7 +96,8 @@ def graph_command(space: Workspace, file: str, fenced: bool) -> None:
     Example:
       akw runbook graph runbook.yaml --fenced
     """
-    chart = mermaid.flowchart(check.sound(_located(space, file))[0])
+    book, _ = check.sound(locate(space, file))
+    chart = mermaid.flowchart(book)
     output.say(f"```mermaid\n{chart}\n```" if fenced else chart)
 
 
@@ -120,21 +122,21 @@ def start_command(
     if not all("=" in each for each in parameters):
         raise click.UsageError("Write each parameter as NAME=VALUE.")
     given = dict(each.split("=", 1) for each in parameters)
-    _show(start(space, _located(space, file), given, folder=folder or "", restart=restart), as_json)
+    _show(run.start(space, locate(space, file), given, folder=folder or "", restart=restart), as_json)
 
 
 @command.command("next")
 @_run_option
 @json_option
 @pass_space
-def next_steps(space: Workspace, run: str | None, as_json: bool) -> None:
+def next_steps(space: Workspace, wanted_run: str | None, as_json: bool) -> None:
     """Show the steps that are ready, with their parameters filled in.
 
     \b
     Example:
       akw runbook next
     """
-    _show(upcoming(space, run), as_json)
+    _show(run.upcoming(space, wanted_run), as_json)
 
 
 @command.command()
@@ -142,14 +144,14 @@ def next_steps(space: Workspace, run: str | None, as_json: bool) -> None:
 @click.option("--result", default="", help="For a quality check passed, warning or issues; for a loop met or unmet.")
 @_marking_options
 @pass_space
-def done_command(space: Workspace, /, step: str, run: str | None, as_json: bool, **more: Any) -> None:
+def done_command(space: Workspace, /, step: str, wanted_run: str | None, as_json: bool, **more: Any) -> None:
     """Finish a step. Its output files must meet their schemas.
 
     \b
     Example:
       akw runbook done scan
     """
-    _show(mark(space, run, step, run_state.DONE, **more), as_json)
+    _show(run.mark(space, wanted_run, step, run_state.DONE, **more), as_json)
 
 
 @command.command()
@@ -157,14 +159,14 @@ def done_command(space: Workspace, /, step: str, run: str | None, as_json: bool,
 @_marking_options
 @curator_option
 @pass_space
-def skip_command(space: Workspace, /, step: str, run: str | None, as_json: bool, **more: Any) -> None:
+def skip_command(space: Workspace, /, step: str, wanted_run: str | None, as_json: bool, **more: Any) -> None:
     """Pass over a step. If it has a condition, the steps that follow from it alone are passed over too.
 
     \b
     Example:
       akw runbook skip unhealthy --note "All hosts are up"
     """
-    _show(mark(space, run, step, run_state.SKIPPED, **more), as_json)
+    _show(run.mark(space, wanted_run, step, run_state.SKIPPED, **more), as_json)
 
 
 @command.command()
@@ -173,7 +175,7 @@ def skip_command(space: Workspace, /, step: str, run: str | None, as_json: bool,
 @_marking_options
 @pass_space
 def fail_command(
-    space: Workspace, /, step: str | None, abandon: bool, run: str | None, as_json: bool, **more: Any
+    space: Workspace, /, step: str | None, abandon: bool, wanted_run: str | None, as_json: bool, **more: Any
 ) -> None:
     """Record that a step failed. It stays ready, to be tried again.
 
@@ -183,70 +185,77 @@ def fail_command(
     """
     if bool(step) == abandon:
         raise click.UsageError("Give a step, or --abandon.")
-    _show(mark(space, run, step, run_state.FAILED, **more) if step else abandon_run(space, run), as_json)
+    if step:
+        _show(run.mark(space, wanted_run, step, run_state.FAILED, **more), as_json)
+    else:
+        _show(run.abandon_run(space, wanted_run), as_json)
 
 
 @command.command()
 @_run_option
 @json_option
 @pass_space
-def status_command(space: Workspace, run: str | None, as_json: bool) -> None:
+def status_command(space: Workspace, wanted_run: str | None, as_json: bool) -> None:
     """Show how far a run is.
 
     \b
     Example:
       akw runbook status
     """
-    found: Any = status(space, run)
-
-    def row(step: dict[str, Any]) -> tuple[str, ...]:
-        facts = [count(len(step[key]), key[:-1]) for key in ("items", "rounds") if step[key]]
-        state = "ready" if step["ready"] and step["status"] == run_state.PENDING else step["status"]
-        return step["id"], state, ", ".join(filter(None, [*facts, step["outcome"], step["note"]]))
-
+    found: Any = run.status(space, wanted_run)
     heading = "Run {id} of {runbook} is {status}: {finished_steps} of {total} steps finished.".format(**found)
-    output.emit(found, as_json, [heading, *output.table([row(step) for step in found["steps"]])])
+    output.emit(found, as_json, [heading, *output.table([_status_row(step) for step in found["steps"]])])
 
 
-def _located(space: Workspace, file: str) -> str:
-    if os.path.exists(file) or file.endswith((".yaml", ".yml")):
-        return file
-    return os.path.join(space.locations.vault, skills.find(space, skills.SKILL, file).source)
+def _status_row(step: dict[str, Any]) -> tuple[str, str, str]:
+    state = "ready" if step["ready"] and step["status"] == run_state.PENDING else step["status"]
+    facts = []
+    if step["items"]:
+        facts.append(count(len(step["items"]), "item"))
+    if step["rounds"]:
+        facts.append(count(len(step["rounds"]), "round"))
+    facts += [step["outcome"], step["note"]]
+    return step["id"], state, ", ".join(filter(None, facts))
 
 
-def _fault(fault: Fault) -> str:
+def _fault_line(fault: Fault) -> str:
     return output.finding(fault.file, fault.line, fault.severity, clean(f"{fault.message} {fault.suggestion}"))
 
 
-def _show(upcoming: Next, as_json: bool) -> None:
-    def lines() -> Iterator[str]:
-        yield f"Run {upcoming.run} of {upcoming.runbook} is {upcoming.status}."
-        yield from (clean(f"  If {when}: {what}") for when, what in upcoming.error_handling)
-        for step in upcoming.steps:
-            facts = [
-                step.type,
-                step.description,
-                step.round and f"round {step.round}",
-                step.items_left and f"{step.items_left} left",
-            ]
-            yield (
-                f"\n{output.bold(step.id)} {output.dim(clean(' · '.join(str(each).strip() for each in facts if each)))}"
-            )
-            rows = [("Only if", step.condition and f"{step.condition}. Otherwise: akw runbook skip {step.id}")]
-            rows += [
-                ("Last attempt", step.retry),
-                ("Item", step.item_key and json.dumps(step.item, ensure_ascii=False)),
-            ]
-            rows += [
-                ("Items done", ", ".join(step.items_done)),
-                *(("Earlier round", each) for each in step.earlier_rounds),
-            ]
-            rows += [("Read", each["file"]) for each in step.inputs]
-            rows += [
-                ("Write", each["file"] + (f", to meet {each['schema']}" if each["schema"] else ""))
-                for each in step.outputs
-            ]
-            yield textwrap.indent(clean(step.command or step.prompt or ""), "    ")
-            yield from (clean(f"  {label}: {text}") for label, text in [*rows, ("Then", step.then)] if text)
+def _show(upcoming: run.Next, as_json: bool) -> None:
+    """Print how a run stands, and the steps that are ready."""
+    lines = [f"Run {upcoming.run} of {upcoming.runbook} is {upcoming.status}."]
+    lines += [clean(f"  If {when}: {what}") for when, what in upcoming.error_handling]
+    for step in upcoming.steps:
+        lines += ["", _step_heading(step), textwrap.indent(clean(step.command or step.prompt or ""), "    ")]
+        lines += [clean(f"  {label}: {text}") for label, text in _step_details(step) if text]
+    output.emit(upcoming, as_json, lines)
 
-    output.emit(upcoming, as_json, lines())
+
+def _step_heading(step: Action) -> str:
+    facts = [step.type]
+    if step.description:
+        facts.append(step.description.strip())
+    if step.round:
+        facts.append(f"round {step.round}")
+    if step.items_left:
+        facts.append(f"{step.items_left} left")
+    return f"{output.bold(step.id)} {output.dim(clean(' · '.join(facts)))}"
+
+
+def _step_details(step: Action) -> Iterator[tuple[str, str | None]]:
+    """The labels and texts that go under a step's prompt. An empty text is not shown."""
+    if step.condition:
+        yield "Only if", f"{step.condition}. Otherwise: akw runbook skip {step.id}"
+    yield "Last attempt", step.retry
+    if step.item_key:
+        yield "Item", json.dumps(step.item, ensure_ascii=False)
+    yield "Items done", ", ".join(step.items_done)
+    for earlier in step.earlier_rounds:
+        yield "Earlier round", earlier
+    for read in step.inputs:
+        yield "Read", read["file"]
+    for written in step.outputs:
+        contract = f", to meet {written['schema']}" if written["schema"] else ""
+        yield "Write", written["file"] + contract
+    yield "Then", step.then

@@ -1,7 +1,7 @@
-"""`akw search`."""
+"""`akw search`: search knowledge, drafts and past sessions."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import click
@@ -15,9 +15,11 @@ from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
 from akw.vault import tiers
 from akw.workspace import Workspace
 
+_SHORTEST_SLIP = 6  # Characters, with the dashes.
+
 
 class TakesAnyWords(click.Command):
-    """What is not one of the command's own options is a word of the query, even if it starts with a dash."""
+    """A command that takes whatever is not one of its options as a word of the query, even if it starts with a dash."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
@@ -26,19 +28,28 @@ class TakesAnyWords(click.Command):
         words: list[str] = []
         rest = iter(args)
         for argument in rest:
+            name = argument.partition("=")[0] if argument.startswith("--") else argument
             if argument == "--":
                 words += rest
-            elif (name := argument.partition("=")[0] if argument.startswith("--") else argument) not in takes_value:
+            elif name not in takes_value:
                 words.append(argument)
-                if len(name) > 5 and name.startswith("--") and (meant := closest(name, takes_value)):
-                    output.remark(f"{clean(name)} is searched for as a word. Did you mean {meant}?")
+                _remark_if_mistyped(name, takes_value)
             elif takes_value[name] and name == argument:
-                if (value := next(rest, None)) is None:
-                    return super().parse_args(ctx, [*own, argument])
+                value = next(rest, None)
+                if value is None:
+                    return super().parse_args(ctx, [*own, argument])  # Click reports the missing value.
                 own += [argument, value]
             else:
                 own.append(argument)
         return super().parse_args(ctx, [*own, "--", *words])
+
+
+def _remark_if_mistyped(word: str, option_names: Collection[str]) -> None:
+    """Point out a word of the query that looks like a slip for one of the options."""
+    if not word.startswith("--") or len(word) < _SHORTEST_SLIP:
+        return
+    if meant := closest(word, option_names):
+        output.remark(f"{clean(word)} is searched for as a word. Did you mean {meant}?")
 
 
 @click.command("search", cls=TakesAnyWords)
@@ -104,6 +115,7 @@ def command(
 
 
 def _answer_each_line(find: Callable[[str], list[Hit]]) -> None:
+    """Search for each line of stdin, and print its hits at once, so that a caller can wait for them."""
     for line in sys.stdin.buffer:
         found = find(line.decode("utf-8-sig", "replace"))
         print(output.to_json(hits.as_json(found), indent=None), flush=True)
@@ -111,6 +123,7 @@ def _answer_each_line(find: Callable[[str], list[Hit]]) -> None:
 
 
 def _open(space: Workspace, hit: Hit) -> None:
+    """Open a hit in Obsidian, at its turn if it has one."""
     from akw.vault import filenames
 
     address = filenames.obsidian_address(space.locations.vault, hit.path, f"^turn-{hit.turn}" if hit.turn else "")

@@ -1,4 +1,4 @@
-"""`akw status`."""
+"""`akw status`: count what the data folder holds."""
 
 import click
 
@@ -20,7 +20,8 @@ def command(space: Workspace, as_json: bool) -> None:
       akw status --json
     """
     found = status.status(space)
-    groups, pending = found.groups, found.pending
+    groups = found.groups
+    pending = found.pending
     incomplete = f"{groups.orphaned} orphan, {groups.closed_no_draft_segments} closed-no-draft"
     rows = {
         "Data directory": found.data_dir,
@@ -35,7 +36,7 @@ def command(space: Workspace, as_json: bool) -> None:
         "Agents pages": found.pages["agent"],
         "Search index": "built" if found.index_built else "not built yet; the first search builds it",
     }
-    lines = output.labelled(rows.items()) + (
-        ["\nRun `akw recover` to close and write them up."] if pending.incomplete_segments else []
-    )
+    lines = output.labelled(rows.items())
+    if pending.incomplete_segments:
+        lines += ["", "Run `akw recover` to close and write them up."]
     output.emit(found, as_json, lines if found.initialized else NOT_INITIALISED)

@@ -1,4 +1,4 @@
-"""`akw sync`."""
+"""`akw sync`: share the vault through git."""
 
 import click
 
@@ -28,18 +28,20 @@ def command(space: Workspace, remote: str | None, sessions: bool | None, dry_run
     from akw.sync import run
 
     done = run.sync(space, remote, sessions, dry_run=dry_run, announce=output.remark)
-    lines = (
-        [f"  {'←' if path in done.pulled else '→'} {path}" for path in dict.fromkeys(done.pulled + done.pushed)]
-        if dry_run
-        else []
-    )
-    lines += [f"Conflict: {path}. Both versions are kept; `akw review` shows them." for path in done.conflicts]
-    lines += [
-        f"Forgotten elsewhere, and edited here: {path}. Confirm in `akw review`." for path in done.awaiting_confirmation
-    ]
+    lines = []
+    if dry_run:
+        for path in dict.fromkeys(done.pulled + done.pushed):
+            arrow = "←" if path in done.pulled else "→"
+            lines.append(f"  {arrow} {path}")
+    for path in done.conflicts:
+        lines.append(f"Conflict: {path}. Both versions are kept; `akw review` shows them.")
+    for path in done.awaiting_confirmation:
+        lines.append(f"Forgotten elsewhere, and edited here: {path}. Confirm in `akw review`.")
     if done.forgotten:
         lines.append(f"Forgot {count(len(done.forgotten), 'session')}, as another machine did.")
-    start, then = ("[dry-run] would take in", "send") if dry_run else ("Took in", "sent")
-    output.emit(
-        done, as_json, [*lines, f"{start} {count(len(done.pulled), 'change')}, and {then} {len(done.pushed):,}."]
-    )
+    pulled = count(len(done.pulled), "change")
+    if dry_run:
+        lines.append(f"[dry-run] would take in {pulled}, and send {len(done.pushed):,}.")
+    else:
+        lines.append(f"Took in {pulled}, and sent {len(done.pushed):,}.")
+    output.emit(done, as_json, lines)

@@ -1,4 +1,4 @@
-"""`akw task`."""
+"""`akw task`: split a plan into tasks, and claim them."""
 
 import functools
 from collections.abc import Callable
@@ -29,7 +29,7 @@ _depends_option = click.option(
 
 
 def _id_argument(command: Callable[..., None]) -> Callable[..., None]:
-    """An id is unique in its project, so `--plan` only checks it."""
+    """Add the argument ID, and `--plan`. An id is unique in its project, so the plan is only checked."""
 
     @click.argument("task_id", metavar="ID")
     @click.option("--plan", help="Refuse unless the task is in this plan.")
@@ -80,7 +80,9 @@ def list_tasks(space: Workspace, plan: str | None, status: str | None, ready: bo
       akw task list --status blocked
     """
     found = task_page.of_project(space, plan, only_ready=ready)
-    _list([each for each in found if status in (None, each.status)], as_json)
+    if status:
+        found = [task for task in found if task.status == status]
+    _print_list(found, as_json)
 
 
 @command.command("next")
@@ -97,7 +99,7 @@ def next_tasks(space: Workspace, plan: str | None, as_json: bool) -> None:
     found = plan_page.find(space, plan)
     if found.status != plan_page.ACTIVE:
         space.remarks.append(f"The plan {found.name} is {found.status}, so nothing is ready.")
-    _list(task_page.ready(found, task_page.of_plan(found)), as_json)
+    _print_list(task_page.ready(found, task_page.of_plan(found)), as_json)
 
 
 @command.command()
@@ -115,17 +117,20 @@ def get_command(space: Workspace, task_id: str, as_json: bool) -> None:
 
     plan, found = task_page.find(space, task_id)
     inbox_conflicts.note_if_disputed(space, found.path)
-    facts = {"Plan": plan.name, "Status": found.status, "Priority": str(found.priority), "Assignee": found.assignee}
-    facts |= {
+    facts = {
+        "Plan": plan.name,
+        "Status": found.status,
+        "Priority": str(found.priority),
+        "Assignee": found.assignee,
         "Worktree": found.worktree_dir,
         "Depends on": ", ".join(map(task_page.short, found.depends_on)),
         "Page": found.path,
     }
-    lines = [
-        output.bold(clean(f"{found.short_id} {found.title}")),
-        *output.labelled((k, clean(v)) for k, v in facts.items() if v),
-    ]
-    output.emit(found.row(), as_json, lines + ([f"\n{clean(found.body()).strip()}"] if found.body().strip() else []))
+    lines = [output.bold(clean(f"{found.short_id} {found.title}"))]
+    lines += output.labelled((label, clean(value)) for label, value in facts.items() if value)
+    if found.body().strip():
+        lines += ["", clean(found.body()).strip()]
+    output.emit(found.row(), as_json, lines)
 
 
 @command.command()
@@ -166,7 +171,7 @@ def done_command(space: Workspace, task_id: str, notes: str | None, as_json: boo
     Example:
       akw task done 3fa9c1d2 --notes "Done in pool.py; the tests pass."
     """
-    _changed(tasks.update(space, task_id, tasks.Changes(status=task_page.COMPLETED, notes=notes)), as_json)
+    _print_status(tasks.update(space, task_id, tasks.Changes(status=task_page.COMPLETED, notes=notes)), as_json)
 
 
 @command.command()
@@ -198,26 +203,28 @@ def release_command(space: Workspace, task_id: str, notes: str | None, as_json: 
     Example:
       akw task release 3fa9c1d2
     """
-    _changed(tasks.release(space, task_id, notes), as_json)
+    _print_status(tasks.release(space, task_id, notes), as_json)
 
 
 def task_lines(found: list[Task]) -> list[str]:
-    return output.table(
-        [(each.short_id, each.status, f"p{each.priority}", each.title, each.assignee) for each in found]
-    )
+    """The tasks as a table."""
+    rows = [(each.short_id, each.status, f"p{each.priority}", each.title, each.assignee) for each in found]
+    return output.table(rows)
 
 
 def _changes(given: dict[str, Any]) -> tasks.Changes:
-    texts: dict[str, Any] = {key: long_text(given, key) for key in ("description", "notes") if key in given}
-    needed = comma_list(",".join(given["depends_on"])) if given["depends_on"] else None
-    plain = {key: value for key, value in given.items() if not key.endswith("_file")}
-    values: dict[str, Any] = {**plain, **texts, "depends_on": needed}
+    """The changes that a command's options ask for, with long texts read and lists of ids split."""
+    values = {key: value for key, value in given.items() if not key.endswith("_file")}
+    for key in ("description", "notes"):
+        if key in given:
+            values[key] = long_text(given, key)
+    values["depends_on"] = comma_list(",".join(given["depends_on"])) if given["depends_on"] else None
     return tasks.Changes(**values)
 
 
-def _changed(found: Task, as_json: bool) -> None:
+def _print_status(found: Task, as_json: bool) -> None:
     output.emit(found.row(), as_json, f"Task {found.short_id} is {found.status}.")
 
 
-def _list(found: list[Task], as_json: bool) -> None:
+def _print_list(found: list[Task], as_json: bool) -> None:
     output.emit([each.row() for each in found], as_json, [*task_lines(found), f"{count(len(found), 'task')}."])

@@ -1,4 +1,4 @@
-"""`akw ui`."""
+"""`akw ui`: serve the local web page."""
 
 import click
 

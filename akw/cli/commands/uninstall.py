@@ -1,4 +1,4 @@
-"""`akw uninstall`."""
+"""`akw uninstall`: take away what `akw install` added."""
 
 import click
 
@@ -23,6 +23,9 @@ def command(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bo
     outcomes = connect.uninstall(space.locations, list(names) or connect.present_hosts(), dry_run=dry_run)
     skill_links.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
     space.remarks.append(f"Your data stays in {space.locations.data}.")
-    for kind in skill_links.kinds_still_linked(space) if not dry_run else ():
-        space.remarks.append(f"What you linked with `akw {kind} link` stays until you run `akw {kind} unlink`.")
-    report_outcomes(outcomes, as_json, dry_run, "not connected", "No agent host was found.")
+    if not dry_run:
+        for kind in skill_links.kinds_still_linked(space):
+            space.remarks.append(f"What you linked with `akw {kind} link` stays until you run `akw {kind} unlink`.")
+    report_outcomes(
+        outcomes, as_json, dry_run=dry_run, if_unchanged="not connected", if_none="No agent host was found."
+    )
