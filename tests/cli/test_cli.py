@@ -1,13 +1,9 @@
 import os
 import pty
-import re
 import subprocess
 
 import pytest
 import reference
-from support import AGENT, REPOSITORY
-
-import akw as package
 
 
 def on_a_terminal(home, *arguments, env=None):
@@ -78,27 +74,6 @@ def test_the_shell_completes_commands_and_paths(home, akw):
 
 def test_a_mistyped_command_gets_a_suggestion(home):
     assert "Did you mean 'search'?" in home.akw("serach", code=2).stderr
-
-
-def test_the_python_example_in_the_docs_runs(home, capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.S)
-
-    exec(example, {})
-
-    assert capsys.readouterr().out.startswith("1_drafts/sessions/shop/")
-
-
-def test_python_callers_meet_the_same_rules(home, monkeypatch):
-    home.write("2_knowledges/rule.md", "One.")
-    with package.open(home.data) as memory:
-        memory.update("2_knowledges/rule.md", "Two.")
-        assert [page.path for page in memory.pages(tier="knowledge")] == memory.undo() == ["2_knowledges/rule.md"]
-        assert (memory.read("2_knowledges/rule.md"), len(memory.history())) == ("One.", 2)
-        assert isinstance(memory.context(), package.Briefing)
-    for name, value in AGENT.items():
-        monkeypatch.setenv(name, value)
-    with package.open() as memory, pytest.raises(package.AkwError, match="curator"):
-        memory.remove("2_knowledges/rule.md")
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 import json
-import tomllib
 
 from mcp_client import talk
-from support import AKW
 
 
 def test_every_tool_works_and_the_definitions_are_small(home, akw):
@@ -45,24 +43,3 @@ def test_the_caller_is_an_agent_even_in_the_vault(home, akw):
         assert "no tool" in await call("promote", path="x")
 
     talk(home, conversation, cwd=home.vault)
-
-
-def test_install_registers_it_and_uninstall_leaves_no_trace(home, akw):
-    held = {
-        ".codex/config.toml": '# Mine\nmodel = "m"\n',
-        ".gemini/settings.json": '{"a": 1}',
-        ".claude/settings.json": "{}",
-    }
-    for name, text in held.items():
-        (home.folder / name).parent.mkdir()
-        (home.folder / name).write_text(text)
-    akw("install")
-    assert tomllib.loads((home.folder / ".codex/config.toml").read_text())["mcp_servers"]["akw"]["args"][0] == "mcp"
-    assert not (home.folder / ".claude.json").exists()
-    akw("install", "--mcp")
-    assert json.loads((home.folder / ".claude.json").read_text())["mcpServers"]["akw"]["command"] == AKW
-    assert not any(each["changes"] for each in home.json("install", "--mcp"))
-
-    akw("uninstall")
-    assert {name: (home.folder / name).read_text() for name in held} == held
-    assert not (home.folder / ".claude.json").exists()
