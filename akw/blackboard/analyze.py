@@ -47,7 +47,7 @@ class Limits:
     tokens: int = 500_000
 
 
-def analyse(space: Workspace, model: Model, limits: Limits, *, refresh: bool, report: Report) -> Record:
+def analyze(space: Workspace, model: Model, limits: Limits, *, refresh: bool, report: Report) -> Record:
     """Have a model map the workspace's folder, carrying on from the last run if that did not complete.
 
     With `refresh`, it revisits only the files that have changed, and calls no model if there are none.

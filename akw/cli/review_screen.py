@@ -59,7 +59,7 @@ class _Review:
         self.decided: list[_Decided] = []
         self._space = space
         self._waiting = waiting
-        self._session_drafts = inbox.session_drafts(space)
+        self._session_drafts = inbox.count_session_drafts(space)
         self._position = 0
         self._notice = ""
 

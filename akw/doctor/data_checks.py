@@ -3,14 +3,13 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from akw.agent_knowledge import migrate
 from akw.base import clock, files
 from akw.base.errors import AkwError
 from akw.base.text import clean, count, shorten
 from akw.capture.catch_up import catch_up
-from akw.doctor import hook_failures, host_checks
+from akw.doctor import hook_failures
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.journal import database, salvage, sessions, spool
 from akw.search import refresh
@@ -19,25 +18,6 @@ from akw.vault.store import every_page_as_bytes
 from akw.workspace import Workspace
 
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-
-
-@dataclass(frozen=True)
-class Report:
-    ok: bool
-    checks: list[Check]
-
-
-def examine(space: Workspace) -> Report:
-    """Run every check. The report is ok unless one finds a problem; a warning does not count."""
-    checks = [
-        *_data_folder(space),
-        *_journal(space),
-        *host_checks.every(space),
-        hook_failures.check(space),
-        *_index(space),
-        *_encodings(space),
-    ]
-    return Report(ok=all(check.status != PROBLEM for check in checks), checks=checks)
 
 
 def fix(space: Workspace) -> list[str]:
@@ -66,7 +46,7 @@ def _is_journal_damaged(space: Workspace) -> bool:
     return bool(faults)
 
 
-def _data_folder(space: Workspace) -> Iterator[Check]:
+def check_data_folder(space: Workspace) -> Iterator[Check]:
     data = space.locations.data
     if not os.path.isdir(space.locations.vault):
         yield Check("data folder", PROBLEM, f"There is no vault in {data}.", "Run `akw init`.")
@@ -85,7 +65,7 @@ def _data_folder(space: Workspace) -> Iterator[Check]:
         yield Check("settings", PROBLEM, error.message, error.hint)
 
 
-def _journal(space: Workspace) -> Iterator[Check]:
+def check_journal(space: Workspace) -> Iterator[Check]:
     remedy = "Run `akw doctor --fix` to set it aside and keep what can be read. Pages are not affected."
     try:
         faults = database.integrity_faults(space.reader)
@@ -109,7 +89,7 @@ def _journal(space: Workspace) -> Iterator[Check]:
         yield Check("spool", WARNING, f"{count(waiting, 'event')} could not be stored yet.", remedy)
 
 
-def _index(space: Workspace) -> Iterator[Check]:
+def check_index(space: Workspace) -> Iterator[Check]:
     from akw.index import engine
 
     found = scan(space.locations.vault)
@@ -127,7 +107,7 @@ def _index(space: Workspace) -> Iterator[Check]:
         yield Check("skipped files", WARNING, listed, "Repair or remove them. Search works without them.")
 
 
-def _encodings(space: Workspace) -> Iterator[Check]:
+def check_encodings(space: Workspace) -> Iterator[Check]:
     pages = every_page_as_bytes(space.locations.vault)
     paths = [clean(path) for path, data in pages if not files.decode(data).is_valid]
     if paths:

@@ -39,7 +39,7 @@ def plan_text(space: Workspace, text: str) -> Plan:
         raise Invalid(f"The text is shorter than {MIN_CHARS} characters.", hint="Give the whole of what should go.")
     pattern = _pattern(text)
     pages = _pages_holding(space, pattern)
-    group_ids, turns = erase.holding(space.reader, pattern)
+    group_ids, turns = erase.groups_holding(space.reader, pattern)
     record_paths = records.holding(space, pattern)
     # A file's name spells several words with hyphens.
     as_name = re.escape(filenames.slug(text, _SLUG_CHARS)) if " " in text else traces.NO_MATCH

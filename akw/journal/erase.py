@@ -73,7 +73,7 @@ def erase_history(db: Database, path: str, *, rows_too: bool = False) -> None:
         db.execute(f"{paths} UPDATE edits SET {emptied} WHERE page_path IN paths", (path,))
 
 
-def holding(db: Database, pattern: re.Pattern[str]) -> tuple[list[str], int]:
+def groups_holding(db: Database, pattern: re.Pattern[str]) -> tuple[list[str], int]:
     """The groups that hold a text, and in how many turns."""
     _define_functions(db, pattern, "")
     query = """

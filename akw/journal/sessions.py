@@ -150,7 +150,9 @@ def entries_of(db: Database, turn_id: int) -> list[Entry]:
     return [Entry(*row) for row in db.execute("SELECT kind, text, host_id FROM entries WHERE turn_id = ?", (turn_id,))]
 
 
-def said(db: Database, kind: str, words: list[str], project_id: str, group_id: str) -> Iterator[sqlite3.Row]:
+def entries_with_words(
+    db: Database, kind: str, words: list[str], project_id: str, group_id: str
+) -> Iterator[sqlite3.Row]:
     """Find the entries of one kind that hold all these words: the group's, then the project's, each newest first.
 
     A row has the turn's id, the segment's id, the group's id and the text.

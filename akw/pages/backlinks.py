@@ -66,7 +66,7 @@ def related(index: Index, text: str, among: PageFilter, *, without: str) -> list
     left_out = {without, *trust.successors_in(index)}
     search = Search(index, wanted, among, without=left_out, loosely=False)
     entries = [ranked.stored.entry for ranked in search.best(_MAX_RELATED)]
-    return [Related(entry.path, entry.title, trust.trust(entry)) for entry in entries]
+    return [Related(entry.path, entry.title, trust.level_of(entry)) for entry in entries]
 
 
 def linking_to(index: Index, names: set[str]) -> Iterator[Page]:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from akw.base import clock
-from akw.index import listings
+from akw.index import page_lists
 from akw.index.filter import PageFilter
 from akw.index.index import Progress
 from akw.search import refresh
@@ -38,21 +38,21 @@ def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: P
     """The pages of these tiers, by path. It lists what is on disk, so no draft that is due is written first."""
     space.require_initialised()
     with refresh.index_of_disk(space, progress=progress) as index:
-        return [Listed(*fields) for fields in listings.by_path(index, _LISTED_FIELDS, PageFilter(tiers=among))]
+        return [Listed(*fields) for fields in page_lists.by_path(index, _LISTED_FIELDS, PageFilter(tiers=among))]
 
 
 def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> bytes:
     """The same as `list_pages`, as an indented JSON array. This is several times quicker for a large vault."""
     space.require_initialised()
     with refresh.index_of_disk(space, progress=progress) as index:
-        return listings.by_path_as_json(index, _LISTED_FIELDS, PageFilter(tiers=among))
+        return page_lists.by_path_as_json(index, _LISTED_FIELDS, PageFilter(tiers=among))
 
 
 def list_paths(space: Workspace, among: Collection[str], progress: Progress = iter) -> list[tuple[str, str]]:
     """The same as `list_pages`, with only each page's tier and path."""
     space.require_initialised()
     with refresh.index_of_disk(space, progress=progress) as index:
-        return listings.by_path(index, ("tier", "path"), PageFilter(tiers=among))
+        return page_lists.by_path(index, ("tier", "path"), PageFilter(tiers=among))
 
 
 def activity(space: Workspace, days: int) -> dict[str, Counter[str]]:
@@ -61,7 +61,7 @@ def activity(space: Workspace, days: int) -> dict[str, Counter[str]]:
     by_day = {day: Counter[str]() for day in last_days}
     recent = PageFilter(tiers=tiers.SESSION_TIERS, since=min(by_day), until=max(by_day))
     with refresh.index_of_disk(space) as index:
-        for day, agent, sessions in listings.count_by_day_and_agent(index, recent):
+        for day, agent, sessions in page_lists.count_by_day_and_agent(index, recent):
             by_day[day][agent or "other"] += sessions
     return by_day
 
@@ -70,7 +70,7 @@ def tasks_by_plan(space: Workspace) -> dict[str, list[TaskLine]]:
     """Every task, by its plan's folder."""
     by_plan = defaultdict(list)
     with refresh.index_of_disk(space) as index:
-        for path, title, status in listings.work_statuses(index):
+        for path, title, status in page_lists.work_statuses(index):
             if _TASK_PAGE.match(path):
                 plan_folder = path.rpartition("/tasks/")[0]
                 by_plan[plan_folder].append(TaskLine(path, title, status))
@@ -80,4 +80,4 @@ def tasks_by_plan(space: Workspace) -> dict[str, list[TaskLine]]:
 def projects_and_agents(space: Workspace) -> tuple[list[str], list[str]]:
     """The projects and the agents that pages name."""
     with refresh.index_of_disk(space) as index:
-        return listings.distinct_values(index, "project"), listings.distinct_values(index, "agent")
+        return page_lists.distinct_values(index, "project"), page_lists.distinct_values(index, "agent")

@@ -67,7 +67,7 @@ def text_of(space: Workspace, entry: Entry) -> str:
     return session_page.as_dialogue(space.vault.read(entry.path))
 
 
-def distil(
+def distill(
     space: Workspace, model: Model, entries: list[Entry], progress: Callable[[Sequence[Entry]], Iterable[Entry]]
 ) -> Distilled:
     """Have the model read each draft, then file its proposals and add its summary.

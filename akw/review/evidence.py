@@ -98,7 +98,9 @@ def _in_journal(space: Workspace, quote: str, project: Scope, session_id: str) -
     words = re.findall(r"\b[A-Za-z0-9]+\b", quote)
     longest_words = sorted(words, key=len, reverse=True)[:_WORDS_LOOKED_UP]
     for speaker, kind in ((USER, PROMPT), (AGENT, REPLY)):
-        for turn_id, segment_id, group_id, text in sessions.said(db, kind, longest_words, project.id, session_id):
+        for turn_id, segment_id, group_id, text in sessions.entries_with_words(
+            db, kind, longest_words, project.id, session_id
+        ):
             sentence = _sentence_with(quote, text)
             if not sentence:
                 continue

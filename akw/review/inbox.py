@@ -58,7 +58,7 @@ def find(space: Workspace, path: str) -> Item:
     raise NotFound(f"{path} is no longer waiting.", hint="It was decided, moved or deleted meanwhile.")
 
 
-def session_drafts(space: Workspace) -> int:
+def count_session_drafts(space: Workspace) -> int:
     """How many session drafts there are. They are not queued."""
     return len(scan(space.locations.vault, tiers.SESSIONS).stamps)
 

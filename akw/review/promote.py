@@ -257,7 +257,7 @@ def _cited_hashes(space: Workspace, draft: Page) -> list[str]:
     if not cited:
         return []
     root = root_of(space, draft.get("project_id", "project", "origin"))
-    return citations.noted(root, cited)
+    return citations.hash_lines(root, cited)
 
 
 def _page_superseded_by(space: Workspace, draft: Page) -> str | None:

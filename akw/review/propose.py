@@ -169,7 +169,7 @@ def _citations(space: Workspace, project: Scope, files: tuple[str, ...]) -> dict
         return {}
     root = root_of(space, project.id or project.name) or Checkout(space.folder).top
     paths = list(dict.fromkeys(_path_from_root(space, root, given) for given in files))
-    return {citations.FILES: paths, citations.HASHES: citations.noted(root, paths)}
+    return {citations.FILES: paths, citations.HASHES: citations.hash_lines(root, paths)}
 
 
 def _path_from_root(space: Workspace, root: str, given: str) -> str:

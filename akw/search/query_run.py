@@ -86,7 +86,7 @@ class Search:
             session_id=entry.session_id or None,
             turn=place.turn or None,
             matched=snippet.matched,
-            trust=trust.trust(entry),
+            trust=trust.level_of(entry),
             successor=trust.successors_in(self.index).get(entry.path),
             expired=trust.is_expired(entry),
             stale=bool(changed),

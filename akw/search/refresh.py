@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from akw.base.text import clean
 from akw.capture.catch_up import catch_up
-from akw.index import listings
+from akw.index import page_lists
 from akw.index.filter import PageFilter
 from akw.index.index import Index, Progress
 from akw.vault import tiers
@@ -70,7 +70,7 @@ def reindex(space: Workspace, *, force: bool = False, progress: Progress = iter)
     with index_of_disk(space, unsaved=caught_up.unsaved, progress=progress) as index:
         reasons = skipped(index, scan(space.locations.vault).skipped)
         _name_skipped(space, reasons)
-        pages = listings.count_pages(index, PageFilter(tiers=tiers.ALL))
+        pages = page_lists.count_pages(index, PageFilter(tiers=tiers.ALL))
         return Indexed(pages, reasons, rebuilt=len(caught_up.written))
 
 

@@ -26,7 +26,7 @@ SUCCESSIONS = PageFilter(in_succession=True)
 _NAMED_FILES = 3
 
 
-def trust(entry: Entry) -> str:
+def level_of(entry: Entry) -> str:
     """Whether a page is curated, proposed, or only a record of what was said."""
     if entry.tier in tiers.CURATED and not is_promoted_session(entry.path):
         return CURATED

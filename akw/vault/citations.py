@@ -22,7 +22,7 @@ def of_page(page: Page) -> dict[str, str]:
     return {path: hashes.get(path, "") for path in page.get_list(FILES)}
 
 
-def noted(root: str, paths: Iterable[str]) -> list[str]:
+def hash_lines(root: str, paths: Iterable[str]) -> list[str]:
     """The value of the `HASHES` property for these files as they are now. One that cannot be read is left out."""
     hashed = [(hash_of(root, path), path) for path in paths]
     return [f"{digest} {path}" for digest, path in hashed if digest]

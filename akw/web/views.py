@@ -168,7 +168,9 @@ def review(site: Site, space: Workspace, given: Given) -> Response:
     paths = [item.path for item in waiting]
     at = paths.index(given["path"]) if given.get("path") in paths else 0
     shown = inbox.detail(space, waiting[at]) if waiting else None
-    return site.render("review.html", space, waiting=waiting, at=at, shown=shown, sessions=inbox.session_drafts(space))
+    return site.render(
+        "review.html", space, waiting=waiting, at=at, shown=shown, sessions=inbox.count_session_drafts(space)
+    )
 
 
 def decide(site: Site, space: Workspace, given: Given) -> Response:

@@ -58,7 +58,7 @@ def command(
     limits = analyze.Limits(max_iterations, max_tokens)
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        done = analyze.analyse(space, model, limits, refresh=refresh, report=_Progress().show)
+        done = analyze.analyze(space, model, limits, refresh=refresh, report=_Progress().show)
     finally:
         signal.signal(signal.SIGTERM, earlier_handler)
     result = done.metadata() | {"summary": done.summary, "blackboard": board.show(space)}

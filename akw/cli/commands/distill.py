@@ -37,7 +37,7 @@ def command(space: Workspace, since: str | None, project: str, choice: Choice, d
         show_estimate(total_requests, total_tokens, as_json, sessions=[each.path for each in waiting])
         return
     model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL)
-    done = distill.distil(space, model, waiting, lambda items: output.progress(items, "Distilling", at_least=2))
+    done = distill.distill(space, model, waiting, lambda items: output.progress(items, "Distilling", at_least=2))
     lines = output.table([(each.outcome, f"evidence: {each.evidence}", each.title) for each in done.proposals])
     sessions = count(len(done.sessions), "session")
     lines.append(f"Distilled {sessions} with {model.usage.total:,} tokens. `akw review` is next.")

@@ -24,14 +24,14 @@ def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     Example:
       akw doctor
     """
-    from akw.doctor import data_checks, hook_failures
+    from akw.doctor import data_checks, hook_failures, run
     from akw.doctor.check import OK, PROBLEM, WARNING
 
     if dismiss:
         hook_failures.dismiss(space)
     if fix:
         space.remarks += data_checks.fix(space)
-    report = data_checks.examine(space)
+    report = run.examine(space)
     marks = {OK: ("ok", "green"), WARNING: ("warning", "yellow"), PROBLEM: ("problem", "red")}
     lines = []
     for check in report.checks:

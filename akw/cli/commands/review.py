@@ -60,7 +60,7 @@ def command(space: Workspace, applying: bool, limit: int | None, as_json: bool) 
         return
     lines = [line for item in shown for line in _item_lines(item)]
     lines.append(f"{count(len(waiting), 'item')} waiting." if waiting else "Nothing is waiting.")
-    if sessions := inbox.session_drafts(space):
+    if sessions := inbox.count_session_drafts(space):
         lines.append(f"{count(sessions, 'session draft')}: searchable, and not queued.")
     output.say("\n".join(lines))
 

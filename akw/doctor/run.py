@@ -1,0 +1,27 @@
+"""`akw doctor`: running every check, and saying whether all is well."""
+
+from dataclasses import dataclass
+
+from akw.doctor import hook_failures, host_checks
+from akw.doctor.check import PROBLEM, Check
+from akw.doctor.data_checks import check_data_folder, check_encodings, check_index, check_journal
+from akw.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Report:
+    ok: bool
+    checks: list[Check]
+
+
+def examine(space: Workspace) -> Report:
+    """Run every check. The report is ok unless one finds a problem; a warning does not count."""
+    checks = [
+        *check_data_folder(space),
+        *check_journal(space),
+        *host_checks.every(space),
+        hook_failures.check(space),
+        *check_index(space),
+        *check_encodings(space),
+    ]
+    return Report(ok=all(check.status != PROBLEM for check in checks), checks=checks)
