@@ -141,12 +141,13 @@ def _plainly_worded(text: str) -> str:
         number = _month_number(word[1])
         return MONTHS[number - 1] if number else word[0]
 
+    text = re.sub(r"(?<=\d)\.(?= [a-z])", "", text)  # As in "4. March".
     return re.sub(r"([a-z]{3,})\.?,?(?=[ -])", full_name, text).replace("-", " ")
 
 
 def _plain_age(text: str) -> str:
-    """Respell `30d` or `30 dys` as `30 day ago`."""
-    short = re.fullmatch(r"(\d+) ?([dwmy])[a-z]*", text.removesuffix(" ago"))
+    """Respell `30d` or `30 dys` as `30 day ago`. Minutes and decades are no such units."""
+    short = re.fullmatch(r"(\d+) ?(?!mi|dec)([dwmy])[a-z]*", text.removesuffix(" ago"))
     return f"{short[1]} {_UNIT_BY_INITIAL[short[2]]} ago" if short else text
 
 

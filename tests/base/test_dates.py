@@ -130,3 +130,12 @@ def test_a_query_with_no_sign_of_a_date_compiles_no_pattern(monkeypatch):
     monkeypatch.setattr(dates, "re", None)
 
     assert periods("this summary decorator failed with 200 on the last holiday") == []
+
+
+@pytest.mark.parametrize("text", ["5 minutes ago", "30min", "2 decades"])
+def test_an_option_does_not_mistake_another_unit_for_days_or_months(text):
+    assert dates.parse_option(text) is None
+
+
+def test_a_full_stop_may_follow_the_day():
+    assert dates.parse("4. March 2026") == "2026-03-04"
