@@ -75,7 +75,9 @@ def _merge_values(key: str, old: object, ours: object, theirs: object) -> object
         not_removed_by_us = [item for item in theirs if item in ours or item not in before]
         added_by_us = [item for item in ours if item not in theirs and item not in before]
         return not_removed_by_us + added_by_us
-    if key in (*_LATEST_WINS, "seen") and ours and theirs:
+    if key == "seen" and ours and theirs:
+        return max(str(ours), str(theirs), key=lambda number: (len(number), number))
+    if key in _LATEST_WINS and ours and theirs:
         return max(str(ours), str(theirs))
     if key == "evidence":
         return max(str(ours), str(theirs), key=lambda speaker: proposal_page.STRENGTH.get(speaker, 0))
