@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import os
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
+from akw.base.errors import explain
 from akw.base.locations import Locations
 from akw.briefing.session_start import brief
 from akw.briefing.text import Briefing
@@ -23,6 +26,9 @@ from akw.workspace import Workspace, calling_actor, working_folder
 if TYPE_CHECKING:
     from akw.journal.edits import Edit
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True)
 class Recovered:
@@ -35,6 +41,19 @@ class Recovered:
     released: list[str]
     """The ids of the tasks that can be claimed again."""
     dry_run: bool
+
+
+def _explained(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Raise a failure of the disk or the journal as the `AkwError` that a command would print."""
+
+    @functools.wraps(method)
+    def with_explanation(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        try:
+            return method(*arguments, **options)
+        except (OSError, sqlite3.Error) as error:
+            raise explain(error) from error
+
+    return with_explanation
 
 
 class Memory:
@@ -66,68 +85,84 @@ class Memory:
         """Warnings that the commands would print to stderr."""
         return self._space.remarks
 
+    @_explained
     def init(self) -> None:
         """Make the data folder and the starter vault. It is safe to repeat."""
         init.initialise(self._space)
 
+    @_explained
     def search(
         self, query: str, *, tier: str | None = None, project: str = "", limit: int = DEFAULT_LIMIT
     ) -> list[Hit]:
         """Search knowledge, drafts and past sessions. A limit of 0 gives every hit."""
         return search_pages(self._space, query, SearchFilter(tiers.searched(tier), project=project), limit=limit)
 
+    @_explained
     def context(self) -> Briefing:
         """The briefing that a session in this folder gets."""
         return brief(self._space)
 
+    @_explained
     def pages(self, *, tier: str | None = None) -> list[Listed]:
         """List the pages, by path."""
         return list_pages(self._space, tiers.named(tier) if tier else tiers.ALL)
 
+    @_explained
     def read(self, path: str, *, lines: str | None = None) -> str:
         """The text of a page, or of the part that `PATH#heading`, `PATH#^turn-3` or lines such as "10-40" name."""
         return edit.read_page(self._space, path, lines).content
 
+    @_explained
     def create(self, path: str, title: str, content: str, *, tags: Sequence[str] = (), summary: str = "") -> str:
         """Create a draft, and return its path."""
         return edit.create_page(self._space, path, title, content, tags=list(tags), summary=summary)
 
+    @_explained
     def update(self, path: str, content: str, *, summary: str = "") -> str:
         """Replace a whole page, and return its path. Only the curator may."""
         return edit.update_page(self._space, path, content, summary=summary)
 
+    @_explained
     def remove(self, path: str, *, reason: str = "") -> None:
         """Delete a curated page; a preference is archived instead. Only the curator may."""
         edit.remove_page(self._space, path, reason=reason)
 
+    @_explained
     def archive(self, path: str) -> str:
         """Move a session draft to the archive, and return its new path. Only the curator may."""
         return archive.archive(self._space, path).target
 
+    @_explained
     def history(self, path: str | None = None, *, limit: int = 20) -> list[Edit]:
         """List the changes made through akw, newest first."""
         return history.listed(self._space, path, limit)
 
+    @_explained
     def undo(self, path_or_id: str | None = None) -> list[str]:
         """Undo a change, by default the latest, and return the paths that it touched. Only the curator may."""
         return history.undo(self._space, path_or_id).pages
 
+    @_explained
     def start_group(self, group_id: str = "", *, project: str = "", agent: str = "python") -> str:
         """Start a group, or a new segment of one, and return the group's id."""
         return groups.start(self._space, group_id, project=project, agent=agent).group_id
 
+    @_explained
     def record_turn(self, group_id: str, prompt: str, reply: str) -> None:
         """Store a prompt and its reply."""
         groups.record(self._space, [Entry(PROMPT, prompt), Entry(REPLY, reply)], group_id)
 
+    @_explained
     def summarise_group(self, group_id: str, content: str) -> bool:
         """Store the summary that heads the segment's draft. Returns False if the session is not being recorded."""
         return groups.summarise(self._space, content, group_id) is not None
 
+    @_explained
     def end_group(self, group_id: str) -> list[str]:
         """End the group's open segment, and return the paths of the drafts that were written."""
         return groups.end(self._space, group_id).drafts
 
+    @_explained
     def recover(self, *, idle_minutes: int | None = None, dry_run: bool = False) -> Recovered:
         """Close the segments of sessions that died, write their drafts, and release their tasks.
 
@@ -135,8 +170,6 @@ class Memory:
         """
         from akw.recover import recover
 
-        if not self._space.is_initialised:
-            return Recovered(closed=[], drafts=[], released=[], dry_run=dry_run)
         done = recover(self._space, idle_minutes=idle_minutes, dry_run=dry_run)
         released = [task.id for task in done.released]
         return Recovered(closed=done.closed, drafts=done.drafts, released=released, dry_run=dry_run)

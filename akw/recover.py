@@ -24,7 +24,8 @@ class Recovery:
 
 def recover(space: Workspace, *, idle_minutes: int | None = None, dry_run: bool = False) -> Recovery:
     """Close the segments of dead sessions, write their drafts, and release the tasks that they had claimed."""
-    space.require_initialised()
+    if not space.is_initialised:
+        return Recovery(dry_run)
     segments = close_dead_segments(space, idle_minutes=idle_minutes, dry_run=dry_run)
     released = tasks.release_dead(space, dry_run=dry_run)
     return Recovery(dry_run, segments.closed, segments.drafts, released)

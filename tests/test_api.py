@@ -25,3 +25,15 @@ def test_python_callers_meet_the_same_rules(home, monkeypatch):
         monkeypatch.setenv(name, value)
     with akw.open() as memory, pytest.raises(akw.AkwError, match="curator"):
         memory.remove("2_knowledges/rule.md")
+
+
+def test_a_failure_of_the_system_is_raised_as_the_commands_error(home):
+    (home.root / "file").write_text("")
+    data = home.root / "file/data"
+    said = home.akw("init", env={"AKW_DATA_DIR": str(data)}, code=1).stderr
+
+    with akw.open(data) as memory, pytest.raises(akw.AkwError) as raised:
+        memory.init()
+
+    assert raised.value.message in said
+    assert raised.value.hint in said
