@@ -5,6 +5,7 @@ program that calls `akw.open()` again.
 """
 
 import functools
+import gc
 import os
 import signal
 import threading
@@ -100,6 +101,7 @@ def _prepare_worker(caller: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    gc.set_threshold(50_000)  # The work makes many small objects, and few cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # On Windows a launcher stands between the two, and a parent's id never changes.
         threading.Thread(target=end_with_caller, daemon=True).start()

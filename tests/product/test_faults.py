@@ -279,5 +279,5 @@ def test_a_file_too_large_to_sync_is_left_out_and_named_within_the_cap(home, akw
     "unit", ["a", "password=", "-----BEGIN PRIVATE KEY-----", "x://a:", "eyJ", "<private>", "Bearer ", '"token": "']
 )
 def test_redaction_finishes_on_hostile_input(unit):
-    """Quadratic time would take hours here. `tests/bench/redacting.py` measures the growth."""
+    """Quadratic time would take hours here. `tests/bench/redaction.py` measures the growth."""
     assert redact.redact(unit * (500_000 // len(unit)))
