@@ -1,4 +1,4 @@
-"""The project registry. Projects register themselves, and are recognised again by their marks."""
+"""The projects that the journal knows. They register themselves, and are recognised again by their marks."""
 
 import json
 import os

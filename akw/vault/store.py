@@ -186,7 +186,7 @@ class Change:
         return path
 
     def write_derived(self, path: str, data: bytes, *, durable: bool = True) -> None:
-        """Write a page that akw can make again from the journal. History notes its creation and keeps no copy."""
+        """Write a page of which history keeps no copy, such as a session draft. Only its creation is noted."""
         path = self._allowed(path)
         if self._vault.exists(path):
             self._put(path, data, durable)
