@@ -119,8 +119,13 @@ def _add_surroundings(event: Event) -> None:
 def _brief(call: _Call) -> None:
     """Give the agent its briefing, and tell the person which of their decisions were applied."""
     from akw.briefing.session_start import brief_session
+    from akw.install import utf8_upgrade
 
     with call.workspace() as space:
+        try:
+            utf8_upgrade.upgrade(space, attended=False)
+        except Exception as error:  # The briefing is still worth giving.
+            hook_errors.record(space.locations, call.event.agent, error)
         briefing = brief_session(space, opening=call.event.kind == START and call.event.attended)
         call.answer(briefing.text, "\n".join(briefing.applied[:_DECISIONS_SHOWN]))
 

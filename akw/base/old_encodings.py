@@ -1,7 +1,8 @@
 """Recognising the encodings that release 0.3.0 read without a byte-order mark, and its UTF-32.
 
-This is only for what that release stored: its pages, which the upgrade saves as UTF-8, and their earlier versions in
-page history. Everything else is read by `files.decode`, which does not guess.
+This is only for what that release may have left. The upgrade saves its pages as UTF-8, but such bytes stay in page
+history and arrive from machines that are not upgraded, and neither a secret nor forgotten text may hide in them.
+Pages are otherwise read by `files.decode`, which does not guess.
 """
 
 import codecs
@@ -31,7 +32,7 @@ def decode_old(data: bytes) -> Decoded | None:
 
 
 def decode_stored(data: bytes) -> Decoded:
-    """Read a version of a page from history, which may be from before the upgrade."""
+    """Read a version of a page that may be from before the upgrade."""
     return decode_old(data) or files.decode(data)
 
 

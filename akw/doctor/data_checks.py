@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from akw.agent_knowledge import migrate
 from akw.base import clock, files
 from akw.base.errors import AkwError
+from akw.base.old_encodings import decode_old
 from akw.base.text import clean, count, shorten
 from akw.capture.catch_up import catch_up
 from akw.doctor import hook_failures
@@ -109,8 +110,8 @@ def check_index(space: Workspace) -> Iterator[Check]:
 
 def check_encodings(space: Workspace) -> Iterator[Check]:
     pages = every_page_as_bytes(space.locations.vault)
-    paths = [clean(path) for path, data in pages if not files.decode(data).is_valid]
+    paths = [clean(path) for path, data in pages if not files.decode(data).is_valid or decode_old(data)]
     if paths:
         listed = "\n".join(f"{path} is not UTF-8" for path in paths)
-        remedy = "Save them as UTF-8. Until then akw searches them, and never edits them."
+        remedy = "Save them as UTF-8. Until then akw searches what it can read of them, and never edits them."
         yield Check("encodings", WARNING, listed, remedy)

@@ -4,8 +4,8 @@ import os
 import re
 from dataclasses import dataclass
 
-from akw.base import files
 from akw.base.locations import Locations
+from akw.base.old_encodings import decode_stored
 from akw.base.text import clean
 from akw.vault import tiers
 from akw.workspace import Workspace
@@ -54,7 +54,7 @@ def holds(path: str, pattern: re.Pattern[str]) -> bool:
         window = b""
         while chunk := file.read(_CHUNK_BYTES):
             window = window[-_OVERLAP_BYTES:] + chunk
-            text = files.decode(window).text if path.endswith(".md") else window.decode(errors="replace")
+            text = decode_stored(window).text if path.endswith(".md") else window.decode(errors="replace")
             if pattern.search(text):
                 return True
     return False

@@ -46,7 +46,7 @@ def initialise(space: Workspace) -> Initialised:
     locations.make(locations.vault)
     if hasattr(os, "getuid") and os.stat(locations.data).st_uid == os.getuid():
         os.chmod(locations.data, 0o700)
-    saved_as_utf8 = utf8_upgrade.save_as_utf8(space) if utf8_upgrade.is_due(space) else []
+    saved_as_utf8 = utf8_upgrade.upgrade(space)
     planted = starter.plant(space.vault)
     project_page.adopt(space)
     switched = migrate.switch(space) if _has_old_data(space) else None
@@ -64,11 +64,13 @@ def initialise(space: Workspace) -> Initialised:
     )
 
 
-def bring_up_to_date(space: Workspace) -> None:
-    """Upgrade what 0.3.0 or agent-knowledge stored. If that fails now, the caller's command still runs."""
+def bring_up_to_date(space: Workspace, *, attended: bool = True) -> None:
+    """Upgrade what 0.3.0 or agent-knowledge stored. If that fails now, the caller's command still runs.
+
+    `attended` says whether the caller shows the workspace's remarks.
+    """
     try:
-        if utf8_upgrade.is_due(space):
-            utf8_upgrade.save_as_utf8(space)
+        utf8_upgrade.upgrade(space, attended=attended)
     except (AkwError, OSError, sqlite3.Error) as error:
         space.remarks.append(f"Pages in older encodings are not saved as UTF-8 yet. {explain(error).message}")
     try:

@@ -44,7 +44,10 @@ def listed(space: Workspace, path: str | None = None, limit: int = 20) -> list[E
 def diff(space: Workspace, target: str | None = None) -> Shown:
     """Show a change. `target` is an edit's id, or a page for its latest change. By default it is the latest of all."""
     edit = _find(space, target)
-    text = "".join(_diff_of(space, each) for each in edits.of_change(space.reader, edit))
+    text = "".join(
+        _diff_of(space, each) or f"The words of {each.page_path} are the same.\n"
+        for each in edits.of_change(space.reader, edit)
+    )
     return Shown(edit.id, edit.page_path, edit.action, edit.summary, edit.created_at, text)
 
 

@@ -93,7 +93,7 @@ def accept(space: Workspace, item: Item) -> str:
             return f"Deleted {item.path} for good"
         other_version = space.vault.read_bytes(item.path)
         if space.vault.exists(item.id):
-            change.replace(item.id, other_version)
+            change.replace(item.id, other_version, any_encoding=True)  # One whole file for another.
         else:
             change.restore(item.id, other_version)
         change.delete(item.path)

@@ -117,7 +117,9 @@ def _spelt_out(space: Workspace, known: Tombstones) -> Iterator[str]:
     """The forgotten texts as this machine's drafts and turns spell them, since a tombstone has only a hash."""
     root = space.locations.vault
     for path in scan(root, "1_drafts").stamps:
-        yield from known.found_in(files.decode(disk.read(root, path) or b"").text)
+        decoded = files.decode(disk.read(root, path) or b"")
+        if decoded.is_valid:  # Any other page is never edited.
+            yield from known.found_in(decoded.text)
     for segment in sessions.every(space.reader):
         for turn in sessions.turns(space.reader, segment.id):
             for entry in turn.entries:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from akw.base import files
 from akw.base.errors import Invalid
+from akw.base.old_encodings import decode_old, decode_stored
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, parse_page
 from akw.review import proposal_page
@@ -29,9 +30,11 @@ class _Edit(NamedTuple):
 
 def merge(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
     """A page with both sides' changes to `base`, in our encoding and line ends. Raises `Clash` if they do not fit."""
-    versions = [files.decode(data) for data in (base, ours, theirs)]
-    if not all(version.is_valid for version in versions):
-        raise Clash  # A merge would lose the bytes that are not UTF-8.
+    versions = [decode_stored(data) for data in (base, ours, theirs)]
+    # One machine may have saved the page as UTF-8 in its upgrade, while the other edited it as it was.
+    editable = [files.decode(data) for data in (ours, theirs) if not decode_old(data)]
+    if not editable or not all(version.is_valid for version in versions):
+        raise Clash  # A page that is not UTF-8 is never edited.
     try:
         was, mine, yours = (parse_page(path, version.text) for version in versions)
         if path.startswith(tiers.WORK) and _is_claimed(was, mine) and _is_claimed(was, yours):
@@ -39,8 +42,7 @@ def merge(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
         text = _merge_frontmatter(was, mine, yours) + _merge_lines(was.body, mine.body, yours.body)
     except Invalid:
         raise Clash from None
-    _, our_version, _ = versions
-    return our_version.encode(text.replace("\n", our_version.newline))
+    return editable[0].encode(text.replace("\n", editable[0].newline))
 
 
 def _is_claimed(was: Page, now: Page) -> bool:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from akw.base import files
 from akw.base.errors import Refused
+from akw.base.old_encodings import decode_stored
 from akw.base.text import clean, count
 from akw.markdown.page import is_binary
 from akw.redaction.redact import secret_lines
@@ -63,7 +63,7 @@ def refuse_secrets(leaving: Writes) -> None:
     """Raise `Refused`, naming the lines, if a text file that would leave seems to hold a secret."""
     found = []
     for path, data in leaving.items():
-        text = files.decode(data or b"").text
+        text = decode_stored(data or b"").text
         if is_binary(text):
             continue
         for line, kind in secret_lines(text)[:_SECRETS_NAMED_IN_A_FILE]:

@@ -148,3 +148,31 @@ def test_forget_reaches_the_version_that_the_upgrade_kept(home, released, encodi
     ((before,),) = home.sql("SELECT before FROM edits WHERE summary = 'Saved as UTF-8'")
     assert "heron" in before.decode(encoding)
     assert "naïvely" not in before.decode(encoding)
+
+
+def test_a_session_that_starts_first_is_briefed_whole_and_the_next_command_reports(home, released):
+    home.write(PAGE, "---\npinned: true\n---\n# Menu\n\nCrème brûlée.\n".encode("cp1252"))
+
+    assert "Crème brûlée" in home.session("after-the-upgrade").start()
+    assert PAGE in home.akw("status").stderr
+    assert PAGE not in home.akw("status").stderr
+
+
+def test_an_upgrade_by_the_mcp_server_is_reported_by_the_next_command(home, released):
+    page = home.write(PAGE, TEXT.encode("cp1252"))
+
+    home.run("mcp")
+
+    assert page.read_bytes() == TEXT.encode()
+    assert "akw memory undo" in home.akw("status").stderr
+
+
+@pytest.mark.parametrize("encoding", OLD_ENCODINGS)
+def test_a_page_in_an_old_encoding_is_named_by_forget_and_doctor(home, akw, encoding):
+    home.write("1_drafts/2_notes/client.md", "The client is Müller GmbH.".encode(encoding))
+    home.write("1_drafts/2_notes/plain.md", "Plain words.".encode("utf-16-le"))
+
+    assert "client.md" in str(home.json("forget", "--matching", "Müller GmbH", "--yes")["remaining"])
+    said = akw("doctor").stdout
+    assert "client.md is not UTF-8" in said
+    assert "plain.md is not UTF-8" in said

@@ -27,5 +27,5 @@ def command(host: str | None, data_dir: str) -> None:
     from akw.mcp import server
 
     with Workspace(Locations.find(data_dir)) as space:
-        init.bring_up_to_date(space)
+        init.bring_up_to_date(space, attended=False)
     server.serve(space, host or "")
