@@ -3,11 +3,19 @@
 import os
 import time
 
-from akw.base.errors import Invalid
+from akw.base.errors import Conflict, Invalid
 
 UTF8_HINT = "Save it as UTF-8, then try again."
 
 _RETRY_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # Seconds.
+
+
+class SavedMeanwhile(Conflict):
+    """Another program saved, moved or deleted a file while akw was making its next version."""
+
+    def __init__(self, path: str) -> None:
+        message = f"{os.path.basename(path)} was changed by another program just now, so akw left it as it is."
+        super().__init__(message, hint="Run the command again.")
 
 
 class Decoded:
@@ -72,10 +80,18 @@ def read_text(path: "str | os.PathLike[str]") -> str:
     return decode(read_bytes(path) or b"").text
 
 
-def write_atomic(path: "str | os.PathLike[str]", data: bytes, *, mode: int = 0o600, durable: bool = True) -> None:
+def write_atomic(
+    path: "str | os.PathLike[str]",
+    data: bytes,
+    *,
+    mode: int = 0o600,
+    durable: bool = True,
+    replacing: bytes | None = None,
+) -> None:
     """Replace the file in one step. An existing file keeps its mode, and a link stays a link.
 
-    `durable` also survives a power cut; leave it off only for what can be made again.
+    `durable` also survives a power cut; leave it off only for what can be made again. `replacing` is the content that
+    `data` was made from: if another program has saved the file since, that save stays and `SavedMeanwhile` is raised.
     """
     target = os.path.realpath(path)
     scratch = os.path.join(os.path.dirname(target), f".akw-{os.urandom(6).hex()}.tmp")
@@ -90,10 +106,32 @@ def write_atomic(path: "str | os.PathLike[str]", data: bytes, *, mode: int = 0o6
                 file.flush()
                 os.fsync(file.fileno())
         os.chmod(scratch, mode)
-        replace(scratch, target)
+        if replacing is None:
+            replace(scratch, target)
+        else:
+            _replace_unless_saved(scratch, target, replacing)
     except BaseException:
         remove(scratch)
         raise
+
+
+def _replace_unless_saved(scratch: str, target: str, expected: bytes) -> None:
+    """Editors take no lock. So look just before the rename, and keep the old file open to look again after it."""
+    if not os.path.exists(target):
+        raise SavedMeanwhile(target)
+    with open(target, "rb") as old:
+        if old.read() != expected or not os.path.samestat(os.fstat(old.fileno()), os.stat(target)):
+            raise SavedMeanwhile(target)
+        if os.name == "nt":  # Windows cannot replace an open file, an editor's included.
+            old.close()
+            replace(scratch, target)
+            return
+        replace(scratch, target)
+        old.seek(0)
+        saved = old.read()
+    if saved != expected:
+        write_atomic(target, saved)
+        raise SavedMeanwhile(target)
 
 
 def replace(source: str, target: str) -> None:

@@ -7,7 +7,7 @@ that go on a new page that continues it.
 import os
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from akw.base import files
@@ -51,8 +51,14 @@ def write(db: Database, vault: Vault, segment_ids: Iterable[int], *, deadline: f
         with vault.change("Session draft", by_rule=True) as change:
             batch = _plan_batch(db, vault, waiting)
             _begin_writes(db, batch)
-            written += _write_pages(change, batch)
-            _finish_writes(db, batch)
+            finished = []
+            for plan in batch:
+                try:
+                    written.extend(_write_pages(change, vault.root, plan))
+                    finished.append(plan)
+                except files.SavedMeanwhile:
+                    waiting.append(plan.segment.id)  # The page is now a person's, so its new turns go on another.
+            _finish_writes(db, finished)
     return written
 
 
@@ -93,16 +99,17 @@ def _begin_writes(db: Database, batch: list[_SegmentPlan]) -> None:
                 drafts.assign(db, draft_id, [turn.id for turn in page.turns])
 
 
-def _write_pages(change: Change, batch: list[_SegmentPlan]) -> list[str]:
-    """Write the pages that differ from their files. Returns their paths."""
-    written = []
-    for plan in batch:
-        change.group_id = plan.segment.group_id
-        for page in plan.pages:
-            if digest(page.content) != page.held:
-                change.write_derived(page.path, page.content)
-                written.append(page.path)
-    return written
+def _write_pages(change: Change, root: str, plan: _SegmentPlan) -> Iterator[str]:
+    """Write the pages that differ from their files, and yield their paths. Raises `SavedMeanwhile`."""
+    change.group_id = plan.segment.group_id
+    for page in plan.pages:
+        if digest(page.content) == page.held:
+            continue
+        present = files.read_bytes(os.path.join(root, page.path))
+        if ("" if present is None else digest(present)) != page.held:
+            raise files.SavedMeanwhile(page.path)
+        change.write_derived(page.path, page.content, replacing=present)
+        yield page.path
 
 
 def _finish_writes(db: Database, batch: list[_SegmentPlan]) -> None:

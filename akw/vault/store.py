@@ -150,18 +150,16 @@ class Change:
         """Replace a page's content. One that is not UTF-8 is refused, unless the caller handles `any_encoding`."""
         path = self._allowed(path)
         before = self._vault.read_bytes(path)
-        data = _encoded(content)
         if not any_encoding:
             files.decode_whole(before, clean(path))
-        if data != before:
-            with self._recorded(path, "update", before, data):
-                self._put(path, data)
-        return path
+        return self._update(path, before, _encoded(content))
 
     def edit(self, path: str, transform: Callable[[str, str], str]) -> str:
         """Replace a page by `transform(text, newline)`, in the encoding that it has."""
-        decoded = self._vault.read_to_edit(path)
-        return self.replace(path, decoded.encode(transform(decoded.text, decoded.newline)))
+        path = self._allowed(path)
+        before = self._vault.read_bytes(path)
+        decoded = files.decode_whole(before, clean(path))
+        return self._update(path, before, decoded.encode(transform(decoded.text, decoded.newline)))
 
     def set_properties(self, path: str, changes: Mapping[str, object]) -> str:
         """Set a page's properties, or remove those whose value is None. Returns its resolved path."""
@@ -185,11 +183,14 @@ class Change:
             os.unlink(self._full(path))
         return path
 
-    def write_derived(self, path: str, data: bytes, *, durable: bool = True) -> None:
-        """Write a page of which history keeps no copy, such as a session draft. Only its creation is noted."""
+    def write_derived(self, path: str, data: bytes, *, durable: bool = True, replacing: bytes | None = None) -> None:
+        """Write a page of which history keeps no copy, such as a session draft. Only its creation is noted.
+
+        `replacing` is what the caller saw in the file. If a person has saved it since, `SavedMeanwhile` is raised.
+        """
         path = self._allowed(path)
-        if self._vault.exists(path):
-            self._put(path, data, durable)
+        if replacing is not None or self._vault.exists(path):
+            self._put(path, data, durable, replacing)
         else:
             with self._recorded(path, "create", None, None):
                 self._put(path, data, durable)
@@ -226,11 +227,17 @@ class Change:
     def _full(self, path: str) -> str:
         return os.path.join(self._vault.root, path)
 
-    def _put(self, path: str, data: bytes, durable: bool = True) -> None:
+    def _update(self, path: str, before: bytes, data: bytes) -> str:
+        if data != before:
+            with self._recorded(path, "update", before, data):
+                self._put(path, data, replacing=before)
+        return path
+
+    def _put(self, path: str, data: bytes, durable: bool = True, replacing: bytes | None = None) -> None:
         if len(data) > MAX_PAGE_BYTES:
             raise Invalid(f"{path} would be larger than the limit of {MAX_PAGE_BYTES >> 20} MiB.", hint="Split it.")
         os.makedirs(os.path.dirname(self._full(path)), exist_ok=True)
-        files.write_atomic(self._full(path), data, durable=durable)
+        files.write_atomic(self._full(path), data, durable=durable, replacing=replacing)
 
     @contextmanager
     def _recorded(
