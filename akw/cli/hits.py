@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-import click
-
 from akw.base.text import shorten
 from akw.cli import output
 from akw.search import snippets, trust
@@ -27,12 +25,12 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
         yield "No results found."
         return
     for hit in hits:
-        yield f"  {output.tier(hit.tier)} {click.style(hit.path, fg='cyan')}"
+        yield f"  {output.tier(hit.tier)} {output.style(hit.path, fg='cyan')}"
         place = f"turn {hit.turn}, line {hit.line}" if hit.turn else f"line {hit.line}"
         facts = " · ".join(filter(None, [hit.trust, hit.date, hit.project, place]))
         yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"
         for caveat in trust.caveats(hit.successor, hit.expired, hit.changed_files):
-            yield _INDENT + click.style(caveat, fg="yellow")
+            yield _INDENT + output.style(caveat, fg="yellow")
         for line in _wrapped(hit.snippet or hit.summary):
             yield _INDENT + _highlighted(line, hit.matched)
         yield from (f"{_INDENT}  {output.dim(reason)}" for reason in hit.why)
@@ -55,5 +53,5 @@ def _highlighted(line: str, words: list[str]) -> str:
     if not words:
         return line
     return re.sub(
-        snippets.pattern_for(words), lambda match: click.style(match[0], fg="magenta", bold=True), line, flags=re.ASCII
+        snippets.pattern_for(words), lambda match: output.style(match[0], fg="magenta", bold=True), line, flags=re.ASCII
     )

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -21,6 +21,8 @@ MAX_WIDTH = 110
 """The most columns that prose takes up, however wide the terminal is."""
 
 _WORTH_A_BAR = 200
+_ESCAPE = "\x1b"
+_OWN_ESCAPE = f"\0{os.urandom(8).hex()}\0"  # Stands for it in akw's styles. No text from outside can hold this.
 
 
 def prepare() -> None:
@@ -53,17 +55,17 @@ def emit(value: object, as_json: bool, text: str | Iterable[str] = ()) -> None:
 
 def say(text: str = "") -> None:
     """Print a result to stdout."""
-    click.echo(text, color=_colour())
+    click.echo(_printable(text), color=_colour())
 
 
 def remark(text: str) -> None:
     """Print to stderr something that is not part of the result."""
-    click.echo(text, err=True, color=_colour())
+    click.echo(_printable(text), err=True, color=_colour())
 
 
 def error(failure: AkwError) -> None:
     """Print a failure and its hint to stderr."""
-    remark(click.style("Error: ", fg="red", bold=True) + clean(failure.message))
+    remark(style("Error: ", fg="red", bold=True) + clean(failure.message))
     if failure.hint:
         remark(clean(failure.hint))
 
@@ -72,7 +74,7 @@ def flush_remarks(ctx: click.Context) -> None:
     """Print the remarks that the command's workspace has gathered, each once."""
     remarks: list[str] = getattr(ctx.find_root().obj, "remarks", [])
     for text in dict.fromkeys(remarks):
-        remark(click.style(clean(text), fg="yellow"))
+        remark(style(clean(text), fg="yellow"))
     remarks.clear()
 
 
@@ -95,12 +97,12 @@ def markdown(text: str) -> None:
 def diff(text: str) -> str:
     """Colour a unified diff."""
     colours = {"+": "green", "-": "red", "@": "cyan"}
-    return "\n".join(click.style(line, fg=colours.get(line[:1])) for line in text.rstrip("\n").split("\n"))
+    return "\n".join(style(line, fg=colours.get(line[:1])) for line in text.rstrip("\n").split("\n"))
 
 
 def tier(name: str) -> str:
     """A tier's label, in green if its pages are curated."""
-    return click.style(f"[{name}]", fg="green" if name in tiers.CURATED else "yellow")
+    return style(f"[{name}]", fg="green" if name in tiers.CURATED else "yellow")
 
 
 def progress(items: Sequence[Item], label: str, *, at_least: int = _WORTH_A_BAR) -> Iterator[Item]:
@@ -133,12 +135,23 @@ def launch(address: str) -> bool:
         return False
 
 
+def style(text: str, **looks: Any) -> str:
+    """As `click.style`, for text that `say` or `remark` will print. They let no other terminal escape through."""
+    opening = click.style("", reset=False, **looks)
+    return opening.replace(_ESCAPE, _OWN_ESCAPE) + text + f"{_OWN_ESCAPE}[0m"
+
+
+def _printable(text: str) -> str:
+    """The text with akw's own styles, and with no escape that came in with a file's name or content."""
+    return _ESCAPE.join(map(clean, text.split(_OWN_ESCAPE)))
+
+
 def bold(text: str) -> str:
-    return click.style(text, bold=True)
+    return style(text, bold=True)
 
 
 def dim(text: str) -> str:
-    return click.style(text, dim=True)
+    return style(text, dim=True)
 
 
 def labelled(rows: Iterable[tuple[str, object]]) -> list[str]:
@@ -166,7 +179,7 @@ def sections(by_title: Mapping[str, list[str]]) -> Iterator[str]:
 def finding(path: str, line: int, severity: str, message: str) -> str:
     """A fault in a file, in the form from which editors can jump to its line."""
     colour = "red" if severity == "error" else "yellow"
-    return f"{path}:{line}: {click.style(severity, fg=colour)}: {message}"
+    return f"{path}:{line}: {style(severity, fg=colour)}: {message}"
 
 
 def _colour() -> bool | None:

@@ -81,7 +81,7 @@ class _Review:
         except click.Abort:
             pass  # Ctrl-C at a question only takes the question back.
         except (AkwError, click.ClickException) as error:
-            self._notice = click.style(clean(f"{error.message} {getattr(error, 'hint', '')}"), fg="red")
+            self._notice = output.style(clean(f"{error.message} {getattr(error, 'hint', '')}"), fg="red")
         return True
 
     def _current(self) -> Detail | None:
@@ -160,7 +160,7 @@ def _draw(shown: Detail | None, position: str, notice: str) -> None:
     if shown:
         lines += _described(shown, width)
         lines += _fitted_diff(shown, width, room=max(height - len(lines) - _FOOTER_LINES, 2))
-        keys = re.sub(r"(?<=\[)\w", lambda key: click.style(key[0], bold=True, fg="cyan"), _KEYS)
+        keys = re.sub(r"(?<=\[)\w", lambda key: output.style(key[0], bold=True, fg="cyan"), _KEYS)
     else:
         lines.append("That was the last one.")
         keys = "u to undo, any other key to finish"
@@ -197,19 +197,19 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
     facts = [item.kind, item.project or "no project"]
     if item.is_a_draft:
         words, colour = _EVIDENCE[item.evidence]
-        facts += [click.style(words, fg=colour), f"seen in {count(item.seen, 'session')}"]
+        facts += [output.style(words, fg=colour), f"seen in {count(item.seen, 'session')}"]
     yield " · ".join(facts)
     if shown.text.rstrip(".") != item.title:
         yield ""
         yield from _wrapped(shown.text, width)
     for quotation in shown.quotations[:2]:
         yield ""
-        yield from (click.style(line, italic=True) for line in _wrapped(f"“{quotation.text}”", width, "  "))
+        yield from (output.style(line, italic=True) for line in _wrapped(f"“{quotation.text}”", width, "  "))
         source = links.name_of(links.target_of(quotation.link))
         yield "  " + output.dim(shorten(f"— {quotation.speaker}, {source}", width - 3))
     for warning in shown.warnings:
         yield ""
-        yield from (click.style(line, fg="yellow") for line in _wrapped(warning, width))
+        yield from (output.style(line, fg="yellow") for line in _wrapped(warning, width))
     sections = {
         "Similar claims": [f"{output.tier(each.tier)} {shorten(each.claim, width - 24)}" for each in shown.similar],
         "Related pages": [f"{at}. {shorten(each.path, width - 6)}" for at, each in enumerate(shown.related, 1)],

@@ -37,7 +37,7 @@ def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     for check in report.checks:
         word, colour = marks[check.status]
         detail = textwrap.indent(check.detail, _INDENT).lstrip()
-        mark = click.style(word.ljust(_MARK_WIDTH), fg=colour)
+        mark = output.style(word.ljust(_MARK_WIDTH), fg=colour)
         lines.append(f"{mark} {output.bold(check.name)}: {detail}")
         if check.remedy:
             lines.append(f"{_INDENT}→ {check.remedy}")

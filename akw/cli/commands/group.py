@@ -258,7 +258,7 @@ def context_command(space: Workspace, as_json: bool) -> None:
 def group_line(group: group_rows.Group, times: str) -> str:
     """A group as one line of a listing."""
     is_open = group.kind in ("start", "turn")
-    kind = click.style(f"[{group.kind:10}]", fg="green" if is_open else None)
+    kind = output.style(f"[{group.kind:10}]", fg="green" if is_open else None)
     columns = [f"{kind} {group.group_id[:12]}...", times, group.agent, group.project or "-", output.bold(group.topic)]
     return " | ".join(columns)
 

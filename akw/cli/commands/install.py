@@ -56,4 +56,4 @@ def _outcome_lines(outcome: Outcome, *, dry_run: bool, if_unchanged: str) -> Ite
     if outcome.backup:
         yield output.dim(f"  backup: {outcome.backup}")
     if outcome.next_step:
-        yield click.style(f"  {outcome.next_step}", fg="yellow")
+        yield output.style(f"  {outcome.next_step}", fg="yellow")
