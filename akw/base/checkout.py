@@ -64,7 +64,7 @@ class Checkout:
         """What identifies this project, strongest first. Sharing any one makes two folders the same project."""
         marks = []
         origin = self._origin()
-        remote = _network_remote(origin) if origin else ""
+        remote = network_remote(origin) if origin else ""
         if remote:
             marks.append(f"remote:{remote}")
         if birth := _birth(self.root):
@@ -74,6 +74,25 @@ class Checkout:
             if birth := _birth(source.removesuffix(os.sep + ".git")):
                 marks.append(f"folder:{birth}")
         return marks
+
+    def enclosing(self) -> "Checkout | None":
+        """The git checkout that this one lies in, as a submodule does, if there is one."""
+        parent = os.path.dirname(self.top)
+        if not self.is_git or parent in (self.top, os.path.realpath(os.path.expanduser("~"))):
+            return None
+        outer = Checkout(parent)
+        return outer if outer.is_git else None
+
+    def linked_worktrees(self) -> list[str]:
+        """The folders of the repository's other worktrees. git lists one that was deleted until it is pruned."""
+        listing = os.path.join(self._common_dir, "worktrees")
+        if not self.is_git or not os.path.isdir(listing):
+            return []
+        folders = []
+        for name in os.listdir(listing):
+            if marker := _read(os.path.join(listing, name), "gitdir"):
+                folders.append(os.path.dirname(os.path.realpath(os.path.join(listing, name, marker))))
+        return folders
 
     def first_commit(self) -> str:
         """A mark for the root commit, or "" if there is none that could tell repositories apart."""
@@ -148,7 +167,7 @@ def _find_git(folder: str) -> tuple[str, str]:
     return folder, ""
 
 
-def _network_remote(url: str) -> str:
+def network_remote(url: str) -> str:
     """A remote as `host/owner/name`, however it is spelt and without its credentials. A local path gives ""."""
     match = re.fullmatch(_REMOTE, url)
     if not match:

@@ -5,7 +5,7 @@ import re
 
 from akw.base.locations import Locations, is_inside
 from akw.base.settings import Settings
-from akw.base.text import clean, folded
+from akw.base.text import clean
 from akw.capture import echoes
 from akw.hosts.event import COMMAND, ERROR, FAILED_COMMAND, FILE, Entry, Event
 from akw.journal.database import Database
@@ -35,39 +35,17 @@ def is_disabled() -> bool:
     return os.environ.get("AKW_DISABLE", "").lower() not in ("", "0", "false", "no")
 
 
-def is_opted_out(locations: Locations, settings: Settings, db: Database | None, folder: str, project: str = "") -> bool:
+def is_opted_out(
+    locations: Locations, settings: Settings, db: Database | None, folder: str, project: str = "", remote: str = ""
+) -> bool:
     """Whether sessions in this folder are not to be recorded. Without `db`, only what the folder shows is checked."""
     if is_inside(folder, locations.vault):
         return True
     if not settings.ignore:
         return False
+    from akw.capture import ignore  # A hook loads this only where something is ignored.
 
-    # A hook loads these only where something is ignored.
-    from akw.base.checkout import Checkout
-    from akw.journal import projects
-
-    checkout = Checkout(folder)
-    name = project or checkout.named_project()
-    known = projects.find(db, checkout, name) if db else None
-    folders = [checkout.folder, checkout.root]
-    if known:
-        names = {known.name, known.id}
-        folders.append(known.path)
-    else:
-        names = {name or checkout.name}
-
-    for entry in settings.ignore:
-        path = os.path.expanduser(entry)
-        if os.path.isabs(path):
-            if any(is_inside(candidate, path) for candidate in folders):
-                return True
-        elif folded(entry) in map(folded, names):
-            return True
-        elif db and known:
-            listed = projects.named(db, entry)  # The entry may be the name that the project had before a merge.
-            if listed and listed.id == known.id:
-                return True
-    return False
+    return ignore.covers(settings.ignore, db, folder, project, remote)
 
 
 def scrub(event: Event) -> None:

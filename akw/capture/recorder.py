@@ -27,6 +27,8 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
         if os.path.exists(locations.journal):
             db = database.connect(locations, wait=wait)
         if privacy.is_opted_out(locations, settings, db, event.folder, event.project):
+            if db and settings.ignore and event.kind == START:
+                _remember_worktrees(db, event.folder)
             return False
         db = db or database.connect(locations, wait=wait)
         drain(db, locations, settings)
@@ -168,3 +170,14 @@ def _add_to_turn(db: Database, event: Event, entries: list[Entry], latest: sqlit
     unanswered = append.unanswered_turn(db, segment_id) if continues_a_turn else None
     turn_id = unanswered or append.add_turn(db, segment_id, event.turn_id, event.at)
     append.add_entries(db, segment_id, turn_id, entries, event.at)
+
+
+def _remember_worktrees(db: Database, folder: str) -> None:
+    from akw.base.checkout import Checkout
+    from akw.capture import ignore
+
+    try:
+        with transaction(db):
+            ignore.remember_worktrees(db, Checkout(folder))
+    except sqlite3.Error:
+        pass  # The event must not be spooled for this. The next session's start tries again.

@@ -24,6 +24,8 @@ class Session:
     id: str
     folder: str = ""
     branch: str = ""
+    remote: str = ""
+    """The repository's remote, where the host notes it. It may hold a password, so it is never stored."""
     title: str = ""
     """The host's title for it, which a reader may learn only after the last step."""
 

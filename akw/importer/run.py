@@ -139,7 +139,7 @@ class _Importer:
         self._result = result
         self._since = since
         self._only_project = project
-        self._choices: dict[str, _FolderChoice] = {}
+        self._choices: dict[tuple[str, str], _FolderChoice] = {}
         self._finished_files: list[_ChangedFile] = []
         self._counted_sessions: set[str] = set()
         self._began = 0.0
@@ -152,7 +152,7 @@ class _Importer:
         for turn in transcript.turns(filter(self._is_original, reading.steps)):
             session = turn.session
             if session.id not in mergers:
-                choice = self._choice_for(session.folder)
+                choice = self._choice_for(session)
                 mergers[session.id] = self._merger(session, choice, turn.at)
                 has_left_turns = has_left_turns or not choice.is_wanted
             merger = mergers[session.id]
@@ -213,12 +213,13 @@ class _Importer:
             return None  # Its page came from another machine, or from before the journal was lost.
         return merger
 
-    def _choice_for(self, folder: str) -> _FolderChoice:
-        if folder not in self._choices:
-            self._choices[folder] = self._choose(folder)
-        return self._choices[folder]
+    def _choice_for(self, session: Session) -> _FolderChoice:
+        place = session.folder, session.remote
+        if place not in self._choices:
+            self._choices[place] = self._choose(*place)
+        return self._choices[place]
 
-    def _choose(self, folder: str) -> _FolderChoice:
+    def _choose(self, folder: str, remote: str) -> _FolderChoice:
         """Decide on the sessions from this folder. If they are wanted, their project is registered."""
         if os.path.isabs(folder):
             name = ""
@@ -230,7 +231,7 @@ class _Importer:
         known = projects.find(self.db, checkout, name) if folder else None
         if self._only_project and not self._is_chosen_project(checkout, known):
             return _FolderChoice(is_wanted=False)
-        if privacy.is_opted_out(self._space.locations, self._space.settings, self.db, place, name):
+        if privacy.is_opted_out(self._space.locations, self._space.settings, self.db, place, name, remote):
             return _FolderChoice(is_wanted=False)
         if not folder:
             return _FolderChoice(is_wanted=True)

@@ -20,6 +20,8 @@ FORGOTTEN_TEXTS = "forgotten_texts"
 """The salts of the tombstones whose text has been replaced on this machine."""
 EDITED_SESSIONS = "edited_sessions"
 """The keys of the session pages that were edited here and then pushed."""
+IGNORED_WORKTREES = "ignored_worktrees"
+"""A JSON object: by the folder of each worktree that was seen in an ignored project, its repository's folder."""
 SYNC_LEFT_OUT = "sync_left_out"
 """A JSON list of the remote's paths that a sync did not write on this machine."""
 

@@ -189,3 +189,9 @@ def _path_mark(path: str) -> str:
 
 def _tidy(name: str) -> str:
     return shorten(redact(clean(name)), 100)
+
+
+def folders_used(db: Database, project: Project) -> list[str]:
+    """The folders in which the project's sessions ran."""
+    query = "SELECT DISTINCT folder FROM segments WHERE project_id = ? AND folder <> ''"
+    return [row[0] for row in db.execute(query, (project.id,))]

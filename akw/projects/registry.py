@@ -8,6 +8,7 @@ from akw.base.errors import Conflict, Invalid, NotFound
 from akw.base.json_files import JsonFile
 from akw.base.locations import is_inside
 from akw.capture import privacy
+from akw.capture.ignore import has_wildcard, matches_anything, remember_worktrees
 from akw.journal import database, projects
 from akw.journal.database import Database
 from akw.journal.projects import Project
@@ -81,8 +82,12 @@ def ignore(space: Workspace, name: str | None, *, undo: bool = False) -> IgnoreL
     space.actor.require_curator("choose what is recorded")
     name = (name or ".").strip()
     is_folder = name in (".", "..") or name.startswith("~") or "/" in name or os.sep in name
-    if is_folder:
-        checkout = Checkout(os.path.join(space.folder, os.path.expanduser(name)))
+    path = os.path.normpath(os.path.join(space.folder, os.path.expanduser(name)))
+    if has_wildcard(name) and not os.path.isdir(path):
+        known = None
+        entry = path if is_folder and not name.startswith("*") else name
+    elif is_folder:
+        checkout = Checkout(path)
         known = projects.find(space.reader, checkout)
         entry = known.name if known and name == "." else checkout.root
     else:
@@ -98,8 +103,12 @@ def ignore(space: Workspace, name: str | None, *, undo: bool = False) -> IgnoreL
         entries = [each for each in entries if each.lower() not in spellings]
     elif entry not in entries:
         entries = [*entries, entry]
-        if not known and not is_folder:
+        if not known and not is_folder and not has_wildcard(entry):
             space.remarks.append(f"No project is named {entry} yet. Any that gets this name is not recorded.")
+        elif not matches_anything(entry, space.reader):
+            space.remarks.append(f"Nothing matches {entry} yet. Whatever comes to match it is not recorded.")
+        with database.transaction(space.journal):
+            remember_worktrees(space.journal, Checkout(known.path if known and known.path else path))
     settings.values["ignore"] = entries
     space.locations.make(space.locations.data)
     settings.save()

@@ -95,6 +95,7 @@ class _Rollout:
         self._session.id = text(header, "id") or self._session.id
         self._session.folder = text(header, "cwd")
         self._session.branch = text(header.get("git"), "branch")
+        self._session.remote = text(header.get("git"), "repository_url")
 
     def _event_entries(self, event: Row) -> Iterator[Entry]:
         kind = keyword(event)
