@@ -34,13 +34,10 @@ find_python() {
     uv python find '>=3.11' 2>/dev/null
 }
 
-# Makes the environment $1 if it is missing or broken, and installs this checkout into it.
+# Makes the environment $1, and installs this checkout into it.
 install_into() {
-    if ! "$1/bin/python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-        python=$(find_python) || fail "akw needs Python 3.11 or later, and none was found." "Install it, then run this again."
-        rm -rf "$1"
-        "$python" -m venv --without-pip "$1"
-    fi
+    python=$(find_python) || fail "akw needs Python 3.11 or later, and none was found." "Install it, then run this again."
+    "$python" -m venv --without-pip "$1"
     if command -v uv >/dev/null 2>&1; then
         uv pip install --quiet --python "$1/bin/python" --compile-bytecode --reinstall-package akw "${source}[$extras]"
     else
@@ -48,6 +45,43 @@ install_into() {
             fail "This Python has no pip." "Install uv or your system's python3-venv package, then run this again."
         "$1/bin/python" -m pip install --quiet --disable-pip-version-check --compile "${source}[$extras]"
     fi || fail "akw could not be installed; the lines above say why." "Check your connection, then run this again."
+}
+
+# Whether the akw that is installed now has the module $1, and so the extra that brings it.
+has_module() {
+    "$launchers/python" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))' "$1" 2>/dev/null
+}
+
+# Hooks may run at any moment, so the environment in use is never changed. The new one is built beside it, and the
+# script that the hooks call is replaced in one step.
+install_or_upgrade() {
+    if has_module onnxruntime; then extras=$extras,semantic; fi
+    if has_module anthropic; then extras=$extras,llm; fi
+    previous=$(readlink "$environments/current" || true)
+    mkdir -p "$environments" "$launchers"
+    new=$(mktemp -d "$environments/env-XXXXXX")
+    trap 'rm -rf "$new"' EXIT
+    trap 'exit 130' INT TERM
+    install_into "$new"
+    "$new/bin/akw" --version >/dev/null || fail "The new akw does not start; the lines above say why." "Nothing was changed."
+    trap - EXIT INT TERM
+
+    ln -sfn "${new##*/}" "$environments/current"
+    mv "$new/bin/akw" "$launchers/akw.new"
+    ln -s "$akw" "$new/bin/akw"
+    mv -f "$launchers/akw.new" "$akw"
+    "$new/bin/python" -c 'import shlex, sys; print(f"#!/bin/sh\nexec {shlex.quote(sys.executable)} \"$@\"")' >"$launchers/python.new"
+    chmod +x "$launchers/python.new"
+    mv -f "$launchers/python.new" "$launchers/python"
+
+    # The previous environment stays until the next upgrade, since a hook or a server may still be running from it.
+    for old in "$environments"/env-*; do
+        [ "$old" = "$new" ] || [ "${old##*/}" = "$previous" ] || rm -rf "$old"
+    done
+    if [ -n "$previous" ]; then # Release 0.3.0 kept its environment around the launchers.
+        rm -rf "$installation/venv/lib" "$installation/venv/lib64" "$installation/venv/include" "$installation/venv/pyvenv.cfg"
+        find "$launchers" -mindepth 1 ! -name akw ! -name python -exec rm -rf {} +
+    fi
 }
 
 link_command() {
@@ -75,9 +109,11 @@ link_command() {
 }
 
 source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
-environment=${XDG_DATA_HOME:-$HOME/.local/share}/akw/venv
+installation=${XDG_DATA_HOME:-$HOME/.local/share}/akw
+environments=$installation/environments
+launchers=$installation/venv/bin # Installed hook commands name this folder, so it never moves.
 bin=${AKW_BIN_DIR:-$HOME/.local/bin}
-akw=$environment/bin/akw
+akw=$launchers/akw
 demo_only=false
 with_import=true
 semantic=false
@@ -105,7 +141,7 @@ if $demo_only; then
 fi
 
 step "Installing akw"
-install_into "$environment"
+install_or_upgrade
 link_command
 step "Setting up the vault"
 "$akw" init
@@ -113,7 +149,7 @@ step "Connecting your agents"
 result=0
 "$akw" install || result=$?
 step "The main job, once, in a scratch folder"
-PATH=$environment/bin:$PATH "$akw" demo
+PATH=$launchers:$PATH "$akw" demo
 if $with_import; then
     step "Importing your past conversations"
     "$akw" import || printf 'akw works without them. To try again, run: akw import\n'

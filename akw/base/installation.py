@@ -20,9 +20,13 @@ _MODULES_OF_EXTRA = {
 def absolute_command() -> list[str]:
     """The words that start this akw from any folder.
 
-    The script beside this interpreter comes first, since its path stays the same across upgrades.
+    The script beside this interpreter comes first, since its path stays the same across upgrades. `install.sh` makes a
+    new environment for each upgrade, and there the script is a link to the path that stays.
     """
     name = "akw.exe" if sys.platform == "win32" else "akw"
+    beside = os.path.join(os.path.dirname(sys.executable), name)
+    if os.path.islink(beside) and os.path.isfile(beside):
+        return [os.path.join(os.path.dirname(beside), os.readlink(beside))]
     folders = [os.path.dirname(sys.executable)]
     started_in, started_as = os.path.split(os.path.abspath(sys.argv[0]))
     if started_as in ("akw", name):
