@@ -29,13 +29,9 @@ def _reads_index_once(arguments: list[str]) -> bool:
 def _run_quickly(arguments: list[str]) -> None:
     """Have a running `akw watch` do a search. Otherwise open the index while the command's code still loads."""
     from akw.base.locations import Locations
-    from akw.watch import client
 
-    locations = Locations.find()
-    if arguments[0] == "search":
-        printed = client.search(locations.socket, arguments[1:])
-        if printed is not None:
-            _exit_now(0, *printed)
+    locations = Locations.find()  # A guess that costs nothing. A watch, or the check below, corrects it.
+    _exit_if_watch_answers(locations.socket, arguments)
     import gc
 
     gc.disable()
@@ -44,14 +40,29 @@ def _run_quickly(arguments: list[str]) -> None:
     scanner = warmup.scan_ahead(locations)
     connect = warmup.connect_ahead(locations)
     from akw.cli.main import cli
+    from akw.data_folder import find_locations
     from akw.workspace import Stores, Workspace
 
     stores = Stores(locations, scanner=scanner, connect=connect)  # Never closed: by the end they are only read.
+    chosen = find_locations()
+    if chosen.data != locations.data:
+        _exit_if_watch_answers(chosen.socket, arguments)
+        locations = chosen
+        stores = Stores(chosen)
     try:
         with Workspace(locations, stores=stores) as space:
             cli(prog_name="akw", obj=space)
     except SystemExit as end:
         _exit_now(int(end.code or 0))
+
+
+def _exit_if_watch_answers(socket: str, arguments: list[str]) -> None:
+    from akw.watch import client
+
+    if arguments[0] == "search":
+        printed = client.search(socket, arguments[1:])
+        if printed is not None:
+            _exit_now(0, *printed)
 
 
 def _exit_now(code: int, out: bytes = b"", err: bytes = b"") -> None:

@@ -14,6 +14,7 @@ from akw.base.locations import Locations
 from akw.briefing.session_start import brief
 from akw.briefing.text import Briefing
 from akw.capture import groups
+from akw.data_folder import find_locations
 from akw.hosts.event import PROMPT, REPLY, Entry
 from akw.install import init
 from akw.pages import archive, edit, history
@@ -66,7 +67,7 @@ class Memory:
         folder: str | os.PathLike[str] | None = None,
         as_curator: bool = False,
     ) -> None:
-        locations = Locations(os.fspath(data_dir)) if data_dir else Locations.find()
+        locations = Locations(os.fspath(data_dir)) if data_dir else find_locations()
         here = os.path.abspath(folder) if folder else working_folder()
         self._space = Workspace(locations, actor=calling_actor(locations, here, as_curator=as_curator), folder=here)
         init.bring_up_to_date(self._space)

@@ -12,8 +12,8 @@ import click
 from akw import hosts
 from akw.base import dates, files
 from akw.base.errors import Invalid
-from akw.base.locations import Locations
 from akw.cli import output
+from akw.data_folder import find_locations
 from akw.install import init
 from akw.markdown.page import MAX_PAGE_BYTES
 from akw.vault import tiers
@@ -54,7 +54,7 @@ def pass_space(
     def with_space(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
         root = click.get_current_context().find_root()
         if root.obj is None:  # A caller that keeps stores open brings its own.
-            root.obj = root.with_resource(Workspace(Locations.find()))
+            root.obj = root.with_resource(Workspace(find_locations()))
         space: Workspace = root.obj
         if root.meta.get("as_curator"):
             space = root.with_resource(space.derive(actor=replace(space.actor, is_curator=True)))
@@ -149,7 +149,7 @@ def complete_path(_ctx: click.Context, _parameter: click.Parameter, start: str) 
     from akw.vault.scan import scan
 
     folder = start.rpartition("/")[0]
-    paths = scan(Locations.find().vault, folder).stamps
+    paths = scan(find_locations().vault, folder).stamps
     return sorted(path for path in paths if path.startswith(start))[:_MAX_COMPLETIONS]
 
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 
 from akw.base import files
 from akw.briefing.recall import recall
+from akw.data_folder import find_locations
 from akw.watch import client
 from akw.watch.resident import Resident
 from akw.workspace import Workspace, agent_actor
@@ -71,6 +72,8 @@ class Server:
             connection.sendall(marshal.dumps((out.getvalue(), err.getvalue())))
 
     def _search(self, folder: str, arguments: list[str]) -> bool:
+        if not os.environ.get("AKW_DATA_DIR") and find_locations().data != self._resident.locations.data:
+            return False  # The caller is an agent whose hooks record in another data folder.
         with self._resident.workspace(folder) as space:
             return self._run_command(space, ["search", *arguments])
 

@@ -4,7 +4,7 @@ import click
 
 from akw import hosts
 from akw.base import installation
-from akw.base.locations import Locations
+from akw.data_folder import find_locations
 from akw.install import init
 from akw.workspace import Workspace
 
@@ -26,6 +26,6 @@ def command(host: str | None, data_dir: str) -> None:
     installation.require_extra("mcp")
     from akw.mcp import server
 
-    with Workspace(Locations.find(data_dir)) as space:
+    with Workspace(find_locations(data_dir)) as space:
         init.bring_up_to_date(space, attended=False)
     server.serve(space, host or "")
