@@ -4,23 +4,32 @@ A draft that a person has edited, moved or deleted is theirs, and is never writt
 that go on a new page that continues it.
 """
 
+import functools
+import itertools
 import os
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from akw.base import files
-from akw.capture import draft_text
+from akw.capture import draft_text, rollback
+from akw.hosts.event import PROMPT, REPLY
 from akw.journal import drafts, sessions
 from akw.journal.database import Database, transaction
 from akw.journal.drafts import DraftRecord
 from akw.journal.sessions import Segment, Turn
+from akw.journal.tally import Tally
+from akw.vault import filenames, session_page
 from akw.vault.store import Change, Vault, digest
 
 PAGE_CHARS = 2_000_000
 """A longer segment goes on several pages, each well under the limit on a page's size."""
 
+LIVE_PAGE_CHARS = 100_000
+"""A running session's page takes no more turns once it is this long, since a search indexes a changed page anew."""
+
+_TURN_LAYOUT_CHARS = 100  # About what a turn's heading, callout and id add to a page.
 _BATCH_SECONDS = 0.03
 
 
@@ -50,7 +59,9 @@ def write(db: Database, vault: Vault, segment_ids: Iterable[int], *, deadline: f
     while waiting and (deadline is None or time.monotonic() < deadline):
         with vault.change("Session draft", by_rule=True) as change:
             batch = _plan_batch(db, vault, waiting)
-            _begin_writes(db, batch)
+            with transaction(db):
+                tally = rollback.take_stock(db, vault.root)
+                _begin_writes(db, batch, tally)
             finished = []
             for plan in batch:
                 try:
@@ -58,7 +69,9 @@ def write(db: Database, vault: Vault, segment_ids: Iterable[int], *, deadline: f
                     finished.append(plan)
                 except files.SavedMeanwhile:
                     waiting.append(plan.segment.id)  # The page is now a person's, so its new turns go on another.
-            _finish_writes(db, finished)
+            with transaction(db):
+                _finish_writes(db, finished)
+                rollback.advance(db, vault.root, tally, max(tally.serial, drafts.last_id(db)))
     return written
 
 
@@ -69,6 +82,12 @@ def preview(db: Database, vault: Vault, segment_ids: Iterable[int]) -> dict[str,
         for page in _plan(db, vault, sessions.get(db, segment_id)):
             texts[page.path] = page.content.decode()
     return texts
+
+
+def turn_text(segment: Segment, turn: Turn) -> str:
+    """A turn as its page shows it, up to where a reply would follow."""
+    conversation = draft_text.compose(segment, [turn]).partition("\n## Conversation\n")[2]
+    return conversation.strip().removesuffix(session_page.NO_REPLY).strip()
 
 
 def _plan_batch(db: Database, vault: Vault, waiting: deque[int]) -> list[_SegmentPlan]:
@@ -88,15 +107,14 @@ def _plan_batch(db: Database, vault: Vault, waiting: deque[int]) -> list[_Segmen
     return batch
 
 
-def _begin_writes(db: Database, batch: list[_SegmentPlan]) -> None:
+def _begin_writes(db: Database, batch: list[_SegmentPlan], tally: Tally) -> None:
     """Record each page's present and coming hash, so that after a kill either version is known as akw's own."""
-    with transaction(db):
-        for plan in batch:
-            for page in plan.pages:
-                draft_id = drafts.begin_write(
-                    db, page.record_id, plan.segment.id, page.path, held=page.held, coming=digest(page.content)
-                )
-                drafts.assign(db, draft_id, [turn.id for turn in page.turns])
+    new_ids = itertools.count(max(tally.serial, drafts.last_id(db)) + 1)  # A forgotten draft's id is not used again.
+    for plan in batch:
+        for page in plan.pages:
+            draft_id = page.record_id or next(new_ids)
+            drafts.begin_write(db, draft_id, plan.segment.id, page.path, held=page.held, coming=digest(page.content))
+            drafts.assign(db, draft_id, [turn.id for turn in page.turns if turn.draft_id != draft_id])
 
 
 def _write_pages(change: Change, root: str, plan: _SegmentPlan) -> Iterator[str]:
@@ -113,16 +131,17 @@ def _write_pages(change: Change, root: str, plan: _SegmentPlan) -> Iterator[str]
 
 
 def _finish_writes(db: Database, batch: list[_SegmentPlan]) -> None:
-    with transaction(db):
-        for plan in batch:
-            drafts.finish_writes(db, plan.segment.id, plan.segment.revision, [page.path for page in plan.pages])
+    for plan in batch:
+        drafts.finish_writes(db, plan.segment.id, plan.segment.revision, [page.path for page in plan.pages])
 
 
 def _plan(db: Database, vault: Vault, segment: Segment) -> list[_Draft]:
-    """The pages that akw should now have for a segment, with their content."""
+    """The pages of a segment that akw should now write, with their content."""
     records = drafts.of_segment(db, segment.id)
-    turns = sessions.turns(db, segment.id)
-    ours = _pages_still_ours(vault, records)
+    changed = _changed_drafts(db, segment)
+    due = [record for record in records if changed is None or record.id in changed or record is records[-1]]
+    turns = sessions.turns(db, segment.id, of_drafts=[record.id for record in due] if due != records else None)
+    ours = _pages_still_ours(vault, due)
     unplaced = []
     for turn in turns:
         if turn.draft_id in ours:
@@ -133,14 +152,24 @@ def _plan(db: Database, vault: Vault, segment: Segment) -> list[_Draft]:
     pages = list(ours.values())
     paths = [record.path for record in records]  # Of every page in order, with those that a person took over.
 
+    @functools.cache
+    def first_path() -> str:
+        return draft_text.path_for(segment, turns if due == records else sessions.turns(db, segment.id))
+
     def add_page() -> _Draft:
-        path = _free_path(db, vault, draft_text.path_for(segment, turns), paths)
-        page = _Draft(None, path, [])
-        paths.append(path)
+        page = _Draft(None, _free_path(db, vault, first_path(), paths), [])
+        paths.append(page.path)
         pages.append(page)
         return page
 
     last = ours.get(records[-1].id) if records else None
+    was_passed_over = any(turn.revision <= segment.drafted_revision for turn in unplaced)
+    if was_passed_over or (unplaced and last is None):
+        unplaced = _not_in_vault(vault, segment, unplaced, first_path())
+    if last and segment.ended_at is None and _page_size(last.turns) > LIVE_PAGE_CHARS:
+        if unplaced and changed is not None and last.record_id not in changed:
+            pages.remove(last)  # It is full and has nothing new. The session's end brings its properties up to date.
+        last = None
     room = PAGE_CHARS - sum(map(_size, last.turns)) if last else 0
     for turn in unplaced:
         if last is None or (last.turns and _size(turn) > room):
@@ -159,6 +188,34 @@ def _plan(db: Database, vault: Vault, segment: Segment) -> list[_Draft]:
     return pages
 
 
+def _changed_drafts(db: Database, segment: Segment) -> Collection[int | None] | None:
+    """The ids of the drafts whose turns a running session has added to, or None if any draft may have changed."""
+    if segment.ended_at or segment.summary_revision > segment.drafted_revision:
+        return None
+    changed = drafts.with_new_entries(db, segment.id, segment.drafted_revision)
+    return changed if segment.revision in changed.values() else None
+
+
+def _not_in_vault(vault: Vault, segment: Segment, turns: list[Turn], first: str) -> list[Turn]:
+    """Those of these turns that no page of the segment shows. A journal from an older copy knows too few as drafted."""
+    texts = []
+    for number in itertools.count(1):
+        full = os.path.join(vault.root, _numbered(first, number))
+        if not os.path.isfile(full):
+            break
+        texts.append(files.decode(files.read_bytes(full) or b"").text)
+    if not texts:
+        return turns
+
+    def is_shown(turn: Turn) -> bool:
+        if turn.draft_id is not None and turn.entries[-1].kind not in (PROMPT, REPLY):
+            return False  # What is new is a file or a command, which the turn's own text leaves out.
+        shown = turn_text(segment, turn) + "\n"
+        return any(shown in text for text in texts)
+
+    return [turn for turn in turns if not is_shown(turn)]
+
+
 def _pages_still_ours(vault: Vault, records: list[DraftRecord]) -> dict[int, _Draft]:
     """By record id, the pages that no person has taken over, as yet without their turns."""
     ours = {}
@@ -171,6 +228,8 @@ def _pages_still_ours(vault: Vault, records: list[DraftRecord]) -> dict[int, _Dr
 
 def _held_if_ours(vault: Vault, record: DraftRecord) -> str | None:
     """The file's hash, "" if it is still to be written, or None if a person has taken the page over."""
+    if not filenames.suits_locale(record.path):
+        return None
     full = os.path.join(vault.root, record.path)
     if not os.path.lexists(full):
         return None if record.hash else ""
@@ -187,10 +246,18 @@ def _free_path(db: Database, vault: Vault, first: str, earlier: list[str]) -> st
     """An unused path for the page that follows `earlier`. A first page gets `first`, and later ones add a number."""
     number = len(earlier) + 1
     while True:
-        path = first if number == 1 else f"{first.removesuffix('.md')}-{number}.md"
+        path = _numbered(first, number)
         if not (path in earlier or drafts.is_taken(db, path) or vault.exists(path)):
             return path
         number += 1
+
+
+def _numbered(first: str, number: int) -> str:
+    return first if number == 1 else f"{first.removesuffix('.md')}-{number}.md"
+
+
+def _page_size(turns: list[Turn]) -> int:
+    return sum(_size(turn) + _TURN_LAYOUT_CHARS for turn in turns)
 
 
 def _size(turn: Turn) -> int:

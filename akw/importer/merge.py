@@ -1,15 +1,18 @@
 """Fitting a transcript's turns into a session, of which the journal may hold some or all already."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from akw.capture import echoes, privacy
 from akw.hosts.event import COMMAND, COMPACTION, FAILED_COMMAND, FILE, PROMPT, REPLY, Entry
 from akw.hosts.transcript import Session, Turn
+from akw.importer import held_turns
+from akw.importer.held_turns import HeldTurn
 from akw.journal import append, drafts, imports, sessions, shown
 from akw.journal.database import Database
-from akw.vault.store import Vault
+from akw.markdown.page import Page
+from akw.vault.store import Vault, digest
 
 SEGMENT_CHARS = 8_000_000
 """A longer session is stored as several segments, so that writing one up takes little memory."""
@@ -41,6 +44,8 @@ class Merger:
         self._project_id = project_id
         self._shown_lines = shown.line_fingerprints(db, group_id)
         self._compaction = ""
+        self._on_pages: dict[int, HeldTurn] = {}
+        self._by_place: dict[tuple[str, int, str], _StoredTurn] = {}
 
         # What the journal held before.
         self._segments = {segment.id: segment for segment in sessions.of_group(db, group_id)}
@@ -54,6 +59,7 @@ class Merger:
         self._room = SEGMENT_CHARS
 
         records = [record for segment_id in self._segments for record in drafts.of_segment(db, segment_id)]
+        self._own_hashes = {record.hash for record in records}
         gone = {record.id for record in records if record.hash and not vault.exists(record.path)}
         taken_over = {record.id for record in records if record.hash == drafts.NOT_OURS}
         self._load_turns(final_drafts=gone | taken_over)
@@ -66,8 +72,30 @@ class Merger:
         self.is_deleted = bool(records) and len(gone) == len(records)
         """Whether the session had pages, and all of them are gone."""
 
-    def add(self, turn: Turn) -> None:
-        """Store a turn, or as much of it as the journal lacks."""
+    def compare_pages(self, pages: list[Page], read_turns: Callable[[], list[Turn]]) -> None:
+        """Find which of the transcript's turns are on these pages and not in the journal. Call it before `add`."""
+        only_on_pages = []
+        for held in held_turns.read(page for page in pages if digest(page.text.encode()) not in self._own_hashes):
+            stored = self._by_place.get((held.segment_start, held.number, held.prompt))
+            if stored is None:
+                only_on_pages.append(held)
+            elif held.reply and not _texts(sessions.entries_of(self._db, stored.id), REPLY):
+                stored.is_final = True  # The page is ahead of the journal.
+        if only_on_pages:
+            unknown = {
+                place: turn.entries
+                for place, turn in enumerate(read_turns())
+                if turn.entries[0].kind != COMPACTION and not (turn.id and turn.id in self._by_id)
+            }
+            self._on_pages = held_turns.pair(only_on_pages, unknown)
+
+    def add(self, turn: Turn, place: int) -> None:
+        """Store a turn, or as much of it as the journal and the pages lack. `place` counts the session's turns."""
+        if held := self._on_pages.get(place):
+            # With no id, the rest of the turn is never taken for the whole and completed.
+            turn = replace(turn, id="", entries=held_turns.later_replies(held, turn.entries))
+            if not turn.entries:
+                return
         entries = [self._without_echoes(entry) if entry.kind == REPLY else entry for entry in turn.entries]
         if entries[0].kind == COMPACTION:
             self._compaction = entries[0].text
@@ -93,6 +121,7 @@ class Merger:
             for turn in sessions.turns(self._db, segment.id):
                 stored = _StoredTurn(turn.id, segment.id, turn.position, turn.draft_id in final_drafts, by_hooks)
                 self._by_id[turn.host_id] = stored
+                self._by_place[segment.started_at, turn.number, held_turns.bare_prompt(turn.entries)] = stored
                 self._by_opening.setdefault(_opening_hash(turn.entries), []).append(stored)
                 self._last_position[segment.id] = turn.position
                 if not self._segment_id:  # Until a turn is matched, new ones go before the first that is stored.

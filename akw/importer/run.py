@@ -1,7 +1,9 @@
 """`akw import`: from transcripts to turns and drafts, by the same path as live ones."""
 
+import functools
 import os
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,17 +11,18 @@ from typing import NamedTuple
 from akw.base.checkout import Checkout
 from akw.base.errors import Refused
 from akw.base.text import clean
-from akw.capture import drafts, privacy, recorder
+from akw.capture import drafts, privacy, recorder, rollback
 from akw.hosts import history_files, transcript
 from akw.hosts.history_files import ReadingOrder, Source
-from akw.hosts.transcript import Session, Step
+from akw.hosts.transcript import Session, Step, Turn
 from akw.importer import scrub
 from akw.importer.merge import Merger
 from akw.index.filter import PageFilter
 from akw.journal import database, imports, projects, sessions
+from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.search import refresh
-from akw.vault import tiers, tombstones
+from akw.vault import session_page, tiers, tombstones
 from akw.workspace import Workspace
 
 Progress = Callable[[Sequence[str], str], Iterable[str]]
@@ -132,8 +135,9 @@ class _Importer:
         else:
             recorder.drain(space.journal, space.locations, space.settings)
             archive.reconcile(space)
+            _take_stock(space)
             self.db = space.journal
-        self._sessions_with_pages = _sessions_with_pages(space)
+        self._page_paths = _page_paths(space)
         self.tombstones = tombstones.load(space.locations.vault)
         self._space = space
         self._result = result
@@ -147,19 +151,22 @@ class _Importer:
     def store(self, file: _ChangedFile, reading: scrub.Reading) -> None:
         """Merge one file's turns into the journal."""
         mergers: dict[str, Merger | None] = {}
+        read_ahead = functools.cache(lambda: self._turns_with_pages(file.source))
+        places: Counter[str] = Counter()
         has_left_turns = False  # Other options or settings may want them, so the file must be read again.
         self._begin()
         for turn in transcript.turns(filter(self._is_original, reading.steps)):
             session = turn.session
             if session.id not in mergers:
                 choice = self._choice_for(session)
-                mergers[session.id] = self._merger(session, choice, turn.at)
+                mergers[session.id] = self._merger(session, choice, turn.at, read_ahead)
                 has_left_turns = has_left_turns or not choice.is_wanted
             merger = mergers[session.id]
             if turn.at < self._since:
                 has_left_turns = True
             elif merger and not self.tombstones.purged(session.id, turn.at):
-                merger.add(turn)
+                merger.add(turn, places[session.id])
+            places[session.id] += 1
             if time.monotonic() - self._began > _COMMIT_SECONDS_WITHIN_FILE:
                 self.commit()
                 self._begin()
@@ -198,7 +205,9 @@ class _Importer:
         """Whether a step is its session's own, and no copy from another session."""
         return not step.row_key or imports.claim_row(self.db, step.row_key, step.session.id)
 
-    def _merger(self, session: Session, choice: _FolderChoice, first_at: str) -> Merger | None:
+    def _merger(
+        self, session: Session, choice: _FolderChoice, first_at: str, read_ahead: Callable[[], dict[str, list[Turn]]]
+    ) -> Merger | None:
         """The merger for a session's turns, or None if they are not to be stored."""
         if not choice.is_wanted:
             if not self._only_project:
@@ -209,9 +218,20 @@ class _Importer:
         if self.tombstones.forgotten(group_id, choice.project_id, first_at) or merger.is_deleted:
             self._result.left_out += 1
             return None
-        if merger.is_new and group_id in self._sessions_with_pages:
-            return None  # Its page came from another machine, or from before the journal was lost.
+        pages = list(load_pages(self._space.locations.vault, self._page_paths.get(group_id, [])))
+        if merger.is_new and _hide_their_turns(pages):
+            return None
+        merger.compare_pages(pages, lambda: read_ahead().get(session.id, []))
         return merger
+
+    def _turns_with_pages(self, source: Source) -> dict[str, list[Turn]]:
+        """By session, the turns of those that have pages. The file is read again, since its steps may be a stream."""
+        found: dict[str, list[Turn]] = {}
+        for reading in scrub.read_all([source], self.tombstones):
+            for turn in transcript.turns(filter(self._is_original, reading.steps)):
+                if privacy.scrub_id(turn.session.id) in self._page_paths:
+                    found.setdefault(turn.session.id, []).append(turn)
+        return found
 
     def _choice_for(self, session: Session) -> _FolderChoice:
         place = session.folder, session.remote
@@ -256,15 +276,29 @@ class _Importer:
         if not merger.has_changed or session_id in self._counted_sessions:
             return
         self._counted_sessions.add(session_id)
-        if merger.is_new:
+        if merger.is_new and privacy.scrub_id(session_id) not in self._page_paths:
             result.sessions += 1
         else:
             result.updated_sessions += 1
         result.by_host[host] = result.by_host.get(host, 0) + 1
 
 
-def _sessions_with_pages(space: Workspace) -> set[str]:
-    if not os.path.isdir(space.locations.vault):
-        return set()
-    with refresh.index_of_disk(space) as index:
-        return {entry.session_id for entry in index.entries(PageFilter(tiers=tiers.SESSION_TIERS))}
+def _take_stock(space: Workspace) -> None:
+    with space.vault.change("Session draft"), database.transaction(space.journal):
+        rollback.take_stock(space.journal, space.vault.root, thorough=True)
+
+
+def _page_paths(space: Workspace) -> dict[str, list[str]]:
+    """By its id, the paths of the pages that name a session, wherever they were moved."""
+    found: dict[str, list[str]] = {}
+    if os.path.isdir(space.locations.vault):
+        with refresh.index_of_disk(space) as index:
+            for entry in index.entries(PageFilter(tiers=tiers.ALL)):
+                found.setdefault(entry.session_id, []).append(entry.path)
+    return found
+
+
+def _hide_their_turns(pages: list[Page]) -> bool:
+    """Whether a session has drafts, but none in akw's layout. Then nothing tells which turns they hold."""
+    has_drafts = any(tiers.is_session(page.path) for page in pages)
+    return has_drafts and not any(map(session_page.is_captured, pages))

@@ -30,6 +30,10 @@ def is_taken(db: Database, path: str) -> bool:
     return db.execute("SELECT 1 FROM drafts WHERE path = ?", (path,)).fetchone() is not None
 
 
+def last_id(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM drafts").fetchone()[0])
+
+
 def begin_write(db: Database, draft_id: int | None, segment_id: int, path: str, *, held: str, coming: str) -> int:
     """Note the hash that the page holds and the one that it is about to. Returns the draft's id."""
     query = """
@@ -48,6 +52,33 @@ def finish_writes(db: Database, segment_id: int, revision: int, paths: list[str]
     """Note that these pages were written, and that the segment's drafts are current up to `revision`."""
     db.executemany("UPDATE drafts SET hash = next_hash WHERE path = ?", [(path,) for path in paths])
     db.execute("UPDATE segments SET drafted_revision = ? WHERE id = ?", (revision, segment_id))
+
+
+def reopen(db: Database, record: DraftRecord, turn_ids: list[int], held: str | None) -> None:
+    """Make a draft's turns due again. They go back on its page, which has the hash `held`, or with None on another."""
+    query = "UPDATE segments SET revision = revision + 1 WHERE id = ? RETURNING revision"
+    (revision,) = db.execute(query, (record.segment_id,)).fetchone()
+    db.executemany("UPDATE turns SET revision = ? WHERE id = ?", [(revision, turn_id) for turn_id in turn_ids])
+    if held is not None:
+        db.execute("UPDATE drafts SET hash = ?, next_hash = ? WHERE id = ?", (held, held, record.id))
+
+
+def made_at(db: Database, path: str) -> str:
+    """When akw last put a page at this path, or "" if history does not say."""
+    query = "SELECT max(created_at) FROM edits WHERE page_path = ? AND action IN ('create', 'move', 'archive')"
+    return str(db.execute(query, (path,)).fetchone()[0] or "")
+
+
+def was_deleted(db: Database, path: str) -> bool:
+    """Whether the last thing that akw did to this page was to delete it."""
+    row = db.execute("SELECT action FROM edits WHERE page_path = ? ORDER BY rowid DESC LIMIT 1", (path,)).fetchone()
+    return row is not None and row[0] == "delete"
+
+
+def with_new_entries(db: Database, segment_id: int, since_revision: int) -> dict[int | None, int]:
+    """The latest revision of the turns that changed since then, by their draft's id. None stands for no draft yet."""
+    query = "SELECT draft_id, max(revision) FROM turns WHERE segment_id = ? AND revision > ? GROUP BY draft_id"
+    return dict(db.execute(query, (segment_id, since_revision)).fetchall())
 
 
 def every(db: Database) -> list[DraftRecord]:

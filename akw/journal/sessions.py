@@ -1,7 +1,7 @@
 """Reading sessions back: groups, their segments and their turns."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from akw.base import clock
@@ -126,15 +126,17 @@ def undrafted(db: Database) -> list[int]:
     return [row[0] for row in db.execute(query)]
 
 
-def turns(db: Database, segment_id: int) -> list[Turn]:
-    """A segment's turns in order, each with its entries."""
-    query = """
+def turns(db: Database, segment_id: int, *, of_drafts: Collection[int] | None = None) -> list[Turn]:
+    """A segment's turns in order, each with its entries. `of_drafts` leaves out those that other drafts hold."""
+    wanted = "true" if of_drafts is None else f"draft_id IS NULL OR draft_id IN ({', '.join('?' * len(of_drafts))})"
+    query = f"""
         SELECT turns.id, number, position, turns.host_id, turns.created_at, revision, draft_id,
                kind, text, entries.host_id
-        FROM turns JOIN entries ON turn_id = turns.id WHERE segment_id = ? ORDER BY position, number, entries.id
+        FROM turns JOIN entries ON turn_id = turns.id WHERE segment_id = ? AND ({wanted})
+        ORDER BY position, number, entries.id
     """
     found: list[Turn] = []
-    for turn_id, *turn_fields, kind, text, call_id in db.execute(query, (segment_id,)):
+    for turn_id, *turn_fields, kind, text, call_id in db.execute(query, (segment_id, *(of_drafts or ()))):
         if not found or found[-1].id != turn_id:
             found.append(Turn(turn_id, *turn_fields))
         turn = found[-1]
@@ -148,6 +150,24 @@ def turns(db: Database, segment_id: int) -> list[Turn]:
 
 def entries_of(db: Database, turn_id: int) -> list[Entry]:
     return [Entry(*row) for row in db.execute("SELECT kind, text, host_id FROM entries WHERE turn_id = ?", (turn_id,))]
+
+
+def last_entry_at(db: Database, turn_id: int) -> str:
+    return str(db.execute("SELECT max(created_at) FROM entries WHERE turn_id = ?", (turn_id,)).fetchone()[0] or "")
+
+
+def rewrite(db: Database, segment_id: int, edit: Callable[[str], str]) -> bool:
+    """Pass all of a segment's text through `edit`. Returns whether any changed."""
+    db.create_function("edited", 1, edit)
+    queries = [
+        f"UPDATE segments SET {column} = edited({column}) WHERE id = ? AND {column} <> edited({column})"
+        for column in ("title", "summary", "compaction", "branch", "folder")
+    ]
+    queries.append("""
+        UPDATE entries SET text = edited(text)
+        WHERE turn_id IN (SELECT id FROM turns WHERE segment_id = ?) AND text <> edited(text)
+    """)
+    return sum(db.execute(query, (segment_id,)).rowcount for query in queries) > 0
 
 
 def entries_with_words(

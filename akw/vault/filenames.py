@@ -1,6 +1,7 @@
 """File names that are valid on every system, and in an Obsidian link."""
 
 import re
+import sys
 import unicodedata
 
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
@@ -16,7 +17,9 @@ def slug(text: str, limit: int = 60) -> str:
     """A name made of a text's words, in lower case and joined by hyphens, of at most `limit` bytes. It may be empty."""
     decomposed = unicodedata.normalize("NFKD", text[: limit * 8].lower())
     unaccented = unicodedata.normalize("NFC", re.sub(_ACCENT_OR_APOSTROPHE, "", decomposed))
-    kept = (char if unicodedata.category(char)[0] in _WORD_CATEGORIES else " " for char in unaccented)
+    kept = (
+        char if unicodedata.category(char)[0] in _WORD_CATEGORIES and suits_locale(char) else " " for char in unaccented
+    )
     name = "-".join("".join(kept).lower().split())
     if len(name.encode()) > limit:
         cut = name.encode()[:limit].decode(errors="ignore")
@@ -35,6 +38,11 @@ def fault(name: str) -> str:
     if len(name.encode(errors="replace")) > MAX_NAME_BYTES:
         return f"is longer than {MAX_NAME_BYTES} bytes"
     return ""
+
+
+def suits_locale(name: str) -> bool:
+    """Whether this process would spell a name on disk as it is spelt under UTF-8, and so as on other machines."""
+    return name.isascii() or sys.getfilesystemencoding() == "utf-8"
 
 
 def suits_windows(name: str) -> bool:

@@ -1,4 +1,5 @@
 import pytest
+from recording import say
 from support import properties
 
 from akw.capture import drafts
@@ -73,3 +74,18 @@ def test_a_summary_given_after_the_end_reaches_the_draft(home):
 
     assert properties(home.draft())["summary"] == "Late words."
     assert "There is no group" in home.akw("group", "summary", "-g", "zz", "--content", "x", code=1).stderr
+
+
+def test_a_running_sessions_full_page_is_left_alone_until_its_end(home, monkeypatch):
+    monkeypatch.setattr(drafts, "LIVE_PAGE_CHARS", 1000)
+    say(home, "s", "wren", "word " * 250)
+    full = home.draft()
+    say(home, "s", "robin", "two")
+    say(home, "s", "finch", "three")
+
+    first, second = home.drafts()
+    assert first.read_text() == full
+    assert home.vault / home.found("finch")[0] == second
+    assert "> robin\n\n^turn-2" in second.read_text()
+    say(home, "s", end=True)
+    assert "unfinished" not in first.read_text() + second.read_text()

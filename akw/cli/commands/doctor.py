@@ -14,7 +14,7 @@ _INDENT = " " * (_MARK_WIDTH + 1)
 
 @click.command("doctor")
 @click.option("--dismiss", is_flag=True, help="Clear the record of hook failures first.")
-@click.option("--fix", is_flag=True, help="Set a damaged journal aside, and keep what can be read from it.")
+@click.option("--fix", is_flag=True, help="Rebuild a damaged journal, and draft lost turns again.")
 @json_option
 @pass_space
 def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
@@ -24,13 +24,14 @@ def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     Example:
       akw doctor
     """
-    from akw.doctor import data_checks, hook_failures, run
+    from akw.doctor import data_checks, hook_failures, lost_turns, run
     from akw.doctor.check import OK, PROBLEM, WARNING
 
     if dismiss:
         hook_failures.dismiss(space)
     if fix:
         space.remarks += data_checks.fix(space)
+        space.remarks += lost_turns.fix(space)
     report = run.examine(space)
     marks = {OK: ("ok", "green"), WARNING: ("warning", "yellow"), PROBLEM: ("problem", "red")}
     lines = []

@@ -1,0 +1,41 @@
+"""Doctor's check that the vault holds the turns that the journal has drafted, and the repair."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+
+from akw.base.errors import AkwError
+from akw.base.text import clean, count
+from akw.capture import redraft
+from akw.doctor.check import PROBLEM, Check
+from akw.vault import starter
+from akw.workspace import Workspace
+
+_NAMED_DRAFTS = 10
+
+
+def check(space: Workspace) -> Iterator[Check]:
+    """Name the drafts that lack turns because the vault, or one page, was lost or put back from an older copy."""
+    try:
+        gaps = redraft.find_gaps(space.reader, space.locations.vault)
+    except (sqlite3.Error, AkwError):
+        return  # The journal's own check reports this.
+    if not gaps:
+        return
+    total = sum(len(gap.turns) for gap in gaps)
+    lines = [f"The vault lacks {count(total, 'turn')} that the journal has. It was lost, or is an older copy."]
+    lines += [f"{clean(gap.record.path)}: {count(len(gap.turns), 'turn')}" for gap in gaps[:_NAMED_DRAFTS]]
+    if len(gaps) > _NAMED_DRAFTS:
+        lines.append(f"and {count(len(gaps) - _NAMED_DRAFTS, 'more draft')}")
+    yield Check("lost turns", PROBLEM, "\n".join(lines), "Run `akw doctor --fix` to draft them again.")
+
+
+def fix(space: Workspace) -> list[str]:
+    """Draft the lost turns again, and return the lines that say where."""
+    if not any(check(space)):
+        return []
+    had_vault = os.path.isdir(space.locations.vault)
+    total, written = redraft.fill_gaps(space)
+    if not had_vault:
+        starter.plant(space.vault)
+    return [f"Drafted {count(total, 'turn')} again from the journal:", *(f"  {clean(path)}" for path in written)]
