@@ -7,9 +7,9 @@ import sys
 import harness
 
 from akw.base.locations import Locations
-from akw.base.settings import Settings
 from akw.capture import recorder
 from akw.hosts.event import PROMPT, RECORD, REPLY, Entry, Event
+from akw.journal import database
 
 TURNS = 2000
 ROUNDS = 15
@@ -19,12 +19,12 @@ def main():
     chance = random.Random(1)
     words = ["".join(chance.choices("abcdefghiklmnoprstuw", k=6)) for _ in range(5000)]
     with harness.bench() as bench:
-        locations = Locations(str(bench.data))
+        db = database.connect(Locations(str(bench.data)), wait=5)
 
         def turn(prompt):
             entries = [Entry(PROMPT, prompt), Entry(REPLY, " ".join(chance.choices(words, k=100)))]
-            event = Event(RECORD, "claude", "long", folder=str(bench.project), entries=entries)
-            recorder.capture(locations, Settings(locations.settings), event, wait=5)
+            with database.transaction(db):
+                recorder.apply(db, Event(RECORD, "claude", "long", folder=str(bench.project), entries=entries))
 
         def search(word):
             if "1_drafts/sessions" not in bench.akw("search", word):
