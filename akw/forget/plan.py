@@ -5,6 +5,17 @@ from dataclasses import dataclass, field
 from akw.forget.traces import Trace
 
 
+@dataclass(frozen=True)
+class Sample:
+    """One place where a text is replaced."""
+
+    where: str
+    """A page's path, a record's path, or words for a place in the journal."""
+    match: str
+    context: str
+    """The match with the words around it, on one line."""
+
+
 @dataclass
 class Plan:
     """What goes with a session or a project, or is rewritten for a text. Its fields are the keys of `--json`."""
@@ -23,3 +34,5 @@ class Plan:
     """Those of the proposals that go."""
     records: list[str] = field(default_factory=list)
     """The records of analyses and runbook runs that are deleted or rewritten."""
+    samples: list[Sample] = field(default_factory=list)
+    """Some of the places where a text is replaced."""

@@ -1,23 +1,21 @@
 """Taking forgotten sessions out of the proposals that rest on them, whether waiting, rejected or merged."""
 
+from akw.forget import kinds
 from akw.journal import erase
 from akw.markdown import frontmatter, links
 from akw.markdown.page import Page, load_pages, parse_page
 from akw.pages import archive
 from akw.review import proposal_page
-from akw.vault import tiers
 from akw.vault.scan import scan
 from akw.vault.store import Change
 from akw.workspace import Workspace
-
-_FOLDERS = (tiers.PROPOSALS, tiers.REJECTIONS, tiers.MERGED)
 
 
 def resting_on(space: Workspace, session_ids: set[str]) -> list[Page]:
     """The proposals that name any of these sessions."""
     root = space.vault.root
-    paths = sorted(path for folder in _FOLDERS for path in scan(root, folder).stamps)
-    return [page for page in load_pages(root, paths) if not session_ids.isdisjoint(page.get_list("sessions"))]
+    proposals = filter(kinds.is_proposal, load_pages(root, sorted(scan(root).stamps)))
+    return [page for page in proposals if not session_ids.isdisjoint(page.get_list("sessions"))]
 
 
 def other_sessions(proposal: Page, session_ids: set[str]) -> list[str]:

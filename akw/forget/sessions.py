@@ -1,25 +1,29 @@
 """Forgetting a session, or every session of a project."""
 
+import os
 import re
 import shutil
+from collections.abc import Callable
 
-from akw.base import clock
+from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
-from akw.current_project import project_named
-from akw.forget import proposals, records, traces, wipe
+from akw.current_project import Scope, project_named
+from akw.forget import kinds, proposals, records, traces, wipe
 from akw.forget.plan import Plan
 from akw.journal import database, drafts, erase, sessions
 from akw.journal.sessions import Segment
 from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.projects import registry
-from akw.vault import tiers, tombstones
+from akw.vault import tombstones
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
 # Anything shorter would match by chance.
 _MIN_ID_CHARS = 8
 _MIN_PAGE_ENDING_CHARS = 6
+
+_NO_MATCH = "(?!)"
 
 
 def plan_session(space: Workspace, given: str) -> Plan:
@@ -35,15 +39,12 @@ def plan_project(space: Workspace, project: str) -> Plan:
     pages = _session_pages(space)
     owners = _owners(pages)
     segments = sessions.every(space.reader)
-    scope = project_named(space, project)
-    paths = {page.path for page in pages if scope.holds(page.get("project", "project_name"), page.get("project_id"))}
-    if not paths:  # No page names the project, so it must be registered here.
-        scope = project_named(space, registry.required(space, project).id)
-
+    scope = _project_meant(space, project, pages)
+    paths = {page.path for page in _of_project(scope, pages)}
     session_ids = {segment.group_id for segment in segments if segment.project_id == scope.id}
     session_ids |= {owners[path] for path in paths if owners[path]}
     plan = _plan(space, session_ids, segments, owners, project_pages=paths)
-    plan.records = records.folders_of_project(space, project)
+    plan.records = records.folders_of_project(space, scope)
     return plan
 
 
@@ -55,8 +56,11 @@ def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
     until = _forgotten_until(space, plan.pages)
     project_entries = []
     if project:
-        project_key = tombstones.key(project_named(space, project).id)
-        project_entries.append(f"{project_key} {until}")
+        pages = _session_pages(space)
+        scope = _project_meant(space, project, pages)
+        # A project that is not registered here has its id only on its pages.
+        project_ids = {scope.id or page.get("project_id") for page in _of_project(scope, pages)} | {scope.id}
+        project_entries = [f"{tombstones.key(project_id)} {until}" for project_id in sorted(project_ids - {""})]
     session_keys = [tombstones.key(session_id) for session_id in plan.sessions]
     tombstones.add(space.vault, sessions=session_keys, projects=project_entries, until=until)
     for folder in plan.records:
@@ -74,21 +78,48 @@ def erase_sessions(space: Workspace, until: dict[str, str], pages: set[str], *, 
     db = space.journal
     with space.vault.change("Forgot") as change:
         paths = set(pages)
+        in_history = in_history_only(space, lambda session_id: until.get(session_id, ""))
         with database.transaction(db):
             for session_id, time in until.items():
                 paths.update(erase.erase_group(db, session_id, time))
-            for path in paths:
+            for path in paths.union(in_history):
                 erase.erase_history(db, path, rows_too=True)
         proposals.withdraw(space, change, set(until), paths)
         for path in paths - keep:
-            if space.vault.exists(path) and tiers.is_session(path):
+            if kinds.is_session_file(path, files.read_bytes(os.path.join(space.vault.root, path))):
                 change.erase(path)
     wipe.remove_copies(space)
 
 
+def in_history_only(space: Workspace, until: Callable[[str], str]) -> dict[str, str]:
+    """By path, the session of each page that is gone, is forgotten, and is still kept by history.
+
+    `until` gives the time up to which a session is forgotten.
+    """
+    found = {}
+    for path, data in erase.versions(space.reader):
+        if path not in found and not space.vault.exists(path):
+            session_id, started = kinds.session_of(path, data)
+            if session_id and started <= until(session_id):
+                found[path] = session_id
+    return found
+
+
+def _project_meant(space: Workspace, given: str, pages: list[Page]) -> Scope:
+    """The project that pages know by this name, or else the registered one that has this name or start of an id."""
+    scope = project_named(space, given)
+    if _of_project(scope, pages):
+        return scope
+    return project_named(space, registry.required(space, given).id)
+
+
+def _of_project(scope: Scope, pages: list[Page]) -> list[Page]:
+    return [page for page in pages if scope.holds(page.get("project", "project_name"), page.get("project_id"))]
+
+
 def _session_pages(space: Workspace) -> list[Page]:
     root = space.locations.vault
-    return [page for page in load_pages(root, scan(root).stamps) if tiers.is_session(page.path)]
+    return [page for page in load_pages(root, scan(root).stamps) if kinds.is_session(page)]
 
 
 def _owners(pages: list[Page]) -> dict[str, str]:
@@ -135,7 +166,7 @@ def _plan(
         sessions=sorted(session_ids),
         turns=sum(segment.turn_count for segment in doomed),
         pages=sorted(paths),
-        remaining=traces.find(space, mention, except_for=paths.union(proposal_paths)),
+        remaining=traces.find(space, lambda text: bool(mention.search(text)), except_for=paths.union(proposal_paths)),
         proposals=proposal_paths,
         deleted_proposals=[page.path for page in supported if not proposals.other_sessions(page, session_ids)],
     )
@@ -145,7 +176,7 @@ def _mention_pattern(session_ids: set[str], file_names: set[str]) -> re.Pattern[
     """A pattern for any mention of these sessions' ids or of their pages' names."""
     words = [session_id for session_id in session_ids if len(session_id) >= _MIN_ID_CHARS]
     words += [name[: -len(".md")] for name in file_names]
-    return re.compile("|".join(map(re.escape, words)) or traces.NO_MATCH)
+    return re.compile("|".join(map(re.escape, words)) or _NO_MATCH)
 
 
 def _forgotten_until(space: Workspace, paths: list[str]) -> str:

@@ -1,191 +1,248 @@
 """Forgetting a piece of text wherever it was captured."""
 
-import json
-import os
-import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 
 from akw.base import files
 from akw.base.errors import Invalid
+from akw.base.old_encodings import decode_stored
+from akw.base.text import clean
 from akw.capture import drafts
-from akw.forget import records, traces, wipe
+from akw.forget import decisions, kinds, names, page_text, records, traces, wipe
 from akw.forget.plan import Plan
+from akw.forget.prose import Cleaner
+from akw.forget.traces import Trace
 from akw.journal import database, erase, hook_errors, sessions
-from akw.journal.drafts import follow_rewrite
+from akw.journal.drafts import follow_rewrite, of_segment
 from akw.markdown import escape, frontmatter
 from akw.markdown.page import Page, load_pages
-from akw.vault import filenames, tiers, tombstones
+from akw.pages import archive
+from akw.vault import matcher, tombstones
+from akw.vault.matcher import Hashed
 from akw.vault.scan import scan
 from akw.vault.store import Change, digest
+from akw.work.ledger_page import Item
 from akw.workspace import Workspace
 
 MIN_CHARS = 3
+_MIN_UNSPACED_CHARS = 2  # Many Chinese and Japanese names have no more.
 
-_MIN_START_CHARS = 8  # A shorter start of the text could be the start of something else.
-_SLUG_CHARS = 200
-_MARK_IN_NAMES = "forgotten"
-_FIXED_NAMES = ("plan", "spec", "document", "ledger", "SKILL")  # akw finds these pages by name, so none is renamed.
 
-# How a page may spell the text.
-_SPELLINGS = {"<": "(?:<|&lt;|‹)", ">": "[>›]", "&": "&(?:amp;)?"}
-_BETWEEN_CHARACTERS = "[\\\\\u200b]?"  # An escape: a backslash, or a space of no width.
-_BETWEEN_WORDS = r"\s[\s>\\]*+"  # Spaces, or a line break inside a callout.
+@dataclass
+class _Found:
+    """Where a text is."""
+
+    rewritable: set[str] = field(default_factory=set)
+    """All the pages that forgetting may change, whether or not they hold it."""
+    pages: set[str] = field(default_factory=set)
+    in_structure: set[str] = field(default_factory=set)
+    """The pages that will keep it in a folder's name, a keyword or the like."""
+    earlier_pages: set[str] = field(default_factory=set)
+    """The pages that held it once, by what the journal says."""
+    group_ids: set[str] = field(default_factory=set)
+    turn_ids: set[int] = field(default_factory=set)
+    records: list[str] = field(default_factory=list)
 
 
 def plan_text(space: Workspace, text: str) -> Plan:
     """Find the turns, pages and records that hold a text, and the files that will keep it."""
-    if len(text.strip()) < MIN_CHARS:
-        raise Invalid(f"The text is shorter than {MIN_CHARS} characters.", hint="Give the whole of what should go.")
-    pattern = _pattern(text)
-    pages = _pages_holding(space, pattern)
-    group_ids, turns = erase.groups_holding(space.reader, pattern)
-    record_paths = records.holding(space, pattern)
-    # A file's name spells several words with hyphens.
-    as_name = re.escape(filenames.slug(text, _SLUG_CHARS)) if " " in text else traces.NO_MATCH
-    in_files_or_names = re.compile(f"{pattern.pattern}|{as_name}", pattern.flags)
-    remaining = traces.find(space, in_files_or_names, except_for=pages.union(record_paths))
-    return Plan(sessions=group_ids, turns=turns, pages=sorted(pages), remaining=remaining, records=record_paths)
+    _require_long_enough(text)
+    cleaner = Cleaner(_forms(text))
+    found = _find(space, cleaner)
+    renamed = cleaner.names.rename(found.rewritable, found.pages, ())
+    cleaned = found.rewritable.union(found.records)
+    remaining = traces.find(space, cleaner.names.holds, except_for=cleaned, in_binary=cleaner.matcher.holds_anywhere)
+    what = "only in a folder's name, a label, an id, a date or a keyword"
+    remaining += [Trace(clean(path), what) for path in sorted(found.in_structure)]
+    return Plan(
+        sessions=sorted(found.group_ids),
+        turns=len(found.turn_ids),
+        pages=sorted(found.pages.union(renamed)),
+        remaining=remaining,
+        records=found.records,
+        samples=cleaner.samples,
+    )
 
 
 def forget_text(space: Workspace, text: str) -> None:
-    """Write a text's tombstone, and then replace the text everywhere."""
-    tombstones.add(space.vault, texts=[tombstones.text_entry(text.strip())])
-    erase_text(space, text)
+    """Write a text's tombstone, so that a kill cannot bring it back, and then replace the text everywhere."""
+    forms = _forms(text)
+    entries = [tombstones.text_entry(form) for form in forms]
+    name = names.as_name(text)
+    if names.is_distinctive(name):
+        entries.append(tombstones.text_entry(name, tombstones.NAME))
+    tombstones.add(space.vault, texts=entries)
+    _prepare(space)
+    _erase(space, Cleaner(forms))
 
 
-def erase_text(space: Workspace, text: str) -> None:
-    """Replace a text in the journal, drafts and records. Write its tombstone first, so a kill cannot bring it back."""
+def erase_hashed(space: Workspace, texts: list[Hashed], name_hashes: list[Hashed]) -> bool:
+    """Replace the texts that tombstones stand for. Returns whether anything here still held one."""
+    _prepare(space)
+    seeker = Cleaner(hashes=texts)
+    _find(space, seeker)
+    # A title or a name may hold only the start of a text, which takes its spelling to recognise.
+    _erase(space, Cleaner(seeker.spellings, texts, name_hashes))
+    return bool(seeker.spellings)
+
+
+def _require_long_enough(text: str) -> None:
+    letters = text.strip()
+    fewest = _MIN_UNSPACED_CHARS if letters and all(map(matcher.is_unspaced, letters)) else MIN_CHARS
+    if min(len(letters), len(matcher.fold(letters).strip())) < fewest:
+        raise Invalid(f"The text is shorter than {fewest} characters.", hint="Give the whole of what should go.")
+
+
+def _forms(text: str) -> list[str]:
+    """A text, and what a title makes of it if that differs."""
+    simplified = escape.plain(text, len(text) + 9)
+    # Without its markup, one word such as `#secret` is another word, which may be meant to stay.
+    if " " in simplified and matcher.fold(simplified) != matcher.fold(text):
+        return [text, simplified]
+    return [text]
+
+
+def _find(space: Workspace, cleaner: Cleaner) -> _Found:
+    """Look in pages, turns, history and records. It changes nothing."""
+    found = _Found()
+    for page in _rewritable_pages(space):
+        found.rewritable.add(page.path)
+        cleaner.where = clean(page.path)
+        cleaned = page_text.without(cleaner, page.path, page.text, "\n")
+        if cleaned != page.text:
+            found.pages.add(page.path)
+        if cleaner.matcher.holds(f"{cleaner.names.cleaned(page.path)}\0{cleaned}"):
+            found.in_structure.add(page.path)
+
+    segment_ids = set()
+    for group_id, segment_id, turn_id, text in erase.said(space.reader):
+        cleaner.where = f"session {group_id}"
+        if cleaner.plain(text) != text:
+            found.group_ids.add(group_id)
+            segment_ids.add(segment_id)
+            if turn_id is not None:
+                found.turn_ids.add(turn_id)
+    found.earlier_pages = {record.path for each in segment_ids for record in of_segment(space.reader, each)}
+
+    for path, data in erase.versions(space.reader):
+        cleaner.where = f"history of {path}"
+        if _cleaned_version(cleaner, path, data) != data:
+            found.earlier_pages.add(path)
+    found.records = records.holding(space, cleaner)
+    return found
+
+
+def _rewritable_pages(space: Workspace) -> Iterator[Page]:
+    """The drafts and work pages, wherever a person has put them. Any other page is only named."""
+    root = space.locations.vault
+    scanned = scan(root)
+    gone = [path for path in erase.page_names(space.reader) if path not in scanned.stamps]
+    moved_names = {archive.draft_name(path) for path in gone if kinds.is_in_own_folder(path)}
+    # To write through a link could change a curated page.
+    paths = sorted(scanned.stamps.keys() - set(scanned.links))
+    for page in load_pages(root, (path for path in paths if kinds.is_in_own_folder(path) or kinds.may_be_draft(path))):
+        was_moved = archive.draft_name(page.path) in moved_names and not page.path.startswith("0_configs/")
+        is_draft = kinds.is_in_own_folder(page.path) or was_moved or kinds.is_session(page) or kinds.is_proposal(page)
+        if is_draft and page.is_utf8:
+            yield page
+
+
+def _prepare(space: Workspace) -> None:
     wipe.prepare(space)
+    drafts.write(space.journal, space.vault, sessions.undrafted(space.journal))
+
+
+def _erase(space: Workspace, cleaner: Cleaner) -> None:
+    """Replace a text in names, the journal, pages and records, and then remove every other copy."""
     db = space.journal
-    pattern = _pattern(text)
     with space.vault.change("Forgot") as change:
-        drafts.write(db, space.vault, sessions.undrafted(db))
-        paths = _pages_holding(space, pattern)
+        found = _find(space, cleaner)
+        new_paths = _rename_pages(space, change, cleaner, found)
+        paths = {new_paths.get(path, path) for path in found.rewritable}
         with database.transaction(db):
-            segment_ids = erase.replace_text(db, pattern, tombstones.MARK)
+            segment_ids = erase.replace_said(db, cleaner.plain)
         # Writing a draft again also mends a title or a summary that held only the start of the text.
-        paths.update(drafts.write(db, space.vault, segment_ids))
-        for path in paths:
-            _rewrite(space, change, path, partial(_without_text, pattern, text))
-        new_names = _rename_pages(space, change, paths, pattern, text)
-        _follow_renames(space, change, new_names)
+        drafts.write(db, space.vault, segment_ids)
+        rewriter = _Rewriter(space, change, cleaner)
+        rewriter.clean_pages(paths)
         with database.transaction(db):
-            erase.replace_text(db, pattern, tombstones.MARK)
-    records.replace_text(space, pattern)
-    if traces.holds(space.locations.failures, pattern):
+            erase.replace_versions(db, rewriter.clean_version)
+            erase.replace_hashes(db, rewriter.new_hashes)
+            erase.replace_remarks(db, cleaner.markdown)
+    records.replace_text(space, cleaner)
+    if traces.holds(space.locations.failures, cleaner.matcher.holds):
         hook_errors.clear(space.locations)
     wipe.remove_copies(space)
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    """A pattern for the text in any case: as it is, escaped by a page, broken over lines, or simplified in a title."""
-    forms = [text]
-    simplified = escape.plain(text, len(text) + 9)
-    # Without its markup, one word such as `#secret` is another word, which may be meant to stay.
-    if " " in simplified and simplified != text:
-        forms.append(simplified)
-    return re.compile("|".join(map(_any_spelling, forms)), re.IGNORECASE)
+def _rename_pages(space: Workspace, change: Change, cleaner: Cleaner, found: _Found) -> dict[str, str]:
+    """Take the text out of pages' names, and the former names that the journal has. Returns new paths by old."""
+    holding = found.pages | found.earlier_pages
+    new_paths = cleaner.names.rename(found.rewritable, holding, scan(space.vault.root).stamps)
+    former = [path for path in erase.page_names(space.journal) if not space.vault.exists(path)]
+    new_former = {path: cleaner.names.cleaned(path, held=path in holding) for path in former}
+    with database.transaction(space.journal):
+        erase.replace_paths(space.journal, new_former | new_paths)
+        for path, new_path in new_paths.items():
+            change.rename_quietly(path, new_path)
+    return new_paths
 
 
-def _any_spelling(text: str) -> str:
-    words = []
-    for word in text.split():
-        characters = [_SPELLINGS.get(character, re.escape(character)) for character in word]
-        words.append(_BETWEEN_CHARACTERS.join(characters))
-    return _BETWEEN_WORDS.join(words)
+def _cleaned_version(cleaner: Cleaner, path: str, data: bytes) -> bytes:
+    decoded = decode_stored(data)
+    cleaned = page_text.without(cleaner, path, decoded.text, decoded.newline)
+    return data if cleaned == decoded.text else decoded.encode(cleaned)
 
 
-def _is_rewritable(path: str) -> bool:
-    """Whether forgetting may change a page. It changes drafts and work pages, and only names any other."""
-    return path.startswith(("1_drafts/", tiers.WORK + "/"))
+class _Rewriter:
+    """Rewrites pages and their earlier versions, and notes how their hashes change."""
 
+    def __init__(self, space: Workspace, change: Change, cleaner: Cleaner) -> None:
+        self._space = space
+        self._change = change
+        self._cleaner = cleaner
+        self.new_hashes: dict[str, str] = {}
 
-def _rewritable_pages(space: Workspace) -> Iterator[Page]:
-    root = space.locations.vault
-    return load_pages(root, filter(_is_rewritable, scan(root).stamps))
+    def clean_pages(self, paths: set[str]) -> None:
+        """Take the text out of these pages. What a person approved or locked stays so."""
+        plans = decisions.standing(self._space, paths)
+        items = {item.path: item for plan in plans for item in plan.items}
+        for path in sorted(paths):
+            self._rewrite(path, partial(self._without_text, path, items.get(path)))
+        for plan in plans:
+            for path, hashes in decisions.renewed(self._space, plan):
+                self._rewrite(path, partial(_with_properties, hashes))
 
+    def clean_version(self, path: str, data: bytes) -> bytes:
+        """A version from history without the text."""
+        cleaned = _cleaned_version(self._cleaner, path, data)
+        if cleaned != data and kinds.is_in_own_folder(path):
+            self.new_hashes.setdefault(digest(data), digest(cleaned))
+        return cleaned
 
-def _pages_holding(space: Workspace, pattern: re.Pattern[str]) -> set[str]:
-    return {page.path for page in _rewritable_pages(space) if page.is_utf8 and pattern.search(page.text)}
+    def _without_text(self, path: str, item: Item | None, text: str, newline: str) -> str:
+        cleaned = page_text.without(self._cleaner, path, text, newline)
+        if item and cleaned != text:
+            return decisions.with_text_as_written(self._cleaner, item, text, cleaned, newline)
+        return cleaned
 
-
-def _rewrite(space: Workspace, change: Change, path: str, edit: Callable[[str], str]) -> None:
-    """Pass a page's text through `edit`. A draft that was akw's own stays so."""
-    before = space.vault.read_bytes(path)
-    decoded = files.decode(before)
-    if not decoded.is_valid:
-        return
-    edited = edit(decoded.text)
-    if edited != decoded.text:
+    def _rewrite(self, path: str, edit: Callable[[str, str], str]) -> None:
+        """Pass a page's text and line end through `edit`. A draft that was akw's own stays so."""
+        before = self._space.vault.read_bytes(path)
+        decoded = files.decode(before)
+        edited = edit(decoded.text, decoded.newline) if decoded.is_valid else decoded.text
+        if edited == decoded.text:
+            return
         after = decoded.encode(edited)
-        change.write_derived(path, after)
-        follow_rewrite(space.journal, path, digest(before), digest(after))
+        try:
+            self._change.write_derived(path, after, replacing=before)
+        except files.SavedMeanwhile:
+            self._rewrite(path, edit)
+            return
+        follow_rewrite(self._space.journal, path, digest(before), digest(after))
+        self.new_hashes[digest(before)] = digest(after)
 
 
-def _without_text(pattern: re.Pattern[str], text: str, content: str) -> str:
-    """A page's content with the mark in place of the text."""
-    content = pattern.sub(tombstones.MARK, content)
-    if "…" in content:
-        # A title or a summary may end in the middle of the text.
-        for length in reversed(range(_MIN_START_CHARS, len(text))):
-            content = content.replace(text[:length] + "…", tombstones.MARK)
-    return _with_marks_quoted(content)
-
-
-def _with_marks_quoted(content: str) -> str:
-    """Quote each property's value that now starts with the mark, which YAML would take for a list."""
-    block = frontmatter.locate(content)
-    if not block:
-        return content
-    bare_value = rf"(?m)^([\w -]+: +| *- +)({re.escape(tombstones.MARK)}[^\r\n]*)"
-    head = re.sub(bare_value, lambda match: match[1] + json.dumps(match[2], ensure_ascii=False), content[: block.end])
-    return head + content[block.end :]
-
-
-def _rename_pages(
-    space: Workspace, change: Change, rewritten: set[str], pattern: re.Pattern[str], text: str
-) -> dict[str, str]:
-    """Take the text out of the rewritten pages' names, and out of the former names that the journal remembers.
-
-    Returns each new name by the old one.
-    """
-    words = filenames.slug(text, _SLUG_CHARS).split("-")
-    whole = "-".join(words) or traces.NO_MATCH
-    # A name is made from the title, and may have been cut after any word.
-    starts = ["-".join(words[:count]) + r"(?=-[0-9a-f]{6}\b)" for count in reversed(range(1, len(words)))]
-    in_present_name = "|".join([whole, *starts])
-    in_former_name = rf"\b{whole}\b"
-
-    former = {path for path in erase.page_names(space.journal) if not space.vault.exists(path)}
-    new_names = {}
-    for path in sorted(rewritten | former):
-        folder, _, name = path.removesuffix(".md").rpartition("/")
-        if not _is_rewritable(path) or not path.endswith(".md") or name in _FIXED_NAMES:
-            continue
-        sought = in_present_name if path in rewritten else in_former_name
-        new_name = re.sub(sought, _MARK_IN_NAMES, pattern.sub(_MARK_IN_NAMES, name))
-        if new_name == name:
-            continue
-        if path in rewritten:
-            if space.vault.exists(f"{folder}/{new_name}.md"):
-                new_name += f"-{os.urandom(3).hex()}"
-            change.rename_quietly(path, f"{folder}/{new_name}.md")
-        erase.replace_path(space.journal, path, f"{folder}/{new_name}.md")
-        new_names[name] = new_name
-    return new_names
-
-
-def _follow_renames(space: Workspace, change: Change, new_names: dict[str, str]) -> None:
-    """Point the links to renamed pages at their new names, in the journal and in the pages that may be rewritten."""
-    if not new_names:
-        return
-    old_links = {
-        new_name: re.compile(rf"(?<=[/\[(]){re.escape(name)}(?=[\]#|]|\.md)") for name, new_name in new_names.items()
-    }
-    for new_name, old_link in old_links.items():
-        erase.replace_text(space.journal, old_link, new_name)
-    for page in _rewritable_pages(space):
-        for new_name, old_link in old_links.items():
-            if old_link.search(page.text):
-                _rewrite(space, change, page.path, partial(old_link.sub, new_name))
+def _with_properties(properties: dict[str, str], text: str, newline: str) -> str:
+    return frontmatter.set_properties(text, properties, newline)

@@ -1,7 +1,7 @@
 """Finding the files that `akw forget` does not rewrite, and that still hold or cite what is to go."""
 
 import os
-import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from akw.base.locations import Locations
@@ -10,8 +10,8 @@ from akw.base.text import clean
 from akw.vault import tiers
 from akw.workspace import Workspace
 
-NO_MATCH = "(?!)"
-"""A regular expression that matches nothing, for when there is nothing to look for."""
+Test = Callable[[str], bool]
+"""Whether a text holds what is sought."""
 
 _CHUNK_BYTES = 4 << 20
 _OVERLAP_BYTES = 16 << 10  # Kept from the chunk before, so that a match across the two is found.
@@ -26,11 +26,11 @@ class Trace:
     """The kind of file, in words for a person."""
 
 
-def find(space: Workspace, pattern: re.Pattern[str], *, except_for: set[str]) -> list[Trace]:
+def find(space: Workspace, test: Test, *, except_for: set[str], in_binary: Test | None = None) -> list[Trace]:
     """The data folder's files whose name or content matches, and its git histories, which are not searched."""
     skipped = _not_searched(space.locations)
     found = []
-    for folder, subfolders, names in os.walk(space.locations.data):
+    for folder, subfolders, names in _walk(space.locations):
         if ".git" in subfolders:
             subfolders.remove(".git")
             found.append(Trace(os.path.join(folder, ".git"), "git history, which keeps whatever was committed"))
@@ -40,13 +40,13 @@ def find(space: Workspace, pattern: re.Pattern[str], *, except_for: set[str]) ->
             from_vault = os.path.relpath(path, space.locations.vault).replace(os.sep, "/")
             if path in skipped or path in except_for or from_vault in except_for:
                 continue
-            if pattern.search(name) or holds(path, pattern):
+            if test(name) or holds(path, test, in_binary):
                 shown_path = path if from_vault.startswith("../") else from_vault
                 found.append(Trace(clean(shown_path), _kind(from_vault)))
     return found
 
 
-def holds(path: str, pattern: re.Pattern[str]) -> bool:
+def holds(path: str, test: Test, in_binary: Test | None = None) -> bool:
     """Whether a file's content matches. It is read in chunks, so it may be of any size."""
     if not os.path.isfile(path):
         return False
@@ -55,9 +55,17 @@ def holds(path: str, pattern: re.Pattern[str]) -> bool:
         while chunk := file.read(_CHUNK_BYTES):
             window = window[-_OVERLAP_BYTES:] + chunk
             text = decode_stored(window).text if path.endswith(".md") else window.decode(errors="replace")
-            if pattern.search(text):
+            chosen = in_binary if in_binary and "\0" in text else test
+            if chosen(text):
                 return True
     return False
+
+
+def _walk(locations: Locations) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Walk the data folder, and the vault too if it is a link, which a walk does not follow."""
+    yield from os.walk(locations.data)
+    if os.path.islink(locations.vault):
+        yield from os.walk(locations.vault)
 
 
 def _not_searched(locations: Locations) -> set[str]:

@@ -105,11 +105,13 @@ def _scrubbed_steps(source: Source, tombstones: Tombstones, reading: Reading) ->
             if step.turn_id:
                 step.turn_id = privacy.scrub_id(step.turn_id)
             step.call_id = privacy.short_id(step.call_id)
-            text = privacy.scrub_text(step.kind, tombstones.scrub(step.text)) if step.text else ""
+            text = privacy.scrub_text(step.kind, step.text) if step.text else ""
             secret_marks = marks_by_session[step.session.id]
             if "[REDACTED:" in text:
                 secret_marks.update(known_secrets.marks_in(step.text))
-            step.text = known_secrets.without(text, secret_marks)
+            # Forgetting comes last, since a forgotten word such as "password" may be what gives a secret away.
+            step.text = tombstones.scrub(known_secrets.without(text, secret_marks))
+            step.session.branch = tombstones.scrub(step.session.branch)
             yield step
     except Exception as error:
         reading.faults.insert(0, reason(error))

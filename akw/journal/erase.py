@@ -1,10 +1,10 @@
 """Removing what the journal holds, so that no byte of it stays in the file or its log."""
 
-import re
+import json
 import time
+from collections.abc import Callable, Iterator, Mapping
 
 from akw.base.errors import Unavailable
-from akw.base.old_encodings import decode_stored
 from akw.journal import notes
 from akw.journal.database import Database
 
@@ -13,8 +13,8 @@ _PATH_COLUMNS = (
     ("archived", "path"),
     ("edits", "page_path"),
     ("edits", "moved_from"),
-    ("edits", "summary"),
 )
+_SEGMENT_TEXTS = ("title", "summary", "compaction", "branch", "folder")
 
 
 def erase_draft(db: Database, path: str, group_id: str, started_at: str) -> list[tuple[str, str, str]]:
@@ -73,49 +73,74 @@ def erase_history(db: Database, path: str, *, rows_too: bool = False) -> None:
         db.execute(f"{paths} UPDATE edits SET {emptied} WHERE page_path IN paths", (path,))
 
 
-def groups_holding(db: Database, pattern: re.Pattern[str]) -> tuple[list[str], int]:
-    """The groups that hold a text, and in how many turns."""
-    _define_functions(db, pattern, "")
-    query = """
-        SELECT DISTINCT group_id, turn_id FROM entries JOIN turns ON turns.id = turn_id
-        JOIN segments ON segments.id = segment_id WHERE holds(text)
-        UNION SELECT group_id, NULL FROM segments WHERE holds(title) OR holds(summary) OR holds(compaction)
-    """
-    found = db.execute(query).fetchall()
-    group_ids = {group_id for group_id, _ in found}
-    turn_count = sum(turn_id is not None for _, turn_id in found)
-    return sorted(group_ids), turn_count
+def said(db: Database) -> Iterator[tuple[str, int, int | None, str]]:
+    """Every text of every session, after its group, its segment and, if it belongs to one, its turn."""
+    yield from db.execute("""
+        SELECT group_id, segment_id, turn_id, text FROM entries JOIN turns ON turns.id = turn_id
+        JOIN segments ON segments.id = segment_id
+    """)
+    for column in _SEGMENT_TEXTS:
+        yield from db.execute(f"SELECT group_id, id, NULL, {column} FROM segments WHERE {column} <> ''")
 
 
-def replace_text(db: Database, pattern: re.Pattern[str], mark: str) -> list[int]:
-    """Replace a text by `mark` in turns, summaries and history. Returns the segments whose drafts are now due."""
-    _define_functions(db, pattern, mark)
+def versions(db: Database) -> Iterator[tuple[str, bytes]]:
+    """The path and content of every version of a page that history keeps."""
+    for column in ("before", "after"):
+        yield from db.execute(f"SELECT page_path, {column} FROM edits WHERE {column} IS NOT NULL")
+
+
+def replace_said(db: Database, clean: Callable[[str], str]) -> list[int]:
+    """Pass every text of every session through `clean`. Returns the segments whose drafts are now due."""
+    db.create_function("cleaned", 1, clean)
     query = """
-        UPDATE entries SET text = cleaned(text) WHERE holds(text)
+        UPDATE entries SET text = cleaned(text) WHERE text <> cleaned(text)
         RETURNING (SELECT segment_id FROM turns WHERE turns.id = turn_id)
     """
     segment_ids = {row[0] for row in db.execute(query)}
-    for column in ("title", "summary", "compaction", "branch", "folder"):
-        query = f"UPDATE segments SET {column} = cleaned({column}) WHERE holds({column}) RETURNING id"
+    for column in _SEGMENT_TEXTS:
+        query = f"UPDATE segments SET {column} = cleaned({column}) WHERE {column} <> cleaned({column}) RETURNING id"
         segment_ids |= {row[0] for row in db.execute(query)}
-    for column in ("summary", "before", "after"):
-        db.execute(f"UPDATE edits SET {column} = cleaned({column}) WHERE holds({column})")
     db.executemany("UPDATE segments SET revision = revision + 1 WHERE id = ?", [(each,) for each in segment_ids])
     return sorted(segment_ids)
 
 
+def replace_versions(db: Database, clean: Callable[[str, bytes], bytes]) -> None:
+    """Pass every version that history keeps through `clean`, which is also given the page's path."""
+    db.create_function("cleaned_page", 2, lambda path, data: data and clean(path, data))
+    for column in ("before", "after"):
+        cleaned = f"cleaned_page(page_path, {column})"
+        db.execute(f"UPDATE edits SET {column} = {cleaned} WHERE {column} <> {cleaned}")
+
+
+def replace_hashes(db: Database, new_hashes: Mapping[str, str]) -> None:
+    """Tell history the new hashes of versions that were rewritten, so that their edits can still be undone."""
+    db.create_function("new_hash", 1, new_hashes.get)
+    db.execute("UPDATE edits SET after_hash = new_hash(after_hash) WHERE new_hash(after_hash) IS NOT NULL")
+
+
+def replace_remarks(db: Database, clean: Callable[[str], str]) -> None:
+    """Pass the summaries of edits, and the remarks that wait to be shown, through `clean`."""
+    db.create_function("cleaned", 1, clean)
+    db.execute("UPDATE edits SET summary = cleaned(summary) WHERE summary <> cleaned(summary)")
+    for key in (notes.DECISIONS_UNTOLD, notes.UPGRADE_UNTOLD):
+        if waiting := notes.get(db, key):
+            notes.put(db, key, json.dumps([clean(line) for line in json.loads(waiting)]))
+
+
 def page_names(db: Database) -> list[str]:
     """Every path that the journal knows a page by, now or earlier."""
-    query = "SELECT path FROM drafts UNION SELECT page_path FROM edits UNION SELECT moved_from FROM edits"
+    query = " UNION ".join(f"SELECT {column} FROM {table}" for table, column in _PATH_COLUMNS)
     return [row[0] for row in db.execute(query) if row[0]]
 
 
-def replace_path(db: Database, source: str, target: str) -> None:
-    """Leave no trace of a page's earlier name, in the archive or before it."""
-    old, new = (path.rpartition("/")[2].removeprefix("sessions__") for path in (source, target))
+def replace_paths(db: Database, new_paths: Mapping[str, str]) -> None:
+    """Leave no trace of pages' earlier paths. `new_paths` has each new one by the old."""
+    db.create_function("new_path", 1, new_paths.get)
     for table, column in _PATH_COLUMNS:
-        query = f"UPDATE {table} SET {column} = replace({column}, :old, :new) WHERE instr({column}, :old)"
-        db.execute(query, {"old": old, "new": new})
+        db.execute(f"UPDATE OR REPLACE {table} SET {column} = new_path({column}) WHERE new_path({column}) IS NOT NULL")
+    if noted := notes.get(db, notes.FORGOTTEN_AND_EDITED):
+        renamed = {new_paths.get(path, path): waits for path, waits in json.loads(noted).items()}
+        notes.put(db, notes.FORGOTTEN_AND_EDITED, json.dumps(renamed))
 
 
 def flush(db: Database) -> None:
@@ -129,20 +154,3 @@ def flush(db: Database) -> None:
         "The content is removed, but another process is reading the journal, so its log may still hold a copy.",
         hint="Close that process, then run the command again.",
     )
-
-
-def _define_functions(db: Database, pattern: re.Pattern[str], mark: str) -> None:
-    """Give SQL `holds(value)` and `cleaned(value)`, which work on text and on a page's stored bytes."""
-
-    def holds(value: str | bytes | None) -> bool:
-        text = decode_stored(value).text if isinstance(value, bytes) else value
-        return pattern.search(text or "") is not None
-
-    def cleaned(value: str | bytes) -> str | bytes:
-        if isinstance(value, str):
-            return pattern.sub(mark, value)
-        decoded = decode_stored(value)
-        return decoded.encode(pattern.sub(mark, decoded.text))
-
-    db.create_function("holds", 1, holds)
-    db.create_function("cleaned", 1, cleaned)

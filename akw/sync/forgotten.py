@@ -1,10 +1,11 @@
 """Carrying out here what was forgotten on another machine."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
-from akw.base import clock, files
-from akw.forget.sessions import erase_sessions
-from akw.forget.text import erase_text
+from akw.capture import draft_text
+from akw.forget import kinds
+from akw.forget.sessions import erase_sessions, in_history_only
+from akw.forget.text import erase_hashed
 from akw.journal import drafts, notes, sessions
 from akw.pages import archive
 from akw.review import inbox_conflicts
@@ -12,7 +13,6 @@ from akw.sync import disk
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import blob_id
 from akw.vault import tiers, tombstones
-from akw.vault.scan import scan
 from akw.vault.store import digest
 from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
@@ -28,7 +28,7 @@ def pages_among(root: str, known: Tombstones, paths: Iterable[str]) -> dict[str,
     if not known.sessions:
         return {}
     found = {}
-    for path in filter(tiers.is_session, paths):
+    for path in filter(kinds.may_be_draft, paths):
         if session_id := _forgotten_session(known, path, disk.read(root, path)):
             found[path] = session_id
     return found
@@ -37,30 +37,33 @@ def pages_among(root: str, known: Tombstones, paths: Iterable[str]) -> dict[str,
 def edited_here(space: Workspace, paths: Collection[str], base: Listing) -> set[str]:
     """Those of these session pages that a person has edited on this machine.
 
-    A draft that was written here is compared with the journal's hashes, and any other with the last shared version.
+    A draft that was written here is compared with what the journal says of it, and any other with the last shared
+    version. To move or rename a page is not to edit it.
     """
     if not paths:
         return set()
-    own_hashes: dict[str, set[str]] = {}
-    for record in drafts.every(space.reader):
-        own_hashes.setdefault(record.path, set()).update((record.hash, record.next_hash))
+    records = [record for record in drafts.every(space.reader) if record.hash != drafts.NOT_OURS]
+    own_paths = {record.path for record in records}
+    own_hashes = {each for record in records for each in (record.hash, record.next_hash)}
     shared_blobs = set(base.values())
     noted = _noted_edits(space)
 
     edited = set()
     for path in paths:
         data = disk.read(space.locations.vault, path) or b""
-        is_as_written = digest(data) in own_hashes[path] if path in own_hashes else blob_id(data) in shared_blobs
-        if not is_as_written or _edit_key(path) in noted:
+        is_as_shared = path not in own_paths and blob_id(data) in shared_blobs
+        is_as_written = digest(data) in own_hashes or is_as_shared or _is_as_composed(space, path, data)
+        if not is_as_written or not noted.isdisjoint(_edit_keys(path, data)):
             edited.add(path)
     return edited
 
 
 def note_edits(space: Workspace, outgoing: Writes, base: Listing) -> None:
     """Note which outgoing session pages were edited here. Call it before a push, which makes them look shared."""
-    changed = [path for path, data in outgoing.items() if data and tiers.is_session(path) and path in base]
+    pages = [path for path, data in outgoing.items() if kinds.is_session_file(path, data)]
+    changed = [path for path in pages if path in base or not tiers.is_session(path)]
     if edited := edited_here(space, changed, base):
-        keys = _noted_edits(space).union(map(_edit_key, edited))
+        keys = _noted_edits(space).union(*(_edit_keys(path, outgoing[path] or b"") for path in edited))
         notes.put(space.journal, notes.EDITED_SESSIONS, " ".join(keys))
 
 
@@ -73,6 +76,8 @@ def carry_out(space: Workspace, known: Tombstones, doomed: dict[str, str], edite
     for segment in sessions.every(space.reader):
         if segment.started_at <= known.until(segment.group_id):
             gone.add(segment.group_id)
+    if known.sessions:
+        gone.update(in_history_only(space, known.until).values())
     if edited:
         inbox_conflicts.note_forgotten(space, edited)
     if gone:
@@ -84,11 +89,9 @@ def carry_out(space: Workspace, known: Tombstones, doomed: dict[str, str], edite
 
 def _forgotten_session(known: Tombstones, path: str, data: bytes | None) -> str:
     """The forgotten session that the page is from, or "" if it is not a forgotten page."""
-    if not known.sessions or not tiers.is_session(path):
+    if not known.sessions:
         return ""
-    page = disk.as_page(path, data)
-    session_id = page.get("session_id", "group_id")
-    started = clock.normalise(page.get("segment_start_at")) or "0"  # With no time, it is older than any tombstone.
+    session_id, started = kinds.session_of(path, data)
     return session_id if session_id and started <= known.until(session_id) else ""
 
 
@@ -96,31 +99,29 @@ def _noted_edits(space: Workspace) -> set[str]:
     return set(notes.get(space.reader, notes.EDITED_SESSIONS).split())
 
 
-def _edit_key(path: str) -> str:
-    return tombstones.key(archive.draft_name(path))
+def _edit_keys(path: str, data: bytes) -> set[str]:
+    """The keys by which an edited page is known again: its name, and its segment in case it is renamed."""
+    session_id, started = kinds.session_of(path, data)
+    names = [archive.draft_name(path), f"{session_id} {started}"] if session_id else [archive.draft_name(path)]
+    return set(map(tombstones.key, names))
+
+
+def _is_as_composed(space: Workspace, path: str, data: bytes) -> bool:
+    """Whether a page is just what its turns make. The journal keeps no hash of a draft that was moved."""
+    session_id, started = kinds.session_of(path, data)
+    for segment in sessions.of_group(space.reader, session_id):
+        if segment.started_at == started:
+            return data == draft_text.compose(segment, sessions.turns(space.reader, segment.id)).encode()
+    return False
 
 
 def _erase_new_texts(space: Workspace, known: Tombstones) -> None:
     """Replace the forgotten texts that this machine has not yet looked for. It knows each by its tombstone's salt."""
-    salts = [salt for _, _, salt, _ in known.texts]
-    done = notes.get(space.reader, notes.FORGOTTEN_TEXTS).split()
-    new = [entry for entry, salt in zip(known.texts, salts, strict=True) if salt not in done]
-    if not new:
+    done = set(notes.get(space.reader, notes.FORGOTTEN_TEXTS).split())
+    texts = [each for each in known.texts if each.salt not in done]
+    names = [each for each in known.names if each.salt not in done]
+    if not texts:
         return
-    for text in set(_spelt_out(space, Tombstones(texts=new))):
-        erase_text(space, text)
+    if erase_hashed(space, texts, names):
         space.remarks.append("Some text was forgotten on another machine, and is now replaced here too.")
-    notes.put(space.journal, notes.FORGOTTEN_TEXTS, " ".join(salts))
-
-
-def _spelt_out(space: Workspace, known: Tombstones) -> Iterator[str]:
-    """The forgotten texts as this machine's drafts and turns spell them, since a tombstone has only a hash."""
-    root = space.locations.vault
-    for path in scan(root, "1_drafts").stamps:
-        decoded = files.decode(disk.read(root, path) or b"")
-        if decoded.is_valid:  # Any other page is never edited.
-            yield from known.found_in(decoded.text)
-    for segment in sessions.every(space.reader):
-        for turn in sessions.turns(space.reader, segment.id):
-            for entry in turn.entries:
-                yield from known.found_in(entry.text)
+    notes.put(space.journal, notes.FORGOTTEN_TEXTS, " ".join(each.salt for each in known.texts + known.names))

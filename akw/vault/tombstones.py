@@ -6,30 +6,20 @@ They hold hashes and times, and none of the content.
 import hashlib
 import os
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from akw.base import clock
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, load_page
+from akw.vault.matcher import Hashed, Matcher, hashed
 from akw.vault.scan import scan
 from akw.vault.store import Vault
 
 FOLDER = "0_configs/tombstones"
-MARK = "[forgotten]"
 FOR_EVER = "9999"
 
-# Two bits of each of a text's first eight bytes. They let a search skip to the few places worth hashing.
-_OUTLINE = bytes(48 + (byte ^ byte >> 2) % 4 for byte in range(256))
-_OUTLINE_BYTES = 8
-
-
-class ForgottenText(NamedTuple):
-    """What it takes to know a text again, whatever its case, without holding it."""
-
-    length: int
-    outline: bytes
-    salt: str
-    hash: str
+# The last word of an item in `texts`. Release 0.3.0 wrote none, and passes over an item that has one.
+TEXT = "text"
+NAME = "name"
 
 
 @dataclass
@@ -42,11 +32,15 @@ class Tombstones:
     """By its key, the time until which a project's sessions are forgotten."""
     stretches: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     """By the key of a session, the times between which its turns were purged."""
-    texts: list[ForgottenText] = field(default_factory=list)
+    texts: list[Hashed] = field(default_factory=list)
+    names: list[Hashed] = field(default_factory=list)
+    """The forgotten texts as a file's name would spell them."""
 
     def forgotten(self, session_id: str, project_id: str | None, at: str) -> bool:
         """Whether a session has been forgotten, by name or with all that its project held at the time `at`."""
-        return key(session_id) in self.sessions or at <= self.projects.get(key(project_id or ""), "")
+        if key(session_id) in self.sessions:
+            return True
+        return bool(project_id) and at <= self.projects.get(key(project_id or ""), "")
 
     def until(self, session_id: str) -> str:
         """The time until which a session is forgotten, or "" if it is not."""
@@ -60,23 +54,7 @@ class Tombstones:
 
     def scrub(self, text: str) -> str:
         """`text` without any text that was forgotten."""
-        for found in self.found_in(text):
-            text = text.replace(found, MARK)
-        return text
-
-    def found_in(self, text: str) -> list[str]:
-        """Each forgotten text that `text` holds, as it is spelt there."""
-        found = []
-        for length, outline, salt, wanted in self.texts:
-            data = text.encode(errors="replace")
-            lowered = data.lower()
-            outlined = lowered.translate(_OUTLINE)
-            at = outlined.find(outline)
-            while at >= 0:
-                if _salted(salt, lowered[at : at + length]) == wanted:
-                    found.append(data[at : at + length].decode(errors="replace"))
-                at = outlined.find(outline, at + 1)
-        return list(dict.fromkeys(found))
+        return Matcher(hashes=self.texts).scrub(text) if self.texts else text
 
 
 def key(name: str) -> str:
@@ -84,12 +62,10 @@ def key(name: str) -> str:
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:24]
 
 
-def text_entry(text: str) -> str:
-    """The line that stands for a forgotten text in a tombstone: the fields of a `ForgottenText`."""
-    data = text.encode(errors="replace").lower()
-    outline = data[:_OUTLINE_BYTES].translate(_OUTLINE).decode()
-    salt = os.urandom(8).hex()
-    return f"{len(data)} {outline} {salt} {_salted(salt, data)}"
+def text_entry(text: str, kind: str = TEXT) -> str:
+    """The line that stands for a forgotten text in a tombstone."""
+    length, outline, salt, digest, _ = hashed(text)
+    return f"{length} {outline} {salt} {digest} {kind}"
 
 
 def load(root: str) -> Tombstones:
@@ -103,9 +79,10 @@ def load(root: str) -> Tombstones:
             found.projects[name] = max(until, found.projects.get(name, ""))
         for name, first, last in _split(held, "purged", 3):
             found.stretches.setdefault(name, []).append((first, last))
-        for length, outline, salt, wanted in _split(held, "texts", 4):
+        for length, outline, salt, digest, *kind in _split(held, "texts", 4) + _split(held, "texts", 5):
             if length.isdecimal():
-                found.texts.append(ForgottenText(int(length), outline.encode(), salt, wanted))
+                listed = found.names if kind == [NAME] else found.texts
+                listed.append(Hashed(int(length), outline, salt, digest, is_folded=bool(kind)))
     return found
 
 
@@ -122,7 +99,3 @@ def _split(page: Page, name: str, count: int) -> list[list[str]]:
     """The words of each item in a list property. An item with another number of words is passed over."""
     items = [item.split() for item in page.get_list(name)]
     return [words for words in items if len(words) == count]
-
-
-def _salted(salt: str, data: bytes) -> str:
-    return hashlib.sha256(salt.encode() + data).hexdigest()[:24]

@@ -75,3 +75,24 @@ def test_forgotten_text_leaves_links_and_properties_sound_on_every_machine(pair,
         shutil.rmtree(machine.vault / ".git")
         assert machine.files_holding("acme") == []
     assert "acme" not in git(remote, "archive", "trunk").lower()
+
+
+def test_forgetting_reaches_history_and_moved_drafts_on_the_other_machine(pair):
+    a, b = pair
+    note = "1_drafts/2_notes/n.md"
+    b.akw("memory", "create", "--path", note, "--title", "Billing", "--content", "Bill ÉMILE\nZorblatt.")
+    b.found("billing")
+    b.akw("memory", "update", note, "--content", "Bill nobody.")
+    b.drafts()[0].rename(b.vault / "mine.md")
+    b.akw("sync", "--sessions")
+    a.akw("sync", "--sessions")
+    a.akw("forget", "--matching", "émile zorblatt", "--yes")
+    a.akw("forget", "--session", "others", "--yes")
+
+    a.akw("sync")
+    b.akw("sync")
+
+    b.akw("memory", "undo", note)
+    assert "Bill [forgotten]." in b.read(note)
+    shutil.rmtree(b.vault / ".git")
+    assert b.files_holding("zorblatt") == b.files_holding("private heron") == []

@@ -16,7 +16,7 @@ _PAGES_LISTED = 50
 @click.command("forget")
 @click.option("--session", metavar="ID_OR_PAGE", help="A whole session, by its id, the start of that, or its page.")
 @click.option("-p", "--project", help="Every session of a project.")
-@click.option("--matching", metavar="TEXT", help="Just this text, in any case, wherever it was captured; - is stdin.")
+@click.option("--matching", metavar="TEXT", help="Just these words, in any case, wherever captured; - is stdin.")
 @dry_run_option
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @curator_option
@@ -51,6 +51,8 @@ def command(
         target = Target("text", text_or_stdin(matching or "").strip())
 
     plan = run.plan(space, target)
+    if yes and not dry_run:
+        plan.samples = []  # Nobody is asked, so showing the text would only make one more copy.
     description = _describe(plan, target)
     if dry_run:
         lines = [description, "[dry-run] nothing was changed."]
@@ -60,6 +62,7 @@ def command(
         run.carry_out(space, target, plan)
         lines = [description] if yes else []
         lines.append("Forgotten. Each host's own transcripts were not changed.")
+        plan.samples = []
     output.emit(vars(plan) | {"dry_run": dry_run}, as_json, lines)
 
 
@@ -87,7 +90,12 @@ def _describe(plan: Plan, target: Target) -> str:
     if is_text and plan.pages:
         lines.append("A page with the text in its name is renamed.")
     lines += [f"  {path}" for path in plan.records]
+    if plan.samples:
+        lines.append(output.bold("For example:"))
+        lines += [f"  {sample.where}: {sample.context}" for sample in plan.samples]
     if plan.remaining:
         lines.append(output.bold("These are not rewritten, and still hold or cite it:"))
-        lines += [f"  {trace.path} ({trace.what})" for trace in plan.remaining]
+        lines += [f"  {trace.path} ({trace.what})" for trace in plan.remaining[:_PAGES_LISTED]]
+        if len(plan.remaining) > _PAGES_LISTED:
+            lines.append(f"  and {len(plan.remaining) - _PAGES_LISTED:,} more, which --json lists")
     return "\n".join(lines)

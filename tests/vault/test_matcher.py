@@ -1,0 +1,39 @@
+import hashlib
+import unicodedata
+
+import pytest
+
+from akw.vault.matcher import Hashed, Matcher, hashed
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "left"),
+    [
+        ("Ted", "TED's _ted_ started Teddy, [Ted](x)", "§'s _§_ started Teddy, §(x)"),
+        ("émile", unicodedata.normalize("NFD", "Ça, ÉMILE. Emile"), unicodedata.normalize("NFD", "Ça, §. Emile")),
+        ("Rene", unicodedata.normalize("NFD", "René Rene"), unicodedata.normalize("NFD", "René §")),
+        ("straße", "ß STRASSE ß", "ß § ß"),
+        ("İpek", "ipek İPEK", "§ §"),
+        ("Acme Corp", "> to  Acme \r\n> corp\n> today, acme\u00a0corp™", "> to  §\n> today, §™"),
+        ("a <b> #1 & [[x]]", "é a &lt;b> \\#1 & \\[\\[x]] é", "é § é"),
+        ("C++", "C++17, ObjC++", "§17, ObjC++"),
+        ("@ted", "me@ted @teddy", "me§ @teddy"),
+        ("田中太郎", "私は田中\n太郎です", "私は§です"),
+        ("Acme", "これはAcmeです", "これは§です"),
+        ("김철수", "김철수는 김철순", "§는 김철순"),
+        ("Ted", 'printf "hi\\nTed"', 'printf "hi\\n§"'),
+        ("forgotten", "[forgotten] forgotten", "§ §"),
+    ],
+)
+def test_a_text_and_its_hash_match_the_same_whole_words(text, said, left):
+    for matcher in (Matcher([text]), Matcher(hashes=[hashed(text)])):
+        assert matcher.scrub(said) == left.replace("§", "[forgotten]")
+
+
+@pytest.mark.parametrize("text", ["Ted", "Émile  Z"])
+def test_a_hash_from_the_first_release_matches_at_word_edges(text):
+    data = text.encode().lower()
+    outline = "".join(str((byte ^ byte >> 2) % 4) for byte in data[:8])
+    old = Hashed(len(data), outline, "ab", hashlib.sha256(b"ab" + data).hexdigest()[:24], is_folded=False)
+
+    assert Matcher(hashes=[old]).scrub(f"é {text.upper()} star{text}") == f"é [forgotten] star{text}"
