@@ -7,7 +7,7 @@ from akw.base.text import clean
 from akw.markdown.page import load_pages
 from akw.search.hit import Hit
 from akw.search.search import SearchFilter, search_pages
-from akw.vault import tiers
+from akw.vault import filenames, tiers
 from akw.vault.scan import every_file, scan
 from akw.workspace import Workspace
 
@@ -53,7 +53,7 @@ def every(space: Workspace, kind: str) -> list[Item]:
     items = []
     for path in sorted(scan(space.locations.vault, folder).stamps):
         name = path.removeprefix(folder + "/").removesuffix(ending).strip("/")
-        if tiers.tier_of(path) == kind and name:
+        if tiers.tier_of(path) == kind and tiers.is_curated(path) and name:
             domain, _, slug = name.rpartition("/")
             items.append(Item(kind, path, domain or None, slug))
     return items
@@ -104,6 +104,8 @@ def matching(space: Workspace, kind: str, words: str, *, domain: str | None = No
     items = every(space, kind)
     best_by_path: dict[str, Hit] = {}
     for hit in search_pages(space, words, SearchFilter(among, folder), limit=limit * _HITS_PER_RESULT):
+        if filenames.is_conflict_copy(hit.path):
+            continue
         if hit.tier == kind:
             best_by_path.setdefault(hit.path, hit)
         elif skill := _owner_of(hit.path, items):

@@ -17,7 +17,7 @@ from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import SUMMARY_CHARS, Page, parse_page
 from akw.search import refresh, trust
 from akw.search.search import of_project
-from akw.vault import citations, filenames, tiers
+from akw.vault import citations, filenames, standing, tiers
 from akw.workspace import Workspace
 
 SECTIONS = {
@@ -120,6 +120,7 @@ def page_of(space: Workspace, project: Scope) -> Page | None:
     promoted = PageFilter(tiers=["knowledge"], has_property=("kind", KIND), project=of_project(space, project))
     with refresh.index_of_disk(space) as index:
         current = [entry.path for entry in index.entries(promoted) if entry.path not in trust.successors_in(index)]
+    current = list(filter(tiers.is_curated, current))
     return space.vault.read(current[0]) if current else None
 
 
@@ -164,7 +165,7 @@ def write(space: Workspace, section: str, text: str, *, replace: bool = False) -
         page = page_of(space, project)
         board = of_page(space, project, page)
         kept = board.sections[name].content if name in board.sections and not replace else ""
-        content = f"{kept}\n\n{escape.block(text)}".strip()
+        content = f"{kept}\n\n{standing.with_quotations_escaped(escape.block(text))}".strip()
         _check_room(board, name, estimate_tokens(content), replace=replace)
 
         draft = page if page and page.path == path else _new_draft(project, path, page)
@@ -202,7 +203,7 @@ def _new_draft(project: Scope, path: str, promoted: Page | None) -> Page:
         for name in SECTIONS:
             properties[f"{name}_files"] = promoted.get_list(f"{name}_files") or None
         properties["supersedes"] = links.to(promoted.path)
-    body = promoted.body if promoted else f"# Map of {escape.line(project.name)}\n"
+    body = standing.with_quotations_escaped(promoted.body) if promoted else f"# Map of {escape.line(project.name)}\n"
     return parse_page(path, frontmatter.render(properties) + body)
 
 

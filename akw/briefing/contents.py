@@ -16,7 +16,7 @@ from akw.journal.hook_errors import Failure
 from akw.markdown.page import Page, load_page, parse_page
 from akw.review import inbox_conflicts
 from akw.search import trust
-from akw.vault import tiers
+from akw.vault import filenames, tiers
 from akw.workspace import Workspace
 
 MAX_SESSIONS = 5
@@ -106,6 +106,7 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
     scanned = space.stores.scan()
     listed = unindexed.gather(space.locations, scanned, _WANTED, _is_worth_parsing, deadline)
     entries = [entry for entry in listed.entries if entry.path not in unsaved]
+    entries = [entry for entry in entries if not filenames.is_conflict_copy(entry.path)]
     entries += [entry_of(read(path), time.time()) for path in unsaved]
     membership = _Membership(space, project)
 
@@ -135,7 +136,7 @@ def _is_a_session(entry: Entry) -> bool:
 def _guidance(entries: list[Entry], membership: _Membership, all_paths: Collection[str]) -> list[Entry]:
     """The project's curated pages that are still in force, the most important first."""
     superseded = trust.successors(entries, all_paths)
-    curated = [entry for entry in entries if entry.tier in tiers.CURATED and not _is_a_session(entry)]
+    curated = [entry for entry in entries if trust.level_of(entry) == trust.CURATED]
     guidance = [
         entry
         for entry in curated
@@ -148,7 +149,8 @@ def _guidance(entries: list[Entry], membership: _Membership, all_paths: Collecti
 
 def _pending(sessions: list[Entry], drafted: list[str], *, conflicts: int) -> Pending:
     """Count what waits in every project. `drafted` has the paths of the drafts that are not sessions."""
-    waiting_tiers = [tier for tier in map(tiers.tier_of, drafted) if tier in tiers.SEARCHED_BY_DEFAULT]
+    originals = [path for path in drafted if not filenames.is_conflict_copy(path)]
+    waiting_tiers = [tier for tier in map(tiers.tier_of, originals) if tier in tiers.SEARCHED_BY_DEFAULT]
     proposals = waiting_tiers.count("knowledge_draft")
     return Pending(
         session_drafts=sum(entry.tier == "session_draft" and not entry.imported for entry in sessions),

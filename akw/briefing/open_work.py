@@ -3,7 +3,7 @@
 from akw.base.errors import AkwError
 from akw.base.text import Budget, byte_size, clip, count
 from akw.blackboard import board
-from akw.briefing.quote import quoted
+from akw.briefing.quote import quoted, quoted_block, unlabelled
 from akw.current_project import project_here
 from akw.markdown.page import Unreadable, load_page
 from akw.runbook import run_state
@@ -49,7 +49,7 @@ def _on_runs(space: Workspace, limit: int, command: str) -> list[str]:
         next_steps = clip(", ".join(run.ready), _NEXT_STEPS)
         progress = f"{run.finished_steps} of {run.total} steps, next {next_steps}"
         resume = f"{command} runbook next --run {run.id}"
-        section.append(quoted(f"- {run.runbook} [{run.status}]: {progress}. Resume: `{resume}`"))
+        section.append(quoted(f"- {unlabelled(run.runbook)} [{run.status}]: {progress}. Resume: `{resume}`"))
     if len(unfinished) > len(shown):
         section.append(f"- and {len(unfinished) - len(shown)} more")
     return section
@@ -69,7 +69,7 @@ def _on_the_map(space: Workspace, limit: int, command: str) -> list[str]:
     label = f"record; stale: {', '.join(stale)}" if stale else "record"
     section = [f"\n## Map of the code [{label}]"]
     if overview := parts.get("overview"):
-        section.append(clip(quoted(overview.content), max(limit - _MAP_FRAME, _MIN_OVERVIEW)))
+        section.append(clip(quoted_block(overview.content), max(limit - _MAP_FRAME, _MIN_OVERVIEW)))
     section.append(f"For all of it, before you explore: `{command} blackboard show`")
     return section
 
@@ -105,8 +105,8 @@ def _compact(plan: Plan, limit: int) -> str:
     except AkwError as error:
         return clip(quoted(f"### Plan {plan.name} cannot be read: {error.message}"), limit - 1)
     kept = min(len(gathered.entries), _MAX_ENTRIES)
-    text = handoff_text.compact(gathered, kept)
-    while kept > 0 and byte_size(text) >= limit - _PLAN_SLACK:
+    plan_lines = handoff_text.compact(gathered, kept)
+    while kept > 0 and byte_size("\n".join(plan_lines)) >= limit - _PLAN_SLACK:
         kept -= 1
-        text = handoff_text.compact(gathered, kept)
-    return clip(quoted(text), limit - 1)
+        plan_lines = handoff_text.compact(gathered, kept)
+    return clip("\n".join(map(quoted, plan_lines)), limit - 1)

@@ -8,7 +8,7 @@ from functools import partial
 from akw.base import installation
 from akw.base.errors import AkwError
 from akw.base.text import Budget, clip
-from akw.briefing.quote import quoted
+from akw.briefing.quote import quoted, quoted_block
 from akw.capture import echoes
 from akw.current_project import project_here
 from akw.index import analyser, stopwords
@@ -20,7 +20,7 @@ from akw.search.hit import Hit
 from akw.search.query_run import Search
 from akw.search.rank import Ranked
 from akw.search.search import of_project
-from akw.vault import session_page, tiers
+from akw.vault import filenames, session_page, tiers
 from akw.workspace import Workspace
 
 MAX_POINTERS = 3
@@ -109,10 +109,12 @@ def _near_the_best(best_first: list[Ranked]) -> list[Ranked]:
 
 
 def _is_worth_reading(search: Search, ranked: Ranked) -> bool:
-    """Whether a page is current, and more than a question with no answer."""
+    """Whether a page is current, no conflict copy, and more than a question with no answer."""
     entry = ranked.stored.entry
     page = search.page(ranked)
     if page is None or entry.path in trust.successors_in(search.index) or trust.is_expired(entry):
+        return False
+    if filenames.is_conflict_copy(entry.path):
         return False
     is_unanswered = page.get("turn_count") == "1" and session_page.NO_REPLY in page.text
     return not is_unanswered
@@ -183,4 +185,5 @@ def _pointer(hit: Hit) -> str:
     facts = ", ".join([label, hit.date, *trust.caveats(None, False, hit.changed_files)])
     place = f"{hit.path}#^turn-{hit.turn}" if hit.turn else hit.path
     title = "" if hit.snippet.startswith(hit.title) else f"{clip(hit.title, _TITLE_BYTES)}: "
-    return quoted(f"- [{facts}] {place}\n  {title}{clip(hit.snippet, _SNIPPET_BYTES)}")
+    excerpt = quoted(title + clip(hit.snippet, _SNIPPET_BYTES))
+    return quoted(f"- [{facts}] {place}") + f"\n  {quoted_block(excerpt)}"

@@ -7,9 +7,9 @@ from akw import skills
 from akw.base.text import Budget, clip
 from akw.briefing import contents
 from akw.current_project import project_named
-from akw.index.entry import is_promoted_session
 from akw.journal import projects
 from akw.markdown.page import Unreadable
+from akw.search import trust
 from akw.search.search import SearchFilter, search_pages
 from akw.workspace import Workspace
 
@@ -55,4 +55,4 @@ def recommended(space: Workspace, project_id: str | None) -> list[Recommended]:
 def _pages_that_mention(space: Workspace, words: list[str]) -> list[str]:
     """The paths of knowledge pages that match these words and belong to no project."""
     hits = search_pages(space, " ".join(words), SearchFilter(["knowledge"]), limit=_MAX_MENTIONS, keyword=True)
-    return [hit.path for hit in hits if not hit.project and not is_promoted_session(hit.path)]
+    return [hit.path for hit in hits if not hit.project and hit.trust == trust.CURATED]

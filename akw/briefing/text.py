@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from akw.base import clock
 from akw.base.text import Budget, byte_size, clip, count
 from akw.briefing.contents import Material, Pending
-from akw.briefing.quote import quoted
+from akw.briefing.quote import approved_block, quoted
 from akw.briefing.recent_sessions import SessionRecord
 from akw.index.entry import Entry
 from akw.markdown import syntax
@@ -165,7 +165,7 @@ def _content(material: Material, entry: Entry) -> str:
     try:
         page = material.read(entry.path)
     except (FileNotFoundError, Unreadable):
-        return quoted(entry.summary)
+        return approved_block(entry.summary)
     opening = page.body[: _MAX_PAGE * 4]  # Enough to fill its share, after what is taken out.
     lines = proposal_page.without_evidence(opening).strip().split("\n")
     heading = syntax.HEADING.match(lines[0])
@@ -174,8 +174,8 @@ def _content(material: Material, entry: Entry) -> str:
     body = "\n".join(line for line in lines if line.strip())
     summary = page.get("summary", "description")
     if summary in body or summary == entry.title:
-        return quoted(body)
-    return quoted(f"{summary}\n{body}".strip())
+        return approved_block(body)
+    return approved_block(f"{summary}\n{body}".strip())
 
 
 def _room_for_sessions(texts: list[str]) -> int:
@@ -198,8 +198,8 @@ def _session(record: SessionRecord) -> str:
     if record.unfinished:
         facts.append("did not end")
     parts = {"Asked": record.asked, "Answered": record.answered, "Last asked": record.last_asked, "Ended": record.ended}
-    said = "".join(f"\n  {label}: {text}" for label, text in parts.items() if text)
-    return quoted(f"- [{record.trust}] {', '.join(facts)}: {record.path}{said}")
+    said = "".join(f"\n  {label}: {quoted(text)}" for label, text in parts.items() if text)
+    return quoted(f"- [{record.trust}] {', '.join(facts)}: {record.path}") + said
 
 
 def _failures(material: Material, command: str) -> list[str]:

@@ -179,7 +179,7 @@ def _turn_blocks(turn: Turn) -> list[str]:
         blocks.append(f"{session_page.NO_PROMPT} {block_id}")
     for position, entry in enumerate(said):
         if entry.kind == PROMPT:
-            blocks.append(session_page.prompt_block(entry.text))
+            blocks.append(session_page.prompt_block(entry.text, from_agent=not entry.is_from_user))
             if position == 0:
                 blocks.append(block_id)
         elif entry.kind == REPLY:

@@ -10,7 +10,7 @@ from akw.base.errors import Invalid, NotFound
 from akw.base.locations import named_project
 from akw.capture import drafts, privacy, recorder
 from akw.current_project import project_here
-from akw.hosts.event import END, RECORD, START, SUMMARY, Entry, Event
+from akw.hosts.event import END, FROM_AGENT, PROMPT, RECORD, START, SUMMARY, Entry, Event
 from akw.journal import append, database, notes, sessions
 from akw.journal.sessions import Segment
 from akw.vault.guard import Actor
@@ -65,14 +65,17 @@ def start(
 
 
 def record(space: Workspace, entries: list[Entry], group: str = "", *, session_id: str = "", turn_id: str = "") -> bool:
-    """Store a prompt, a reply or both at once. Returns False if there is no group to take them."""
+    """Store a prompt, a reply or both at once. Returns False if there is no group to take them.
+
+    A prompt that an agent hands in is marked, so that it never counts as the user's evidence.
+    """
     if privacy.is_disabled():
         return False
     group_id = chosen(space, group, session_id=session_id, claim=True)
     if group_id is None:
         return False
     event = _event(space, RECORD, group_id)
-    event.entries = entries
+    event.entries = [_as_from_agent(entry) for entry in entries] if space.actor.is_agent else entries
     event.turn_id = turn_id
     return recorder.capture(space.locations, space.settings, event, wait=min(space.wait, _JOURNAL_WAIT))
 
@@ -145,6 +148,10 @@ def session_actor(space: Workspace, host_name: str, session_id: str) -> Actor:
     if not segment_id:
         return actor
     return agent_actor(host_name, sessions.get(space.reader, segment_id).group_id)
+
+
+def _as_from_agent(entry: Entry) -> Entry:
+    return Entry(PROMPT, entry.text, FROM_AGENT) if entry.kind == PROMPT else entry
 
 
 def _chosen_by_ids(space: Workspace, own_ids: list[str], *, claim: bool) -> str:

@@ -23,6 +23,9 @@ ERROR = "error"
 COMPACTION = "compaction"
 SUMMARY = "summary"
 
+FROM_AGENT = "from-agent"
+"""The `call_id` of a prompt that an agent handed in itself. Nothing shows that the user said it."""
+
 
 class Entry:
     """One thing that was said or done in a turn. `call_id` is the host's id for a tool call, if it gives one."""
@@ -39,6 +42,10 @@ class Entry:
 
     def __repr__(self) -> str:
         return f"Entry{tuple(self.as_list())}"
+
+    @property
+    def is_from_user(self) -> bool:
+        return self.kind == PROMPT and self.call_id != FROM_AGENT
 
     def with_text(self, text: str) -> Entry:
         return Entry(self.kind, text, self.call_id)

@@ -6,14 +6,11 @@ from akw.base import files
 from akw.base.errors import Invalid, NotFound, Refused
 from akw.base.text import clean
 from akw.markdown import frontmatter, sections, syntax
-from akw.markdown.page import BINARY, Page, Unreadable, flatten, is_binary, parse_page
+from akw.markdown.page import BINARY, Page, Unreadable, is_binary, parse_page
 from akw.pages.find import find_page
-from akw.vault import guard, tiers
+from akw.vault import guard, standing, tiers
 from akw.workspace import Workspace
 
-# Only the curator, or akw by its own checks, may say these things of a page.
-_RESERVED = ("pinned", "locked", "approved", "accepted", "evidence", "seen", "trust", "session_id", "sessions", "scope")
-_DECIDED = ("accepted", "approved", "locked", "rejected")
 _PREFERENCES = f"{tiers.KNOWLEDGE}/preferences/"
 
 
@@ -67,7 +64,7 @@ def create_page(
         raise Invalid("The title is empty.", hint="Give one with --title.")
     given = parse_page(path, space.vault.vetted(clean(content), where="the content"))
 
-    reserved = [str(key) for key in given.properties if _is_reserved(str(key), given)]
+    reserved = [str(key) for key in given.properties if standing.claims_in({key: given.properties[key]})]
     if reserved:
         space.remarks.append(f"Left out {', '.join(reserved)}: a new draft cannot say that of itself.")
     changes: dict[str, object] = dict.fromkeys(reserved)  # None removes a property.
@@ -79,7 +76,11 @@ def create_page(
         changes["title"] = title
 
     head = _frontmatter_with(given, changes)
-    text = f"{head}\n# {title}\n\n{_body_below(title, given)}".strip("\n") + "\n"
+    body = _body_below(title, given)
+    if space.actor.is_agent and standing.claims_in({}, body):
+        space.remarks.append("A quotation that is typed in is no evidence. `akw propose --quote` checks one.")
+        body = standing.with_quotations_escaped(body)
+    text = f"{head}\n# {title}\n\n{body}".strip("\n") + "\n"
     with space.vault.change(summary or f"Created {title}") as change:
         change.group_id = clean(group_id) or change.group_id
         return change.create(path, text)
@@ -172,19 +173,13 @@ def _body_below(title: str, given: Page) -> str:
     return body
 
 
-def _is_reserved(key: str, given: Page) -> bool:
-    name = key.lower()
-    if name == "status":
-        return any(value.lower() in _DECIDED for value in flatten(given.properties[key]))
-    return name in _RESERVED or name.startswith(("approved_", "locked_", "accepted_"))
-
-
 def _frontmatter_with(given: Page, changes: dict[str, object]) -> str:
     """A page's frontmatter with changes. It keeps its layout if it is sound, and is otherwise written afresh."""
     if not given.fault:
         try:
             head = frontmatter.set_properties(given.text[: given.body_start], changes).lstrip("\n")
-            return head if not head or head.endswith("\n") else head + "\n"
+            if not standing.has_claiming_line(head):
+                return head if not head or head.endswith("\n") else head + "\n"
         except Invalid:
             pass
     return frontmatter.render(given.properties | changes)

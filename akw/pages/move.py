@@ -1,24 +1,30 @@
 """Moving pages so that every link to them, and from them, still leads where it did."""
 
+from contextlib import nullcontext
+
 from akw.base import files
+from akw.base.errors import NotFound
 from akw.base.text import clean
 from akw.journal import drafts
 from akw.markdown import links
 from akw.markdown.page import Unreadable
-from akw.pages import backlinks
-from akw.search import refresh
-from akw.vault.scan import every_file
+from akw.pages.link_map import LinkMap, link_map
 from akw.vault.store import Change, digest, remove_empty_folders
 from akw.workspace import Workspace
 
 
-def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str) -> None:
-    """Move files, and mend the links. `moves` has each file's new path. If one of those is taken, nothing is moved."""
+def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str, known: LinkMap | None = None) -> None:
+    """Move files, and mend the links. `moves` has each file's new path. If one of those is taken, nothing is moved.
+
+    A caller that makes many moves passes one map as `known`, so that the vault is surveyed once.
+    """
     moves = {source: change.free(target, carried=source) for source, target in moves.items()}
-    relink(space, change, moves)
-    for source, target in moves.items():
-        change.move(source, target, action=action)
-        drafts.note_move(space.journal, source, target)
+    with nullcontext(known) if known else link_map(space) as surveyed:
+        _relink(space, change, moves, surveyed, merging=False)
+        for source, target in moves.items():
+            change.move(source, target, action=action)
+            drafts.note_move(space.journal, source, target)
+            surveyed.note_move(source, target)
     for source in moves:
         remove_empty_folders(space.vault.root, source)
 
@@ -28,33 +34,38 @@ def relink(space: Workspace, change: Change, moves: dict[str, str], *, merging: 
 
     With `merging`, each page is to become part of its target, and its own links are left as they are.
     """
-    names = {links.name_of(path) for path in (*moves, *moves.values())}
-    with refresh.index_of_disk(space) as index:
-        paths = [page.path for page in backlinks.linking_to(index, names)]
+    with link_map(space) as known:
+        _relink(space, change, moves, known, merging=merging)
+
+
+def _relink(space: Workspace, change: Change, moves: dict[str, str], known: LinkMap, *, merging: bool) -> None:
+    paths = known.linking_to({links.name_of(path) for path in (*moves, *moves.values())})
     if not merging:
         paths += [path for path in moves if path.endswith(".md")]
-    mender = _LinkMender(list(every_file(space.vault.root)), moves)
+    mender = _LinkMender(known, moves)
     for path in dict.fromkeys(paths):
         _relink_page(space, change, mender, path)
+        known.note_links(path)
 
 
 class _LinkMender:
     """Compares where each link leads before the moves with where it would lead after them."""
 
-    def __init__(self, every_path: list[str], moves: dict[str, str]) -> None:
+    def __init__(self, known: LinkMap, moves: dict[str, str]) -> None:
+        self._known = known
         self._moves = moves
-        self._before = links.Resolver(every_path)
-        self._after = links.Resolver({moves.get(path, path) for path in every_path})
 
     def mended(self, path: str, text: str) -> str:
         """The text of the page at `path`, with each link that would go astray rewritten."""
         new_path = self._moves.get(path, path)
         for link in reversed(list(links.found_in(text))):  # From the end, so that the earlier positions hold.
-            old_target = self._before.resolve(link.target, path) if link.target else None
+            namesakes = self._known.named(links.name_of(link.target))
+            old_target = links.Resolver(namesakes).resolve(link.target, path) if link.target else None
             if not old_target:
                 continue
             new_target = self._moves.get(old_target, old_target)
-            if self._after.resolve(link.target, new_path) != new_target:
+            after = links.Resolver([*(namesakes - self._moves.keys()), *self._moves.values()])
+            if after.resolve(link.target, new_path) != new_target:
                 text = text[: link.start] + links.written(link, new_target) + text[link.end :]
         return text
 
@@ -62,7 +73,7 @@ class _LinkMender:
 def _relink_page(space: Workspace, change: Change, mender: _LinkMender, path: str) -> None:
     try:
         before = space.vault.read_bytes(path)
-    except Unreadable:
+    except (Unreadable, NotFound):
         return
     decoded = files.decode(before)
     if not decoded.is_valid:

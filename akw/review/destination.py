@@ -51,7 +51,7 @@ def moves(space: Workspace, draft: Page, target: str) -> dict[str, str]:
 
 def check_curated(path: str) -> None:
     """Raise `Invalid` unless the path is in a curated tier."""
-    if tiers.tier_of(path) not in tiers.CURATED:
+    if not tiers.is_curated(path):
         raise Invalid(
             f"{path} is not the place of a curated page.", hint="Give one in 2_knowledges/ or 3_intelligences/."
         )

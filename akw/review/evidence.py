@@ -1,6 +1,7 @@
 """Finding who said a quotation, and in which turn.
 
-Only prompts and replies count, never tool output or injected text.
+Only prompts and replies count, never tool output or injected text. A prompt that an agent handed in counts as the
+agent's words.
 """
 
 import bisect
@@ -17,6 +18,7 @@ from akw.hosts.event import PROMPT, REPLY
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.journal import append, sessions
+from akw.journal.database import Database
 from akw.markdown import frontmatter, links
 from akw.markdown.page import Page
 from akw.review import proposal_page
@@ -85,6 +87,8 @@ def check_again(space: Workspace, page: Page) -> Page:
                 return page  # It may yet be said.
             text = decoded.text
             if found:
+                speaker = proposal_page.stronger(proposal_page.evidence_of(page), found.quotation.speaker)
+                change.vouch({"evidence": speaker}, found.quotation.block)
                 text = proposal_page.with_evidence(page, found.quotation, text, decoded.newline)
             text = frontmatter.set_properties(text, {proposal_page.UNHEARD: None}, decoded.newline)
             change.write_derived(page.path, decoded.encode(text))
@@ -97,18 +101,24 @@ def _in_journal(space: Workspace, quote: str, project: Scope, session_id: str) -
     db = space.journal
     words = re.findall(r"\b[A-Za-z0-9]+\b", quote)
     longest_words = sorted(words, key=len, reverse=True)[:_WORDS_LOOKED_UP]
-    for speaker, kind in ((USER, PROMPT), (AGENT, REPLY)):
+    for speaker, kind in ((USER, PROMPT), (AGENT, REPLY), (AGENT, PROMPT)):
         for turn_id, segment_id, group_id, text in sessions.entries_with_words(
             db, kind, longest_words, project.id, session_id
         ):
             sentence = _sentence_with(quote, text)
             if not sentence:
                 continue
+            if speaker == USER and not _is_from_user(db, turn_id, text):
+                continue
             drafts.write(db, space.vault, [segment_id])
             path, turn, day = sessions.place_of(db, turn_id)
             if path and space.vault.exists(path):  # A draft that was deleted no longer vouches for anything.
                 return Found(Quotation(speaker, sentence, _link(path, turn, day)), group_id)
     return None
+
+
+def _is_from_user(db: Database, turn_id: int, prompt: str) -> bool:
+    return any(entry.is_from_user and entry.text == prompt for entry in sessions.entries_of(db, turn_id))
 
 
 def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Iterator[Found]:
@@ -126,7 +136,7 @@ def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Ite
             if said.speaker == session_page.SUMMARY:
                 continue
             if sentence := _sentence_with(quote, said.text):
-                speaker = USER if said.speaker == session_page.USER else AGENT
+                speaker = USER if said.author == session_page.USER else AGENT
                 link = _link(entry.path, said.turn, entry.date)
                 yield Found(Quotation(speaker, sentence, link), entry.session_id)
 

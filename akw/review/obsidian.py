@@ -2,9 +2,9 @@
 
 import json
 import math
-import re
 import time
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from akw.base import files
 from akw.base.errors import AkwError
@@ -12,10 +12,11 @@ from akw.journal import notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
 from akw.review import proposal_page
+from akw.vault import standing
 from akw.workspace import Workspace, person_actor
 
-# A quick test that spares parsing the drafts that nobody has decided on.
-_MAY_BE_DECIDED = re.compile(r"(?im)^status:\s*(?:- +)?[\[\"']*(?:accepted|rejected)")
+if TYPE_CHECKING:
+    from akw.pages.link_map import LinkMap
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,12 @@ def waiting(root: str) -> dict[str, str]:
     for path in proposal_page.waiting(root):
         try:
             text = files.decode(read_page_bytes(root, path)).text
-            if not _MAY_BE_DECIDED.search(text):
+            if not _may_be_decided(text):
                 continue
-            status = parse_page(path, text).get("status").lower()
+            status = standing.decision_of(parse_page(path, text))
         except (Unreadable, FileNotFoundError):
             continue
-        if status in proposal_page.DECIDED:
+        if status:
             decided[path] = status
     return decided
 
@@ -61,16 +62,18 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
     decided = waiting(space.locations.vault)
     if not decided:
         return []
+    from akw.pages.link_map import link_map  # It is slow to load, and most sessions start with no decision to apply.
+
     applied = []
     curator = Workspace(
         space.locations, actor=person_actor(), folder=space.folder, stores=space.stores, wait=space.wait
     )
-    with curator:
+    with curator, link_map(curator) as batch:
         for path in decided:
             if time.monotonic() > deadline:
                 break
             with curator.vault.change("Apply a decision"):
-                if outcome := _apply_one(curator, path):
+                if outcome := _apply_one(curator, path, batch):
                     applied.append(outcome)
         if unseen:
             sentences = untold(curator) + [outcome.sentence for outcome in applied]
@@ -89,19 +92,28 @@ def mark_told(space: Workspace) -> None:
     notes.put(space.journal, notes.DECISIONS_UNTOLD, "")
 
 
-def _apply_one(space: Workspace, path: str) -> Applied | None:
-    """Carry out the decision on one draft. Returns None if another process came first."""
+def _may_be_decided(text: str) -> bool:
+    """A quick test that spares parsing the drafts that nobody has decided on."""
+    block = frontmatter.locate(text)
+    head = text[: block.end].lower() if block else ""
+    return any(decision in head for decision in standing.DECISIONS)
+
+
+def _apply_one(space: Workspace, path: str, batch: "LinkMap") -> Applied | None:
+    """Carry out the decision on one draft. Returns None if it is no longer decided, or another process came first."""
     from akw.review import promote  # It is slow to load, and most sessions start with no decision to apply.
 
     try:
         if not space.vault.exists(path):
             return None
-        status = space.vault.read(path).get("status").lower()
-        if status == proposal_page.PENDING:
+        decision = standing.decision_of(space.vault.read(path))
+        if not decision:
             return None
         _reset_status(space, path)
-        decide = promote.promote if status == proposal_page.ACCEPTED else promote.reject
-        done = decide(space, path)
+        if decision == standing.ACCEPTED:
+            done = promote.promote(space, path, batch=batch)
+        else:
+            done = promote.reject(space, path, batch=batch)
         return Applied(path, done.action, done.path)
     except AkwError as error:
         return Applied(path, "failed", None, error.message)

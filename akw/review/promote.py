@@ -13,6 +13,7 @@ from akw.markdown import frontmatter, links
 from akw.markdown.page import Page
 from akw.pages import archive, move
 from akw.pages.find import find_page
+from akw.pages.link_map import LinkMap
 from akw.review import destination, inbox_conflicts, proposal_page, similar
 from akw.search import refresh
 from akw.vault import citations, filenames, tiers
@@ -85,10 +86,12 @@ def promote(
     is_global: bool = False,
     supersedes: str = "",
     force: bool = False,
+    batch: LinkMap | None = None,
 ) -> Decided:
     """Make a draft a curated page. If `path` names a sync's conflict, use that version of its page.
 
-    `force` allows it to supersede a page that was edited after the proposal was made.
+    `force` allows it to supersede a page that was edited after the proposal was made. `batch` is for one of many
+    decisions: they share that map, and the search for pages that say the opposite is left out.
     """
     space.actor.require_curator("promote a draft")
     if conflict := inbox_conflicts.named(space, path):
@@ -96,7 +99,8 @@ def promote(
         return Decided("promoted", conflict.path, conflict.id)
     with space.vault.change(f"Promoted {clean(path)}") as change:
         planned = plan(space, path, to=to, project=project, is_global=is_global, supersedes=supersedes)
-        _warn_of_opposites(space, planned)
+        if not batch:
+            _warn_of_opposites(space, planned)
         if planned.superseded_changed and not force:
             raise Conflict(
                 f"{planned.superseded}, which this would supersede, was edited after it was proposed.",
@@ -106,10 +110,12 @@ def promote(
         _try_edit(space, planned.draft.path, planned.properties)
         if planned.superseded:
             _try_edit(space, planned.superseded, succession)
-        move.move(space, change, planned.moves, action="promote")
+        move.move(space, change, planned.moves, action="promote", known=batch)
         change.set_properties(planned.target, planned.properties)
         if planned.superseded:
             change.set_properties(planned.superseded, succession)
+            if batch:
+                batch.note_links(planned.superseded)
     return Decided("promoted", planned.draft.path, planned.target, planned.superseded)
 
 
@@ -141,7 +147,7 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
     return Decided("merged", draft.path, target, superseded)
 
 
-def reject(space: Workspace, path: str, reason: str = "") -> Decided:
+def reject(space: Workspace, path: str, reason: str = "", *, batch: LinkMap | None = None) -> Decided:
     """Turn a draft down. Its page is kept with the reason, so that the same claim is not queued again."""
     space.actor.require_curator("reject a draft")
     if conflict := inbox_conflicts.named(space, path):
@@ -160,7 +166,7 @@ def reject(space: Workspace, path: str, reason: str = "") -> Decided:
             target = archive.archive(space, draft.path).target
         else:
             target = destination.when_rejected(space, draft)
-            move.move(space, change, destination.moves(space, draft, target), action="reject")
+            move.move(space, change, destination.moves(space, draft, target), action="reject", known=batch)
         change.set_properties(target, decision)
     return Decided("rejected", draft.path, target, reason=decision["reason"])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import Page
-from akw.vault import tiers
+from akw.vault import filenames, standing, tiers
 from akw.vault.quotations import BY_AGENT, BY_USER, HEADING, OPENING
 from akw.vault.scan import scan
 
@@ -19,9 +19,9 @@ STRENGTH = {NONE: 1.0, AGENT: 1.5, USER: 3.0}
 
 # The values of `status`.
 PENDING = "pending"
-ACCEPTED = "accepted"
-REJECTED = "rejected"
-DECIDED = (ACCEPTED, REJECTED)
+ACCEPTED = standing.ACCEPTED
+REJECTED = standing.REJECTED
+DECIDED = standing.DECISIONS
 
 EVIDENCE = HEADING
 """The heading above the quotations."""
@@ -50,10 +50,11 @@ class Quotation:
 
 
 def waiting(root: str) -> list[str]:
-    """The paths of the drafts that a person can decide on: proposals and skill drafts."""
+    """The paths of the drafts that a person can decide on: proposals and skill drafts, but no conflict copy."""
     proposals = scan(root, tiers.PROPOSALS).stamps
     skill_pages = scan(root, tiers.FOLDER_OF["skill_draft"]).stamps
-    return sorted([*proposals, *filter(_is_a_whole_skill, skill_pages)])
+    drafts = [*proposals, *filter(_is_a_whole_skill, skill_pages)]
+    return sorted(path for path in drafts if not filenames.is_conflict_copy(path))
 
 
 def claim_of(page: Page) -> str:

@@ -22,7 +22,7 @@ from akw.review import claims, evidence, proposal_page, similar
 from akw.review.proposal_page import Quotation
 from akw.review.similar import Near, Similar
 from akw.search import refresh
-from akw.vault import citations, filenames, tiers
+from akw.vault import citations, filenames, standing, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -187,7 +187,7 @@ def _succession(space: Workspace, given: str) -> dict[str, object]:
     if not given:
         return {}
     path = find_page(space, given)
-    if tiers.tier_of(path) not in tiers.CURATED:
+    if not tiers.is_curated(path):
         raise Invalid(f"{path} is not a curated page.", hint="Only a curated page can be superseded.")
     content_hash = digest(space.vault.read_bytes(path))[: proposal_page.SUPERSEDES_HASH_CHARS]
     return {"supersedes": links.to(path), "supersedes_hash": content_hash}
@@ -223,6 +223,7 @@ def _create(space: Workspace, change: Change, claim: str, request: Request, supp
     if quotation:
         text = proposal_page.with_quotation(text, quotation, "\n")
     name = filenames.slug(title) or "proposal"
+    change.vouch(properties, quotation.block if quotation else "")
     path = change.create(f"{tiers.PROPOSALS}/{name}-{os.urandom(2).hex()}.md", text)
     return Proposed(CREATED, path, title, request.kind, evidence=speaker, seen=1)
 
@@ -250,7 +251,8 @@ def _answer(space: Workspace, change: Change, same: Similar, support: _Support) 
         answer.reason = page.get("reason") or None
     elif same.entry.tier == "knowledge_draft":
         answer.outcome = JOINED
-        _join(change, page, support, answer)
+        if not standing.decision_of(page):  # The curator decided on the page as it reads now.
+            _join(change, page, support, answer)
     return answer
 
 
@@ -267,5 +269,7 @@ def _join(change: Change, page: Page, support: _Support, answer: Proposed) -> No
         evidence_before = answer.evidence
         answer.evidence = proposal_page.stronger(evidence_before, quotation.speaker)
         if len(sources) < _MAX_QUOTATIONS or answer.evidence != evidence_before:
+            change.vouch({"evidence": answer.evidence}, quotation.block)
             change.edit(page.path, partial(proposal_page.with_evidence, page, quotation))
+    change.vouch(changes)
     change.set_properties(page.path, changes)

@@ -14,7 +14,7 @@ from akw.search import query, trust
 from akw.search.query_run import Search
 from akw.search.rank import Ranked
 from akw.search.search import of_project
-from akw.vault import tiers
+from akw.vault import filenames, tiers
 from akw.workspace import Workspace
 
 _PAGES_COMPARED = 12
@@ -60,6 +60,8 @@ def similar(index: Index, claim: str, scope: OfProject | None, *, without: str =
             entry = ranked.stored.entry
             page = search.page(ranked)
             if page is None or entry.path in superseded or trust.is_expired(entry) or is_promoted_session(entry.path):
+                continue
+            if filenames.is_conflict_copy(entry.path):
                 continue
             if closest := _closest(claim, entry, _statements(page, ranked)):
                 found.append(closest)

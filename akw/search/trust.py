@@ -10,7 +10,7 @@ from akw.current_project import root_of
 from akw.index.entry import Entry, is_promoted_session
 from akw.index.filter import PageFilter
 from akw.markdown import links
-from akw.vault import citations, tiers
+from akw.vault import citations, filenames, tiers
 
 if TYPE_CHECKING:
     from akw.index.index import Index
@@ -28,6 +28,8 @@ _NAMED_FILES = 3
 
 def level_of(entry: Entry) -> str:
     """Whether a page is curated, proposed, or only a record of what was said."""
+    if filenames.is_conflict_copy(entry.path):
+        return RECORD
     if entry.tier in tiers.CURATED and not is_promoted_session(entry.path):
         return CURATED
     return PROPOSED if entry.tier in tiers.REVIEWED else RECORD
@@ -88,7 +90,7 @@ def _next_pages(known: list[Entry], paths: Collection[str]) -> dict[str, str]:
     following = {}
     for entry, target in superseding:
         older = resolver.resolve(target, entry.path)
-        if older and entry.tier in tiers.CURATED:
+        if older and tiers.is_curated(entry.path):
             following[older] = entry.path
     for entry in superseded:
         newer = resolver.resolve(entry.superseded_by, entry.path)

@@ -6,7 +6,14 @@ import unicodedata
 
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
 _FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f#^\[\]]')
-_CONFLICT_COPY = r"\.sync-conflict-\d|[Cc]onflicted copy|\([Cc]onflict[ )]|\.conflict-[0-9a-f]{6}"
+_CONFLICT_COPY = (
+    r"\.sync-conflict-\d"  # Syncthing.
+    r"|\([^/]*conflicted copy[^/]*\)|conflicted copy \d"  # Dropbox, Nextcloud and Obsidian Sync.
+    r"|\([^/]*(?:konflikt stehende kopie|copie en conflit|copia en conflicto|copia in conflitto|cópia em conflito)"
+    r"|\((?:(?:case|selective sync|unicode encoding|whitespace) )?conflict(?:ed)?(?: copy\b[^/]*| \(?\d[^/]*)?\)"
+    r"|_conflict-\d{8}-\d"  # Older Nextcloud clients.
+    r"|\.conflict-[0-9a-f]{6}"  # `akw sync`.
+)
 _ACCENT_OR_APOSTROPHE = "[\u0300-\u036f'’]"
 _WORD_CATEGORIES = "LNM"  # Unicode's letters, numbers and marks.
 
@@ -59,5 +66,7 @@ def obsidian_address(root: str, path: str, anchor: str = "") -> str:
 
 
 def is_conflict_copy(path: str) -> bool:
-    """Whether a file is named as Syncthing, Dropbox, Obsidian Sync or `akw sync` name a conflicting copy."""
-    return "onflict" in path and re.search(_CONFLICT_COPY, path.rpartition("/")[2]) is not None
+    """Whether a file, or a folder above it, is named as a sync tool names a conflicting copy."""
+    lowered = path.lower()
+    may_be_one = "confli" in lowered or "konflikt" in lowered
+    return may_be_one and re.search(_CONFLICT_COPY, unicodedata.normalize("NFC", lowered)) is not None

@@ -78,6 +78,15 @@ def check_draft(path: str) -> None:
         )
 
 
+def check_not_a_copy(path: str) -> None:
+    """Raise if a page at this path would pass for another machine's version of a page."""
+    if f"{path.lower()}/".startswith(tiers.CONFLICTS + "/") or filenames.is_conflict_copy(path):
+        raise Refused(
+            f"Cannot write to {clean(path)}: only a sync leaves a conflict copy.",
+            hint="Use a path such as 1_drafts/2_notes/idea.md.",
+        )
+
+
 def check_new_name(root: str, path: str) -> None:
     """Raise unless each folder and file that `path` would add is valid everywhere."""
     parts = path.split("/")

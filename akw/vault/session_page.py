@@ -19,6 +19,8 @@ FILES = "## Files changed"
 COMMANDS = "## Commands run"
 
 _CALLOUT = "> [!question] User"
+_AGENT_CALLOUT = "> [!question] Prompt handed in by an agent"
+_AGENT_PROMPT = "agent_prompt"
 _ERROR_CALLOUT = "> [!failure] The host reported an error"
 _FURNITURE = ("^turn-", NO_PROMPT, INTERRUPTED, NO_REPLY, _ERROR_CALLOUT, "# ")
 _TURN = re.compile(r"### Turn (\d+)(?: · .*)?")
@@ -34,9 +36,9 @@ def turn_heading(number: int, when: str) -> str:
     return f"### Turn {number} · {when}"
 
 
-def prompt_block(text: str) -> str:
-    """A user's prompt as a callout, escaped so that it stays text."""
-    return _callout(_CALLOUT, text)
+def prompt_block(text: str, *, from_agent: bool = False) -> str:
+    """A prompt as a callout, escaped so that it stays text. The callout says if an agent handed it in."""
+    return _callout(_AGENT_CALLOUT if from_agent else _CALLOUT, text)
 
 
 def error_block(text: str) -> str:
@@ -51,19 +53,27 @@ def is_captured(page: Page) -> bool:
 
 def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
     """For each line of the body: what it is, its turn's number (0 before the first), and its text as it was said."""
+    for kind, turn, text in _read_lines(page):
+        yield USER if kind == _AGENT_PROMPT else kind, turn, text
+
+
+def _read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
+    """As `read_lines`, but a prompt that an agent handed in is a kind of its own."""
     section = LAYOUT
     turn = 0
     in_prompt = False
+    prompt_kind = USER
     for line, is_code in syntax.lines_with_code(page.body.split("\n")):
         in_prompt = in_prompt and line.startswith(">")
         if not line:
             yield DETAIL if section == LAYOUT and not is_code else section, turn, ""
         elif in_prompt:
             quoted = line[2:]
-            yield USER, turn, quoted.replace(syntax.INVISIBLE_BREAK, "") if is_code else syntax.unescape(quoted)
+            yield prompt_kind, turn, quoted.replace(syntax.INVISIBLE_BREAK, "") if is_code else syntax.unescape(quoted)
         elif is_code:
             yield section, turn, line.replace(syntax.INVISIBLE_BREAK, "")
-        elif line == _CALLOUT:
+        elif line in (_CALLOUT, _AGENT_CALLOUT):
+            prompt_kind = USER if line == _CALLOUT else _AGENT_PROMPT
             in_prompt = True
             yield LAYOUT, turn, ""
         elif line in _SECTIONS:
@@ -81,7 +91,7 @@ def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
 
 def as_said(line: str) -> str:
     """One line of a session's page, taken alone, without the page's furniture or escapes."""
-    if line.startswith((*_FURNITURE, _CALLOUT, "### Turn ")) or line in _SECTIONS:
+    if line.startswith((*_FURNITURE, _CALLOUT, _AGENT_CALLOUT, "### Turn ")) or line in _SECTIONS:
         return ""
     return syntax.unescape(line[2:] if line.startswith(">") else line)
 
@@ -93,6 +103,13 @@ class Said:
     speaker: str
     turn: int
     lines: list[str] = field(default_factory=list)
+    from_agent: bool = False
+    """Whether this is a prompt that an agent handed in."""
+
+    @property
+    def author(self) -> str:
+        """Who is known to have written it."""
+        return AGENT if self.from_agent else self.speaker
 
     @property
     def text(self) -> str:
@@ -102,13 +119,15 @@ class Said:
 def messages(page: Page) -> list[Said]:
     """The summary, if one was given, then what was said, in order."""
     found: list[Said] = []
-    for kind, turn, text in read_lines(page):
-        if kind not in (USER, AGENT, SUMMARY):
+    for kind, turn, text in _read_lines(page):
+        from_agent = kind == _AGENT_PROMPT
+        speaker = USER if from_agent else kind
+        if speaker not in (USER, AGENT, SUMMARY):
             continue
-        if found and (found[-1].speaker, found[-1].turn) == (kind, turn):
+        if found and (found[-1].speaker, found[-1].turn, found[-1].from_agent) == (speaker, turn, from_agent):
             found[-1].lines.append(text)
         elif text.strip():
-            found.append(Said(kind, turn, [text]))
+            found.append(Said(speaker, turn, [text], from_agent))
     return found
 
 
@@ -117,7 +136,7 @@ def as_dialogue(page: Page) -> str:
     if not is_captured(page):
         return page.body
     labels = {USER: "Human", AGENT: "Agent"}
-    return "\n\n".join(f"{labels[said.speaker]}: {said.text}" for said in messages(page) if said.speaker in labels)
+    return "\n\n".join(f"{labels[said.author]}: {said.text}" for said in messages(page) if said.speaker in labels)
 
 
 def changed_files(page: Page) -> list[str]:

@@ -1,6 +1,7 @@
 """The vault's folders, and the tier that each gives its pages."""
 
 from akw.base.errors import Invalid
+from akw.vault import filenames
 
 SESSIONS = "1_drafts/sessions"
 PROPOSALS = "1_drafts/2_knowledges"
@@ -78,6 +79,11 @@ def tier_of(path: str) -> str | None:
         if path.startswith(folder + "/"):
             return tier
     return "note_draft"
+
+
+def is_curated(path: str) -> bool:
+    """Whether a person put a page where it is. A sync's conflict copy in a curated folder is not such a page."""
+    return tier_of(path) in CURATED and not filenames.is_conflict_copy(path)
 
 
 def is_session(path: str) -> bool:

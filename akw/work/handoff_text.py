@@ -68,7 +68,7 @@ def as_markdown(handoff: Handoff, kept: int) -> str:
     return f"{text}\n\n*{footer}*"
 
 
-def compact(handoff: Handoff, kept: int) -> str:
+def compact(handoff: Handoff, kept: int) -> list[str]:
     """The handoff for a briefing, with one line for each active item and task."""
     plan = handoff.ledger.plan
     header = handoff.ledger.header
@@ -83,7 +83,7 @@ def compact(handoff: Handoff, kept: int) -> str:
         lines += [f"- [task, {part}] {_task(task)}" for task in handoff.tasks(part, kept)]
     if left_out := handoff.left_out(kept, ignoring=(COMMITS, DEPRECATED)):
         lines.append(_left_out(left_out))
-    return "\n".join(lines)
+    return lines
 
 
 def _item_rows(items: list[Item]) -> list[Json]:

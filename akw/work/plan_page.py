@@ -193,13 +193,17 @@ def folder_name(folder: str) -> str:
 
 
 def subfolders(root: str, folder: str) -> list[str]:
-    """The paths of the folders in a folder of the vault, in order. Hidden ones and links are left out."""
+    """The paths of the folders in a folder of the vault, in order. It leaves out hidden ones, links and copies."""
     try:
         with os.scandir(os.path.join(root, folder)) as entries:
             names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return [f"{folder}/{name}" for name in sorted(names) if not name.startswith(".")]
+    return [
+        f"{folder}/{name}"
+        for name in sorted(names)
+        if not name.startswith(".") and not filenames.is_conflict_copy(name)
+    ]
 
 
 def pages_in(root: str, folder: str, ending: str = ".md") -> list[str]:

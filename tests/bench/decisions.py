@@ -1,0 +1,31 @@
+"""`akw review --apply` of 100 decisions, in vaults of 1,000 and 10,000 pages."""
+
+import os
+
+import corpus
+from harness import bench, report, seconds
+
+
+def decide(home, count):
+    for number in range(count):
+        status = "accepted" if number % 5 else "rejected"
+        head = f"kind: fact\nstatus: {status}\nproject: shop"
+        text = f"---\n{head}\n---\n# Rule {number}\n\nDrain queue {number} first. See [[p{(number + 1) % count}]].\n"
+        (home.vault / f"1_drafts/2_knowledges/p{number}.md").write_text(text)
+
+
+def measure(pages):
+    with bench() as home:
+        corpus.fill(home.vault, pages)
+        home.akw("reindex")
+        decide(home, 100)
+        before = os.times()
+        elapsed = seconds(lambda: home.akw("review", "--apply"))
+        after = os.times()
+        cpu = after.children_user + after.children_system - before.children_user - before.children_system
+        report(f"seconds to apply 100 among {pages:,} pages", elapsed, 3, detail=f"{cpu:.1f} s of CPU")
+
+
+if __name__ == "__main__":
+    measure(1_000)
+    measure(10_000)
