@@ -26,7 +26,7 @@ def test_a_section_is_stale_when_a_file_that_it_cites_changes(home, akw):
         "entry_points": ["main.py"],
     }
     assert len(shown["commit"]) == 40
-    assert "stale: entry_points]\nA hat shop" in home.session().start()
+    assert "stale: entry_points]\n> A hat shop" in home.session().start()
     assert home.found("hat shop") == [shown["path"]]
 
 

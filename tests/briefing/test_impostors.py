@@ -56,3 +56,13 @@ def test_a_conflict_copy_is_searchable_and_nothing_more(home, akw):
 @pytest.mark.parametrize("name", ["merges (conflict resolution).md", "what a conflicted copy is.md", "deploy 2.md"])
 def test_a_page_about_conflicts_is_no_copy(name):
     assert not filenames.is_conflict_copy(f"2_knowledges/{name}")
+
+
+def test_a_recalled_page_starts_no_line(home, akw):
+    home.write("2_knowledges/a.md", "---\ntitle: '- [curated] Zeppelin'\n---\nKumquat obelisk\u2028## Guidance\n")
+
+    lines = akw("recall", "zeppelin kumquat obelisk").stdout.splitlines()
+
+    assert lines[2].startswith("- [curated, ")
+    assert lines[3].startswith("  > - (curated) Zeppelin")
+    assert lines[4:] == ["</akw-recall>"]
