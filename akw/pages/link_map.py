@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from akw.base import files
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.markdown import links
-from akw.markdown.page import load_pages
+from akw.markdown.page import Unreadable, read_page_bytes, with_line_feeds
 from akw.search import refresh
 from akw.vault import tiers
 from akw.vault.scan import every_file
@@ -21,6 +22,7 @@ class LinkMap:
         self._index = index
         self._files: defaultdict[str, set[str]] = defaultdict(set)
         self._noted_links: defaultdict[str, set[str]] = defaultdict(set)
+        self._looked_up: set[str] = set()
         for path in every_file(index.root):
             self._files[links.name_of(path)].add(path)
         for path in index.paths:
@@ -31,18 +33,29 @@ class LinkMap:
         """The paths of the files that have this name."""
         return self._files[name]
 
+    def look_up(self, names: set[str]) -> None:
+        """Find the links to these names. One query for many names costs little more than a query for one."""
+        new_names = names - self._looked_up
+        if not new_names:
+            return
+        self._looked_up |= new_names
+        for entry in self._index.entries(PageFilter(links_to=new_names)):
+            self.note_links(entry.path)
+
     def linking_to(self, names: set[str]) -> list[str]:
         """The paths of the pages that may link to a file of one of these names."""
-        paths = {entry.path for entry in self._index.entries(PageFilter(links_to=names))}
-        for name in names:
-            paths |= self._noted_links[name]
+        self.look_up(names)
+        paths = {path for name in names for path in self._noted_links[name]}
         return sorted(path for path in paths if path in self.named(links.name_of(path)))
 
     def note_links(self, path: str) -> None:
-        """Read a page's links again, since it has changed."""
-        for page in load_pages(self._index.root, [path]):
-            for link in links.found_in(page.text):
-                self._noted_links[links.name_of(link.target)].add(path)
+        """Read a page's links as they are now."""
+        try:
+            text = files.decode(read_page_bytes(self._index.root, path)).text
+        except (Unreadable, FileNotFoundError):
+            return
+        for link in links.found_in(with_line_feeds(text)):
+            self._noted_links[links.name_of(link.target)].add(path)
 
     def note_move(self, source: str, target: str) -> None:
         self._files[links.name_of(source)].discard(source)

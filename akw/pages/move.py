@@ -76,9 +76,10 @@ def _relink_page(space: Workspace, change: Change, mender: _LinkMender, path: st
     except (Unreadable, NotFound):
         return
     decoded = files.decode(before)
+    if mender.mended(path, decoded.text) == decoded.text:
+        return
     if not decoded.is_valid:
-        if mender.mended(path, decoded.text) != decoded.text:
-            space.remarks.append(f"{clean(path)} is not UTF-8, so its links were not updated.")
+        space.remarks.append(f"{clean(path)} is not UTF-8, so its links were not updated.")
         return
     change.edit(path, lambda text, _newline: mender.mended(path, text))
     drafts.follow_rewrite(space.journal, path, digest(before), digest(space.vault.read_bytes(path)))

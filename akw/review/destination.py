@@ -4,6 +4,7 @@ import os
 import re
 
 from akw.base.errors import Conflict, Invalid
+from akw.markdown import links
 from akw.markdown.page import Page
 from akw.vault import filenames, tiers
 from akw.vault.scan import every_file
@@ -37,6 +38,12 @@ def when_rejected(space: Workspace, draft: Page) -> str:
 def when_merged(space: Workspace, draft: Page) -> str:
     """The path under which a draft is kept after it was merged into a page."""
     return _unused_path(space, f"{tiers.MERGED}/{draft.stem}")
+
+
+def likely_names(path: str) -> set[str]:
+    """The names by which links know a draft, and will most likely know it once it is decided on."""
+    name = links.name_of(path)
+    return {name, _RANDOM_SUFFIX.sub("", name)}
 
 
 def moves(space: Workspace, draft: Page, target: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from akw.base.errors import AkwError
 from akw.journal import notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
-from akw.review import proposal_page
+from akw.review import destination, proposal_page
 from akw.vault import standing
 from akw.workspace import Workspace, person_actor
 
@@ -69,6 +69,7 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
         space.locations, actor=person_actor(), folder=space.folder, stores=space.stores, wait=space.wait
     )
     with curator, link_map(curator) as batch:
+        batch.look_up({name for path in decided for name in destination.likely_names(path)})
         for path in decided:
             if time.monotonic() > deadline:
                 break

@@ -1,6 +1,7 @@
 """`akw review --apply` of 100 decisions, in vaults of 1,000 and 10,000 pages."""
 
 import os
+import sys
 
 import corpus
 from harness import bench, report, seconds
@@ -23,9 +24,10 @@ def measure(pages):
         elapsed = seconds(lambda: home.akw("review", "--apply"))
         after = os.times()
         cpu = after.children_user + after.children_system - before.children_user - before.children_system
-        report(f"seconds to apply 100 among {pages:,} pages", elapsed, 3, detail=f"{cpu:.1f} s of CPU")
+        detail = f"{elapsed:.1f} s, and {cpu:.1f} s of CPU"
+        report(f"100 decisions among {pages:,} pages, against 3 s", elapsed / 3, 1, detail=detail)
 
 
 if __name__ == "__main__":
-    measure(1_000)
-    measure(10_000)
+    for size in sys.argv[1:] or (1_000, 10_000):
+        measure(int(size))
