@@ -9,7 +9,7 @@ import itertools
 import os
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from akw.base import files
@@ -20,8 +20,9 @@ from akw.journal.database import Database, transaction
 from akw.journal.drafts import DraftRecord
 from akw.journal.sessions import Segment, Turn
 from akw.journal.tally import Tally
-from akw.vault import filenames, session_page
+from akw.vault import filenames, session_page, tombstones
 from akw.vault.store import Change, Vault, digest
+from akw.vault.tombstones import Tombstones
 
 PAGE_CHARS = 2_000_000
 """A longer segment goes on several pages, each well under the limit on a page's size."""
@@ -56,9 +57,10 @@ def write(db: Database, vault: Vault, segment_ids: Iterable[int], *, deadline: f
     """Bring these segments' drafts up to date, as far as the deadline allows. Returns the paths written."""
     written: list[str] = []
     waiting = deque(segment_ids)
+    removed = _tombstones_of(vault)
     while waiting and (deadline is None or time.monotonic() < deadline):
         with vault.change("Session draft", by_rule=True) as change:
-            batch = _plan_batch(db, vault, waiting)
+            batch = _plan_batch(db, vault, waiting, removed)
             with transaction(db):
                 tally = rollback.take_stock(db, vault.root)
                 _begin_writes(db, batch, tally)
@@ -78,8 +80,9 @@ def write(db: Database, vault: Vault, segment_ids: Iterable[int], *, deadline: f
 def preview(db: Database, vault: Vault, segment_ids: Iterable[int]) -> dict[str, str]:
     """What `write` would write, by path, for a reader that cannot."""
     texts = {}
+    removed = _tombstones_of(vault)
     for segment_id in segment_ids:
-        for page in _plan(db, vault, sessions.get(db, segment_id)):
+        for page in _plan(db, vault, sessions.get(db, segment_id), removed):
             texts[page.path] = page.content.decode()
     return texts
 
@@ -90,14 +93,27 @@ def turn_text(segment: Segment, turn: Turn) -> str:
     return conversation.strip().removesuffix(session_page.NO_REPLY).strip()
 
 
-def _plan_batch(db: Database, vault: Vault, waiting: deque[int]) -> list[_SegmentPlan]:
+def is_forgotten(removed: Tombstones, segment: Segment) -> bool:
+    """Whether a segment began before its session, or its project, was forgotten."""
+    with_project = removed.projects.get(tombstones.key(segment.project_id), "") if segment.project_id else ""
+    return segment.started_at <= max(removed.until(segment.group_id), with_project)
+
+
+def _tombstones_of(vault: Vault) -> Callable[[], Tombstones]:
+    """A function that reads the tombstones once. Only a new page needs them."""
+    return functools.cache(lambda: tombstones.load(vault.root))
+
+
+def _plan_batch(
+    db: Database, vault: Vault, waiting: deque[int], removed: Callable[[], Tombstones]
+) -> list[_SegmentPlan]:
     """Take as many segments from `waiting` as can be planned in a moment, so that they share one turn at the locks."""
     batch: list[_SegmentPlan] = []
     taken_paths: set[str] = set()
     until = time.monotonic() + _BATCH_SECONDS
     while waiting and (not batch or time.monotonic() < until):
         segment = sessions.get(db, waiting[0])
-        pages = [] if segment.is_drafted else _plan(db, vault, segment)
+        pages = [] if segment.is_drafted else _plan(db, vault, segment, removed)
         paths = [page.path.lower() for page in pages]
         if not taken_paths.isdisjoint(paths):
             break  # Planned again after this batch, it gets another name.
@@ -135,7 +151,7 @@ def _finish_writes(db: Database, batch: list[_SegmentPlan]) -> None:
         drafts.finish_writes(db, plan.segment.id, plan.segment.revision, [page.path for page in plan.pages])
 
 
-def _plan(db: Database, vault: Vault, segment: Segment) -> list[_Draft]:
+def _plan(db: Database, vault: Vault, segment: Segment, removed: Callable[[], Tombstones]) -> list[_Draft]:
     """The pages of a segment that akw should now write, with their content."""
     records = drafts.of_segment(db, segment.id)
     changed = _changed_drafts(db, segment)
@@ -165,6 +181,10 @@ def _plan(db: Database, vault: Vault, segment: Segment) -> list[_Draft]:
     last = ours.get(records[-1].id) if records else None
     was_passed_over = any(turn.revision <= segment.drafted_revision for turn in unplaced)
     if was_passed_over or (unplaced and last is None):
+        # A journal from an older copy still holds what was forgotten or purged since.
+        if is_forgotten(removed(), segment):
+            return []
+        unplaced = [turn for turn in unplaced if not removed().purged(segment.group_id, turn.created_at)]
         unplaced = _not_in_vault(vault, segment, unplaced, first_path())
     if last and segment.ended_at is None and _page_size(last.turns) > LIVE_PAGE_CHARS:
         if unplaced and changed is not None and last.record_id not in changed:

@@ -15,7 +15,6 @@ from akw.journal.sessions import Segment, Turn
 from akw.markdown.page import Page, Unreadable, page_from_bytes, read_page_bytes
 from akw.vault import session_page, tiers, tombstones
 from akw.vault.store import digest, every_page_as_bytes
-from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
 _LAST_ENTRIES_TRIED = 200
@@ -43,7 +42,7 @@ def find_gaps(db: Database, root: str) -> list[Gap]:
     gaps = []
     for record in changed:
         segment = segments[record.segment_id]
-        if _is_forgotten(removed, segment):
+        if drafts.is_forgotten(removed, segment):
             continue
         its_pages = pages.get((segment.group_id, segment.started_at), [])
         gap = _gap_of(db, root, record, segment, its_pages, is_lost=record.id in lost)
@@ -80,11 +79,6 @@ def _hash_of(root: str, record: DraftRecord) -> str:
         return digest(read_page_bytes(root, record.path))
     except (Unreadable, FileNotFoundError, UnicodeEncodeError):
         return ""
-
-
-def _is_forgotten(removed: Tombstones, segment: Segment) -> bool:
-    with_project = removed.projects.get(tombstones.key(segment.project_id or ""), "")
-    return segment.started_at <= max(removed.until(segment.group_id), with_project)
 
 
 def _pages_by_segment(root: str) -> dict[tuple[str, str], list[Page]]:

@@ -141,3 +141,14 @@ def test_what_was_forgotten_or_purged_is_not_drafted_again(home, akw, older):
     assert "heron" not in fix(home)
 
     assert times_said(home, "wren", "robin", "finch", "heron") == [0, 0, 1, 0]
+
+
+def test_an_older_journal_does_not_draft_a_session_that_was_forgotten_since(home, akw):
+    say(home, "session-wren", "wren", "one", draft=False)
+    put_back = keep(home, "db")
+    akw("forget", "--session", "session-wren", "--yes")
+    put_back()
+
+    say(home, "session-robin", "robin", "two")
+
+    assert times_said(home, "wren", "robin") == [0, 1]
