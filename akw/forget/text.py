@@ -1,5 +1,6 @@
 """Forgetting a piece of text wherever it was captured."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,6 +28,7 @@ from akw.workspace import Workspace
 
 MIN_CHARS = 3
 _MIN_UNSPACED_CHARS = 2  # Many Chinese and Japanese names have no more.
+_PAGES_NAMED = 10
 
 
 @dataclass
@@ -84,7 +86,19 @@ def erase_hashed(space: Workspace, texts: list[Hashed], name_hashes: list[Hashed
     _find(space, seeker)
     # A title or a name may hold only the start of a text, which takes its spelling to recognise.
     _erase(space, Cleaner(seeker.spellings, texts, name_hashes))
+    _name_what_is_left(space, seeker)
     return bool(seeker.spellings)
+
+
+def _name_what_is_left(space: Workspace, cleaner: Cleaner) -> None:
+    """Add a remark on the pages that hold a text and are never rewritten, since no preview named them here."""
+    root = space.locations.vault
+    others = scan(root).stamps.keys() - {page.path for page in _rewritable_pages(space)}
+    paths = [path for path in sorted(others) if not path.startswith(tombstones.FOLDER)]
+    left = [path for path in paths if traces.holds(os.path.join(root, path), cleaner.matcher.holds)]
+    if left:
+        listed = ", ".join(left[:_PAGES_NAMED]) + (", …" if len(left) > _PAGES_NAMED else "")
+        space.remarks.append(f"Forgotten text is still in pages that akw does not rewrite: {clean(listed)}")
 
 
 def _require_long_enough(text: str) -> None:

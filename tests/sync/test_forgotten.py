@@ -90,7 +90,9 @@ def test_forgetting_reaches_history_and_moved_drafts_on_the_other_machine(pair):
     a.akw("forget", "--session", "others", "--yes")
 
     a.akw("sync")
-    b.akw("sync")
+    curated = b.write("2_knowledges/client.md", "Émile Zorblatt pays.")
+    assert "does not rewrite: 2_knowledges/client.md" in b.akw("sync").stderr
+    curated.unlink()
 
     b.akw("memory", "undo", note)
     assert "Bill [forgotten]." in b.read(note)
