@@ -12,8 +12,10 @@ _SLUG_CHARS = 200
 _MIN_CUT_BYTES = 20  # Names that akw cuts short are longer than this.
 _MIN_START_CHARS = 8
 
+# What marks a conflict copy, which would be taken for a page without it.
+_COPY = r"\.conflict-\w+|\.sync-conflict-.*| \([^()]*[Cc]onflicted copy.*| ?\([Cc]onflict[ )].*"
 # akw finds these pages by name.
-_FIXED = r"(?:.*/)?(?:plan|spec|document|ledger|SKILL|[^/]*-blackboard)(?:\.conflict-\w+)?|.*/ledger/log/.*"
+_FIXED = rf"(?:.*/)?(?:plan|spec|document|ledger|SKILL|[^/]*-blackboard)(?:{_COPY})?|.*/ledger/log/.*"
 _OPENING = rf"(?:{archive.PREFIX})?(?:\d{{4}}-\d\d-\d\d(?:-|$))?"
 _HEX_ID = r"(?:^|-)(?:[0-9a-f]{6}|[0-9a-f]{8}|[0-9a-f]{12})(?:-\d+)?"
 _WORK_ID = r"(?:^|-)[^-.]+"
@@ -57,7 +59,7 @@ class Names:
         if re.fullmatch(_FIXED, before + name):
             return target
         id_pattern = _WORK_ID if re.search(r"(?:^|/)work/.*/(?:tasks|ledger)/$", before) else _HEX_ID
-        parts = re.fullmatch(rf"(?s)({_OPENING})(.*?)((?:{id_pattern})?(?:\.conflict-\w+)?)", name)
+        parts = re.fullmatch(rf"(?s)({_OPENING})(.*?)((?:{id_pattern})?(?:{_COPY})?)", name)
         assert parts
         opening, words, ending = parts.groups()
         kept = words

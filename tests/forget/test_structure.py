@@ -76,3 +76,11 @@ def test_the_preview_shows_matches_and_reaches_a_linked_vault(home, akw):
 
     left = '---\nwho: "A\\n[forgotten]" # ask [forgotten]\nstatus: ted\n---\nWe started with [forgotten] today.\n'
     assert home.read(NOTE) == left
+
+
+def test_a_conflict_copy_stays_one(home, akw):
+    home.write("1_drafts/2_notes/a-conflict.sync-conflict-20260504-090000-ABC.md", "Text")
+
+    akw("forget", "--matching", "conflict", "--yes")
+
+    assert home.read("1_drafts/2_notes/a-forgotten.sync-conflict-20260504-090000-ABC.md") == "Text"
