@@ -1,17 +1,27 @@
-"""Taking secrets and `<private>` text out of text, before it is stored."""
+"""Taking secrets and `<private>` text out of text, before it is stored.
+
+A hook compiles every regex anew, so each finder is imported only when a cheap check says that it may have work.
+"""
 
 import re
 from collections.abc import Iterator
 
+from akw.redaction import hints
 from akw.redaction.patterns import PATTERNS
 
-PRIVATE_MARK = "[private]"
-_HINTS = {hint for pattern in PATTERNS for hint in pattern.hints}
+Find = tuple[int, int, str]  # A secret's start, end and kind.
+
+_PREFIX_HINTS = {hint for pattern in PATTERNS for hint in pattern.hints}
+_MAX_PASSES = 5
 
 
 def redact(text: str) -> str:
     """`text` with each secret replaced by `[REDACTED:<kind>]`, and each private part by `[private]`."""
-    return _without_secrets(_without_private(text), keep_lines=False)
+    if "<private" in text.lower():
+        from akw.redaction import private
+
+        text = private.without(text)
+    return _without_secrets(text, keep_lines=False)
 
 
 def redact_in_place(text: str) -> str:
@@ -31,10 +41,49 @@ def secret_lines(text: str) -> list[tuple[int, str]]:
     return found
 
 
-def find_secrets(text: str) -> list[tuple[int, int, str]]:
+def find_secrets(text: str) -> list[Find]:
     """The `(start, end, kind)` of each secret, in order. Overlapping finds are joined."""
-    merged: list[tuple[int, int, str]] = []
-    for start, end, kind in sorted(_finds(text), key=lambda find: find[0]):
+    lowered = text.replace("İ", "I").lower()  # The one letter whose small form is longer, which would shift positions.
+    found = _joined([*_by_prefix(text, lowered), *_by_position(text, lowered)])
+    if hints.has_odd_word(text):
+        from akw.redaction import odd_words
+
+        found = _joined([*found, *odd_words.find(text, found)])
+    return found
+
+
+def _by_prefix(text: str, lowered: str) -> Iterator[Find]:
+    hinted = set(filter(lowered.__contains__, _PREFIX_HINTS))
+    if not hinted:
+        return
+    for pattern in PATTERNS:
+        if not hinted.isdisjoint(pattern.hints):
+            for match in re.finditer(pattern.regex, text):
+                start, end = match.span("secret" if "secret" in match.re.groupindex else 0)
+                yield start, end, pattern.kind
+
+
+def _by_position(text: str, lowered: str) -> Iterator[Find]:
+    """Values that stand where only a secret does, and so may be of any shape."""
+    signs = hints.assignment_signs(lowered)
+    if signs:
+        from akw.redaction import assignments
+
+        yield from assignments.find(text, signs)
+    if any(map(lowered.__contains__, hints.SYNTAX)):
+        from akw.redaction import syntax
+
+        yield from syntax.find(text, lowered)
+    programs = hints.programs_in(text)
+    if programs:
+        from akw.redaction import commands
+
+        yield from commands.find(text, programs)
+
+
+def _joined(finds: list[Find]) -> list[Find]:
+    merged: list[Find] = []
+    for start, end, kind in sorted(finds, key=lambda find: find[0]):
         if merged and start < merged[-1][1]:
             first_start, first_end, first_kind = merged[-1]
             merged[-1] = (first_start, max(end, first_end), first_kind)
@@ -44,51 +93,17 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
 
 
 def _without_secrets(text: str, *, keep_lines: bool) -> str:
-    pieces = []
-    done = 0
-    for start, end, kind in find_secrets(text):
-        pieces += [text[done:start], f"[REDACTED:{kind}]"]
-        if keep_lines:
-            pieces.append("\n" * text.count("\n", start, end))
-        done = end
-    pieces.append(text[done:])
-    return "".join(pieces)
-
-
-def _finds(text: str) -> Iterator[tuple[int, int, str]]:
-    lowered = text.lower()
-    hinted = set(filter(lowered.__contains__, _HINTS))
-    if not hinted:
-        return
-    for pattern in PATTERNS:
-        if hinted.isdisjoint(pattern.hints) or (pattern.gate and not re.search(pattern.gate, lowered)):
-            continue
-        for match in re.finditer(pattern.regex, text):
-            if pattern.confirm is None or pattern.confirm(match):
-                start, end = match.span("secret" if "secret" in match.re.groupindex else 0)
-                yield start, end, pattern.kind
-
-
-def _without_private(text: str) -> str:
-    """Replace each `<private>` part.
-
-    Tags may nest. One that is never closed hides the rest, unless it is only mentioned in backticks.
-    """
-    if "<private" not in text.lower():
-        return text
-    tags = list(re.finditer(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>", text))
-    last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
-    pieces = []
-    done = depth = 0
-    for tag in tags:
-        if tag[1]:
-            if depth == 1:
-                done = tag.end()
-            depth = max(depth - 1, 0)
-        elif tag.start() < last_close or text[tag.start() - 1 : tag.end() + 1] != f"`{tag[0]}`":
-            if depth == 0:
-                pieces += [text[done : tag.start()], PRIVATE_MARK]
-            depth += 1
-    if depth == 0:
-        pieces.append(text[done:])
-    return "".join(pieces)
+    """Replace secrets until none is found, since taking one out can bring another close to a telling word."""
+    for _ in range(_MAX_PASSES):
+        found = find_secrets(text)
+        if not found:
+            break
+        pieces = []
+        done = 0
+        for start, end, kind in found:
+            pieces += [text[done:start], f"[REDACTED:{kind}]"]
+            if keep_lines:
+                pieces.append("\n" * text.count("\n", start, end))
+            done = end
+        text = "".join([*pieces, text[done:]])
+    return text

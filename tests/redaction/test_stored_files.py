@@ -8,6 +8,7 @@ from akw.capture import privacy
 from akw.redaction.patterns import PATTERNS
 
 EXAMPLES = ["".join(pattern.example) for pattern in PATTERNS]
+EXAMPLES += ['{"password": "correct horse battery"}', "send Basic c2hvcDpodW50ZXIyMg==", "| pw | Zq7Lm2!x9 |"]
 TELLTALES = ("Zq7Lm2", "correct horse", "c2hvcDpodW50")
 
 

@@ -1,0 +1,108 @@
+"""Cheap checks for whether a text is worth a finder's time. Every hook runs them, so they compile little."""
+
+import re
+
+# "Password" in other languages, as stems that are looked for anywhere in a word.
+FOREIGN_PASSWORD = (
+    "passwort kennwort contraseña contrasena senha wachtwoord hasło haslo lösenord passord adgangskode salasana "
+    "jelszó heslo şifre parola khẩu "
+    "парол κωδικ 密码 密碼 口令 パスワード 暗証番号 비밀번호 암호 पासवर्ड รหัสผ่าน סיסמ المرور"
+).split()
+_NAME_STEMS = ["pass", "pw", "secret", "token", "key", "cred", "auth", "psk", "pin", *FOREIGN_PASSWORD]
+_DIGITS_AND_SYMBOLS = frozenset("0123456789!@#$%^&")
+_SIGN = (
+    r"""[\w.-]{0,24}+(?:\\?["'`]\]?|\*\*)?[ \t]{0,20}+"""
+    r"(?::[ \t]*&?[sS]tr(?:ing)?[ \t]*=|:=|=>|<-|===?|[:=：](?!:))"
+)
+
+# What each rule in `syntax.py` needs.
+SYNTAX = (
+    "://",
+    "@tcp(",
+    "authorization",
+    "basic ",
+    "cookie:",
+    "identified ",
+    "password ",
+    "password>",
+    "passphrase ",
+    "chpasswd",
+    "sudo -s",
+    ":5432:",
+    ":*:",
+    "pin is ",
+    "--pass",
+)
+
+# The options after which a program takes a password. One that ends in `+` has the password joined to it.
+PASSWORD_OPTIONS = {
+    "mysql": "-p+",
+    "mysqldump": "-p+",
+    "mysqladmin": "-p+",
+    "mariadb": "-p+",
+    "7z": "-p+",
+    "unrar": "-p+",
+    "sshpass": "-p -p+",
+    "docker login": "-p",
+    "podman login": "-p",
+    "registry login": "-p",
+    "az login": "-p",
+    "oc login": "-p",
+    "cf login": "-p",
+    "twine": "-p",
+    "mongo": "-p",
+    "mongosh": "-p",
+    "mongodump": "-p",
+    "mongorestore": "-p",
+    "cqlsh": "-p",
+    "redis-cli": "-a",
+    "sqlcmd": "-P",
+    "zip": "-P",
+    "unzip": "-P",
+    "ipmitool": "-P",
+    "mosquitto_pub": "-P",
+    "mosquitto_sub": "-P",
+    "ldapsearch": "-w",
+    "ldapadd": "-w",
+    "ldapmodify": "-w",
+    "openssl": "-k",
+    "ssh-keygen": "-N -P",
+    "keytool": "-storepass -keypass",
+}
+# The options after which a program takes a user's name, a separator and a password.
+ACCOUNT_OPTIONS = {
+    "curl": ("-u --user --proxy-user", ":"),
+    "http": ("-a --auth", ":"),
+    "smbclient": ("-U", "%"),
+    "sqlplus": ("sqlplus", "/"),
+}
+
+
+def assignment_signs(lowered: str) -> list[tuple[int, int]]:
+    """For each name such as `api_key` that a `:` or `=` follows, where its stem starts and where the sign ends."""
+    if ":" not in lowered and "=" not in lowered and "：" not in lowered and "<-" not in lowered:
+        return []
+    signs = {}
+    for stem in _NAME_STEMS:
+        at = lowered.find(stem)
+        while at >= 0:
+            sign = re.compile(_SIGN).match(lowered, at + len(stem))
+            if sign:
+                signs[sign.end()] = at
+            at = lowered.find(stem, at + len(stem))
+    return [(stem_start, end) for end, stem_start in sorted(signs.items())]
+
+
+def programs_in(text: str) -> list[str]:
+    """The programs named in a text that can be given a password on the command line."""
+    return [name for name in (*PASSWORD_OPTIONS, *ACCOUNT_OPTIONS) if name + " " in text]
+
+
+def has_odd_word(text: str) -> bool:
+    """Whether some word mixes letters with digits or symbols, or is long and has many capitals."""
+    for word in text.split():
+        if len(word) < 6 or (len(word) < 16 and word.isalpha()):
+            continue
+        if not _DIGITS_AND_SYMBOLS.isdisjoint(word) or (len(word) > 15 and sum(map(str.isupper, word)) > 3):
+            return True
+    return False
