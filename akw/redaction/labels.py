@@ -55,7 +55,8 @@ _ABOUT_WORDS = _set(
     "error message text hint placeholder host hostname email region database table column env var limit usage"
 )
 _QUALIFIERS = _set(
-    "eu us local primary backup prod production dev staging test live old new value hex base b str string plain raw data"
+    "eu us local primary backup prod production dev staging test live old new value hex base b str string plain "
+    "raw data"
 )
 
 

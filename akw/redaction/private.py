@@ -3,6 +3,7 @@
 import re
 
 _MARK = "[private]"
+_TYPE = r"(?a)(?:\b[A-Z]\w*|::\w*|\w_\w+|\b(?:vector|list|set|map|array|optional|template))\Z"
 _LOOK = 200  # How far from a tag to look for the backticks around it.
 
 
@@ -39,7 +40,7 @@ def _is_something_else(tag: re.Match[str]) -> bool:
     after = tag.string[tag.end() : tag.end() + _LOOK].partition("\n")[0]
     attributes = (tag[2] or "").strip()
     is_slot = bool(attributes) and "=" not in attributes
-    is_type_argument = re.search(r"(?a)(?:\w|::)\Z", before[-2:]) and not after[:1].isalnum()
+    is_type_argument = re.search(_TYPE, before[-40:]) and not after[:1].isalnum()
     is_path_part = before.endswith("/") and after.startswith("/")
     is_in_code = before.count("`") % 2 == 1 and "`" in after
     is_named = re.match(r" (?:tags?|elements?|markers?|blocks?)\b", after)

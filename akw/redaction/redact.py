@@ -17,11 +17,8 @@ _MAX_PASSES = 5
 
 def redact(text: str) -> str:
     """`text` with each secret replaced by `[REDACTED:<kind>]`, and each private part by `[private]`."""
-    if "<private" in text.lower():
-        from akw.redaction import private
-
-        text = private.without(text)
-    return _without_secrets(text, keep_lines=False)
+    redacted = _without_secrets(_without_private(text), keep_lines=False)
+    return _without_private(redacted)  # A tag that was joined to a secret read as a type's argument until now.
 
 
 def redact_in_place(text: str) -> str:
@@ -90,6 +87,14 @@ def _joined(finds: list[Find]) -> list[Find]:
         else:
             merged.append((start, end, kind))
     return merged
+
+
+def _without_private(text: str) -> str:
+    if "<private" not in text.lower():
+        return text
+    from akw.redaction import private
+
+    return private.without(text)
 
 
 def _without_secrets(text: str, *, keep_lines: bool) -> str:

@@ -57,6 +57,8 @@ def test_code_and_prose_are_left_alone(text):
         ("a <PRIVATE>b\n<private>c</private>d</Private> e", "a [private] e"),
         ("a <private>never closed", "a [private]"),
         ("my number is<private>555", "my number is[private]"),
+        ("my number is<private> 555", "my number is[private]"),
+        ("std::deque<private> a", "std::deque<private> a"),
         ("a<private> b</private> c", "a[private] c"),
         ("List<private> a <private>b</private> c", "List<private> a [private] c"),
         ("a <private>List<private> b</private> c", "a [private] c"),
