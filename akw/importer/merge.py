@@ -37,7 +37,17 @@ class _StoredTurn:
 class Merger:
     """Fits one session's turns into the journal. Call it inside a transaction, with scrubbed turns in order."""
 
-    def __init__(self, db: Database, vault: Vault, session: Session, group_id: str, project_id: str | None) -> None:
+    def __init__(
+        self,
+        db: Database,
+        vault: Vault,
+        session: Session,
+        group_id: str,
+        project_id: str | None,
+        scrub: Callable[[str], str],
+    ) -> None:
+        """`scrub` takes forgotten text out of what the session itself brings: its title, folder and branch."""
+        self._scrub = scrub
         self._db = db
         self._session = session
         self._group_id = group_id
@@ -104,8 +114,8 @@ class Merger:
         elif not turn.id or not imports.is_elsewhere(self._db, self._group_id, turn.id, entries[0].text):
             self._insert(turn, entries)
 
-    def finish(self, scrub: Callable[[str], str]) -> None:
-        """Store the session's last compaction summary and its title. `scrub` takes forgotten text out of the title."""
+    def finish(self) -> None:
+        """Store the session's last compaction summary and its title."""
         segments = sessions.of_group(self._db, self._group_id)
         if not segments:
             return
@@ -113,7 +123,7 @@ class Merger:
         if self._compaction and last.origin == _ORIGIN and self.has_changed:
             append.set_compaction(self._db, self._group_id, self._compaction)
         if self._session.title and self.is_new:
-            append.set_title(self._db, last.id, privacy.scrub_id(scrub(self._session.title)))
+            append.set_title(self._db, last.id, privacy.scrub_id(self._scrub(self._session.title)))
 
     def _load_turns(self, final_drafts: set[int]) -> None:
         for segment in self._segments.values():
@@ -186,8 +196,8 @@ class Merger:
             self._group_id,
             project_id=earlier[0].project_id if earlier else self._project_id,
             agent=self._session.agent,
-            folder=privacy.scrub_text(FILE, self._session.folder),
-            branch=privacy.scrub_id(self._session.branch),
+            folder=privacy.scrub_text(FILE, self._scrub(self._session.folder)),
+            branch=privacy.scrub_id(self._scrub(self._session.branch)),
             at=at,
             origin=_ORIGIN,
         )

@@ -172,7 +172,7 @@ class _Importer:
                 self._begin()
         for session_id, merger in mergers.items():
             if merger:
-                merger.finish(self.tombstones.scrub)
+                merger.finish()
                 self._count(file.source.host, session_id, merger)
         self._report_faults(file.source.path, reading.faults)
         if reading.is_whole and not has_left_turns:
@@ -214,7 +214,7 @@ class _Importer:
                 self._result.left_out += 1
             return None
         group_id = privacy.scrub_id(session.id)
-        merger = Merger(self.db, self._space.vault, session, group_id, choice.project_id)
+        merger = Merger(self.db, self._space.vault, session, group_id, choice.project_id, self.tombstones.scrub)
         if self.tombstones.forgotten(group_id, choice.project_id, first_at) or merger.is_deleted:
             self._result.left_out += 1
             return None
