@@ -3,11 +3,14 @@
 import os
 import sys
 
+from akw.base import utf8_mode
+
 _INDEX_READERS = (["search"], ["propose"], ["review"], ["memory", "ls"])
 _NOT_ONE_READ = {"--batch", "--open", "--help", "-h"}
 
 
 def main() -> None:
+    utf8_mode.enter()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"]:
         from akw import hook

@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass, field
 from akw.journal import notes
 from akw.journal.database import Database
 
-_KEY = "draft_tally"
-
 
 @dataclass
 class Tally:
@@ -27,8 +25,8 @@ class Tally:
 
 
 def load(db: Database) -> Tally:
-    return Tally(**json.loads(notes.get(db, _KEY) or "{}"))
+    return Tally(**json.loads(notes.get(db, notes.DRAFT_TALLY) or "{}"))
 
 
 def save(db: Database, tally: Tally) -> None:
-    notes.put(db, _KEY, json.dumps(asdict(tally)))
+    notes.put(db, notes.DRAFT_TALLY, json.dumps(asdict(tally)))

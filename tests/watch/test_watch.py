@@ -112,4 +112,12 @@ def test_a_search_that_it_answers_imports_next_to_nothing(home, akw):
         lines = home.run("search", "heron", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
 
     ours = set(re.findall(r"\bakw[\w.]*", "\n".join(lines)))
-    assert ours == {"akw", "akw.__main__", "akw.base", "akw.base.locations", "akw.watch", "akw.watch.client"}
+    assert ours == {
+        "akw",
+        "akw.__main__",
+        "akw.base",
+        "akw.base.locations",
+        "akw.base.utf8_mode",
+        "akw.watch",
+        "akw.watch.client",
+    }
