@@ -84,6 +84,7 @@ def erase_sessions(space: Workspace, until: dict[str, str], pages: set[str], *, 
                 paths.update(erase.erase_group(db, session_id, time))
             for path in paths.union(in_history):
                 erase.erase_history(db, path, rows_too=True)
+            erase.erase_from_inbox(db, paths - keep)
         proposals.withdraw(space, change, set(until), paths)
         for path in paths - keep:
             if kinds.is_session_file(path, files.read_bytes(os.path.join(space.vault.root, path))):

@@ -143,6 +143,14 @@ def replace_paths(db: Database, new_paths: Mapping[str, str]) -> None:
         notes.put(db, notes.FORGOTTEN_AND_EDITED, json.dumps(renamed))
 
 
+def erase_from_inbox(db: Database, paths: set[str]) -> None:
+    """Take erased pages out of the note of forgotten sessions that wait, since a draft's name quotes its prompt."""
+    waiting = json.loads(notes.get(db, notes.FORGOTTEN_AND_EDITED) or "{}")
+    if not paths.isdisjoint(waiting):
+        others = {path: is_waiting for path, is_waiting in waiting.items() if path not in paths}
+        notes.put(db, notes.FORGOTTEN_AND_EDITED, json.dumps(others))
+
+
 def flush(db: Database) -> None:
     """Empty the write-ahead log, which holds earlier versions of what was removed."""
     for _ in range(20):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from akw.base import files
+from akw.base.errors import Refused
 from akw.base.text import clean
 from akw.index import part_files
 from akw.journal import erase, notes
@@ -56,6 +57,15 @@ def named(space: Workspace, given: str) -> Item | None:
     return None
 
 
+def refuse_if_forgotten(space: Workspace, path: str) -> None:
+    """Raise for a forgotten session that waits in the inbox. Promoting it would turn it into shared guidance."""
+    if _forgotten(space).get(path):
+        raise Refused(
+            f"{path} was forgotten on another machine, and edited here.",
+            hint="Decide on it in `akw review`, or delete it for good with `akw forget --session`.",
+        )
+
+
 def note_if_disputed(space: Workspace, path: str) -> None:
     """Add a remark if another version of this page waits for review."""
     folder = path.rpartition("/")[0]
@@ -88,6 +98,7 @@ def accept(space: Workspace, item: Item) -> str:
     with space.vault.change(f"Settled {item.path}") as change:
         if item.kind == FORGOTTEN:
             erase.erase_history(space.journal, item.path, rows_too=True)
+            erase.erase_from_inbox(space.journal, {item.path})
             change.erase(item.path)
             part_files.remove_all(space.locations.index)
             return f"Deleted {item.path} for good"

@@ -174,6 +174,7 @@ def reject(space: Workspace, path: str, reason: str = "", *, batch: LinkMap | No
 def _waiting_draft(space: Workspace, given: str) -> Page:
     """Read the draft that `given` names. One that was rejected can be decided on again."""
     path = find_page(space, given)
+    inbox_conflicts.refuse_if_forgotten(space, path)
     if path.startswith(tiers.WORK + "/"):
         raise Refused(f"{path} is part of a plan.", hint="Use `akw plan approve`, `akw ledger lock` or `akw review`.")
     if filenames.is_conflict_copy(path):

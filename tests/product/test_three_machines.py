@@ -1,4 +1,4 @@
-"""The main promises, while three data folders go through random work. `--long` runs more seeds and more steps.
+"""The main promises, while three data folders go through random work. `--long` runs more seeds.
 
 Every turn holds two words that occur nowhere else: its own, and a client's name that may be forgotten.
 """
@@ -106,11 +106,14 @@ class Work:
             self.clients.pop(session, None)
 
     def sync(self, machine):
-        """Sync, and decide what it leaves for the curator: forgotten copies go, and so do conflicting notes."""
+        """Sync, and decide what it leaves for the curator: the other version of a conflict, and no forgotten copy."""
         machine.akw("sync")
         for item in machine.json("review"):
-            if item["kind"] in ("conflict", "forgotten_session"):
+            if item["kind"] == "conflict":
                 machine.akw("promote", item["path"])
+            elif item["kind"] == "forgotten_session" and (machine.vault / item["path"]).exists():
+                assert "was forgotten" in machine.akw("promote", item["path"], code=1).stderr
+                machine.akw("forget", "--session", item["path"], "--yes")
 
     def back_up(self, machine):
         self.backups[machine] = machine.root / f"backup-{len(self.log)}.zip"
@@ -165,14 +168,14 @@ class Work:
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("seed", range(20) if metafunc.config.getoption("long") else [0])
+    metafunc.parametrize("seed", range(20) if metafunc.config.getoption("long") else [2])
 
 
-def test_no_turn_is_lost_nothing_forgotten_stays_and_no_agent_makes_guidance(home, seed, request):
+def test_no_turn_is_lost_nothing_forgotten_stays_and_no_agent_makes_guidance(home, seed):
     work = Work(home, seed)
 
     try:
-        for _ in range(60 if request.config.getoption("long") else 40):
+        for _ in range(60):
             work.step()
         work.settle()
         for machine in work.machines:
