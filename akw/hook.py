@@ -1,7 +1,8 @@
 """`akw hook HOST [--data-dir DIR]`: what a host runs on each event, with the payload on stdin.
 
 Every event takes one path. The host's module turns the payload into an event, the event is stored, and then the
-handler for its kind runs. `_HANDLERS`, at the end, is the table of those.
+handler for its kind runs. `_HANDLERS`, at the end, is the table of those. The exception is the event before a shell
+command, which is not stored: `_gate` answers it.
 
 A hook is a guest in someone's session. It always exits 0, prints only what the host accepts, and leaves a trace
 of any failure for `akw doctor`. Recording imports only light modules; a handler loads the rest where it needs them.
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from akw.hosts.contract import Hooks
+    from akw.hosts.contract import Gate, Hooks
     from akw.vault.scan import Scan
     from akw.workspace import Workspace
 
@@ -36,6 +37,7 @@ _USAGE = "Usage: akw hook HOST [--data-dir DIR]\nA host runs this on each event,
 _JOURNAL_WAIT = 0.4
 _RECALL_TIME = 1.0
 _DECISIONS_SHOWN = 10
+_WITHOUT_QUOTING = str.maketrans("", "", "'\"\\\n")
 
 
 class _Call:
@@ -89,10 +91,18 @@ def main(arguments: list[str]) -> None:
 def _handle_event(host_name: str, locations: Locations) -> None:
     """Read the event, store it, and pass it to its handler."""
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
-    if privacy.is_disabled():
+    gate_event = hosts.named(host_name).gate_event
+    # Turning recording off leaves akw's commands pre-approved, so it must not turn the gate off.
+    may_be_gated = bool(gate_event) and gate_event.encode() in data
+    if privacy.is_disabled() and not may_be_gated:
         return
     host = hosts.load_hooks(host_name)
     payload = payloads.load(data)
+    if may_be_gated and payload.get("hook_event_name") == gate_event:
+        _gate(hosts.load_gate(host_name), payload, locations)
+        return
+    if privacy.is_disabled():
+        return
     event = host.parse(payload)
     if event is None:
         return
@@ -104,6 +114,21 @@ def _handle_event(host_name: str, locations: Locations) -> None:
     except OSError as error:  # A read-only or full disk. The agent can still be briefed, and told.
         hook_errors.record(locations, host_name, error)
     _HANDLERS[event.kind](call)
+
+
+def _gate(host: Gate, payload: dict[str, Any], locations: Locations) -> None:
+    """Make the host ask first, if the command that is about to run would get more from akw than was pre-approved."""
+    line, folder = host.shell_call(payload)
+    if "akw" not in line.translate(_WITHOUT_QUOTING):
+        return
+    from akw.install import gate
+
+    reason = gate.UNREADABLE
+    try:
+        reason = gate.reason_to_ask(line, folder, locations.vault)
+    finally:  # A failure asks too.
+        if reason:
+            print(host.ask(line, reason), flush=True)
 
 
 def _add_surroundings(event: Event) -> None:

@@ -9,11 +9,13 @@ from akw.base.errors import AkwError
 from akw.base.json_files import JsonFile
 from akw.base.text import count, shorten
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
-from akw.install import connect, hooks, plugin_files
+from akw.install import connect, hooks, host_version, permissions, plugin_files
+from akw.install.permissions import ALLOW, ASK
 from akw.journal import sessions
 from akw.workspace import Workspace
 
 _ANSWER_SECONDS = 20
+_RISK = "An event that it does not know can make it ignore all its settings, your deny rules included."
 
 
 def every(space: Workspace) -> Iterator[Check]:
@@ -36,22 +38,55 @@ def _check_settings(space: Workspace, name: str) -> Check:
     settings = JsonFile(path)
     commands = hooks.every_command(settings)
     ours = {command for command in commands if hooks.is_ours(command)}
+    version = host_version.find(name)
+    if too_old := host_version.too_old(name, version):
+        remedy = f"Upgrade it and run `akw install --host {name}`, or run `akw uninstall --host {name}`."
+        return Check(_title(name), PROBLEM, too_old, remedy)
     if not ours:
         return _needs_install(name, f"akw's hooks are not in {path}.")
-    wanted = hooks.wanted(name, space.locations)
-    by_event = hooks.commands_by_event(settings)
-    if missing := [event for event in wanted if ours.isdisjoint(by_event.get(event, []))]:
-        return _needs_install(name, f"{path} has no akw hook for {', '.join(missing)}.")
+    hooked = [event for event, listed in hooks.commands_by_event(settings).items() if not ours.isdisjoint(listed)]
+    unknown = host_version.unknown_events(name, version)
+    risky = ", ".join(event for event in unknown if event in hooked)
+    if risky and version:
+        detail = f"{host_version.describe(name, version)} does not know {risky}. {_RISK}"
+        return _needs_install(name, detail)
     for command in sorted(ours):
         if fault := _fault_in_running(command):
             return _needs_install(name, f"The hook `{command}` does not run: {fault}")
+    wanted = hooks.wanted(name, space.locations, without=unknown)
+    missing = [event for event in wanted if event not in hooked]
+    if _has_loose_rules(space, name, settings):
+        detail = "Its permission rules are outdated, and may let akw use a file or act as the curator unasked."
+        return _needs_install(name, detail)
+    later_events = host_version.unknown_events(name, None)
+    if any(event not in later_events for event in missing):
+        return _needs_install(name, f"{path} has no akw hook for {', '.join(missing)}.")
     if settings.values.get("disableAllHooks") is True:
         return Check(_title(name), PROBLEM, f"{path} turns all hooks off.", "Remove `disableAllHooks` from it.")
     if any(hooks.is_agent_knowledge(command) for command in commands):
         return _needs_install(name, f"{path} still has agent-knowledge's hooks, so turns are stored twice.")
     if ours != {hooks.hook_command(name, space.locations)}:
         return _needs_install(name, f"The hooks use another akw or data folder: `{min(ours)}`.", status=WARNING)
+    if risky:
+        detail = f"The host's version was not found, and it may not know {risky}. {_RISK}"
+        return _needs_install(name, detail, status=WARNING)
+    if missing and version:
+        detail = f"{host_version.describe(name, version)} knows {', '.join(missing)}, for which akw has no hook."
+        return _needs_install(name, detail, status=WARNING)
     return Check(_title(name), OK, f"{count(len(wanted), 'event')} in {path}, and the command runs")
+
+
+def _has_loose_rules(space: Workspace, name: str, settings: JsonFile) -> bool:
+    """Whether akw's rules approve more than those that it would install now."""
+    for path, content in plugin_files.wanted(name, space.locations).items():
+        if plugin_files.is_ours(path) and files.read_bytes(path) != content:
+            return True
+    allowed = permissions.present(settings, ALLOW)
+    ours = {rule for rule in connect.own_rules(name, space.locations, settings)[ALLOW] if rule in allowed}
+    if not ours.issubset(permissions.wanted(name, ALLOW)):
+        return True
+    asked = permissions.present(settings, ASK)
+    return bool(ours) and any(rule not in asked for rule in permissions.wanted(name, ASK))
 
 
 def _check_plugin(space: Workspace, name: str) -> Check:

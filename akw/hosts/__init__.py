@@ -14,7 +14,7 @@ TYPE_CHECKING = False  # Importing typing would cost a hook a sixth of its time.
 if TYPE_CHECKING:
     from typing import Any
 
-    from akw.hosts.contract import History, Hooks, Setup
+    from akw.hosts.contract import Gate, History, Hooks, Setup, Versioned
 
 # The modules that a host's folder can have.
 HOOKS = "hooks"
@@ -27,7 +27,8 @@ class Host:
 
     `name` is the host's folder and the word for it in commands, and `label` is what people call it. In the agent's
     shell, `session_variable` holds the session id, and any of `agent_variables` marks the shell as the agent's.
-    `project_variable` holds the folder that the session was started in.
+    `project_variable` holds the folder that the session was started in. `gate_event` is the hook event that comes
+    before a shell command, in a host where akw pre-approves commands.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class Host:
         session_variable: str = "",
         agent_variables: tuple[str, ...] = (),
         project_variable: str = "",
+        gate_event: str = "",
     ) -> None:
         self.name = name
         self.label = label
@@ -46,6 +48,7 @@ class Host:
         self.session_variable = session_variable
         self.agent_variables = agent_variables
         self.project_variable = project_variable
+        self.gate_event = gate_event
 
     def session_id(self) -> str:
         """The id of the session that runs this process, or "" if this host does not tell."""
@@ -64,6 +67,7 @@ TABLE = (
         session_variable="CLAUDE_CODE_SESSION_ID",
         agent_variables=("CLAUDECODE",),
         project_variable="CLAUDE_PROJECT_DIR",
+        gate_event="PreToolUse",
     ),
     Host(
         "codex",
@@ -79,6 +83,7 @@ TABLE = (
         session_variable="GEMINI_SESSION_ID",
         agent_variables=("GEMINI_CLI",),
         project_variable="GEMINI_PROJECT_DIR",
+        gate_event="BeforeTool",
     ),
     Host(
         "opencode",
@@ -111,6 +116,11 @@ def load_hooks(name: str) -> Hooks:
     return hooks
 
 
+def load_gate(name: str) -> Gate:
+    gate: Gate = _load(name, HOOKS)
+    return gate
+
+
 def load_history(name: str) -> History:
     history: History = _load(name, HISTORY)
     return history
@@ -119,6 +129,11 @@ def load_history(name: str) -> History:
 def load_setup(name: str) -> Setup:
     setup: Setup = _load(name, SETUP)
     return setup
+
+
+def load_versioned(name: str) -> Versioned:
+    versioned: Versioned = _load(name, SETUP)
+    return versioned
 
 
 def calling_agent() -> tuple[str, str] | None:

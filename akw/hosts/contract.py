@@ -23,6 +23,16 @@ class Hooks(Protocol):
         """The hook output that hands `context` to the model, and shows `notice` to the person."""
 
 
+class Gate(Protocol):
+    """What `hooks.py` also provides where akw pre-approves commands. The host's row then names a `gate_event`."""
+
+    def shell_call(self, payload: dict[str, Any]) -> tuple[str, str]:
+        """The line of shell that is about to run, or "" for another tool, and the folder that it starts in."""
+
+    def ask(self, line: str, reason: str) -> str:
+        """The hook output that makes the host ask the person before it runs this line."""
+
+
 @dataclass(frozen=True)
 class TranscriptFiles:
     """How a host's transcripts are told from the other files around them."""
@@ -98,3 +108,13 @@ class Setup(Protocol):
 
     def personas_folder(self) -> str:
         """Where the host looks for personas."""
+
+
+class Versioned(Protocol):
+    """What `setup.py` also provides where `hooks/NAME.json` names an `oldest` version."""
+
+    def programs(self) -> list[str]:
+        """The names and paths under which the host's program may be, the likeliest first."""
+
+    def recent_versions(self) -> list[str]:
+        """The versions that the host's latest sessions ran."""

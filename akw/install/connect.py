@@ -8,12 +8,16 @@ from typing import Any
 
 from akw import hosts
 from akw.base import clock, files, installation, json_files
-from akw.base.errors import AkwError
+from akw.base.errors import AkwError, Unavailable
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hooks, mcp, permissions, plugin_files, receipt
+from akw.install import hooks, host_version, mcp, permissions, plugin_files, receipt
+from akw.install.host_version import Version
+from akw.install.permissions import ALLOW, ASK, KINDS
 from akw.install.receipt import Receipt
+
+_PURPOSE_OF_RULES = {ALLOW: "pre-approved agent-safe commands", ASK: "made it ask about files and the curator's acts"}
 
 
 @dataclass
@@ -46,6 +50,15 @@ def install(locations: Locations, names: list[str], *, mcp: bool = False, dry_ru
 def uninstall(locations: Locations, names: list[str], *, dry_run: bool = False) -> list[Outcome]:
     """Take away from these hosts what `install` added."""
     return [_uninstall_from(locations, name, dry_run=dry_run) for name in names]
+
+
+def own_rules(name: str, locations: Locations, settings: JsonFile) -> dict[str, list[str]]:
+    """The permission rules of each kind that akw has put in a host's settings."""
+    installed = receipt.load(locations, hosts.load_setup(name).hooks_file())
+    if installed:
+        return {ALLOW: installed.rules, ASK: installed.ask_rules}
+    is_connected = any(hooks.is_ours(command) for command in hooks.every_command(settings))
+    return {kind: permissions.ever_added(name, kind) if is_connected else [] for kind in KINDS}
 
 
 def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: bool) -> Outcome:
@@ -89,59 +102,69 @@ def _errors_noted_in(outcome: Outcome) -> Iterator[None]:
         outcome.next_step = "Check its permissions, then run the command again."
 
 
+def _refuse_if_too_old(locations: Locations, outcome: Outcome, version: Version | None, *, dry_run: bool) -> None:
+    """Raise if akw does not support this version. Hooks that are already there go, since it may not know them."""
+    message = host_version.too_old(outcome.host, version)
+    if not message:
+        return
+    _remove_from_settings(locations, outcome, dry_run=dry_run)
+    if outcome.changes:
+        verb = "would be" if dry_run else "were"
+        message += f" akw's entries {verb} taken out of {outcome.file}, since they can make it ignore that file."
+    raise Unavailable(message, hint="Upgrade it, then run `akw install` again.")
+
+
 def _add_to_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -> None:
+    version = host_version.find(outcome.host)
+    _refuse_if_too_old(locations, outcome, version, dry_run=dry_run)
+    left_out = host_version.unknown_events(outcome.host, version)
+    if left_out and version is None:
+        outcome.next_step = (
+            f"Its version was not found, so {', '.join(left_out)} are not recorded. "
+            f"To add them, put `{outcome.host}` on the PATH or hold one conversation, then run `akw install` again."
+        )
+
     settings = JsonFile(outcome.file)
     earlier = receipt.load(locations, outcome.file)
+    earlier_rules = own_rules(outcome.host, locations, settings)
     was_connected = any(hooks.is_ours(command) for command in hooks.every_command(settings))
     if events := hooks.take_out(settings, hooks.is_agent_knowledge):
         outcome.changes.append(f"removed agent-knowledge's hooks for {', '.join(events)}")
-    if events := hooks.put(settings, hooks.wanted(outcome.host, locations)):
+    if events := hooks.take_out(settings, hooks.is_ours, left_out):
+        outcome.changes.append(f"removed hooks for {', '.join(events)}, which this version may not know")
+    if events := hooks.put(settings, hooks.wanted(outcome.host, locations, without=left_out)):
         verb = "updated" if was_connected else "added"
         outcome.changes.append(f"{verb} hooks for {', '.join(events)}")
-
-    if earlier:
-        earlier_rules = earlier.rules
-    elif was_connected:  # The receipt is lost, so every rule that akw would add is taken to be its own.
-        earlier_rules = permissions.wanted(outcome.host)
-    else:
-        earlier_rules = []
-    our_rules = _update_permissions(settings, outcome, earlier_rules)
+    our_rules = {kind: _update_rules(settings, outcome, kind, earlier_rules[kind]) for kind in KINDS}
     if dry_run or not settings.is_changed:
         return
 
     outcome.backup = _back_up(settings)
     first_backup = earlier.backup if earlier else outcome.backup
-    receipt.save(locations, outcome.file, Receipt(our_rules, first_backup or ""))
+    receipt.save(locations, outcome.file, Receipt(our_rules[ALLOW], first_backup or "", our_rules[ASK]))
     settings.save()
 
 
-def _update_permissions(settings: JsonFile, outcome: Outcome, earlier_rules: list[str]) -> list[str]:
+def _update_rules(settings: JsonFile, outcome: Outcome, kind: str, earlier_rules: list[str]) -> list[str]:
     """Remove akw's outdated rules and add the missing ones. Returns the rules that are now akw's to take away."""
-    wanted = permissions.wanted(outcome.host)
-    missing = [rule for rule in wanted if rule not in permissions.present(settings)]
+    wanted = permissions.wanted(outcome.host, kind)
+    missing = [rule for rule in wanted if rule not in permissions.present(settings, kind)]
     outdated = [rule for rule in earlier_rules if rule not in wanted]
-    if removed := permissions.take_out(settings, outdated):
+    if removed := permissions.take_out(settings, kind, outdated):
         outcome.changes.append(f"removed {count(removed, 'outdated permission rule')}")
     if missing:
-        permissions.put(settings, missing)
-        outcome.changes.append(f"pre-approved agent-safe commands ({count(len(missing), 'rule')})")
+        permissions.put(settings, kind, missing)
+        outcome.changes.append(f"{_PURPOSE_OF_RULES[kind]} ({count(len(missing), 'rule')})")
     return [rule for rule in wanted if rule in earlier_rules or rule in missing]
 
 
 def _remove_from_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -> None:
     settings = JsonFile(outcome.file)
     installed = receipt.load(locations, outcome.file)
-    events = hooks.take_out(settings, hooks.is_ours)
-    if events:
+    our_rules = own_rules(outcome.host, locations, settings)
+    if events := hooks.take_out(settings, hooks.is_ours):
         outcome.changes.append(f"removed hooks for {', '.join(events)}")
-
-    if installed:
-        our_rules = installed.rules
-    elif events:  # The receipt is lost, so every rule that akw would add is taken to be its own.
-        our_rules = permissions.wanted(outcome.host)
-    else:
-        our_rules = []
-    if removed := permissions.take_out(settings, our_rules):
+    if removed := sum(permissions.take_out(settings, kind, our_rules[kind]) for kind in KINDS):
         outcome.changes.append(f"removed {count(removed, 'permission rule')}")
     if dry_run:
         return
@@ -174,8 +197,9 @@ def _restore_empty_sections(values: dict[str, Any], first_values: dict[str, Any]
         first_section = first_values.get(name)
         if not isinstance(section, dict):
             continue
-        if section.get("allow") == []:
-            del section["allow"]
+        for kind in KINDS:
+            if section.get(kind) == []:
+                del section[kind]
         for key, value in (first_section or {}).items():
             if value == []:
                 section.setdefault(key, [])

@@ -6,7 +6,7 @@ Under `hooks`, the settings have a list of *entries* for each event. An entry ha
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from akw.base import installation
@@ -17,7 +17,7 @@ _OUR_COMMAND = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --
 
 
 def template(host_name: str) -> dict[str, Any]:
-    """What akw ships for a host: its `hooks`, the shapes of the rules that it should `allow`, and whole `files`."""
+    """What akw ships for a host: its `hooks`, the shapes of its `allow` and `ask` rules, and whole `files`."""
     shipped: dict[str, Any] = json.loads((installation.shipped_folder("hooks") / f"{host_name}.json").read_bytes())
     return shipped
 
@@ -37,9 +37,9 @@ def hook_command(host_name: str, locations: Locations) -> str:
     return installation.shell_words(hook_words(host_name, locations))
 
 
-def wanted(host_name: str, locations: Locations) -> dict[str, dict[str, Any]]:
-    """The entry that akw should have for each event."""
-    entries = {event: listed[0] for event, listed in template(host_name)["hooks"].items()}
+def wanted(host_name: str, locations: Locations, *, without: Container[str] = ()) -> dict[str, dict[str, Any]]:
+    """The entry that akw should have for each event, but for the events in `without`."""
+    entries = {event: listed[0] for event, listed in template(host_name)["hooks"].items() if event not in without}
     for entry in entries.values():
         entry["hooks"][0]["command"] = hook_command(host_name, locations)
     return entries

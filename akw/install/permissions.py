@@ -1,53 +1,84 @@
-"""The commands that a host may run without asking, and the rules in its settings that say so."""
+"""The rules that let a host run akw's safe commands unasked, and that make it ask about some of their options."""
 
+import json
+import re
 from typing import Any
 
 from akw.base import installation
 from akw.base.json_files import JsonFile
 from akw.install import hooks
+from akw.install.safe_commands import AGENT_SAFE, ASKED_OPTIONS, WITHDRAWN
 
-AGENT_SAFE = (
-    *("search", "recall", "context", "guide", "status", "groups"),
-    *(f"group {verb}" for verb in ("summary", "status", "list", "turns")),
-    *("propose", "links", "lint"),
-    *(f"plan {verb}" for verb in ("create", "list", "get", "update", "summary")),
-    *(f"task {verb}" for verb in ("create", "list", "get", "update", "next", "claim", "done", "release")),
-    *(f"ledger {verb}" for verb in ("init", "add", "status", "list", "log", "validate", "export")),
-    *("handoff", "blackboard show", "blackboard write"),
-    *(f"runbook {verb}" for verb in ("check", "graph", "start", "next", "done", "skip", "fail", "status")),
-    *("memory read", "memory create", "memory ls", "memory history", "project ls"),
-    *("skill list", "skill search", "skill show", "agent list", "agent search", "agent show"),
-)
-"""The commands that a host may run without asking. None of them is a curator's act."""
+ALLOW = "allow"
+ASK = "ask"
+KINDS = (ALLOW, ASK)
+"""The lists of rules that akw adds to. A host that finds a command in both asks."""
 
 
-def safe_commands() -> list[str]:
-    """Each safe command as an agent may write it: after `akw`, and after this akw's full path."""
-    programs = dict.fromkeys(["akw", installation.shell_words(installation.absolute_command())])
-    return [f"{program} {command}" for program in programs for command in AGENT_SAFE]
+def allowed_commands(names: tuple[str, ...] = AGENT_SAFE) -> list[str]:
+    """Each of these commands, in each way that an agent may start it."""
+    return [f"{program} {name}" for program in _programs() for name in names]
 
 
-def wanted(host_name: str) -> list[str]:
-    """The rules that this host's settings should have. There are none where its settings do not hold such rules."""
-    shapes = hooks.template(host_name).get("allow", [])
-    return [shape.format(command=command) for shape in shapes for command in safe_commands()]
+def asked_pattern() -> str:
+    """A regular expression for the commands to ask about, in the JSON text of a tool call whose fields end at a NUL."""
+    programs = [re.escape(json.dumps(program, ensure_ascii=False)[1:-1]) for program in _programs()]
+    commands = []
+    for name, options in ASKED_OPTIONS.items():
+        starts = [option if option.startswith("--") else f" {option}" for option in options]
+        commands.append(rf"{name}[^\x00]*(?:{'|'.join(starts)})")
+    return f"(?:{'|'.join(programs)}) (?:{'|'.join(commands)})"
 
 
-def present(settings: JsonFile) -> list[Any]:
-    """Everyone's rules in the settings. This is the settings' own list, and no copy."""
+def wanted(host_name: str, kind: str) -> list[str]:
+    """The rules of one kind that this host's settings should have. Some hosts keep no rules there."""
+    commands = allowed_commands() if kind == ALLOW else _asked_commands()
+    return _as_rules(host_name, kind, commands)
+
+
+def ever_added(host_name: str, kind: str) -> list[str]:
+    """The rules that this release or an earlier one adds. They are taken to be akw's where the receipt is lost."""
+    withdrawn = allowed_commands(WITHDRAWN) if kind == ALLOW else []
+    return wanted(host_name, kind) + _as_rules(host_name, kind, withdrawn)
+
+
+def present(settings: JsonFile, kind: str) -> list[Any]:
+    """Everyone's rules of one kind in the settings. This is the settings' own list, and no copy."""
     permissions = settings.values.get("permissions")
-    rules = permissions.get("allow") if isinstance(permissions, dict) else None
+    rules = permissions.get(kind) if isinstance(permissions, dict) else None
     return rules if isinstance(rules, list) else []
 
 
-def put(settings: JsonFile, rules: list[str]) -> None:
+def put(settings: JsonFile, kind: str, rules: list[str]) -> None:
     permissions = settings.section("permissions", dict)
-    settings.section("allow", list, permissions).extend(rules)
+    settings.section(kind, list, permissions).extend(rules)
 
 
-def take_out(settings: JsonFile, unwanted: list[str]) -> int:
+def take_out(settings: JsonFile, kind: str, unwanted: list[str]) -> int:
     """Remove these rules, and return how many went."""
-    rules = present(settings)
+    rules = present(settings, kind)
     before = len(rules)
     rules[:] = [rule for rule in rules if rule not in unwanted]
     return before - len(rules)
+
+
+def _programs() -> list[str]:
+    """What an agent may write before a command's name: `akw`, or this akw's full path."""
+    return list(dict.fromkeys(["akw", installation.shell_words(installation.absolute_command())]))
+
+
+def _asked_commands() -> list[str]:
+    """Each command with an option to ask about, up to that option. A `*` stands for any text."""
+    commands = []
+    for program in _programs():
+        for name, options in ASKED_OPTIONS.items():
+            for option in options:
+                # A short option must start its word, or `-o` would be found in a plan named `add-oauth`.
+                leads = ["*"] if option.startswith("--") else ["", "* "]
+                commands += [f"{program} {name} {lead}{option}" for lead in leads]
+    return commands
+
+
+def _as_rules(host_name: str, kind: str, commands: list[str]) -> list[str]:
+    shapes = hooks.template(host_name).get(kind, [])
+    return [shape.format(command=command) for shape in shapes for command in commands]

@@ -18,7 +18,8 @@ def wanted(host_name: str, locations: Locations) -> dict[str, bytes]:
     folder = hosts.load_setup(host_name).folder()
     placeholders = {
         "AKW_HOOK_COMMAND": hooks.hook_words(host_name, locations),
-        "AKW_SAFE_COMMANDS": permissions.safe_commands(),
+        "AKW_SAFE_COMMANDS": permissions.allowed_commands(),
+        "AKW_ASKED_PATTERN": permissions.asked_pattern(),
     }
     contents = {}
     for path, source in hooks.template(host_name).get("files", {}).items():

@@ -10,9 +10,11 @@ from akw.base.locations import Locations
 @dataclass
 class Receipt:
     rules: list[str] = field(default_factory=list)
-    """The permission rules that were not there before."""
+    """The `allow` rules that were not there before."""
     backup: str = ""
     """A copy of the file from before akw first changed it; "" if akw made the file."""
+    ask_rules: list[str] = field(default_factory=list)
+    """The `ask` rules that were not there before."""
 
 
 def load(locations: Locations, path: str) -> Receipt | None:

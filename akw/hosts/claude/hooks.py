@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
@@ -59,6 +60,16 @@ def parse(payload: dict[str, Any]) -> Event | None:
         event.process = _host_process()
         event.attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
     return event
+
+
+def shell_call(payload: dict[str, Any]) -> tuple[str, str]:
+    line = text(payload.get("tool_input"), "command") if payload.get("tool_name") == "Bash" else ""
+    return line, payloads.working_folder(payload)
+
+
+def ask(line: str, reason: str) -> str:
+    decision = {"hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason}
+    return json.dumps({"hookSpecificOutput": decision})
 
 
 def _entries(payload: dict[str, Any]) -> list[Entry]:

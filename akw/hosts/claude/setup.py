@@ -1,15 +1,21 @@
-"""Where Claude Code keeps its settings, MCP servers, skills and personas."""
+"""Where Claude Code keeps its settings, MCP servers, skills and personas, and how to find its version."""
 
+import contextlib
+import glob
 import os
 
 from akw.base import locations
-from akw.hosts import conventions
+from akw.base.errors import Invalid
+from akw.hosts import conventions, payloads
 
 APPROVAL = ""
 SANDBOX_HINT = 'If Claude Code\'s sandbox is on, add "{data}" to `sandbox.filesystem.allowWrite` in its settings.'
 NEEDS_MCP = False
 MCP_SECTION = "mcpServers"
 PERSONA_FORMAT = conventions.MARKDOWN_PERSONA
+
+_RECENT_SESSIONS = 3
+_TAIL_BYTES = 1_000_000
 
 mcp_entry = conventions.mcp_entry
 
@@ -35,3 +41,29 @@ def skills_folder() -> str:
 
 def personas_folder() -> str:
     return os.path.join(folder(), "agents")
+
+
+def programs() -> list[str]:
+    """Its installers use two places that are often not on the search path."""
+    return ["claude", os.path.expanduser("~/.local/bin/claude"), os.path.join(folder(), "local", "claude")]
+
+
+def recent_versions() -> list[str]:
+    """Each message in a transcript names the version that wrote it. An editor's or the desktop app's does so too."""
+    transcripts = glob.glob(os.path.join(glob.escape(folder()), "projects", "*", "*.jsonl"))
+    versions = []
+    with contextlib.suppress(OSError):
+        for path in sorted(filter(os.path.isfile, transcripts), key=os.path.getmtime)[-_RECENT_SESSIONS:]:
+            versions += _versions_at_end(path)[-1:]
+    return versions
+
+
+def _versions_at_end(path: str) -> list[str]:
+    with open(path, "rb") as transcript:
+        transcript.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
+        lines = transcript.read().splitlines()
+    versions = []
+    for line in lines:
+        with contextlib.suppress(Invalid):  # The first line is cut, and the last may be half written.
+            versions.append(payloads.text(payloads.load(line), "version"))
+    return [version for version in versions if version]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
@@ -36,6 +37,21 @@ def parse(payload: dict[str, Any]) -> Event | None:
     elif kind == RECORD and name not in _UNUSED_EVENTS:
         raise payloads.unknown_event(name)
     return payloads.event_with(kind, "gemini", payload, entries, folder=cwd)
+
+
+def shell_call(payload: dict[str, Any]) -> tuple[str, str]:
+    arguments = payload.get("tool_input")
+    line = text(arguments, "command") if payload.get("tool_name") == "run_shell_command" else ""
+    return line, os.path.join(payloads.working_folder(payload), text(arguments, "dir_path"))
+
+
+def ask(line: str, reason: str) -> str:
+    """Head the command with a comment that akw's policy asks about.
+
+    A hook can also answer "ask", but then `gemini -p` waits for ever. The policy refuses where nobody can answer.
+    """
+    marked = {"command": f"# akw asks first: {reason}\n{line}"}
+    return json.dumps({"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": marked}})
 
 
 def tool_entries(tool: str, arguments: object, cwd: str, *, failed: bool) -> list[Entry]:

@@ -1,0 +1,77 @@
+"""Which version of a host is installed, and which of akw's hook events that version knows.
+
+This matters because a host can ignore its whole settings file, the person's deny rules included, over one event that
+it does not know. Its template gives the `oldest` version that akw supports, and `since` when each later event exists.
+"""
+
+import re
+import shutil
+import subprocess
+
+from akw import hosts
+from akw.install import hooks
+
+Version = tuple[int, ...]
+
+_ANSWER_SECONDS = 10
+
+
+def find(host_name: str) -> Version | None:
+    """The host's version: what its program says, or else what its latest sessions ran. None if neither tells."""
+    if "oldest" not in hooks.template(host_name):
+        return None
+    versioned = hosts.load_versioned(host_name)
+    for program in versioned.programs():
+        if version := _ask(program):
+            return version
+    recent = [version for text in versioned.recent_versions() if (version := _parse(text))]
+    # A session from long ago is no reason to refuse: the host has probably been upgraded since.
+    if not recent or min(recent) < oldest(host_name):
+        return None
+    return min(recent)
+
+
+def oldest(host_name: str) -> Version:
+    """The oldest version that akw supports."""
+    return _parse(hooks.template(host_name).get("oldest", "")) or ()
+
+
+def too_old(host_name: str, version: Version | None) -> str:
+    """A sentence that says that akw does not support this version, or "" if it does."""
+    if version is None or version >= oldest(host_name):
+        return ""
+    return f"{describe(host_name, version)} is too old: akw needs {as_text(oldest(host_name))} or later."
+
+
+def unknown_events(host_name: str, version: Version | None) -> list[str]:
+    """akw's events that this version does not know. One that was not found may be of any age."""
+    assumed = version or ()
+    first_versions = hooks.template(host_name).get("since", {})
+    return [event for event, first in first_versions.items() if assumed < (_parse(first) or ())]
+
+
+def describe(host_name: str, version: Version) -> str:
+    return f"{hosts.named(host_name).label} {as_text(version)}"
+
+
+def as_text(version: Version) -> str:
+    return ".".join(map(str, version))
+
+
+def _ask(program: str) -> Version | None:
+    path = shutil.which(program)
+    if not path:
+        return None
+    try:
+        ran = subprocess.run(
+            [path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=_ANSWER_SECONDS, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return _parse(ran.stdout.decode(errors="replace"))
+
+
+def _parse(text: str) -> Version | None:
+    """The version that starts a line. One in the middle of a line may be a wrapper's, or that of an update on offer."""
+    found = re.search(r"(?m)^v?(\d{1,9})\.(\d{1,9})\.(\d{1,9})", text)
+    return tuple(map(int, found.groups())) if found else None
