@@ -191,7 +191,14 @@ def _swap(data: str, unpacked: str, aside: str) -> None:
                 os.rename(source, target)
                 undo.callback(os.rename, target, source)
 
-        for name in (*_PARTS, f"{_JOURNAL}-wal", f"{_JOURNAL}-shm", _JOURNAL):
+        vault = os.path.join(data, _VAULT)
+        names = [*_PARTS, f"{_JOURNAL}-wal", f"{_JOURNAL}-shm", _JOURNAL]
+        scratch = None
+        if _is_link(vault):
+            names.remove(_VAULT)
+            target = os.path.realpath(vault)
+            scratch = _swap_contents(target, os.path.join(unpacked, _VAULT), os.path.join(aside, _VAULT), undo)
+        for name in names:
             present = os.path.join(data, name)
             restored = os.path.join(unpacked, name)
             if name == _SETTINGS and not os.path.exists(restored):
@@ -199,6 +206,36 @@ def _swap(data: str, unpacked: str, aside: str) -> None:
             move(present, os.path.join(aside, name))
             move(restored, present)
         undo.pop_all()
+    if scratch:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _is_link(path: str) -> bool:
+    """Whether a path is a symbolic link, or a junction on Windows."""
+    folder, name = os.path.split(path)
+    return os.path.realpath(path) != os.path.join(os.path.realpath(folder), name)
+
+
+def _swap_contents(vault: str, unpacked: str, aside: str, undo: ExitStack) -> str:
+    """Swap what a linked vault holds, and leave the folder itself, which may be on another disk or be watched.
+
+    Both copies are whole before any page moves, so a full disk changes nothing. Returns a scratch folder, to
+    delete once nothing needs to be undone.
+    """
+    os.makedirs(vault, exist_ok=True)
+    os.makedirs(unpacked, exist_ok=True)
+    present = os.listdir(vault)
+    shutil.copytree(vault, aside, symlinks=True)
+    scratch = tempfile.mkdtemp(prefix=".akw-", dir=vault)
+    undo.callback(shutil.rmtree, scratch, ignore_errors=True)
+    arriving = shutil.copytree(unpacked, os.path.join(scratch, "new"))
+    leaving = os.path.join(scratch, "old")
+    os.mkdir(leaving)
+    for names, source, target in ((present, vault, leaving), (os.listdir(arriving), arriving, vault)):
+        for name in names:
+            os.rename(os.path.join(source, name), os.path.join(target, name))
+            undo.callback(os.rename, os.path.join(target, name), os.path.join(source, name))
+    return scratch
 
 
 def _remark_on_lost_tombstones(space: Workspace, aside: str) -> None:

@@ -25,3 +25,19 @@ def test_a_damaged_backup_changes_nothing(home, akw):
 
     assert "not a whole" in akw("restore", file, "--force", code=1).stderr
     assert len(home.found("heron")) == 1
+
+
+def test_a_linked_vault_stays_linked_and_its_target_gets_the_pages(home, akw):
+    target = home.vault.rename(home.root / "notes")
+    home.vault.symlink_to(target, target_is_directory=True)
+    home.write("2_knowledges/page.md", "Earlier.")
+    akw("backup", "b.zip")
+    home.write("2_knowledges/page.md", "Later.")
+    home.write("2_knowledges/later.md", "Later.")
+
+    aside = home.data / home.json("restore", "b.zip", "--force")["set_aside"]
+
+    assert home.vault.is_symlink()
+    assert [file.read_text() for file in (target / "2_knowledges").glob("*.md")] == ["Earlier."]
+    assert (aside / "memory/2_knowledges/later.md").exists()
+    assert list(target.glob(".akw-*")) == []

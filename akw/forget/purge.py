@@ -1,4 +1,4 @@
-"""Deleting old archived drafts for good, with the turns behind them."""
+"""Deleting old archived drafts for good, with the turns behind them, and old versions of pages."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from akw.base import clock, files
 from akw.blackboard import run_log
+from akw.forget import kept_copies
 from akw.index import part_files
-from akw.journal import database, drafts, erase
+from akw.journal import database, drafts, edits, erase
 from akw.markdown.page import Unreadable, read_page_bytes
 from akw.pages import archive
 from akw.vault import tiers, tombstones
@@ -27,6 +28,10 @@ class Purged:
     dry_run: bool
     analyses: list[str] = field(default_factory=list)
     """The folders of analysis runs that were as old."""
+    history_changes: int = 0
+    """How many changes lost their earlier versions, and with them their undo."""
+    history_bytes: int = 0
+    """The size of those versions."""
 
 
 class _Stretch(NamedTuple):
@@ -52,7 +57,21 @@ def purge(space: Workspace, older_than_days: int, *, dry_run: bool = False) -> P
     if doomed and not dry_run:
         _erase(space, doomed)
     analyses = run_log.purge(space.locations, cutoff, dry_run=dry_run)
-    return Purged(doomed, sorted(cited), older_than_days, dry_run, analyses)
+    dropped = edits.past_bound(space.reader, superseded_before=cutoff) if dry_run else _trim_history(space, cutoff)
+    return Purged(doomed, sorted(cited), older_than_days, dry_run, analyses, len(dropped), sum(dropped.values()))
+
+
+def _trim_history(space: Workspace, cutoff: str) -> dict[str, int]:
+    """Drop old versions of pages, and give the journal's free space back. Returns the bytes dropped, by change."""
+    db = space.journal
+    with space.vault.change("Purged"), database.transaction(db):
+        dropped = edits.past_bound(db, superseded_before=cutoff)
+        edits.drop_contents(db, dropped)
+    (free_pages,) = db.execute("PRAGMA freelist_count").fetchone()
+    if dropped or free_pages:
+        db.execute("VACUUM")
+        erase.flush(db)
+    return dropped
 
 
 def _archived_drafts(space: Workspace) -> list[str]:
@@ -73,9 +92,9 @@ def _erase(space: Workspace, paths: list[str]) -> None:
                 elif all(stated):
                     stretches.append(stated)
                 erase.erase_history(db, path)
-            if stretches:
-                entries = [f"{tombstones.key(group_id)} {start} {end}" for group_id, start, end in stretches]
-                tombstones.add(space.vault, purged=entries)
+            entries = [f"{tombstones.key(group_id)} {start} {end}" for group_id, start, end in stretches]
+            entries += map(kept_copies.purged_page_entry, paths)
+            tombstones.add(space.vault, purged=entries)
         for path in paths:
             change.delete(path, keep=False)
             drafts.set_archive_time(db, path, None)

@@ -24,6 +24,8 @@ EDITED_SESSIONS = "edited_sessions"
 """The keys of the session pages that were edited here and then pushed."""
 IGNORED_WORKTREES = "ignored_worktrees"
 """A JSON object: by the folder of each worktree that was seen in an ignored project, its repository's folder."""
+LAST_SYNC = "last_sync"
+"""A JSON list: when the vault last agreed with the remote, as text and in nanoseconds."""
 SYNC_LEFT_OUT = "sync_left_out"
 """A JSON list of the remote's paths that a sync did not write on this machine."""
 

@@ -96,7 +96,7 @@ def _find(space: Workspace, target: str | None) -> Edit:
         change = f"change for {clean(target)}" if target else "change"
         raise NotFound(
             f"There is no {change} that can be shown or undone.",
-            hint="`akw memory history` lists what was changed through akw.",
+            hint=f"`akw memory history` lists what was changed through akw. {edits.BOUND}",
         )
     return found
 
@@ -122,7 +122,8 @@ def _hashes_after(space: Workspace, made: list[Edit]) -> dict[str, str]:
             before, _ = edits.contents(space.journal, edit)
             if before is None:
                 raise Invalid(
-                    f"No content was kept for the {edit.action} of {edit.page_path}.", hint="It cannot be undone."
+                    f"No content was kept for the {edit.action} of {edit.page_path}.",
+                    hint=f"It cannot be undone. {edits.BOUND}",
                 )
         if edit.moved_from:
             hashes[edit.moved_from] = ""

@@ -1,5 +1,6 @@
 """Projects as pages, so that another machine knows a clone of a repository under the same name and id."""
 
+from akw.base import files
 from akw.journal import database, projects
 from akw.journal.database import Database
 from akw.journal.projects import Project
@@ -39,9 +40,14 @@ def unpublished(space: Workspace, *, with_sessions: bool) -> dict[str, bytes]:
             continue
         page = space.vault.read(path)
         listed = page.get_list("marks")
-        if not set(marks).issubset(listed):
-            all_marks = list(dict.fromkeys(listed + marks))
-            pages[path] = frontmatter.set_properties(page.text, {"marks": all_marks}).encode()
+        if set(marks).issubset(listed):
+            continue
+        stored = files.decode(space.vault.read_bytes(path))
+        if not stored.is_valid:
+            space.remarks.append(f"{path} is not UTF-8, so it was not brought up to date. {files.UTF8_HINT}")
+            continue
+        all_marks = list(dict.fromkeys(listed + marks))
+        pages[path] = stored.encode(frontmatter.set_properties(stored.text, {"marks": all_marks}, stored.newline))
     return pages
 
 

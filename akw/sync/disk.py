@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from akw.base import files
 from akw.base.errors import Conflict
@@ -78,17 +78,29 @@ def cannot_hold(root: str, base: Listing, ours: Listing, theirs: Listing) -> dic
     return reasons
 
 
-def write(root: str, writes: Writes, ours: Mapping[str, str], executable: Collection[str]) -> None:
-    """Make the writes in the vault. Raises `Conflict` if a file is no longer as `ours` lists it."""
+def write(
+    root: str,
+    writes: Writes,
+    ours: Mapping[str, str],
+    executable: Collection[str],
+    before_replacing: Callable[[str, bytes, bytes | None], None] | None = None,
+) -> None:
+    """Make the writes in the vault. Raises `Conflict` if a file is no longer as `ours` lists it.
+
+    `before_replacing` is given the path, old content and new content of each file that is about to change or go.
+    """
     old_spellings = _case_renames(root, writes, ours)
     for new, old in old_spellings.items():
         _respell(root, old, new)
+    respelt = set(old_spellings.values())
     for path, data in writes.items():
         present = read(root, path)
-        if present == data or path in old_spellings.values():
+        if present == data or path in respelt:
             continue
         if blob_id_of(present) != ours.get(old_spellings.get(path, path)):
             raise Conflict(f"{clean(path)} changed during the sync.", hint="Sync again.")
+        if before_replacing and present is not None:
+            before_replacing(path, present, data)
         full = os.path.join(root, path)
         if data is None:
             files.remove(full)

@@ -108,6 +108,18 @@ class Repository:
             position = start + size + 1
         return found
 
+    def seen_before(self, commit: str, listing: Mapping[str, str]) -> set[str]:
+        """Those of these paths that had the given blob id at some time in a commit's history."""
+        if not listing:
+            return set()
+        request = "".join(f"{blob}\n" for blob in listing.values()).encode()
+        if " blob " not in self._checked("cat-file", "--batch-check", stdin=request):
+            return set()  # All of it is new, as it mostly is, so the history need not be read.
+        commits = self._checked("rev-list", commit).encode()
+        changes = self._checked("diff-tree", "--stdin", "-r", "-z", "-m", "--root", "--no-renames", stdin=commits)
+        versions = re.findall(r":\d+ \d+ \w+ (\w+) \w\0([^\0]*)\0", changes)
+        return {path for blob, path in versions if listing.get(path) == blob}
+
     def push(self, parent: str, changes: Mapping[str, bytes | None], message: str) -> str:
         """Push one commit on top of theirs, so that no earlier local state leaves. Returns its id.
 

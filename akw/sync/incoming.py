@@ -6,19 +6,17 @@ those three is `was`, `mine` and `yours`.
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from akw.pages import archive
 from akw.review import inbox_conflicts
 from akw.sync import disk, merge
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository, blob_id
+from akw.sync.moves import Arrivals
 from akw.vault import filenames, starter, tiers
 from akw.work import plan_page
 from akw.workspace import Workspace
-
-_COMMON_NAMES = ("SKILL.md", "plan.md", "spec.md", "document.md", "ledger.md", "README.md")
 
 
 @dataclass
@@ -124,9 +122,10 @@ class _Reconciler:
     def compare_decisions(self, proposal: str) -> None:
         """Set aside a proposal that one machine accepted and the other rejected, so that a person settles it."""
         outcomes = {}
-        for added in (dict(self._added_here()), dict(self._added_there())):
-            if target := _moved_to(proposal, None, added.items()):
-                outcomes[target] = added[target]
+        if target := self._added_here.target_of(proposal, None):
+            outcomes[target] = disk.read(self._root, target) or b""
+        if target := self._added_there.target_of(proposal, None):
+            outcomes[target] = self._writes[target]
         if not any(target.startswith(tiers.REJECTIONS) for target in outcomes):
             return
         for target, data in outcomes.items():
@@ -147,7 +146,7 @@ class _Reconciler:
 
     def _gone_there(self, path: str, was: bytes | None, mine: bytes) -> None:
         """We changed a file that they moved or deleted."""
-        if target := _moved_to(path, was, self._added_there()):
+        if target := self._added_there.target_of(path, was):
             self._merge(target, was, mine, self._writes[target])
             self._deletions.append(path)
         elif not tiers.is_session(path):
@@ -156,7 +155,7 @@ class _Reconciler:
 
     def _gone_here(self, path: str, was: bytes | None, yours: bytes) -> None:
         """They changed a file that we moved or deleted."""
-        if target := _moved_to(path, was, self._added_here()):
+        if target := self._added_here.target_of(path, was):
             self._merge(target, was, disk.read(self._root, target) or b"", yours)
         elif tiers.is_session(path):
             self._writes[path] = yours  # If it was forgotten, its tombstone takes it away again.
@@ -177,23 +176,13 @@ class _Reconciler:
         self._copies[inbox_conflicts.copy_path(path, blob_id(data))] = data
         self._conflicts.append(path)
 
-    def _added_here(self) -> Iterator[tuple[str, bytes]]:
-        for path in sorted(self._ours.keys() - self._base.keys() - self._theirs.keys()):
-            yield path, disk.read(self._root, path) or b""
+    @cached_property
+    def _added_here(self) -> Arrivals:
+        paths = sorted(self._ours.keys() - self._base.keys() - self._theirs.keys())
+        return Arrivals((path, disk.read(self._root, path) or b"") for path in paths)
 
-    def _added_there(self) -> Iterator[tuple[str, bytes]]:
-        for path, data in self._writes.items():
-            if path not in self._base and path not in self._ours:
-                yield path, data
-
-
-def _moved_to(path: str, was: bytes | None, added: Iterable[tuple[str, bytes]]) -> str | None:
-    """Where a file went: the first added file that has its content or its name, or that was promoted from it."""
-    name = archive.draft_name(path)
-    promotion = f'promoted_from: "{path}"'.encode(errors="replace")
-    for candidate, data in added:
-        if data == was or promotion in data:
-            return candidate
-        if name not in _COMMON_NAMES and archive.draft_name(candidate) == name:
-            return candidate
-    return None
+    @cached_property
+    def _added_there(self) -> Arrivals:
+        """It is first used for a file that they deleted, by when all that they added has been taken in."""
+        paths = sorted(self._writes.keys() - self._base.keys() - self._ours.keys())
+        return Arrivals((path, self._writes[path]) for path in paths)

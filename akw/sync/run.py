@@ -6,24 +6,29 @@ import os
 import tempfile
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from akw.base import files, git, json_files
 from akw.base.errors import Conflict, Invalid
 from akw.base.locks import locked
 from akw.base.text import clean, count
 from akw.capture.catch_up import catch_up
+from akw.forget import kept_copies
 from akw.journal import notes
 from akw.pages import archive
 from akw.projects import project_page
 from akw.redaction.redact import redact
-from akw.sync import disk, forgotten, incoming, outgoing
+from akw.sync import disk, forgotten, incoming, losses, outgoing
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
+from akw.sync.removals import Removals
 from akw.vault import tiers, tombstones
 from akw.workspace import Workspace
 
 _ATTEMPTS = 4
+
+Answer = Literal["delete", "keep"]
+"""What a person says to a mass deletion."""
 
 
 @dataclass
@@ -39,6 +44,8 @@ class Synced:
     forgotten: list[str] = field(default_factory=list)
     awaiting_confirmation: list[str] = field(default_factory=list)
     """The pages of forgotten sessions that stay for now, because a person edited them here."""
+    removed: list[str] = field(default_factory=list)
+    """The files that were removed here, and that `akw memory undo` brings back."""
 
 
 class _Listings(NamedTuple):
@@ -52,11 +59,18 @@ class _Listings(NamedTuple):
 
 
 def sync(
-    space: Workspace, remote: str | None, sessions: bool | None, *, dry_run: bool, announce: Callable[[str], None]
+    space: Workspace,
+    remote: str | None,
+    sessions: bool | None,
+    *,
+    dry_run: bool,
+    announce: Callable[[str], None],
+    answer: Answer | None = None,
 ) -> Synced:
     """Exchange changes with the remote. Where `remote` or `sessions` is None, the last sync's choice holds.
 
     `announce` is told what will leave, before it does, the first time and whenever the choices change.
+    Without an `answer`, a mass deletion raises `Stopped` before any page changes.
     """
     space.actor.require_curator("sync the vault")
     space.require_initialised()
@@ -70,7 +84,7 @@ def sync(
 
     done = Synced(redact(address), shares_sessions, dry_run)
     with _open_repository(space, address, dry_run=dry_run) as store:
-        exchange = _Exchange(space, store, done)
+        exchange = _Exchange(space, store, done, answer)
         for attempt in range(1, _ATTEMPTS + 1):
             head = store.fetch()
             if not dry_run:
@@ -119,21 +133,25 @@ def _open_repository(space: Workspace, address: str, *, dry_run: bool) -> Iterat
 class _Exchange:
     """The rounds of one sync, which add what they do to `done`. `head` is the remote's latest commit, or ""."""
 
-    def __init__(self, space: Workspace, store: Repository, done: Synced) -> None:
+    def __init__(self, space: Workspace, store: Repository, done: Synced, answer: Answer | None) -> None:
         self._space = space
         self._store = store
         self._done = done
+        self._answer = answer
         self._root = space.locations.vault
+        self._removals = Removals(space)
 
     def run(self, head: str, announce: Callable[[str], None] | None) -> None:
         """Take in and push, once. Raises `Conflict` if either side changed meanwhile."""
         done = self._done
         leaving = self._preview(head) if done.dry_run else self._update_vault(head)
+        listed_at = losses.now()
         if announce:
             announce(outgoing.describe(leaving, done.remote, sessions=done.sessions))
         outgoing.refuse_secrets(leaving)
         if not done.dry_run:
             self._push(head, leaving)
+            losses.note_sync(self._space, listed_at)
         done.pushed = sorted(map(clean, leaving))
 
     def _preview(self, head: str) -> Writes:
@@ -141,6 +159,7 @@ class _Exchange:
         space = self._space
         done = self._done
         base, ours, theirs, _ = self._listings(head)
+        base = self._guarded_base(head, base, ours, theirs)
         planned = incoming.plan(self._root, self._store, base, ours, theirs)
         done.pulled = sorted(map(clean, planned.writes))
         done.conflicts = planned.conflicts
@@ -175,6 +194,8 @@ class _Exchange:
         space = self._space
         root = self._root
         base, ours, theirs, left_out = self._listings(head)
+        has_new_tombstones = any(path.startswith(tombstones.FOLDER) for path in (ours | theirs).keys() - base.keys())
+        base = self._guarded_base(head, base, ours, theirs)
         if incoming.rename_clashing_plans(space, self._store, base, ours, theirs):
             ours = disk.listing(root, space.remarks)
         # Until the base has moved, the files that were left out before are still missing here.
@@ -183,6 +204,7 @@ class _Exchange:
 
         # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
         new_tombstones = {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}
+        _look_again_for_texts(space, new_tombstones)
         disk.write(root, new_tombstones, ours, executable=())
         known = tombstones.load(root)
         doomed = forgotten.pages_among(root, known, ours)
@@ -193,7 +215,11 @@ class _Exchange:
             for path, data in planned.writes.items()
             if path not in doomed and not forgotten.is_forgotten(known, path, data)
         }
-        disk.write(root, wanted, ours, executable=self._store.scripts(head))
+        self._removals.expect(wanted, ours, known)
+        disk.write(root, wanted, ours, self._store.scripts(head), before_replacing=self._removals.record)
+        self._done.removed = sorted(self._removals.paths)
+        if has_new_tombstones:
+            kept_copies.erase_all(space.journal, known)
         self._done.forgotten += forgotten.carry_out(space, known, doomed, edited)
         if head:
             self._store.set_base(head)
@@ -207,6 +233,30 @@ class _Exchange:
         project_page.adopt(space)
         return theirs
 
+    def _guarded_base(self, head: str, base: Listing, ours: Listing, theirs: Listing) -> Listing:
+        """The base to merge against, in which what must be kept does not count as deleted. It may raise `Stopped`."""
+        base = losses.base_that_keeps_tombstones(self._store, self._root, base, ours, theirs)
+        if self._answer == "delete":
+            return base
+        survey = losses.Survey(self._space, self._store, base, ours, theirs)
+        sent = survey.sent(head, sessions=self._done.sessions)
+        received = survey.received()
+        must_ask = sent.needs_consent or received.needs_consent
+        if self._answer == "keep":
+            for side, lost in ((ours, sent), (theirs, received)):
+                # If one side lost much, the other's few deletions are meant.
+                if lost.needs_consent or not must_ask:
+                    base = losses.base_that_keeps(base, side, lost)
+        elif must_ask and self._done.dry_run:
+            self._space.remarks.append(f"A real sync will ask first. {losses.describe(sent, received)}")
+        elif must_ask:
+            raise losses.Stopped(
+                losses.describe(sent, received),
+                hint="Nothing was changed. Run `akw sync --keep-pages` to keep these files and get them back, "
+                "or `akw sync --yes` to go ahead.",
+            )
+        return base
+
     def _listings(self, head: str) -> _Listings:
         space = self._space
         base = _without(self._store.tree(self._store.base(head)), _noted_left_out(space))
@@ -215,6 +265,15 @@ class _Exchange:
         reasons = disk.cannot_hold(self._root, base, ours, theirs)
         space.remarks += [f"{path} is left on the remote: {why}. Rename it there." for path, why in reasons.items()]
         return _Listings(_without(base, reasons), ours, _without(theirs, reasons), left_out=set(reasons))
+
+
+def _look_again_for_texts(space: Workspace, arriving: Writes) -> None:
+    """Treat arriving tombstones as not yet carried out. A vault that lost one may also have got its text back."""
+    if not arriving:
+        return
+    words = {word for data in arriving.values() for word in (data or b"").split()}
+    salts = notes.get(space.reader, notes.FORGOTTEN_TEXTS).split()
+    notes.put(space.journal, notes.FORGOTTEN_TEXTS, " ".join(salt for salt in salts if salt.encode() not in words))
 
 
 def _note_left_out(space: Workspace, paths: set[str]) -> None:

@@ -1,5 +1,6 @@
 import pytest
 from machines import PAGE
+from support import repository
 
 from akw.sync.merge import Clash, merge
 
@@ -29,3 +30,19 @@ def test_sync_does_not_claim_to_have_replaced_text_in_such_a_page(home, akw, rem
     akw("forget", "--matching", "Zorblax", "--yes")
 
     assert "another machine" not in akw("sync", "--remote", remote).stderr
+
+
+@pytest.mark.parametrize(("prose", "is_updated"), [(b"Ours.", True), (b"Caf\xe9.", False)])
+def test_a_projects_page_keeps_its_line_ends_and_bytes(home, akw, remote, prose, is_updated):
+    repository(home.project)
+    akw("plan", "create", "--title", "Queue")
+    akw("sync", "--remote", remote)
+    (page,) = (home.vault / "0_configs/projects").iterdir()
+    page.write_bytes(b"---\r\nmarks: []\r\n---\r\n" + prose + b"\r\n")
+
+    akw("sync")
+
+    data = page.read_bytes()
+    assert data.endswith(prose + b"\r\n")
+    assert data.count(b"\n") == data.count(b"\r\n")
+    assert (b"commit:" in data) == is_updated

@@ -44,6 +44,8 @@ def stats_command(space: Workspace, stale_days: int, as_json: bool) -> None:
 def purge_command(space: Workspace, older_than_days: int, dry_run: bool, as_json: bool) -> None:
     """Delete old archived drafts, their turns and old analysis runs, for good. A cited draft is kept. The curator's.
 
+    It also frees page history: versions that are as old, except each page's last, and all that is past history's bound.
+
     \b
     Example:
       akw maintain purge --older-than-days 180 --dry-run
@@ -58,5 +60,8 @@ def purge_command(space: Workspace, older_than_days: int, dry_run: bool, as_json
     lines += [f"Kept, since a page cites it: {path}" for path in done.kept_cited]
     lines += [f"  {folder}" for folder in done.analyses]
     verb = "[dry-run] would purge" if dry_run else "Purged"
+    if done.history_changes:
+        size = f"{done.history_bytes / (1 << 20):,.1f} MiB"
+        lines.append(f"{verb} {size} of page history, from {count(done.history_changes, 'change')}.")
     lines.append(f"{verb} {len(done.purged)} archived draft(s) older than {older_than_days} days.")
     output.emit(done, as_json, lines)
