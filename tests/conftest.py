@@ -16,12 +16,22 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="Run the fault tests at full length.")
 
 
+@pytest.fixture(scope="session")
+def stand_ins(tmp_path_factory):
+    """A folder with a `claude` that only tells its version, so that `akw install` never starts a real one."""
+    folder = tmp_path_factory.mktemp("stand-ins")
+    (folder / "claude").write_text("#!/bin/sh\necho '2.2.0 (Claude Code)'\n")
+    (folder / "claude").chmod(0o755)
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, stand_ins):
     """A throwaway HOME and a cleared environment, so that no test can reach a real agent's files."""
     for name in list(os.environ):
         if not name.startswith(_KEPT):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", str(stand_ins), prepend=os.pathsep)
     made = Home(tmp_path.resolve())
     for name, value in made.environment.items():
         monkeypatch.setenv(name, value)

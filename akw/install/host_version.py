@@ -24,7 +24,7 @@ def find(host_name: str) -> Version | None:
     for program in versioned.programs():
         if version := _ask(program):
             return version
-    recent = [version for text in versioned.recent_versions() if (version := _parse(text))]
+    recent = _recent(host_name)
     # A session from long ago is no reason to refuse: the host has probably been upgraded since.
     if not recent or min(recent) < oldest(host_name):
         return None
@@ -44,9 +44,14 @@ def too_old(host_name: str, version: Version | None) -> str:
 
 
 def unknown_events(host_name: str, version: Version | None) -> list[str]:
-    """akw's events that this version does not know. One that was not found may be of any age."""
-    assumed = version or ()
+    """akw's events that this version does not know.
+
+    One that was not found is taken to be the oldest that akw supports, unless its sessions show an older one.
+    """
     first_versions = hooks.template(host_name).get("since", {})
+    if not first_versions:
+        return []
+    assumed = version or min([oldest(host_name), *_recent(host_name)])
     return [event for event, first in first_versions.items() if assumed < (_parse(first) or ())]
 
 
@@ -56,6 +61,12 @@ def describe(host_name: str, version: Version) -> str:
 
 def as_text(version: Version) -> str:
     return ".".join(map(str, version))
+
+
+def _recent(host_name: str) -> list[Version]:
+    """The versions that wrote the host's latest sessions."""
+    texts = hosts.load_versioned(host_name).recent_versions()
+    return [version for text in texts if (version := _parse(text))]
 
 
 def _ask(program: str) -> Version | None:

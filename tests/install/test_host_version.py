@@ -59,7 +59,7 @@ def test_a_version_that_is_too_old_is_refused_and_gets_its_settings_back(akw, cl
     assert claude.settings.read_text() == original
 
 
-def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_none_is_assumed(akw, claude):
+def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_the_oldest_is_assumed(akw, claude):
     claude.becomes("2.2.0")
     akw("install")
     claude.becomes("no version")
@@ -72,4 +72,8 @@ def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_none_is_
     transcript.unlink()
     assert "may not know" in akw("doctor").stdout
     assert "version was not found" in akw("install").stdout
+    assert claude.later_events() == {"PostCompact", "StopFailure"}
+
+    transcript.write_text('{"version": "2.0.30"}\n')
+    akw("install")
     assert claude.later_events() == set()
