@@ -141,10 +141,10 @@ def _is_weak_password(near: Surroundings) -> bool:
 
 
 def _is_part_of_something(value: str, form: str, near: Surroundings) -> bool:
-    """Whether the value belongs to a URL, a public key, inline data or a sentence about a commit."""
+    """Whether the value belongs to a URL, a link, a public key, inline data or a sentence about a commit."""
     if value.startswith(("AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj", "pk_", "sha256-", "sha384-", "sha512-", "age1", "$2")):
         return True
-    if near.line.endswith(("base64,", "\\", "/", "@")):
+    if near.line.endswith(("base64,", "\\", "/", "@", "[[")):
         return True
     if "://" in near.line.rpartition(" ")[2] and ("#" in value or value.count("%") > 3):
         return True

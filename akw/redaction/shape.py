@@ -21,10 +21,11 @@ _HEX_DIGITS = "0123456789abcdefABCDEF"
 _SYMBOLS = frozenset("!@#$%^&*?+~")
 _SLOT_STARTS = ("[REDACTED:", "[private]", "[forgotten]", "${", "$(", "{{", "#{", "%(", "<%", "$env:", "\\$")
 _SLOT_WORDS = ("your", "example", "placeholder", "changeme", "change-me", "change_me", "redacted", "xxxx", "****")
-# Symbols that belong to a notation: decorators, entities, versions, revisions, globs, key presses and `user@host`.
+# Symbols that belong to a notation: decorators, entities, versions, revisions, globs, key presses, `user@host`,
+# and links to a block.
 _NOTATION = (
     r"^[@#^~*]|\*\*|&#|^\D+#L\d+(?:-L\d+)?$|^[a-z\d._-]+(?:[@#~^]v?[\d.]{0,2}|[?*+$])$|(?:Ctrl|Cmd|Alt|Shift)\+"
-    r"|^[a-z_-]{3,}@[a-z][a-z\d-]+$"
+    r"|^[a-z_-]{3,}@[a-z][a-z\d-]+$|#\^[A-Za-z\d-]+$"
 )
 # Names that are commonly followed by a number.
 _TECHNICAL = frozenset(
