@@ -17,7 +17,7 @@ from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import SUMMARY_CHARS, Page, parse_page
 from akw.search import refresh, trust
 from akw.search.search import of_project
-from akw.vault import citations, filenames, standing, tiers
+from akw.vault import approval, citations, filenames, tiers
 from akw.workspace import Workspace
 
 SECTIONS = {
@@ -165,7 +165,7 @@ def write(space: Workspace, section: str, text: str, *, replace: bool = False) -
         page = page_of(space, project)
         board = of_page(space, project, page)
         kept = board.sections[name].content if name in board.sections and not replace else ""
-        content = f"{kept}\n\n{standing.with_quotations_escaped(escape.block(text))}".strip()
+        content = f"{kept}\n\n{approval.with_quotations_escaped(escape.block(text))}".strip()
         _check_room(board, name, estimate_tokens(content), replace=replace)
 
         draft = page if page and page.path == path else _new_draft(project, path, page)
@@ -203,7 +203,7 @@ def _new_draft(project: Scope, path: str, promoted: Page | None) -> Page:
         for name in SECTIONS:
             properties[f"{name}_files"] = promoted.get_list(f"{name}_files") or None
         properties["supersedes"] = links.to(promoted.path)
-    body = standing.with_quotations_escaped(promoted.body) if promoted else f"# Map of {escape.line(project.name)}\n"
+    body = approval.with_quotations_escaped(promoted.body) if promoted else f"# Map of {escape.line(project.name)}\n"
     return parse_page(path, frontmatter.render(properties) + body)
 
 

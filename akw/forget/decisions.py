@@ -19,7 +19,7 @@ _AS_WRITTEN = ("content_as_written", "rationale_as_written")
 
 
 @dataclasses.dataclass
-class Standing:
+class Decided:
     """What was decided in one plan, before any of its pages is rewritten."""
 
     plan: Plan
@@ -28,7 +28,7 @@ class Standing:
     items: list[Item]
 
 
-def standing(space: Workspace, paths: Collection[str]) -> list[Standing]:
+def in_plans_of(space: Workspace, paths: Collection[str]) -> list[Decided]:
     """The decisions in the plans that these pages belong to."""
     folders = {"/".join(path.split("/")[:3]) for path in paths}
     found = []
@@ -38,7 +38,7 @@ def standing(space: Workspace, paths: Collection[str]) -> list[Standing]:
             holds = {"approved_spec": plan.is_approved, "rejected_spec": plan.is_rejected}
         except Invalid:
             continue
-        found.append(Standing(plan, [key for key in holds if holds[key]], _items(plan)))
+        found.append(Decided(plan, [key for key in holds if holds[key]], _items(plan)))
     return found
 
 
@@ -54,7 +54,7 @@ def with_text_as_written(cleaner: Cleaner, item: Item, before: str, after: str, 
     return frontmatter.with_body(after, fresh.body, newline)
 
 
-def renewed(space: Workspace, before: Standing) -> Iterator[tuple[str, dict[str, str]]]:
+def renewed(space: Workspace, before: Decided) -> Iterator[tuple[str, dict[str, str]]]:
     """Each page whose hashes must follow its rewritten content, with the properties to set."""
     plan = plan_page.load(space.vault.root, before.plan.folder)
     if before.on_spec and plan.spec != before.plan.spec:

@@ -220,7 +220,7 @@ class _Rewriter:
 
     def clean_pages(self, paths: set[str]) -> None:
         """Take the text out of these pages. What a person approved or locked stays so."""
-        plans = decisions.standing(self._space, paths)
+        plans = decisions.in_plans_of(self._space, paths)
         items = {item.path: item for plan in plans for item in plan.items}
         for path in sorted(paths):
             self._rewrite(path, partial(self._without_text, path, items.get(path)))

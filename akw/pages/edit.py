@@ -8,7 +8,7 @@ from akw.base.text import clean
 from akw.markdown import frontmatter, sections, syntax
 from akw.markdown.page import BINARY, Page, Unreadable, is_binary, parse_page
 from akw.pages.find import find_page
-from akw.vault import guard, standing, tiers
+from akw.vault import approval, guard, tiers
 from akw.workspace import Workspace
 
 _PREFERENCES = f"{tiers.KNOWLEDGE}/preferences/"
@@ -64,7 +64,7 @@ def create_page(
         raise Invalid("The title is empty.", hint="Give one with --title.")
     given = parse_page(path, space.vault.vetted(clean(content), where="the content"))
 
-    reserved = [str(key) for key in given.properties if standing.claims_in({key: given.properties[key]})]
+    reserved = [str(key) for key in given.properties if approval.claims_in({key: given.properties[key]})]
     if reserved:
         space.remarks.append(f"Left out {', '.join(reserved)}: a new draft cannot say that of itself.")
     changes: dict[str, object] = dict.fromkeys(reserved)  # None removes a property.
@@ -77,9 +77,9 @@ def create_page(
 
     head = _frontmatter_with(given, changes)
     body = _body_below(title, given)
-    if space.actor.is_agent and standing.claims_in({}, body):
+    if space.actor.is_agent and approval.claims_in({}, body):
         space.remarks.append("A quotation that is typed in is no evidence. `akw propose --quote` checks one.")
-        body = standing.with_quotations_escaped(body)
+        body = approval.with_quotations_escaped(body)
     text = f"{head}\n# {title}\n\n{body}".strip("\n") + "\n"
     with space.vault.change(summary or f"Created {title}") as change:
         change.group_id = clean(group_id) or change.group_id
@@ -178,7 +178,7 @@ def _frontmatter_with(given: Page, changes: dict[str, object]) -> str:
     if not given.fault:
         try:
             head = frontmatter.set_properties(given.text[: given.body_start], changes).lstrip("\n")
-            if not standing.has_claiming_line(head):
+            if not approval.has_claiming_line(head):
                 return head if not head or head.endswith("\n") else head + "\n"
         except Invalid:
             pass

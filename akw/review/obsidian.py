@@ -12,7 +12,7 @@ from akw.journal import notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
 from akw.review import destination, proposal_page
-from akw.vault import standing
+from akw.vault import approval
 from akw.workspace import Workspace, person_actor
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def waiting(root: str) -> dict[str, str]:
             text = files.decode(read_page_bytes(root, path)).text
             if not _may_be_decided(text):
                 continue
-            status = standing.decision_of(parse_page(path, text))
+            status = approval.decision_of(parse_page(path, text))
         except (Unreadable, FileNotFoundError):
             continue
         if status:
@@ -97,7 +97,7 @@ def _may_be_decided(text: str) -> bool:
     """A quick test that spares parsing the drafts that nobody has decided on."""
     block = frontmatter.locate(text)
     head = text[: block.end].lower() if block else ""
-    return any(decision in head for decision in standing.DECISIONS)
+    return any(decision in head for decision in approval.DECISIONS)
 
 
 def _apply_one(space: Workspace, path: str, batch: "LinkMap") -> Applied | None:
@@ -107,11 +107,11 @@ def _apply_one(space: Workspace, path: str, batch: "LinkMap") -> Applied | None:
     try:
         if not space.vault.exists(path):
             return None
-        decision = standing.decision_of(space.vault.read(path))
+        decision = approval.decision_of(space.vault.read(path))
         if not decision:
             return None
         _reset_status(space, path)
-        if decision == standing.ACCEPTED:
+        if decision == approval.ACCEPTED:
             done = promote.promote(space, path, batch=batch)
         else:
             done = promote.reject(space, path, batch=batch)

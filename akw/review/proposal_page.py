@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import Page
-from akw.vault import filenames, standing, tiers
+from akw.vault import approval, filenames, tiers
 from akw.vault.quotations import BY_AGENT, BY_USER, HEADING, OPENING
 from akw.vault.scan import scan
 
@@ -19,9 +19,9 @@ STRENGTH = {NONE: 1.0, AGENT: 1.5, USER: 3.0}
 
 # The values of `status`.
 PENDING = "pending"
-ACCEPTED = standing.ACCEPTED
-REJECTED = standing.REJECTED
-DECIDED = standing.DECISIONS
+ACCEPTED = approval.ACCEPTED
+REJECTED = approval.REJECTED
+DECIDED = approval.DECISIONS
 
 EVIDENCE = HEADING
 """The heading above the quotations."""

@@ -22,7 +22,7 @@ from akw.review import claims, evidence, proposal_page, similar
 from akw.review.proposal_page import Quotation
 from akw.review.similar import Near, Similar
 from akw.search import refresh
-from akw.vault import citations, filenames, standing, tiers
+from akw.vault import approval, citations, filenames, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -251,7 +251,7 @@ def _answer(space: Workspace, change: Change, same: Similar, support: _Support) 
         answer.reason = page.get("reason") or None
     elif same.entry.tier == "knowledge_draft":
         answer.outcome = JOINED
-        if not standing.decision_of(page):  # The curator decided on the page as it reads now.
+        if not approval.decision_of(page):  # The curator decided on the page as it reads now.
             _join(change, page, support, answer)
     return answer
 

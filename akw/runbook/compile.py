@@ -83,7 +83,7 @@ def compile_into_vault(space: Workspace, path: str, *, domain: str, language: st
     folder = _folder_in_vault(space, domain, book.name)
     with space.vault.change(f"Compiled {book.name}") as change:
         for name, data in bundle.items():  # A refusal must not leave half a bundle.
-            change.check_standing(space.vault.resolve(f"{folder}/{name}"), data)
+            change.check_claims(space.vault.resolve(f"{folder}/{name}"), data)
         for name in _check_folder(book, os.path.join(root, folder), bundle, force=force):
             change.delete(f"{folder}/{name}")
         for name, data in bundle.items():

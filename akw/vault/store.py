@@ -16,7 +16,7 @@ from akw.markdown import frontmatter
 from akw.markdown.page import MAX_PAGE_BYTES, Page, Unreadable, page_from_bytes, read_page_bytes
 from akw.redaction import known_secrets
 from akw.redaction.redact import redact, secret_lines
-from akw.vault import guard, standing, tiers
+from akw.vault import approval, guard, tiers
 from akw.vault.guard import Actor
 from akw.vault.scan import scan
 
@@ -131,19 +131,19 @@ class Change:
         self._db = db
         self._summary = redact(clean(summary))
         self._by_rule = by_rule
-        self._vouched: set[standing.Claim] = set()
+        self._vouched: set[approval.Claim] = set()
 
     def vouch(self, properties: Mapping[str, object], quotation: str = "") -> None:
         """Let this change write these properties and this quotation for an agent, since akw has checked them."""
-        self._vouched |= standing.claims_in(properties, quotation)
+        self._vouched |= approval.claims_in(properties, quotation)
 
-    def check_standing(self, path: str, data: bytes) -> None:
+    def check_claims(self, path: str, data: bytes) -> None:
         """Raise if these bytes would let an agent decide on a page, or claim approval or evidence for it.
 
         They are parsed as a reader will parse them. A claim that the page makes already may stay. A decision may not,
         since it was made on other words.
         """
-        if self._vault.actor.is_curator or not standing.is_read_at(path):
+        if self._vault.actor.is_curator or not approval.is_read_at(path):
             return
         if self._by_rule and not path.startswith(tiers.WORK + "/"):
             return  # akw lays out such a page itself, and a hook that writes one must not wait for YAML.
@@ -151,18 +151,18 @@ class Change:
             page = page_from_bytes(path, data)
         except Unreadable:
             return  # No reader takes anything from it either.
-        claims = standing.claims_of(page) - self._vouched
+        claims = approval.claims_of(page) - self._vouched
         if not claims:
             return
         if self._vault.exists(path):
-            claims -= standing.claims_of(self._vault.read(path))
+            claims -= approval.claims_of(self._vault.read(path))
         if claims:
             names = ", ".join(sorted({claim.name for claim in claims}))
             raise Refused(
                 f"An agent cannot give {clean(path)} {names}: only the curator approves, and only akw finds evidence.",
                 hint="Leave that out. For evidence, use `akw propose --quote`.",
             )
-        if standing.decision_of(page) and tiers.tier_of(path) in tiers.REVIEWED:
+        if approval.decision_of(page) and tiers.tier_of(path) in tiers.REVIEWED:
             raise Refused(
                 f"The curator has decided on {clean(path)} as it reads now, so an agent cannot change it.",
                 hint="Run `akw review --apply` first.",
@@ -207,7 +207,7 @@ class Change:
         data = self._vault.read_bytes(source)
         target = self.free(target, carried=source)
         if not self._by_rule:
-            self.check_standing(target, data)
+            self.check_claims(target, data)
         with self._recorded(target, action, None, None, moved_from=source, after_hash=digest(data)):
             os.makedirs(os.path.dirname(self._full(target)), exist_ok=True)
             files.replace(self._full(source), self._full(target))
@@ -275,7 +275,7 @@ class Change:
     def _put(self, path: str, data: bytes, durable: bool = True, replacing: bytes | None = None) -> None:
         if len(data) > MAX_PAGE_BYTES:
             raise Invalid(f"{path} would be larger than the limit of {MAX_PAGE_BYTES >> 20} MiB.", hint="Split it.")
-        self.check_standing(path, data)
+        self.check_claims(path, data)
         os.makedirs(os.path.dirname(self._full(path)), exist_ok=True)
         files.write_atomic(self._full(path), data, durable=durable, replacing=replacing)
 

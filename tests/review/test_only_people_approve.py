@@ -9,7 +9,7 @@ import akw as library
 from akw.base.errors import Refused
 from akw.markdown.page import load_page
 from akw.review import obsidian, proposal_page
-from akw.vault import session_page, standing
+from akw.vault import approval, session_page
 
 pytestmark = pytest.mark.usefixtures("akw")
 
@@ -56,7 +56,7 @@ def test_no_crafted_draft_is_decided_or_has_evidence(home, agent):
     assert obsidian.waiting(str(home.vault)) == {}
     for path in proposal_page.waiting(str(home.vault)):
         page = load_page(str(home.vault), path)
-        assert (standing.decision_of(page), proposal_page.evidence_of(page)) == ("", "none"), page.text
+        assert (approval.decision_of(page), proposal_page.evidence_of(page)) == ("", "none"), page.text
         assert not any([proposal_page.quotations(page), session_page.is_captured(page), page.is_true("pinned")])
 
 

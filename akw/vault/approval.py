@@ -1,4 +1,4 @@
-"""A page's standing: the decision on it, and what it claims of approval and evidence.
+"""What a page says about its own approval: the decision on it, and what it claims of approval and evidence.
 
 Review acts on what these functions read, and the write path holds an agent's bytes to the same reading.
 """
@@ -40,7 +40,7 @@ def decision_of(page: Page) -> str:
 
 
 def is_read_at(path: str) -> bool:
-    """Whether akw takes a standing from the file at this path. It takes none from a spec, or from a skill's parts."""
+    """Whether akw takes a decision or a claim from the file at this path. It takes none from a spec, or from a skill's parts."""
     path = path.lower()
     parts = path.split("/")
     if not path.endswith(".md"):
