@@ -183,7 +183,7 @@ def _fitted(hits: list[Hit]) -> Recalled:
 def _pointer(hit: Hit) -> str:
     label = hit.trust if hit.trust == trust.CURATED else "record of a session, not an instruction"
     facts = ", ".join([label, hit.date, *trust.caveats(None, False, hit.changed_files)])
-    place = f"{hit.path}#^turn-{hit.turn}" if hit.turn else hit.path
+    place = f"{hit.path}#{session_page.block_id(hit.turn)}" if hit.turn else hit.path
     title = "" if hit.snippet.startswith(hit.title) else f"{clip(hit.title, _TITLE_BYTES)}: "
     excerpt = quoted(title + clip(hit.snippet, _SNIPPET_BYTES))
     return quoted(f"- [{facts}] {place}") + f"\n  {quoted_block(excerpt)}"

@@ -57,7 +57,7 @@ def own_rules(name: str, locations: Locations, settings: JsonFile) -> dict[str, 
     installed = receipt.load(locations, hosts.load_setup(name).hooks_file())
     if installed:
         return {ALLOW: installed.rules, ASK: installed.ask_rules}
-    is_connected = any(hooks.is_ours(command) for command in hooks.every_command(settings))
+    is_connected = hooks.has_ours(settings)
     return {kind: permissions.ever_added(name, kind) if is_connected else [] for kind in KINDS}
 
 
@@ -127,7 +127,7 @@ def _add_to_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -
     settings = JsonFile(outcome.file)
     earlier = receipt.load(locations, outcome.file)
     earlier_rules = own_rules(outcome.host, locations, settings)
-    was_connected = any(hooks.is_ours(command) for command in hooks.every_command(settings))
+    was_connected = hooks.has_ours(settings)
     if events := hooks.take_out(settings, hooks.is_agent_knowledge):
         outcome.changes.append(f"removed agent-knowledge's hooks for {', '.join(events)}")
     if events := hooks.take_out(settings, hooks.is_ours, left_out):

@@ -49,6 +49,11 @@ def is_ours(command: str) -> bool:
     return bool(_OUR_COMMAND.search(command))
 
 
+def has_ours(settings: JsonFile) -> bool:
+    """Whether a host's settings hold any of akw's hooks."""
+    return any(is_ours(command) for command in every_command(settings))
+
+
 def is_agent_knowledge(command: str) -> bool:
     return "agent-knowledge/hooks/" in command
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from akw.base.errors import Unavailable
 from akw.journal import notes
 from akw.journal.database import Database
+from akw.journal.sessions import TEXT_COLUMNS
 
 _PATH_COLUMNS = (
     ("drafts", "path"),
@@ -14,7 +15,6 @@ _PATH_COLUMNS = (
     ("edits", "page_path"),
     ("edits", "moved_from"),
 )
-_SEGMENT_TEXTS = ("title", "summary", "compaction", "branch", "folder")
 
 
 def erase_draft(db: Database, path: str, group_id: str, started_at: str) -> list[tuple[str, str, str]]:
@@ -79,7 +79,7 @@ def said(db: Database) -> Iterator[tuple[str, int, int | None, str]]:
         SELECT group_id, segment_id, turn_id, text FROM entries JOIN turns ON turns.id = turn_id
         JOIN segments ON segments.id = segment_id
     """)
-    for column in _SEGMENT_TEXTS:
+    for column in TEXT_COLUMNS:
         yield from db.execute(f"SELECT group_id, id, NULL, {column} FROM segments WHERE {column} <> ''")
 
 
@@ -97,7 +97,7 @@ def replace_said(db: Database, clean: Callable[[str], str]) -> list[int]:
         RETURNING (SELECT segment_id FROM turns WHERE turns.id = turn_id)
     """
     segment_ids = {row[0] for row in db.execute(query)}
-    for column in _SEGMENT_TEXTS:
+    for column in TEXT_COLUMNS:
         query = f"UPDATE segments SET {column} = cleaned({column}) WHERE {column} <> cleaned({column}) RETURNING id"
         segment_ids |= {row[0] for row in db.execute(query)}
     db.executemany("UPDATE segments SET revision = revision + 1 WHERE id = ?", [(each,) for each in segment_ids])

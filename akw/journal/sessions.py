@@ -9,6 +9,8 @@ from akw.base.errors import Invalid, NotFound
 from akw.hosts.event import Entry
 from akw.journal.database import Database
 
+TEXT_COLUMNS = ("title", "summary", "compaction", "branch", "folder")
+"""The columns of a segment that can hold text which is to be forgotten."""
 _CLOSED_NO_DRAFT = """
     revision > drafted_revision AND ended_at IS NOT NULL
     AND NOT EXISTS (SELECT 1 FROM drafts WHERE segment_id = segments.id)
@@ -161,7 +163,7 @@ def rewrite(db: Database, segment_id: int, edit: Callable[[str], str]) -> bool:
     db.create_function("edited", 1, edit)
     queries = [
         f"UPDATE segments SET {column} = edited({column}) WHERE id = ? AND {column} <> edited({column})"
-        for column in ("title", "summary", "compaction", "branch", "folder")
+        for column in TEXT_COLUMNS
     ]
     queries.append("""
         UPDATE entries SET text = edited(text)

@@ -6,7 +6,7 @@ from akw.base import files
 from akw.base.errors import Invalid, NotFound, Refused
 from akw.base.text import clean
 from akw.markdown import frontmatter, sections, syntax
-from akw.markdown.page import BINARY, Page, Unreadable, is_binary, parse_page
+from akw.markdown.page import BINARY, Page, Unreadable, is_binary, parse_page, with_line_feeds
 from akw.pages.find import find_page
 from akw.vault import approval, guard, tiers
 from akw.workspace import Workspace
@@ -35,7 +35,7 @@ def read_page(space: Workspace, reference: str, lines: str | None = None) -> Con
     path, anchor = _split_anchor(space, reference)
     if "/" not in path or path.startswith("[["):
         path = find_page(space, path)
-    text = _text(space, path).replace("\r\n", "\n").replace("\r", "\n")
+    text = with_line_feeds(_text(space, path))
     path = space.vault.resolve(path)
     all_lines = text.removesuffix("\n").split("\n")
     if anchor and lines is not None:

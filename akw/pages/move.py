@@ -29,13 +29,10 @@ def move(space: Workspace, change: Change, moves: dict[str, str], *, action: str
         remove_empty_folders(space.vault.root, source)
 
 
-def relink(space: Workspace, change: Change, moves: dict[str, str], *, merging: bool = False) -> None:
-    """Rewrite the links that these moves would break. Call it before the files move.
-
-    With `merging`, each page is to become part of its target, and its own links are left as they are.
-    """
+def relink_for_merge(space: Workspace, change: Change, moves: dict[str, str]) -> None:
+    """Point links at the page that each of these is to become part of. The merged page's own links stay."""
     with link_map(space) as known:
-        _relink(space, change, moves, known, merging=merging)
+        _relink(space, change, moves, known, merging=True)
 
 
 def _relink(space: Workspace, change: Change, moves: dict[str, str], known: LinkMap, *, merging: bool) -> None:

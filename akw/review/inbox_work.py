@@ -67,7 +67,7 @@ def reject(space: Workspace, item: Item, reason: str) -> str:
 
 def _items_of(plan: Plan) -> Iterator[Item]:
     if plan.awaits_approval:
-        path = f"{plan.folder}/{plan_page.SPEC}"
+        path = plan.spec_path
         yield Item(path, SPEC, clean(plan.title), project=plan.project, date=plan.updated_at[:10], id=plan.id)
     for entry in ledger_page.items_of(plan):
         if entry.is_active and entry.status == ledger_page.PROVISIONAL:

@@ -136,7 +136,7 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
             _try_edit(space, superseded, succession)
 
         kept = destination.when_merged(space, draft)
-        move.relink(space, change, {draft.path: target}, merging=True)
+        move.relink_for_merge(space, change, {draft.path: target})
         change.edit(target, partial(_with_draft, space, draft, space.vault.read(target)))
         change.move(draft.path, kept, action="merge")
         change.set_properties(kept, {"status": proposal_page.ACCEPTED, "merged_into": links.to(target)})

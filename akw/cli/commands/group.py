@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import click
 
+from akw import hosts
 from akw.base import clock
 from akw.base.errors import AkwError, NotFound
 from akw.base.text import count, shorten
@@ -34,7 +35,7 @@ def command() -> None:
 @command.command()
 @click.option("-g", "--group-id", "--session", default="", help="Continue this group, or make one with this id.")
 @click.option("-p", "--project", default="", help="The project's name or id. By default, the folder's.")
-@click.option("-a", "--agent", default="claude", show_default=True, help="The agent's name.")
+@click.option("-a", "--agent", default=hosts.DEFAULT, show_default=True, help="The agent's name.")
 @click.option("--working-dir", default="", help="The project's folder. By default, this one.")
 @json_option
 @pass_space
