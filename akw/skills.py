@@ -108,8 +108,10 @@ def matching(space: Workspace, kind: str, words: str, *, domain: str | None = No
             continue
         if hit.tier == kind:
             best_by_path.setdefault(hit.path, hit)
-        elif skill := _owner_of(hit.path, items):
-            best_by_path.setdefault(skill.path, _as_hit_on(space, skill, hit))
+            continue
+        skill = _owner_of(hit.path, items)
+        if skill and skill.path not in best_by_path:
+            best_by_path[skill.path] = _as_hit_on(space, skill, hit)
     return list(best_by_path.values())[: limit or None]
 
 

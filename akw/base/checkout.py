@@ -30,6 +30,7 @@ class Checkout:
     def __init__(self, folder: str) -> None:
         self.folder = os.path.realpath(folder)
         self.top, self._git_dir = _find_git(self.folder)
+        self._first_commit = ""
         self._common_dir = self._git_dir
         common = _read(self._git_dir, "commondir") if self._git_dir else ""
         if common:
@@ -96,6 +97,10 @@ class Checkout:
 
     def first_commit(self) -> str:
         """A mark for the root commit, or "" if there is none that could tell repositories apart."""
+        self._first_commit = self._first_commit or self._ask_first_commit()  # A try that timed out is made again.
+        return self._first_commit
+
+    def _ask_first_commit(self) -> str:
         if not self.is_git:
             return ""
         import subprocess

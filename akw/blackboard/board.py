@@ -15,8 +15,7 @@ from akw.current_project import Scope, own_project, project_here
 from akw.index.filter import PageFilter
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import SUMMARY_CHARS, Page, parse_page
-from akw.search import refresh, trust
-from akw.search.search import of_project
+from akw.search import trust
 from akw.vault import approval, citations, filenames, tiers
 from akw.workspace import Workspace
 
@@ -117,6 +116,10 @@ def page_of(space: Workspace, project: Scope) -> Page | None:
         return space.vault.read(draft_path(project))
     if not space.is_initialised:
         return None
+    # The briefing uses this module, and has no other need of the search code.
+    from akw.search import refresh
+    from akw.search.search import of_project
+
     promoted = PageFilter(tiers=["knowledge"], has_property=("kind", KIND), project=of_project(space, project))
     with refresh.index_of_disk(space) as index:
         current = [entry.path for entry in index.entries(promoted) if entry.path not in trust.successors_in(index)]

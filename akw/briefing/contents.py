@@ -14,7 +14,6 @@ from akw.index.filter import PageFilter
 from akw.journal import drafts, projects
 from akw.journal.hook_errors import Failure
 from akw.markdown.page import Page, load_page, parse_page
-from akw.review import inbox_conflicts
 from akw.search import trust
 from akw.vault import filenames, tiers
 from akw.workspace import Workspace
@@ -115,7 +114,7 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
     latest = recent_sessions.latest(list(filter(membership.has_session, sessions)), read, MAX_SESSIONS)
 
     drafted = [path for path in scanned.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
-    disputed = {inbox_conflicts.original_of(path) for path in drafted if path.startswith(tiers.CONFLICTS)}
+    disputed = {filenames.original_of(path) for path in drafted if path.startswith(tiers.CONFLICTS)}
     return Material(
         project=project.name,
         guidance=_guidance(entries, membership, scanned.stamps),

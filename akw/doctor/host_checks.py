@@ -58,8 +58,7 @@ def _check_settings(space: Workspace, name: str) -> Check:
     if _has_loose_rules(space, name, settings):
         detail = "Its permission rules are outdated, and may let akw use a file or act as the curator unasked."
         return _needs_install(name, detail)
-    later_events = host_version.unknown_events(name, None)
-    if any(event not in later_events for event in missing):
+    if missing and not set(missing).issubset(host_version.unknown_events(name, None)):
         return _needs_install(name, f"{path} has no akw hook for {', '.join(missing)}.")
     if settings.values.get("disableAllHooks") is True:
         return Check(_title(name), PROBLEM, f"{path} turns all hooks off.", "Remove `disableAllHooks` from it.")

@@ -4,7 +4,7 @@ A page among the curated ones is never a draft: to put it there is to choose to 
 """
 
 from akw.base import clock, files
-from akw.markdown.page import Page, Unreadable, page_from_bytes
+from akw.markdown.page import Page, Unreadable, parse_page
 from akw.vault import session_page, tiers
 
 _CURATED = (f"{tiers.KNOWLEDGE}/", "3_intelligences/")
@@ -50,7 +50,7 @@ def session_of(path: str, data: bytes | None) -> tuple[str, str]:
     if "session_id" not in text and "group_id" not in text:  # This spares reading most pages' properties.
         return nothing
     try:
-        page = page_from_bytes(path, data)
+        page = parse_page(path, text)
     except Unreadable:
         return nothing
     if not is_session(page):

@@ -4,13 +4,16 @@
 top-level `hooks/NAME.json`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from akw.hosts.event import Event
-from akw.hosts.json_lines import Skip
-from akw.hosts.transcript import Step
+if TYPE_CHECKING:  # Every command in an agent's shell loads this module, and needs none of these.
+    from akw.hosts.event import Event
+    from akw.hosts.json_lines import Skip
+    from akw.hosts.transcript import Step
 
 
 class Hooks(Protocol):

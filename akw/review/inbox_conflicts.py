@@ -1,8 +1,6 @@
 """The inbox items that a sync leaves: the other version of a page, or an edited copy of a forgotten session."""
 
 import json
-import os
-import re
 from collections.abc import Iterator
 
 from akw.base import files
@@ -14,24 +12,13 @@ from akw.markdown.page import Page, Unreadable, load_page, parse_page
 from akw.pages import history
 from akw.pages.find import find_page
 from akw.review.inbox_item import Detail, Item
-from akw.vault import tiers
+from akw.vault import filenames, tiers
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
 CONFLICT = "conflict"
 FORGOTTEN = "forgotten_session"
 KINDS = (CONFLICT, FORGOTTEN)
-
-
-def copy_path(path: str, content_hash: str) -> str:
-    """Where the other version of a page is kept. That is outside every tier, so that no agent is given it."""
-    stem, extension = os.path.splitext(path)
-    return f"{tiers.CONFLICTS}/{stem}.conflict-{content_hash[:6]}{extension}"
-
-
-def original_of(copy: str) -> str:
-    """The page that a copy is the other version of. It reverses `copy_path`."""
-    return re.sub(r"\.conflict-[0-9a-f]{6}(?=(?:\.[^./]*)?$)", "", copy.removeprefix(tiers.CONFLICTS + "/"))
 
 
 def note_forgotten(space: Workspace, paths: set[str]) -> None:
@@ -51,10 +38,8 @@ def items(space: Workspace) -> Iterator[Item]:
 def named(space: Workspace, given: str) -> Item | None:
     """The conflict whose copy `given` names, or None if it names some other page."""
     path = find_page(space, given)
-    for item in items(space):
-        if item.kind == CONFLICT and item.path == path:
-            return item
-    return None
+    is_copy = path.startswith(tiers.CONFLICTS + "/") and path in every_file(space.locations.vault, tiers.CONFLICTS)
+    return _conflict_item(space, path) if is_copy else None
 
 
 def refuse_if_forgotten(space: Workspace, path: str) -> None:
@@ -70,7 +55,7 @@ def note_if_disputed(space: Workspace, path: str) -> None:
     """Add a remark if another version of this page waits for review."""
     folder = path.rpartition("/")[0]
     copies = every_file(space.locations.vault, f"{tiers.CONFLICTS}/{folder}")
-    if path in map(original_of, copies):
+    if path in map(filenames.original_of, copies):
         space.remarks.append("It was also changed on another machine. `akw review` shows that version.")
 
 
@@ -123,7 +108,7 @@ def reject(space: Workspace, item: Item, _reason: str) -> str:
 
 
 def _conflict_item(space: Workspace, copy: str) -> Item:
-    path = original_of(copy)
+    path = filenames.original_of(copy)
     what = "A task was changed or claimed on two machines" if "/tasks/" in path else "Changed on two machines"
     if path.startswith(tiers.WORK + "/"):
         project = path.split("/")[1]

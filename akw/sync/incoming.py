@@ -9,7 +9,6 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 
-from akw.review import inbox_conflicts
 from akw.sync import disk, merge
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository, blob_id
@@ -173,7 +172,7 @@ class _Reconciler:
 
     def _keep_aside(self, path: str, data: bytes) -> None:
         """Keep a version as a conflict copy, which the inbox shows."""
-        self._copies[inbox_conflicts.copy_path(path, blob_id(data))] = data
+        self._copies[filenames.conflict_copy_path(path, blob_id(data))] = data
         self._conflicts.append(path)
 
     @cached_property

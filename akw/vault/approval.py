@@ -40,7 +40,7 @@ def decision_of(page: Page) -> str:
 
 
 def is_read_at(path: str) -> bool:
-    """Whether akw takes a decision or a claim from the file at this path. It takes none from a spec, or from a skill's parts."""
+    """Whether akw takes a decision or a claim from the file at this path: never a spec, nor a skill's parts."""
     path = path.lower()
     parts = path.split("/")
     if not path.endswith(".md"):

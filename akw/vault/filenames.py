@@ -1,8 +1,11 @@
 """File names that are valid on every system, and in an Obsidian link."""
 
+import os
 import re
 import sys
 import unicodedata
+
+from akw.vault import tiers
 
 _RESERVED = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
 _FORBIDDEN = re.compile(r'[<>:"|?*\\\x00-\x1f#^\[\]]')
@@ -70,3 +73,14 @@ def is_conflict_copy(path: str) -> bool:
     lowered = path.lower()
     may_be_one = "confli" in lowered or "konflikt" in lowered
     return may_be_one and re.search(_CONFLICT_COPY, unicodedata.normalize("NFC", lowered)) is not None
+
+
+def conflict_copy_path(path: str, content_hash: str) -> str:
+    """Where sync keeps the other version of a page. That is outside every tier, so that no agent is given it."""
+    stem, extension = os.path.splitext(path)
+    return f"{tiers.CONFLICTS}/{stem}.conflict-{content_hash[:6]}{extension}"
+
+
+def original_of(copy: str) -> str:
+    """The page that a copy is the other version of. It reverses `conflict_copy_path`."""
+    return re.sub(r"\.conflict-[0-9a-f]{6}(?=(?:\.[^./]*)?$)", "", copy.removeprefix(tiers.CONFLICTS + "/"))

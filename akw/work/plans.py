@@ -166,9 +166,8 @@ def archive_stale(space: Workspace, older_than: str, *, dry_run: bool = False) -
         return [_set_properties(change, plan, {"status": plan_page.ARCHIVED}) for plan in stale]
 
 
-def summary(plan: Plan) -> dict[str, object]:
+def summary(plan: Plan, tasks: list[task_page.Task]) -> dict[str, object]:
     """A plan with its progress and tasks, for JSON output. Cancelled tasks do not count toward the total."""
-    tasks = task_page.of_plan(plan)
     counts = Counter(task.status for task in tasks)
     total = len(tasks) - counts[task_page.CANCELLED]
     completed = counts[task_page.COMPLETED]

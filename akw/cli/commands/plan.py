@@ -150,9 +150,10 @@ def summary_command(space: Workspace, name: str | None, named: str | None, as_js
     from akw.work import task_page
 
     found = plan_page.find(space, name or named)
-    summed: Any = plans.summary(found)
+    tasks = task_page.of_plan(found)
+    summed: Any = plans.summary(found, tasks)
     done = "{completed} of {total} done ({percentage}%)".format(**summed["progress"])
-    output.emit(summed, as_json, [*_heading(found), done, *task_lines(task_page.of_plan(found))])
+    output.emit(summed, as_json, [*_heading(found), done, *task_lines(tasks)])
 
 
 @command.command()
