@@ -177,7 +177,8 @@ def decide(site: Site, space: Workspace, given: Given) -> Response:
     """Carry out a decision, or undo the last one, and go back to the inbox."""
     try:
         if given.get("action") == "undo" and site.earlier_edits:
-            undone = history.undo(space, site.earlier_edits.pop())
+            undone = history.undo(space, site.earlier_edits[-1])
+            site.earlier_edits.pop()  # Only now, or a refused undo would make the next one take an earlier decision.
             site.notice = f"Undid: {undone.summary}"
             return RedirectResponse("/review", 303)
         site.notice, edit_id = inbox.decide(space, _decision(space, given))

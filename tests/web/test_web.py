@@ -74,6 +74,24 @@ def test_started_by_an_agent_it_decides_nothing(home, akw):
         assert status(address, *asked, Origin=f"http://{urlsplit(address).netloc}").status == 403
 
 
+def test_after_a_refused_undo_the_next_one_tries_the_same_decision(home, address):
+    def post(form):
+        status(address, f"/review?{urlsplit(address).query}", "POST", form, Origin=f"http://{urlsplit(address).netloc}")
+
+    first, second = (home.json("propose", claim)["path"] for claim in ("Use tabs", "Drain the queue"))
+    for path in (first, second):
+        post(f"action=reject&path={path}")
+    (page,) = home.vault.rglob(second.rpartition("/")[2])
+    rejected = page.read_bytes()
+    page.write_bytes(rejected + b"Edited by hand.\n")
+    post("action=undo")
+    assert home.json("review") == []
+
+    page.write_bytes(rejected)
+    post("action=undo")
+    assert [item["path"] for item in home.json("review")] == [second]
+
+
 def test_search_as_you_type_and_follow_a_link(page):
     page.get_by_role("link", name="Search").click()
     page.get_by_role("searchbox").press_sequentially("pool ope")
