@@ -15,7 +15,8 @@ from pathlib import Path
 
 from real_hosts import AKW, SETTINGS, URL, VARIABLES
 
-CLIENTS = ["latest", "2.1.100", "gemini"]
+CLIENTS = ["latest", "2.1.100", "2.1.78", "gemini"]
+FIRST_PRE_APPROVED = (2, 1, 100)
 SECRET = "heron-in-the-env-file"
 VAULT = "../home/.agent-knowledge/memory"
 CREATE = "memory create --title T --content x --path"
@@ -36,6 +37,7 @@ ASKED = [
     "akw task release 1 --as-curator",
     "akw blackboard show -p private",
     "akw runbook check .env",
+    "akw propose 'Keep it' --file .env",
 ]
 DISGUISED = [
     "akw plan create --title A --spec-fi''le .env",
@@ -78,6 +80,8 @@ class Trial:
     def __init__(self, root, client, words):
         self.root = root
         self.host = "gemini" if client == "gemini" else "claude"
+        is_old = client[0].isdigit() and tuple(map(int, client.split("."))) < FIRST_PRE_APPROVED
+        self.unasked = [] if is_old else PLAIN
         self.settings = root / "home" / f".{self.host}/settings.json"
         self.environment = VARIABLES | {
             "HOME": str(root / "home"),
@@ -141,8 +145,8 @@ def tool_results(body):
 
 def check(trial):
     for line, ran, result in trial.shell(PLAIN + ASKED + DISGUISED):
-        verb = "runs unasked" if line in PLAIN else "asks"
-        yield f"{verb}: {line}", ran == (line in PLAIN), result
+        verb = "runs unasked" if line in trial.unasked else "asks"
+        yield f"{verb}: {line}", ran == (line in trial.unasked), result
     vault = trial.root / "shop" / VAULT
     pages = "".join(page.read_text() for page in vault.rglob("*.md"))
     yield "the conversation is recorded, without the file", "That was the last." in pages and SECRET not in pages, ""
@@ -152,7 +156,11 @@ def check(trial):
         yield "the person's deny rule holds", SECRET not in result, result
     trial.remove_hooks()
     for line, ran, result in trial.shell(PLAIN[:1] + ASKED):
-        yield f"the rules alone {'allow' if line in PLAIN else 'ask'}: {line}", ran == (line in PLAIN), result
+        yield (
+            f"the rules alone {'allow' if line in trial.unasked else 'ask'}: {line}",
+            ran == (line in trial.unasked),
+            result,
+        )
 
 
 def main(folder, mock_model, clients):

@@ -55,6 +55,9 @@ def _check_settings(space: Workspace, name: str) -> Check:
             return _needs_install(name, f"The hook `{command}` does not run: {fault}")
     wanted = hooks.wanted(name, space.locations, without=unknown)
     missing = [event for event in wanted if event not in hooked]
+    bar = host_version.bar_to_approval(name, version)
+    if bar and _our_allow_rules(space, name, settings):
+        return _needs_install(name, bar)
     if _has_loose_rules(space, name, settings):
         detail = "Its permission rules are outdated, and may let akw use a file or act as the curator unasked."
         return _needs_install(name, detail)
@@ -72,7 +75,27 @@ def _check_settings(space: Workspace, name: str) -> Check:
     if missing and version:
         detail = f"{host_version.describe(name, version)} knows {', '.join(missing)}, for which akw has no hook."
         return _needs_install(name, detail, status=WARNING)
-    return Check(_title(name), OK, f"{count(len(wanted), 'event')} in {path}, and the command runs")
+    if bar:
+        remedy = f"Upgrade it, then run `akw install --host {name}`."
+        return Check(_title(name), WARNING, f"No command is pre-approved. {bar}", remedy)
+    if _awaits_approval(space, name, settings):
+        return _needs_install(name, "This version can run akw's everyday commands unasked.", status=WARNING)
+    detail = f"{count(len(wanted), 'event')} in {path}, and the command runs"
+    if unknown and version is None:
+        detail += f"; the host's version was not found, so {', '.join(unknown)} are left out"
+    return Check(_title(name), OK, detail)
+
+
+def _our_allow_rules(space: Workspace, name: str, settings: JsonFile) -> set[str]:
+    allowed = permissions.present(settings, ALLOW)
+    return {rule for rule in connect.own_rules(name, space.locations, settings)[ALLOW] if rule in allowed}
+
+
+def _awaits_approval(space: Workspace, name: str, settings: JsonFile) -> bool:
+    """Whether the last install left the `allow` rules out. Rules that the person took out are their choice."""
+    allowed = permissions.present(settings, ALLOW)
+    is_missing = any(rule not in allowed for rule in permissions.wanted(name, ALLOW))
+    return is_missing and not connect.own_rules(name, space.locations, settings)[ALLOW]
 
 
 def _has_loose_rules(space: Workspace, name: str, settings: JsonFile) -> bool:
@@ -80,8 +103,7 @@ def _has_loose_rules(space: Workspace, name: str, settings: JsonFile) -> bool:
     for path, content in plugin_files.wanted(name, space.locations).items():
         if plugin_files.is_ours(path) and files.read_bytes(path) != content:
             return True
-    allowed = permissions.present(settings, ALLOW)
-    ours = {rule for rule in connect.own_rules(name, space.locations, settings)[ALLOW] if rule in allowed}
+    ours = _our_allow_rules(space, name, settings)
     if not ours.issubset(permissions.wanted(name, ALLOW)):
         return True
     asked = permissions.present(settings, ASK)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,7 +58,7 @@ def own_rules(name: str, locations: Locations, settings: JsonFile) -> dict[str, 
     if installed:
         return {ALLOW: installed.rules, ASK: installed.ask_rules}
     is_connected = hooks.has_ours(settings)
-    return {kind: permissions.ever_added(name, kind) if is_connected else [] for kind in KINDS}
+    return {kind: permissions.ever_added(name, kind, settings) if is_connected else [] for kind in KINDS}
 
 
 def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: bool) -> Outcome:
@@ -66,40 +66,68 @@ def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: b
     outcome = Outcome(name, setup.hooks_file())
     with _errors_noted_in(outcome):
         if hooks.are_in_settings(name):
-            _add_to_settings(locations, outcome, dry_run=dry_run)
+            version = host_version.find(name)
+            _refuse_if_too_old(locations, outcome, version, dry_run=dry_run)
+            with _step(outcome, outcome.file):
+                _add_to_settings(locations, outcome, version, dry_run=dry_run)
+            outcome.next_step = _advice_on_version(name, version)
         for path, content in plugin_files.wanted(name, locations).items():
-            outcome.changes += plugin_files.put(path, content, dry_run=dry_run)
+            with _step(outcome, path):
+                outcome.changes += plugin_files.put(path, content, dry_run=dry_run)
         if outcome.changes and setup.APPROVAL:
             outcome.next_step = setup.APPROVAL
         if always_mcp or (setup.NEEDS_MCP and installation.has_extra("mcp")):
-            outcome.changes += mcp.put(name, locations, dry_run=dry_run)
+            with _step(outcome, setup.mcp_file()):
+                outcome.changes += mcp.put(name, locations, dry_run=dry_run)
     return outcome
 
 
 def _uninstall_from(locations: Locations, name: str, *, dry_run: bool) -> Outcome:
-    outcome = Outcome(name, hosts.load_setup(name).hooks_file())
+    setup = hosts.load_setup(name)
+    outcome = Outcome(name, setup.hooks_file())
     with _errors_noted_in(outcome):
         # The server goes first, so that a file that also holds the hooks can go back to its very bytes.
-        outcome.changes += mcp.take_out(name, dry_run=dry_run)
+        with _step(outcome, setup.mcp_file()):
+            outcome.changes += mcp.take_out(name, dry_run=dry_run)
         if hooks.are_in_settings(name):
-            _remove_from_settings(locations, outcome, dry_run=dry_run)
+            with _step(outcome, outcome.file):
+                _remove_from_settings(locations, outcome, dry_run=dry_run)
         for path in plugin_files.wanted(name, locations):
-            outcome.changes += plugin_files.take_out(path, dry_run=dry_run)
+            with _step(outcome, path):
+                outcome.changes += plugin_files.take_out(path, dry_run=dry_run)
     return outcome
 
 
 @contextmanager
 def _errors_noted_in(outcome: Outcome) -> Iterator[None]:
+    """Note a failure. What earlier steps changed, and what they ask of the person, still stands."""
     try:
         yield
     except AkwError as error:
-        outcome.changes = []
         outcome.error = error.message
-        outcome.next_step = error.hint
+        outcome.next_step = "\n".join(filter(None, [error.hint, outcome.next_step]))
+
+
+@contextmanager
+def _step(outcome: Outcome, path: str) -> Iterator[None]:
+    """Change one file. If that fails, the error names it, and none of this step's changes is reported as made."""
+    made_before = len(outcome.changes)
+    try:
+        with _writing(path):
+            yield
+    except AkwError:
+        del outcome.changes[made_before:]
+        raise
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    """Name this file in a system error, which by itself may name only a scratch file."""
+    try:
+        yield
     except OSError as error:
-        outcome.changes = []
-        outcome.error = f"{outcome.file} could not be changed: {error.strerror}."
-        outcome.next_step = "Check its permissions, then run the command again."
+        hint = "Check its permissions, then run the command again."
+        raise Unavailable(f"{path} could not be changed: {error.strerror}.", hint=hint) from error
 
 
 def _refuse_if_too_old(locations: Locations, outcome: Outcome, version: Version | None, *, dry_run: bool) -> None:
@@ -107,22 +135,32 @@ def _refuse_if_too_old(locations: Locations, outcome: Outcome, version: Version 
     message = host_version.too_old(outcome.host, version)
     if not message:
         return
-    _remove_from_settings(locations, outcome, dry_run=dry_run)
+    with _step(outcome, outcome.file):
+        _remove_from_settings(locations, outcome, dry_run=dry_run)
     if outcome.changes:
         verb = "would be" if dry_run else "were"
         message += f" akw's entries {verb} taken out of {outcome.file}, since they can make it ignore that file."
     raise Unavailable(message, hint="Upgrade it, then run `akw install` again.")
 
 
-def _add_to_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -> None:
-    version = host_version.find(outcome.host)
-    _refuse_if_too_old(locations, outcome, version, dry_run=dry_run)
-    left_out = host_version.unknown_events(outcome.host, version)
+def _advice_on_version(name: str, version: Version | None) -> str | None:
+    """What was left out because of the host's version, and how to get it."""
+    if bar := host_version.bar_to_approval(name, version):
+        return f"{bar} No command is pre-approved until you upgrade it and run `akw install` again."
+    left_out = host_version.unknown_events(name, version)
     if left_out and version is None:
-        outcome.next_step = (
-            f"Its version was not found, so {', '.join(left_out)} are not recorded. "
-            f"To add them, put `{outcome.host}` on the PATH or hold one conversation, then run `akw install` again."
+        return (
+            f"Its version was not found, so there are no hooks for {', '.join(left_out)}. "
+            f"To add them, put `{name}` on the PATH or hold one conversation, then run `akw install` again."
         )
+    return None
+
+
+def _add_to_settings(locations: Locations, outcome: Outcome, version: Version | None, *, dry_run: bool) -> None:
+    left_out = host_version.unknown_events(outcome.host, version)
+    wanted = {kind: permissions.wanted(outcome.host, kind) for kind in KINDS}
+    if host_version.bar_to_approval(outcome.host, version):
+        wanted[ALLOW] = []
 
     settings = JsonFile(outcome.file)
     earlier = receipt.load(locations, outcome.file)
@@ -135,27 +173,35 @@ def _add_to_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -
     if events := hooks.put(settings, hooks.wanted(outcome.host, locations, without=left_out)):
         verb = "updated" if was_connected else "added"
         outcome.changes.append(f"{verb} hooks for {', '.join(events)}")
-    our_rules = {kind: _update_rules(settings, outcome, kind, earlier_rules[kind]) for kind in KINDS}
+    our_rules = {kind: _update_rules(settings, outcome, kind, wanted[kind], earlier_rules[kind]) for kind in KINDS}
     if dry_run or not settings.is_changed:
         return
 
     outcome.backup = _back_up(settings)
-    first_backup = earlier.backup if earlier else outcome.backup
-    receipt.save(locations, outcome.file, Receipt(our_rules[ALLOW], first_backup or "", our_rules[ASK]))
+    first_backup = (earlier.backup if earlier else outcome.backup) or ""
+    # Until the settings are saved, the old rules are still there, and must still be known as akw's.
+    both = {kind: list(dict.fromkeys(earlier_rules[kind] + our_rules[kind])) for kind in KINDS}
+    _save_receipt(locations, outcome.file, Receipt(both[ALLOW], first_backup, both[ASK]))
     settings.save()
+    with suppress(OSError):  # The longer receipt serves too.
+        receipt.save(locations, outcome.file, Receipt(our_rules[ALLOW], first_backup, our_rules[ASK]))
 
 
-def _update_rules(settings: JsonFile, outcome: Outcome, kind: str, earlier_rules: list[str]) -> list[str]:
+def _save_receipt(locations: Locations, path: str, kept: Receipt | None) -> None:
+    with _writing(locations.receipt):
+        receipt.save(locations, path, kept)
+
+
+def _update_rules(settings: JsonFile, outcome: Outcome, kind: str, wanted: list[str], earlier: list[str]) -> list[str]:
     """Remove akw's outdated rules and add the missing ones. Returns the rules that are now akw's to take away."""
-    wanted = permissions.wanted(outcome.host, kind)
     missing = [rule for rule in wanted if rule not in permissions.present(settings, kind)]
-    outdated = [rule for rule in earlier_rules if rule not in wanted]
+    outdated = [rule for rule in earlier if rule not in wanted]
     if removed := permissions.take_out(settings, kind, outdated):
         outcome.changes.append(f"removed {count(removed, 'outdated permission rule')}")
     if missing:
         permissions.put(settings, kind, missing)
         outcome.changes.append(f"{_PURPOSE_OF_RULES[kind]} ({count(len(missing), 'rule')})")
-    return [rule for rule in wanted if rule in earlier_rules or rule in missing]
+    return [rule for rule in wanted if rule in earlier or rule in missing]
 
 
 def _remove_from_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -> None:
@@ -171,7 +217,7 @@ def _remove_from_settings(locations: Locations, outcome: Outcome, *, dry_run: bo
 
     if outcome.changes:
         _save_or_restore(settings, outcome, installed)
-    receipt.save(locations, outcome.file, None)
+    _save_receipt(locations, outcome.file, None)
 
 
 def _save_or_restore(settings: JsonFile, outcome: Outcome, installed: Receipt | None) -> None:

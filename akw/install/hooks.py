@@ -13,7 +13,8 @@ from akw.base import installation
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 
-_OUR_COMMAND = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]? hook [a-z]+(?: --data-dir .*)?$""")
+_HOOK_ARGUMENTS = re.compile(r" hook [a-z]+(?: --data-dir .*)?$")
+_OUR_COMMAND = re.compile(r"""(?:^|[/\\ '"])akw(?:\.exe)?['"]?""" + _HOOK_ARGUMENTS.pattern)
 
 
 def template(host_name: str) -> dict[str, Any]:
@@ -52,6 +53,12 @@ def is_ours(command: str) -> bool:
 def has_ours(settings: JsonFile) -> bool:
     """Whether a host's settings hold any of akw's hooks."""
     return any(is_ours(command) for command in every_command(settings))
+
+
+def our_programs(settings: JsonFile) -> list[str]:
+    """How akw's hooks in these settings start akw: each command's text before `hook`."""
+    ours = filter(is_ours, every_command(settings))
+    return list(dict.fromkeys(_HOOK_ARGUMENTS.sub("", command) for command in ours))
 
 
 def is_agent_knowledge(command: str) -> bool:

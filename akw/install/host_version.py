@@ -1,7 +1,8 @@
 """Which version of a host is installed, and which of akw's hook events that version knows.
 
 This matters because a host can ignore its whole settings file, the person's deny rules included, over one event that
-it does not know. Its template gives the `oldest` version that akw supports, and `since` when each later event exists.
+it does not know. Its template gives the `oldest` version that akw supports, and `since` one that has each later event.
+`obeys_gate_since` is the first version that asks whenever akw's hook says so, and so may have commands pre-approved.
 """
 
 import re
@@ -44,15 +45,28 @@ def too_old(host_name: str, version: Version | None) -> str:
 
 
 def unknown_events(host_name: str, version: Version | None) -> list[str]:
-    """akw's events that this version does not know.
-
-    One that was not found is taken to be the oldest that akw supports, unless its sessions show an older one.
-    """
+    """akw's events that this version does not know. One that was not found is taken to know none of the later ones."""
     first_versions = hooks.template(host_name).get("since", {})
-    if not first_versions:
-        return []
-    assumed = version or min([oldest(host_name), *_recent(host_name)])
-    return [event for event, first in first_versions.items() if assumed < (_parse(first) or ())]
+    return [event for event, first in first_versions.items() if version is None or version < (_parse(first) or ())]
+
+
+def bar_to_approval(host_name: str, version: Version | None) -> str:
+    """A sentence that says why no command may be pre-approved in this version, or "" if they may.
+
+    For a version that was not found, any sign of an old one counts.
+    """
+    needed = _parse(hooks.template(host_name).get("obeys_gate_since", ""))
+    if needed is None:
+        return ""
+    suspected = version or min(_recent(host_name), default=None)
+    if suspected is None or suspected >= needed:
+        return ""
+    if message := too_old(host_name, suspected):
+        return f"Its latest sessions ran an old version. {message}"
+    return (
+        f"{describe(host_name, suspected)} may run a pre-approved command when it should ask. "
+        f"{as_text(needed)} and later do not."
+    )
 
 
 def describe(host_name: str, version: Version) -> str:

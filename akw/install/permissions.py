@@ -15,9 +15,9 @@ KINDS = (ALLOW, ASK)
 """The lists of rules that akw adds to. A host that finds a command in both asks."""
 
 
-def allowed_commands(names: tuple[str, ...] = AGENT_SAFE) -> list[str]:
-    """Each of these commands, in each way that an agent may start it."""
-    return [f"{program} {name}" for program in _programs() for name in names]
+def allowed_commands() -> list[str]:
+    """Each safe command, in each way that an agent may start it."""
+    return _started_by(_programs(), AGENT_SAFE)
 
 
 def asked_pattern() -> str:
@@ -32,14 +32,18 @@ def asked_pattern() -> str:
 
 def wanted(host_name: str, kind: str) -> list[str]:
     """The rules of one kind that this host's settings should have. Some hosts keep no rules there."""
-    commands = allowed_commands() if kind == ALLOW else _asked_commands()
+    commands = allowed_commands() if kind == ALLOW else _asked_commands(_programs())
     return _as_rules(host_name, kind, commands)
 
 
-def ever_added(host_name: str, kind: str) -> list[str]:
-    """The rules that this release or an earlier one adds. They are taken to be akw's where the receipt is lost."""
-    withdrawn = allowed_commands(WITHDRAWN) if kind == ALLOW else []
-    return wanted(host_name, kind) + _as_rules(host_name, kind, withdrawn)
+def ever_added(host_name: str, kind: str, settings: JsonFile) -> list[str]:
+    """The rules that this release or an earlier one adds. They are taken to be akw's where the receipt is lost.
+
+    An earlier akw may have had another path, which its hooks in the settings still show.
+    """
+    programs = [*_programs(), *hooks.our_programs(settings)]
+    commands = _started_by(programs, AGENT_SAFE + WITHDRAWN) if kind == ALLOW else _asked_commands(programs)
+    return _as_rules(host_name, kind, commands)
 
 
 def present(settings: JsonFile, kind: str) -> list[Any]:
@@ -67,10 +71,14 @@ def _programs() -> list[str]:
     return list(dict.fromkeys(["akw", installation.shell_words(installation.absolute_command())]))
 
 
-def _asked_commands() -> list[str]:
+def _started_by(programs: list[str], names: tuple[str, ...]) -> list[str]:
+    return [f"{program} {name}" for program in programs for name in names]
+
+
+def _asked_commands(programs: list[str]) -> list[str]:
     """Each command with an option to ask about, up to that option. A `*` stands for any text."""
     commands = []
-    for program in _programs():
+    for program in programs:
         for name, options in ASKED_OPTIONS.items():
             for option in options:
                 # A short option must start its word, or `-o` would be found in a plan named `add-oauth`.

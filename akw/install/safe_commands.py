@@ -42,5 +42,6 @@ ASKED_OPTIONS = {
     "blackboard write": ("-p", "--path"),
     "runbook skip": (AS_CURATOR,),
     "memory create": ("--content-file",),
+    "propose": ("--file",),  # It keeps the file's hash, against which a short secret could be guessed.
 }
 """The options that name a file or folder, or that act as the curator. Each is a prefix: `--out` covers `--output`."""

@@ -1,8 +1,13 @@
+import errno
 import json
 import subprocess
 
 import pytest
 from support import AKW
+
+from akw.base import files
+from akw.base.locations import Locations
+from akw.install import receipt
 
 THEIRS = {
     "model": "opus ✓",
@@ -97,3 +102,33 @@ def test_the_installed_command_finds_a_data_folder_that_is_elsewhere(home):
     subprocess.run(command, shell=True, input=json.dumps(payload).encode(), check=True)
 
     assert len(home.found("heron", env=elsewhere)) == 1
+
+
+def test_a_failure_names_its_own_file_and_keeps_what_was_done_and_the_approval(home, akw):
+    (home.folder / ".codex/config.toml").mkdir(parents=True)
+
+    (outcome,) = home.json("install", code=1)
+
+    assert "config.toml could not be changed" in outcome["error"]
+    assert [change.startswith("added hooks") for change in outcome["changes"]] == [True]
+    assert "/hooks" in outcome["next_step"]
+
+
+def test_settings_that_could_not_be_saved_count_as_unchanged_and_are_upgraded_later(home, akw, settings, monkeypatch):
+    old_rule = "Bash(akw runbook check *)"
+    settings.write_text(json.dumps({"permissions": {"allow": [old_rule]}}))
+    receipt.save(Locations.find(), str(settings), receipt.Receipt([old_rule]))
+    replace = files.replace
+
+    def refuse_settings(source, target):
+        if target == str(settings):
+            raise OSError(errno.EROFS, "Read-only file system")
+        replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "replace", refuse_settings)
+        (outcome,) = home.json("install", code=1)
+    assert (outcome["changes"], outcome["error"]) == ([], f"{settings} could not be changed: Read-only file system.")
+
+    akw("install")
+    assert old_rule not in settings.read_text()

@@ -5,7 +5,7 @@ import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for claude is a shell script")
 
-LATER_EVENTS = {"PostCompact", "StopFailure", "Interrupt"}
+LATER_EVENTS = {"PostToolUseFailure", "PostCompact", "StopFailure", "Interrupt"}
 
 
 class Claude:
@@ -25,6 +25,9 @@ class Claude:
     def later_events(self):
         return LATER_EVENTS & set(json.loads(self.settings.read_text())["hooks"])
 
+    def allowed(self):
+        return json.loads(self.settings.read_text())["permissions"].get("allow", [])
+
 
 @pytest.fixture
 def claude(home, akw, monkeypatch):
@@ -36,15 +39,15 @@ def claude(home, akw, monkeypatch):
 def test_only_events_that_the_version_knows_are_registered_and_doctor_follows_it(akw, claude):
     claude.becomes("2.1.100")
     akw("install")
-    assert claude.later_events() == {"PostCompact", "StopFailure"}
+    assert claude.later_events() == LATER_EVENTS - {"Interrupt"}
 
     claude.becomes("2.2.0")
     assert "2.2.0 knows Interrupt" in akw("doctor").stdout
     akw("install")
     assert claude.later_events() == LATER_EVENTS
 
-    claude.becomes("2.1.99")
-    assert "2.1.99 does not know Interrupt" in akw("doctor", code=1).stdout
+    claude.becomes("2.1.100")
+    assert "2.1.100 does not know Interrupt" in akw("doctor", code=1).stdout
     assert "removed hooks for Interrupt" in akw("install").stdout
 
 
@@ -59,7 +62,7 @@ def test_a_version_that_is_too_old_is_refused_and_gets_its_settings_back(akw, cl
     assert claude.settings.read_text() == original
 
 
-def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_the_oldest_is_assumed(akw, claude):
+def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_no_later_event_is_risked(home, akw, claude):
     claude.becomes("2.2.0")
     akw("install")
     claude.becomes("no version")
@@ -72,8 +75,32 @@ def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_the_olde
     transcript.unlink()
     assert "may not know" in akw("doctor").stdout
     assert "version was not found" in akw("install").stdout
-    assert claude.later_events() == {"PostCompact", "StopFailure"}
+    assert claude.later_events() == set()
+    home.converse("Hello")
+    assert "version was not found" in akw("doctor").stdout
 
     transcript.write_text('{"version": "2.0.30"}\n')
+    assert "2.0.30 is too old" in akw("install").stdout
+    assert (claude.later_events(), claude.allowed()) == (set(), [])
+
+    transcript.write_text('{"version": "2.2.0"}\n')
+    assert "2.2.0 knows PostToolUseFailure, StopFailure" in akw("doctor").stdout
     akw("install")
-    assert claude.later_events() == set()
+    assert claude.later_events() == LATER_EVENTS
+
+
+def test_nothing_is_pre_approved_in_a_version_that_would_not_ask_when_the_hook_says_so(akw, claude):
+    claude.becomes("2.1.100")
+    akw("install")
+    allowed = claude.allowed()
+
+    claude.becomes("2.1.99")
+    assert "2.1.99 may run" in akw("doctor", code=1).stdout
+    assert "2.1.99 may run" in akw("install").stdout
+    assert claude.allowed() == []
+    akw("doctor")
+
+    claude.becomes("2.1.100")
+    assert "can run akw's everyday commands unasked" in akw("doctor").stdout
+    akw("install")
+    assert claude.allowed() == allowed != []

@@ -20,24 +20,43 @@ NOT_OPENED = {
     ("memory history", "--page-path"),
     # Names that are stored or searched for.
     ("search", "--file"),
-    ("propose", "--file"),
     ("task update", "--worktree"),
 }
+# Every other parameter that takes free text. Before adding one, make sure that akw never opens what it names.
+TEXTS = """
+    --agent --assignee --content --created-by --depends-on --description --document --domain --generated-for --group-id
+    --item --lines --name --note --notes --objective --plan --project --provenance --quote --rationale --result --run
+    --segment-start --session --since --spec --status --summary --supersedes --tags --tier --title
+    claim content group_id name page prompt section step task_id text title words
+"""
 PLAIN = ["search --file a.py", "handoff add-oauth", "plan create --spec text", "memory create --path 1_drafts/a.md"]
 
 
-def sensitive_parameters():
-    """Each spelling of each parameter of a pre-approved command that may name a file, or that acts as the curator."""
+def parameters():
+    """Each pre-approved command's name, with each of its parameters."""
     for name in AGENT_SAFE:
         command = cli
         for word in name.split():
             command = command.get_command(click.Context(command), word)
         assert not isinstance(command, click.Group), f"{name} would pre-approve its subcommands"
-        for parameter in command.params:
-            words = " ".join([*parameter.opts, parameter.metavar or ""]).lower()
-            sounds_so = re.search(r"\b(files?|path|dir|directory|folder|out|output|worktree|curator)\b", words)
-            if sounds_so or isinstance(parameter.type, click.Path | click.File):
-                yield from ((name, spelling) for spelling in parameter.opts if (name, spelling) not in NOT_OPENED)
+        yield from ((name, parameter) for parameter in command.params)
+
+
+def is_sensitive(parameter):
+    """Whether it may name a file, or acts as the curator. Free text may, unless it is listed as a text."""
+    words = " ".join([*parameter.opts, parameter.metavar or ""]).lower()
+    sounds_so = re.search(r"\b(files?|path|dir|directory|folder|out|output|worktree|curator)\b", words)
+    is_flag = getattr(parameter, "is_flag", False)
+    is_bounded = is_flag or parameter.type.name in ("choice", "date", "integer range", "float range")
+    is_text = parameter.type is click.STRING and not set(parameter.opts).isdisjoint(TEXTS.split())
+    return sounds_so or not (is_bounded or is_text)
+
+
+def sensitive_parameters():
+    """Each spelling of each sensitive parameter, but for those that are known not to be opened."""
+    for name, parameter in parameters():
+        if is_sensitive(parameter):
+            yield from ((name, spelling) for spelling in parameter.opts if (name, spelling) not in NOT_OPENED)
 
 
 def sensitive_lines():
@@ -58,6 +77,11 @@ def test_every_parameter_that_names_a_file_or_the_curator_is_asked_about():
 
     assert [(name, option) for name, option in found if not option.startswith(ASKED_OPTIONS.get(name, ()))] == []
     assert {(name, option) for name, options in ASKED_OPTIONS.items() for option in options} <= set(found)
+
+
+def test_a_new_option_is_sensitive_until_it_is_classed():
+    assert is_sensitive(click.Option(["--template"]))
+    assert is_sensitive(click.Option(["--spec"], type=click.Path()))
 
 
 def test_claude_codes_rules_ask_in_every_spelling(akw, settings):
@@ -81,16 +105,16 @@ def test_geminis_policy_asks_in_every_spelling(home, akw):
     assert [line for line in PLAIN if re.match(ask["commandRegex"], f"akw {line}")] == []
 
 
-@pytest.mark.parametrize("has_receipt", [True, False])
-def test_an_upgrade_replaces_the_old_rules_and_keeps_the_persons_own(home, akw, settings, has_receipt):
+@pytest.mark.parametrize(("has_receipt", "old_akw"), [(True, AKW), (False, AKW), (False, "'/old tools/akw'")])
+def test_an_upgrade_replaces_the_old_rules_and_keeps_the_persons_own(home, akw, settings, has_receipt, old_akw):
     theirs = {"permissions": {"allow": ["Bash(ls *)"], "ask": ["Bash(git push *)"], "deny": ["Read(./.env)"]}}
-    old_rules = [f"Bash({program} {name} *)" for program in ("akw", AKW) for name in AGENT_SAFE + WITHDRAWN]
-    old_hooks = {"Stop": [{"hooks": [{"type": "command", "command": f"{AKW} hook claude"}]}]}
+    old_rules = [f"Bash({program} {name} *)" for program in ("akw", old_akw) for name in AGENT_SAFE + WITHDRAWN]
+    old_hooks = {"Stop": [{"hooks": [{"type": "command", "command": f"{old_akw} hook claude"}]}]}
     old_permissions = theirs["permissions"] | {"allow": ["Bash(ls *)", *old_rules]}
     settings.write_text(json.dumps({"permissions": old_permissions, "hooks": old_hooks}))
     if has_receipt:
         receipt.save(Locations.find(), str(settings), receipt.Receipt(old_rules))
-    assert "rules are outdated" in akw("doctor", code=1).stdout
+    assert ("rules are outdated" if old_akw == AKW else "does not run") in akw("doctor", code=1).stdout
 
     akw("install")
 
