@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from akw.base.checkout import Checkout
 from akw.base.errors import Refused
 from akw.base.text import clean
 from akw.capture import drafts, privacy, recorder, rollback
@@ -17,8 +16,9 @@ from akw.hosts.history_files import ReadingOrder, Source
 from akw.hosts.transcript import Session, Step, Turn
 from akw.importer import scrub
 from akw.importer.merge import Merger
+from akw.importer.places import Choice, Places
 from akw.index.filter import PageFilter
-from akw.journal import database, imports, projects, sessions
+from akw.journal import database, imports, sessions
 from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.search import refresh
@@ -60,13 +60,6 @@ class _ChangedFile(NamedTuple):
     source: Source
     stamp: str
     order: ReadingOrder
-
-
-class _FolderChoice(NamedTuple):
-    """Whether the sessions from one folder are wanted, and the project that they go to."""
-
-    is_wanted: bool
-    project_id: str | None = None
 
 
 def run(
@@ -143,7 +136,7 @@ class _Importer:
         self._result = result
         self._since = since
         self._only_project = project
-        self._choices: dict[tuple[str, str], _FolderChoice] = {}
+        self.places = Places(space, self.db, project)
         self._finished_files: list[_ChangedFile] = []
         self._counted_sessions: set[str] = set()
         self._began = 0.0
@@ -158,7 +151,7 @@ class _Importer:
         for turn in transcript.turns(filter(self._is_original, reading.steps)):
             session = turn.session
             if session.id not in mergers:
-                choice = self._choice_for(session)
+                choice = self.places.choice_for(session)
                 mergers[session.id] = self._merger(session, choice, turn.at, read_ahead)
                 has_left_turns = has_left_turns or not choice.is_wanted
             merger = mergers[session.id]
@@ -206,7 +199,7 @@ class _Importer:
         return not step.row_key or imports.claim_row(self.db, step.row_key, step.session.id)
 
     def _merger(
-        self, session: Session, choice: _FolderChoice, first_at: str, read_ahead: Callable[[], dict[str, list[Turn]]]
+        self, session: Session, choice: Choice, first_at: str, read_ahead: Callable[[], dict[str, list[Turn]]]
     ) -> Merger | None:
         """The merger for a session's turns, or None if they are not to be stored."""
         if not choice.is_wanted:
@@ -232,37 +225,6 @@ class _Importer:
                 if privacy.scrub_id(turn.session.id) in self._page_paths:
                     found.setdefault(turn.session.id, []).append(turn)
         return found
-
-    def _choice_for(self, session: Session) -> _FolderChoice:
-        place = session.folder, session.remote
-        if place not in self._choices:
-            self._choices[place] = self._choose(*place)
-        return self._choices[place]
-
-    def _choose(self, folder: str, remote: str) -> _FolderChoice:
-        """Decide on the sessions from this folder. If they are wanted, their project is registered."""
-        if os.path.isabs(folder):
-            name = ""
-            place = clean(folder)
-        else:  # A host may give only the folder's name, or a path from another system.
-            name = clean(folder).replace("\\", "/").rstrip("/").rpartition("/")[2]
-            place = os.path.join(os.sep, "unknown", name)
-        checkout = Checkout(place)
-        known = projects.find(self.db, checkout, name) if folder else None
-        if self._only_project and not self._is_chosen_project(checkout, known):
-            return _FolderChoice(is_wanted=False)
-        if privacy.is_opted_out(self._space.locations, self._space.settings, self.db, place, name, remote):
-            return _FolderChoice(is_wanted=False)
-        if not folder:
-            return _FolderChoice(is_wanted=True)
-        return _FolderChoice(is_wanted=True, project_id=projects.register(self.db, checkout, name).id)
-
-    def _is_chosen_project(self, checkout: Checkout, known: projects.Project | None) -> bool:
-        """Whether `--project` names this checkout, by a name of its project or by its folder."""
-        own_name = checkout.named_project() or checkout.name
-        spellings = projects.spellings(self.db, known) if known else {own_name.lower()}
-        chosen = self._only_project
-        return chosen.lower() in spellings or os.path.realpath(chosen) in (checkout.folder, checkout.root)
 
     def _report_faults(self, path: str, faults: list[str]) -> None:
         reasons = faults[:_FAULTS_NAMED_PER_FILE]
