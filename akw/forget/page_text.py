@@ -22,14 +22,7 @@ _HASH_AND_TEXT = r"file_hashes|\w+_files|\w+_as_written"
 _DATE = r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?"
 
 _WHOLE_LINES = (
-    "## Summary",
-    session_page.FILES,
-    session_page.COMMANDS,
-    "## Conversation",
-    "> [!question] User",
-    "> [!failure] The host reported an error",
-    session_page.INTERRUPTED,
-    session_page.NO_REPLY,
+    *session_page.FIXED_LINES,
     quotations.HEADING,
     "## Task notes",
     "## Rationale",
@@ -37,9 +30,7 @@ _WHOLE_LINES = (
     *(f"## {board.title_of(section)}" for section in board.SECTIONS),
 )
 _LINE_STARTS = (
-    session_page.ASKED,
-    session_page.ENDED,
-    session_page.NO_PROMPT,
+    *session_page.FIXED_STARTS,
     f"> [!quote] {quotations.BY_USER}, in ",
     f"> [!quote] {quotations.BY_AGENT}, in ",
     "# Map of ",

@@ -26,6 +26,11 @@ _FURNITURE = ("^turn-", NO_PROMPT, INTERRUPTED, NO_REPLY, _ERROR_CALLOUT, "# ")
 _TURN = re.compile(r"### Turn (\d+)(?: · .*)?")
 _SECTIONS = {"## Summary": SUMMARY, FILES: DETAIL, COMMANDS: DETAIL, "## Conversation": AGENT}
 
+FIXED_LINES = (*_SECTIONS, _CALLOUT, _AGENT_CALLOUT, _ERROR_CALLOUT, INTERRUPTED, NO_REPLY)
+"""The lines of the layout that are the same on every page. Forgetting leaves them as they are."""
+FIXED_STARTS = (ASKED, ENDED, NO_PROMPT)
+"""Likewise, the labels with which a line may start."""
+
 
 def block_id(number: int) -> str:
     """The id by which a link names a turn."""
