@@ -1,11 +1,14 @@
 """The copies that history keeps of deleted drafts, which must go when their session is forgotten or purged."""
 
+import itertools
+
 from akw.base import clock, files
 from akw.journal import edits, erase
 from akw.journal.database import Database
 from akw.markdown.page import Unreadable, parse_page
 from akw.pages import archive
 from akw.vault import tiers, tombstones
+from akw.vault.store import Vault
 from akw.vault.tombstones import Tombstones
 
 
@@ -33,9 +36,10 @@ def is_erased(known: Tombstones, path: str, data: bytes) -> bool:
     return started <= known.until(session_id) or known.purged(session_id, started)
 
 
-def erase_all(db: Database, known: Tombstones) -> None:
-    """Drop from history each deleted draft that the tombstones cover."""
-    paths = {path for path, data in edits.deleted_drafts(db) if is_erased(known, path, data)}
+def erase_all(db: Database, vault: Vault, known: Tombstones) -> None:
+    """Drop from history each draft that the tombstones cover and that was deleted, by akw or by hand."""
+    gone = ((path, data) for path, data in erase.versions(db) if b"sessions" in data and not vault.exists(path))
+    paths = {path for path, data in itertools.chain(edits.deleted_drafts(db), gone) if is_erased(known, path, data)}
     for path in paths:
         erase.erase_history(db, path, rows_too=True)
     if paths:

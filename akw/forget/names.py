@@ -1,10 +1,10 @@
-"""Taking a text out of pages' names. Folders, and the dates and ids in a name, stay as they are."""
+"""Taking a text out of pages' names. Folders that exist, and the dates and ids in a name, stay as they are."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from akw.pages import archive
-from akw.vault import filenames
+from akw.vault import filenames, tiers
 from akw.vault.matcher import Hashed, Matcher, replaced
 
 _MARK = "forgotten"
@@ -62,13 +62,21 @@ class Names:
         parts = re.fullmatch(rf"(?s)({_OPENING})(.*?)((?:{id_pattern})?(?:{_COPY})?)", name)
         assert parts
         opening, words, ending = parts.groups()
-        kept = words
-        for matcher in (self._matcher, self._in_own_name if held else self._in_any_name):
-            spans = [(start, end) for start, end in matcher.spans(kept) if kept[start:end] != _MARK]
-            kept = replaced(kept, spans, _MARK)
+        kept = _without(words, self._matcher, self._in_own_name if held else self._in_any_name)
         if held and len(words.encode()) >= _MIN_CUT_BYTES:
             kept = self._without_start(kept)
         return before + opening + kept + ending + extension
+
+    def cleaned_former(self, path: str, exists: Callable[[str], bool], *, held: bool) -> str:
+        """A path that no page has any more without the text, in its name and in those of its folders that are gone."""
+        *folders, name = self.cleaned(path, held=held).split("/")
+        if path.startswith(f"{tiers.WORK}/"):  # A plan is found by its folder, so undo needs that as it was.
+            return "/".join([*folders, name])
+        kept = folders[:1]
+        for depth, folder in enumerate(folders[1:], start=2):
+            is_gone = self.holds(folder) and not exists("/".join(folders[:depth]))
+            kept.append(_without(folder, self._matcher, self._in_any_name) if is_gone else folder)
+        return "/".join([*kept, name])
 
     def rename(self, paths: Iterable[str], holding: Collection[str], present: Iterable[str]) -> dict[str, str]:
         """Choose new paths for those of these pages whose names hold the text, and return them by the old ones.
@@ -101,6 +109,13 @@ class Names:
             if any(slug.startswith(start) for slug in self._slugs):
                 return words[: word.start()] + _MARK
         return words
+
+
+def _without(words: str, *matchers: Matcher) -> str:
+    for matcher in matchers:
+        spans = [(start, end) for start, end in matcher.spans(words) if words[start:end] != _MARK]
+        words = replaced(words, spans, _MARK)
+    return words
 
 
 def _parts(target: str) -> tuple[str, str, str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
 from akw.current_project import Scope, project_named
-from akw.forget import kinds, proposals, records, traces, wipe
+from akw.forget import kept_copies, kinds, proposals, records, traces, wipe
 from akw.forget.plan import Plan
 from akw.journal import database, drafts, erase, sessions
 from akw.journal.sessions import Segment
@@ -17,6 +17,7 @@ from akw.pages import archive
 from akw.projects import registry
 from akw.vault import tombstones
 from akw.vault.scan import scan
+from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
 # Anything shorter would match by chance.
@@ -86,6 +87,8 @@ def erase_sessions(space: Workspace, until: dict[str, str], pages: set[str], *, 
                 erase.erase_history(db, path, rows_too=True)
             erase.erase_from_inbox(db, paths - keep)
         proposals.withdraw(space, change, set(until), paths)
+        these = Tombstones(sessions={tombstones.key(session_id): time for session_id, time in until.items()})
+        kept_copies.erase_all(db, space.vault, these)
         for path in paths - keep:
             if kinds.is_session_file(path, files.read_bytes(os.path.join(space.vault.root, path))):
                 change.erase(path)

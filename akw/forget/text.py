@@ -195,7 +195,7 @@ def _rename_pages(space: Workspace, change: Change, cleaner: Cleaner, found: _Fo
     holding = found.pages | found.earlier_pages
     new_paths = cleaner.names.rename(found.rewritable, holding, scan(space.vault.root).stamps)
     former = [path for path in erase.page_names(space.journal) if not space.vault.exists(path)]
-    new_former = {path: cleaner.names.cleaned(path, held=path in holding) for path in former}
+    new_former = {path: cleaner.names.cleaned_former(path, space.vault.exists, held=path in holding) for path in former}
     with database.transaction(space.journal):
         erase.replace_paths(space.journal, new_former | new_paths)
         for path, new_path in new_paths.items():

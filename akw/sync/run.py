@@ -219,7 +219,7 @@ class _Exchange:
         disk.write(root, wanted, ours, self._store.scripts(head), before_replacing=self._removals.record)
         self._done.removed = sorted(self._removals.paths)
         if has_new_tombstones:
-            kept_copies.erase_all(space.journal, known)
+            kept_copies.erase_all(space.journal, space.vault, known)
         self._done.forgotten += forgotten.carry_out(space, known, doomed, edited)
         if head:
             self._store.set_base(head)
