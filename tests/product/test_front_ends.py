@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 
 import pytest
 from click.testing import CliRunner
-from mcp_client import talk
+from mcp_client import talk_in_process
 
 import akw
 from akw.cli.main import cli
@@ -63,7 +63,7 @@ class CommandLine(FrontEnd):
 
 class Mcp(FrontEnd):
     def run(self, tool, **arguments):
-        result = talk(self.home, lambda _, call: call(tool, **arguments))
+        result = talk_in_process(self.home, lambda _, call: call(tool, **arguments))
         return Failure(result) if isinstance(result, str) else result
 
     def search(self, query, **options):
