@@ -19,7 +19,7 @@ from akw.base.locations import Locations, named_project
 from akw.base.settings import Settings
 from akw.capture import privacy, recorder
 from akw.hosts import payloads
-from akw.hosts.event import COMPACTED, END, PROMPT, RECORD, START, Event
+from akw.hosts.event import COMPACTED, END, PROMPT, RECORD, START, SUBAGENT_START, Event
 from akw.journal import hook_errors
 
 TYPE_CHECKING = False
@@ -221,4 +221,5 @@ _HANDLERS: dict[str, Callable[[_Call], None]] = {
     COMPACTED: _brief,
     RECORD: _recall,
     END: _write_draft,
+    SUBAGENT_START: _brief,
 }

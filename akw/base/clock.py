@@ -42,3 +42,11 @@ def for_name(time: str) -> str:
 def to_minute(time: str) -> str:
     """A time for people to read, such as `2026-05-04 09:00`."""
     return time[:16].replace("T", " ")
+
+
+def as_local(time: str) -> str:
+    """A time on this machine's clock, such as `2026-05-04T11:00:00`. Obsidian reads only this form as a date."""
+    try:
+        return datetime.fromisoformat(time).astimezone().isoformat(timespec="seconds")[:19]
+    except (ValueError, OverflowError, OSError):  # It is too near the first or the last year that can be written.
+        return time[:19]

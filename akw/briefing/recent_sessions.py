@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from akw.capture.draft_text import could_be_a_topic, gist
+from akw.capture.wording import could_be_a_topic, gist
 from akw.index import stopwords
 from akw.index.entry import Entry
 from akw.markdown.page import Page, Unreadable

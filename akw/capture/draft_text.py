@@ -4,145 +4,187 @@ import hashlib
 import os
 import re
 
-from akw.base.text import shorten
-from akw.capture.echoes import ECHO_MARK
-from akw.hosts.event import COMMAND, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, REPLY
-from akw.index import stopwords
+from akw.base import clock
+from akw.base.text import count, shorten
+from akw.capture import outline, turn_text, wording
+from akw.capture.outline import Exchange, Outline, Remark
+from akw.hosts import event
 from akw.journal.sessions import Segment, Turn
-from akw.markdown import escape, frontmatter, syntax
+from akw.markdown import escape, frontmatter
 from akw.markdown.page import SUMMARY_CHARS
 from akw.vault import filenames, session_page, tiers
 
-_TITLE_CHARS = 80
 _SLUG_CHARS = 50
 _GIST_CHARS = 400
-_SHORT_SENTENCE_CHARS = 20  # A first sentence this short says too little to be the topic alone.
-_OPENING_TURNS = 5  # The request is looked for in these.
-
-_SENTENCE_BREAK = r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z])|(?<=[。？！])"
-_LINE_MARKER = r"^\s*(?:#{1,6}|[-*>])\s+"
+_REMARK_CHARS = 300
+_QUESTION_CHARS = 120
+_MAX_REMARKS = 20
+_FILES_NAMED = 3
 _WINDOWS_ROOT = r"[A-Za-z]:[\\/]|\\\\"
+_SIGNS_OF_A_PERSON = (event.ANSWER, event.REASON, event.APP)
 
 
 def path_for(segment: Segment, turns: list[Turn]) -> str:
-    """The path of a segment's draft. Its suffix depends only on the segment, so two machines give it one name."""
-    folder = filenames.slug(segment.project or "") or "no-project"
-    words = filenames.slug(title(segment, turns), _SLUG_CHARS)
-    suffix = hashlib.sha256(f"{segment.group_id} {segment.started_at}".encode()).hexdigest()[:6]
-    name = "-".join(filter(None, [_day(segment.started_at), words, suffix]))
-    return f"{tiers.SESSIONS}/{folder}/{name}.md"
+    """The path of a segment's draft."""
+    words = filenames.slug(_Parts(segment, turns).title, _SLUG_CHARS)
+    name = "-".join(filter(None, [segment.started_at[:10], words, name_suffix(segment)]))
+    return f"{tiers.SESSIONS}/{filenames.slug(segment.project or '') or 'no-project'}/{name}.md"
 
 
-def title(segment: Segment, turns: list[Turn]) -> str:
-    """The title of a segment's draft: the host's, or else the topic of what was said."""
-    text = segment.title or _request(turns) or _outcome(turns) or segment.summary
-    return topic(text) or f"Session of {_day(segment.started_at)}"
-
-
-def topic(text: str) -> str:
-    """A message's first sentence, short and without markup."""
-    start = gist(text, _GIST_CHARS)
-    sentence = re.split(_SENTENCE_BREAK, start, maxsplit=1)[0]
-    chosen = sentence if len(sentence) > _SHORT_SENTENCE_CHARS else start
-    return escape.plain(chosen, _TITLE_CHARS).rstrip(".:。")
-
-
-def could_be_a_topic(text: str) -> bool:
-    """Whether a message says more than "hi" or "continue". Scripts with more bytes to a character need fewer."""
-    return len(text) >= 12 or len(text.encode(errors="replace")) >= 18
-
-
-def gist(text: str, limit: int) -> str:
-    """The start of a message on one line: its prose, or its code if it has nothing else."""
-    start = text[: limit * 20].replace(ECHO_MARK, "")
-    lines = list(syntax.lines_with_code(start.split("\n")))
-    prose = [re.sub(_LINE_MARKER, "", line) for line, is_code in lines if not is_code]
-    kept = [line for line in prose if any(map(str.isalnum, line))]
-    if not kept:
-        kept = [line for line, _ in lines if not syntax.FENCE.match(line)]
-    return shorten(" ".join(kept), limit)
+def name_suffix(segment: Segment) -> str:
+    """What a draft's name ends with. It depends only on the segment, so two machines give it one name."""
+    return hashlib.sha256(f"{segment.group_id} {segment.started_at}".encode()).hexdigest()[:6]
 
 
 def compose(segment: Segment, turns: list[Turn], *, continues: str = "") -> str:
     """The page for some of a segment's turns. `continues` is the path of the page that has the earlier ones."""
-    head = frontmatter.render(_properties(segment, turns, continues))
-    heading = escape.line(title(segment, turns))
-    blocks = [f"{head}# {heading}", "## Summary", *_summary_blocks(segment, turns)]
-    if changed := _changed_files(segment, turns):
-        blocks += [session_page.FILES, "\n".join(f"- {escape.code_span(path)}" for path in changed)]
-    if commands := _commands(turns):
-        blocks += [session_page.COMMANDS, escape.code("\n".join(commands), "sh")]
-    blocks.append("## Conversation")
-    first_day = _day(segment.started_at)
+    parts = _Parts(segment, turns)
+    head = frontmatter.render(parts.properties(continues))
+    blocks = [f"{head}# {escape.line(parts.title)}", session_page.SUMMARY_HEADING, *parts.summary_blocks()]
+    lists = {
+        session_page.ALONG_THE_WAY: _remark_items(parts.outline.remarks),
+        session_page.FILES: [escape.code_span(path) for path in parts.files],
+        session_page.COMMITS: parts.commit_items(),
+    }
+    for heading, items in lists.items():
+        if items:
+            blocks += [heading, "\n".join(f"- {item}" for item in items)]
+    blocks.append(session_page.CONVERSATION)
     for turn in turns:
-        blocks.append(_turn_heading(turn, first_day))
-        blocks += _turn_blocks(turn)
+        blocks += turn_text.blocks(turn, segment.started_at[:10])
     return "\n\n".join(blocks) + "\n"
 
 
-def _properties(segment: Segment, turns: list[Turn], continues: str) -> dict[str, object]:
-    """The page's frontmatter. A property that is None is left out."""
-    summary = segment.summary or segment.compaction or _outcome(turns) or _request(turns)
-    earlier_name = continues.rpartition("/")[2].removesuffix(".md")
-    return {
-        "summary": escape.plain(gist(summary, SUMMARY_CHARS * 2), SUMMARY_CHARS),
-        "date": _day(segment.started_at),
-        "project": segment.project,
-        "project_id": segment.project_id,
-        "agent": segment.agent,
-        "branch": segment.branch or None,
-        "group_id": segment.group_id,
-        "session_id": segment.group_id,
-        "segment_start_at": segment.started_at,
-        "segment_end_at": segment.ended_at or segment.latest_at,
-        "turn_count": len(turns),
-        "unfinished": True if segment.ended_at is None else None,
-        "recovery_kind": segment.recovery_kind or None,
-        "imported": True if segment.origin == "import" else None,
-        "continues": f"[[{earlier_name}]]" if continues else None,
-        "tags": ["session"],
-    }
+class _Parts:
+    """What a draft says above its conversation."""
+
+    def __init__(self, segment: Segment, turns: list[Turn]) -> None:
+        self._segment = segment
+        self._turns = turns
+        self.outline = Outline([Exchange(turn.number, turn.entries) for turn in turns])
+        self.files = _changed_files(segment, turns)
+
+    @property
+    def title(self) -> str:
+        """The name that the person or the host gave, else the request or the plan's heading, else what was done."""
+        if self._segment.title:
+            return escape.plain(self._segment.title, wording.TITLE_CHARS)
+        request = self.outline.request
+        names = [self.outline.plan, *self._subjects()]
+        candidates = [request, *names] if outline.names_a_task(request) else [*names, request]
+        others = self._texts(event.PEER, event.ATTACHED)[:1]
+        text = next(filter(None, [*candidates, self._result(), self._segment.summary, *others]), "")
+        return wording.topic(text) or f"Session of {self._segment.started_at[:10]}"
+
+    @property
+    def is_scripted(self) -> bool:
+        """Apps for people run the host through its SDK too, so a sign of a person outweighs the host's word."""
+        return bool(self._segment.scripted) and not self._texts(*_SIGNS_OF_A_PERSON)
+
+    def properties(self, continues: str) -> dict[str, object]:
+        """The page's frontmatter. A property that is None is left out."""
+        segment = self._segment
+        ended_at = segment.ended_at or segment.latest_at
+        earlier_name = continues.rpartition("/")[2].removesuffix(".md")
+        return {
+            "summary": escape.plain(self._one_line_summary(), SUMMARY_CHARS),
+            "date": segment.started_at[:10],
+            "started": clock.as_local(segment.started_at),
+            "ended": clock.as_local(ended_at),
+            "project": segment.project,
+            "project_id": segment.project_id,
+            "agent": segment.agent,
+            "branch": segment.branch or None,
+            "group_id": segment.group_id,
+            "session_id": segment.group_id,
+            "segment_start_at": segment.started_at,
+            "segment_end_at": ended_at,
+            "turn_count": len(self._turns),
+            "unfinished": True if segment.ended_at is None else None,
+            "scripted": self.is_scripted or None,
+            "recovery_kind": segment.recovery_kind or None,
+            "imported": True if segment.origin == "import" else None,
+            "continues": f"[[{earlier_name}]]" if continues else None,
+            "tags": ["session"],
+        }
+
+    def summary_blocks(self) -> list[str]:
+        """The summary that the agent gave, or else what was asked, what was achieved and what is open."""
+        blocks = [session_page.SCRIPTED] if self.is_scripted else []
+        if self._segment.summary:
+            blocks.append(escape.block(self._segment.summary))
+        else:
+            later = [shorten(result, outline.LATER_CHARS) for _, result in self.outline.results[1:]]
+            lines = [
+                (session_page.ASKED, wording.gist(self.outline.request, _GIST_CHARS)),
+                (session_page.RESULT, self._result()),
+                *((session_page.LATER, result) for result in later),
+                (session_page.OPEN, self.outline.open),
+            ]
+            blocks += [label + escape.line(text) for label, text in lines if text]
+        if self._segment.compaction:
+            blocks.append(session_page.callout(event.COMPACTION, self._segment.compaction))
+        return blocks
+
+    def commit_items(self) -> list[str]:
+        commits = [escape.line(commit) for commit in self._texts(event.COMMIT)]
+        requests: dict[str, str] = {}
+        for request in self._texts(event.PULL_REQUEST):
+            address = request.partition(" ")[0]
+            requests[address] = max(request, requests.get(address, ""), key=len)
+        return [*dict.fromkeys(commits), *map(escape.line, requests.values())]
+
+    def _one_line_summary(self) -> str:
+        if self._segment.summary:
+            return wording.gist(self._segment.summary, SUMMARY_CHARS * 2)
+        results = [result for _, result in self.outline.results]
+        second = f"Open: {self.outline.open}" if self.outline.open else " ".join(results[1:][-1:])
+        first = self._result()
+        if not first:
+            return self.outline.open or wording.gist(self.outline.request or self._segment.compaction, SUMMARY_CHARS)
+        if not second:
+            return first
+        first = shorten(first, max(SUMMARY_CHARS - len(second) - 2, SUMMARY_CHARS * 3 // 5))
+        return f"{first} {second}" if first[-1] in ".!?…。" else f"{first}. {second}"
+
+    def _result(self) -> str:
+        """What the agent says that it achieved, or else what its commits and files show."""
+        if self.outline.results:
+            return self.outline.results[0][1]
+        if subjects := self._subjects():
+            return shorten("; ".join(subjects), outline.RESULT_CHARS)
+        if self.files:
+            names = [path.rpartition("/")[2] for path in self.files]
+            more = f" and {count(len(names) - _FILES_NAMED, 'more file')}" if len(names) > _FILES_NAMED else ""
+            return f"Changed {', '.join(names[:_FILES_NAMED])}{more}."
+        return self.outline.last_words
+
+    def _subjects(self) -> list[str]:
+        """The titles of the pull requests and the subjects of the commits."""
+        titles = [request.partition(" ")[2] for request in self._texts(event.PULL_REQUEST)]
+        subjects = [re.sub(r"^[0-9a-f]{7,40} ", "", commit) for commit in self._texts(event.COMMIT)]
+        return list(dict.fromkeys(filter(None, titles + subjects)))
+
+    def _texts(self, *kinds: str) -> list[str]:
+        return [text for turn in self._turns for text in turn.texts(*kinds)]
 
 
-def _summary_blocks(segment: Segment, turns: list[Turn]) -> list[str]:
-    """The summary that the agent or its host gave, or else what was asked and how it ended."""
-    if given := segment.summary or segment.compaction:
-        return [escape.block(given)]
-    blocks = []
-    if request := _request(turns):
-        blocks.append(session_page.ASKED + escape.line(gist(request, _GIST_CHARS)))
-    if outcome := _outcome(turns):
-        blocks.append(session_page.ENDED + escape.line(gist(outcome, _GIST_CHARS)))
-    return blocks
-
-
-def _request(turns: list[Turn]) -> str:
-    """The first opening prompt that could be a topic, or else the very first."""
-    prompts = [text for turn in turns[:_OPENING_TURNS] for text in turn.texts(PROMPT)]
-    for prompt in prompts:
-        if could_be_a_topic(prompt):
-            return prompt
-    return prompts[0] if prompts else ""
-
-
-def _outcome(turns: list[Turn]) -> str:
-    """The last reply that is not small talk, or else the very last."""
-    last_reply = ""
-    for turn in reversed(turns):
-        prompt = " ".join(turn.texts(PROMPT))
-        for reply in reversed(turn.texts(REPLY)):
-            if reply == ECHO_MARK:
-                continue
-            if not stopwords.is_small_talk(prompt, reply):
-                return reply
-            last_reply = last_reply or reply
-    return last_reply
+def _remark_items(remarks: list[Remark]) -> list[str]:
+    """A line for each remark. Where there are too many, corrections and answers are kept first, then the latest."""
+    by_worth = sorted(enumerate(remarks), key=lambda pair: (bool(pair[1].corrects or pair[1].question), pair[0]))
+    items = []
+    for _, remark in sorted(by_worth[-_MAX_REMARKS:], key=lambda pair: pair[0]):
+        words = wording.gist(remark.text, _REMARK_CHARS)
+        if remark.question:
+            words = f"{wording.gist(remark.question, _QUESTION_CHARS)} → {words}"
+        items.append(f"{session_page.turn_link(remark.turn)}: {escape.line(words)}")
+    return items
 
 
 def _changed_files(segment: Segment, turns: list[Turn]) -> list[str]:
     """Each file that was changed, once, and relative to the session's folder if it is inside that."""
     folder = segment.folder
-    paths = [path for turn in turns for path in turn.texts(FILE)]
+    paths = [path for turn in turns for path in turn.texts(event.FILE)]
     # The session may have run on another system.
     is_windows = os.name == "nt" or re.match(_WINDOWS_ROOT, folder) is not None
     if is_windows:
@@ -150,48 +192,3 @@ def _changed_files(segment: Segment, turns: list[Turn]) -> list[str]:
         paths = [path.replace("\\", "/") for path in paths]
     folder_prefix = re.compile(f"^{re.escape(folder.rstrip('/'))}/", re.IGNORECASE if is_windows else 0)
     return list(dict.fromkeys(folder_prefix.sub("", path) for path in paths))
-
-
-def _commands(turns: list[Turn]) -> list[str]:
-    """Each command that was run, once, with a comment on those that failed."""
-    commands = []
-    for turn in turns:
-        for entry in turn.entries:
-            if entry.kind == COMMAND:
-                commands.append(entry.text)
-            elif entry.kind == FAILED_COMMAND:
-                commands.append(f"{entry.text}  # failed")
-    return list(dict.fromkeys(commands))
-
-
-def _turn_heading(turn: Turn, first_day: str) -> str:
-    day = _day(turn.created_at)
-    time = turn.created_at[11:16]
-    return session_page.turn_heading(turn.number, f"{time} UTC" if day == first_day else f"{day} {time} UTC")
-
-
-def _turn_blocks(turn: Turn) -> list[str]:
-    """What was said in a turn, in order. The id that links point at follows its opening prompt."""
-    said = [entry for entry in turn.entries if entry.kind in (PROMPT, REPLY, ERROR, INTERRUPT)]
-    block_id = session_page.block_id(turn.number)
-    blocks = []
-    if not said or said[0].kind != PROMPT:
-        blocks.append(f"{session_page.NO_PROMPT} {block_id}")
-    for position, entry in enumerate(said):
-        if entry.kind == PROMPT:
-            blocks.append(session_page.prompt_block(entry.text, from_agent=not entry.is_from_user))
-            if position == 0:
-                blocks.append(block_id)
-        elif entry.kind == REPLY:
-            blocks.append(escape.block(entry.text))
-        elif entry.kind == ERROR:
-            blocks.append(session_page.error_block(entry.text))
-        else:
-            blocks.append(session_page.INTERRUPTED)
-    if said and said[-1].kind == PROMPT:
-        blocks.append(session_page.NO_REPLY)
-    return blocks
-
-
-def _day(timestamp: str) -> str:
-    return timestamp[:10]

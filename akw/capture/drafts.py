@@ -5,6 +5,7 @@ that go on a new page that continues it.
 """
 
 import functools
+import glob
 import itertools
 import os
 import time
@@ -13,8 +14,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from akw.base import files
-from akw.capture import draft_text, rollback
-from akw.hosts.event import PROMPT, REPLY
+from akw.capture import draft_text, rollback, turn_text
+from akw.hosts.event import BY_USER, REPLY
 from akw.journal import drafts, sessions
 from akw.journal.database import Database, transaction
 from akw.journal.drafts import DraftRecord
@@ -87,10 +88,10 @@ def preview(db: Database, vault: Vault, segment_ids: Iterable[int]) -> dict[str,
     return texts
 
 
-def turn_text(segment: Segment, turn: Turn) -> str:
-    """A turn as its page shows it, up to where a reply would follow."""
-    conversation = draft_text.compose(segment, [turn]).partition("\n## Conversation\n")[2]
-    return conversation.strip().removesuffix(session_page.NO_REPLY).strip()
+def said_in(segment: Segment, turn: Turn) -> str:
+    """What was said in a turn as its page shows it, up to where a reply would follow."""
+    said = "\n\n".join(turn_text.said_blocks(turn, segment.started_at[:10]))
+    return said.removesuffix(session_page.NO_REPLY).strip()
 
 
 def is_forgotten(removed: Tombstones, segment: Segment) -> bool:
@@ -218,19 +219,16 @@ def _changed_drafts(db: Database, segment: Segment) -> Collection[int | None] | 
 
 def _not_in_vault(vault: Vault, segment: Segment, turns: list[Turn], first: str) -> list[Turn]:
     """Those of these turns that no page of the segment shows. A journal from an older copy knows too few as drafted."""
-    texts = []
-    for number in itertools.count(1):
-        full = os.path.join(vault.root, _numbered(first, number))
-        if not os.path.isfile(full):
-            break
-        texts.append(files.decode(files.read_bytes(full) or b"").text)
+    folder = glob.escape(os.path.join(vault.root, os.path.dirname(first)))
+    paths = glob.glob(os.path.join(folder, f"{segment.started_at[:10]}*-{draft_text.name_suffix(segment)}*.md"))
+    texts = [files.decode(files.read_bytes(path) or b"").text for path in paths if os.path.isfile(path)]
     if not texts:
         return turns
 
     def is_shown(turn: Turn) -> bool:
-        if turn.draft_id is not None and turn.entries[-1].kind not in (PROMPT, REPLY):
+        if turn.draft_id is not None and turn.entries[-1].kind not in (*BY_USER, REPLY):
             return False  # What is new is a file or a command, which the turn's own text leaves out.
-        shown = turn_text(segment, turn) + "\n"
+        shown = said_in(segment, turn) + "\n"
         return any(shown in text for text in texts)
 
     return [turn for turn in turns if not is_shown(turn)]

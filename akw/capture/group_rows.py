@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
-from akw.capture import draft_text
-from akw.hosts.event import COMMAND, FAILED_COMMAND, FILE, PROMPT, REPLY
+from akw.capture import wording
+from akw.hosts.event import APPROVED_PLAN, BY_USER, COMMANDS, FILE, REPLY
 from akw.journal import drafts, projects, sessions
 from akw.journal.sessions import Segment, Turn
 from akw.workspace import Workspace
@@ -99,11 +99,11 @@ def _turn_row(segment: Segment, turn: Turn) -> Row:
         id=turn.host_id or _row_id(segment, str(turn.number)),
         group_id=segment.group_id,
         kind="turn",
-        request="\n\n".join(turn.texts(PROMPT)) or NO_PROMPT,
+        request="\n\n".join(turn.texts(*BY_USER) or turn.texts(APPROVED_PLAN)) or NO_PROMPT,
         response="\n\n".join(turn.texts(REPLY)) or None,
         created_at=turn.created_at,
         segment_start_at=segment.started_at,
-        metadata={"files": turn.texts(FILE), "commands": turn.texts(COMMAND, FAILED_COMMAND)},
+        metadata={"files": turn.texts(FILE), "commands": turn.texts(*COMMANDS)},
     )
 
 
@@ -138,7 +138,7 @@ def _topic(space: Workspace, segments: list[Segment]) -> str:
     """The topic of the first segment that has a title, a prompt or a summary."""
     for segment in segments:
         if text := segment.title or sessions.first_prompt(space.reader, segment.id) or segment.summary:
-            return draft_text.topic(text)
+            return wording.topic(text)
     return ""
 
 

@@ -7,7 +7,7 @@ from akw.base.locations import Locations, is_inside
 from akw.base.settings import Settings
 from akw.base.text import clean
 from akw.capture import echoes
-from akw.hosts.event import COMMAND, ERROR, FAILED_COMMAND, FILE, Entry, Event
+from akw.hosts.event import COMMANDS, COMMIT, ERROR, FILE, PULL_REQUEST, REFUSED_FILE, Entry, Event
 from akw.journal.database import Database
 from akw.redaction import known_secrets
 from akw.redaction.redact import redact
@@ -54,6 +54,7 @@ def scrub(event: Event) -> None:
     event.turn_id = scrub_id(event.turn_id)
     event.agent = scrub_id(event.agent)
     event.project = scrub_id(event.project)
+    event.title = scrub_id(event.title)
     event.folder = clean(event.folder)
     scrubbed = scrub_entries(event.entries)
     if any("[REDACTED:" in entry.text for entry in scrubbed):
@@ -81,13 +82,17 @@ def scrub_entries(entries: list[Entry]) -> list[Entry]:
 
 def scrub_text(kind: str, text: str) -> str:
     """An entry's text as it may be stored: without secrets or akw's own output, and cut to the limit for its kind."""
-    is_command = kind in (COMMAND, FAILED_COMMAND)
+    is_command = kind in COMMANDS
     if is_command and _only_repeats_akw(text):
         return ""
     # Redaction comes before the cut, so that a secret across the limit cannot leave its first half.
     text = redact(clean(text))
     text = echoes.without_marked(text).strip("\n").rstrip()
-    limit = MAX_COMMAND_CHARS if is_command or kind in (FILE, ERROR) else MAX_MESSAGE_CHARS
+    limit = (
+        MAX_COMMAND_CHARS
+        if is_command or kind in (FILE, REFUSED_FILE, ERROR, COMMIT, PULL_REQUEST)
+        else MAX_MESSAGE_CHARS
+    )
     if len(text) > limit:
         return f"{text[:limit]}\n[… {len(text) - limit:,} more characters were not kept]"
     return text

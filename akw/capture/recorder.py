@@ -6,13 +6,13 @@ import sqlite3
 from akw.base.errors import Unavailable
 from akw.base.locations import Locations
 from akw.base.settings import Settings
-from akw.capture import echoes, privacy
-from akw.hosts.event import COMPACTION, END, PROMPT, RECORD, REPLY, START, SUMMARY, Entry, Event
+from akw.capture import echoes, privacy, tail
+from akw.hosts.event import COMPACTION, END, OPENERS, PLANS, RECORD, REPLY, START, SUBAGENT_START, SUMMARY, Entry, Event
 from akw.journal import append, database, hook_errors, shown, spool
 from akw.journal.database import Database, transaction
 from akw.redaction import known_secrets
 
-_BY_THE_AGENT = (REPLY, SUMMARY, COMPACTION)
+_BY_THE_AGENT = (REPLY, SUMMARY, COMPACTION, *PLANS)
 
 
 def capture(locations: Locations, settings: Settings, event: Event, *, wait: float) -> bool:
@@ -30,9 +30,12 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
             if db and settings.ignore and event.kind == START:
                 _remember_worktrees(db, event.folder)
             return False
+        if event.kind == SUBAGENT_START:
+            return True
         db = db or database.connect(locations, wait=wait)
         drain(db, locations, settings)
         with transaction(db):
+            _add_missed(db, event)
             apply(db, event)
     except (sqlite3.Error, Unavailable) as error:
         if privacy.is_opted_out(locations, settings, None, event.folder, event.project):
@@ -77,6 +80,8 @@ def apply(db: Database, event: Event) -> None:
     """Add a scrubbed event to the journal, inside the caller's transaction."""
     latest = append.latest_segment(db, event.group_id)
     current = latest if latest and latest["ended_at"] is None else None
+    if current and event.title:
+        append.set_title(db, current["id"], event.title)
     if event.kind == END:
         if current:
             append.close_segment(db, current["id"], event.at)
@@ -84,6 +89,8 @@ def apply(db: Database, event: Event) -> None:
         _record(db, event, latest)
         if event.secrets:
             shown.add(db, event.group_id, secret_marks=event.secrets)
+    elif event.kind == SUBAGENT_START:
+        return
     elif current is None:
         _open_segment(db, event, latest)
     elif event.kind == START and current["has_turns"]:
@@ -92,6 +99,14 @@ def apply(db: Database, event: Event) -> None:
         _open_segment(db, event, latest)
     elif event.process:
         append.set_process(db, current["id"], event.process)
+
+
+def _add_missed(db: Database, event: Event) -> None:
+    """Store what the transcript shows to have happened before this event, and no hook has told of."""
+    for turn, late in tail.missed(db, event):
+        append.add_entries(db, turn["segment_id"], turn["id"], _without_repeats(db, late), late.at)
+        if late.secrets:
+            shown.add(db, late.group_id, secret_marks=late.secrets)
 
 
 def _remove_known_secrets(locations: Locations, db: Database | None, event: Event) -> None:
@@ -123,6 +138,7 @@ def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> in
         process=event.process,
         origin=event.origin,
         at=event.at,
+        scripted=not event.attended,
     )
 
 
@@ -166,10 +182,14 @@ def _add_to_turn(db: Database, event: Event, entries: list[Entry], latest: sqlit
         return
 
     segment_id = latest["id"] if latest and latest["ended_at"] is None else _open_segment(db, event, latest)
-    continues_a_turn = not event.turn_id and entries[0].kind != PROMPT
+    continues_a_turn = not event.turn_id and (entries[0].kind not in OPENERS or _is_tool_call(entries[0]))
     unanswered = append.unanswered_turn(db, segment_id) if continues_a_turn else None
     turn_id = unanswered or append.add_turn(db, segment_id, event.turn_id, event.at)
     append.add_entries(db, segment_id, turn_id, entries, event.at)
+
+
+def _is_tool_call(entry: Entry) -> bool:
+    return entry.kind in PLANS and bool(entry.call_id)
 
 
 def _remember_worktrees(db: Database, folder: str) -> None:

@@ -113,7 +113,7 @@ def _gap_of(db: Database, root: str, record: DraftRecord, segment: Segment, page
 
     page = next((page for page in holders if page.path == record.path), holders[0])
     if page.path == record.path and record.hash != NOT_OURS and _is_earlier_version(db, page, segment, turns):
-        lacking = [turn for turn in turns if drafts.turn_text(segment, turn) not in page.text]
+        lacking = [turn for turn in turns if drafts.said_in(segment, turn) not in page.text]
         return Gap(record, lacking, _hash_of(root, record))
     # A person has changed this page. A turn that they cut out of it is older than the end that it states.
     stated_end = clock.normalise(page.get("segment_end_at")) or tombstones.FOR_EVER
@@ -127,7 +127,7 @@ def _answered_since(db: Database, segment: Segment, pages: list[Page], turns: li
     for turn in turns:
         if turn.texts(REPLY) and sessions.last_entry_at(db, turn.id) > since:
             unanswered = replace(turn, entries=[entry for entry in turn.entries if entry.kind != REPLY])
-            shown = f"{drafts.turn_text(segment, unanswered)}\n\n{session_page.NO_REPLY}"
+            shown = f"{drafts.said_in(segment, unanswered)}\n\n{session_page.NO_REPLY}"
             if any(shown in page.text for page in pages):
                 answered.append(turn)
     return answered

@@ -1,5 +1,6 @@
 """The first and last steps of every kind of forgetting, which see to it that no copy is missed."""
 
+import glob
 import os
 
 from akw.base import files
@@ -17,12 +18,14 @@ def prepare(space: Workspace) -> None:
 
 
 def remove_copies(space: Workspace) -> None:
-    """Clear the index, the vault's scratch files and the journal's free space, since each can still hold a copy."""
+    """Clear all that can still hold a copy: the index, scratch files, and the journal's backups and free space."""
     space.stores.close()
     part_files.remove_all(space.locations.index)
     for folder, _, names in os.walk(space.locations.vault):
         for name in names:
             if name.startswith(".akw-") and name.endswith(".tmp"):
                 files.remove(os.path.join(folder, name))
+    for copy in glob.glob(glob.escape(space.locations.journal) + ".backup-format-*"):
+        files.remove(copy)
     space.journal.execute("VACUUM")
     erase.flush(space.journal)

@@ -14,7 +14,7 @@ TYPE_CHECKING = False  # Importing typing would cost a hook a sixth of its time.
 if TYPE_CHECKING:
     from typing import Any
 
-    from akw.hosts.contract import Gate, History, Hooks, Setup, Versioned
+    from akw.hosts.contract import Gate, History, Hooks, Setup, Tail, Versioned
 
 # The modules that a host's folder can have.
 HOOKS = "hooks"
@@ -124,6 +124,11 @@ def load_gate(name: str) -> Gate:
 def load_history(name: str) -> History:
     history: History = _load(name, HISTORY)
     return history
+
+
+def load_tail(name: str) -> Tail:
+    tail: Tail = _load(name, HISTORY)
+    return tail
 
 
 def load_setup(name: str) -> Setup:

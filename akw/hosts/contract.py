@@ -6,18 +6,21 @@ top-level `hooks/NAME.json`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:  # Every command in an agent's shell loads this module, and needs none of these.
     from akw.hosts.event import Event
-    from akw.hosts.json_lines import Skip
+    from akw.hosts.json_lines import Row, Skip
     from akw.hosts.transcript import Step
 
 
 class Hooks(Protocol):
     """`hooks.py` translates for `akw hook`. It is loaded on every event, so it imports only light modules."""
+
+    TAIL_MARKS: tuple[str, ...]
+    """Texts that show that new rows of the transcript hold what no hook carries. With any, the host needs `Tail`."""
 
     def parse(self, payload: dict[str, Any]) -> Event | None:
         """The event in a hook payload, or None for one that akw has no use for."""
@@ -63,6 +66,13 @@ class History(Protocol):
 
     def read(self, path: str, skip: Skip) -> Iterator[Step]:
         """The steps in a transcript, in order. Each part that cannot be read is told to `skip`."""
+
+
+class Tail(Protocol):
+    """What `history.py` also provides where `hooks.py` has `TAIL_MARKS`."""
+
+    def read_rows(self, rows: Iterable[Row], path: str) -> Iterator[Step]:
+        """The steps in some rows of a transcript, which may start anywhere."""
 
 
 @dataclass(frozen=True)

@@ -11,17 +11,55 @@ START = "start"
 COMPACTED = "compacted"
 RECORD = "record"
 END = "end"
+SUBAGENT_START = "subagent_start"
+"""It stores nothing. The subagent is only to be told the guidance."""
 
-# What an entry holds.
+# An entry's kind says who spoke. These are the person's words.
 PROMPT = "prompt"
+ANSWER = "answer"
+"""To the question in the entry before it."""
+REASON = "reason"
+"""For refusing the tool call or plan that has the same `call_id`."""
+BY_USER = (PROMPT, ANSWER, REASON)
+
+# The agent's words.
 REPLY = "reply"
-FILE = "file"
-COMMAND = "command"
-FAILED_COMMAND = "failed_command"
-INTERRUPT = "interrupt"
-ERROR = "error"
+QUESTION = "question"
+PLAN = "plan"
+APPROVED_PLAN = "approved_plan"
 COMPACTION = "compaction"
 SUMMARY = "summary"
+PLANS = (PLAN, APPROVED_PLAN)
+
+# Another agent's words.
+PEER = "peer"
+
+# From the host, or from an app around it.
+ATTACHED = "attached"
+"""Text that came with a prompt, and is not known to be the person's own."""
+APP = "app"
+"""An app put its preamble before the prompt. The text is only the name of its tag."""
+INTERRUPT = "interrupt"
+ERROR = "error"
+UNDONE = "undone"
+"""The turn was rolled back."""
+
+# What tools did. A command's kind says how it ended.
+COMMAND = "command"
+FAILED_COMMAND = "failed_command"
+REFUSED_COMMAND = "refused_command"
+INTERRUPTED_COMMAND = "interrupted_command"
+UNKNOWN_COMMAND = "unknown_command"
+COMMANDS = (COMMAND, FAILED_COMMAND, REFUSED_COMMAND, INTERRUPTED_COMMAND, UNKNOWN_COMMAND)
+FILE = "file"
+REFUSED_FILE = "refused_file"
+COMMIT = "commit"
+"""Its subject, after its id where that is known."""
+PULL_REQUEST = "pull_request"
+"""Its address, before its title where that is known."""
+
+OPENERS = (PROMPT, APPROVED_PLAN, PEER, ATTACHED)
+"""What a turn can start with."""
 
 FROM_AGENT = "from-agent"
 """The `call_id` of a prompt that an agent handed in itself. Nothing shows that the user said it."""
@@ -45,7 +83,7 @@ class Entry:
 
     @property
     def is_from_user(self) -> bool:
-        return self.kind == PROMPT and self.call_id != FROM_AGENT
+        return self.kind in BY_USER and self.call_id != FROM_AGENT
 
     def with_text(self, text: str) -> Entry:
         return Entry(self.kind, text, self.call_id)
@@ -73,6 +111,8 @@ class Event:
         origin: str = "live",
         at: str = "",
         secrets: list[str] | None = None,
+        title: str = "",
+        transcript: str = "",
     ) -> None:
         self.kind = kind
         self.agent = agent
@@ -82,10 +122,12 @@ class Event:
         self.entries = entries or []
         self.project = project  # A name that overrides the folder's own project.
         self.process = process
-        self.attended = attended
+        self.attended = attended  # False in a run that a script started.
         self.origin = origin
         self.at = at or clock.now()
         self.secrets = secrets or []  # The marks of the secrets that were taken out of the entries.
+        self.title = title  # The name that the person or the host has given the session, if this event tells it.
+        self.transcript = transcript  # The path of the host's transcript, whose tail holds what no hook carries.
 
     def as_json(self) -> bytes:
         """The event in the form in which it is spooled."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from akw.hosts.event import COMPACTION, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, Entry
+from akw.hosts.event import APP, COMPACTION, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, PULL_REQUEST, UNDONE, Entry
 
 # A step has one of these kinds, or the kind of an entry.
 BOUNDARY = "boundary"
@@ -13,7 +13,7 @@ SLASH_COMMAND = "slash_command"
 CALL_FAILED = "call_failed"
 """The earlier tool call with this `call_id` failed."""
 
-_NO_TURN_ALONE = (SLASH_COMMAND, INTERRUPT, ERROR)
+_NO_TURN_ALONE = (SLASH_COMMAND, INTERRUPT, ERROR, APP, PULL_REQUEST)
 
 
 @dataclass
@@ -28,6 +28,12 @@ class Session:
     """The repository's remote, where the host notes it. It may hold a password, so it is never stored."""
     title: str = ""
     """The host's title for it, which a reader may learn only after the last step."""
+    scripted: bool | None = None
+    """Whether only scripts have run it. It is None until a row tells."""
+
+    def note_caller(self, *, is_script: bool) -> None:
+        """Note who ran a part of the session. One that a person took up is theirs."""
+        self.scripted = is_script and self.scripted is not False
 
 
 @dataclass(slots=True)
@@ -45,6 +51,8 @@ class Step:
     """An id that is the same in any copy of the row. It is set where a fork or a resumed session may hold one."""
     row_key: int = 0
     """The journal's key for `row_id`, which the importer fills in."""
+    of_turn: str = ""
+    """The id by which hooks know the step's turn, where its row repeats that. It starts no turn."""
 
 
 @dataclass
@@ -59,13 +67,18 @@ class Turn:
 def turns(steps: Iterable[Step]) -> Iterator[Turn]:
     """Gather steps into turns, one at a time, so that any transcript takes little memory.
 
-    A compaction summary is a turn of its own.
+    A compaction summary is a turn of its own. So is the mark that a turn was rolled back, which has that turn's id.
     """
     current: Turn | None = None
     for step in steps:
         if step.kind == COMPACTION:
             if step.text:
                 yield Turn(step.session, "", step.at, step.at, [Entry(COMPACTION, step.text)])
+            continue
+        if step.kind == UNDONE:
+            yield from _finished(current)
+            current = None
+            yield Turn(step.session, step.turn_id, step.at, step.at, [Entry(UNDONE, step.text)])
             continue
         if current is None or step.session is not current.session or step.turn_id not in ("", current.id):
             yield from _finished(current)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from akw.base import clock
 from akw.capture.echoes import ECHO_MARK
-from akw.hosts.event import PROMPT, REPLY, Entry
+from akw.hosts.event import BY_USER, REPLY, Entry
 from akw.markdown.page import Page
 from akw.vault import session_page
 
@@ -42,7 +42,7 @@ def bare(text: str) -> str:
 
 
 def bare_prompt(entries: list[Entry]) -> str:
-    return bare("".join(entry.text for entry in entries if entry.kind == PROMPT))
+    return bare("".join(entry.text for entry in entries if entry.kind in BY_USER))
 
 
 def read(pages: Iterable[Page]) -> list[HeldTurn]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from akw.capture import echoes, privacy
-from akw.hosts.event import COMMAND, COMPACTION, FAILED_COMMAND, FILE, PROMPT, REPLY, Entry
+from akw.hosts.event import COMPACTION, ERROR, FILE, INTERRUPT, PROMPT, REPLY, UNDONE, Entry
 from akw.hosts.transcript import Session, Turn
 from akw.importer import held_turns
 from akw.importer.held_turns import HeldTurn
@@ -20,7 +20,7 @@ SEGMENT_CHARS = 8_000_000
 _ORIGIN = "import"
 _RESUMED_AFTER = timedelta(hours=1)
 _NUDGE = 1e-6
-_KINDS_MATCHED_BY_TEXT = (PROMPT, FILE, COMMAND, FAILED_COMMAND)
+_KINDS_STORED_ONCE = (INTERRUPT, ERROR)  # Hooks and transcripts word these differently.
 
 
 @dataclass
@@ -111,6 +111,8 @@ class Merger:
             self._compaction = entries[0].text
         elif stored := self._match(turn.id, entries):
             self._complete(stored, entries, turn.last_at)
+        elif entries[0].kind == UNDONE:
+            return  # Its turn is not stored.
         elif not turn.id or not imports.is_elsewhere(self._db, self._group_id, turn.id, entries[0].text):
             self._insert(turn, entries)
 
@@ -200,6 +202,7 @@ class Merger:
             branch=privacy.scrub_id(self._scrub(self._session.branch)),
             at=at,
             origin=_ORIGIN,
+            scripted=bool(self._session.scripted),
         )
         append.close_segment(self._db, self._segment_id, at)
         self._position = 0
@@ -228,9 +231,9 @@ def _missing_entries(known: list[Entry], entries: list[Entry], *, by_hooks: bool
     def is_missing(place: int, entry: Entry) -> bool:
         if entry.kind == REPLY:
             return place >= first_new_reply
-        if entry.kind in _KINDS_MATCHED_BY_TEXT:
-            return entry.text.strip() not in known_texts
-        return entry.kind not in known_kinds
+        if entry.kind in _KINDS_STORED_ONCE:
+            return entry.kind not in known_kinds
+        return entry.text.strip() not in known_texts
 
     return [entry for place, entry in enumerate(entries) if is_missing(place, entry)]
 

@@ -4,6 +4,7 @@ import sqlite3
 
 from akw.hosts.event import Entry
 from akw.journal.database import Database
+from akw.journal.schema import READING
 
 
 def latest_segment(db: Database, group_id: str) -> sqlite3.Row | None:
@@ -28,14 +29,16 @@ def open_segment(
     branch: str = "",
     process: str = "",
     origin: str = "live",
+    scripted: bool = False,
 ) -> int:
     """Start a segment, and its group if that is new. Returns the segment's id."""
     db.execute("INSERT OR IGNORE INTO groups (id) VALUES (?)", (group_id,))
     query = """
-        INSERT INTO segments (group_id, project_id, agent, folder, branch, process, origin, started_at, latest_at)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id
+        INSERT INTO segments (
+            group_id, project_id, agent, folder, branch, process, origin, started_at, latest_at, scripted, reading
+        ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id
     """
-    values = (group_id, project_id, agent, folder, branch, process, origin, at, at)
+    values = (group_id, project_id, agent, folder, branch, process, origin, at, at, scripted, READING)
     return int(db.execute(query, values).fetchone()[0])
 
 
@@ -60,7 +63,20 @@ def set_summary(db: Database, segment_id: int, summary: str) -> None:
 
 
 def set_title(db: Database, segment_id: int, title: str) -> None:
-    db.execute("UPDATE segments SET title = ? WHERE id = ?", (title, segment_id))
+    query = "UPDATE segments SET title = :title, revision = revision + 1 WHERE id = :id AND title <> :title"
+    db.execute(query, {"title": title, "id": segment_id})
+
+
+def set_scripted(db: Database, segment_id: int, scripted: bool) -> None:
+    query = "UPDATE segments SET scripted = :is, revision = revision + 1 WHERE id = :id AND scripted <> :is"
+    db.execute(query, {"is": scripted, "id": segment_id})
+
+
+def move_read_mark(db: Database, group_id: str, size: int) -> int | None:
+    """Note that hooks have looked through so many bytes of a transcript. Returns the earlier mark, or None."""
+    row = db.execute("SELECT read_to FROM groups WHERE id = ?", (group_id,)).fetchone()
+    db.execute("UPDATE groups SET read_to = ? WHERE id = ?", (size, group_id))
+    return int(row[0]) if row else None
 
 
 def set_compaction(db: Database, group_id: str, summary: str) -> None:
@@ -94,6 +110,13 @@ def unanswered_turn(db: Database, segment_id: int) -> int | None:
     return int(row[0]) if row else None
 
 
+def last_turn(db: Database, segment_id: int) -> sqlite3.Row | None:
+    """The `id`, `segment_id` and `host_id` of a segment's last turn."""
+    query = "SELECT id, segment_id, host_id FROM turns WHERE segment_id = ? ORDER BY number DESC LIMIT 1"
+    row: sqlite3.Row | None = db.execute(query, (segment_id,)).fetchone()
+    return row
+
+
 def latest_turn(db: Database, group_id: str) -> int | None:
     """The number of the last turn in the group's latest segment."""
     segment = latest_segment(db, group_id)
@@ -119,6 +142,13 @@ def add_turn(db: Database, segment_id: int, host_id: str, at: str, position: flo
 def has_entry(db: Database, turn_id: int, entry: Entry) -> bool:
     query = "SELECT 1 FROM entries WHERE turn_id = ? AND kind = ? AND host_id = ? AND text = ?"
     return db.execute(query, (turn_id, entry.kind, entry.call_id, entry.text)).fetchone() is not None
+
+
+def calls_in(db: Database, turn_id: int) -> set[tuple[str, str]]:
+    """The kind and the call id of each of a turn's entries."""
+    return {
+        (kind, call) for kind, call in db.execute("SELECT kind, host_id FROM entries WHERE turn_id = ?", (turn_id,))
+    }
 
 
 def add_entries(db: Database, segment_id: int, turn_id: int, entries: list[Entry], at: str) -> None:

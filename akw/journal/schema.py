@@ -105,4 +105,15 @@ MIGRATIONS = [
     CREATE TABLE drained (name TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     """,
+    """
+    -- `scripted` is 1 where a program started the session.
+    ALTER TABLE segments ADD COLUMN scripted INTEGER NOT NULL DEFAULT 0;
+    -- The version of the rules by which its turns were read. An import repairs a segment of an earlier one.
+    ALTER TABLE segments ADD COLUMN reading INTEGER NOT NULL DEFAULT 1;
+    -- How many bytes of the host's transcript hooks have looked through.
+    ALTER TABLE groups ADD COLUMN read_to INTEGER NOT NULL DEFAULT 0;
+    """,
 ]
+
+READING = 2
+"""Raise this when the readers of transcripts keep more, or tell speakers apart better."""

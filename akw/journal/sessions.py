@@ -40,6 +40,8 @@ class Segment:
     compaction: str
     revision: int
     drafted_revision: int
+    scripted: int
+    reading: int
     turn_count: int
 
     @property
@@ -113,10 +115,10 @@ def exists(db: Database, group_id: str) -> bool:
 
 
 def first_prompt(db: Database, segment_id: int) -> str:
-    """The start of a segment's first prompt, or ""."""
+    """The start of a segment's first prompt, or of the plan that stands for it, or ""."""
     query = """
         SELECT substr(text, 1, 2000) FROM turns JOIN entries ON turn_id = turns.id
-        WHERE segment_id = ? AND kind = 'prompt' ORDER BY number LIMIT 1
+        WHERE segment_id = ? AND kind IN ('prompt', 'approved_plan') ORDER BY number LIMIT 1
     """
     row = db.execute(query, (segment_id,)).fetchone()
     return str(row[0]) if row else ""
@@ -173,9 +175,9 @@ def rewrite(db: Database, segment_id: int, edit: Callable[[str], str]) -> bool:
 
 
 def entries_with_words(
-    db: Database, kind: str, words: list[str], project_id: str, group_id: str
+    db: Database, kinds: Collection[str], words: list[str], project_id: str, group_id: str
 ) -> Iterator[sqlite3.Row]:
-    """Find the entries of one kind that hold all these words: the group's, then the project's, each newest first.
+    """Find the entries of these kinds that hold all these words: the group's, then the project's, each newest first.
 
     A row has the turn's id, the segment's id, the group's id and the text.
     """
@@ -183,9 +185,10 @@ def entries_with_words(
         query = f"""
             SELECT turns.id, segments.id, group_id, text
             FROM segments CROSS JOIN turns ON segment_id = segments.id CROSS JOIN entries ON turn_id = turns.id
-            WHERE {owner} = ? AND kind = ? {"AND text LIKE ? " * len(words)} ORDER BY entries.created_at DESC LIMIT 500
+            WHERE {owner} = ? AND kind IN ({", ".join("?" * len(kinds))}) {"AND text LIKE ? " * len(words)}
+            ORDER BY entries.created_at DESC LIMIT 500
         """
-        yield from db.execute(query, (value, kind, *(f"%{word}%" for word in words))).fetchall()
+        yield from db.execute(query, (value, *kinds, *(f"%{word}%" for word in words))).fetchall()
 
 
 def place_of(db: Database, turn_id: int) -> tuple[str | None, int, str]:

@@ -1,7 +1,7 @@
 """Finding who said a quotation, and in which turn.
 
-Only prompts and replies count, never tool output or injected text. A prompt that an agent handed in counts as the
-agent's words.
+Only what the user and the agent said counts, never another agent's words, tool output or injected text.
+A prompt that an agent handed in counts as the agent's words.
 """
 
 import bisect
@@ -14,7 +14,8 @@ from akw.base.errors import AkwError
 from akw.base.text import shorten
 from akw.capture import drafts, echoes
 from akw.current_project import Scope, project_named
-from akw.hosts.event import PROMPT, REPLY
+from akw.hosts import speakers
+from akw.hosts.event import BY_USER, PLANS, PROMPT, REPLY
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.journal import append, sessions
@@ -101,14 +102,14 @@ def _in_journal(space: Workspace, quote: str, project: Scope, session_id: str) -
     db = space.journal
     words = re.findall(r"\b[A-Za-z0-9]+\b", quote)
     longest_words = sorted(words, key=len, reverse=True)[:_WORDS_LOOKED_UP]
-    for speaker, kind in ((USER, PROMPT), (AGENT, REPLY), (AGENT, PROMPT)):
+    for speaker, kinds in ((USER, BY_USER), (AGENT, (REPLY, *PLANS, PROMPT))):
         for turn_id, segment_id, group_id, text in sessions.entries_with_words(
-            db, kind, longest_words, project.id, session_id
+            db, kinds, longest_words, project.id, session_id
         ):
             sentence = _sentence_with(quote, text)
             if not sentence:
                 continue
-            if speaker == USER and not _is_from_user(db, turn_id, text):
+            if speaker == USER and not _is_from_user(db, turn_id, text, quote):
                 continue
             drafts.write(db, space.vault, [segment_id])
             path, turn, day = sessions.place_of(db, turn_id)
@@ -117,8 +118,15 @@ def _in_journal(space: Workspace, quote: str, project: Scope, session_id: str) -
     return None
 
 
-def _is_from_user(db: Database, turn_id: int, prompt: str) -> bool:
+def _is_from_user(db: Database, turn_id: int, prompt: str, quote: str) -> bool:
+    if not _is_in_own_words(quote, prompt):
+        return False
     return any(entry.is_from_user and entry.text == prompt for entry in sessions.entries_of(db, turn_id))
+
+
+def _is_in_own_words(quote: str, prompt: str) -> bool:
+    """Release 0.3.0 stored apps' preambles and other agents' messages as prompts, and not all can be read again."""
+    return bool(_sentence_with(quote, speakers.own_words(prompt)))
 
 
 def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Iterator[Found]:
@@ -133,10 +141,11 @@ def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Ite
             continue
         entry = ranked.stored.entry
         for said in session_page.messages(page):
-            if said.speaker == session_page.SUMMARY:
+            if said.author not in (session_page.USER, session_page.AGENT):
                 continue
             if sentence := _sentence_with(quote, said.text):
-                speaker = USER if said.author == session_page.USER else AGENT
+                is_the_users = said.author == session_page.USER and _is_in_own_words(quote, said.text)
+                speaker = USER if is_the_users else AGENT
                 link = _link(entry.path, said.turn, entry.date)
                 yield Found(Quotation(speaker, sentence, link), entry.session_id)
 

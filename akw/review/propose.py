@@ -9,7 +9,7 @@ from akw.base.checkout import Checkout
 from akw.base.errors import Invalid, NotFound
 from akw.base.locations import is_inside
 from akw.base.text import clean
-from akw.capture.draft_text import topic
+from akw.capture.wording import topic
 from akw.current_project import Scope, own_project, project_given, project_here, root_of
 from akw.index.filter import PageFilter
 from akw.index.index import Index

@@ -4,32 +4,87 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from akw.hosts import event
 from akw.markdown import escape, syntax
 from akw.markdown.page import Page
 
-USER, AGENT, SUMMARY, DETAIL, LAYOUT = "user", "agent", "summary", "detail", "layout"
-"""What a line of the page is: something said, the summary, a file or command, or the page's own furniture."""
+USER, AGENT, OTHER, SUMMARY, DETAIL, LAYOUT = "user", "agent", "other", "summary", "detail", "layout"
+"""What a line of the page is: the user's words, the agent's reply, anything else that was said, the summary, a file
+or command, or the page's own furniture."""
 
+SUMMARY_HEADING = "## Summary"
+ALONG_THE_WAY = "## What the user said along the way"
+FILES = "## Files changed"
+COMMITS = "## Commits and pull requests"
+CONVERSATION = "## Conversation"
 ASKED = "**Asked:** "
-ENDED = "**Ended:** "
+RESULT = "**Result:** "
+LATER = "**Later:** "
+OPEN = "**Open:** "
+SCRIPTED = "*A script started this session.*"
 NO_PROMPT = "*No prompt was recorded.*"
 INTERRUPTED = "*Interrupted.*"
 NO_REPLY = "*No reply was recorded.*"
-FILES = "## Files changed"
-COMMANDS = "## Commands run"
+UNDONE = "*This turn was rolled back.*"
+REFUSED = "*Refused:* "
 
-_CALLOUT = "> [!question] User"
-_AGENT_CALLOUT = "> [!question] Prompt handed in by an agent"
-_AGENT_PROMPT = "agent_prompt"
-_ERROR_CALLOUT = "> [!failure] The host reported an error"
-_FURNITURE = ("^turn-", NO_PROMPT, INTERRUPTED, NO_REPLY, _ERROR_CALLOUT, "# ")
+COMMAND_NOTES = {
+    event.COMMAND: "",
+    event.FAILED_COMMAND: "  # failed",
+    event.REFUSED_COMMAND: "  # refused",
+    event.INTERRUPTED_COMMAND: "  # interrupted",
+    event.UNKNOWN_COMMAND: "  # outcome unknown",
+}
+"""What follows a command, by its kind."""
+
+# What a callout can hold, beside the kinds of entries.
+HANDED_IN = "handed_in"
+REMARKS = "remarks"
+COMMANDS = "commands"
+
+# For each of those: the callout's first line, and what the lines below it are. A `-` folds the callout.
+_CALLOUTS = {
+    event.PROMPT: ("> [!question] User", USER),
+    event.ANSWER: ("> [!question] User, answering", USER),
+    event.REASON: ("> [!question] User, refusing", USER),
+    HANDED_IN: ("> [!question] Prompt handed in by an agent", USER),
+    REMARKS: ("> [!note]- The agent's remarks as it worked", AGENT),
+    event.QUESTION: ("> [!note] The agent asked", OTHER),
+    event.PLAN: ("> [!todo]- The agent's plan", OTHER),
+    event.APPROVED_PLAN: ("> [!todo]- The agent's plan, approved", OTHER),
+    event.PEER: ("> [!info] From another agent", OTHER),
+    event.ATTACHED: ("> [!info]- Sent with the prompt", OTHER),
+    event.COMPACTION: ("> [!abstract]- The host's summary at a compaction", OTHER),
+    event.ERROR: ("> [!failure] The host reported an error", OTHER),
+    COMMANDS: ("> [!example]- Commands", DETAIL),
+}
+_KIND_OF_CALLOUT = {opening: kind for kind, (opening, _) in _CALLOUTS.items()}
+
+# Pages from release 0.3.0 have these two.
+_OLD_COMMANDS = "## Commands run"
+_OLD_RESULT = "**Ended:** "
+
+_SECTIONS = {
+    SUMMARY_HEADING: SUMMARY,
+    ALONG_THE_WAY: LAYOUT,  # It only repeats the turns.
+    FILES: DETAIL,
+    COMMITS: DETAIL,
+    _OLD_COMMANDS: DETAIL,
+    CONVERSATION: AGENT,
+}
+_LABELS = (ASKED, RESULT, LATER, OPEN, _OLD_RESULT)
+_NOTES = {INTERRUPTED: event.INTERRUPT, UNDONE: event.UNDONE, NO_REPLY: "", SCRIPTED: ""}
+_FURNITURE = ("^turn-", NO_PROMPT, *_NOTES, REFUSED, "# ")
 _TURN = re.compile(r"### Turn (\d+)(?: · .*)?")
-_SECTIONS = {"## Summary": SUMMARY, FILES: DETAIL, COMMANDS: DETAIL, "## Conversation": AGENT}
 
-FIXED_LINES = (*_SECTIONS, _CALLOUT, _AGENT_CALLOUT, _ERROR_CALLOUT, INTERRUPTED, NO_REPLY)
+FIXED_LINES = (*_SECTIONS, *_KIND_OF_CALLOUT, *_NOTES)
 """The lines of the layout that are the same on every page. Forgetting leaves them as they are."""
-FIXED_STARTS = (ASKED, ENDED, NO_PROMPT)
+FIXED_STARTS = (*_LABELS, NO_PROMPT, REFUSED)
 """Likewise, the labels with which a line may start."""
+FIXED_ENDS = tuple(filter(None, COMMAND_NOTES.values()))
+"""And the notes with which one may end."""
+TURN_LINK = r"\[\[#\^turn-\d+\|Turn \d+\]\]"
+"""What `turn_link` writes."""
 
 
 def block_id(number: int) -> str:
@@ -37,18 +92,22 @@ def block_id(number: int) -> str:
     return f"^turn-{number}"
 
 
+def turn_link(number: int) -> str:
+    """A link to a turn of the same page."""
+    return f"[[#{block_id(number)}|Turn {number}]]"
+
+
 def turn_heading(number: int, when: str) -> str:
     return f"### Turn {number} · {when}"
 
 
-def prompt_block(text: str, *, from_agent: bool = False) -> str:
-    """A prompt as a callout, escaped so that it stays text. The callout says if an agent handed it in."""
-    return _callout(_AGENT_CALLOUT if from_agent else _CALLOUT, text)
+def callout(kind: str, text: str) -> str:
+    """Someone's words under the label for their kind, escaped so that they stay text."""
+    return _quoted(kind, escape.block(text))
 
 
-def error_block(text: str) -> str:
-    """A host's error as a callout, escaped so that it stays text."""
-    return _callout(_ERROR_CALLOUT, text)
+def commands_callout(commands: list[str]) -> str:
+    return _quoted(COMMANDS, escape.code("\n".join(commands), "sh"))
 
 
 def is_captured(page: Page) -> bool:
@@ -58,63 +117,67 @@ def is_captured(page: Page) -> bool:
 
 def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
     """For each line of the body: what it is, its turn's number (0 before the first), and its text as it was said."""
-    for kind, turn, text in _read_lines(page):
-        yield USER if kind == _AGENT_PROMPT else kind, turn, text
+    for role, _, turn, text in _read_lines(page):
+        yield role, turn, text
 
 
-def _read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
-    """As `read_lines`, but a prompt that an agent handed in is a kind of its own."""
-    section = LAYOUT
+def _read_lines(page: Page) -> Iterator[tuple[str, str, int, str]]:
+    """As `read_lines`, with the line's kind second: that of its callout or note, or else ""."""
+    section = DETAIL
     turn = 0
-    in_prompt = False
-    prompt_kind = USER
+    kind = ""
     for line, is_code in syntax.lines_with_code(page.body.split("\n")):
-        in_prompt = in_prompt and line.startswith(">")
+        if not line.startswith(">"):
+            kind = ""
         if not line:
-            yield DETAIL if section == LAYOUT and not is_code else section, turn, ""
-        elif in_prompt:
+            yield section, "", turn, ""
+        elif kind:
             quoted = line[2:]
-            yield prompt_kind, turn, quoted.replace(syntax.INVISIBLE_BREAK, "") if is_code else syntax.unescape(quoted)
+            said = quoted.replace(syntax.INVISIBLE_BREAK, "") if is_code else syntax.unescape(quoted)
+            yield _CALLOUTS[kind][1], kind, turn, said
         elif is_code:
-            yield section, turn, line.replace(syntax.INVISIBLE_BREAK, "")
-        elif line in (_CALLOUT, _AGENT_CALLOUT):
-            prompt_kind = USER if line == _CALLOUT else _AGENT_PROMPT
-            in_prompt = True
-            yield LAYOUT, turn, ""
+            yield section, "", turn, line.replace(syntax.INVISIBLE_BREAK, "")
+        elif line in _KIND_OF_CALLOUT:
+            kind = _KIND_OF_CALLOUT[line]
+            yield LAYOUT, kind, turn, ""
         elif line in _SECTIONS:
             section = _SECTIONS[line]
-            yield LAYOUT, turn, ""
+            yield LAYOUT, "", turn, ""
         elif line.startswith("### Turn ") and (match := _TURN.fullmatch(line)):
             section = AGENT
             turn = int(match[1])
-            yield LAYOUT, turn, ""
-        elif line.startswith(_FURNITURE) or (section == SUMMARY and line.startswith((ASKED, ENDED))):
-            yield LAYOUT, turn, ""
-        else:
-            yield DETAIL if section == LAYOUT else section, turn, syntax.unescape(line)
+            yield LAYOUT, "", turn, ""
+        elif line.startswith(_FURNITURE) or (section == SUMMARY and line.startswith(_LABELS)):
+            yield LAYOUT, _NOTES.get(line, ""), turn, ""
+        elif section == LAYOUT and re.match(f"- {TURN_LINK}", line):
+            yield LAYOUT, "", turn, ""
+        else:  # A person may have written under any heading.
+            yield DETAIL if section == LAYOUT else section, "", turn, syntax.unescape(line)
 
 
 def as_said(line: str) -> str:
     """One line of a session's page, taken alone, without the page's furniture or escapes."""
-    if line.startswith((*_FURNITURE, _CALLOUT, _AGENT_CALLOUT, "### Turn ")) or line in _SECTIONS:
+    if line.startswith((*_FURNITURE, "### Turn ", "- [[#^turn-")) or line in FIXED_LINES:
         return ""
     return syntax.unescape(line[2:] if line.startswith(">") else line)
 
 
 @dataclass
 class Said:
-    """All that one side said in one turn."""
+    """One message on a page."""
 
     speaker: str
+    """USER, AGENT, OTHER or SUMMARY."""
+    kind: str
+    """The kind of entry that it was, or HANDED_IN or REMARKS."""
     turn: int
     lines: list[str] = field(default_factory=list)
-    from_agent: bool = False
-    """Whether this is a prompt that an agent handed in."""
 
     @property
     def author(self) -> str:
         """Who is known to have written it."""
-        return AGENT if self.from_agent else self.speaker
+        is_the_agents = self.kind in (HANDED_IN, event.QUESTION, *event.PLANS)
+        return AGENT if is_the_agents else self.speaker
 
     @property
     def text(self) -> str:
@@ -122,18 +185,26 @@ class Said:
 
 
 def messages(page: Page) -> list[Said]:
-    """The summary, if one was given, then what was said, in order."""
+    """The summary, if one was given, then what was said, in order. An interrupt or a rollback has no text."""
     found: list[Said] = []
-    for kind, turn, text in _read_lines(page):
-        from_agent = kind == _AGENT_PROMPT
-        speaker = USER if from_agent else kind
-        if speaker not in (USER, AGENT, SUMMARY):
+    current: Said | None = None
+    for role, kind, turn, text in _read_lines(page):
+        if role == LAYOUT and kind and kind != COMMANDS:
+            current = Said(_CALLOUTS[kind][1] if kind in _CALLOUTS else OTHER, kind, turn)
+            found.append(current)
+        elif role in (LAYOUT, DETAIL):
             continue
-        if found and (found[-1].speaker, found[-1].turn, found[-1].from_agent) == (speaker, turn, from_agent):
-            found[-1].lines.append(text)
+        elif current and current.turn == turn and (kind or not text.strip() or current.kind == _plain_kind(role)):
+            current.lines.append(text)
         elif text.strip():
-            found.append(Said(speaker, turn, [text], from_agent))
+            current = Said(role, _plain_kind(role), turn, [text])
+            found.append(current)
     return found
+
+
+def _plain_kind(role: str) -> str:
+    """The kind of a message that stands in no callout."""
+    return event.SUMMARY if role == SUMMARY else event.REPLY
 
 
 def as_dialogue(page: Page) -> str:
@@ -141,7 +212,13 @@ def as_dialogue(page: Page) -> str:
     if not is_captured(page):
         return page.body
     labels = {USER: "Human", AGENT: "Agent"}
-    return "\n\n".join(f"{labels[said.author]}: {said.text}" for said in messages(page) if said.speaker in labels)
+    return "\n\n".join(f"{labels[said.author]}: {said.text}" for said in messages(page) if said.author in labels)
+
+
+def labelled(page: Page, label: str) -> list[str]:
+    """What the page's summary says after a label such as RESULT, on each line that has it."""
+    head = page.body.partition(f"\n{CONVERSATION}\n")[0]
+    return [syntax.unescape(line.removeprefix(label)) for line in head.split("\n") if line.startswith(label)]
 
 
 def changed_files(page: Page) -> list[str]:
@@ -154,5 +231,5 @@ def changed_files(page: Page) -> list[str]:
     return [line[2:].strip(f"` {syntax.INVISIBLE_BREAK}") for line in section.split("\n") if line.startswith("- `")]
 
 
-def _callout(opening: str, text: str) -> str:
-    return opening + "".join(f"\n> {line}" if line else "\n>" for line in escape.block(text).split("\n"))
+def _quoted(kind: str, markdown: str) -> str:
+    return _CALLOUTS[kind][0] + "".join(f"\n> {line}" if line else "\n>" for line in markdown.split("\n"))

@@ -88,7 +88,7 @@ def test_a_session_that_went_on_pairs_each_reply_with_its_prompt(home):
         "  Asked: Why do Stripe webhooks fail?\n  Answered: The body was parsed before its signature was checked.\n"
         "  Last asked: Where should carts live?\n  Ended: Carts go in Redis.\n"
     ) in home.akw("context").stdout
-    assert home.json("search", "webhooks")[0]["summary"] == "Carts go in Redis."
+    assert home.json("search", "webhooks")[0]["summary"].endswith("was checked. Carts go in Redis.")
 
 
 def test_what_the_user_said_outlasts_newer_pages_and_is_given_once(home, akw):

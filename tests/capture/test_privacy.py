@@ -44,4 +44,4 @@ def test_a_command_that_only_searches_or_writes_a_page_is_not_recorded(home):
         session.tool("Bash", command=command)
     session.end()
 
-    assert "```sh\nakw status\nakw search raven && make\n```" in home.draft()
+    assert "```sh\n> akw status\n> akw search raven && make\n> ```" in home.draft()

@@ -22,7 +22,7 @@ def test_a_conversation_becomes_a_draft_that_is_found_and_briefed(home):
     session.end()
 
     draft = home.draft()
-    assert in_order(draft, "# Why does the pelican", "`src/pool.py`", "make test", "^turn-1", "\nIt runs out of")
+    assert in_order(draft, "# Why does the pelican", "`src/pool.py`", "^turn-1", "\nIt runs out of", "make test")
     expected = {
         "group_id": "session-1",
         "session_id": "session-1",
@@ -41,7 +41,7 @@ def test_a_conversation_becomes_a_draft_that_is_found_and_briefed(home):
 def test_the_recorded_headless_sessions_give_a_draft_for_each_segment_with_turns(home, akw):
     first, second, third, fourth, fork, failed = replay(home, "claude-headless.jsonl")
 
-    assert in_order(first, "- `retry.py`", "ls missing.txt  # failed", "\nAdded retry.py with LIMIT = 5.")
+    assert in_order(first, "- `retry.py`", "\nAdded retry.py with LIMIT = 5.", "ls missing.txt  # failed")
     assert {properties(draft)["group_id"][:8] for draft in (first, second, third, fourth)} == {"928bc47b"}
     assert "task-notification" not in third
     assert "retry.py looks fine" not in third

@@ -27,7 +27,7 @@ def test_forgetting_akws_own_words_leaves_every_page_sound(home, akw):
     assert [(task["status"], task["title"]) for task in home.json("task", "list")] == [("pending", cleaned)]
     (item,) = home.json("ledger", "list")
     assert (item["status"], item["content"], item["rationale"]) == ("locked", f"{cleaned} <b> #1", cleaned)
-    assert properties(home.draft()) == properties(before) | {"summary": cleaned}
+    assert properties(home.draft()) == properties(before) | {"summary": f"Not finished: {cleaned}"}
     assert home.draft().partition("## Conversation")[2] == before.partition("## Conversation")[2].replace(said, cleaned)
 
 

@@ -99,7 +99,7 @@ def test_every_generation_of_codex_rollout_is_read(home):
     assert home.json("import")["by_host"] == {"codex": 2}
 
     assert turns(home, "first") == turns(home, "second") == [("Question", "Answer")]
-    assert all("```sh\nmake\n" in path.read_text() and path.parent.name == "shop" for path in home.drafts())
+    assert all("```sh\n> make" in path.read_text() and path.parent.name == "shop" for path in home.drafts())
     assert home.files_holding("NOISE") == []
 
 

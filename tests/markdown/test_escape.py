@@ -51,7 +51,7 @@ def assert_inert(text):
 @example("#```#tag```")
 def test_any_text_is_inert_as_a_reply_and_as_a_prompt(text):
     assert_inert(escape.block(text))
-    assert_inert(session_page.prompt_block(text))
+    assert_inert(session_page.callout("prompt", text))
     assert_inert("Asked: " + escape.line(text))
 
 

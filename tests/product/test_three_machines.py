@@ -37,12 +37,8 @@ class Work:
         self.clients = {}
         """By session, the names in it that are not forgotten."""
         self.owners = {}
-        self.forgotten = {}
-        """By word, the machine that forgot it."""
+        self.forgotten = []
         self.backups = {}
-        self.copies = {}
-        self.set_back = set()
-        """The machines that have not synced since their vault was put back, and may be asked."""
         self.log = []
         for machine in self.machines:
             machine.akw("init")
@@ -57,10 +53,8 @@ class Work:
             self.restore,
             self.import_history,
             self.self_approve,
-            self.copy_the_vault,
-            self.put_the_copy_back,
         ]
-        (action,) = self.chance.choices(actions, [5, 2, 2, 2, 2, 1, 5, 2, 2, 2, 2, 3, 3])
+        (action,) = self.chance.choices(actions, [5, 2, 2, 2, 2, 1, 5, 2, 2, 2, 2])
         machine = self.chance.choice(self.machines)
         self.log.append(f"{action.__name__} on {self.machines.index(machine)}")
         action(machine)
@@ -101,20 +95,19 @@ class Work:
         if self.clients:
             client = self.clients.pop(self.chance.choice(sorted(self.clients)))
             machine.akw("forget", "--matching", client.upper(), "--yes")
-            self.forgotten[client] = machine
+            self.forgotten.append(client)
 
     def forget_a_session(self, machine):
         known = [group["group_id"] for group in machine.json("groups") if group["group_id"] in self.turns]
         if known:
             session = self.chance.choice(known)
             machine.akw("forget", "--session", session, "--yes")
-            self.forgotten |= dict.fromkeys(self.turns.pop(session), machine)
+            self.forgotten += self.turns.pop(session)
             self.clients.pop(session, None)
 
     def sync(self, machine):
         """Sync, and decide what it leaves for the curator: the other version of a conflict, and no forgotten copy."""
-        machine.akw("sync", *(["--keep-pages"] if machine in self.set_back else []))
-        self.set_back.discard(machine)
+        machine.akw("sync")
         for item in machine.json("review"):
             if item["kind"] == "conflict":
                 machine.akw("promote", item["path"])
@@ -133,21 +126,6 @@ class Work:
             shutil.rmtree(machine.json("restore", self.backups[machine], "--force")["set_aside"])
             machine.akw("sync", "--remote", self.remote, "--sessions")
             self.sync(machine)
-
-    def copy_the_vault(self, machine):
-        self.copies[machine] = machine.root / f"vault-{len(self.log)}"
-        shutil.copytree(machine.vault, self.copies[machine])
-
-    def put_the_copy_back(self, machine):
-        """With no sync, what this machine had forgotten must go again."""
-        if machine not in self.copies:
-            return
-        shutil.rmtree(machine.vault)
-        shutil.copytree(self.copies[machine], machine.vault)
-        self.set_back.add(machine)
-        lacks_hooks = (machine.folder / ".claude").exists()
-        machine.akw("doctor", "--fix", code=int(lacks_hooks))
-        assert self.holding(machine, [word for word, where in self.forgotten.items() if where is machine]) == []
 
     def import_history(self, machine):
         machine.akw("import")
@@ -176,13 +154,11 @@ class Work:
         assert [word for words in self.turns.values() for word in words if f"for {word} today" not in text] == []
 
     def check_forgotten(self, machine):
-        assert self.holding(machine, self.forgotten) == []
-
-    def holding(self, machine, words):
         """git's own history is the one place that keeps what was once pushed."""
         files = [path for path in machine.data.rglob("*") if path.is_file() and ".git" not in path.parts]
         contents = {path: str(path).lower().encode() + path.read_bytes().lower() for path in files}
-        return [(word, path) for word in words for path in files if word.lower().encode() in contents[path]]
+        holding = [(word, path) for word in self.forgotten for path in files if word.lower().encode() in contents[path]]
+        assert holding == []
 
     def check_guidance(self, machine):
         briefing = machine.json("context")

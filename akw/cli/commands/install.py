@@ -37,7 +37,7 @@ def report_outcomes(outcomes: list[Outcome], as_json: bool, *, dry_run: bool, if
     """Print what was done in each host, and exit 1 if any failed."""
     lines: list[str] = []
     for outcome in outcomes:
-        if not outcome.error:
+        if outcome.changes or not outcome.error:
             lines += _outcome_lines(outcome, dry_run=dry_run, if_unchanged=if_unchanged)
     output.emit(outcomes, as_json, lines if outcomes else if_none)
     if failed := [outcome for outcome in outcomes if outcome.error]:
@@ -55,5 +55,5 @@ def _outcome_lines(outcome: Outcome, *, dry_run: bool, if_unchanged: str) -> Ite
         yield f"  {if_unchanged}; nothing changed"
     if outcome.backup:
         yield output.dim(f"  backup: {outcome.backup}")
-    if outcome.next_step:
+    if outcome.next_step and not outcome.error:
         yield output.style(f"  {outcome.next_step}", fg="yellow")

@@ -2,15 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from akw.hosts import json_lines
-from akw.hosts.claude import hooks, setup
+from akw.hosts.claude import hooks, setup, tools
+from akw.hosts.claude.queue import Queue, Queued
 from akw.hosts.contract import TranscriptFiles
-from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, PROMPT, REPLY, Entry
+from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, PULL_REQUEST, REPLY, UNDONE, Entry
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
 from akw.hosts.payloads import keyword, text
-from akw.hosts.transcript import BOUNDARY, CALL_FAILED, SLASH_COMMAND, Session, Step
+from akw.hosts.tool_calls import UNKNOWN, Result
+from akw.hosts.transcript import BOUNDARY, SLASH_COMMAND, Session, Step
 
 FILES = TranscriptFiles(
     suffixes=(".jsonl",),
@@ -22,8 +25,8 @@ FILES = TranscriptFiles(
 _TRANSCRIPT_MARK = re.compile(
     r'"(?:sessionId|parentUuid|leafUuid)"|"type": ?"(?:user|assistant|file-history-snapshot)"'
 )
-_USED_ROWS = ("user", "assistant", "attachment", "custom-title", "ai-title")
-_TURN_OPENERS = (PROMPT, SLASH_COMMAND, BOUNDARY)
+_USED_ROWS = ("user", "assistant", "attachment", "queue-operation", "pr-link", "custom-title", "ai-title")
+_OTHER_AGENTS = ("peer", "teammate", "coordinator", "agent")
 _COMPACTED = "This session is being continued"
 _AFTER_SUMMARY = re.compile(r"\n(?:If you need specific details|Please continue|Continue the conversation)")
 _LOCAL_COMMAND_TEXT = (
@@ -41,35 +44,161 @@ def recognises(path: str, head: str) -> bool:
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:
-    sessions: dict[str, Session] = {}
+    return read_rows(json_lines.rows(path, skip), path)
+
+
+def read_rows(rows: Iterable[Row], path: str) -> Iterator[Step]:
     # A row that gives no time or no session has those of the row before it.
     at = json_lines.modified(path)
     session_id = os.path.splitext(os.path.basename(path))[0]
-    for number, row in enumerate(json_lines.rows(path, skip)):
-        row_type = keyword(row)
-        if row_type not in _USED_ROWS or row.get("isSidechain"):
+    conversations: dict[str, _Conversation] = {}
+    for number, row in enumerate(rows):
+        if keyword(row) not in _USED_ROWS or row.get("isSidechain"):
             continue
         at = json_lines.time_of(row.get("timestamp"), at)
         session_id = text(row, "sessionId") or session_id
-        if session_id not in sessions:
-            sessions[session_id] = Session("claude", session_id)
-        session = sessions[session_id]
+        if session_id not in conversations:
+            conversations[session_id] = _Conversation(session_id)
+        yield from conversations[session_id].steps_in(row, number, at)
+    for conversation in conversations.values():
+        yield from conversation.loose_ends()
+
+
+@dataclass
+class _Call:
+    """A tool call that waits for its result."""
+
+    block: Row
+    at: str
+    row_id: str
+
+
+class _Conversation:
+    """What the rows so far have told about one session."""
+
+    def __init__(self, session_id: str) -> None:
+        self._session = Session("claude", session_id)
+        self._queue = Queue()
+        self._calls: dict[str, _Call] = {}
+        self._standing_turns: list[str] = []
+        self._first_turn_under: dict[str, str] = {}
+
+    def steps_in(self, row: Row, number: int, at: str) -> list[Step]:
+        self._note_session(row)
+        row_type = keyword(row)
+        uuid = text(row, "uuid")
+        row_id = f"{uuid} {at}" if uuid else ""
+        if row_type == "user":
+            return self._user_steps(row, number, at, row_id)
+        if row_type == "assistant":
+            taken = self._queued_steps(self._queue.taken())
+            return taken + self._steps(self._assistant_entries(row, at, row_id), at, row_id)
+        if row_type == "queue-operation":
+            self._queue.follow(row, at)
+        elif row_type == "pr-link":
+            return self._steps([Entry(PULL_REQUEST, text(row, "prUrl"))], at, f"pr {at}")
+        elif row_type == "attachment":
+            return self._steps(self._attached_prompt(mapping(row, "attachment")), at, row_id)
+        return []
+
+    def loose_ends(self) -> list[Step]:
+        """What the transcript's end leaves: calls with no result, and messages that were typed and never sent."""
+        return self._unanswered_calls() + self._queued_steps(self._queue.rest())
+
+    def _note_session(self, row: Row) -> None:
+        session = self._session
         session.folder = session.folder or text(row, "cwd")
         session.branch = session.branch or text(row, "gitBranch")
         session.title = text(row, "customTitle") or session.title or text(row, "aiTitle")
+        if entrypoint := text(row, "entrypoint"):
+            session.note_caller(is_script=hooks.is_script(entrypoint))
+        elif row.get("promptSource") == "sdk":
+            session.note_caller(is_script=True)
 
-        if row_type == "user":
-            entries = _user_entries(row)
-        elif row_type == "assistant":
-            entries = _assistant_entries(row)
-        else:
-            entries = _queued_prompt(row)
-        uuid = text(row, "uuid")
-        row_id = f"{uuid} {at}" if uuid else ""
-        for entry in entries:
-            opens_turn = row_type == "user" and entry.kind in _TURN_OPENERS
-            turn_id = _turn_id(row, number) if opens_turn else ""
-            yield Step(session, entry.kind, entry.text, at, turn_id, entry.call_id, row_id)
+    def _steps(self, entries: list[Entry], at: str, row_id: str, turn_id: str = "") -> list[Step]:
+        return [Step(self._session, each.kind, each.text, at, turn_id, each.call_id, row_id) for each in entries]
+
+    def _user_steps(self, row: Row, number: int, at: str, row_id: str) -> list[Step]:
+        """What a row in the user's role holds. Tools, the harness and other agents write in that role too."""
+        message = mapping(row, "message")
+        results = [block for block in mappings(message, "content") if keyword(block) == "tool_result"]
+        if results:
+            return [step for result in results for step in self._result_steps(result, row, at, row_id)]
+        said = tools.text_of(message.get("content")).strip()
+        if row.get("isCompactSummary") or said.startswith(_COMPACTED + " from a previous conversation"):
+            return self._steps([Entry(COMPACTION, _summary(said))], at, row_id)
+        if said.startswith("[Request interrupted"):
+            return self._steps([Entry(INTERRUPT, "interrupted")], at, row_id)
+        self._queue.strike(said)
+        if row.get("isMeta") or row.get("isVisibleInTranscriptOnly") or said.startswith(_LOCAL_COMMAND_TEXT):
+            return []
+        entries = _message_entries(said, row) or [Entry(BOUNDARY, "")]
+        turn_id = _turn_id(row, number)
+        earlier = self._unanswered_calls() + self._queued_steps(self._queue.taken())
+        if entries[0].kind not in (BOUNDARY, SLASH_COMMAND):
+            for undone in self._rewound_by(turn_id, text(row, "parentUuid")):
+                earlier += self._steps([Entry(UNDONE, "rolled back")], at, "", undone)
+        return earlier + self._steps(entries, at, row_id, turn_id)
+
+    def _rewound_by(self, turn_id: str, parent: str) -> list[str]:
+        """The turns that a new one replaces. After a rewind, a prompt hangs from the same row as an earlier one."""
+        replaced = self._first_turn_under.get(parent, turn_id) if parent else turn_id
+        self._first_turn_under[parent] = turn_id
+        undone = []
+        if replaced != turn_id and replaced in self._standing_turns:
+            place = self._standing_turns.index(replaced)
+            undone = self._standing_turns[place:]
+            del self._standing_turns[place:]
+        self._standing_turns.append(turn_id)
+        return undone
+
+    def _assistant_entries(self, row: Row, at: str, row_id: str) -> list[Entry]:
+        message = mapping(row, "message")
+        said = tools.text_of(message.get("content"))
+        if row.get("isApiErrorMessage"):
+            return [Entry(ERROR, said)]
+        if message.get("model") == "<synthetic>":
+            return []
+        for block in mappings(message, "content"):
+            if keyword(block) == "tool_use":
+                self._calls[text(block, "id") or f"{at} {len(self._calls)}"] = _Call(block, at, row_id)
+        return [Entry(REPLY, said)]
+
+    def _result_steps(self, block: Row, row: Row, at: str, row_id: str) -> list[Step]:
+        call_id = text(block, "tool_use_id")
+        call = self._calls.pop(call_id, None) or _Call({"id": call_id}, at, row_id)
+        output = tools.text_of(block.get("content"))
+        response = row.get("toolUseResult")
+        result = tools.error(output, row) if block.get("is_error") else tools.success(output, response)
+        steps = self._call_steps(call, result, response, at)
+        for step in steps:
+            step.of_turn = text(row, "promptId")
+        return steps
+
+    def _call_steps(self, call: _Call, result: Result, response: object, at: str) -> list[Step]:
+        block = call.block
+        entries = tools.entries(text(block, "name"), block.get("input"), text(block, "id"), result, response)
+        return self._steps(entries, at, call.row_id)
+
+    def _unanswered_calls(self) -> list[Step]:
+        calls = self._calls.values()
+        self._calls = {}
+        return [step for call in calls for step in self._call_steps(call, Result(UNKNOWN), None, call.at)]
+
+    def _attached_prompt(self, attachment: Row) -> list[Entry]:
+        """The prompt that was typed in the middle of a turn, if the attachment holds one."""
+        if keyword(attachment) != "queued_command":
+            return []
+        said = tools.text_of(attachment.get("prompt"))
+        self._queue.strike(said)
+        is_prompt = text(attachment, "commandMode") in ("", "prompt") and not attachment.get("isMeta")
+        return _message_entries(said, attachment) if is_prompt else []
+
+    def _queued_steps(self, messages: list[Queued]) -> list[Step]:
+        steps = []
+        for message in messages:
+            steps += self._steps(hooks.prompt_entries(message.text), message.at, f"queued {message.at}")
+        return steps
 
 
 def _turn_id(row: Row, number: int) -> str:
@@ -77,51 +206,16 @@ def _turn_id(row: Row, number: int) -> str:
     return text(row, "turnPromptId") or text(row, "promptId") or text(row, "uuid") or f"row-{number}"
 
 
-def _user_entries(row: Row) -> list[Entry]:
-    """What a row in the user's role holds. Tools and the harness write in that role too."""
-    message = mapping(row, "message")
-    results = [block for block in mappings(message, "content") if keyword(block) == "tool_result"]
-    if results:
-        return [Entry(CALL_FAILED, "", text(block, "tool_use_id")) for block in results if block.get("is_error")]
-    said = _text_of(message.get("content")).strip()
-    if row.get("isCompactSummary") or said.startswith(_COMPACTED + " from a previous conversation"):
-        return [Entry(COMPACTION, _summary(said))]
-    if said.startswith("[Request interrupted"):
-        return [Entry(INTERRUPT, "interrupted")]
-    if row.get("isMeta") or row.get("isVisibleInTranscriptOnly") or said.startswith(_LOCAL_COMMAND_TEXT):
+def _message_entries(said: str, row: Row) -> list[Entry]:
+    """Who said what in a message. Newer rows name its origin."""
+    origin = text(row.get("origin"), "kind")
+    if any(word in origin for word in _OTHER_AGENTS):
+        return hooks.peer_entries(said)
+    if origin not in ("", "human"):
         return []
     if said.startswith(("<command-name>", "<command-message>")):
         return [Entry(SLASH_COMMAND, _slash_command(said))]
-    is_from_person = text(row.get("origin"), "kind") in ("", "human")
-    prompt = hooks.human_text(said) if is_from_person else ""
-    return [Entry(PROMPT, prompt)] if prompt.strip() else [Entry(BOUNDARY, "")]
-
-
-def _assistant_entries(row: Row) -> list[Entry]:
-    message = mapping(row, "message")
-    if row.get("isApiErrorMessage"):
-        return [Entry(ERROR, _text_of(message.get("content")))]
-    if message.get("model") == "<synthetic>":
-        return []
-    entries = [Entry(REPLY, _text_of(message.get("content")))]
-    for block in mappings(message, "content"):
-        if keyword(block) == "tool_use":
-            entries += hooks.tool_entries(text(block, "name"), block.get("input"), text(block, "id"), failed=False)
-    return entries
-
-
-def _queued_prompt(row: Row) -> list[Entry]:
-    """The prompt that was typed in the middle of a turn, if the row holds one."""
-    attachment = mapping(row, "attachment")
-    if keyword(attachment) == "queued_command" and text(attachment, "commandMode") in ("", "prompt"):
-        return [Entry(PROMPT, hooks.human_text(_text_of(attachment.get("prompt"))))]
-    return []
-
-
-def _text_of(content: object) -> str:
-    if isinstance(content, list):
-        return "\n\n".join(text(block, "text") for block in content if keyword(block) == "text")
-    return content if isinstance(content, str) else ""
+    return hooks.prompt_entries(said)
 
 
 def _slash_command(said: str) -> str:

@@ -7,20 +7,9 @@ import os
 import re
 
 from akw import hosts
-from akw.hosts import payloads
-from akw.hosts.event import (
-    COMMAND,
-    COMPACTION,
-    ERROR,
-    FAILED_COMMAND,
-    FILE,
-    INTERRUPT,
-    PROMPT,
-    RECORD,
-    REPLY,
-    Entry,
-    Event,
-)
+from akw.hosts import file_end, payloads, speakers
+from akw.hosts.claude import tools
+from akw.hosts.event import COMPACTION, END, ERROR, INTERRUPT, PEER, PROMPT, RECORD, REPLY, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
 
 TYPE_CHECKING = False
@@ -30,7 +19,7 @@ if TYPE_CHECKING:
 _UNUSED_EVENTS = (
     "PreToolUse",
     "PreCompact",
-    "SubagentStart",
+    "PostToolBatch",
     "SubagentStop",
     "UserPromptExpansion",
     "Notification",
@@ -43,23 +32,40 @@ _HARNESS_PROMPTS = (
     "<bash-stdout>",
     "<bash-stderr>",
     "[Request interrupted",
+    "Stop hook feedback:",
 )
+_PEER_OPENING = "Another Claude session sent a message"
 _HARNESS_BLOCK = r"(?s)<(system-reminder|ide_\w+|[a-z-]{1,30}-hook)>.*?(?:</\1>|\Z)"
 _PASTE_TAG = r"</?pasted_content\b[^<>\n]{0,80}>"
+_IMAGE_NOTE = r"(?m)^\[Image: (?:source:|original) [^\n]*\]$"
+_TITLE_BYTES = 262_144  # The host repeats a session's title near the end of its transcript.
+
+TAIL_MARKS = (tools.USER_REFUSED, '"toolDenialKind"', "Permission to use ", '"pr-link"', '__AskUserQuestion"')
 
 answer = payloads.additional_context
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
-    kind = payloads.kind_of(payload)
+    name = text(payload, "hook_event_name")
+    kind = SUBAGENT_START if name == "SubagentStart" else payloads.kind_of(payload)
     entries = _entries(payload) if kind == RECORD else []
     # `cwd` follows the agent's `cd`; the project folder stays put.
     folder = hosts.named("claude").project_folder() or payloads.working_folder(payload)
     event = payloads.event_with(kind, "claude", payload, entries, folder=folder, turn_id=text(payload, "prompt_id"))
-    if event:
-        event.process = _host_process()
-        event.attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+    if event is None:
+        return None
+    event.process = _host_process()
+    is_unattended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    event.attended = not (is_unattended or is_script(os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")))
+    event.transcript = text(payload, "transcript_path")
+    if name == "Stop" or kind == END:
+        event.title = _title_in(event.transcript)
     return event
+
+
+def is_script(entrypoint: str) -> bool:
+    """Whether a program started the session: with `claude -p`, through an SDK, or in a CI job."""
+    return entrypoint.startswith("sdk") or entrypoint in ("mcp", "claude-code-github-action")
 
 
 def shell_call(payload: dict[str, Any]) -> tuple[str, str]:
@@ -75,14 +81,12 @@ def ask(line: str, reason: str) -> str:
 def _entries(payload: dict[str, Any]) -> list[Entry]:
     name = text(payload, "hook_event_name")
     if name in ("PostToolUse", "PostToolUseFailure"):
-        tool = text(payload, "tool_name")
-        call_id = text(payload, "tool_use_id")
-        return tool_entries(tool, payload.get("tool_input"), call_id, failed=name == "PostToolUseFailure")
+        return _tool_entries(payload, failed=name == "PostToolUseFailure")
     is_subagent = bool(payload.get("agent_id"))
     if is_subagent or name in _UNUSED_EVENTS:
         return []
     if name == "UserPromptSubmit":
-        return [Entry(PROMPT, human_text(payloads.message(payload, "prompt")))]
+        return prompt_entries(payloads.message(payload, "prompt"))
     if name == "Stop":
         return [Entry(REPLY, payloads.message(payload, "last_assistant_message"))]
     if name == "StopFailure":
@@ -94,33 +98,54 @@ def _entries(payload: dict[str, Any]) -> list[Entry]:
     raise payloads.unknown_event(name)
 
 
-def tool_entries(tool: str, arguments: object, call_id: str, *, failed: bool) -> list[Entry]:
-    """The command that a tool call ran, or the file that it changed. Its output is never kept."""
-    if tool in ("Bash", "PowerShell"):
-        command = text(arguments, "command")
-        kind = FAILED_COMMAND if failed else COMMAND
-        return [Entry(kind, command, call_id)] if command else []
-    if tool in ("Write", "Edit", "MultiEdit", "NotebookEdit") and not failed:
-        path = text(arguments, "file_path") or text(arguments, "notebook_path")
-        return [Entry(FILE, path, call_id)] if path else []
-    return []
+def _tool_entries(payload: dict[str, Any], *, failed: bool) -> list[Entry]:
+    response = payload.get("tool_response")
+    if failed:
+        result = tools.error(text(payload, "error"), payload)
+    else:
+        streams = filter(None, [text(response, "stdout"), text(response, "stderr"), tools.text_of(response)])
+        result = tools.success("\n".join(streams), response)
+    call_id = text(payload, "tool_use_id")
+    return tools.entries(text(payload, "tool_name"), payload.get("tool_input"), call_id, result, response)
 
 
-def human_text(prompt: str) -> str:
-    """What the person wrote, or "" for a prompt that the harness made."""
+def prompt_entries(prompt: str) -> list[Entry]:
+    """Who said what in a message in the user's role. One that the harness made has no entries."""
     if prompt.lstrip().startswith(_HARNESS_PROMPTS):
-        return ""
+        return []
     # The plain tests spare most prompts the time that it takes to compile a pattern.
     if "</system-reminder>" in prompt or "</ide_" in prompt or "-hook>" in prompt:
         prompt = re.sub(_HARNESS_BLOCK, "", prompt).strip()
     if "<pasted_content" in prompt:
         prompt = re.sub(_PASTE_TAG, "", prompt)
-    return prompt
+    if "[Image: " in prompt:
+        prompt = re.sub(_IMAGE_NOTE, "", prompt)
+    if prompt.startswith(_PEER_OPENING):
+        return peer_entries(prompt)
+    return speakers.entries_in(prompt)
+
+
+def peer_entries(message: str) -> list[Entry]:
+    """A message that is known to be another agent's, without the harness's words around it."""
+    entries = speakers.entries_in(message)
+    return [entry for entry in entries if entry.kind == PEER] or [
+        Entry(PEER, entry.text) for entry in entries if entry.kind == PROMPT
+    ]
 
 
 def summary_text(summary: str) -> str:
     """A compaction summary without the model's working notes before it."""
     return summary.rpartition("</analysis>")[2].replace("<summary>", "").replace("</summary>", "")
+
+
+def _title_in(transcript: str) -> str:
+    """The name that the person gave the session, or else the one that the host did."""
+    end = file_end.last(transcript, _TITLE_BYTES)
+    for key in ("customTitle", "aiTitle"):
+        for row in file_end.rows_with(end, f'"{key}"'):
+            if text(row, key):
+                return text(row, key)
+    return ""
 
 
 def _host_process() -> str:

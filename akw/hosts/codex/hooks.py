@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _UNUSED_EVENTS = ("PreToolUse", "PreCompact", "PostCompact", "SubagentStart", "SubagentStop", "PermissionRequest")
 
+TAIL_MARKS = ()
+
 answer = payloads.additional_context
 
 

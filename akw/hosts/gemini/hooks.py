@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _UNUSED_EVENTS = ("PreCompress", "BeforeTool", "BeforeModel", "AfterModel", "BeforeToolSelection", "Notification")
 
+TAIL_MARKS = ()
+
 answer = payloads.additional_context
 
 

@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+TAIL_MARKS = ()
+
 answer = payloads.additional_context
 
 

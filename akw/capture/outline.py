@@ -1,0 +1,234 @@
+"""What a session comes to: what was asked, what was achieved, what is open, and what the user said along the way.
+
+It is worked out from turns, with no model. Those may come from the journal or be read back from a page.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from akw.capture import corrections, wording
+from akw.capture.echoes import ECHO_MARK
+from akw.hosts import event
+from akw.hosts.event import Entry
+from akw.index import stopwords
+from akw.markdown.page import Page
+from akw.vault import session_page
+
+RESULT_CHARS = 400
+LATER_CHARS = 240
+
+_OPENING_TURNS = 5  # The request is looked for in these.
+_MAX_LATER = 2
+_CLOSING_SENTENCES = 4
+_CHORE_CHARS = 160
+_CHORE = r"(?i)\b(?:commit|push|rebase|pr|pull request|merge conflicts?)\b"
+_CHORE_WORDS = frozenset(
+    "rebase conflicts resolve existing remote origin master stage staged unstaged uncommitted recent git amend".split()
+)
+_LEFT_OPEN = (
+    r"(?i)\b(?:still (?:fail|need|to|open|missing|broken)|not yet|(?:remains?|left) to|next steps?:|todo\b"
+    r"|(?:i|we) (?:could(?:n't| not)|did(?:n't| not)|have(?:n't| not)|was(?:n't| not) able)|you(?:'ll| will)? need to)"
+)
+_COURTESY = r"(?i)anything else|let me know|any (?:other|further)|^(?:what|how) (?:would you like|can i)"
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something that the user said after the opening request."""
+
+    turn: int
+    kind: str
+    text: str
+    question: str = ""
+    """The agent's question, if this is the answer to one."""
+    corrects: int = 0
+    """The number of the turn that it corrects, or 0."""
+
+
+@dataclass
+class Exchange:
+    """One turn, as an outline needs it."""
+
+    number: int
+    entries: list[Entry] = field(default_factory=list)
+
+    def texts(self, *kinds: str) -> list[str]:
+        return [entry.text for entry in self.entries if entry.kind in kinds]
+
+    @cached_property
+    def request(self) -> str:
+        """What the turn is about: its first prompt, or the heading of the plan that it opens with."""
+        for entry in self.entries:
+            if entry.kind == event.PROMPT:
+                return entry.text
+            if entry.kind == event.APPROVED_PLAN:
+                return wording.plan_heading(entry.text)
+        return ""
+
+    @cached_property
+    def reply(self) -> str:
+        """The agent's last words."""
+        replies = [reply for reply in self.texts(event.REPLY) if reply != ECHO_MARK]
+        return replies[-1] if replies else ""
+
+    @cached_property
+    def is_undone(self) -> bool:
+        return bool(self.texts(event.UNDONE))
+
+    @cached_property
+    def is_chore(self) -> bool:
+        """Whether the turn only hands work over, as with a commit, or is small talk."""
+        return _asks_for_a_chore(self.request) or stopwords.is_small_talk(self.request, self.reply)
+
+    @cached_property
+    def result(self) -> str:
+        """What the turn achieved, or "" if its last words do not say."""
+        if wording.is_narration(self.reply) and len(wording.sentences(self.reply)) < 3:
+            return ""
+        was_cut_short = self.entries[-1].kind in (event.INTERRUPT, event.ERROR) and len(self.reply) < RESULT_CHARS
+        return "" if was_cut_short else wording.substance(self.reply, RESULT_CHARS)
+
+
+class Outline:
+    """The outline of some turns. Those that were rolled back have no part in it."""
+
+    def __init__(self, exchanges: Sequence[Exchange]) -> None:
+        self._all = [exchange for exchange in exchanges if exchange.entries]
+        self._standing = [exchange for exchange in self._all if not exchange.is_undone]
+
+    @cached_property
+    def opening(self) -> Exchange | None:
+        """The turn with the session's request: the first that could be a topic, or else the first with any."""
+        asked = [exchange for exchange in (self._standing or self._all)[:_OPENING_TURNS] if exchange.request]
+        topics = [exchange for exchange in asked if wording.could_be_a_topic(exchange.request)]
+        tasks = [exchange for exchange in topics if names_a_task(exchange.request)]
+        return next(iter(tasks or topics or asked), None)
+
+    @property
+    def request(self) -> str:
+        return self.opening.request if self.opening else ""
+
+    @cached_property
+    def plan(self) -> str:
+        """The heading of the first plan that was approved, or else of the last that was proposed."""
+        approved = [plan for exchange in self._standing for plan in exchange.texts(event.APPROVED_PLAN)]
+        proposed = [plan for exchange in self._standing for plan in exchange.texts(event.PLAN)]
+        plans = approved or proposed[-1:]
+        return wording.plan_heading(plans[0]) if plans else ""
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        """What the user said after the opening request, apart from words such as "go on" and "commit"."""
+        return [remark for remark in self._all_remarks() if remark.corrects or _is_worth_noting(remark)]
+
+    @cached_property
+    def results(self) -> list[tuple[int, str]]:
+        """What was achieved, with the number of each turn: the first result that stood, and the last few after it."""
+        corrected = {remark.corrects for remark in self.remarks if remark.corrects != remark.turn}
+        reported = [exchange for exchange in self._standing if exchange.result]
+        work = [exchange for exchange in reported if not exchange.is_chore] or reported
+        standing = [exchange for exchange in work if exchange.number not in corrected]
+        if not standing:
+            return []
+        first = next((exchange for exchange in standing if _has_made_something(exchange)), standing[0])
+        later = [exchange for exchange in standing if exchange.number > first.number][-_MAX_LATER:]
+        return [(exchange.number, exchange.result) for exchange in [first, *later]]
+
+    @cached_property
+    def last_words(self) -> str:
+        """The start of the last reply that stood and is no narration. It serves where no reply tells of a result."""
+        corrected = {remark.corrects for remark in self.remarks if remark.corrects != remark.turn}
+        for exchange in reversed(self._standing):
+            is_empty = wording.is_narration(exchange.reply) or wording.is_handover(exchange.reply)
+            if exchange.reply and not is_empty and exchange.number not in corrected:
+                return wording.gist(exchange.reply, RESULT_CHARS)
+        return ""
+
+    @cached_property
+    def open(self) -> str:
+        """What the last turn leaves open: a request with no answer, the agent's question, or work that it names."""
+        if not self._standing:
+            return ""
+        last = self._standing[-1]
+        said = [entry for entry in last.entries if entry.kind in (*event.BY_USER, event.REPLY, *event.PLANS)]
+        if said and said[-1].kind == event.PLAN:
+            return f"A plan was proposed, and not carried out here: {wording.plan_heading(said[-1].text)}"
+        is_unanswered = not last.reply or (wording.is_narration(last.reply) and not last.result)
+        if is_unanswered and last.request and not last.is_chore:
+            return f"Not finished: {wording.gist(last.request, LATER_CHARS)}"
+        if is_unanswered:
+            return ""
+        worked = [exchange for exchange in self._standing if not exchange.is_chore] or [last]
+        return _left_open(last.reply, questions=True) or _left_open(worked[-1].reply, questions=False)
+
+    def _all_remarks(self) -> Iterator[Remark]:
+        answered = 0  # The last turn in which the agent did anything.
+        has_started = False
+        for exchange in self._standing:
+            for place, entry in enumerate(exchange.entries):
+                if entry.kind not in event.BY_USER:
+                    has_started = True
+                    answered = answered if entry.kind in (*event.OPENERS, event.APP) else exchange.number
+                elif not has_started:
+                    has_started = True
+                elif entry.is_from_user:
+                    yield _remark(exchange, place, answered)
+
+
+def of_page(page: Page) -> Outline:
+    """The outline of the turns on a session's page."""
+    exchanges: dict[int, Exchange] = {}
+    for said in session_page.messages(page):
+        if said.turn and said.kind != session_page.REMARKS:
+            is_handed_in = said.kind == session_page.HANDED_IN
+            entry = Entry(event.PROMPT, said.text, event.FROM_AGENT) if is_handed_in else Entry(said.kind, said.text)
+            exchanges.setdefault(said.turn, Exchange(said.turn)).entries.append(entry)
+    return Outline(list(exchanges.values()))
+
+
+def names_a_task(request: str) -> bool:
+    """Whether a request says what the work is, as "commit this" and "continue" do not."""
+    return wording.could_be_a_topic(request) and not _asks_for_a_chore(request)
+
+
+def _remark(exchange: Exchange, place: int, answered: int) -> Remark:
+    """The user's words at this place in a turn. `answered` is the turn that they would correct."""
+    entry = exchange.entries[place]
+    if entry.kind == event.ANSWER:
+        before = exchange.entries[place - 1]
+        return Remark(exchange.number, entry.kind, entry.text, before.text if before.kind == event.QUESTION else "")
+    if entry.kind == event.REASON:
+        return Remark(exchange.number, entry.kind, entry.text, corrects=exchange.number)
+    replies = [later.text for later in exchange.entries[place:] if later.kind == event.REPLY]
+    is_correction = any(corrections.is_correction(entry.text, reply) for reply in [*replies[:1], *replies[-1:], ""])
+    corrected = exchange.number if place else answered
+    return Remark(exchange.number, entry.kind, entry.text, corrects=corrected if is_correction else 0)
+
+
+def _is_worth_noting(remark: Remark) -> bool:
+    if remark.kind == event.ANSWER:
+        return True
+    return not _asks_for_a_chore(remark.text) and not stopwords.is_small_talk(remark.text, "")
+
+
+def _asks_for_a_chore(request: str) -> bool:
+    """Whether a request is only to commit, push, rebase or open a pull request."""
+    if len(request) > _CHORE_CHARS or not re.search(_CHORE, request):
+        return False
+    return _CHORE_WORDS.issuperset(stopwords.telling(request))
+
+
+def _has_made_something(exchange: Exchange) -> bool:
+    return bool(exchange.texts(event.FILE))
+
+
+def _left_open(reply: str, *, questions: bool) -> str:
+    """The closing sentence of a reply that names work still to do or, with `questions`, asks the user something."""
+    closing = wording.sentences(reply[-2_000:])[-_CLOSING_SENTENCES:]
+    for sentence in reversed(closing):
+        is_question = questions and sentence is closing[-1] and sentence.endswith(("?", "？"))
+        if (is_question or re.search(_LEFT_OPEN, sentence)) and not re.search(_COURTESY, sentence):
+            return wording.gist(sentence, LATER_CHARS)
+    return ""

@@ -1,0 +1,133 @@
+"""Cutting a message down with no model: its start, its topic, and the sentences of a reply that say something."""
+
+import re
+
+from akw.base.text import shorten
+from akw.capture.echoes import ECHO_MARK
+from akw.index import stopwords
+from akw.markdown import escape, syntax
+
+TITLE_CHARS = 80
+
+_TOPIC_READ_CHARS = 400
+_REPLY_READ_CHARS = 6_000
+_SHORT_SENTENCE_CHARS = 20  # A first sentence this short says too little to be the topic alone.
+
+_SENTENCE_BREAK = r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z`])|(?<=[。？！])"
+_LINE_MARKER = r"^\s*(?:#{1,6}|[-*>]|\d{1,2}[.)])\s+"
+_CHEER = r"(?i)^\W*(?:(?:all )?done|perfect|great|excellent|good|ok(?:ay)?|sure|alright|got it)\s*(?:[.!,:—–]+|-)\s+"
+_NARRATION = (
+    r"(?i)\W*(?:(?:now|next|first|then|so|but|and),? )?"
+    r"(?:let me|let's|i'll|i will|i'm going to|i (?:now )?(?:need to|have (?:all|a|the|enough|everything)|can see))\b"
+    r"|\W*(?:now|next),? (?:update|add|run|fix|check|verify|create|remove|the)\b|\W*let me know\b"
+)
+_HANDOVER = (
+    r"(?i)\W*(?:(?:all|both|everything|the|changes|successfully|is|are|now|and|i|i've|have)\W+)*"
+    r"(?:committed|pushed|commit\b|rebased|pr\b|pull request|created (?:a |the )?(?:pr|commit|pull request)\b)"
+)
+_STATUS_WORDS = frozenset(
+    """
+    applied built checked checking checks ci cleanly compile compiled compiles compiling completed confirmed correctly
+    expected failures final finished fully green here's implemented items linting lints modified nine no ones overview
+    passed place recap regressions remain set steps succeed succeeded succeeds success successful successfully three
+    four five six seven eight type typecheck typechecks typechecking types typescript verification verified vet warnings
+    zero existing accomplished achieved including packages across modifications implementing edits
+    """.split()
+)
+"""What agents say of any finished work."""
+
+
+def gist(text: str, limit: int) -> str:
+    """The start of a message on one line: its prose, or its code if it has nothing else."""
+    lines = _lines(text[: limit * 20])
+    prose = [re.sub(r"^\s*(?:#{1,6}|[-*>])\s+", "", line) for line, is_code in lines if not is_code]
+    kept = [line for line in prose if any(map(str.isalnum, line))]
+    if not kept:
+        kept = [line for line, _ in lines if not syntax.FENCE.match(line)]
+    return shorten(" ".join(kept), limit)
+
+
+def topic(text: str) -> str:
+    """A message's first sentence, short and without markup."""
+    start = gist(text, _TOPIC_READ_CHARS)
+    sentence = re.split(_SENTENCE_BREAK, start, maxsplit=1)[0]
+    chosen = sentence if len(sentence) > _SHORT_SENTENCE_CHARS else start
+    return escape.plain(chosen, TITLE_CHARS).rstrip(".:。")
+
+
+def could_be_a_topic(text: str) -> bool:
+    """Whether a message says more than "hi" or "continue". Scripts with more bytes to a character need fewer."""
+    return len(text) >= 12 or len(text.encode(errors="replace")) >= 18
+
+
+def plan_heading(plan: str) -> str:
+    """What a plan is called: its first heading that is more than "Plan", or else its first words."""
+    for line, is_code in _lines(plan[:_TOPIC_READ_CHARS]):
+        heading = None if is_code else syntax.HEADING.match(line)
+        name = re.sub(r"(?i)^(?:implementation )?plan\s*(?:[:—–-]\s*|$)", "", heading[2] if heading else line)
+        is_label = heading is not None and " " not in name and name.isascii()
+        if name.strip() and not is_label:
+            return name.strip()
+    return ""
+
+
+def substance(reply: str, limit: int) -> str:
+    """The first things that a reply says of the work itself, on one line, or "" if it says none.
+
+    That leaves out cheers, narration, "all tests pass", "here is a summary" and word of a commit.
+    """
+    kept: list[str] = []
+    size = 0
+    for sentence in sentences(reply):
+        if not _says_something(sentence):
+            continue
+        if size > limit // 2 and size + len(sentence) > limit:
+            break
+        kept.append(sentence)
+        size += len(sentence) + 1
+    return shorten(_joined(kept), limit)
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences of a message's prose, without emphasis. A list item or a table's row counts as one."""
+    found: list[str] = []
+    lines = _lines(text[:_REPLY_READ_CHARS])
+    for place, (line, is_code) in enumerate(lines):
+        is_table_head = line.startswith("|") and not lines[place - 1][0].startswith("|")
+        if is_code or is_table_head or not any(map(str.isalnum, line)):
+            continue
+        bare = re.sub(_LINE_MARKER, "", re.sub(_LINE_MARKER, "", line).replace("**", "")).strip()
+        if line.startswith("|"):
+            bare = ": ".join(cell.strip() for cell in bare.strip("|").split("|")[:3] if any(map(str.isalpha, cell)))
+        elif syntax.HEADING.match(line) or re.fullmatch(r"\*\*[^*]+[^*.!?]\*\*", line.strip()):
+            bare = bare.rstrip(":") + ":"
+        found += filter(None, re.split(_SENTENCE_BREAK, re.sub(_CHEER, "", bare)))
+    return found
+
+
+def is_narration(text: str) -> bool:
+    """Whether a text starts by saying what the agent is about to do."""
+    return re.match(_NARRATION, re.sub(_CHEER, "", text).replace("’", "'")) is not None
+
+
+def is_handover(reply: str) -> bool:
+    """Whether a reply starts by reporting a commit, a push or a pull request."""
+    return re.match(_HANDOVER, re.sub(_CHEER, "", reply[:200])) is not None
+
+
+def _says_something(sentence: str) -> bool:
+    if is_narration(sentence) or is_handover(sentence) or re.match(r"(?i)\W*here(?:'s| is| are)\b.*:$", sentence):
+        return False
+    without_asides = re.sub(r"\([^()]*\)", " ", sentence)
+    words = stopwords.telling(re.sub(r"[—–/,]", " ", without_asides))
+    return any(word not in _STATUS_WORDS and any(map(str.isalpha, word)) for word in words)
+
+
+def _joined(kept: list[str]) -> str:
+    """Sentences on one line, each with an end."""
+    ended = [sentence if sentence[-1] in ".?!:;…。？！" else f"{sentence};" for sentence in kept]
+    return " ".join(ended).rstrip(";:")
+
+
+def _lines(text: str) -> list[tuple[str, bool]]:
+    return list(syntax.lines_with_code(text.replace(ECHO_MARK, "").split("\n")))
