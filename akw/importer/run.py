@@ -18,7 +18,7 @@ from akw.importer import scrub
 from akw.importer.merge import Merger
 from akw.importer.places import Choice, Places
 from akw.index.filter import PageFilter
-from akw.journal import database, imports, sessions
+from akw.journal import database, imports, schema, sessions
 from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.search import refresh
@@ -106,7 +106,7 @@ def _changed_files(
     changed = []
     for source in sources:
         try:
-            stamp = source.stamp
+            stamp = f"{source.stamp} {schema.READING}"  # New rules read every file once more.
             if known_stamps.get(imports.key(source.path)) == imports.key(stamp):
                 result.unchanged_files += 1
                 continue
