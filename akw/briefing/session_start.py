@@ -77,10 +77,11 @@ def _build(space: Workspace, material: Material, *, ask_to_mention: bool) -> Bri
 
 
 def _note_shown(space: Workspace, briefing: Briefing) -> None:
-    """Keep the agent's repeats of the briefing out of capture, and its whole pages out of recall."""
+    """Keep the agent's repeats of the briefing out of capture, and its sessions and whole pages out of recall."""
     whole_pages = [page.path for page in briefing.guidance if not page.content.endswith("…")]
+    pages = whole_pages + [record.path for record in briefing.sessions]
     fingerprints = echoes.fingerprints(briefing.text)
-    shown.add(space.journal, space.actor.group_id or "", line_fingerprints=fingerprints, pages=whole_pages)
+    shown.add(space.journal, space.actor.group_id or "", line_fingerprints=fingerprints, pages=pages)
 
 
 def _note_told(space: Workspace, material: Material, *, mentioned: bool) -> None:

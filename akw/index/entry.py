@@ -33,6 +33,8 @@ class Entry:
     agent: str = ""
     pinned: bool = False
     imported: bool = False
+    scripted: bool = False
+    """Whether it is the record of a session that a script started."""
     said_by_user: bool = False
     supersedes: str = ""
     """The link targets of the pages that it replaces, one to a line."""
@@ -74,6 +76,7 @@ def entry_of(page: Page, modified: float) -> Entry:
         agent=page.get("agent") if is_session else "",
         pinned=tier in tiers.CURATED and (page.is_true("pinned") or page.get("scope") == "global"),
         imported=page.is_true("imported"),
+        scripted=is_session and page.is_true("scripted"),
         said_by_user=page.get("evidence") == "user",
     )
     if tier == "work" and page.get("superseded_in_commit"):
