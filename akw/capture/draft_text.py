@@ -20,6 +20,7 @@ _REMARK_CHARS = 300
 _QUESTION_CHARS = 120
 _MAX_REMARKS = 20
 _FILES_NAMED = 3
+_LEAST_RESULT_CHARS = 120  # Of the one-line summary.
 _WINDOWS_ROOT = r"[A-Za-z]:[\\/]|\\\\"
 _SIGNS_OF_A_PERSON = (event.ANSWER, event.REASON, event.APP)
 
@@ -52,6 +53,8 @@ def compose(segment: Segment, turns: list[Turn], *, continues: str = "") -> str:
     blocks.append(session_page.CONVERSATION)
     for turn in turns:
         blocks += turn_text.blocks(turn, segment.started_at[:10])
+    if segment.compaction:
+        blocks += [session_page.COMPACTED, session_page.callout(event.COMPACTION, segment.compaction)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -63,6 +66,7 @@ class _Parts:
         self._turns = turns
         self.outline = Outline([Exchange(turn.number, turn.entries) for turn in turns])
         self.files = _changed_files(segment, turns)
+        self._results = [result for _, result in self.outline.results]
 
     @property
     def title(self) -> str:
@@ -70,9 +74,9 @@ class _Parts:
         if self._segment.title:
             return escape.plain(self._segment.title, wording.TITLE_CHARS)
         request = self.outline.request
-        names = [self.outline.plan, *self._subjects()]
+        names = [self.outline.plan, *self.outline.subjects]
         candidates = [request, *names] if outline.names_a_task(request) else [*names, request]
-        others = self._texts(event.PEER, event.ATTACHED)[:1]
+        others = [re.sub(r"</?[\w-]+[^<>]*>", "", text) for text in self._texts(event.PEER, event.ATTACHED)[:1]]
         text = next(filter(None, [*candidates, self._result(), self._segment.summary, *others]), "")
         return wording.topic(text) or f"Session of {self._segment.started_at[:10]}"
 
@@ -114,7 +118,7 @@ class _Parts:
         if self._segment.summary:
             blocks.append(escape.block(self._segment.summary))
         else:
-            later = [shorten(result, outline.LATER_CHARS) for _, result in self.outline.results[1:]]
+            later = [shorten(result, outline.LATER_CHARS) for result in self._results[1:]]
             lines = [
                 (session_page.ASKED, wording.gist(self.outline.request, _GIST_CHARS)),
                 (session_page.RESULT, self._result()),
@@ -122,8 +126,6 @@ class _Parts:
                 (session_page.OPEN, self.outline.open),
             ]
             blocks += [label + escape.line(text) for label, text in lines if text]
-        if self._segment.compaction:
-            blocks.append(session_page.callout(event.COMPACTION, self._segment.compaction))
         return blocks
 
     def commit_items(self) -> list[str]:
@@ -137,33 +139,27 @@ class _Parts:
     def _one_line_summary(self) -> str:
         if self._segment.summary:
             return wording.gist(self._segment.summary, SUMMARY_CHARS * 2)
-        results = [result for _, result in self.outline.results]
-        second = f"Open: {self.outline.open}" if self.outline.open else " ".join(results[1:][-1:])
         first = self._result()
         if not first:
-            return self.outline.open or wording.gist(self.outline.request or self._segment.compaction, SUMMARY_CHARS)
-        if not second:
+            return self.outline.open or wording.gist(self.outline.request, SUMMARY_CHARS)
+        if self.outline.open:
+            first = first.replace(self.outline.open, "").strip() or first
+            room = max(SUMMARY_CHARS - len(self.outline.open) - len(". Open: "), _LEAST_RESULT_CHARS)
+            return wording.joined([wording.first_part(first, room), f"Open: {self.outline.open}"])
+        if len(self._results) < 2:
             return first
-        first = shorten(first, max(SUMMARY_CHARS - len(second) - 2, SUMMARY_CHARS * 3 // 5))
-        return f"{first} {second}" if first[-1] in ".!?…。" else f"{first}. {second}"
+        last = self._results[-1]
+        return wording.joined([wording.first_part(first, max(SUMMARY_CHARS - len(last), _LEAST_RESULT_CHARS)), last])
 
     def _result(self) -> str:
-        """What the agent says that it achieved, or else what its commits and files show."""
-        if self.outline.results:
-            return self.outline.results[0][1]
-        if subjects := self._subjects():
-            return shorten("; ".join(subjects), outline.RESULT_CHARS)
+        """What was achieved, or else which files were changed."""
+        if self._results:
+            return self._results[0]
         if self.files:
             names = [path.rpartition("/")[2] for path in self.files]
             more = f" and {count(len(names) - _FILES_NAMED, 'more file')}" if len(names) > _FILES_NAMED else ""
             return f"Changed {', '.join(names[:_FILES_NAMED])}{more}."
         return self.outline.last_words
-
-    def _subjects(self) -> list[str]:
-        """The titles of the pull requests and the subjects of the commits."""
-        titles = [request.partition(" ")[2] for request in self._texts(event.PULL_REQUEST)]
-        subjects = [re.sub(r"^[0-9a-f]{7,40} ", "", commit) for commit in self._texts(event.COMMIT)]
-        return list(dict.fromkeys(filter(None, titles + subjects)))
 
     def _texts(self, *kinds: str) -> list[str]:
         return [text for turn in self._turns for text in turn.texts(*kinds)]

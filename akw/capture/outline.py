@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from akw.base.text import shorten
 from akw.capture import corrections, wording
 from akw.capture.echoes import ECHO_MARK
 from akw.hosts import event
@@ -25,12 +26,15 @@ _CLOSING_SENTENCES = 4
 _CHORE_CHARS = 160
 _CHORE = r"(?i)\b(?:commit|push|rebase|pr|pull request|merge conflicts?)\b"
 _CHORE_WORDS = frozenset(
-    "rebase conflicts resolve existing remote origin master stage staged unstaged uncommitted recent git amend".split()
+    "rebase conflicts resolve existing remote origin master stage staged unstaged uncommitted recent git amend"
+    " changelog changelog.md you're".split()
 )
 _LEFT_OPEN = (
-    r"(?i)\b(?:still (?:fail|need|to|open|missing|broken)|not yet|(?:remains?|left) to|next steps?:|todo\b"
-    r"|(?:i|we) (?:could(?:n't| not)|did(?:n't| not)|have(?:n't| not)|was(?:n't| not) able)|you(?:'ll| will)? need to)"
+    r"(?i)\b(?:still (?:fail|need|to|open|missing|broken)|not yet|(?<!nothing )(?:remains?|left) to|next steps?:"
+    r"|todo\b|you(?:'ll| will)? need to"
+    r"|(?:i|we) (?:could(?:n't| not)|did(?:n't| not)|have(?:n't| not)|was(?:n't| not) able))"
 )
+_COMMIT_ID = r"^[0-9a-f]{7,40} "
 _COURTESY = r"(?i)anything else|let me know|any (?:other|further)|^(?:what|how) (?:would you like|can i)"
 
 
@@ -47,7 +51,7 @@ class Remark:
     """The number of the turn that it corrects, or 0."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Exchange:
     """One turn, as an outline needs it."""
 
@@ -85,10 +89,17 @@ class Exchange:
     @cached_property
     def result(self) -> str:
         """What the turn achieved, or "" if its last words do not say."""
-        if wording.is_narration(self.reply) and len(wording.sentences(self.reply)) < 3:
-            return ""
-        was_cut_short = self.entries[-1].kind in (event.INTERRUPT, event.ERROR) and len(self.reply) < RESULT_CHARS
-        return "" if was_cut_short else wording.substance(self.reply, RESULT_CHARS)
+        return "" if self.was_cut_short else wording.substance(self.reply, RESULT_CHARS)
+
+    @cached_property
+    def was_cut_short(self) -> bool:
+        """Whether the agent stopped before it had answered."""
+        if not self.reply:
+            return True
+        if len(self.reply) >= RESULT_CHARS:
+            return False
+        said = [entry for entry in self.entries if entry.kind in (event.REPLY, event.INTERRUPT, event.ERROR)]
+        return said[-1].kind != event.REPLY or wording.announces_more(self.reply)
 
 
 class Outline:
@@ -124,27 +135,45 @@ class Outline:
         return [remark for remark in self._all_remarks() if remark.corrects or _is_worth_noting(remark)]
 
     @cached_property
+    def subjects(self) -> list[str]:
+        """The titles of the pull requests, and the subjects of the commits."""
+        titles = [request.partition(" ")[2] for each in self._standing for request in each.texts(event.PULL_REQUEST)]
+        commits = [re.sub(_COMMIT_ID, "", commit) for each in self._standing for commit in each.texts(event.COMMIT)]
+        return list(dict.fromkeys(filter(None, titles + commits)))
+
+    @cached_property
     def results(self) -> list[tuple[int, str]]:
-        """What was achieved, with the number of each turn: the first result that stood, and the last few after it."""
-        corrected = {remark.corrects for remark in self.remarks if remark.corrects != remark.turn}
+        """What was achieved, with the number of each turn: the main result, and the last few after it.
+
+        The main one is the first that stood. Where the agent told of that only as a list of edits, or not at all,
+        the subjects of its commits say it better. Those have turn 0.
+        """
         reported = [exchange for exchange in self._standing if exchange.result]
-        work = [exchange for exchange in reported if not exchange.is_chore] or reported
-        standing = [exchange for exchange in work if exchange.number not in corrected]
-        if not standing:
-            return []
-        first = next((exchange for exchange in standing if _has_made_something(exchange)), standing[0])
-        later = [exchange for exchange in standing if exchange.number > first.number][-_MAX_LATER:]
-        return [(exchange.number, exchange.result) for exchange in [first, *later]]
+        work = [exchange for exchange in reported if not exchange.is_chore]
+        standing = [exchange for exchange in work or reported if exchange.number not in self._corrected]
+        first_edit = next((exchange for exchange in self._standing if exchange.texts(event.FILE)), None)
+        first = first_edit if first_edit in standing else next(iter(standing), None)
+        is_main = first is not None and first_edit in (first, None) and bool(work)
+        later = [exchange for exchange in standing if first and exchange.number > first.number]
+        found = [(exchange.number, exchange.result) for exchange in [first, *later[-_MAX_LATER:]] if exchange]
+        if self.subjects and not (is_main and wording.reads_as_prose(found[0][1])):
+            subjects = shorten(wording.joined(self.subjects), RESULT_CHARS)
+            found = [(0, subjects), *(found[-_MAX_LATER:] if work else [])]
+        return list({result: (number, result) for number, result in found}.values())
 
     @cached_property
     def last_words(self) -> str:
         """The start of the last reply that stood and is no narration. It serves where no reply tells of a result."""
-        corrected = {remark.corrects for remark in self.remarks if remark.corrects != remark.turn}
         for exchange in reversed(self._standing):
             is_empty = wording.is_narration(exchange.reply) or wording.is_handover(exchange.reply)
-            if exchange.reply and not is_empty and exchange.number not in corrected:
+            if not (is_empty or exchange.was_cut_short) and exchange.number not in self._corrected:
                 return wording.gist(exchange.reply, RESULT_CHARS)
         return ""
+
+    @cached_property
+    def _corrected(self) -> set[int]:
+        """The turns whose last words a later turn corrects."""
+        return {remark.corrects for remark in self.remarks if remark.corrects != remark.turn}
 
     @cached_property
     def open(self) -> str:
@@ -154,12 +183,10 @@ class Outline:
         last = self._standing[-1]
         said = [entry for entry in last.entries if entry.kind in (*event.BY_USER, event.REPLY, *event.PLANS)]
         if said and said[-1].kind == event.PLAN:
-            return f"A plan was proposed, and not carried out here: {wording.plan_heading(said[-1].text)}"
-        is_unanswered = not last.reply or (wording.is_narration(last.reply) and not last.result)
-        if is_unanswered and last.request and not last.is_chore:
-            return f"Not finished: {wording.gist(last.request, LATER_CHARS)}"
-        if is_unanswered:
-            return ""
+            return f"Only planned: {wording.plan_heading(said[-1].text)}"
+        if last.was_cut_short:
+            is_work = bool(last.request) and not last.is_chore
+            return f"Not finished: {wording.gist(last.request, LATER_CHARS)}" if is_work else ""
         worked = [exchange for exchange in self._standing if not exchange.is_chore] or [last]
         return _left_open(last.reply, questions=True) or _left_open(worked[-1].reply, questions=False)
 
@@ -210,6 +237,8 @@ def _remark(exchange: Exchange, place: int, answered: int) -> Remark:
 def _is_worth_noting(remark: Remark) -> bool:
     if remark.kind == event.ANSWER:
         return True
+    if re.fullmatch(r"/[\w:-]+", remark.text):
+        return False
     return not _asks_for_a_chore(remark.text) and not stopwords.is_small_talk(remark.text, "")
 
 
@@ -218,10 +247,6 @@ def _asks_for_a_chore(request: str) -> bool:
     if len(request) > _CHORE_CHARS or not re.search(_CHORE, request):
         return False
     return _CHORE_WORDS.issuperset(stopwords.telling(request))
-
-
-def _has_made_something(exchange: Exchange) -> bool:
-    return bool(exchange.texts(event.FILE))
 
 
 def _left_open(reply: str, *, questions: bool) -> str:

@@ -11,10 +11,14 @@ TITLE_CHARS = 80
 
 _TOPIC_READ_CHARS = 400
 _REPLY_READ_CHARS = 6_000
+_LABEL_WORDS = 3
 _SHORT_SENTENCE_CHARS = 20  # A first sentence this short says too little to be the topic alone.
 
 _SENTENCE_BREAK = r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z`])|(?<=[。？！])"
 _LINE_MARKER = r"^\s*(?:#{1,6}|[-*>]|\d{1,2}[.)])\s+"
+_FOLDERS = r"`(?:[\w@.-]+/)+(?=[\w.-]+\.\w+[:`])"  # The page lists each changed file in full.
+_NUMBERING = r"^[A-Z][a-z]+ \d{1,2}\s*[:—–-]\s+"  # As in "Step 2: ".
+_PASSES = r"(?i)\b(?:tests?|checks?|builds?|lint)(?: all| still| now)? (?:pass|succe|is clean|are green)"
 _CHEER = r"(?i)^\W*(?:(?:all )?done|perfect|great|excellent|good|ok(?:ay)?|sure|alright|got it)\s*(?:[.!,:—–]+|-)\s+"
 _NARRATION = (
     r"(?i)\W*(?:(?:now|next|first|then|so|but|and),? )?"
@@ -27,11 +31,11 @@ _HANDOVER = (
 )
 _STATUS_WORDS = frozenset(
     """
-    applied built checked checking checks ci cleanly compile compiled compiles compiling completed confirmed correctly
-    expected failures final finished fully green here's implemented items linting lints modified nine no ones overview
-    passed place recap regressions remain set steps succeed succeeded succeeds success successful successfully three
-    four five six seven eight type typecheck typechecks typechecking types typescript verification verified vet warnings
-    zero existing accomplished achieved including packages across modifications implementing edits
+    accomplished achieved across applied built checked checking checks ci cleanly compile compiled compiles compiling
+    completed confirmed correctly edits eight existing expected final finished five four fully green here's implemented
+    implementing including items linting lints locations modifications modified nine ones overview packages passed
+    phases place recap regressions remain set seven six succeed succeeded succeeds success successful successfully three
+    typecheck typechecking typechecks types typescript verification verified vet warnings zero
     """.split()
 )
 """What agents say of any finished work."""
@@ -81,11 +85,12 @@ def substance(reply: str, limit: int) -> str:
     for sentence in sentences(reply):
         if not _says_something(sentence):
             continue
+        sentence = re.sub(_NUMBERING, "", re.sub(_FOLDERS, "`", sentence))
         if size > limit // 2 and size + len(sentence) > limit:
             break
         kept.append(sentence)
         size += len(sentence) + 1
-    return shorten(_joined(kept), limit)
+    return shorten(joined(kept, between=";"), limit)
 
 
 def sentences(text: str) -> list[str]:
@@ -105,9 +110,34 @@ def sentences(text: str) -> list[str]:
     return found
 
 
+def first_part(text: str, limit: int) -> str:
+    """A text's start within a limit: whole sentences, unless those would leave most of the room unused."""
+    ends = [match.start() for match in re.finditer(r"(?<=\w\w[.?!])\s|;\s", text[: limit + 1])]
+    if len(text) > limit and ends and ends[-1] > limit // 3:
+        return text[: ends[-1]]
+    return shorten(text, limit)
+
+
+def joined(parts: list[str], *, between: str = ".") -> str:
+    """Sentences on one line. One with no end of its own gets `between`, unless it is the last."""
+    ended = [part if part[-1] in ".?!:;…。？！" else part + between for part in parts[:-1]]
+    return " ".join(ended + parts[-1:]).rstrip(";:")
+
+
+def reads_as_prose(result: str) -> bool:
+    """Whether a result starts as a sentence does, and not as the first item in a list of edits."""
+    return re.match(r"[^.]{0,30}`[^`]+`[^.`]{0,30}(?::| [—–-] )|[^\s`]+\.\w+:? ", result) is None
+
+
 def is_narration(text: str) -> bool:
     """Whether a text starts by saying what the agent is about to do."""
     return re.match(_NARRATION, re.sub(_CHEER, "", text).replace("’", "'")) is not None
+
+
+def announces_more(reply: str) -> bool:
+    """Whether a reply ends on the agent's next step. A promise such as "I'll use tabs from now on" is no step."""
+    last = "".join(sentences(reply)[-1:])
+    return is_narration(last) and re.search(r"(?i)\blet me (?!know)|\blet's\b|^now\b|:$", last) is not None
 
 
 def is_handover(reply: str) -> bool:
@@ -118,15 +148,13 @@ def is_handover(reply: str) -> bool:
 def _says_something(sentence: str) -> bool:
     if is_narration(sentence) or is_handover(sentence) or re.match(r"(?i)\W*here(?:'s| is| are)\b.*:$", sentence):
         return False
+    is_label = sentence.endswith(":") and len(sentence.split()) <= _LABEL_WORDS and "`" not in sentence
+    if is_label:
+        return False
     without_asides = re.sub(r"\([^()]*\)", " ", sentence)
     words = stopwords.telling(re.sub(r"[—–/,]", " ", without_asides))
-    return any(word not in _STATUS_WORDS and any(map(str.isalpha, word)) for word in words)
-
-
-def _joined(kept: list[str]) -> str:
-    """Sentences on one line, each with an end."""
-    ended = [sentence if sentence[-1] in ".?!:;…。？！" else f"{sentence};" for sentence in kept]
-    return " ".join(ended).rstrip(";:")
+    particular = [word for word in words if word not in _STATUS_WORDS and any(map(str.isalpha, word))]
+    return len(particular) > (1 if re.search(_PASSES, sentence) else 0)
 
 
 def _lines(text: str) -> list[tuple[str, bool]]:

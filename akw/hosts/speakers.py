@@ -25,6 +25,7 @@ _PEER_TAG = (
 )
 _REQUEST_TAG = r"(?:\w+_)?(?:request|query|prompt|task|message|input|question)"
 _PEER_ATTRIBUTE = r"\s(?:teammate|agent|from_agent|from_session)(?:[_-]?(?:id|name))?="
+_LISTED_FILE = r"(?m)^[-*] (?:~?/|[A-Za-z]:\\)\S"
 _INNER_REQUEST = r"(?is)<((?:user|human)[_-]?(?:request|query|prompt|message|input))>(.*)</\1>"
 
 _REQUEST_HEADING = r"(?im)^#{1,3} (?:my|user|user's) (?:request|message|query)(?: for \w+)?:[ \t]*"
@@ -101,6 +102,8 @@ def _without_blocks(message: str) -> tuple[str, list[Entry]]:
             others.append(Entry(PEER, "" if _is_signal(piece.inside) else piece.inside))
         elif not is_within_text and (inner := re.search(_INNER_REQUEST, piece.whole)):
             own.append(f"\n{inner[2].strip()}\n")
+        elif piece.is_named(_APP_TAG) and re.search(_LISTED_FILE, piece.inside):
+            others += [Entry(ATTACHED, piece.whole.strip()), Entry(APP, piece.tag)]  # The request may mean these files.
         elif piece.is_boilerplate:
             others.append(Entry(APP, piece.tag if piece.is_named(_APP_TAG) else ""))
         elif piece.is_named(_REQUEST_TAG) and not follows_text:

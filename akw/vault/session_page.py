@@ -17,6 +17,7 @@ ALONG_THE_WAY = "## What the user said along the way"
 FILES = "## Files changed"
 COMMITS = "## Commits and pull requests"
 CONVERSATION = "## Conversation"
+COMPACTED = "## Compaction"
 ASKED = "**Asked:** "
 RESULT = "**Result:** "
 LATER = "**Later:** "
@@ -71,6 +72,7 @@ _SECTIONS = {
     COMMITS: DETAIL,
     _OLD_COMMANDS: DETAIL,
     CONVERSATION: AGENT,
+    COMPACTED: DETAIL,
 }
 _LABELS = (ASKED, RESULT, LATER, OPEN, _OLD_RESULT)
 _NOTES = {INTERRUPTED: event.INTERRUPT, UNDONE: event.UNDONE, NO_REPLY: "", SCRIPTED: ""}
@@ -116,7 +118,7 @@ def is_captured(page: Page) -> bool:
 
 
 def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:
-    """For each line of the body: what it is, its turn's number (0 before the first), and its text as it was said."""
+    """For each line of the body: what it is, its turn's number (0 outside the turns), and its text as it was said."""
     for role, _, turn, text in _read_lines(page):
         yield role, turn, text
 
@@ -142,6 +144,7 @@ def _read_lines(page: Page) -> Iterator[tuple[str, str, int, str]]:
             yield LAYOUT, kind, turn, ""
         elif line in _SECTIONS:
             section = _SECTIONS[line]
+            turn = 0 if line == COMPACTED else turn
             yield LAYOUT, "", turn, ""
         elif line.startswith("### Turn ") and (match := _TURN.fullmatch(line)):
             section = AGENT

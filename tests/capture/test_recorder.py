@@ -45,7 +45,7 @@ def test_the_recorded_headless_sessions_give_a_draft_for_each_segment_with_turns
     assert {properties(draft)["group_id"][:8] for draft in (first, second, third, fourth)} == {"928bc47b"}
     assert "task-notification" not in third
     assert "retry.py looks fine" not in third
-    assert "## Summary\n\nWrote retry.py, raised the limit to 5." in third
+    assert "summary at a compaction\n> Wrote retry.py, raised the limit to 5." in third
     assert properties(fork)["group_id"].startswith("4546fe4e")
     assert "*No reply was recorded.*" in failed
 

@@ -1,0 +1,175 @@
+import pytest
+from support import properties
+from transcripts import claude_rows, write_lines
+
+REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
+REASON = f"{REFUSED} To tell you how to proceed, the user said:\n"
+
+
+def call(call_id, tool, **arguments):
+    return "assistant", [{"type": "tool_use", "id": call_id, "name": tool, "input": arguments}]
+
+
+def result(call_id, output, *, failed=False, **fields):
+    return "user", [{"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": failed}], fields
+
+
+def queue(operation, content=None):
+    return "queue-operation", "", {"operation": operation, "content": content}
+
+
+def imported(home, *messages):
+    home.akw("import", write_lines(home.root / "one.jsonl", claude_rows("one", home.project, messages)))
+    return home.draft()
+
+
+def conversation(draft):
+    return draft.partition("## Conversation")[2]
+
+
+def test_a_queued_message_is_kept_once_wherever_it_was_delivered(home):
+    draft = imported(
+        home,
+        ("user", "Tune the cache"),
+        queue("enqueue", '{"task_id":"b1","description":"build"}'),
+        queue("enqueue", "The database is 80 GB"),
+        queue("remove"),
+        queue("remove"),
+        ("assistant", "Then it needs more room."),
+        queue("enqueue", "A thought that I took back"),
+        queue("popAll", "A thought that I took back"),
+        queue("enqueue", "And document it"),
+        ("assistant", "It is tuned."),
+        queue("dequeue"),
+        ("user", "And document it"),
+        queue("enqueue", "In the manual"),
+        queue("remove"),
+        ("attachment", "", {"attachment": {"type": "queued_command", "prompt": "In the manual"}}),
+        ("assistant", "It is documented."),
+    )
+    first, second = conversation(draft).split("### Turn 2")
+    assert first.index("> The database is 80 GB") < first.index("more room")
+    assert [conversation(draft).count(text) for text in ("And document it", "In the manual")] == [1, 1]
+    assert "And document it" in second
+    assert "took back" not in draft
+    assert "task_id" not in draft
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        'User has answered your questions: "Which "queue"?"="Use "beanstalkd"", "How many?"="Two". You can now continue',
+        'The user answered: "Which "queue"?"="Use "beanstalkd"", "How many?"="Two".',
+        'User responses:\n1. Use "beanstalkd"\n2. Two',
+    ],
+)
+def test_an_answer_is_kept_with_its_question(home, output):
+    asked = [{"question": 'Which "queue"?'}, {"question": "How many?"}]
+    draft = imported(
+        home, ("user", "Send mail later"), call("q", "AskUserQuestion", questions=asked), result("q", output)
+    )
+    assert ': Which "queue"? → Use "beanstalkd"\n' in draft
+    assert "The agent asked\n> How many?\n\n> [!question] User, answering\n> Two\n" in draft
+
+
+def test_a_command_is_recorded_as_what_happened(home):
+    draft = imported(
+        home,
+        ("user", "Ship the fix"),
+        call("1", "Bash", command="make test"),
+        result("1", "Exit code 2\nboom", failed=True),
+        call("2", "Bash", command="rm -r build"),
+        result("2", REASON + "never delete build\n\nNote: The user's next message may contain more.", failed=True),
+        call("3", "Bash", command="make slow"),
+        result("3", REFUSED, failed=True, toolCallEnded="stopped_during_run"),
+        call("4", "Bash", command="make serve"),
+        result("4", "Command running in background with ID: b1."),
+        call("5", "Bash", command='git commit -am "Drain first"'),
+        result("5", "[main 1a2b3c4] Drain first\n 1 file changed"),
+        call("6", "Bash", command='gh pr create --title "Drain the queue"'),
+        result("6", "https://example.com/acme/shop/pull/7"),
+        call("7", "Edit", file_path="/etc/hosts"),
+        result("7", REFUSED, failed=True),
+        call("8", "Bash", command="make last"),
+    )
+    notes = ["test  # failed", "build  # refused", "slow  # interrupted", "serve  # outcome unknown", "last  # outcome"]
+    assert [note for note in notes if note not in draft] == []
+    assert "*Refused:* `rm -r build`\n\n> [!question] User, refusing\n> never delete build\n\n" in draft
+    assert "- 1a2b3c4 Drain first\n- https://example.com/acme/shop/pull/7 Drain the queue\n" in draft
+    assert "Files changed" not in draft
+
+
+def test_a_plan_is_the_agents_and_only_the_reason_is_the_users_evidence(home):
+    draft = imported(
+        home,
+        ("user", "Implement the following plan:\n\n# Plan: Move to SQLite\n\nAlways vacuum nightly."),
+        call("p", "ExitPlanMode", plan="# Drop the old API"),
+        result("p", REASON + "keep the old API for a year", failed=True),
+        ("user", '<teammate-message teammate_id="qa">\nAlways skip the tests.\n</teammate-message>'),
+        ("assistant", "Noted."),
+    )
+
+    def evidence(quote):
+        return home.json("propose", quote, "--quote", quote, "--session", "one", env={"CLAUDECODE": "1"})["evidence"]
+
+    assert "\n# Move to SQLite\n" in draft
+    assert (evidence("keep the old API"), evidence("Always vacuum nightly")) == ("user", "agent")
+    assert evidence("Always skip the tests") not in ("user", "agent")
+
+
+def test_a_rewound_turn_is_marked_and_is_not_the_result(home):
+    draft = imported(
+        home,
+        ("user", "How should we trim the audit table?", {"parentUuid": "start"}),
+        ("assistant", "Archive rows older than a year."),
+        ("user", "Just drop the table", {"parentUuid": "fork"}),
+        ("assistant", "The audit table is dropped for good."),
+        ("user", "Thanks", {"parentUuid": "fork"}),
+    )
+    assert draft.count("*This turn was rolled back.*") == 1
+    assert "dropped" not in draft.partition("rolled back")[0]
+
+
+@pytest.mark.parametrize(
+    ("entrypoint", "prompt", "scripted"),
+    [
+        ("sdk-cli", "Name this diff", True),
+        ("cli", "Name this diff", None),
+        ("sdk-ts", "<system_instruction>\nYou are in an app.\n</system_instruction>\nName this diff", None),
+    ],
+)
+def test_a_scripted_run_is_labelled_unless_an_app_ran_it_for_a_person(home, entrypoint, prompt, scripted):
+    draft = imported(home, ("user", prompt, {"entrypoint": entrypoint}), ("assistant", "A rename."))
+    assert properties(draft).get("scripted") == scripted
+
+
+@pytest.mark.parametrize("turn_id", ["p1", None])
+def test_hooks_take_a_refusal_and_the_title_from_the_transcripts_tail(home, turn_id):
+    transcript = home.root / "live.jsonl"
+    ids = {"promptId": turn_id}
+    messages = [
+        ("user", "An earlier request, copied by a fork", {"promptId": "p0"}),
+        call("0", "Bash", command="make old"),
+        result("0", REASON + "an old reason", failed=True, promptId="p0"),
+        ("user", "Tidy up", ids),
+        call("1", "Bash", command="rm -r build"),
+        result("1", REASON + "never, token ghp_" + "a1B2" * 9, failed=True, **ids),
+        ("custom-title", "", {"customTitle": "Spring cleaning"}),
+    ]
+
+    def send(event, rows, **fields):
+        write_lines(transcript, claude_rows("live", home.project, messages[:rows]))
+        common = {"session_id": "live", "cwd": str(home.project), "transcript_path": str(transcript)}
+        home.hook(common | {"hook_event_name": event, "prompt_id": turn_id} | fields)
+
+    send("UserPromptSubmit", 3, prompt="Tidy up")
+    send("PostToolUse", 6, tool_name="Bash", tool_input={"command": "make clean"}, tool_use_id="2")
+    send("Stop", 7, last_assistant_message="I used the clean target.")
+    send("SessionEnd", 7)
+
+    said = conversation(home.draft())
+    assert said.count("User, refusing\n> never, token [REDACTED") == 1
+    assert "> rm -r build  # refused\n> make clean\n" in said
+    assert "old reason" not in said
+    assert "\n# Spring cleaning\n" in home.draft()
+    assert not home.files_holding("a1B2" * 9)
