@@ -6,7 +6,7 @@ from akw.base.checkout import Checkout
 from akw.base.errors import Invalid
 from akw.base.locations import is_inside, named_project
 from akw.base.text import clean, closest
-from akw.journal import append, database, projects
+from akw.journal import append, arrival, database, projects
 from akw.vault import filenames
 from akw.workspace import Workspace
 
@@ -35,9 +35,9 @@ def project_here(space: Workspace, *, register: bool = False) -> Scope:
         project = projects.named(space.reader, segment["project_id"])
     elif register and not is_inside(space.folder, space.locations.vault):
         with database.transaction(space.journal):
-            project = projects.register(space.journal, checkout, named)
+            project = arrival.register(space.journal, checkout, named)
     else:
-        project = projects.find(space.reader, checkout, named)
+        project = arrival.find(space.reader, checkout, named)
     return _scope(space, project, named or checkout.named_project() or checkout.name)
 
 

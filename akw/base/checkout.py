@@ -95,6 +95,20 @@ class Checkout:
                 folders.append(os.path.dirname(os.path.realpath(os.path.join(listing, name, marker))))
         return folders
 
+    def remotes(self) -> set[str]:
+        """Every remote on a network, as `network_remote` spells it."""
+        return set(map(network_remote, self._remote_urls().values())) - {""}
+
+    def branches(self) -> set[str]:
+        """The names of the local branches."""
+        if not self.is_git:
+            return set()
+        names = set(re.findall(r" refs/heads/(.+)", _read(self._common_dir, "packed-refs")))
+        heads = os.path.join(self._common_dir, "refs", "heads")
+        for folder, _, refs in os.walk(heads):
+            names.update(os.path.relpath(os.path.join(folder, ref), heads).replace(os.sep, "/") for ref in refs)
+        return names
+
     def first_commit(self) -> str:
         """A mark for the root commit, or "" if there is none that could tell repositories apart."""
         self._first_commit = self._first_commit or self._ask_first_commit()  # A try that timed out is made again.
@@ -117,6 +131,11 @@ class Checkout:
 
     def _origin(self) -> str:
         """The address of the remote named origin, else that of the first remote, else ""."""
+        urls = self._remote_urls()
+        return urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+
+    def _remote_urls(self) -> dict[str, str]:
+        """Each remote's address, by the heading of its section in git's settings."""
         config = _read(self._common_dir, "config") if self._common_dir else ""
         urls: dict[str, str] = {}
         section = ""
@@ -126,10 +145,7 @@ class Checkout:
                 section = line
             elif section.startswith("[remote ") and key.strip() == "url":
                 urls.setdefault(section, value.strip().strip('"'))
-        if not urls:
-            return ""
-        first_url, *_ = urls.values()
-        return urls.get('[remote "origin"]') or first_url
+        return urls
 
 
 def _env_value(text: str, name: str) -> str:
@@ -178,7 +194,7 @@ def network_remote(url: str) -> str:
     if not match:
         return ""
     host = match["url_host"] or match["scp_host"]
-    path = match["path"].strip("/").removesuffix(".git")
+    path = match["path"].partition("?")[0].strip("/").removesuffix(".git")
     return f"{host}/{path}".lower()
 
 

@@ -9,18 +9,12 @@ import os
 import re
 from fnmatch import fnmatchcase
 
+from akw.base import layouts
 from akw.base.checkout import Checkout, network_remote
 from akw.base.locations import is_inside
 from akw.base.text import folded
 from akw.journal import notes, projects
 from akw.journal.database import Database
-
-# Where apps keep worktrees. Each names the repository, which may be all that is left of a removed one.
-_WORKTREE_LAYOUTS = (
-    r"/\.codex/worktrees/[^/]+/([^/]+)",
-    r"/(?:conductor/workspaces|\.cursor/worktrees|\.claude-worktrees|\.?worktrees)/([^/]+)/",
-    r"/([^/.][^/]*)[._-]worktrees/",
-)
 
 
 def covers(entries: list[str], db: Database | None, folder: str, project: str = "", remote: str = "") -> bool:
@@ -29,7 +23,7 @@ def covers(entries: list[str], db: Database | None, folder: str, project: str = 
     `project` is a name that overrides the folder's own, and `remote` the address that a transcript gives.
     """
     checkout = Checkout(folder)
-    if _covers_checkout(entries, db, checkout, project):
+    if _covers_checkout(entries, db, checkout, project, network_remote(remote)):
         return True
     outer = checkout.enclosing()
     while outer:
@@ -44,7 +38,19 @@ def matches_anything(entry: str, db: Database) -> bool:
     """Whether an entry covers a folder that exists, or a project that akw knows."""
     if _folders_of(entry):
         return True
-    return any(_covers_project([entry], db, project) for project in projects.every(db))
+    return any(covers_project([entry], db, project) for project in projects.every(db))
+
+
+def names_repository(entries: list[str], folder: str) -> bool:
+    """Whether an entry is the very name or path of the repository that a folder's path points to."""
+    layout = layouts.of(folder)
+    paths = [layouts.with_slashes(path) for path in map(_as_folder, entries) if path]
+    return layout.home in paths or (layouts.is_telling(layout.name) and _names(entries, layout.name))
+
+
+def folders_named(entries: list[str]) -> list[str]:
+    """The existing folders that the entries name, and the repositories directly inside them."""
+    return [folder for entry in entries for folder in _folders_of(entry)]
 
 
 def has_wildcard(entry: str) -> bool:
@@ -59,18 +65,20 @@ def remember_worktrees(db: Database, checkout: Checkout) -> None:
         notes.put(db, notes.IGNORED_WORKTREES, json.dumps(known | present))
 
 
-def _covers_checkout(entries: list[str], db: Database | None, checkout: Checkout, project: str = "") -> bool:
+def _covers_checkout(
+    entries: list[str], db: Database | None, checkout: Checkout, project: str = "", remote: str = ""
+) -> bool:
     name = project or checkout.named_project()
     known = projects.find(db, checkout, name) if db else None
     if _holds(entries, checkout.folder) or _holds(entries, checkout.root):
         return True
-    if db and known:
-        return _covers_project(entries, db, known)
+    if db and known and (name or not layouts.is_mount(checkout.root) or not _has_other_remote(db, known, remote)):
+        return covers_project(entries, db, known)
     return _names(entries, name or checkout.name)
 
 
-def _covers_project(entries: list[str], db: Database, project: projects.Project) -> bool:
-    """The project's spellings include the names that it had before a merge. A wildcard is not meant for its id."""
+def covers_project(entries: list[str], db: Database, project: projects.Project) -> bool:
+    """Whether an entry covers a project, under its name or one from before a merge. A wildcard is not for its id."""
     spellings = projects.spellings(db, project)
     names = [name for name in spellings if not re.fullmatch("[0-9a-f]{32}", name)]
     if any(entry.lower() in spellings for entry in entries) or any(_names(entries, name) for name in names):
@@ -85,12 +93,13 @@ def _covers_removed_worktree(entries: list[str], db: Database | None, folder: st
         if is_inside(folder, worktree) and _covers_checkout(entries, db, Checkout(root)):
             return True
     names = _repository_names(folder)
-    checkouts = [Checkout(found) for entry in entries for found in _folders_of(entry)]
+    checkouts = [Checkout(found) for found in folders_named(entries)]
     # An entry for one folder inside a repository does not ignore that whole repository.
     repositories = [(each, each.marks()) for each in checkouts if _holds(entries, each.top)]
     for project in projects.every(db) if db else []:
-        if db and _covers_project(entries, db, project):
-            if any(is_inside(folder, used) for used in projects.folders_used(db, project)):
+        if db and covers_project(entries, db, project):
+            was_used = any(is_inside(folder, used) for used in projects.folders_used(db, project))
+            if was_used and not _has_other_remote(db, project, remote):
                 return True
             repositories.append((Checkout(project.path or os.sep), projects.marks_of(db, project)))
     if any(_was_worktree_of(checkout, marks, folder, remote) for checkout, marks in repositories):
@@ -114,9 +123,16 @@ def _was_worktree_of(repository: Checkout, marks: list[str], folder: str, remote
 
 
 def _repository_names(folder: str) -> list[str]:
-    """The names that a folder's path gives for its repository, if an app laid it out."""
-    path = folder.replace(os.sep, "/")
-    return [name for layout in _WORKTREE_LAYOUTS for name in re.findall(layout, path)]
+    """The name that a folder's path gives for its repository, if it is laid out as a worktree."""
+    layout = layouts.of(folder)
+    return [layout.name] if layout.is_worktree and layout.name else []
+
+
+def _has_other_remote(db: Database, project: projects.Project, remote: str) -> bool:
+    """Whether a session with this remote is of another repository, though it ran at one of the project's paths."""
+    return (
+        bool(remote) and projects.has_remote(db, project) and f"remote:{remote}" not in projects.marks_of(db, project)
+    )
 
 
 def _names(entries: list[str], name: str) -> bool:

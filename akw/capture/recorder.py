@@ -124,14 +124,14 @@ def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> in
     """Start a segment, and return its id. It keeps the earlier segment's project, unless the event names one."""
     # Most events join an open segment, and a hook need not load these for them.
     from akw.base.checkout import Checkout
-    from akw.journal import projects
+    from akw.journal import arrival
 
     checkout = Checkout(event.folder)
     kept_project = earlier["project_id"] if earlier and not event.project else None
     return append.open_segment(
         db,
         event.group_id,
-        project_id=kept_project or projects.register(db, checkout, event.project).id,
+        project_id=kept_project or arrival.register(db, checkout, event.project).id,
         agent=event.agent,
         folder=event.folder,
         branch=privacy.scrub_id(checkout.branch),

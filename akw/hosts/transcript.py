@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from akw.hosts.clues import Clues
 from akw.hosts.event import APP, COMPACTION, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, PULL_REQUEST, UNDONE, Entry
 
 # A step has one of these kinds, or the kind of an entry.
@@ -30,6 +31,8 @@ class Session:
     """The host's title for it, which a reader may learn only after the last step."""
     scripted: bool | None = None
     """Whether only scripts have run it. It is None until a row tells."""
+    clues: Clues = field(default_factory=Clues)
+    """What its commands show of its repository."""
 
     def note_caller(self, *, is_script: bool) -> None:
         """Note who ran a part of the session. One that a person took up is theirs."""

@@ -79,11 +79,13 @@ def run(
     if privacy.is_disabled():
         raise Refused("AKW_DISABLE is set, so nothing is recorded.", hint="Unset it to import.")
     result = Imported(dry_run)
-    changed = _changed_files(space, history_files.find(paths, host), host, result)
+    sources = history_files.find(paths, host)
+    changed = _changed_files(space, sources, host, result)
     if not changed:
         return result
     importer = _Importer(space, result, since, project)
     try:
+        importer.places.survey([file.source for file in changed.values()], sources)
         readings = scrub.read_all([file.source for file in changed.values()], importer.tombstones)
         for path, reading in zip(progress(list(changed), "Importing"), readings, strict=True):
             importer.store(changed[path], reading)
@@ -136,7 +138,7 @@ class _Importer:
         self._result = result
         self._since = since
         self._only_project = project
-        self.places = Places(space, self.db, project)
+        self.places = Places(space, self.db, project, self.tombstones)
         self._finished_files: list[_ChangedFile] = []
         self._counted_sessions: set[str] = set()
         self._began = 0.0
@@ -151,7 +153,7 @@ class _Importer:
         for turn in transcript.turns(filter(self._is_original, reading.steps)):
             session = turn.session
             if session.id not in mergers:
-                choice = self.places.choice_for(session)
+                choice = self.places.choice_for(session, turn.at)
                 mergers[session.id] = self._merger(session, choice, turn.at, read_ahead)
                 has_left_turns = has_left_turns or not choice.is_wanted
             merger = mergers[session.id]
@@ -208,7 +210,7 @@ class _Importer:
             return None
         group_id = privacy.scrub_id(session.id)
         merger = Merger(self.db, self._space.vault, session, group_id, choice.project_id, self.tombstones.scrub)
-        if self.tombstones.forgotten(group_id, choice.project_id, first_at) or merger.is_deleted:
+        if choice.is_forgotten or self.tombstones.forgotten(group_id, choice.project_id, first_at) or merger.is_deleted:
             self._result.left_out += 1
             return None
         pages = list(load_pages(self._space.locations.vault, self._page_paths.get(group_id, [])))

@@ -1,5 +1,6 @@
 """Small values that akw remembers between commands. Every key of the `notes` table is named here."""
 
+import json
 from sqlite3 import Connection
 
 AGENT_KNOWLEDGE_MIGRATED = "agent_knowledge_brought_over"
@@ -38,6 +39,18 @@ def group_of(host_session: str) -> str:
 def claimed_by(group_id: str) -> str:
     """The key for the host's session that took a group over."""
     return f"claimed {group_id}"
+
+
+def put_session_remotes(db: Connection, group_id: str, remotes: list[str]) -> None:
+    """Note the remotes that a session's transcript showed. The value is the group, so the note is erased with it."""
+    db.execute("DELETE FROM notes WHERE key GLOB 'remotes *' AND value = ?", (group_id,))
+    put(db, f"remotes {json.dumps([group_id, *remotes])}", group_id)
+
+
+def session_remotes(db: Connection) -> dict[str, list[str]]:
+    """By group, the remotes that its transcript showed."""
+    rows = db.execute("SELECT key, value FROM notes WHERE key GLOB 'remotes *'")
+    return {group_id: json.loads(key.removeprefix("remotes "))[1:] for key, group_id in rows}
 
 
 def get(db: Connection, key: str) -> str:

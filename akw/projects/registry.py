@@ -9,7 +9,7 @@ from akw.base.json_files import JsonFile
 from akw.base.locations import is_inside
 from akw.capture import privacy
 from akw.capture.ignore import has_wildcard, matches_anything, remember_worktrees
-from akw.journal import database, projects
+from akw.journal import arrival, database, projects
 from akw.journal.database import Database
 from akw.journal.projects import Project
 from akw.workspace import Workspace
@@ -60,7 +60,7 @@ def add(space: Workspace, name: str, path: str, tags: list[str]) -> Project:
     with database.transaction(db):
         checkout = Checkout(folder)
         _check_name_is_free(db, name, folder, checkout)
-        project = projects.register(db, checkout, name)
+        project = arrival.register(db, checkout, name)
         all_tags = list(dict.fromkeys([*project.tags, *map(privacy.scrub_id, tags)]))
         projects.set_details(db, project, all_tags, project.metadata)
     return project

@@ -71,6 +71,7 @@ class _Call:
     block: Row
     at: str
     row_id: str
+    folder: str = ""
 
 
 class _Conversation:
@@ -96,6 +97,7 @@ class _Conversation:
         if row_type == "queue-operation":
             self._queue.follow(row, at)
         elif row_type == "pr-link":
+            self._session.clues.note_pull_request(text(row, "prUrl"))
             return self._steps([Entry(PULL_REQUEST, text(row, "prUrl"))], at, f"pr {at}")
         elif row_type == "attachment":
             return self._steps(self._attached_prompt(mapping(row, "attachment")), at, row_id)
@@ -161,13 +163,17 @@ class _Conversation:
             return []
         for block in mappings(message, "content"):
             if keyword(block) == "tool_use":
-                self._calls[text(block, "id") or f"{at} {len(self._calls)}"] = _Call(block, at, row_id)
+                self._calls[text(block, "id") or f"{at} {len(self._calls)}"] = _Call(
+                    block, at, row_id, text(row, "cwd")
+                )
         return [Entry(REPLY, said)]
 
     def _result_steps(self, block: Row, row: Row, at: str, row_id: str) -> list[Step]:
         call_id = text(block, "tool_use_id")
         call = self._calls.pop(call_id, None) or _Call({"id": call_id}, at, row_id)
         output = tools.text_of(block.get("content"))
+        command = text(call.block.get("input"), "command")
+        self._session.clues.note_command(command, output, folder=self._session.folder, ran_in=call.folder)
         response = row.get("toolUseResult")
         result = tools.error(output, row) if block.get("is_error") else tools.success(output, response)
         steps = self._call_steps(call, result, response, at)
