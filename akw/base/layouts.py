@@ -1,5 +1,6 @@
 """What a folder's path tells of its repository, which may be all that is left once the folder is gone."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -92,6 +93,7 @@ def below_user_folder(folder: str) -> str:
     return match[1] if match else ""
 
 
+@functools.lru_cache(maxsize=20_000)
 def is_telling(name: str) -> bool:
     """Whether a name, path or branch has a word that unrelated repositories are unlikely to share."""
     return any(word not in _COMMON_WORDS for word in re.findall(r"[^\W\d_]{2,}", name.lower()))

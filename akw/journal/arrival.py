@@ -22,12 +22,16 @@ def register(db: Database, checkout: Checkout, name: str = "") -> Project:
 def find(db: Database, checkout: Checkout, name: str = "") -> Project | None:
     """Find a project as `projects.find` does, or else the one that registering the checkout would take over."""
     project = projects.find(db, checkout, name)
-    if project or name or checkout.named_project() or not checkout.is_git or not _has_unfixed(db):
+    if project or name or checkout.named_project() or not checkout.is_git:
         return project
+    # Every search asks this, so the sessions are weighed only if a name gives reason to.
+    alike = [each for each in projects.every(db) if checkout.name.lower() in f"{each.name} {each.path}".lower()]
+    if all(projects.is_fixed(db, each) for each in alike):
+        return None
     from akw.journal import regroup
 
     return regroup.project_of(db, checkout)
 
 
-def _has_unfixed(db: Database, but: str = "") -> bool:
+def _has_unfixed(db: Database, *, but: str) -> bool:
     return any(project.id != but and not projects.is_fixed(db, project) for project in projects.every(db))

@@ -108,7 +108,8 @@ def is_fixed(db: Database, project: Project) -> bool:
     if "commit" in kinds or not project.path:
         return True
     query = "SELECT 1 FROM segments WHERE project_id = ? AND origin <> 'import'"
-    was_seen = "folder" in kinds or db.execute(query, (project.id,)).fetchone() is not None
+    is_own_folder = "folder" in kinds and ("remote" in kinds or not layouts.is_mount(project.path))
+    was_seen = is_own_folder or db.execute(query, (project.id,)).fetchone() is not None
     # Without git, a worktree's folder is only what its removal left behind.
     if was_seen and ("remote" in kinds or not layouts.of(project.path).is_worktree):
         return True
