@@ -3,24 +3,47 @@
 import { spawnSync } from "node:child_process"
 
 const COMMAND = AKW_HOOK_COMMAND
+const IS_RUN = process.argv.includes("run")
+const KEPT_TOOLS = /^(bash|write|edit|multiedit|patch|apply_patch|question)$/
 
 export const Akw = async ({ directory }) => {
   const sessions = new Map()
-  const subagents = new Set()
+  const parents = new Map()
+  const infos = new Map()
   const summaries = new Set()
+  const sentCalls = new Set()
 
   // Synchronous, because `opencode run` exits without waiting for a plugin. It never throws.
   const send = (sessionID, event, fields = {}) => {
     try {
-      const turn_id = sessions.get(sessionID)?.turn
-      const input = JSON.stringify({ hook_event_name: event, session_id: sessionID, cwd: directory, turn_id, ...fields })
+      const turn_id = sessions.get(sessionID)?.turns.at(-1)
+      const title = infos.get(sessionID)?.title
+      const about = { session_id: sessionID, cwd: directory, turn_id, title, is_run: IS_RUN }
+      const input = JSON.stringify({ hook_event_name: event, ...about, ...fields })
       const { stdout } = spawnSync(COMMAND[0], COMMAND.slice(1), { input, encoding: "utf8", timeout: 10000 })
       return stdout ? JSON.parse(stdout).hookSpecificOutput.additionalContext : ""
     } catch {
       return ""
     }
   }
+  // A subagent's call goes to the current turn of the session that started it.
+  const sendCall = (sessionID, tool, callID, state) => {
+    const key = `${sessionID} ${callID}`
+    while (parents.has(sessionID)) sessionID = parents.get(sessionID)
+    if (!sessions.has(sessionID) || (callID && sentCalls.has(key))) return
+    sentCalls.add(key)
+    send(sessionID, "PostToolUse", { tool_name: tool, tool_use_id: callID, state })
+  }
+  // A revert can be taken back until its messages are deleted or the session ends. Message ids ascend.
+  const sendRevert = (sessionID) => {
+    const first = infos.get(sessionID)?.revert?.messageID
+    if (!first) return
+    const later = sessions.get(sessionID)?.turns.filter((turn) => turn > first) ?? []
+    for (const turn_id of [first, ...later]) send(sessionID, "Undo", { turn_id })
+    infos.set(sessionID, { ...infos.get(sessionID), revert: undefined })
+  }
   const endAll = () => {
+    for (const sessionID of infos.keys()) sendRevert(sessionID)
     for (const sessionID of sessions.keys()) send(sessionID, "SessionEnd")
     sessions.clear()
   }
@@ -30,7 +53,17 @@ export const Akw = async ({ directory }) => {
     dispose: async () => endAll(),
 
     event: async ({ event: { type, properties } }) => {
-      if (type === "session.created" && properties.info.parentID) subagents.add(properties.info.id)
+      if (type === "session.created" || type === "session.updated") {
+        const { id, parentID, title, revert } = properties.info
+        if (parentID) parents.set(id, parentID)
+        else infos.set(id, { title, revert })
+      }
+      if (type === "message.removed") sendRevert(properties.sessionID)
+      // A tool that throws, or is refused, gives no `tool.execute.after`.
+      if (type === "message.part.updated" && properties.part.state?.status === "error") {
+        const { sessionID, tool, callID, state } = properties.part
+        if (KEPT_TOOLS.test(tool) || state.error?.includes("feedback")) sendCall(sessionID, tool, callID, state)
+      }
       if (type === "message.updated" && properties.info.summary === true) summaries.add(properties.info.id)
       if (type === "server.instance.disposed") endAll()
       if (type === "session.error" && properties.error?.name === "MessageAbortedError") {
@@ -39,12 +72,12 @@ export const Akw = async ({ directory }) => {
     },
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      if (subagents.has(sessionID)) return
+      if (parents.has(sessionID)) return
       if (!sessions.has(sessionID)) {
-        sessions.set(sessionID, { context: [send(sessionID, "SessionStart", { source: "startup" })] })
+        sessions.set(sessionID, { turns: [], context: [send(sessionID, "SessionStart", { source: "startup" })] })
       }
       const session = sessions.get(sessionID)
-      session.turn = message.id
+      session.turns.push(message.id)
       session.context.push(send(sessionID, "UserPromptSubmit", { parts: parts.filter((part) => part.type === "text") }))
     },
 
@@ -59,9 +92,10 @@ export const Akw = async ({ directory }) => {
     },
 
     "tool.execute.after": async ({ sessionID, tool, callID, args }, output) => {
-      if (!sessions.has(sessionID) || !/^(bash|write|edit|multiedit|patch|apply_patch)$/.test(tool)) return
-      const call = { tool_name: tool, tool_use_id: callID, tool_input: args, exit_code: output?.metadata?.exit }
-      send(sessionID, "PostToolUse", call)
+      if (!KEPT_TOOLS.test(tool)) return
+      const { exit, answers } = output?.metadata ?? {}
+      const state = { status: "completed", input: args, output: output?.output, metadata: { exit, answers } }
+      sendCall(sessionID, tool, callID, state)
     },
 
     "shell.env": async ({ sessionID }, { env }) => {

@@ -7,7 +7,20 @@ from akw.base.errors import Unavailable
 from akw.base.locations import Locations
 from akw.base.settings import Settings
 from akw.capture import echoes, privacy, tail
-from akw.hosts.event import COMPACTION, END, OPENERS, PLANS, RECORD, REPLY, START, SUBAGENT_START, SUMMARY, Entry, Event
+from akw.hosts.event import (
+    COMPACTION,
+    END,
+    OPENERS,
+    PLANS,
+    RECORD,
+    REPLY,
+    START,
+    SUBAGENT_START,
+    SUMMARY,
+    UNDONE,
+    Entry,
+    Event,
+)
 from akw.journal import append, database, hook_errors, shown, spool
 from akw.journal.database import Database, transaction
 from akw.redaction import known_secrets
@@ -180,6 +193,8 @@ def _add_to_turn(db: Database, event: Event, entries: list[Entry], latest: sqlit
         if new := [entry for entry in entries if not append.has_entry(db, named["id"], entry)]:
             append.add_entries(db, named["segment_id"], named["id"], new, event.at)
         return
+    if entries[0].kind == UNDONE:
+        return  # Its turn is not stored.
 
     segment_id = latest["id"] if latest and latest["ended_at"] is None else _open_segment(db, event, latest)
     continues_a_turn = not event.turn_id and (entries[0].kind not in OPENERS or _is_tool_call(entries[0]))

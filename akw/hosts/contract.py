@@ -51,6 +51,8 @@ class TranscriptFiles:
     """Text near the start of a transcript that was forked from another. Originals are imported first."""
     is_loosely_recognised: bool = False
     """Whether `recognises` may accept another host's file too, so that the others must be asked first."""
+    title_of: Callable[[str], str] | None = None
+    """Gives a transcript's title where the host keeps that in another file, so that a new title counts as a change."""
 
 
 class History(Protocol):

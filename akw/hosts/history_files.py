@@ -32,7 +32,9 @@ class Source:
         log = f"{self.path}-wal"
         if self.path.lower().endswith(".db") and os.path.exists(log):
             paths.append(log)
-        return " ".join(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" for status in map(os.stat, paths))
+        stamps = [f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" for status in map(os.stat, paths)]
+        titles = [reader.FILES.title_of(self.path) for reader in _readers().values() if reader.FILES.title_of]
+        return " ".join(filter(None, stamps + titles))
 
 
 class ReadingOrder(NamedTuple):

@@ -18,13 +18,13 @@ def identify(pid: int) -> str:
 
 def calling_host() -> str:
     """Identify the nearest ancestor that is not a shell, which for a hook is its host. "" if the system cannot."""
-    pid = os.getppid()
-    while status := _read(f"/proc/{pid}/stat"):
-        program, _, fields = status.partition("(")[2].rpartition(")")
-        if program not in _SHELLS:
-            return identify(pid)
-        pid = int(fields.split()[_PARENT])
-    return ""
+    pid = _host_pid()
+    return identify(pid) if pid else ""
+
+
+def host_arguments() -> list[str]:
+    """The command line that started a hook's host. It is empty if the system cannot tell."""
+    return _read(f"/proc/{_host_pid()}/cmdline").split("\0")[:-1]
 
 
 def is_gone(identity: str) -> bool:
@@ -43,6 +43,16 @@ def is_gone(identity: str) -> bool:
     except (OSError, OverflowError):
         return False
     return started != _started(int(pid))
+
+
+def _host_pid() -> int:
+    pid = os.getppid()
+    while status := _read(f"/proc/{pid}/stat"):
+        program, _, fields = status.partition("(")[2].rpartition(")")
+        if program not in _SHELLS:
+            return pid
+        pid = int(fields.split()[_PARENT])
+    return 0
 
 
 def _machine() -> str:

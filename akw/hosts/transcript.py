@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from akw.hosts.clues import Clues
-from akw.hosts.event import APP, COMPACTION, ERROR, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, PULL_REQUEST, UNDONE, Entry
+from akw.hosts.event import APP, COMPACTION, ERROR, INTERRUPT, PROMPT, PULL_REQUEST, UNDONE, Entry
 
 # A step has one of these kinds, or the kind of an entry.
 BOUNDARY = "boundary"
 """A turn starts that no person prompted."""
 SLASH_COMMAND = "slash_command"
 """The person typed a slash command. It is a prompt only if the agent answers it, as the host handles many itself."""
-CALL_FAILED = "call_failed"
-"""The earlier tool call with this `call_id` failed."""
 
 _NO_TURN_ALONE = (SLASH_COMMAND, INTERRUPT, ERROR, APP, PULL_REQUEST)
 
@@ -86,9 +84,7 @@ def turns(steps: Iterable[Step]) -> Iterator[Turn]:
         if current is None or step.session is not current.session or step.turn_id not in ("", current.id):
             yield from _finished(current)
             current = Turn(step.session, step.turn_id, step.at, step.at)
-        if step.kind == CALL_FAILED:
-            current.entries = list(_with_failure(current.entries, step.call_id))
-        elif step.kind != BOUNDARY and step.text.strip():
+        if step.kind != BOUNDARY and step.text.strip():
             current.entries.append(Entry(step.kind, step.text, step.call_id))
             current.last_at = max(current.last_at, step.at)
     yield from _finished(current)
@@ -99,12 +95,3 @@ def _finished(turn: Turn | None) -> Iterator[Turn]:
     if turn and any(entry.kind not in _NO_TURN_ALONE for entry in turn.entries):
         turn.entries = [Entry(PROMPT, entry.text) if entry.kind == SLASH_COMMAND else entry for entry in turn.entries]
         yield turn
-
-
-def _with_failure(entries: list[Entry], call_id: str) -> Iterator[Entry]:
-    """The entries once a call is known to have failed: its command is marked, and its file was not changed."""
-    for entry in entries:
-        if not call_id or entry.call_id != call_id:
-            yield entry
-        elif entry.kind != FILE:
-            yield Entry(FAILED_COMMAND, entry.text, call_id)

@@ -4,17 +4,30 @@ from __future__ import annotations
 
 import os
 
-from akw.hosts import payloads
-from akw.hosts.event import COMMAND, FILE, INTERRUPT, PROMPT, RECORD, REPLY, Entry, Event
+from akw.hosts import file_end, payloads
+from akw.hosts.codex import messages, threads, tools
+from akw.hosts.event import END, INTERRUPT, RECORD, Entry, Event
 from akw.hosts.payloads import text
+from akw.hosts.tool_calls import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _UNUSED_EVENTS = ("PreToolUse", "PreCompact", "PostCompact", "SubagentStart", "SubagentStop", "PermissionRequest")
+_NEAR_BYTES = 131_072
+_FAR_BYTES = 4_000_000  # A command's item holds its output.
 
-TAIL_MARKS = ()
+TAIL_MARKS = (
+    '"declined"',
+    '"failed"}',  # With no exit code after it.
+    "rejected by user",
+    "aborted by user",
+    '"Plan"',
+    '"verified_answer"',
+    '{\\"answers\\"',
+    '"thread_rolled_back"',
+)
 
 answer = payloads.additional_context
 
@@ -27,33 +40,66 @@ def parse(payload: dict[str, Any]) -> Event | None:
     entries: list[Entry] = []
     if name == "PostToolUse":
         command = text(payload.get("tool_input"), "command")
-        entries = tool_entries(text(payload, "tool_name"), command, text(payload, "tool_use_id"), cwd)
+        call_id = text(payload, "tool_use_id")
+        entries = tools.entries(text(payload, "tool_name"), command, call_id, cwd, _result(payload))
     elif is_subagent or name in _UNUSED_EVENTS:
         return None
     elif name == "UserPromptSubmit":
-        entries = [Entry(PROMPT, human_text(payloads.message(payload, "prompt")))]
+        entries = messages.prompt_entries(payloads.message(payload, "prompt"))
     elif name == "Stop":
-        entries = [Entry(REPLY, payloads.message(payload, "last_assistant_message"))]
+        entries = messages.reply_entries(payloads.message(payload, "last_assistant_message"))
     elif name == "Interrupt":
         entries = [Entry(INTERRUPT, "interrupted")]
     elif kind == RECORD:
         raise payloads.unknown_event(name)
     turn_id = "" if is_subagent else text(payload, "turn_id")  # A subagent's work joins the turn that started it.
-    return payloads.event_with(kind, "codex", payload, entries, folder=cwd, turn_id=turn_id)
+    event = payloads.event_with(kind, "codex", payload, entries, folder=cwd, turn_id=turn_id)
+    if event is None and name == "Stop":
+        # A turn that ends with a plan may have no reply, and the plan is in the rollout's tail.
+        event = Event(RECORD, "codex", payloads.session_id(payload), folder=cwd, turn_id=turn_id)
+    if event and not is_subagent:
+        _add_from_rollout(event, name, text(payload, "transcript_path"))
+    return event
 
 
-def tool_entries(tool: str, command: str, call_id: str, cwd: str) -> list[Entry]:
-    """The command that a tool call ran, or the files that its patch changed."""
-    if tool == "apply_patch" or command.startswith("apply_patch"):
-        paths = payloads.patched_files(command)
-        return [Entry(FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths]
-    return [Entry(COMMAND, command, call_id)] if tool == "Bash" else []
+def _add_from_rollout(event: Event, name: str, rollout: str) -> None:
+    event.transcript = rollout
+    if name in ("SessionStart", "UserPromptSubmit"):
+        event.attended = not _is_scripted(rollout)
+    elif name == "Stop" or event.kind == END:
+        event.title = threads.name_of(rollout, event.group_id)
 
 
-def human_text(prompt: str) -> str:
-    """What the person wrote, or "" for a prompt that the harness made."""
-    if prompt.startswith("# Context from my IDE"):  # The editor extension puts this before the request.
-        return prompt.partition("## My request for Codex:")[2].strip()
-    if prompt.lstrip().startswith(("<subagent_notification>", "<hook_prompt")):
-        return ""
-    return prompt
+def _result(payload: dict[str, Any]) -> Result:
+    """How a call ended. The payload has only its output, and the rollout has the exit code by now."""
+    output = text(payload, "tool_response")
+    call_id = text(payload, "tool_use_id")
+    for count in (_NEAR_BYTES, _FAR_BYTES):
+        for row in file_end.rows_with(file_end.last(text(payload, "transcript_path"), count), call_id):
+            item = _payload_of(row).get("item")
+            if isinstance(item, dict) and item.get("id") == call_id:
+                return tools.item_result(item, output)
+            if _payload_of(row).get("call_id") == call_id and "exit_code" in _payload_of(row):
+                return tools.item_result(_payload_of(row), output)
+    if payload.get("tool_name") == tools.PATCH or output.startswith(("Exit code: ", "Chunk ID: ", '{"output"')):
+        return tools.output_result(output)
+    return tools.item_result({}, output)
+
+
+def _is_scripted(rollout: str) -> bool:
+    """Whether a program runs the session. The latest turn tells best, since a person may resume a script's thread."""
+    for row in file_end.rows_with(file_end.last(rollout, _NEAR_BYTES), '"turn_trigger"'):
+        is_scripted = threads.is_scripted_turn(_payload_of(row))
+        if is_scripted is not None:
+            return is_scripted
+    if headers := file_end.rows_with(file_end.read(rollout, 0, _NEAR_BYTES), '"session_meta"'):
+        return threads.is_script(_payload_of(headers[-1]))
+    from akw.hosts import process
+
+    program, *arguments = process.host_arguments() or [""]
+    return os.path.basename(program).startswith("codex") and "exec" in arguments
+
+
+def _payload_of(row: dict[str, Any]) -> dict[str, Any]:
+    payload = row.get("payload")
+    return payload if isinstance(payload, dict) else {}

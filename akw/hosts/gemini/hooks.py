@@ -7,8 +7,9 @@ import os
 import re
 
 from akw import hosts
-from akw.hosts import payloads
-from akw.hosts.event import COMMAND, FAILED_COMMAND, FILE, PROMPT, RECORD, REPLY, Entry, Event
+from akw.hosts import payloads, speakers
+from akw.hosts.event import RECORD, REPLY, Entry, Event
+from akw.hosts.gemini import tools
 from akw.hosts.payloads import text
 
 TYPE_CHECKING = False
@@ -16,8 +17,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 _UNUSED_EVENTS = ("PreCompress", "BeforeTool", "BeforeModel", "AfterModel", "BeforeToolSelection", "Notification")
+_STEERING = ("User steering update:", "User hints:")
+_BACKGROUND_NEWS = "Background execution update:"
 
-TAIL_MARKS = ()
+TAIL_MARKS = (*tools.REFUSALS, '"ask_user"', '"exit_plan_mode"', '"$rewindTo"')
 
 answer = payloads.additional_context
 
@@ -28,17 +31,21 @@ def parse(payload: dict[str, Any]) -> Event | None:
     cwd = hosts.named("gemini").project_folder() or payloads.working_folder(payload)
     entries: list[Entry] = []
     if name == "BeforeAgent":
-        entries = [Entry(PROMPT, human_text(payloads.message(payload, "prompt")))]
+        entries = prompt_entries(payloads.message(payload, "prompt"))
     elif name == "AfterAgent":
         reply = payloads.message(payload, "prompt_response")
         entries = [Entry(REPLY, "" if reply == "[no response text]" else reply)]
     elif name == "AfterTool":
-        response = payload.get("tool_response")
-        failed = isinstance(response, dict) and bool(response.get("error"))
-        entries = tool_entries(text(payload, "tool_name"), payload.get("tool_input"), cwd, failed=failed)
+        entries = _tool_entries(payload, cwd)
     elif kind == RECORD and name not in _UNUSED_EVENTS:
         raise payloads.unknown_event(name)
-    return payloads.event_with(kind, "gemini", payload, entries, folder=cwd)
+    event = payloads.event_with(kind, "gemini", payload, entries, folder=cwd)
+    if event is None:
+        return None
+    event.transcript = text(payload, "transcript_path")
+    if name in ("SessionStart", "BeforeAgent"):
+        event.attended = not _is_scripted()
+    return event
 
 
 def shell_call(payload: dict[str, Any]) -> tuple[str, str]:
@@ -56,17 +63,35 @@ def ask(line: str, reason: str) -> str:
     return json.dumps({"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": marked}})
 
 
-def tool_entries(tool: str, arguments: object, cwd: str, *, failed: bool) -> list[Entry]:
-    """The command that a tool call ran, or the file that it changed."""
-    if tool == "run_shell_command":
-        return [Entry(FAILED_COMMAND if failed else COMMAND, text(arguments, "command"))]
-    path = text(arguments, "file_path")
-    if tool in ("write_file", "replace") and path and not failed:
-        return [Entry(FILE, os.path.normpath(os.path.join(cwd, path)))]
-    return []
+def prompt_entries(prompt: str) -> list[Entry]:
+    """Who said what in a message in the user's role."""
+    prompt = without_context(prompt)
+    if prompt.startswith(_BACKGROUND_NEWS):
+        return []
+    if prompt.startswith(_STEERING) and "</user_input>" in prompt:  # Typed in the middle of a turn.
+        prompt = prompt.partition("<user_input>")[2].rpartition("</user_input>")[0].strip()
+    return speakers.entries_in(prompt)
 
 
-def human_text(prompt: str) -> str:
-    """What the person wrote. The prompt also holds what hooks added, and the files that `@name` pulled in."""
+def without_context(prompt: str) -> str:
+    """A prompt without what hooks added, and without the files that `@name` pulled in."""
     prompt = prompt.partition("--- Content from referenced files ---")[0]
     return re.sub(r"(?s)<(hook|session)_context>.*?(?:</\1_context>|\Z)", "", prompt).strip()
+
+
+def _tool_entries(payload: dict[str, Any], cwd: str) -> list[Entry]:
+    tool = text(payload, "tool_name")
+    response = payload.get("tool_response")
+    error = response.get("error") if isinstance(response, dict) else None
+    output = text(response, "llmContent") or text(error, "message")
+    result = tools.result_of(tool, "error" if error else "success", output)
+    return tools.entries(tool, payload.get("tool_input"), "", cwd, result)
+
+
+def _is_scripted() -> bool:
+    """Whether the host was started as `gemini -p`. Neither its payloads nor its variables tell."""
+    from akw.hosts import process
+
+    arguments = process.host_arguments()
+    is_gemini = any(os.path.basename(word) in ("gemini", "gemini.js") or "gemini-cli" in word for word in arguments)
+    return is_gemini and any(word.partition("=")[0] in ("-p", "--prompt") for word in arguments)

@@ -3,19 +3,19 @@
 import glob
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from akw.base import foreign_sqlite, locations
 from akw.base.errors import Invalid
 from akw.base.text import clean
-from akw.hosts import json_lines
+from akw.hosts import json_lines, subagents
 from akw.hosts.contract import TranscriptFiles
-from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, PROMPT, REPLY, Entry
+from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, REPLY, UNDONE, Entry
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
-from akw.hosts.opencode import hooks
+from akw.hosts.opencode import hooks, tools
 from akw.hosts.payloads import keyword, text
-from akw.hosts.transcript import Session, Step
+from akw.hosts.transcript import BOUNDARY, Session, Step
 
 FILES = TranscriptFiles(suffixes=(".json", ".db"))
 
@@ -48,16 +48,56 @@ def _read_json(path: str, skip: Skip) -> Iterator[Step]:
     saved = json_lines.whole_file(path)
     info = mapping(saved, "info") or saved
     exported = [_Message(mapping(each, "info"), mappings(each, "parts")) for each in mappings(saved, "messages")]
-    messages = exported or _messages_in_files(path, text(info, "id"), skip)
-    yield from _session_steps(info, messages, json_lines.modified(path))
+    if info.get("parentID"):
+        return
+    at = json_lines.modified(path)
+    work = subagents.Work()
+
+    def messages_of(session_id: str) -> Iterator[_Message]:
+        return _messages_in_files(path, session_id, skip)
+
+    own = exported or list(messages_of(text(info, "id")))
+    _add_subagents(work, info, own, messages_of, at)
+    yield from work.among(_session_steps(info, own, at))
+
+
+def _add_subagents(
+    work: subagents.Work, info: Row, own: list[_Message], messages_of: Callable[[str], Iterable[_Message]], at: str
+) -> None:
+    """Add the work of each subagent that a call of `task` names, at any depth."""
+    known = {"", text(info, "id")}
+    parts = [part for message in own for part in message.parts]
+    while parts:
+        child_id = text(mapping(parts.pop(), "state").get("metadata"), "sessionId")
+        if child_id not in known:
+            known.add(child_id)
+            messages = list(messages_of(child_id))
+            work.add(_session_steps({"id": child_id, "directory": info.get("directory")}, messages, at))
+            parts += [part for message in messages for part in message.parts]
 
 
 def _read_database(path: str, skip: Skip) -> Iterator[Step]:
     with foreign_sqlite.opened(path) as db:
+        children: dict[str, list[Row]] = {}
         for row in db.execute("SELECT * FROM session ORDER BY time_created, id").fetchall():
-            info = dict(row) | {"parentID": row["parent_id"]}
-            started_at = json_lines.time_of(row["time_created"], json_lines.modified(path))
-            yield from _session_steps(info, _messages_in_database(db, row["id"], skip), started_at)
+            children.setdefault(row["parent_id"] or "", []).append(_session_info(row))
+
+        def steps_of(info: Row) -> Iterator[Step]:
+            started_at = json_lines.time_of(info["time_created"], json_lines.modified(path))
+            work = subagents.Work()
+            for child in children.pop(info["id"], []):
+                work.add(steps_of(child))
+            return work.among(_session_steps(info, _messages_in_database(db, info["id"], skip), started_at))
+
+        for info in children.pop("", []):
+            yield from steps_of(info)
+
+
+def _session_info(row: sqlite3.Row) -> Row:
+    """A session's row in the form of an export. Some of its columns hold JSON."""
+    info = dict(row)
+    permission = json_lines.parse(f'{{"rules": {info.get("permission")}}}')
+    return info | {"revert": json_lines.parse(info.get("revert")), "permission": mappings(permission, "rules")}
 
 
 def _messages_in_database(db: sqlite3.Connection, session_id: str, skip: Skip) -> Iterator[_Message]:
@@ -96,36 +136,47 @@ def _stored_rows(parent: str, owner_id: str, skip: Skip) -> Iterator[Row]:
 
 
 def _session_steps(info: Row, messages: Iterable[_Message], at: str) -> Iterator[Step]:
-    is_subagent = bool(info.get("parentID"))
-    if is_subagent or not text(info, "id"):
+    if not text(info, "id"):
         return
-    session = Session("opencode", text(info, "id"), text(info, "directory"))
+    session = Session("opencode", text(info, "id"), text(info, "directory"), title=hooks.title_in(info))
+    session.note_caller(is_script=_is_script(mappings(info, "permission")))
+    # Reverted messages stay until the next prompt, which deletes them.
+    reverted_from = text(info.get("revert"), "messageID")
+    is_reverted = False
+    turn_id = ""
+    undone: list[str] = []
     for number, message in enumerate(messages):
         at = json_lines.time_of(mapping(message.info, "time").get("created"), at)
         row_id = f"{number} {at}"  # A fork gives its copies new ids, and keeps their times.
-        if keyword(message.info, "role") == "user":
-            if prompt := hooks.human_text(message.parts):
-                yield Step(session, PROMPT, prompt, at, turn_id=text(message.info, "id") or row_id, row_id=row_id)
-        else:
+        if keyword(message.info, "role") != "user":
             for entry in _assistant_entries(message, session.folder):
                 yield Step(session, entry.kind, entry.text, at, call_id=entry.call_id, row_id=row_id)
+        elif any(text(part, "text").strip() for part in hooks.written_parts(message.parts)):
+            turn_id = text(message.info, "id") or row_id
+            for entry in hooks.prompt_entries(message.parts) or [Entry(BOUNDARY, "")]:
+                yield Step(session, entry.kind, entry.text, at, turn_id=turn_id, row_id=row_id)
+        is_reverted = is_reverted or (bool(reverted_from) and message.info.get("id") == reverted_from)
+        if is_reverted and turn_id and turn_id not in undone:
+            undone.append(turn_id)
+    for turn_id in undone:
+        yield Step(session, UNDONE, "rolled back", at, turn_id)
+
+
+def _is_script(rules: list[Row]) -> bool:
+    """Whether `opencode run` started a session. It forbids the tools that would wait for a person."""
+    denied = {text(rule, "permission") for rule in rules if text(rule, "action") == "deny"}
+    return {"question", "plan_exit"} <= denied
 
 
 def _assistant_entries(message: _Message, cwd: str) -> Iterator[Entry]:
     text_kind = COMPACTION if message.info.get("summary") is True else REPLY
     for part in message.parts:
-        if keyword(part) == "text" and not part.get("synthetic"):
+        if hooks.is_text(part) and not part.get("synthetic"):
             yield Entry(text_kind, text(part, "text"))
         elif keyword(part) == "tool":
-            yield from _call_entries(part, cwd)
+            yield from tools.entries(text(part, "tool"), mapping(part, "state"), text(part, "callID"), cwd)
     error = message.info.get("error")
     if text(error, "name") == "MessageAbortedError":
         yield Entry(INTERRUPT, "interrupted")
     elif error:
         yield Entry(ERROR, text(mapping(error, "data"), "message"))
-
-
-def _call_entries(call: Row, cwd: str) -> list[Entry]:
-    state = mapping(call, "state")
-    failed = state.get("status") == "error" or bool(mapping(state, "metadata").get("exit"))
-    return hooks.tool_entries(text(call, "tool"), state.get("input"), text(call, "callID"), cwd, failed=failed)

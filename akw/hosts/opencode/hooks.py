@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
 
-from akw.hosts import payloads
-from akw.hosts.event import COMMAND, COMPACTION, FAILED_COMMAND, FILE, INTERRUPT, PROMPT, RECORD, REPLY, Entry, Event
+from akw.hosts import payloads, speakers
+from akw.hosts.event import COMPACTION, INTERRUPT, RECORD, REPLY, UNDONE, Entry, Event
+from akw.hosts.opencode import tools
 from akw.hosts.payloads import keyword, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_DEFAULT_TITLES = ("New session - ", "Child session - ")
 
 TAIL_MARKS = ()
 
@@ -24,43 +26,54 @@ def parse(payload: dict[str, Any]) -> Event | None:
     cwd = payloads.working_folder(payload)
     entries: list[Entry] = []
     if name == "UserPromptSubmit":
-        entries = [Entry(PROMPT, human_text(payload.get("parts")))]
+        entries = prompt_entries(payload.get("parts"))
     elif name == "Stop":
         entries = [Entry(REPLY, payloads.message(payload, "last_assistant_message"))]
     elif name == "Interrupt":
         entries = [Entry(INTERRUPT, "interrupted")]
     elif name == "PostCompact":
         entries = [Entry(COMPACTION, text(payload, "compact_summary"))]
+    elif name == "Undo":
+        entries = [Entry(UNDONE, "rolled back")]
     elif name == "PostToolUse":
-        tool = text(payload, "tool_name")
-        call_id = text(payload, "tool_use_id")
-        entries = tool_entries(tool, payload.get("tool_input"), call_id, cwd, failed=bool(payload.get("exit_code")))
+        entries = tools.entries(text(payload, "tool_name"), _state(payload), text(payload, "tool_use_id"), cwd)
     elif kind == RECORD:
         raise payloads.unknown_event(name)
-    return payloads.event_with(kind, "opencode", payload, entries, folder=cwd, turn_id=text(payload, "turn_id"))
+    event = payloads.event_with(kind, "opencode", payload, entries, folder=cwd, turn_id=text(payload, "turn_id"))
+    if event:
+        event.title = title_in(payload)
+        event.attended = payload.get("is_run") is not True
+    return event
 
 
-def tool_entries(tool: str, arguments: object, call_id: str, cwd: str, *, failed: bool) -> list[Entry]:
-    """The command that a tool call ran, or the files that it changed."""
-    if tool == "bash":
-        return [Entry(FAILED_COMMAND if failed else COMMAND, text(arguments, "command"), call_id)]
-    if failed:
-        return []
-    paths = []
-    if tool in ("write", "edit", "multiedit"):
-        paths = [text(arguments, "filePath")]
-    elif tool in ("patch", "apply_patch"):
-        paths = payloads.patched_files(text(arguments, "patchText"))
-    return [Entry(FILE, os.path.normpath(os.path.join(cwd, path)), call_id) for path in paths if path]
+def title_in(session: dict[str, Any]) -> str:
+    """A session's title, unless it is the one that every session starts with."""
+    title = text(session, "title")
+    return "" if title.startswith(_DEFAULT_TITLES) else title
 
 
-def human_text(parts: object) -> str:
-    """What the person wrote, from the parts of a message."""
-    if not isinstance(parts, list):
-        return ""
-    written = [part for part in parts if keyword(part) == "text" and not part.get("synthetic")]
-    prompt = "\n\n".join(text(part, "text") for part in written).strip()
+def prompt_entries(parts: object) -> list[Entry]:
+    """Who said what in a message in the user's role. A part that the model is not sent is a plugin's notice."""
+    prompt = "\n\n".join(text(part, "text") for part in written_parts(parts) if not part.get("ignored")).strip()
     # `opencode run` puts quotes around an argument with spaces.
     if " " in prompt and re.fullmatch(r'"(?:[^"\\]|\\.)*+"', prompt, re.DOTALL):
-        return prompt[1:-1].replace('\\"', '"')
-    return prompt
+        prompt = prompt[1:-1].replace('\\"', '"')
+    return speakers.entries_in(prompt)
+
+
+def written_parts(parts: object) -> list[dict[str, Any]]:
+    """The text parts of a message that OpenCode did not add itself."""
+    listed = parts if isinstance(parts, list) else []
+    return [part for part in listed if is_text(part) and not part.get("synthetic")]
+
+
+def is_text(part: object) -> bool:
+    return keyword(part) in ("text", "") and bool(text(part, "text"))
+
+
+def _state(payload: dict[str, Any]) -> dict[str, Any]:
+    """A call's state. The plugin of an earlier release sends only its input and its exit code."""
+    state = payload.get("state")
+    if isinstance(state, dict):
+        return state
+    return {"status": "completed", "input": payload.get("tool_input"), "metadata": {"exit": payload.get("exit_code")}}

@@ -1,0 +1,69 @@
+"""Gemini CLI's tools: what a call and its result mean. Its hooks and its chats give the same texts."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from akw.hosts import tool_calls
+from akw.hosts.event import Entry
+from akw.hosts.payloads import text
+from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
+
+SHELL = "run_shell_command"
+EDITORS = ("write_file", "replace")
+REFUSALS = ("User denied", "User did not allow", "denied by policy", "execution blocked", "requires user confirmation")
+
+_STOPPED = ("Command was cancelled", "Command was automatically cancelled")
+_IN_BACKGROUND = ("Command moved to background", "Command is running in background")
+_WRAPPING = r"(?s)\A<untrusted_context>\n|\s*</untrusted_context>.*|\s*<hook_context>.*"
+_CLOSING_LABELS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+_PLAN_FILE = r"\.gemini[/\\].*[/\\]plans[/\\][^/\\]+$"
+
+
+def entries(tool: str, arguments: object, call_id: str, cwd: str, result: Result) -> list[Entry]:
+    """The command that a call ran, or the file that it changed."""
+    if tool == SHELL:
+        return tool_calls.command(text(arguments, "command"), call_id, result)
+    path = text(arguments, "file_path")
+    if tool in EDITORS and path and not re.search(_PLAN_FILE, path):
+        return tool_calls.edit([os.path.normpath(os.path.join(cwd, path))], call_id, result)
+    return []
+
+
+def result_of(tool: str, status: str, output: str) -> Result:
+    """How a call ended. Its status is "success" whenever the tool ran, whatever became of the command."""
+    output = re.sub(_WRAPPING, "", output) if "_context>" in output else output
+    if status == "success":
+        return _shell_result(output) if tool == SHELL else Result(SUCCEEDED, output)
+    if status not in ("error", "cancelled"):
+        return Result(UNKNOWN)
+    first_line = output.partition("\n")[0]
+    if not first_line.startswith("Output:") and any(words in first_line for words in REFUSALS):
+        return Result(REFUSED)
+    if status == "cancelled":
+        return Result(INTERRUPTED if output else REFUSED)
+    ran = _shell_result(output)
+    return ran if ran.outcome in (FAILED, INTERRUPTED) else Result(FAILED, output)
+
+
+def _shell_result(output: str) -> Result:
+    """Only the closing lines tell how a command ended, since its own output may hold any text."""
+    if output.startswith(_STOPPED):
+        return Result(INTERRUPTED, output)
+    if output.startswith(_IN_BACKGROUND):
+        return Result(UNKNOWN)
+    printed = output.rstrip()
+    closing: dict[str, str] = {}
+    while True:
+        earlier, _, line = printed.rpartition("\n")
+        label, _, value = line.partition(": ")
+        if label not in _CLOSING_LABELS or label in closing:
+            break
+        closing[label] = value
+        printed = earlier
+    printed = printed.removeprefix("Output: ")
+    if closing.get("Signal", "(none)") not in ("(none)", "0"):
+        return Result(INTERRUPTED, printed)
+    exit_code = closing.get("Exit Code", "0")
+    return tool_calls.exited(int(exit_code) if re.fullmatch(r"-?\d{1,10}", exit_code) else None, printed)
