@@ -55,7 +55,12 @@ def prompt(words, turn="t1"):
 
 
 def call(call_id, name="exec_command", **arguments):
-    return "response_item", {"type": "function_call", "name": name, "call_id": call_id, "arguments": json.dumps(arguments)}
+    return "response_item", {
+        "type": "function_call",
+        "name": name,
+        "call_id": call_id,
+        "arguments": json.dumps(arguments),
+    }
 
 
 def output(call_id, words):
@@ -276,7 +281,9 @@ def test_opencodes_database_gives_refusals_answers_subagents_and_reverts(tmp_pat
     for number, (session, role, parts) in enumerate(messages):
         info = json.dumps({"role": role, "time": {"created": 1790000000 + number}})
         db.execute("INSERT INTO message VALUES (?, ?, ?, ?)", (f"m{number}", session, number, info))
-        db.executemany("INSERT INTO part VALUES (?, ?, ?)", [(n, f"m{number}", json.dumps(p)) for n, p in enumerate(parts)])
+        db.executemany(
+            "INSERT INTO part VALUES (?, ?, ?)", [(n, f"m{number}", json.dumps(p)) for n, p in enumerate(parts)]
+        )
     db.close()
 
     turns = read("opencode", tmp_path / "opencode.db")
@@ -311,7 +318,9 @@ def test_the_opencode_plugin_sends_refusals_answers_subagents_and_reverts(home, 
 def test_a_claude_subagents_work_joins_the_parents_turn(tmp_path):
     ran = {"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": "make"}}
     work = [("user", "NOISE"), ("assistant", [ran]), ("user", [{"type": "tool_result", "tool_use_id": "c"}])]
-    write_lines(tmp_path / "s/subagents/agent-a.jsonl", [row | {"isSidechain": True} for row in claude_rows("s", "/", work)])
+    write_lines(
+        tmp_path / "s/subagents/agent-a.jsonl", [row | {"isSidechain": True} for row in claude_rows("s", "/", work)]
+    )
     messages = [("user", "Review"), *[("assistant", "")] * 2, ("assistant", "Fine."), ("user", "Next")]
 
     turns = read("claude", write_lines(tmp_path / "s.jsonl", claude_rows("s", "/", messages)))

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from akw.hosts import json_lines
-from akw.hosts.claude import hooks, setup, tools
+from akw.hosts import json_lines, subagents
+from akw.hosts.claude import hooks, setup, sidechains, tools
 from akw.hosts.claude.queue import Queue, Queued
 from akw.hosts.contract import TranscriptFiles
 from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, PULL_REQUEST, REPLY, UNDONE, Entry
@@ -44,7 +44,10 @@ def recognises(path: str, head: str) -> bool:
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:
-    return read_rows(json_lines.rows(path, skip), path)
+    work = subagents.Work()
+    for subagent in filter(os.path.isfile, sidechains.paths(path)):
+        work.add(read_rows(sidechains.rows(subagent, skip), subagent))
+    return work.among(read_rows(json_lines.rows(path, skip), path))
 
 
 def read_rows(rows: Iterable[Row], path: str) -> Iterator[Step]:
