@@ -1,5 +1,6 @@
 """The steps that every history reader yields, and how they become turns."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -35,6 +36,11 @@ class Session:
     def note_caller(self, *, is_script: bool) -> None:
         """Note who ran a part of the session. One that a person took up is theirs."""
         self.scripted = is_script and self.scripted is not False
+
+    def note_command(self, command: str, output: str, ran_in: str = "") -> None:
+        """Take what a command shows of the repository. `ran_in` may be relative to the session's folder."""
+        folder = os.path.join(self.folder, ran_in) if ran_in else ""
+        self.clues.note_command(command, output, folder=self.folder, ran_in=folder)
 
 
 @dataclass(slots=True)

@@ -123,6 +123,17 @@ def test_codex_hooks_and_import_record_the_same(home):
     assert stored(home)[0][-1] == ("undone", "rolled back")
 
 
+def test_a_codex_command_that_outlives_its_call_is_recorded_when_the_turn_ends(home):
+    pushed = item("CommandExecution", id="c", command="git push", exit_code=0, aggregated_output="To git@a.io:b/c.git")
+    path = rollout(home, [call("c", cmd="git push"), output("c", "Process running with session ID 7"), pushed])
+
+    for _ in range(2):
+        hook(home, "codex", "Stop", last_assistant_message="Pushed.", turn_id="t1", transcript_path=str(path))
+
+    assert stored(home) == [[("command", "git push"), ("reply", "Pushed.")]]
+    assert read("codex", path)[0].session.clues.remotes() == ["a.io/b/c"]
+
+
 def test_a_codex_command_without_a_rollout_has_an_unknown_outcome():
     payload = {"hook_event_name": "PostToolUse", "session_id": "s", "transcript_path": None, "tool_name": "Bash"}
     event = hosts.load_hooks("codex").parse(payload | {"tool_input": {"command": "make"}, "tool_response": "error"})

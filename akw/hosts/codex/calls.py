@@ -1,6 +1,5 @@
 """The tool calls in a rollout's rows for the model, each held until it is known how it ended."""
 
-import shlex
 from dataclasses import dataclass, field
 
 from akw.hosts import json_lines, payloads
@@ -20,6 +19,8 @@ class Call:
     tool: str
     command: str
     at: str
+    folder: str = ""
+    """Where it ran, if that was not the session's folder."""
     row_ids: list[str] = field(default_factory=list)
     result: Result = field(default_factory=lambda: Result(UNKNOWN))
     is_over: bool = False
@@ -46,7 +47,8 @@ class Calls:
         if name == tools.PATCH:
             call = Call(call_id, tools.PATCH, text(row, "input") or text(arguments, "input"), at)
         elif name in _SHELL_TOOLS:
-            call = Call(call_id, tools.SHELL, command_line(arguments.get("command") or arguments.get("cmd")), at)
+            command = tools.command_line(arguments.get("command") or arguments.get("cmd"))
+            call = Call(call_id, tools.SHELL, command, at, folder=text(arguments, "workdir"))
         else:
             return None
         self._waiting.append(call)
@@ -89,17 +91,3 @@ def arguments_of(row: Row) -> Row:
 def output_of(row: Row) -> str:
     """A call's output, which is text or a list of parts."""
     return text(row, "output") or "".join(text(part, "text") for part in mappings(row, "output"))
-
-
-def command_line(command: object) -> str:
-    """A command as one would type it, whether it is given as text or as words, and without its `bash -lc`."""
-    if isinstance(command, str):
-        return command
-    if not isinstance(command, list):
-        return ""
-    words = [str(word) for word in command]
-    if len(words) == 3 and words[1] in ("-lc", "-c", "-Command"):
-        return words[2]
-    if words[:1] == [tools.PATCH]:
-        return "\n".join(words)
-    return shlex.join(words)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from akw.hosts import file_end, payloads
+from akw.hosts import file_end, payloads, tool_calls
 from akw.hosts.codex import messages, threads, tools
 from akw.hosts.event import END, INTERRUPT, RECORD, Entry, Event
 from akw.hosts.payloads import text
@@ -47,7 +47,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
     elif name == "UserPromptSubmit":
         entries = messages.prompt_entries(payloads.message(payload, "prompt"))
     elif name == "Stop":
-        entries = messages.reply_entries(payloads.message(payload, "last_assistant_message"))
+        entries = _slow_commands(payload)
+        entries += messages.reply_entries(payloads.message(payload, "last_assistant_message"))
     elif name == "Interrupt":
         entries = [Entry(INTERRUPT, "interrupted")]
     elif kind == RECORD:
@@ -84,6 +85,22 @@ def _result(payload: dict[str, Any]) -> Result:
     if payload.get("tool_name") == tools.PATCH or output.startswith(("Exit code: ", "Chunk ID: ", '{"output"')):
         return tools.output_result(output)
     return tools.item_result({}, output)
+
+
+def _slow_commands(payload: dict[str, Any]) -> list[Entry]:
+    """The turn's commands that ended after their call had returned. They fire a hook only if the agent polls them."""
+    end = file_end.last(text(payload, "transcript_path"), _FAR_BYTES)
+    slow_calls = {text(_payload_of(row), "call_id") for row in file_end.rows_with(end, "Process running with session")}
+    if not slow_calls:
+        return []
+    entries = []
+    for row in reversed(file_end.rows_with(end, '"CommandExecution"')):
+        item = _payload_of(row).get("item")
+        is_of_turn = text(_payload_of(row), "turn_id") == text(payload, "turn_id")
+        if is_of_turn and isinstance(item, dict) and text(item, "id") in slow_calls:
+            result = tools.item_result(item, text(item, "aggregated_output"))
+            entries += tool_calls.command(tools.command_line(item.get("command")), text(item, "id"), result)
+    return entries
 
 
 def _is_scripted(rollout: str) -> bool:

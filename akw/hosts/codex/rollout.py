@@ -10,6 +10,7 @@ those places, so what takes one must not change: a message, a command, a changed
 
 import re
 from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
 
 from akw.hosts import json_lines, tool_calls
 from akw.hosts.codex import calls, messages, threads, tools
@@ -116,8 +117,10 @@ class Rollout:
                 row_id = "" if item.get("status") in ("failed", "declined") else self._next_place()
                 yield from self._steps(tool_calls.edit([path], call_id, result), row_id)
         elif kind == "commandexecution" and item.get("source") != "user_shell":
-            entries = tool_calls.command(calls.command_line(item.get("command")), call_id, self._item_result(item))
-            yield from self._steps(entries, self._next_place())
+            command = tools.command_line(item.get("command"))
+            result = self._item_result(item)
+            self.session.note_command(command, result.output, unquote(text(item, "cwd").removeprefix("file://")))
+            yield from self._steps(tool_calls.command(command, call_id, result), self._next_place())
 
     def _item_result(self, item: Row) -> tool_calls.Result:
         self.call_ids.add(text(item, "id"))
@@ -206,6 +209,8 @@ class Rollout:
     def _call_steps(self, ended: list[Call]) -> list[Step]:
         steps = []
         for call in ended:
+            if call.tool == tools.SHELL:
+                self.session.note_command(call.command, call.result.output, call.folder)
             entries = tools.entries(call.tool, call.command, call.id, self.session.folder, call.result)
             for place, entry in enumerate(entries):
                 row_id = call.row_ids[min(place, len(call.row_ids) - 1)]

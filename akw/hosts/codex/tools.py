@@ -35,6 +35,22 @@ def entries(tool: str, command: str, call_id: str, cwd: str, result: Result) -> 
     return tool_calls.command(command, call_id, result) if tool == SHELL else []
 
 
+def command_line(command: object) -> str:
+    """A command as one would type it, whether it is given as text or as words, and without its `bash -lc`."""
+    if isinstance(command, str):
+        return command
+    if not isinstance(command, list):
+        return ""
+    words = [str(word) for word in command]
+    if len(words) == 3 and words[1] in ("-lc", "-c", "-Command"):
+        return words[2]
+    if words[:1] == [PATCH]:
+        return "\n".join(words)
+    import shlex  # Few commands need it, and hooks load this module.
+
+    return shlex.join(words)
+
+
 def is_patch(tool: str, command: str) -> bool:
     return tool == PATCH or command.startswith(PATCH)
 

@@ -121,6 +121,9 @@ class _Chat:
             return tool_calls.plan(self._plans.get(name, ""), call_id, _verdict(result.output)) if is_decided else []
         if tool in tools.EDITORS and result.outcome == SUCCEEDED:
             self._follow_plan_file(call_id, arguments)
+        if tool == tools.SHELL:
+            ran_in = text(arguments, "dir_path") or text(arguments, "directory")
+            self._session.note_command(text(arguments, "command"), result.output, ran_in)
         if self._is_live and result.outcome != REFUSED:
             return []
         return tools.entries(tool, arguments, call_id, self._session.folder, result)

@@ -149,7 +149,7 @@ def _session_steps(info: Row, messages: Iterable[_Message], at: str) -> Iterator
         at = json_lines.time_of(mapping(message.info, "time").get("created"), at)
         row_id = f"{number} {at}"  # A fork gives its copies new ids, and keeps their times.
         if keyword(message.info, "role") != "user":
-            for entry in _assistant_entries(message, session.folder):
+            for entry in _assistant_entries(message, session):
                 yield Step(session, entry.kind, entry.text, at, call_id=entry.call_id, row_id=row_id)
         elif any(text(part, "text").strip() for part in hooks.written_parts(message.parts)):
             turn_id = text(message.info, "id") or row_id
@@ -168,13 +168,17 @@ def _is_script(rules: list[Row]) -> bool:
     return {"question", "plan_exit"} <= denied
 
 
-def _assistant_entries(message: _Message, cwd: str) -> Iterator[Entry]:
+def _assistant_entries(message: _Message, session: Session) -> Iterator[Entry]:
     text_kind = COMPACTION if message.info.get("summary") is True else REPLY
     for part in message.parts:
         if hooks.is_text(part) and not part.get("synthetic"):
             yield Entry(text_kind, text(part, "text"))
         elif keyword(part) == "tool":
-            yield from tools.entries(text(part, "tool"), mapping(part, "state"), text(part, "callID"), cwd)
+            state = mapping(part, "state")
+            if part.get("tool") == "bash":
+                arguments = mapping(state, "input")
+                session.note_command(text(arguments, "command"), text(state, "output"), text(arguments, "workdir"))
+            yield from tools.entries(text(part, "tool"), state, text(part, "callID"), session.folder)
     error = message.info.get("error")
     if text(error, "name") == "MessageAbortedError":
         yield Entry(INTERRUPT, "interrupted")
