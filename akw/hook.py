@@ -151,8 +151,19 @@ def _brief(call: _Call) -> None:
             utf8_upgrade.upgrade(space, attended=False)
         except Exception as error:  # The briefing is still worth giving.
             hook_errors.record(space.locations, call.event.agent, error)
-        briefing = brief_session(space, opening=call.event.kind == START and call.event.attended)
+        opening = call.event.kind == START and call.event.attended
+        briefing = brief_session(space, opening=opening, compacted=call.event.kind == COMPACTED)
         call.answer(briefing.text, "\n".join(briefing.applied[:_DECISIONS_SHOWN]))
+
+
+def _brief_subagent(call: _Call) -> None:
+    """Give a subagent the guidance, if there is any."""
+    from akw.briefing.session_start import brief_subagent
+
+    with call.workspace() as space:
+        guidance = brief_subagent(space)
+    if guidance:
+        call.answer(guidance)
 
 
 def _write_draft(call: _Call) -> None:
@@ -221,5 +232,5 @@ _HANDLERS: dict[str, Callable[[_Call], None]] = {
     COMPACTED: _brief,
     RECORD: _recall,
     END: _write_draft,
-    SUBAGENT_START: _brief,
+    SUBAGENT_START: _brief_subagent,
 }

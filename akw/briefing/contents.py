@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from akw.briefing import recent_sessions
-from akw.briefing.recent_sessions import SessionRecord
+from akw.briefing.own_session import OwnSession
+from akw.briefing.session_record import SessionRecord
 from akw.current_project import Scope
 from akw.index import unindexed
 from akw.index.entry import PROJECT_PAGES, Entry, entry_of, is_promoted_session
@@ -20,14 +21,8 @@ from akw.workspace import Workspace
 
 MAX_SESSIONS = 5
 
-_WANTED = PageFilter(
-    any_of=(
-        PageFilter(tiers=["session_draft"]),
-        PageFilter(pinned=True),
-        PageFilter(tiers=tiers.CURATED, names_a_project=True),
-        trust.SUCCESSIONS,
-    )
-)
+_GUIDANCE = (PageFilter(pinned=True), PageFilter(tiers=tiers.CURATED, names_a_project=True), trust.SUCCESSIONS)
+_WANTED = PageFilter(any_of=(PageFilter(tiers=["session_draft"]), *_GUIDANCE))
 # Words in the frontmatter of any curated page that `_WANTED` takes.
 _TELLING_KEYS = ("pinned", "project", "scope", "supersede")
 
@@ -63,6 +58,8 @@ class Material:
     applied: list[str] = field(default_factory=list)
     """Decisions that were carried out unseen."""
     failures: list[Failure] = field(default_factory=list)
+    own_session: OwnSession | None = None
+    """It is given only after a compaction."""
 
 
 class _Membership:
@@ -92,11 +89,13 @@ class _Membership:
         return [name for name in names if name]
 
 
-def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], deadline: float) -> Material:
+def gather(
+    space: Workspace, project: Scope, *, unsaved: Mapping[str, str], deadline: float, except_session: str = ""
+) -> Material:
     """Choose a project's guidance and latest sessions, and count what waits for review.
 
     `unsaved` holds the text, by path, of drafts that are not on disk. Pages that the index lacks are read until the
-    deadline.
+    deadline. No page of `except_session` is told of.
     """
 
     def read(path: str) -> Page:
@@ -111,10 +110,11 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
 
     own_drafts = space.own_drafts()
     sessions = [entry for entry in entries if _is_a_session(entry) and entry.path not in own_drafts]
-    latest = recent_sessions.latest(list(filter(membership.has_session, sessions)), read, MAX_SESSIONS)
+    others = [entry for entry in sessions if not except_session or entry.session_id != except_session]
+    latest = recent_sessions.latest(list(filter(membership.has_session, others)), read, MAX_SESSIONS)
 
     drafted = [path for path in scanned.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
-    disputed = {filenames.original_of(path) for path in drafted if path.startswith(tiers.CONFLICTS)}
+    disputed = _disputed(drafted)
     return Material(
         project=project.name,
         guidance=_guidance(entries, membership, scanned.stamps),
@@ -126,6 +126,32 @@ def gather(space: Workspace, project: Scope, *, unsaved: Mapping[str, str], dead
         changed_files=partial(trust.changed_files, space),
         disputed=disputed,
     )
+
+
+def gather_guidance(space: Workspace, project: Scope, *, deadline: float) -> Material:
+    """Choose a project's guidance alone. No session's page is parsed."""
+
+    def is_worth_parsing(path: str, text: str) -> bool:
+        return not path.startswith(tiers.SESSIONS) and _is_worth_parsing(path, text)
+
+    scanned = space.stores.scan()
+    listed = unindexed.gather(space.locations, scanned, PageFilter(any_of=_GUIDANCE), is_worth_parsing, deadline)
+    entries = [entry for entry in listed.entries if not filenames.is_conflict_copy(entry.path)]
+    return Material(
+        project=project.name,
+        guidance=_guidance(entries, _Membership(space, project), scanned.stamps),
+        sessions=[],
+        older_sessions=0,
+        pending=Pending(),
+        unread=listed.unread,
+        read=partial(load_page, space.locations.vault),
+        changed_files=partial(trust.changed_files, space),
+        disputed=_disputed(scanned.stamps),
+    )
+
+
+def _disputed(paths: Collection[str]) -> set[str]:
+    return {filenames.original_of(path) for path in paths if path.startswith(tiers.CONFLICTS)}
 
 
 def _is_a_session(entry: Entry) -> bool:

@@ -5,9 +5,9 @@ import time
 
 from akw.base import clock, installation
 from akw.base.errors import AkwError
-from akw.briefing import contents, open_work
+from akw.briefing import contents, open_work, own_session
 from akw.briefing.contents import Material
-from akw.briefing.text import Briefing, compose_briefing
+from akw.briefing.text import Briefing, compose_briefing, compose_for_subagent, without_own_session
 from akw.capture import echoes
 from akw.capture.catch_up import catch_up
 from akw.current_project import project_here
@@ -21,6 +21,8 @@ _DRAFTING_TIME = 0.5
 _READING_TIME = 1.3
 _FIXED_BYTES = 800  # About what every briefing spends on saying how to use akw.
 _WORK_SHARE = 0.45  # Of the rest, the most that unfinished work may take.
+_WORK_SHARE_COMPACTED = 0.25  # Less where the agent's own session needs the room.
+_SUBAGENT_BYTES = 2_000
 _STORE_ERRORS = (sqlite3.Error, OSError, AkwError)
 
 
@@ -29,20 +31,31 @@ def brief(space: Workspace) -> Briefing:
     return _build(space, _gather(space), ask_to_mention=False)
 
 
-def brief_session(space: Workspace, *, opening: bool) -> Briefing:
-    """The briefing that a hook hands to its session. `opening` is for the start of one that a person attends."""
+def brief_session(space: Workspace, *, opening: bool, compacted: bool = False) -> Briefing:
+    """The briefing that a hook hands to its session. `opening` is for the start of one that a person attends.
+
+    A session that was `compacted` also gets back what it had been told and had done.
+    """
     _apply_decisions(space)
-    material = _gather(space)
+    material = _gather(space, compacted=compacted)
     ask_to_mention = opening and _is_mention_due(space, material)
     briefing = _build(space, material, ask_to_mention=ask_to_mention)
     try:
         with database.transaction(space.journal):
+            if compacted:
+                shown.forget_pages(space.journal, space.actor.group_id or "")
             _note_shown(space, briefing)
             if opening:
                 _note_told(space, material, mentioned=ask_to_mention)
     except _STORE_ERRORS:
         pass  # The briefing matters more than the note that it was given.
     return briefing
+
+
+def brief_subagent(space: Workspace) -> str:
+    """The guidance in short, or "" if there is none. It applies no decision, and leaves no note that it was given."""
+    material = contents.gather_guidance(space, project_here(space), deadline=time.monotonic() + _READING_TIME)
+    return compose_for_subagent(material, limit=_SUBAGENT_BYTES, command=installation.shortest_command())
 
 
 def _apply_decisions(space: Workspace) -> None:
@@ -52,13 +65,18 @@ def _apply_decisions(space: Workspace) -> None:
         pass  # They stay on their pages, for the next time.
 
 
-def _gather(space: Workspace) -> Material:
+def _gather(space: Workspace, *, compacted: bool = False) -> Material:
     """All that the briefing could hold. Like every reader, this first writes the drafts that are due."""
     started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME).unsaved
-    material = contents.gather(space, project_here(space), unsaved=unsaved, deadline=started + _READING_TIME)
+    own_id = (space.actor.group_id or "") if compacted else ""
+    deadline = started + _READING_TIME
+    material = contents.gather(space, project_here(space), unsaved=unsaved, deadline=deadline, except_session=own_id)
+    if compacted:
+        material.own_session = own_session.read(space.reader, own_id)
     material.failures = hook_errors.recent(space.locations, after=notes.get(space.reader, notes.FAILURES_TOLD))
-    work_bytes = int((space.settings.briefing_bytes - _FIXED_BYTES) * _WORK_SHARE)
+    work_share = _WORK_SHARE_COMPACTED if compacted else _WORK_SHARE
+    work_bytes = int((space.settings.briefing_bytes - _FIXED_BYTES) * work_share)
     material.work = open_work.lines(space, work_bytes, installation.shortest_command())
     material.applied = obsidian.untold(space)
     return material
@@ -80,7 +98,8 @@ def _note_shown(space: Workspace, briefing: Briefing) -> None:
     """Keep the agent's repeats of the briefing out of capture, and its sessions and whole pages out of recall."""
     whole_pages = [page.path for page in briefing.guidance if not page.content.endswith("…")]
     pages = whole_pages + [record.path for record in briefing.sessions]
-    fingerprints = echoes.fingerprints(briefing.text)
+    # What the session itself said and did is no echo when it comes up there again.
+    fingerprints = echoes.fingerprints(without_own_session(briefing.text))
     shown.add(space.journal, space.actor.group_id or "", line_fingerprints=fingerprints, pages=pages)
 
 

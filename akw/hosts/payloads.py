@@ -65,6 +65,8 @@ def message(payload: dict[str, Any], key: str) -> str:
 def kind_of(payload: dict[str, Any]) -> str:
     """What the event does to its segment. Every host names the start and the end alike."""
     name = text(payload, "hook_event_name")
+    if name == "SubagentStart" or (name == "SessionStart" and payload.get("agent_id")):
+        return event.SUBAGENT_START  # A subagent that was compacted must not be given its parent's session.
     if name == "SessionStart":
         return event.COMPACTED if payload.get("source") in ("compact", "compress") else event.START
     return event.END if name == "SessionEnd" else event.RECORD

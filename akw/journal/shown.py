@@ -41,6 +41,12 @@ def add(
     db.execute("UPDATE groups SET injected = ? WHERE id = ?", (" ".join(sorted(words)), group_id))
 
 
+def forget_pages(db: Database, group_id: str) -> None:
+    """Let every page be given again, since a compaction has dropped them. Call it inside a transaction."""
+    words = [word for word in _words(db, group_id) if not word.startswith(_PAGE)]
+    db.execute("UPDATE groups SET injected = ? WHERE id = ?", (" ".join(sorted(words)), group_id))
+
+
 def _words(db: Database, group_id: str) -> set[str]:
     row = db.execute("SELECT injected FROM groups WHERE id = ?", (group_id,)).fetchone()
     return set(row[0].split()) if row else set()
