@@ -87,8 +87,13 @@ export const Akw = async ({ directory }) => {
 
     "experimental.text.complete": async ({ sessionID, messageID }, { text }) => {
       if (!sessions.has(sessionID)) return
-      if (summaries.has(messageID)) send(sessionID, "PostCompact", { compact_summary: text })
-      else send(sessionID, "Stop", { last_assistant_message: text })
+      if (!summaries.has(messageID)) {
+        send(sessionID, "Stop", { last_assistant_message: text })
+        return
+      }
+      send(sessionID, "PostCompact", { compact_summary: text })
+      const briefing = send(sessionID, "SessionStart", { source: "compact" })
+      if (briefing) sessions.get(sessionID).context = [briefing]
     },
 
     "tool.execute.after": async ({ sessionID, tool, callID, args }, output) => {

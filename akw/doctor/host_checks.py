@@ -61,7 +61,8 @@ def _check_settings(space: Workspace, name: str) -> Check:
     if _has_loose_rules(space, name, settings):
         detail = "Its permission rules are outdated, and may let akw use a file or act as the curator unasked."
         return _needs_install(name, detail)
-    if missing and not set(missing).issubset(host_version.unknown_events(name, None)):
+    optional = hooks.template(name).get("optional", [])  # Recording works without these.
+    if missing and not set(missing).issubset([*optional, *host_version.unknown_events(name, None)]):
         return _needs_install(name, f"{path} has no akw hook for {', '.join(missing)}.")
     if settings.values.get("disableAllHooks") is True:
         return Check(_title(name), PROBLEM, f"{path} turns all hooks off.", "Remove `disableAllHooks` from it.")
@@ -75,6 +76,8 @@ def _check_settings(space: Workspace, name: str) -> Check:
     if missing and version:
         detail = f"{host_version.describe(name, version)} knows {', '.join(missing)}, for which akw has no hook."
         return _needs_install(name, detail, status=WARNING)
+    if missing:
+        return _needs_install(name, f"{path} has no akw hook for {', '.join(missing)}.", status=WARNING)
     if bar:
         remedy = f"Upgrade it, then run `akw install --host {name}`."
         return Check(_title(name), WARNING, f"No command is pre-approved. {bar}", remedy)

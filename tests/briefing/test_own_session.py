@@ -104,8 +104,10 @@ def test_a_sessions_own_words_are_no_echo_and_pages_may_be_shown_again(home):
         (["ls -la", "cd src && grep -rn 'a|make' . | head", "git status; git -C a log", "sed -n 1,5p a"], []),
         (
             ["git commit -m x", "cat a | python b.py", "sed -i s/a/b/ c"],
-            ["sed -i s/a/b/ c", "cat a | python b.py", "git commit -m x"],
+            ["cat a | python b.py", "sed -i s/a/b/ c", "git commit -m x"],
         ),
+        (["command cat a", "LC_ALL=C grep a b", "wrap git diff", "wrap test unit"], ["wrap test unit"]),
+        (["!make", "CC=clang make", "!CC=gcc make"], ["CC=clang make"]),
         (["make test 2>&1 | tail -5", "!make test"], []),
         (["!make test", "make test", "make test | tail"], ["make test | tail"]),
         (["cd a && make", "!cd b && make"], ["cd a && make"]),
@@ -117,7 +119,8 @@ def test_which_commands_worked(ran, worked):
     assert commands_worked.among(entries) == worked
 
 
-def test_a_subagent_gets_only_the_guidance_in_short(home):
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_a_subagent_gets_only_the_guidance_in_short(home, host):
     say(home, "other", "Why is the export slow?", "It loads every row.", end=True)
     with workspace(home) as space:
         assert brief_subagent(space) == ""
@@ -126,10 +129,10 @@ def test_a_subagent_gets_only_the_guidance_in_short(home):
     accepted = home.write("1_drafts/2_knowledges/rule.md", "---\nstatus: accepted\n---\n# Rule\n\nUse cents.")
 
     payload = {"session_id": "own", "cwd": str(home.project), "hook_event_name": "SubagentStart", "agent_id": "a1"}
-    text = json.loads(home.hook(payload))["hookSpecificOutput"]["additionalContext"]
+    text = json.loads(home.hook(payload, host=host))["hookSpecificOutput"]["additionalContext"]
 
     assert len(text.encode()) <= 2000
     assert all(words in text for words in ("Indent with spaces", "search", "curated pages"))
     assert not any(words in text for words in ("export", "Pending", "summary"))
     assert accepted.exists()
-    assert "Mention this" in home.session("next").start()
+    assert not home.sql("SELECT * FROM notes WHERE key = 'pending_mentioned'")

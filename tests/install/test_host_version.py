@@ -104,3 +104,19 @@ def test_nothing_is_pre_approved_in_a_version_that_would_not_ask_when_the_hook_s
     assert "can run akw's everyday commands unasked" in akw("doctor").stdout
     akw("install")
     assert claude.allowed() == allowed != []
+
+
+def test_codex_without_the_subagent_hook_still_passes_and_gains_only_that(home, akw):
+    hooks_file = home.folder / ".codex/hooks.json"
+    hooks_file.parent.mkdir()
+    akw("install", "--host", "codex")
+    earlier = json.loads(hooks_file.read_text())["hooks"]
+    del earlier["SubagentStart"]
+    hooks_file.write_text(json.dumps({"hooks": earlier}))
+
+    assert "no akw hook for SubagentStart" in akw("doctor").stdout
+    told = akw("install", "--host", "codex").stdout
+
+    assert "hooks for SubagentStart\n" in told
+    assert "approve" in told
+    assert earlier.items() < json.loads(hooks_file.read_text())["hooks"].items()

@@ -6,7 +6,7 @@ import os
 
 from akw.hosts import file_end, payloads, tool_calls
 from akw.hosts.codex import messages, threads, tools
-from akw.hosts.event import END, INTERRUPT, RECORD, Entry, Event
+from akw.hosts.event import END, INTERRUPT, RECORD, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
 from akw.hosts.tool_calls import Result
 
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_UNUSED_EVENTS = ("PreToolUse", "PreCompact", "PostCompact", "SubagentStart", "SubagentStop", "PermissionRequest")
+_UNUSED_EVENTS = ("PreToolUse", "PreCompact", "PostCompact", "SubagentStop", "PermissionRequest")
 _NEAR_BYTES = 131_072
 _FAR_BYTES = 4_000_000  # A command's item holds its output.
 
@@ -42,7 +42,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
         command = text(payload.get("tool_input"), "command")
         call_id = text(payload, "tool_use_id")
         entries = tools.entries(text(payload, "tool_name"), command, call_id, cwd, _result(payload))
-    elif is_subagent or name in _UNUSED_EVENTS:
+    elif (is_subagent and kind != SUBAGENT_START) or name in _UNUSED_EVENTS:
         return None
     elif name == "UserPromptSubmit":
         entries = messages.prompt_entries(payloads.message(payload, "prompt"))
