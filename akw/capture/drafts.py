@@ -8,10 +8,12 @@ import functools
 import glob
 import itertools
 import os
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from akw.base import files
 from akw.capture import draft_text, rollback, turn_text
@@ -33,6 +35,9 @@ LIVE_PAGE_CHARS = 100_000
 
 _TURN_LAYOUT_CHARS = 100  # About what a turn's heading, callout and id add to a page.
 _BATCH_SECONDS = 0.03
+_LOCAL_TIME = re.compile(r'(?m)^((?:started|ended): )"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)"$')
+_WIDEST_SHIFT = timedelta(hours=26)  # Between any two time zones.
+_ZONE_STEP = timedelta(minutes=15)
 
 
 @dataclass
@@ -92,6 +97,23 @@ def said_in(segment: Segment, turn: Turn) -> str:
     """What was said in a turn as its page shows it, up to where a reply would follow."""
     said = "\n\n".join(turn_text.said_blocks(turn, segment.started_at[:10]))
     return said.removesuffix(session_page.NO_REPLY).strip()
+
+
+def is_as_composed(text: str, composed: str) -> bool:
+    """Whether a page is the text that akw composes, but for having been written in another time zone."""
+    if _LOCAL_TIME.sub(r"\1", text) != _LOCAL_TIME.sub(r"\1", composed):
+        return False
+    pairs = zip(_LOCAL_TIME.findall(text), _LOCAL_TIME.findall(composed), strict=False)
+    try:
+        shifts = [datetime.fromisoformat(there) - datetime.fromisoformat(here) for (_, there), (_, here) in pairs]
+    except ValueError:
+        return False
+    return all(abs(shift) <= _WIDEST_SHIFT and not shift % _ZONE_STEP for shift in shifts)
+
+
+def is_ours(vault: Vault, record: DraftRecord) -> bool:
+    """Whether akw may still write a draft, since no person has edited, moved or deleted it."""
+    return _held_if_ours(vault, record) is not None
 
 
 def is_forgotten(removed: Tombstones, segment: Segment) -> bool:

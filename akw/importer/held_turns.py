@@ -10,12 +10,15 @@ from dataclasses import dataclass
 
 from akw.base import clock
 from akw.capture.echoes import ECHO_MARK
-from akw.hosts.event import BY_USER, REPLY, Entry
+from akw.hosts import reread
+from akw.hosts.event import OPENERS, PROMPT, REPLY, Entry
 from akw.markdown.page import Page
 from akw.vault import session_page
 
 _TELLING_CHARS = 16  # A shorter prompt or reply, such as "Done.", does not tell turns apart by itself.
 _OPENING_CHARS = 8
+_END_CHARS = 60
+_FENCE_LABEL = re.compile(r"(?m)(?:```|~~~)[^\n`]*$")  # A page gives a fence a language, or another one.
 
 
 @dataclass(eq=False)
@@ -38,11 +41,13 @@ class _Spoken:
 
 def bare(text: str) -> str:
     """A text's letters and digits, which a page's escapes and layout leave as they are."""
-    return re.sub(r"[\W_]+", "", text.replace(ECHO_MARK, ""))
+    return re.sub(r"[\W_]+", "", _FENCE_LABEL.sub("", text.replace(ECHO_MARK, "")))
 
 
-def bare_prompt(entries: list[Entry]) -> str:
-    return bare("".join(entry.text for entry in entries if entry.kind in BY_USER))
+def bare_prompt(entries: list[Entry], agent: str) -> str:
+    """The message that opens a turn. Every release keeps that one, though the first kept it with an app's wrappers."""
+    opening = [Entry(entry.kind, entry.text) for entry in entries if entry.kind in OPENERS][:1]
+    return next((bare(entry.text) for entry in reread.entries(opening, agent) if entry.kind in OPENERS), "")
 
 
 def read(pages: Iterable[Page]) -> list[HeldTurn]:
@@ -56,14 +61,14 @@ def read(pages: Iterable[Page]) -> list[HeldTurn]:
     return [found[place] for place in sorted(found)]
 
 
-def pair(held: list[HeldTurn], transcript: dict[int, list[Entry]]) -> dict[int, HeldTurn]:
+def pair(held: list[HeldTurn], transcript: dict[int, list[Entry]], agent: str) -> dict[int, HeldTurn]:
     """By its place in the transcript, the held turn that each turn repeats. A held turn is paired once.
 
     Turns that agree on both sides are paired first. One side is enough for the rest, since a person may have edited
     the other, or another release may have redacted it differently.
     """
     spoken = {
-        place: _Spoken(bare_prompt(entries), [bare(entry.text) for entry in entries if entry.kind == REPLY])
+        place: _Spoken(bare_prompt(entries, agent), [bare(entry.text) for entry in entries if entry.kind == REPLY])
         for place, entries in transcript.items()
     }
     paired: dict[int, HeldTurn] = {}
@@ -97,7 +102,7 @@ def later_replies(held: HeldTurn, entries: list[Entry]) -> list[Entry]:
     replies = [entry for entry in entries if entry.kind == REPLY and bare(entry.text)]
     if not held.reply:
         return replies
-    shown = [place for place, entry in enumerate(replies) if _overlap(bare(entry.text), held.reply)]
+    shown = [place for place, entry in enumerate(replies) if _is_shown(bare(entry.text), held.reply)]
     return replies[shown[-1] + 1 :] if shown else []
 
 
@@ -106,7 +111,7 @@ def _join_late_replies(held: list[HeldTurn], pairs: list[tuple[HeldTurn, list[En
     lone_replies = [turn for turn in held if not turn.prompt and turn.reply]
     joined = set()
     for turn, entries in pairs if lone_replies else ():
-        rest = bare("".join(entry.text for entry in later_replies(turn, entries)))
+        rest = "".join(bare(entry.text) for entry in later_replies(turn, entries))
         if late := next((lone for lone in lone_replies if lone.reply == rest and lone not in joined), None):
             turn.reply += rest
             joined.add(late)
@@ -115,18 +120,27 @@ def _join_late_replies(held: list[HeldTurn], pairs: list[tuple[HeldTurn, list[En
 
 def _turns_of(page: Page) -> Iterator[HeldTurn]:
     started = clock.normalise(page.get("segment_start_at")) or ""
-    lines: dict[int, list[tuple[str, str]]] = {}
+    replies: dict[int, list[str]] = {}
     for speaker, number, text in session_page.read_lines(page):
         if number:
-            lines.setdefault(number, []).append((speaker, text))
-    for number, said in lines.items():
-        prompt = "".join(text for speaker, text in said if speaker == session_page.USER)
-        reply = "".join(text for speaker, text in said if speaker == session_page.AGENT)
-        yield HeldTurn(started, number, bare(prompt), bare(reply))
+            replies.setdefault(number, []).append(text if speaker == session_page.AGENT else "")
+    messages: dict[int, list[Entry]] = {}
+    for said in session_page.messages(page):
+        kind = PROMPT if said.kind == session_page.HANDED_IN else said.kind
+        messages.setdefault(said.turn, []).append(Entry(kind, said.text))
+    for number, lines in replies.items():
+        prompt = bare_prompt(messages.get(number, []), page.get("agent"))
+        yield HeldTurn(started, number, prompt, bare("\n".join(lines)))
 
 
 def _overlap(first: str, second: str) -> bool:
     return bool(first and second) and (first in second or second in first)
+
+
+def _is_shown(reply: str, on_page: str) -> bool:
+    """Whether a page shows a reply, though a person or another release's redaction may have changed a part of it."""
+    ends = (reply[:_END_CHARS], reply[-_END_CHARS:])
+    return _overlap(reply, on_page) or any(end in on_page for end in ends)
 
 
 def _have_one_reply(turn: HeldTurn, said: _Spoken) -> bool:
@@ -142,7 +156,7 @@ def _may_be_one_turn(turn: HeldTurn, said: _Spoken) -> bool:
 
 
 def _have_one_start(turn: HeldTurn, said: _Spoken) -> bool:
-    """Whether one prompt only adds to the other, as a second message within a turn does, and the replies agree."""
+    """Whether one prompt only adds to the other, as a note on an attachment does, and the replies agree."""
     shorter, longer = sorted((turn.prompt, said.prompt), key=len)
     return longer.startswith(shorter) and any(_overlap(reply, turn.reply) for reply in said.replies)
 

@@ -1,37 +1,29 @@
 """Fitting a transcript's turns into a session, of which the journal may hold some or all already."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from akw.capture import echoes, privacy
-from akw.hosts.event import COMPACTION, ERROR, FILE, INTERRUPT, PROMPT, REPLY, UNDONE, Entry
+from akw.hosts.event import COMPACTION, FILE, OPENERS, PLANS, PROMPT, REPLY, UNDONE, Entry
 from akw.hosts.transcript import Session, Turn
 from akw.importer import held_turns
 from akw.importer.held_turns import HeldTurn
-from akw.journal import append, drafts, imports, sessions, shown
+from akw.importer.stored_turns import ORIGIN, StoredTurn, StoredTurns
+from akw.importer.weave import Weave
+from akw.journal import append, drafts, imports, repair, sessions, shown
 from akw.journal.database import Database
 from akw.markdown.page import Page
-from akw.vault.store import Vault, digest
+from akw.redaction import known_secrets
+from akw.vault import matcher
+from akw.vault.store import Vault
+from akw.vault.tombstones import Tombstones
 
 SEGMENT_CHARS = 8_000_000
 """A longer session is stored as several segments, so that writing one up takes little memory."""
 
-_ORIGIN = "import"
 _RESUMED_AFTER = timedelta(hours=1)
 _NUDGE = 1e-6
-_KINDS_STORED_ONCE = (INTERRUPT, ERROR)  # Hooks and transcripts word these differently.
-
-
-@dataclass
-class _StoredTurn:
-    id: int
-    segment_id: int
-    position: float
-    is_final: bool = False
-    """Whether its page is no longer where akw wrote it, so that adding to the turn would bring the page back."""
-    by_hooks: bool = False
-    is_matched: bool = False
 
 
 class Merger:
@@ -44,60 +36,49 @@ class Merger:
         session: Session,
         group_id: str,
         project_id: str | None,
-        scrub: Callable[[str], str],
+        removed: Tombstones,
+        outdated: set[int],
     ) -> None:
-        """`scrub` takes forgotten text out of what the session itself brings: its title, folder and branch."""
-        self._scrub = scrub
+        """`outdated` has the ids of the segments that earlier rules read, and that are to be repaired."""
+        self._removed = removed
         self._db = db
         self._session = session
         self._group_id = group_id
         self._project_id = project_id
         self._shown_lines = shown.line_fingerprints(db, group_id)
+        self._secret_marks = shown.secret_marks(db, group_id)
         self._compaction = ""
         self._on_pages: dict[int, HeldTurn] = {}
-        self._by_place: dict[tuple[str, int, str], _StoredTurn] = {}
+        self._stored = StoredTurns(db, vault, group_id, outdated)
+        self._segments = self._stored.segments
 
-        # What the journal held before.
-        self._segments = {segment.id: segment for segment in sessions.of_group(db, group_id)}
-        self._by_id: dict[str, _StoredTurn] = {}
-        self._by_opening: dict[int, list[_StoredTurn]] = {}
-        self._last_position: dict[int, float] = {}
+        # The stored turn that was matched last, or else the first, and those of its entries that the transcript lacked.
+        self._neighbour = self._stored.turns[0] if self._stored.turns else None
+        self._strays: list[Entry] = []
 
         # A new turn goes after this position in this segment, which has room for so many more characters.
-        self._segment_id = 0
-        self._position = 0.0
+        self._segment_id = self._neighbour.segment_id if self._neighbour else 0
+        self._position = self._neighbour.position - 1 if self._neighbour else 0.0
         self._room = SEGMENT_CHARS
-
-        records = [record for segment_id in self._segments for record in drafts.of_segment(db, segment_id)]
-        self._own_hashes = {record.hash for record in records}
-        gone = {record.id for record in records if record.hash and not vault.exists(record.path)}
-        taken_over = {record.id for record in records if record.hash == drafts.NOT_OURS}
-        self._load_turns(final_drafts=gone | taken_over)
 
         self.added = 0
         """The number of turns that were new."""
         self.has_changed = False
         """Whether a turn was added, or a stored one was given what it lacked."""
+        self.is_repaired = False
+        """Whether a segment that earlier rules had read was brought up to today's."""
         self.is_new = not self._segments
-        self.is_deleted = bool(records) and len(gone) == len(records)
-        """Whether the session had pages, and all of them are gone."""
+        self.is_deleted = self._stored.is_deleted
 
     def compare_pages(self, pages: list[Page], read_turns: Callable[[], list[Turn]]) -> None:
         """Find which of the transcript's turns are on these pages and not in the journal. Call it before `add`."""
-        only_on_pages = []
-        for held in held_turns.read(page for page in pages if digest(page.text.encode()) not in self._own_hashes):
-            stored = self._by_place.get((held.segment_start, held.number, held.prompt))
-            if stored is None:
-                only_on_pages.append(held)
-            elif held.reply and not _texts(sessions.entries_of(self._db, stored.id), REPLY):
-                stored.is_final = True  # The page is ahead of the journal.
-        if only_on_pages:
+        if only_on_pages := self._stored.lacking_from(pages):
             unknown = {
                 place: turn.entries
                 for place, turn in enumerate(read_turns())
-                if turn.entries[0].kind != COMPACTION and not (turn.id and turn.id in self._by_id)
+                if turn.entries[0].kind not in (COMPACTION, UNDONE) and not self._stored.with_id(turn.id)
             }
-            self._on_pages = held_turns.pair(only_on_pages, unknown)
+            self._on_pages = held_turns.pair(only_on_pages, unknown, self._session.agent)
 
     def add(self, turn: Turn, place: int) -> None:
         """Store a turn, or as much of it as the journal and the pages lack. `place` counts the session's turns."""
@@ -106,87 +87,157 @@ class Merger:
             turn = replace(turn, id="", entries=held_turns.later_replies(held, turn.entries))
             if not turn.entries:
                 return
-        entries = [self._without_echoes(entry) if entry.kind == REPLY else entry for entry in turn.entries]
-        if entries[0].kind == COMPACTION:
-            self._compaction = entries[0].text
-        elif stored := self._match(turn.id, entries):
-            self._complete(stored, entries, turn.last_at)
-        elif entries[0].kind == UNDONE:
-            return  # Its turn is not stored.
-        elif not turn.id or not imports.is_elsewhere(self._db, self._group_id, turn.id, entries[0].text):
-            self._insert(turn, entries)
+        turn = replace(turn, entries=[self._without_repeats(entry) for entry in turn.entries])
+        first = turn.entries[0]
+        if first.kind == COMPACTION:
+            self._compaction = first.text
+        elif first.kind == UNDONE:
+            self._mark_undone(turn)
+        elif stored := self._stored.match(turn):
+            self._complete(stored, turn)
+        elif not turn.id or not imports.is_elsewhere(self._db, self._group_id, turn.id, first.text):
+            self._insert(turn)
 
-    def finish(self) -> None:
-        """Store the session's last compaction summary and its title."""
+    def finish(self, *, is_whole: bool) -> None:
+        """Store what is known of the session as a whole. `is_whole` says that every turn of the file was added."""
         segments = sessions.of_group(self._db, self._group_id)
         if not segments:
             return
-        last = segments[-1]
-        if self._compaction and last.origin == _ORIGIN and self.has_changed:
+        if is_whole:
+            self._finish_repair()
+        for segment in segments:
+            is_ours_to_mark = segment.origin == ORIGIN or segment.id in self._stored.outdated
+            if self._session.scripted is not None and is_ours_to_mark and not self._is_behind():
+                append.set_scripted(self._db, segment.id, self._session.scripted)
+        last = next((segment for segment in reversed(segments) if segment.turn_count), segments[-1])
+        is_due = (self.has_changed or self.is_repaired) and not self._is_behind()
+        if self._compaction and last.origin == ORIGIN and is_due:
             append.set_compaction(self._db, self._group_id, self._compaction)
-        if self._session.title and self.is_new:
-            append.set_title(self._db, last.id, privacy.scrub_id(self._scrub(self._session.title)))
+        self._take_title(last)
 
-    def _load_turns(self, final_drafts: set[int]) -> None:
-        for segment in self._segments.values():
-            by_hooks = segment.origin != _ORIGIN
-            for turn in sessions.turns(self._db, segment.id):
-                stored = _StoredTurn(turn.id, segment.id, turn.position, turn.draft_id in final_drafts, by_hooks)
-                self._by_id[turn.host_id] = stored
-                self._by_place[segment.started_at, turn.number, held_turns.bare_prompt(turn.entries)] = stored
-                self._by_opening.setdefault(_opening_hash(turn.entries), []).append(stored)
-                self._last_position[segment.id] = turn.position
-                if not self._segment_id:  # Until a turn is matched, new ones go before the first that is stored.
-                    self._segment_id = segment.id
-                    self._position = turn.position - 1
+    def _is_behind(self) -> bool:
+        """Whether the transcript ends before the journal's record does, as an older copy of it would."""
+        return bool(self._stored.turns) and not self._stored.turns[-1].is_matched and not self.added
 
-    def _without_echoes(self, reply: Entry) -> Entry:
-        return reply.with_text(echoes.without_shown_lines(reply.text, self._shown_lines))
+    def _take_title(self, segment: sessions.Segment) -> None:
+        given = known_secrets.without(self._session.title, self._secret_marks)
+        title = privacy.scrub_id(self._removed.scrub(given))
+        if not title or title == segment.title or (segment.title and self._is_behind()):
+            return
+        if self.is_new or matcher.scrub_within_words(self._removed.texts, self._removed.scrub(given)) == given:
+            append.set_title(self._db, segment.id, title)
+            self.has_changed = True
 
-    def _match(self, turn_id: str, entries: list[Entry]) -> _StoredTurn | None:
-        """Find the stored turn that this one repeats, by the host's id.
+    def _finish_repair(self) -> None:
+        """Tell the speakers apart in the turns that the transcript lacks too, and have the drafts written anew."""
+        for stored in self._stored.turns:
+            if stored.is_outdated and not stored.is_matched and not stored.is_gone:
+                self._set_entries(stored, self._stored.entries_of(stored), stored.at, is_news=False)
+        for segment_id in self._stored.outdated:
+            repair.mark_repaired(self._db, segment_id)
+            self.is_repaired = True
 
-        Where hooks had no id or another one, it is found by its prompt, provided that the replies do not disagree.
+    def _without_repeats(self, entry: Entry) -> Entry:
+        """The entry without the secrets that hooks saw in the session, or the agent's repeats of akw.
+
+        Release 0.3.0 forgot a text inside longer words too, so it stays out of those in a session from then.
         """
-        if turn_id and turn_id in self._by_id:
-            return self._by_id[turn_id]
-        replies = _texts(entries, REPLY)
-        for stored in self._by_opening.get(_opening_hash(entries), []):
-            if stored.is_matched or (turn_id and not stored.by_hooks):
-                continue
-            known = "\n".join(_texts(sessions.entries_of(self._db, stored.id), REPLY))
-            if not known or not replies or any(reply in known or known in reply for reply in replies):
-                return stored
-        return None
+        text = known_secrets.without(entry.text, self._secret_marks)
+        if self._stored.outdated:
+            text = matcher.scrub_within_words(self._removed.texts, text)
+        if entry.kind in (REPLY, *PLANS):
+            text = echoes.without_shown_lines(text, self._shown_lines)
+        return entry.with_text(text)
 
-    def _complete(self, stored: _StoredTurn, entries: list[Entry], at: str) -> None:
+    def _mark_undone(self, mark: Turn) -> None:
+        stored = self._stored.with_id(mark.id)
+        if stored and not stored.is_gone:
+            entries = sessions.entries_of(self._db, stored.id)
+            if not any(entry.kind == UNDONE for entry in entries):
+                self._set_entries(stored, entries + mark.entries, stored.at, is_news=False)
+
+    def _complete(self, stored: StoredTurn, turn: Turn) -> None:
+        """Give a stored turn what the transcript tells of it."""
+        is_later_part = stored.is_matched
         stored.is_matched = True
         self._segment_id = stored.segment_id
         self._position = stored.position
-        if stored.is_final:
+        known = self._stored.entries_of(stored)
+        weave = Weave(known, turn.entries, by_hooks=stored.by_hooks, is_outdated=stored.is_outdated)
+        self._neighbour = stored
+        self._strays = [] if stored.by_hooks or is_later_part else weave.only_stored()
+        new = weave.only_read()
+        has_new_reply = any(entry.kind == REPLY for entry in new)
+        if stored.is_gone or (stored.is_final and (has_new_reply or not stored.is_outdated)):
             return
-        known = sessions.entries_of(self._db, stored.id)
-        if missing := _missing_entries(known, entries, by_hooks=stored.by_hooks):
-            append.add_entries(self._db, stored.segment_id, stored.id, missing, at)
+        # Earlier rules counted a file as changed even where its edit had failed.
+        is_reread = stored.is_outdated and not stored.by_hooks and turn.entries[0].kind in OPENERS
+        is_whole = is_reread and turn.last_at >= sessions.last_entry_at(self._db, stored.id)
+        entries = weave.appended() if is_later_part else weave.in_order(without_lone_files=is_whole)
+        self._set_entries(stored, entries, turn.last_at, is_news=has_new_reply if stored.is_outdated else bool(new))
+
+    def _set_entries(self, stored: StoredTurn, entries: list[Entry], at: str, *, is_news: bool) -> None:
+        if entries != sessions.entries_of(self._db, stored.id):
+            repair.set_entries(self._db, stored.segment_id, stored.id, entries, at, is_news=is_news)
             self.has_changed = True
 
-    def _insert(self, turn: Turn, entries: list[Entry]) -> None:
-        is_last = self._position >= self._last_position.get(self._segment_id, 0)
+    def _insert(self, turn: Turn) -> None:
+        was_misplaced = self._take_back_strays(turn)
+        is_last = self._position >= self._stored.last_position.get(self._segment_id, 0)
         if not self._segment_id or (is_last and (self._room < 0 or self._was_resumed(turn.at))):
             self._open_segment(turn.at)
         # A turn that hooks missed goes just after the one before it.
         self._position += 1 if is_last else _NUDGE
-        turn_id = append.add_turn(self._db, self._segment_id, turn.id, turn.at, self._position)
-        append.add_entries(self._db, self._segment_id, turn_id, entries, turn.last_at)
-        self._by_id[turn.id] = _StoredTurn(turn_id, self._segment_id, self._position, is_matched=True)
-        self._room -= sum(len(entry.text) for entry in entries)
+        page = self._neighbour if self._was_dropped(turn, was_misplaced=was_misplaced) else None
+        at = turn.at
+        if page and not page.is_on_our_page:
+            at = min(
+                at, self._segments[self._segment_id].latest_at
+            )  # With a later time, its page would seem to lack it.
+        turn_id = append.add_turn(self._db, self._segment_id, turn.id, at, self._position)
+        if page and page.draft_id:
+            drafts.assign(self._db, page.draft_id, [turn_id])
+            repair.set_entries(self._db, self._segment_id, turn_id, turn.entries, turn.last_at, is_news=False)
+        else:
+            append.add_entries(self._db, self._segment_id, turn_id, turn.entries, turn.last_at)
+        self._stored.note_id(turn.id, StoredTurn(turn_id, self._segment_id, self._position, at, is_matched=True))
+        self._room -= sum(len(entry.text) for entry in turn.entries)
         self.added += 1
         self.has_changed = True
+
+    def _take_back_strays(self, turn: Turn) -> bool:
+        """Take a new turn's entries out of the turn before it. Returns whether any were there.
+
+        A message that still waited in the host's queue was put there, and so was the reply to a prompt that was missed.
+        """
+        if not self._strays or not self._neighbour:
+            return False
+        moved = Weave(self._strays, turn.entries, by_hooks=False).only_repeated()
+        if not moved:
+            return False
+        entries = sessions.entries_of(self._db, self._neighbour.id)[::-1]
+        for entry in moved:
+            self._strays.remove(entry)
+            if entry in entries:
+                entries.remove(entry)
+        if entries and not self._neighbour.is_gone:
+            self._set_entries(self._neighbour, entries[::-1], self._neighbour.at, is_news=False)
+        return True
+
+    def _was_dropped(self, turn: Turn, *, was_misplaced: bool) -> bool:
+        """Whether earlier rules passed over a turn. It is then no news, and belongs to its neighbour's page."""
+        neighbour = self._neighbour
+        if not neighbour or not neighbour.is_outdated or neighbour.segment_id != self._segment_id:
+            return False
+        is_among_imported = (
+            not neighbour.by_hooks and neighbour.at <= turn.at <= self._segments[self._segment_id].latest_at
+        )
+        return was_misplaced or is_among_imported or not any(entry.kind in (PROMPT, REPLY) for entry in turn.entries)
 
     def _was_resumed(self, at: str) -> bool:
         """Whether a turn at this time came long after hooks saw the current segment end."""
         segment = self._segments.get(self._segment_id)
-        if segment is None or segment.origin == _ORIGIN or segment.ended_at is None:
+        if segment is None or segment.origin == ORIGIN or segment.ended_at is None:
             return False
         return datetime.fromisoformat(at) - datetime.fromisoformat(segment.ended_at) > _RESUMED_AFTER
 
@@ -198,55 +249,12 @@ class Merger:
             self._group_id,
             project_id=earlier[0].project_id if earlier else self._project_id,
             agent=self._session.agent,
-            folder=privacy.scrub_text(FILE, self._scrub(self._session.folder)),
-            branch=privacy.scrub_id(self._scrub(self._session.branch)),
+            folder=privacy.scrub_text(FILE, self._removed.scrub(self._session.folder)),
+            branch=privacy.scrub_id(self._removed.scrub(self._session.branch)),
             at=at,
-            origin=_ORIGIN,
+            origin=ORIGIN,
             scripted=bool(self._session.scripted),
         )
         append.close_segment(self._db, self._segment_id, at)
         self._position = 0
         self._room = SEGMENT_CHARS
-
-
-def _texts(entries: list[Entry], kind: str) -> list[str]:
-    return [entry.text for entry in entries if entry.kind == kind]
-
-
-def _opening_hash(entries: list[Entry]) -> int:
-    """A hash of a turn's first prompt, or of its last reply if it has no prompt."""
-    if prompts := _texts(entries, PROMPT):
-        return hash(prompts[0].strip())
-    if replies := _texts(entries, REPLY):
-        return hash(replies[-1].strip())
-    return hash("")
-
-
-def _missing_entries(known: list[Entry], entries: list[Entry], *, by_hooks: bool) -> list[Entry]:
-    """The entries of a transcript's turn that the stored turn, which holds `known`, lacks."""
-    first_new_reply = _first_new_reply(known, entries, by_hooks=by_hooks)
-    known_texts = {entry.text.strip() for entry in known if entry.kind != REPLY}
-    known_kinds = {entry.kind for entry in known}
-
-    def is_missing(place: int, entry: Entry) -> bool:
-        if entry.kind == REPLY:
-            return place >= first_new_reply
-        if entry.kind in _KINDS_STORED_ONCE:
-            return entry.kind not in known_kinds
-        return entry.text.strip() not in known_texts
-
-    return [entry for place, entry in enumerate(entries) if is_missing(place, entry)]
-
-
-def _first_new_reply(known: list[Entry], entries: list[Entry], *, by_hooks: bool) -> int:
-    """The place in `entries` from which replies are not stored yet.
-
-    Hooks keep only a turn's last words, so the remarks before a reply that is stored do not count as new.
-    """
-    stored_text = "\n".join(_texts(known, REPLY))
-    stored_places = [place for place, entry in enumerate(entries) if entry.kind == REPLY and entry.text in stored_text]
-    if stored_places:
-        return stored_places[-1] + 1
-    if stored_text and by_hooks:
-        return len(entries)
-    return 0

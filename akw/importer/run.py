@@ -5,20 +5,22 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from akw.base.errors import Refused
 from akw.base.text import clean
 from akw.capture import drafts, privacy, recorder, rollback
 from akw.hosts import history_files, transcript
+from akw.hosts.event import COMPACTION, UNDONE
 from akw.hosts.history_files import ReadingOrder, Source
-from akw.hosts.transcript import Session, Step, Turn
-from akw.importer import scrub
+from akw.hosts.transcript import Session, Turn
+from akw.importer import no_turns, scrub
+from akw.importer.copies import Originals
 from akw.importer.merge import Merger
 from akw.importer.places import Choice, Places
 from akw.index.filter import PageFilter
-from akw.journal import database, imports, schema, sessions
+from akw.journal import database, imports, repair, schema, sessions
 from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.search import refresh
@@ -49,11 +51,14 @@ class Imported:
     sessions: int = 0
     """Sessions that are new."""
     updated_sessions: int = 0
+    repaired_sessions: int = 0
+    """Sessions that an earlier release stored, and that were read again. They do not count as updated."""
     turns: int = 0
     left_out: int = 0
     """Sessions that are opted out, purged, forgotten or deleted."""
     by_host: dict[str, int] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
+    files_without_turns: list[Skipped] = field(default_factory=list)
 
 
 class _ChangedFile(NamedTuple):
@@ -81,22 +86,13 @@ def run(
     result = Imported(dry_run)
     sources = history_files.find(paths, host)
     changed = _changed_files(space, sources, host, result)
-    if not changed:
-        return result
-    importer = _Importer(space, result, since, project)
-    try:
-        importer.places.survey([file.source for file in changed.values()], sources)
-        readings = scrub.read_all([file.source for file in changed.values()], importer.tombstones)
-        for path, reading in zip(progress(list(changed), "Importing"), readings, strict=True):
-            importer.store(changed[path], reading)
-        importer.commit()
-    finally:
-        importer.db.rollback()
-        if dry_run:
-            importer.db.close()
-    if not dry_run:
+    if changed:
+        _Importer(space, result, since, project).store_all(changed, sources, progress)
+    if changed and not dry_run:
         with refresh.index_of_disk(space, progress=lambda paths: progress(paths, "Indexing")):
             pass  # So that the first search does not wait for it.
+    if not (dry_run or paths or host or since or project) and repair.sessions_awaiting(space.reader):
+        repair.note_whole_import(space.journal)
     return result
 
 
@@ -114,7 +110,9 @@ def _changed_files(
                 continue
             identified = history_files.identify(source)
             if identified and only_host in (None, identified.host):
-                changed.append(_ChangedFile(Source(source.path, identified.host), stamp, identified.order))
+                changed.append(_ChangedFile(replace(source, host=identified.host), stamp, identified.order))
+            elif not identified and (source.is_named or source.path.lower().endswith(".jsonl")):
+                result.files_without_turns.append(Skipped(clean(source.path), no_turns.EMPTY))
         except Exception as error:
             result.skipped.append(Skipped(clean(source.path), scrub.reason(error)))
     result.files = result.unchanged_files + len(changed)
@@ -141,7 +139,22 @@ class _Importer:
         self.places = Places(space, self.db, project, self.tombstones)
         self._finished_files: list[_ChangedFile] = []
         self._counted_sessions: set[str] = set()
+        self._outdated = repair.outdated_segments(self.db)  # These count as such in every file of their session.
         self._began = 0.0
+
+    def store_all(self, changed: dict[str, _ChangedFile], found: list[Source], progress: Progress) -> None:
+        """Store the files that have changed. `found` has the unchanged ones too."""
+        sources = [file.source for file in changed.values()]
+        try:
+            self.places.survey(sources, found)
+            readings = scrub.read_all(sources, self.tombstones)
+            for path, reading in zip(progress(list(changed), "Importing"), readings, strict=True):
+                self.store(changed[path], reading)
+            self.commit()
+        finally:
+            self.db.rollback()
+            if self._result.dry_run:
+                self.db.close()
 
     def store(self, file: _ChangedFile, reading: scrub.Reading) -> None:
         """Merge one file's turns into the journal."""
@@ -150,8 +163,11 @@ class _Importer:
         places: Counter[str] = Counter()
         has_left_turns = False  # Other options or settings may want them, so the file must be read again.
         self._begin()
-        for turn in transcript.turns(filter(self._is_original, reading.steps)):
+        originals = Originals(self.db)
+        has_turns = False
+        for turn in transcript.turns(originals.among(reading.steps)):
             session = turn.session
+            has_turns = has_turns or turn.entries[0].kind not in (COMPACTION, UNDONE)
             if session.id not in mergers:
                 choice = self.places.choice_for(session, turn.at)
                 mergers[session.id] = self._merger(session, choice, turn.at, read_ahead)
@@ -167,9 +183,12 @@ class _Importer:
                 self._begin()
         for session_id, merger in mergers.items():
             if merger:
-                merger.finish()
+                merger.finish(is_whole=reading.is_whole and not has_left_turns)
                 self._count(file.source.host, session_id, merger)
         self._report_faults(file.source.path, reading.faults)
+        if not (has_turns or originals.has_copies or reading.faults):
+            self._report_no_turns(file.source.path, has_steps=originals.step_count > 0)
+            has_left_turns = file.source.is_named  # Whoever names it again is told again.
         if reading.is_whole and not has_left_turns:
             self._finished_files.append(file)
         if time.monotonic() - self._began > _COMMIT_SECONDS:
@@ -196,10 +215,6 @@ class _Importer:
             self.db.execute("BEGIN IMMEDIATE")
             self._began = time.monotonic()
 
-    def _is_original(self, step: Step) -> bool:
-        """Whether a step is its session's own, and no copy from another session."""
-        return not step.row_key or imports.claim_row(self.db, step.row_key, step.session.id)
-
     def _merger(
         self, session: Session, choice: Choice, first_at: str, read_ahead: Callable[[], dict[str, list[Turn]]]
     ) -> Merger | None:
@@ -209,7 +224,9 @@ class _Importer:
                 self._result.left_out += 1
             return None
         group_id = privacy.scrub_id(session.id)
-        merger = Merger(self.db, self._space.vault, session, group_id, choice.project_id, self.tombstones.scrub)
+        merger = Merger(
+            self.db, self._space.vault, session, group_id, choice.project_id, self.tombstones, self._outdated
+        )
         if choice.is_forgotten or self.tombstones.forgotten(group_id, choice.project_id, first_at) or merger.is_deleted:
             self._result.left_out += 1
             return None
@@ -223,7 +240,7 @@ class _Importer:
         """By session, the turns of those that have pages. The file is read again, since its steps may be a stream."""
         found: dict[str, list[Turn]] = {}
         for reading in scrub.read_all([source], self.tombstones):
-            for turn in transcript.turns(filter(self._is_original, reading.steps)):
+            for turn in transcript.turns(Originals(self.db).among(reading.steps)):
                 if privacy.scrub_id(turn.session.id) in self._page_paths:
                     found.setdefault(turn.session.id, []).append(turn)
         return found
@@ -234,12 +251,19 @@ class _Importer:
             reasons.append(f"{unnamed} more lines cannot be read")
         self._result.skipped += [Skipped(clean(path), reason) for reason in reasons]
 
+    def _report_no_turns(self, path: str, *, has_steps: bool) -> None:
+        if reason := no_turns.reason(path, has_steps=has_steps):
+            self._result.files_without_turns.append(Skipped(clean(path), reason))
+
     def _count(self, host: str, session_id: str, merger: Merger) -> None:
         result = self._result
         result.turns += merger.added
-        if not merger.has_changed or session_id in self._counted_sessions:
+        if not (merger.has_changed or merger.is_repaired) or session_id in self._counted_sessions:
             return
         self._counted_sessions.add(session_id)
+        if merger.is_repaired:
+            result.repaired_sessions += 1
+            return
         if merger.is_new and privacy.scrub_id(session_id) not in self._page_paths:
             result.sessions += 1
         else:

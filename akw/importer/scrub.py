@@ -12,8 +12,9 @@ from akw import hosts
 from akw.base import parallel
 from akw.base.errors import Invalid
 from akw.capture import privacy
+from akw.hosts.event import PROMPT
 from akw.hosts.history_files import Source
-from akw.hosts.transcript import Step
+from akw.hosts.transcript import Session, Step
 from akw.journal import imports
 from akw.redaction import known_secrets
 from akw.vault.tombstones import Tombstones
@@ -97,6 +98,7 @@ def _start_reading(source: Source, tombstones: Tombstones) -> Reading:
 def _scrubbed_steps(source: Source, tombstones: Tombstones, reading: Reading) -> Iterator[Step]:
     """Yield a file's steps, and note its faults in `reading`. What the file gave before a fault is kept."""
     marks_by_session: defaultdict[str, set[str]] = defaultdict(set)
+    read_sessions: dict[int, Session] = {}
     try:
         for step in hosts.load_history(source.host).read(source.path, reading.faults.append):
             # The key is taken before scrubbing, so that forgetting a word does not make a copied row look new.
@@ -112,7 +114,11 @@ def _scrubbed_steps(source: Source, tombstones: Tombstones, reading: Reading) ->
             # Forgetting comes last, since a forgotten word such as "password" may be what gives a secret away.
             step.text = tombstones.scrub(known_secrets.without(text, secret_marks))
             step.session.branch = tombstones.scrub(step.session.branch)
+            read_sessions[id(step.session)] = step.session
             yield step
     except Exception as error:
         reading.faults.insert(0, reason(error))
         reading.is_whole = False
+    for session in read_sessions.values():  # A title is known only at the end.
+        title = privacy.scrub_text(PROMPT, session.title)
+        session.title = known_secrets.without(title, marks_by_session[session.id])

@@ -3,6 +3,7 @@
 from hashlib import blake2b
 
 from akw.journal.database import Database
+from akw.journal.schema import READING
 
 
 def key(text: str) -> int:
@@ -20,21 +21,39 @@ def note_source(db: Database, path: str, stamp: str) -> None:
     db.execute("INSERT OR REPLACE INTO imported_sources VALUES (?, ?)", (key(path), key(stamp)))
 
 
-def claim_row(db: Database, row_key: int, session_id: str) -> bool:
-    """Claim a transcript's row for a session. False if another has it, so that this one holds a copy.
+def owner_of(db: Database, row_key: int) -> int | None:
+    """The key of the session that has claimed a transcript's row, if one has."""
+    row = db.execute("SELECT owner FROM imported_rows WHERE row = ?", (row_key,)).fetchone()
+    return int(row[0]) if row else None
 
-    A claim outlasts its session's removal.
-    """
-    query = "INSERT INTO imported_rows VALUES (?, ?) ON CONFLICT DO UPDATE SET owner = owner RETURNING owner"
-    claimant = key(session_id)
-    owner: int = db.execute(query, (row_key, claimant)).fetchone()[0]
-    return owner == claimant
+
+def claim_rows(db: Database, row_keys: list[int], owner: int) -> None:
+    """Claim those of these rows that are free for the session with this key. A claim outlasts the session's removal."""
+    db.executemany("INSERT OR IGNORE INTO imported_rows VALUES (?, ?)", [(row_key, owner) for row_key in row_keys])
+
+
+def note_read(db: Database, owner: int) -> None:
+    """Note that the session with this key claims its rows as today's rules read them."""
+    claim_rows(db, [_reading_key(owner)], owner)
+
+
+def was_read(db: Database, owner: int) -> bool:
+    return owner_of(db, _reading_key(owner)) is not None
 
 
 def is_elsewhere(db: Database, group_id: str, host_id: str, prompt: str) -> bool:
-    """Whether hooks stored this turn under another session, of which this one is then a fork."""
+    """Whether hooks stored this turn under another session, of which this one is then a fork.
+
+    Earlier rules stored a prompt together with whatever an app had put around it.
+    """
     query = """
         SELECT 1 FROM turns CROSS JOIN segments ON segments.id = segment_id JOIN entries ON turn_id = turns.id
-        WHERE turns.host_id = ? AND turns.host_id <> '' AND group_id <> ? AND origin = 'live' AND text = ?
+        WHERE turns.host_id = :id AND turns.host_id <> '' AND group_id <> :group AND origin = 'live'
+        AND (text = :prompt OR reading < :reading AND instr(text, :prompt))
     """
-    return db.execute(query, (host_id, group_id, prompt)).fetchone() is not None
+    values = {"id": host_id, "group": group_id, "prompt": prompt, "reading": READING}
+    return db.execute(query, values).fetchone() is not None
+
+
+def _reading_key(owner: int) -> int:
+    return key(f"reading {READING} of {owner}")

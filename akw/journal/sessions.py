@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
-from akw.hosts.event import Entry
+from akw.hosts.event import OPENERS, Entry
 from akw.journal.database import Database
 
 TEXT_COLUMNS = ("title", "summary", "compaction", "branch", "folder")
@@ -145,7 +145,7 @@ def turns(db: Database, segment_id: int, *, of_drafts: Collection[int] | None = 
             found.append(Turn(turn_id, *turn_fields))
         turn = found[-1]
         entry = Entry(kind, text, call_id)
-        if kind == "prompt" and turn.texts("reply") and not turn.texts("prompt"):
+        if kind == "prompt" and turn.texts("reply") and not turn.texts(*OPENERS):
             turn.entries.insert(0, entry)  # Hooks missed it, and an import filled it in.
         else:
             turn.entries.append(entry)
@@ -153,7 +153,8 @@ def turns(db: Database, segment_id: int, *, of_drafts: Collection[int] | None = 
 
 
 def entries_of(db: Database, turn_id: int) -> list[Entry]:
-    return [Entry(*row) for row in db.execute("SELECT kind, text, host_id FROM entries WHERE turn_id = ?", (turn_id,))]
+    query = "SELECT kind, text, host_id FROM entries WHERE turn_id = ? ORDER BY id"
+    return [Entry(*row) for row in db.execute(query, (turn_id,))]
 
 
 def last_entry_at(db: Database, turn_id: int) -> str:

@@ -77,6 +77,15 @@ def replaced(text: str, spans: Iterable[Span], mark: str = MARK) -> str:
     return "".join(pieces) + text[done:]
 
 
+def scrub_within_words(hashes: list[Hashed], text: str) -> str:
+    """A text without what release 0.3.0 forgot, even inside a longer word, as that release took it out."""
+    as_typed = [each for each in hashes if each.length and not each.is_folded]
+    data = _encoded(text) if as_typed else b""
+    for found in {data[start:end].decode(errors="replace") for start, end in _hash_matches(as_typed, data.lower())}:
+        text = MARK.join(part.replace(found, MARK) for part in text.split(MARK))
+    return text
+
+
 class Matcher:
     """Finds any of some texts, and any of those that some hashes stand for."""
 

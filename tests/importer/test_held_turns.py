@@ -3,7 +3,7 @@ import shutil
 import pytest
 from recording import say, times_said
 from support import FIXTURES
-from transcripts import claude_transcript
+from transcripts import claude_rows, claude_transcript, write_lines
 
 
 def test_without_the_journal_an_import_adds_just_what_the_pages_lack(home, akw):
@@ -56,3 +56,14 @@ def test_every_hosts_pages_are_known_again(home, akw):
     shutil.rmtree(home.data / "db")
 
     assert home.json("import", *paths)["turns"] == 0
+
+
+def test_a_reply_is_known_again_though_its_page_labels_its_code(home):
+    rows = claude_rows(
+        "s", home.project, [("user", "List"), ("assistant", "Looking."), ("assistant", "```\nls\n```\nOK")]
+    )
+    path = write_lines(home.root / "s.jsonl", rows)
+    home.akw("import", path)
+    shutil.rmtree(home.data / "db")
+
+    assert home.json("import", path)["turns"] == 0

@@ -99,3 +99,19 @@ def test_an_import_that_is_killed_is_finished_by_the_next(home):
     home.akw("import")
 
     assert (len(home.drafts()), home.sql("SELECT count(*) FROM turns")) == (300, [(3000,)])
+
+
+def test_files_that_give_no_turn_are_named_but_not_by_the_hundred(home):
+    good = claude_transcript(home, "good", "heron", "Yes.")
+    good.with_name("copy.jsonl").write_text(good.read_text().replace('"good"', '"copy"'))
+    good.with_name("agent-1.jsonl").write_text(good.read_text().replace('"cwd"', '"isSidechain": true, "cwd"'))
+    claude_transcript(home, "slash", "<command-name>/model</command-name>")
+    for number in range(8):
+        good.with_name(f"empty-{number}.jsonl").touch()
+
+    listed = home.json("import", "--dry-run")["files_without_turns"]
+    told = home.akw("import").stderr
+
+    assert len(listed) == 9
+    assert "slash.jsonl: it holds only slash commands" in told
+    assert (told.count("it is empty"), "3 more files" in told) == (5, True)

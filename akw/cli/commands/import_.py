@@ -11,6 +11,8 @@ from akw.cli.options import DAY, dry_run_option, json_option, pass_space
 from akw.importer import run
 from akw.workspace import Workspace
 
+_NAMED_PER_REASON = 5
+
 
 @click.command("import")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
@@ -48,6 +50,7 @@ def command(
         progress=lambda paths, label: output.progress(paths, label, at_least=20),
     )
     space.remarks += [f"Skipped in {each.path}: {each.reason}." for each in done.skipped]
+    space.remarks += _without_turns(done.files_without_turns)
     lines = _report(done, dry_run=dry_run)
     if done.sessions and not (dry_run or as_json):
         from akw.importer.suggestion import suggest
@@ -68,4 +71,21 @@ def _report(done: run.Imported, *, dry_run: bool) -> list[str]:
         f"{count(done.files, 'file')} found, {done.unchanged_files:,} unchanged; "
         f"{count(done.updated_sessions, 'session')} updated, {done.left_out:,} left out on purpose."
     )
-    return [f"{verb} {amounts}.", output.dim(details)]
+    lines = [f"{verb} {amounts}."]
+    if done.repaired_sessions:
+        verb = "[dry-run] would repair" if dry_run else "Repaired"
+        lines.append(f"{verb} {count(done.repaired_sessions, 'session')} that an earlier release recorded.")
+    return [*lines, output.dim(details)]
+
+
+def _without_turns(files: list[run.Skipped]) -> list[str]:
+    """Name the first few files for each reason, so that a rare one is not lost among hundreds of empty sessions."""
+    by_reason: dict[str, list[str]] = {}
+    for file in files:
+        by_reason.setdefault(file.reason, []).append(file.path)
+    lines = []
+    for reason, paths in by_reason.items():
+        lines += [f"No turn in {path}: {reason}." for path in paths[:_NAMED_PER_REASON]]
+        if more := len(paths[_NAMED_PER_REASON:]):
+            lines.append(f"The same goes for {count(more, 'more file')}. With --json, an import lists all of them.")
+    return lines
