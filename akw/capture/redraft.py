@@ -146,7 +146,7 @@ def _is_earlier_version(db: Database, page: Page, segment: Segment, turns: list[
     for then, entry_count in itertools.product(_earlier_states(page, segment), entry_counts):
         shown = [*earlier, replace(last, entries=last.entries[:entry_count])]
         shown.sort(key=lambda turn: (turn.position, turn.number))
-        if draft_text.compose(then, shown, continues=continues) == page.text:
+        if drafts.is_as_composed(page.text, draft_text.compose(then, shown, continues=continues)):
             return True
     return False
 

@@ -19,7 +19,7 @@ class Originals:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._held: list[Step] = []  # These have no owner yet.
-        self._copied: dict[str, int] = {}  # The owners of the rows and calls that were copied.
+        self._copied: dict[str, int] = {}  # The owners of the rows and calls that this turn has copied.
         self.step_count = 0
         self.has_copies = False
 
@@ -34,8 +34,10 @@ class Originals:
                 session = step.session
                 own = imports.key(session.id)
                 imports.note_read(self._db, own)
-            elif step.turn_id not in ("", turn_id) and any(each.kind == REPLY and each.text for each in self._held):
-                yield from self._release(own)  # All rules read a reply alike, so the copied part has ended.
+            elif step.turn_id not in ("", turn_id):
+                self._copied = {}
+                if any(each.kind == REPLY and each.text for each in self._held):
+                    yield from self._release(own)  # All rules read a reply alike, so the copied part has ended.
             turn_id = step.turn_id or turn_id
             owner = self._owner_of(step)
             if owner is None or owner == own:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from akw.capture import draft_text
+from akw.capture.drafts import is_as_composed
 from akw.forget import kinds
 from akw.forget.sessions import erase_sessions, in_history_only
 from akw.forget.text import erase_hashed
@@ -107,11 +108,15 @@ def _edit_keys(path: str, data: bytes) -> set[str]:
 
 
 def _is_as_composed(space: Workspace, path: str, data: bytes) -> bool:
-    """Whether a page is just what its turns make. The journal keeps no hash of a draft that was moved."""
+    """Whether a page is just what its turns make. The journal keeps no hash of a draft that was moved.
+
+    A page in an earlier release's layout counts as edited, so that a person is asked before it goes.
+    """
     session_id, started = kinds.session_of(path, data)
     for segment in sessions.of_group(space.reader, session_id):
         if segment.started_at == started:
-            return data == draft_text.compose(segment, sessions.turns(space.reader, segment.id)).encode()
+            composed = draft_text.compose(segment, sessions.turns(space.reader, segment.id))
+            return is_as_composed(data.decode(errors="replace"), composed)
     return False
 
 

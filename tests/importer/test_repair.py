@@ -71,6 +71,7 @@ def test_an_import_repairs_what_is_still_akws_and_leaves_the_rest(home):
     edited.write_text(edited.read_text() + "\nMine.\n")
     before = pages(home)
 
+    assert "Run `akw import` to repair" in home.akw("doctor", code=1).stdout
     assert home.json("import", "--dry-run")["repaired_sessions"] == 5
     assert pages(home) == before
     assert "Repaired 5 sessions" in home.akw("import").stdout
@@ -97,7 +98,7 @@ def test_an_import_repairs_what_is_still_akws_and_leaves_the_rest(home):
     kinds = [kind for _, kind, _ in said(home, "shortened")]
     assert kinds == ["prompt", "app", "failed_command", "reply", "peer", "reply"]
     assert home.files_holding("Zorblatt") == home.files_holding("forgotten cache") == []
-    assert not {"old sessions", "lost turns"} & {check["name"] for check in home.json("doctor")["checks"]}
+    assert not {"old sessions", "lost turns"} & {check["name"] for check in home.json("doctor", code=1)["checks"]}
 
     later = claude_rows("edited", "/gone/shop", [("user", "And the robin?", {"uuid": "later"})], "2026-05-05")
     transcript(home, "edited", [*rows("edited"), *later])
