@@ -11,6 +11,7 @@ from support import FIXTURES, properties
 from transcripts import claude_rows, write_lines
 
 from akw.base.locations import Locations
+from akw.capture import drafts
 from akw.journal import database, repair
 
 BACKUP = FIXTURES / "sessions-0.3.0.zip"
@@ -116,3 +117,14 @@ def test_without_the_journal_the_turns_on_old_pages_are_known_again(home):
 
     assert home.json("import")["turns"] == 1
     assert said(home, "plain") == [(1, "plan", "# Sweep the nest")]
+
+
+def test_a_page_from_another_time_zone_is_still_as_akw_wrote_it(home):
+    transcript(home, "plain", rows("plain"))
+    home.akw("import")
+    text = path_of(home, "plain").read_text()
+    started = properties(text)["started"]
+
+    assert drafts.is_as_composed(text.replace(f'"{started}"', '"2026-05-04T14:45:00"'), text)
+    assert not drafts.is_as_composed(text.replace(f'"{started}"', '"2026-05-04T14:46:00"'), text)
+    assert not drafts.is_as_composed(text + "Mine.\n", text)
