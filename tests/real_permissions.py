@@ -163,7 +163,7 @@ def check(trial):
         )
 
 
-def main(folder, mock_model, clients):
+def run_checks(check, folder, mock_model, clients):
     results = []
     for client in clients:
         with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
@@ -183,12 +183,17 @@ def main(folder, mock_model, clients):
     return not all(results)
 
 
-if __name__ == "__main__":
+def main(check, usual_clients):
+    """Fetch the clients that the command line names, and give `check` a trial of each, with no network."""
     folder, mock_model = (Path(argument).resolve() for argument in sys.argv[1:3])
-    clients = [argument for argument in sys.argv[3:] if argument != "--isolated"] or CLIENTS
+    clients = [argument for argument in sys.argv[3:] if argument != "--isolated"] or usual_clients
     if "--isolated" in sys.argv:
-        sys.exit(main(folder, mock_model, clients))
+        return run_checks(check, folder, mock_model, clients)
     for client in clients:
         install(folder, client)
     isolated = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "-", sys.executable]
-    sys.exit(subprocess.run([*isolated, *sys.argv, "--isolated"]).returncode)
+    return subprocess.run([*isolated, *sys.argv, "--isolated"]).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(check, CLIENTS))
