@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -96,12 +97,20 @@ def seconds(action):
     return time.perf_counter() - started
 
 
-def medians(actions, rounds=21):
+def cpu_seconds(action):
+    """The processor time of the processes that an action runs. A busy machine changes it less than the clock's."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    action()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def medians(actions, rounds=21, timer=seconds):
     """The median seconds of each action. They take turns, so that a slow moment falls on all of them alike."""
     times = {name: [] for name in actions}
     for _ in range(rounds):
         for name, action in actions.items():
-            times[name].append(seconds(action))
+            times[name].append(timer(action))
     return {name: statistics.median(taken) for name, taken in times.items()}
 
 
