@@ -8,10 +8,12 @@ from akw.base.locations import Locations
 from akw.base.settings import Settings
 from akw.capture import echoes, privacy, tail
 from akw.hosts.event import (
+    COMMANDS,
     COMPACTION,
     END,
     OPENERS,
     PLANS,
+    PROMPT,
     RECORD,
     REPLY,
     START,
@@ -117,9 +119,20 @@ def apply(db: Database, event: Event) -> None:
 def _add_missed(db: Database, event: Event) -> None:
     """Store what the transcript shows to have happened before this event, and no hook has told of."""
     for turn, late in tail.missed(db, event):
-        append.add_entries(db, turn["segment_id"], turn["id"], _without_repeats(db, late), late.at)
+        for entry in _without_repeats(db, late):
+            is_settled = entry.kind in COMMANDS and append.settle_command(db, turn, entry, late.at)
+            if not is_settled and not _was_carried(db, turn, entry):
+                append.add_entries(db, turn["segment_id"], turn["id"], [entry], late.at)
         if late.secrets:
             shown.add(db, late.group_id, secret_marks=late.secrets)
+
+
+def _was_carried(db: Database, turn: sqlite3.Row, entry: Entry) -> bool:
+    """Whether a hook brought this message, typed during a turn. With no id, it opened a turn of its own."""
+    if entry.kind != PROMPT:
+        return False
+    last = append.last_turn(db, turn["segment_id"]) or turn
+    return append.has_entry(db, turn["id"], entry) or append.has_entry(db, last["id"], entry)
 
 
 def _remove_known_secrets(locations: Locations, db: Database | None, event: Event) -> None:

@@ -6,7 +6,7 @@ top-level `hooks/NAME.json`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -73,8 +73,8 @@ class History(Protocol):
 class Tail(Protocol):
     """What `history.py` also provides where `hooks.py` has `TAIL_MARKS`."""
 
-    def read_rows(self, rows: Iterable[Row], path: str) -> Iterator[Step]:
-        """The steps in some rows of a transcript, which may start anywhere."""
+    def read_rows(self, rows: Sequence[Row], path: str) -> Iterator[Step]:
+        """The steps in some rows of a transcript, which may start anywhere. What is still under way gives none."""
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,15 @@ def rows(path: str, skip: Skip) -> Iterator[Row]:
                 skip(f"line {number} is not a JSON object" if line.endswith(b"\n") else f"line {number} is cut short")
 
 
+def rows_with(path: str, mark: str) -> Iterator[Row]:
+    """The JSON object on each line that holds this text. No other line is parsed."""
+    wanted = mark.encode()
+    with _opened(path) as file:
+        while line := file.readline(MAX_ROW_BYTES):
+            if wanted in line and (row := parse(line.decode(errors="replace"))):
+                yield row
+
+
 def whole_file(path: str) -> Row:
     """The one JSON object that a file holds. Raises Invalid if it holds anything else."""
     if os.path.getsize(path) > MAX_ROW_BYTES:

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from akw.hosts.event import Entry
+from akw.hosts.event import PROMPT, UNKNOWN_COMMAND, Entry
 from akw.journal.database import Database
 from akw.journal.schema import READING
 
@@ -117,6 +117,23 @@ def last_turn(db: Database, segment_id: int) -> sqlite3.Row | None:
     return row
 
 
+def turn_opened_near(db: Database, group_id: str, prompt: str, at: str) -> sqlite3.Row | None:
+    """The `id` and `segment_id` of the turn with no host's id and this prompt that began nearest to a time.
+
+    It must have begun within a minute of it.
+    """
+    query = """
+        SELECT turns.id, segment_id, abs(julianday(turns.created_at) - julianday(:at)) * 86400 AS seconds_apart
+        FROM segments CROSS JOIN turns ON segments.id = segment_id
+        WHERE group_id = :group AND host_id = '' AND seconds_apart < 60
+          AND EXISTS (SELECT 1 FROM entries WHERE turn_id = turns.id AND kind = :kind AND text = :prompt)
+        ORDER BY seconds_apart LIMIT 1
+    """
+    values = {"group": group_id, "kind": PROMPT, "prompt": prompt, "at": at}
+    row: sqlite3.Row | None = db.execute(query, values).fetchone()
+    return row
+
+
 def latest_turn(db: Database, group_id: str) -> int | None:
     """The number of the last turn in the group's latest segment."""
     segment = latest_segment(db, group_id)
@@ -157,6 +174,19 @@ def add_entries(db: Database, segment_id: int, turn_id: int, entries: list[Entry
         "INSERT INTO entries (turn_id, kind, text, host_id, created_at) VALUES (?, ?, ?, ?, ?)",
         [(turn_id, entry.kind, entry.text, entry.call_id, at) for entry in entries],
     )
+    _revise(db, segment_id, turn_id, at)
+
+
+def settle_command(db: Database, turn: sqlite3.Row, ended: Entry, at: str) -> bool:
+    """Note how a command ended that was stored with an unknown outcome. Returns whether there was one."""
+    query = "UPDATE entries SET kind = ? WHERE turn_id = ? AND kind = ? AND host_id = ?"
+    if not db.execute(query, (ended.kind, turn["id"], UNKNOWN_COMMAND, ended.call_id)).rowcount:
+        return False
+    _revise(db, turn["segment_id"], turn["id"], at)
+    return True
+
+
+def _revise(db: Database, segment_id: int, turn_id: int, at: str) -> None:
     query = """
         UPDATE segments SET revision = revision + 1, latest_at = max(latest_at, :at), ended_at = max(ended_at, :at)
         WHERE id = :id RETURNING revision

@@ -1,6 +1,14 @@
 import pytest
+import recording
 from support import properties
 from transcripts import claude_rows, write_lines
+
+from akw.base import clock
+from akw.base.locations import Locations
+from akw.base.settings import Settings
+from akw.capture import recorder
+from akw.hosts.claude import hooks
+from akw.vault import session_page
 
 REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 REASON = f"{REFUSED} To tell you how to proceed, the user said:\n"
@@ -58,7 +66,8 @@ def test_a_queued_message_is_kept_once_wherever_it_was_delivered(home):
 @pytest.mark.parametrize(
     "output",
     [
-        'User has answered your questions: "Which "queue"?"="Use "beanstalkd"", "How many?"="Two". You can now continue',
+        'User has answered your questions: "Which "queue"?"="Use "beanstalkd"", "How many?"="Two".'
+        " You can now continue",
         'The user answered: "Which "queue"?"="Use "beanstalkd"", "How many?"="Two".',
         'User responses:\n1. Use "beanstalkd"\n2. Two',
     ],
@@ -173,3 +182,96 @@ def test_hooks_take_a_refusal_and_the_title_from_the_transcripts_tail(home, turn
     assert "old reason" not in said
     assert "\n# Spring cleaning\n" in home.draft()
     assert not home.files_holding("a1B2" * 9)
+
+
+def notice(task, status):
+    return f"<task-notification>\n<task-id>{task}</task-id>\n<status>{status}</status>\n</task-notification>"
+
+
+def in_background(task, line, **fields):
+    started = result(task, f"Command running in background with ID: {task}. Output is in a file.", **fields)
+    return [call(task, "Bash", command=line), started]
+
+
+def test_a_background_command_is_settled_by_its_notice(home):
+    draft = imported(
+        home,
+        ("user", "Start them all"),
+        *(row for name in ("build", "export", "serve", "watch") for row in in_background(name, f"make {name}")),
+        ("attachment", "", {"attachment": {"type": "queued_command", "prompt": notice("build", "completed")}}),
+        ("assistant", "They run."),
+        ("user", notice("export", "failed")),
+        queue("enqueue", notice("serve", "killed")),
+        call("cat", "Bash", command="cat notes"),
+        result("cat", notice("watch", "completed")),
+    )
+    assert "> make build\n> make export  # failed\n> make serve  # interrupted\n> make watch  # outcome unk" in draft
+
+
+class Live:
+    """A session whose transcript grows between its hooks. Older clients give hooks no id for the turn."""
+
+    def __init__(self, home, has_ids):
+        self.home = home
+        self.has_ids = has_ids
+        self.transcript = home.root / "live.jsonl"
+        self.messages = []
+        self.turn = ""
+
+    def write(self, *messages):
+        for role, content, *more in messages:
+            self.messages.append((role, content, {"timestamp": clock.now(), "promptId": self.turn} | dict(*more)))
+        write_lines(self.transcript, claude_rows("live", self.home.project, self.messages))
+
+    def send(self, event, **fields):
+        common = {"session_id": "live", "cwd": str(self.home.project), "transcript_path": str(self.transcript)}
+        payload = common | {"hook_event_name": event, "prompt_id": self.has_ids and self.turn} | fields
+        locations = Locations(str(self.home.data))
+        recorder.capture(locations, Settings(locations.settings), hooks.parse(payload), wait=5)
+
+    def prompt(self, words, **fields):
+        self.turn = f"turn-{len(self.messages)}"
+        self.send("UserPromptSubmit", prompt=words)
+        self.write(("user", words, fields))
+
+    def reply(self, words):
+        self.send("Stop", last_assistant_message=words)
+        self.write(("assistant", words))
+
+    def end(self):
+        self.send("SessionEnd")
+        recording.say(self.home, "live")
+        return conversation(self.home.draft()).split("### Turn")[1:]
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_hooks_take_from_the_tail_what_a_client_sends_no_event_for(home, has_ids):
+    live = Live(home, has_ids)
+    live.prompt("Rebuild the index")
+    started = {"tool_input": {"command": "make export"}, "tool_response": {"backgroundTaskId": "export"}}
+    live.send("PostToolUse", tool_name="Bash", tool_use_id="export", **started)
+    live.write(
+        *in_background("export", "make export"),
+        call("1", "Bash", command="make index"),
+        result("1", "Exit code 137\n[Request interrupted by user for tool use]", failed=True),
+        ("user", "[Request interrupted by user for tool use]"),
+    )
+    live.prompt("Drop the audit table", parentUuid="fork")
+    live.reply("It is gone.")
+    live.prompt("Drop the audit table", parentUuid="fork")
+    live.write(queue("enqueue", "It is 80 GB"), queue("enqueue", "I took this back"), queue("remove"))
+    live.write(call("p", "ExitPlanMode", plan="# Archive first"))
+    live.send("PostToolUse", tool_name="ExitPlanMode", tool_use_id="p", tool_response={"plan": "# Archive first"})
+    live.write(
+        result("p", "Approved."),
+        queue("popAll"),
+        ("attachment", "", {"attachment": {"type": "queued_command", "prompt": "It is 80 GB"}}),
+        queue("enqueue", notice("export", "failed")),
+    )
+    live.reply("It is archived.")
+
+    stopped, undone, last = live.end()
+    assert "> make export  # failed\n" in stopped
+    assert (stopped.count("make index  # interrupted"), stopped.count(session_page.INTERRUPTED)) == (1, 1)
+    assert [session_page.UNDONE in turn for turn in (stopped, undone, last)] == [False, True, False]
+    assert [last.count(words) for words in ("It is 80 GB", "Archive first", "took this", "make ")] == [1, 1, 0, 0]

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from akw.hosts import json_lines, subagents
-from akw.hosts.claude import hooks, setup, sidechains, tools
+from akw.hosts.claude import background, hooks, setup, sidechains, tools
 from akw.hosts.claude.queue import Queue, Queued
 from akw.hosts.contract import TranscriptFiles
 from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, PULL_REQUEST, REPLY, UNDONE, Entry
@@ -44,13 +44,18 @@ def recognises(path: str, head: str) -> bool:
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:
+    outcomes = background.outcomes(json_lines.rows_with(path, tools.TASK_NOTICE))
     work = subagents.Work()
     for subagent in filter(os.path.isfile, sidechains.paths(path)):
-        work.add(read_rows(sidechains.rows(subagent, skip), subagent))
-    return work.among(read_rows(json_lines.rows(path, skip), path))
+        work.add(_read(sidechains.rows(subagent, skip), subagent, outcomes, is_running=False))
+    return work.among(_read(json_lines.rows(path, skip), path, outcomes, is_running=False))
 
 
-def read_rows(rows: Iterable[Row], path: str) -> Iterator[Step]:
+def read_rows(rows: Sequence[Row], path: str) -> Iterator[Step]:
+    return _read(rows, path, background.outcomes(rows), is_running=True)
+
+
+def _read(rows: Iterable[Row], path: str, outcomes: dict[str, str], *, is_running: bool) -> Iterator[Step]:
     # A row that gives no time or no session has those of the row before it.
     at = json_lines.modified(path)
     session_id = os.path.splitext(os.path.basename(path))[0]
@@ -61,10 +66,10 @@ def read_rows(rows: Iterable[Row], path: str) -> Iterator[Step]:
         at = json_lines.time_of(row.get("timestamp"), at)
         session_id = text(row, "sessionId") or session_id
         if session_id not in conversations:
-            conversations[session_id] = _Conversation(session_id)
+            conversations[session_id] = _Conversation(session_id, outcomes)
         yield from conversations[session_id].steps_in(row, number, at)
     for conversation in conversations.values():
-        yield from conversation.loose_ends()
+        yield from conversation.taken_messages() if is_running else conversation.loose_ends()
 
 
 @dataclass
@@ -80,7 +85,8 @@ class _Call:
 class _Conversation:
     """What the rows so far have told about one session."""
 
-    def __init__(self, session_id: str) -> None:
+    def __init__(self, session_id: str, task_outcomes: dict[str, str]) -> None:
+        self._task_outcomes = task_outcomes
         self._session = Session("claude", session_id)
         self._queue = Queue()
         self._calls: dict[str, _Call] = {}
@@ -95,8 +101,7 @@ class _Conversation:
         if row_type == "user":
             return self._user_steps(row, number, at, row_id)
         if row_type == "assistant":
-            taken = self._queued_steps(self._queue.taken())
-            return taken + self._steps(self._assistant_entries(row, at, row_id), at, row_id)
+            return self.taken_messages() + self._steps(self._assistant_entries(row, at, row_id), at, row_id)
         if row_type == "queue-operation":
             self._queue.follow(row, at)
         elif row_type == "pr-link":
@@ -105,6 +110,10 @@ class _Conversation:
         elif row_type == "attachment":
             return self._steps(self._attached_prompt(mapping(row, "attachment")), at, row_id)
         return []
+
+    def taken_messages(self) -> list[Step]:
+        """The messages that the running turn took from the queue, and that no row has given."""
+        return self._queued_steps(self._queue.taken())
 
     def loose_ends(self) -> list[Step]:
         """What the transcript's end leaves: calls with no result, and messages that were typed and never sent."""
@@ -139,7 +148,7 @@ class _Conversation:
             return []
         entries = _message_entries(said, row) or [Entry(BOUNDARY, "")]
         turn_id = _turn_id(row, number)
-        earlier = self._unanswered_calls() + self._queued_steps(self._queue.taken())
+        earlier = self._unanswered_calls() + self.taken_messages()
         if entries[0].kind not in (BOUNDARY, SLASH_COMMAND):
             for undone in self._rewound_by(turn_id, text(row, "parentUuid")):
                 earlier += self._steps([Entry(UNDONE, "rolled back")], at, "", undone)
@@ -179,6 +188,8 @@ class _Conversation:
         self._session.clues.note_command(command, output, folder=self._session.folder, ran_in=call.folder)
         response = row.get("toolUseResult")
         result = tools.error(output, row) if block.get("is_error") else tools.success(output, response)
+        if result.outcome == UNKNOWN:
+            result = Result(self._task_outcomes.get(background.task_id(output, response), UNKNOWN))
         steps = self._call_steps(call, result, response, at)
         for step in steps:
             step.of_turn = text(row, "promptId")

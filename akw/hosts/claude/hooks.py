@@ -26,7 +26,7 @@ _UNUSED_EVENTS = (
     "PermissionRequest",
 )
 _HARNESS_PROMPTS = (
-    "<task-notification>",
+    tools.TASK_NOTICE,
     "<local-command-",
     "<bash-input>",
     "<bash-stdout>",
@@ -40,7 +40,18 @@ _PASTE_TAG = r"</?pasted_content\b[^<>\n]{0,80}>"
 _IMAGE_NOTE = r"(?m)^\[Image: (?:source:|original) [^\n]*\]$"
 _TITLE_BYTES = 262_144  # The host repeats a session's title near the end of its transcript.
 
-TAIL_MARKS = (tools.USER_REFUSED, '"toolDenialKind"', "Permission to use ", '"pr-link"', '__AskUserQuestion"')
+TAIL_MARKS = (
+    tools.USER_REFUSED,
+    tools.TASK_NOTICE,
+    '"toolDenialKind"',
+    "Permission to use ",
+    '"pr-link"',
+    '__AskUserQuestion"',
+    # Older clients send no event for an interruption, or for a message that is typed during a turn.
+    "[Request interrupted",
+    '"remove"',
+    '"queued_command"',
+)
 
 answer = payloads.additional_context
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 SHELLS = ("Bash", "PowerShell")
 USER_REFUSED = "The user doesn't want to"
+TASK_NOTICE = "<task-notification>"
 
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _DENIED = (USER_REFUSED, "Permission to use ", "Permission for this ", "Claude requested permissions", "PreToolUse:")
