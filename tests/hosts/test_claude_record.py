@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 import recording
 from support import properties
@@ -217,17 +219,24 @@ class Live:
         self.transcript = home.root / "live.jsonl"
         self.messages = []
         self.turn = ""
+        self.started = datetime.now(UTC) - timedelta(minutes=1)
+
+    @property
+    def now(self):
+        return clock.stamp(self.started + timedelta(seconds=len(self.messages)))
 
     def write(self, *messages):
         for role, content, *more in messages:
-            self.messages.append((role, content, {"timestamp": clock.now(), "promptId": self.turn} | dict(*more)))
+            self.messages.append((role, content, {"timestamp": self.now, "promptId": self.turn} | dict(*more)))
         write_lines(self.transcript, claude_rows("live", self.home.project, self.messages))
 
     def send(self, event, **fields):
         common = {"session_id": "live", "cwd": str(self.home.project), "transcript_path": str(self.transcript)}
         payload = common | {"hook_event_name": event, "prompt_id": self.has_ids and self.turn} | fields
         locations = Locations(str(self.home.data))
-        recorder.capture(locations, Settings(locations.settings), hooks.parse(payload), wait=5)
+        arrived = hooks.parse(payload)
+        arrived.at = self.now
+        recorder.capture(locations, Settings(locations.settings), arrived, wait=5)
 
     def prompt(self, words, **fields):
         self.turn = f"turn-{len(self.messages)}"
@@ -275,3 +284,15 @@ def test_hooks_take_from_the_tail_what_a_client_sends_no_event_for(home, has_ids
     assert (stopped.count("make index  # interrupted"), stopped.count(session_page.INTERRUPTED)) == (1, 1)
     assert [session_page.UNDONE in turn for turn in (stopped, undone, last)] == [False, True, False]
     assert [last.count(words) for words in ("It is 80 GB", "Archive first", "took this", "make ")] == [1, 1, 0, 0]
+
+
+def test_a_command_that_the_host_handles_is_no_message_in_the_turn_whose_id_it_has(home):
+    ids = {"promptId": "p1"}
+    draft = imported(
+        home,
+        ("user", "Tune the cache", ids),
+        ("assistant", "It is tuned."),
+        ("user", "<local-command-caveat>Do not respond.</local-command-caveat>", ids | {"isMeta": True}),
+        ("user", "<command-name>/exit</command-name>", ids),
+    )
+    assert "/exit" not in draft
