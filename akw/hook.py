@@ -19,7 +19,7 @@ from akw.base.locations import Locations, named_project
 from akw.base.settings import Settings
 from akw.capture import privacy, recorder
 from akw.hosts import payloads
-from akw.hosts.event import COMPACTED, END, PROMPT, RECORD, START, SUBAGENT_START, Event
+from akw.hosts.event import COMPACTED, END, OPENERS, PROMPT, RECORD, START, SUBAGENT_START, Event
 from akw.journal import hook_errors
 
 TYPE_CHECKING = False
@@ -175,14 +175,14 @@ def _write_draft(call: _Call) -> None:
 
 
 def _recall(call: _Call) -> None:
-    """If the event holds a prompt, point the agent to the pages that strongly match it."""
-    prompt = "\n".join(entry.text for entry in call.event.entries if entry.kind == PROMPT)
-    if not prompt or not call.settings.recall:
+    """If the event holds a prompt or a pasted plan, point the agent to the pages that strongly match it."""
+    entries = call.event.entries
+    if not entries or entries[0].kind not in OPENERS or not call.settings.recall:
         return
-    from akw.index import stopwords
+    from akw.briefing import request
 
-    prompt = prompt[: stopwords.MAX_PROMPT_CHARS]
-    if not stopwords.telling(prompt):
+    prompt = request.in_entries(entries)
+    if not request.is_worth_a_search(prompt):
         return
     cancel_exit = _exit_after(_RECALL_TIME)  # The prompt is stored by now, so the process can end at any moment.
     try:

@@ -9,18 +9,29 @@ The forms are strings, not compiled patterns: a search pays only for those that 
 
 import re
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 from akw.base import clock
 
 Period = tuple[date, date]
 """A first and a last day, both included."""
+Span = tuple[str, str]
+"""A first moment and the moment after the last, as `clock.stamp` writes them."""
 
 MONTHS = "january february march april may june july august september october november december".split()
 
 _MONTH_WORDS = frozenset([*MONTHS, *(name[:3] for name in MONTHS), "sept"])
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_DAYS_AGO = {"today": 0, "this morning": 0, "yesterday": 1, "last night": 1}
+_DAYS_AGO = {
+    "day before yesterday": 2,
+    "today": 0,
+    "this morning": 0,
+    "this afternoon": 0,
+    "yesterday": 1,
+    "last night": 1,
+}
+_HOURS = {"this morning": (0, 13), "this afternoon": (12, 24), "last night": (17, 30)}
+"""The parts of a day, in hours from its start."""
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "couple of": 2, "few": 3}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _UNIT_BY_INITIAL = {unit[0]: unit for unit in _UNIT_DAYS}
@@ -108,20 +119,46 @@ def periods_in(text: str, today: date) -> list[Period]:
     A month with no year stands for that month in each of the last years.
     """
     text = text.lower()
-    words = set("".join(char if char.isalnum() else " " for char in text).split())
+    words = _words(text)
     has_year = any(len(word) == 4 and word.startswith("20") for word in words)
     try:
         if has_year and (period := _numeric_period(text)):
             return [period]
         if words & _MONTH_WORDS and (periods := _worded_periods(text, today)):
             return periods
-        if period := _relative_period(text, words, today):
-            return [period]
+        if relative := _relative_period(text, words, today):
+            return [relative[1]]
         if has_year and (period := _year_period(text)):
             return [period]
     except (ValueError, OverflowError):  # There is no such day.
         pass
     return []
+
+
+def recent_in(text: str, now: str) -> tuple[re.Match[str], Span] | None:
+    """Where a text in lower case names a time such as "yesterday" or "last week", and that time on the user's clock."""
+    try:
+        relative = _relative_period(text, _words(text), local_day(now))
+        if relative is None:
+            return None
+        match, (first, last) = relative
+        start_hour, end_hour = _HOURS.get(match[0], (0, 24))
+        return match, (_moment(first, start_hour), _moment(last, end_hour))
+    except (ValueError, OverflowError, OSError):  # It is too long ago for the calendar.
+        return None
+
+
+def local_day(moment: str) -> date:
+    """The day on the user's clock at a moment."""
+    return date.fromisoformat(clock.as_local(moment)[:10])
+
+
+def _moment(day: date, hours: int) -> str:
+    return clock.stamp(datetime.combine(day, time()) + timedelta(hours=hours))
+
+
+def _words(text: str) -> set[str]:
+    return set("".join(char if char.isalnum() else " " for char in text).split())
 
 
 def _year_last_day(match: re.Match[str]) -> str | None:
@@ -197,22 +234,22 @@ def _worded_periods(text: str, today: date) -> list[Period]:
     return []
 
 
-def _relative_period(text: str, words: set[str], today: date) -> Period | None:
+def _relative_period(text: str, words: set[str], today: date) -> tuple[re.Match[str], Period] | None:
     if any(name in text for name in _DAYS_AGO):
-        for match in _phrases(_NAMED_DAY, text):
-            return _day_back(today, _DAYS_AGO[match["name"]])
+        for match in re.finditer(rf"\b{_NAMED_DAY}(?=s?\b)", text):  # People leave the apostrophe out.
+            return match, _day_back(today, _DAYS_AGO[match["name"]])
     if "ago" in words:
         for match in _phrases(_AGO, text):
             days = _age_in_days(match)
             leeway = _UNIT_DAYS[match["unit"]] // 2  # Nobody means "two weeks ago" to the day.
-            return today - timedelta(days + leeway), today - timedelta(max(days - leeway, 0))
+            return match, (today - timedelta(days + leeway), today - timedelta(max(days - leeway, 0)))
     if words.intersection(_WEEKDAYS):
         for match in _phrases(f"(?:last|on) {_WEEKDAY}", text):
-            return _day_back(today, _days_since(match["weekday"], today) or len(_WEEKDAYS))
+            return match, _day_back(today, _days_since(match["weekday"], today) or len(_WEEKDAYS))
     if words.intersection(_UNIT_DAYS):
         for match in _phrases(_CALENDAR_UNIT, text):
             if match["which"]:
-                return _calendar_period(match, today)
+                return match, _calendar_period(match, today)
     return None
 
 

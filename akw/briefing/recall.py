@@ -1,4 +1,4 @@
-"""Recall: pointers to the few pages that a prompt strongly matches."""
+"""Recall: pointers to the few pages that a prompt strongly matches, and to the sessions that it refers to."""
 
 import sqlite3
 import time
@@ -8,14 +8,16 @@ from functools import partial
 from akw.base import installation
 from akw.base.errors import AkwError
 from akw.base.text import Budget, clip
+from akw.briefing import like_pages, like_sessions, request
 from akw.briefing.quote import quoted, quoted_block
 from akw.capture import echoes
 from akw.current_project import project_here
-from akw.index import analyser, stopwords
-from akw.index.filter import PageFilter
+from akw.hosts import speakers
+from akw.index import stopwords
+from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
 from akw.journal import database, shown
-from akw.search import query, refresh, term_weights, trust
+from akw.search import query, refresh, sessions_meant, trust
 from akw.search.hit import Hit
 from akw.search.query_run import Search
 from akw.search.rank import Ranked
@@ -29,18 +31,9 @@ MAX_BYTES = 1_500
 _TITLE_BYTES = 80
 _SNIPPET_BYTES = 200
 _INDEXING_TIME = 0.5  # Seconds from the start.
-_PAGES_CONSIDERED = 10
-_SHARE_OF_BEST = 0.7  # A page must score this much of the best of its kind.
-_ASSUMED_PAGES = 500  # In a small vault every word is rare, so rarity is judged as if it had this many more pages.
-
-# A word's weight is its rarity, times one of these.
-_IN_TITLE = 1.3
-_CODE_HALF = 0.75  # A name from code counts as two words, each of this weight.
-
-# A match is strong if it has enough weight and covers enough of the prompt. Past `_SURE_WEIGHT`, a tenth will do.
-_ENOUGH_WEIGHT = 9.0
-_ENOUGH_COVERED = 0.4
-_SURE_WEIGHT = 15.0
+_PAGES_CONSIDERED = 30
+_SHARE_OF_BEST = 0.5  # A session must have this much of the likeness of the best.
+_ON_THE_SUBJECT = 0.3  # The likeness that is enough among the sessions of a time that the prompt names.
 
 
 @dataclass
@@ -50,119 +43,143 @@ class Recalled:
     pointers: list[Hit] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _Pointer:
+    hit: Hit
+    meant_by: str = ""
+    """The words by which the prompt refers to this session, such as "yesterday"."""
+    is_known: bool = False
+    """Whether the agent has been given the page before."""
+
+    @property
+    def key(self) -> str:
+        """What is noted once it is given. Naming a page as the one meant is news, even if the page is not."""
+        return f"{self.hit.path}#{self.meant_by}" if self.meant_by else self.hit.path
+
+
 def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recalled:
-    """Point to the pages that bear on a prompt.
+    """Point to the pages that bear on a prompt, which may be wrapped as a host or an app sends it.
 
     With `in_session`, what is given is remembered, and not given to that session again.
     """
     deadline = time.monotonic() + _INDEXING_TIME if in_session else None
-    prompt = echoes.without_marked(prompt[: stopwords.MAX_PROMPT_CHARS]).replace(echoes.ECHO_MARK, "")
-    if not stopwords.telling(prompt):
+    asked = request.in_entries(speakers.entries_in(echoes.without_marked(prompt))).replace(echoes.ECHO_MARK, "")
+    if not request.is_worth_a_search(asked):
         return Recalled()
     session = space.actor.group_id or ""
     # No catching up: the briefing wrote the drafts of earlier sessions, and any still due run beside this one.
     with refresh.index_of_disk(space, deadline=deadline) as index:
-        hits = _strong_matches(space, index, prompt, session)
-    if not in_session:
-        return _fitted(hits)
-    already_shown = shown.pages_shown(space.reader, session, [hit.path for hit in hits])
-    recalled = _fitted([hit for hit in hits if hit.path not in already_shown])
-    if recalled.pointers and _note_shown(space, session, recalled):
-        return recalled
-    return Recalled()
+        pointers = index.read(lambda: _Finder(space, index, asked).pointers())
+    if in_session:
+        pointers = _without_repeats(space, session, pointers)
+    pointers, text = _fitted(pointers)
+    if in_session and pointers and not _note_shown(space, session, pointers, text):
+        return Recalled()
+    return Recalled(text, [pointer.hit for pointer in pointers])
 
 
-def _note_shown(space: Workspace, session: str, recalled: Recalled) -> bool:
+def _without_repeats(space: Workspace, session: str, pointers: list[_Pointer]) -> list[_Pointer]:
+    """Leave out what the briefing or an earlier recall gave."""
+    given = shown.pages_shown(space.reader, session, _keys(pointers))
+    return [replace(pointer, is_known=pointer.hit.path in given) for pointer in pointers if pointer.key not in given]
+
+
+def _keys(pointers: list[_Pointer]) -> set[str]:
+    return {key for pointer in pointers for key in (pointer.key, pointer.hit.path)}
+
+
+def _note_shown(space: Workspace, session: str, pointers: list[_Pointer], text: str) -> bool:
     """Record that the session is given these pointers. Returns False if they should be held back."""
-    paths = [hit.path for hit in recalled.pointers]
     try:
         with database.transaction(space.journal):
-            if shown.pages_shown(space.journal, session, paths):
+            if shown.pages_shown(space.journal, session, [pointer.key for pointer in pointers]):
                 return False  # The hook is registered twice, and the other call came first.
-            shown.add(space.journal, session, pages=paths, line_fingerprints=echoes.fingerprints(recalled.text))
+            shown.add(space.journal, session, pages=_keys(pointers), line_fingerprints=echoes.fingerprints(text))
     except (sqlite3.Error, OSError, AkwError):
         return False  # Unrecorded, they would be given again and captured again.
     return True
 
 
-def _strong_matches(space: Workspace, index: Index, prompt: str, session: str) -> list[Hit]:
-    """The best matches among the curated pages that hold here, and then among the project's earlier sessions."""
-    if not index.totals.pages:
-        return []
-    project = of_project(space, project_here(space))
-    curated = PageFilter(tiers=tiers.CURATED, project=replace(project, or_unassigned=True))
-    earlier = PageFilter(tiers=["session_draft"], project=project, except_session=session)
-    search = Search(index, query.plain(prompt), PageFilter(any_of=(curated, earlier)), project, loosely=False)
-    search.changed_files = partial(trust.changed_files, space)
-    best = search.best(_PAGES_CONSIDERED)
-    strong = [ranked for ranked in best if _is_strong(search, ranked) and _is_worth_reading(search, ranked)]
-    # The two kinds are judged apart, since a session that asked the same thing outscores the page that answers it.
-    pages = [ranked for ranked in strong if ranked.stored.entry.tier in tiers.CURATED]
-    sessions = [ranked for ranked in strong if ranked.stored.entry.tier not in tiers.CURATED]
-    chosen = _near_the_best(pages) + _near_the_best(sessions)
-    hits = map(search.hit, chosen[:MAX_POINTERS])
-    return [hit for hit in hits if hit]
+class _Finder:
+    """The look-ups for one request."""
+
+    def __init__(self, space: Workspace, index: Index, asked: str) -> None:
+        self._space = space
+        self._index = index
+        self._asked = asked
+        self._project: OfProject = of_project(space, project_here(space))
+        own = space.actor.group_id or ""
+        self._earlier = PageFilter(tiers=["session_draft"], project=self._project, except_session=own, scripted=False)
+
+    def pointers(self) -> list[_Pointer]:
+        """The sessions that the request refers to, then the pages and the sessions that match it."""
+        if not self._index.totals.pages:
+            return []
+        meant = sessions_meant.meant_in(self._asked[: request.OPENING_CHARS])
+        named = [_Pointer(hit, meant.words) for hit in self._sessions_meant(meant)] if meant else []
+        has_subject = meant.has_subject if meant else bool(stopwords.telling(self._asked))
+        matches = self._matches() if has_subject else []
+        taken = {pointer.hit.path for pointer in named}
+        pages = [_Pointer(hit) for hit in matches if hit.tier in tiers.CURATED]
+        sessions = [_Pointer(hit) for hit in matches if hit.tier not in tiers.CURATED and hit.path not in taken]
+        return [*named[:1], *pages, *named[1:], *sessions][:MAX_POINTERS]
+
+    def _matches(self) -> list[Hit]:
+        """The curated pages that hold here, then a person's sessions. Scripted ones are tried only if there are none."""
+        curated = PageFilter(tiers=tiers.CURATED, project=replace(self._project, or_unassigned=True))
+        search = self._search(self._asked, PageFilter(any_of=(curated, self._earlier)))
+        best = search.best(_PAGES_CONSIDERED)
+        # The two kinds are judged apart, since a session that asked the same thing outscores the page that answers it.
+        pages = like_pages.judge(search, [ranked for ranked in best if ranked.stored.entry.tier in tiers.CURATED])
+        sessions = [ranked for ranked in best if ranked.stored.entry.tier not in tiers.CURATED]
+        chosen = pages + _most_like(search, sessions, self._earlier, like_sessions.ENOUGH)
+        scripted = replace(self._earlier, scripted=True)
+        if not chosen and self._index.select("1", scripted, "LIMIT 1"):
+            search = self._search(self._asked, scripted)
+            every = replace(self._earlier, scripted=None)
+            chosen = _most_like(search, search.best(_PAGES_CONSIDERED), every, like_sessions.ENOUGH)[:1]
+        return _hits(search, chosen)
+
+    def _sessions_meant(self, meant: sessions_meant.Meant) -> list[Hit]:
+        """Those of that time that are on the request's subject. If none is, the latest, unless the time is too wide."""
+        then = meant.among(self._earlier)
+        search = self._search(meant.subject, then)
+        ids = sessions_meant.pages_of(self._index, meant, then.sql())[:_PAGES_CONSIDERED]
+        if meant.has_subject and ids:
+            best = [ranked for ranked in search.best(_PAGES_CONSIDERED) if meant.span or ranked.page in ids]
+            if chosen := _most_like(search, best, self._earlier, _ON_THE_SUBJECT):
+                return _hits(search, chosen)
+            if len(ids) > MAX_POINTERS and meant.is_wide:
+                return []
+        records = self._index.records(ids) if ids else {}
+        latest = []
+        for page_id in ids:
+            ranked = Ranked(page_id, 1, {})
+            ranked.stored = records[page_id]
+            page = search.page(ranked)
+            if page and not filenames.is_conflict_copy(page.path) and like_sessions.is_answered(page):
+                latest.append(ranked)
+            if len(latest) == MAX_POINTERS:
+                break
+        return _hits(search, latest)
+
+    def _search(self, text: str, wanted: PageFilter) -> Search:
+        changed_files = partial(trust.changed_files, self._space)
+        return Search(self._index, query.plain(text), wanted, self._project, loosely=False, changed_files=changed_files)
 
 
-def _near_the_best(best_first: list[Ranked]) -> list[Ranked]:
-    return [ranked for ranked in best_first if ranked.score >= _SHARE_OF_BEST * best_first[0].score]
+def _most_like(search: Search, sessions: list[Ranked], among: PageFilter, least: float) -> list[Ranked]:
+    originals = [ranked for ranked in sessions if not filenames.is_conflict_copy(ranked.stored.entry.path)]
+    alike = like_sessions.judge(search, originals, among, search.query.text, least=least)
+    return [like.ranked for like in alike if like.likeness >= _SHARE_OF_BEST * alike[0].likeness]
 
 
-def _is_worth_reading(search: Search, ranked: Ranked) -> bool:
-    """Whether a page is current, no conflict copy, and more than a question with no answer."""
-    entry = ranked.stored.entry
-    page = search.page(ranked)
-    if page is None or entry.path in trust.successors_in(search.index) or trust.is_expired(entry):
-        return False
-    if filenames.is_conflict_copy(entry.path):
-        return False
-    is_unanswered = page.get("turn_count") == "1" and session_page.NO_REPLY in page.text
-    return not is_unanswered
+def _hits(search: Search, chosen: list[Ranked]) -> list[Hit]:
+    return list(filter(None, map(search.hit, chosen[:MAX_POINTERS])))
 
 
-def _is_strong(search: Search, ranked: Ranked) -> bool:
-    """Whether a page holds much of what is particular in the prompt, and not by one ordinary word."""
-    prompt_weight, matched = _weigh(search, ranked)
-    if len(matched) < 2:
-        return False
-    weight = sum(matched)
-    covers_enough = weight >= _ENOUGH_WEIGHT and weight >= _ENOUGH_COVERED * prompt_weight
-    return covers_enough or weight >= _SURE_WEIGHT + prompt_weight / 10
-
-
-def _weigh(search: Search, ranked: Ranked) -> tuple[float, list[float]]:
-    """The weight of all the prompt's telling words, and of each one that is in the page's title or best passage."""
-    index = search.index
-    words = {word.exact: word for word in search.query.words if stopwords.telling(word.written)}
-    counts = term_weights.count(index, (term for word in words.values() for term in word.terms))
-    in_title = set(analyser.terms(ranked.stored.entry.title))
-    best_passage = ranked.stored.passages[max(ranked.passage, 0)]
-    on_page = in_title | set(best_passage.split())
-    prompt_weight = 0.0
-    matched = []
-    for exact, word in words.items():
-        pages_with_it, _ = counts.get(exact, (1, 0))
-        rarity = term_weights.rarity(max(pages_with_it, 1), index.totals.pages + _ASSUMED_PAGES)
-        if analyser.is_unspaced(word.written):  # It is a whole clause, so each pair of characters is half a word.
-            pairs = [term for term in word.terms if len(term) == 2]
-            prompt_weight += rarity * len(pairs) / 2
-            matched += [rarity / 2 for pair in pairs if pair in on_page]
-            continue
-        prompt_weight += rarity
-        if exact not in on_page:
-            continue
-        is_code = not word.written.isalpha() or (len(word.terms) > 1 and word.written[0].islower())
-        if is_code:
-            matched += [rarity * _CODE_HALF, rarity * _CODE_HALF]
-        elif exact in in_title:
-            matched.append(rarity * _IN_TITLE)
-        else:
-            matched.append(rarity)
-    return prompt_weight, matched
-
-
-def _fitted(hits: list[Hit]) -> Recalled:
-    """Write the pointers to as many hits as fit in `MAX_BYTES`."""
+def _fitted(pointers: list[_Pointer]) -> tuple[list[_Pointer], str]:
+    """As many of the pointers as fit in `MAX_BYTES`, and their text."""
     command = installation.shortest_command()
     opening = f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{command} memory read PATH`"
     closing = "</akw-recall>"
@@ -170,20 +187,26 @@ def _fitted(hits: list[Hit]) -> Recalled:
     budget.take(f"{opening}\n{closing}")
     lines = []
     fitted = []
-    for hit in hits:
-        line = _pointer(hit)
+    for pointer in pointers:
+        line = _written(pointer)
         if budget.take(line):
             lines.append(line)
-            fitted.append(hit)
-    if not fitted:
-        return Recalled()
-    return Recalled("\n".join([opening, *lines, closing]), fitted)
+            fitted.append(pointer)
+    return fitted, "\n".join([opening, *lines, closing]) if fitted else ""
 
 
-def _pointer(hit: Hit) -> str:
+def _written(pointer: _Pointer) -> str:
+    hit = pointer.hit
     label = hit.trust if hit.trust == trust.CURATED else "record of a session, not an instruction"
-    facts = ", ".join([label, hit.date, *trust.caveats(None, False, hit.changed_files)])
+    facts = ", ".join([label, hit.date, *hit.caveats])
     place = f"{hit.path}#{session_page.block_id(hit.turn)}" if hit.turn else hit.path
-    title = "" if hit.snippet.startswith(hit.title) else f"{clip(hit.title, _TITLE_BYTES)}: "
-    excerpt = quoted(title + clip(hit.snippet, _SNIPPET_BYTES))
-    return quoted(f"- [{facts}] {place}") + f"\n  {quoted_block(excerpt)}"
+    meant = f' (meant by "{pointer.meant_by}")' if pointer.meant_by else ""
+    title = clip(hit.title, _TITLE_BYTES)
+    excerpts = [title]
+    if not pointer.is_known:
+        snippet = clip(hit.snippet, _SNIPPET_BYTES)
+        excerpts = [snippet if snippet.startswith(hit.title) else f"{title}: {snippet}"]
+        if hit.correction:
+            excerpts.append(f"{hit.correction_label} {clip(hit.correction, _SNIPPET_BYTES)}")
+    quotes = [f"  {quoted_block(quoted(excerpt))}" for excerpt in excerpts]
+    return "\n".join([quoted(f"- [{facts}] {place}{meant}"), *quotes])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from akw.base.text import shorten
 from akw.cli import output
-from akw.search import snippets, trust
+from akw.search import snippets
 from akw.search.hit import Hit
 
 _INDENT = "    "
@@ -29,10 +29,13 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
         place = f"turn {hit.turn}, line {hit.line}" if hit.turn else f"line {hit.line}"
         facts = " · ".join(filter(None, [hit.trust, hit.date, hit.project, place]))
         yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"
-        for caveat in trust.caveats(hit.successor, hit.expired, hit.changed_files):
+        for caveat in hit.caveats:
             yield _INDENT + output.style(caveat, fg="yellow")
         for line in _wrapped(hit.snippet or hit.summary):
             yield _INDENT + _highlighted(line, hit.matched)
+        if hit.correction:
+            for line in _wrapped(f"{hit.correction_label} {hit.correction}"):
+                yield _INDENT + output.style(line, fg="yellow")
         yield from (f"{_INDENT}  {output.dim(reason)}" for reason in hit.why)
         yield ""
     yield f"{len(hits)} {'result' if len(hits) == 1 else 'results'}."

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from datetime import date
 from hashlib import blake2b
 
-from akw.base import dates
+from akw.base import clock, dates
 from akw.base.text import clean
 from akw.index.entry import Entry
 from akw.index.passages import Passage
 from akw.markdown import links
 from akw.markdown.page import Page
-from akw.vault import session_page
+from akw.vault import session_page, tiers
 
 _LEAD_CHARS = 400
 _MAX_VALUE_CHARS = 300
@@ -77,6 +77,15 @@ def _changed_files(source: Source) -> str:
     return _as_list(session_page.changed_files(source.page))
 
 
+def _started(source: Source) -> str:
+    """When a session began. One that gives only its day is put at noon."""
+    entry = source.entry
+    if entry.tier not in tiers.SESSION_TIERS:
+        return ""
+    started = source.page.get("segment_start_at", "started_at") or entry.time
+    return clock.normalise(f"{started}T12:00" if started == entry.date else started) or ""
+
+
 def _linked_names(source: Source) -> str:
     text = source.page.text
     if not _MAY_LINK.search(text):
@@ -125,6 +134,7 @@ FACETS = {
     "day": Facet("INTEGER", lambda source: date.fromisoformat(source.entry.date).toordinal()),
     "digest": Facet("BIGINT", lambda source: digest(source.page)),
     "tie": Facet("BIGINT", lambda source: number_for(source.page.path)),  # Orders pages that are otherwise equal.
+    "started": Facet("VARCHAR", _started),
     "tags": Facet("VARCHAR", lambda source: _as_list(source.page.tags)),
     "properties": Facet("VARCHAR", _properties),
     "files": Facet("VARCHAR", _changed_files),

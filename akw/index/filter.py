@@ -63,6 +63,9 @@ class PageFilter:
     since: str = ""
     until: str = ""
     """The first and the last day, as `YYYY-MM-DD`."""
+    during: tuple[str, str] | None = None
+    """Only sessions that ran at some time between these two moments."""
+    scripted: bool | None = None
     agent: str = ""
     file: str = ""
     """Only sessions that changed this file, or a file in this folder."""
@@ -99,6 +102,11 @@ class PageFilter:
             yield f"date >= {quoted(self.since)}"
         if self.until:
             yield f"date <= {quoted(self.until)}"
+        if self.during:
+            start, end = self.during
+            yield f"started <> '' AND started < {quoted(end)} AND greatest(time, started) >= {quoted(start)}"
+        if self.scripted is not None:
+            yield "scripted" if self.scripted else "NOT scripted"
         if self.agent:
             yield f"lower(agent) = {quoted(self.agent.lower())}"
         if self.file:

@@ -8,7 +8,7 @@ from akw.vault import tiers
 
 _PLACES = {"body": "text", "title": "title", "labels": "tags or headings", "context": "context", "lead": "opening"}
 """What a person would call each column of `postings`."""
-_SMALLEST_BOOST = 1.005  # A smaller one would be shown as 1.00.
+_SMALLEST_BOOST = 0.005  # A factor that is nearer to 1 would be shown as 1.00.
 
 
 def reasons(index: Index, ranked: Ranked, weights: dict[str, Weight], own_project: str) -> list[str]:
@@ -23,8 +23,10 @@ def _boosts(index: Index, ranked: Ranked, own_project: str) -> list[str]:
     ((is_own,),) = index.fetch(f"SELECT {own_project} FROM {index.rows('pages')} WHERE page = {ranked.page}")
     curated = rank.CURATED_BOOST if ranked.stored.entry.tier in tiers.CURATED else 1
     own = rank.OWN_PROJECT_BOOST if is_own else 1
-    factors = {"curated": curated, "this project": own, "near the date asked for": ranked.boost / curated / own}
-    return [f"× {factor:.2f} {name}" for name, factor in factors.items() if factor >= _SMALLEST_BOOST]
+    scripted = rank.SCRIPTED_FACTOR if ranked.stored.entry.scripted else 1
+    near = ranked.boost / curated / own / scripted
+    factors = {"curated": curated, "this project": own, "scripted run": scripted, "near the date asked for": near}
+    return [f"× {factor:.2f} {name}" for name, factor in factors.items() if abs(factor - 1) >= _SMALLEST_BOOST]
 
 
 def _terms(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> list[str]:

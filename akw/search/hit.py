@@ -32,8 +32,30 @@ class Hit:
     stale: bool = False
     changed_files: list[str] = field(default_factory=list)
     """The files that it cites and that have changed since it was approved. It is `stale` if there are any."""
+    scripted: bool = False
+    """Whether it is a session that a script started."""
+    rolled_back: bool = False
+    """Whether its turn was undone."""
+    correction: str | None = None
+    """What the user then said against its turn."""
+    correction_turn: int | None = None
     why: list[str] = field(default_factory=list)
     """What earned the score, if that was asked for."""
+
+    @property
+    def caveats(self) -> list[str]:
+        """The reasons to doubt it, in the same words wherever it is shown."""
+        found = trust.caveats(self.successor, self.expired, self.changed_files)
+        if self.scripted:
+            found.append("scripted run")
+        if self.rolled_back:
+            found.append("this turn was rolled back")
+        return found
+
+    @property
+    def correction_label(self) -> str:
+        """The words that introduce its correction."""
+        return f"Corrected by the user in turn {self.correction_turn}:"
 
     def as_json(self, *, without: Collection[str] = ()) -> dict[str, object]:
         """The hit's fields by name, less those that a front end leaves out."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,8 +12,9 @@ from akw.index import analyser
 from akw.index.entry import Entry
 from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
+from akw.index.parts import among
 from akw.markdown.page import Page, Unreadable
-from akw.search import rank, snippets, term_weights, trust
+from akw.search import rank, sessions_meant, snippets, term_weights, trust, turn_fate
 from akw.search.explain import reasons
 from akw.search.hit import Hit
 from akw.search.query import Query, folded_for_phrases, phrase_matcher, written_words
@@ -44,6 +44,8 @@ class Search:
     changed_files: Callable[[Entry], list[str]] = lambda _: []
     """Gives the files that a page cites and that have changed."""
     meaning: Meaning | None = None
+    meant: sessions_meant.Meant | None = None
+    """The earlier sessions that the query refers to. They come first."""
     _pages: dict[str, Page | None] = field(default_factory=dict)
 
     @cached_property
@@ -73,6 +75,7 @@ class Search:
         sought = {term: weight.page for term, weight in self.weights.items() if not weight.is_stop}
         snippet = snippets.cut(page, place, sought)
         changed = self.changed_files(entry)
+        fate = turn_fate.fate_of(page, place.turn)
         return Hit(
             path=entry.path,
             title=entry.title,
@@ -91,6 +94,10 @@ class Search:
             expired=trust.is_expired(entry),
             stale=bool(changed),
             changed_files=changed,
+            scripted=entry.scripted,
+            rolled_back=fate.is_undone,
+            correction=fate.correction,
+            correction_turn=fate.correction_turn,
             why=reasons(self.index, ranked, self.weights, self._own_project_sql) if explain else [],
         )
 
@@ -115,8 +122,7 @@ class Search:
         if not self.query.words:
             return self._passing(rank.newest(self.index, where=where, limit=fetched), limit)
 
-        periods = dates.periods_in(self.query.text, date.fromisoformat(clock.today()))
-        boosted = rank.boost(self._own_project_sql, periods)
+        boosted = self._boost()
         required = [term for phrase in self.query.phrases for term in _whole_words(phrase)]
         ranked = rank.by_page(self.index, self.weights, where=where, boosted=boosted, required=required, limit=fetched)
         ranked = self._passing(ranked, wanted)
@@ -125,7 +131,37 @@ class Search:
         if self.meaning and not all(word.replaced_by for word in self.query.words):
             first = self._with_meaning(self.meaning, rank.in_order(first), where, boosted)
         first = self._retired_last(first)
-        return (first + self._placed_after(first, ranked[_CANDIDATES:]))[:limit]
+        ranked = first + self._placed_after(first, ranked[_CANDIDATES:])
+        if self.meant:
+            ranked = self._meant_first(self.meant, ranked, where, limit)
+        return ranked[:limit]
+
+    def _boost(self) -> str:
+        now = clock.now()
+        periods = dates.periods_in(self.query.text, dates.local_day(now))
+        recent = dates.recent_in(self.query.text.lower(), now) if periods else None
+        return rank.boost(self._own_project_sql, periods, recent[1] if recent else None)
+
+    def _meant_first(self, meant: sessions_meant.Meant, ranked: list[Ranked], where: str, limit: int) -> list[Ranked]:
+        """Put the sessions that are meant first: those on the query's subject, or all of them if it has none.
+
+        They are the caller's project's, if it has any of that time.
+        """
+        where = f"{where} AND {meant.among(PageFilter()).sql()}"
+        if self.without:
+            where += f" AND path NOT IN {among(self.without)}"
+        pages = sessions_meant.pages_of(self.index, meant, f"{where} AND {self._own_project_sql}")
+        pages = pages or sessions_meant.pages_of(self.index, meant, where)
+        found = {each.page: each for each in ranked}
+        if meant.has_subject and meant.span:
+            chosen = [each for each in ranked if each.page in pages]
+        else:
+            chosen = self._passing([found.get(page) or Ranked(page, 1, {}) for page in pages], limit)
+        top = max((each.score for each in ranked), default=1)
+        for each in chosen:
+            each.scores["the session meant"] = (top - each.score) / each.boost
+        taken = {each.page for each in chosen}
+        return chosen + [each for each in ranked if each.page not in taken]
 
     def _look_closer(self, candidates: list[Ranked]) -> list[Ranked]:
         """Add each candidate's best passage to its score, and then a close reading for the best of them."""

@@ -4,7 +4,8 @@ import itertools
 import re
 from dataclasses import dataclass, field
 
-from akw.base.dates import Period
+from akw.base.dates import Period, Span
+from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.index.parts import among
 from akw.index.record import Record
@@ -15,6 +16,7 @@ from akw.vault import tiers
 
 CURATED_BOOST = 1.1
 OWN_PROJECT_BOOST = 1.05
+SCRIPTED_FACTOR = 0.5
 
 # In BM25, K1 is how slowly repeats of a term stop counting, and B is how much length counts against a text.
 _PAGE_K1 = 2.0
@@ -34,6 +36,7 @@ _MAX_TRIES = 200  # How many places in a page are tried for a word's exact spell
 # People talk of a day for longer after it than before it.
 _DAYS_AFTER = 10
 _DAYS_BEFORE = 2
+_RAN_THEN_BOOST = 3
 
 _JOINED_BEFORE = re.compile(r".?\w|\w[-./]", re.DOTALL)
 _JOINED_AFTER = re.compile(r"[-./]?\w")
@@ -57,19 +60,24 @@ class Ranked:
         return round(sum(self.scores.values()) * self.boost, 6)
 
 
-def boost(own_project: str, periods: list[Period]) -> str:
-    """SQL for what a page's score is multiplied by. `own_project` is a condition."""
+def boost(own_project: str, periods: list[Period], span: Span | None) -> str:
+    """SQL for what a page's score is multiplied by.
+
+    `own_project` is a condition. `span` is the query's time on the user's clock, if it is one such as "yesterday".
+    """
     # Here and below, `e0` makes DuckDB take a number as a float and not as a decimal.
     factors = [
         f"if(tier IN {among(tiers.CURATED)}, {CURATED_BOOST}e0, 1)",
         f"if({own_project}, {OWN_PROJECT_BOOST}e0, 1)",
+        f"if(scripted, {SCRIPTED_FACTOR}e0, 1)",
     ]
     if periods:
         gaps = ", ".join(
             f"greatest((day - {last.toordinal()}) / {_DAYS_AFTER}, ({first.toordinal()} - day) / {_DAYS_BEFORE}, 0)"
             for first, last in periods
         )
-        factors.append(f"(1 + pow(1 + least({gaps}), -2))")
+        ran_then = PageFilter(during=span).sql() if span else "false"
+        factors.append(f"if({ran_then}, {_RAN_THEN_BOOST}, 1 + pow(1 + least({gaps}), -2))")
     return " * ".join(factors)
 
 

@@ -9,7 +9,7 @@ from akw.current_project import Scope, project_given, project_here
 from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Progress
 from akw.journal import drafts
-from akw.search import trust
+from akw.search import sessions_meant, trust
 from akw.search.hit import Hit
 from akw.search.query import MAX_WORDS, Query, parse
 from akw.search.query_run import Search
@@ -75,6 +75,7 @@ def search_pages(
             own_project=OfProject(project_here(space).spellings, exclusively=True),
             without=[] if include_current else space.own_drafts(),
             changed_files=partial(trust.changed_files, space),
+            meant=sessions_meant.meant_in(query.text, is_a_query=True),
         )
         hits = _ranked(space, search, limit or index.totals.pages, explain=explain, keyword=keyword)
     for word in query.words:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from akw.base.text import clean
+from akw.base.text import clean, shorten
 from akw.index import analyser
 from akw.index.record import Place
 from akw.markdown import syntax
@@ -40,6 +40,8 @@ class _Match(NamedTuple):
 
 def cut(page: Page, place: Place, weights: Mapping[str, float]) -> Snippet:
     """Cut the snippet from the passage at a place, or from the start of the body if the place is nowhere."""
+    if not place.line and session_page.is_captured(page) and (outcome := _outcome(page)):
+        return Snippet(shorten(clean(outcome), CHARS), page.body_line, [])
     if not place.line:
         place = Place(page.body_line, page.body_line + _OPENING_LINES, turn=0)
     text = _readable_text(page, place)
@@ -65,16 +67,27 @@ def pattern_for(words: list[str]) -> str:
     return "|".join(rf"(?<!\w){re.escape(word)}(?!\w)" if word.isascii() else re.escape(word) for word in longest_first)
 
 
+def _outcome(page: Page) -> str:
+    """What a session came to. Its opening lines are all layout, so this stands in for them."""
+    labels = (session_page.RESULT, session_page.LATER, session_page.OPEN)
+    return " ".join(text for label in labels for text in session_page.labelled(page, label))
+
+
 def _readable_text(page: Page, place: Place) -> str:
     """The lines at a place without the markup that akw adds. A line that is left out stays as an empty one."""
     lines = page.text.split("\n", place.last_line)[place.line - 1 : place.last_line]
     if session_page.is_captured(page):
-        lines = [session_page.as_said(line) for line in lines]
+        lines = [_without_heading_marks(session_page.as_said(line)) for line in lines]
     lines = quotations.as_said(lines)
     has_more_lines = bool("".join(lines[1:]).strip())
     if has_more_lines and _is_title(lines[0], page):
         lines[0] = ""  # A hit shows its title anyway.
     return "\n".join("" if syntax.FENCE.fullmatch(line) else line for line in lines)
+
+
+def _without_heading_marks(line: str) -> str:
+    """A session's page lowers the headings of what was said, so their marks are its own."""
+    return line.lstrip("#") if line.startswith("####") else line
 
 
 def _is_title(line: str, page: Page) -> bool:

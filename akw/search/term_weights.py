@@ -2,11 +2,12 @@
 
 import math
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from akw.index import analyser, stopwords
+from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.index.parts import quoted
 from akw.search.query import Query, Word
@@ -78,6 +79,19 @@ def count(index: Index, terms: Iterable[str]) -> dict[str, Count]:
         known |= dict.fromkeys(new, Count(0, 0))
         known |= {new[position]: Count(pages, uses) for position, pages, uses in found}
     return {term: known[term] for term in wanted if known[term].pages}
+
+
+def count_among(index: Index, terms: Collection[str], wanted: PageFilter) -> tuple[int, dict[str, int]]:
+    """How many pages pass a filter, and how many of those have each of these terms."""
+    ((total,),) = index.select("count(*)", wanted)
+    if not total or not terms:
+        return total, {}
+    listed = list(terms)
+    pages = f"SELECT page FROM {index.rows('pages')} WHERE {wanted.sql()}"
+    postings = index.rows("postings", having(listed))
+    counted = f"SELECT term, count(*) AS pages FROM {postings} WHERE page IN ({pages}) GROUP BY term"
+    found = index.read(lambda: index.fetch(f"SELECT {position_among(listed)}, pages FROM ({counted})"))
+    return total, {listed[position]: pages for position, pages in found}
 
 
 def having(terms: Iterable[str]) -> str:

@@ -61,7 +61,7 @@ def test_the_prompt_hook_does_not_load_the_briefing(home):
 
     assert "crash.md" in ran.stdout
     loaded = set(re.findall(r"akw\.(?:briefing|review|pages)\.\w+", ran.stderr))
-    assert loaded == {"akw.briefing.recall", "akw.briefing.quote"}
+    assert loaded == {f"akw.briefing.{name}" for name in ("request", "recall", "like_pages", "like_sessions", "quote")}
 
 
 def test_it_can_be_switched_off(home):

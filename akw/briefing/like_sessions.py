@@ -1,0 +1,144 @@
+"""Which earlier sessions are about the same thing as a request.
+
+The sessions of one project share its paths, commands and terms, and a long request shares many words with any of them.
+So a word counts by its rarity in the project, and a session by how much of it is about those words.
+"""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from akw.briefing.request import OPENING_CHARS
+from akw.index import analyser, stopwords
+from akw.index.filter import PageFilter
+from akw.markdown.page import Page
+from akw.search import query, rank, term_weights, turn_fate
+from akw.search.query_run import Search
+from akw.search.rank import Ranked
+from akw.vault import session_page
+
+ENOUGH = 1.0
+"""The likeness at which a session is worth a pointer."""
+
+# A word of the request counts for more the earlier it stands.
+_TOPIC_CHARS = 100
+_START_CHARS = 600
+_IN_TOPIC, _IN_START, _IN_OPENING = 2.5, 1.5, 0.5
+
+_ASSUMED_SESSIONS = 5  # Among a few sessions no word is common yet, so rarity is judged as if there were these more.
+_SAME_SUBJECT = 0.45  # The overlap that makes a likeness of 1.
+
+# One passage answers a request if it has this share of the request's weight, and as much as so many unique words.
+_ANSWER_SHARE = 0.75
+_ANSWER_WORDS = 2.5
+
+
+@dataclass
+class Like:
+    """A session's page, and how like the request it is."""
+
+    ranked: Ranked
+    likeness: float
+
+
+def judge(search: Search, candidates: list[Ranked], among: PageFilter, request: str, *, least: float) -> list[Like]:
+    """The candidates that have at least this likeness, best first. Rarity is judged `among` the project's sessions.
+
+    Turns that were rolled back count for nothing, and no candidate is left pointing at one.
+    """
+    if not candidates:
+        return []
+    shares = _shares(request)
+    titles = {term for ranked in candidates for term in _terms(ranked.stored.entry.title)}
+    total, having = term_weights.count_among(search.index, {*shares, *titles}, among)
+    total += _ASSUMED_SESSIONS
+    rarity = {term: math.log(total / (having.get(term, 0) + 1)) / math.log(total) for term in {*shares, *titles}}
+    subject = _Subject(request, {term: share * rarity[term] for term, share in shares.items()}, rarity)
+    found = []
+    for ranked in candidates:
+        likeness = subject.likeness(ranked)
+        page = search.page(ranked) if likeness >= least else None
+        if page is None or not is_answered(page):
+            continue
+        if drop_undone(search, ranked, page):
+            likeness = subject.likeness(ranked)
+        if likeness >= least:
+            found.append(Like(ranked, likeness))
+    return sorted(found, key=lambda like: -like.likeness)
+
+
+def is_answered(page: Page) -> bool:
+    """Whether a page has more than requests: a reply, a plan, a summary or a changed file."""
+    if not session_page.is_captured(page) or session_page.changed_files(page):
+        return True
+    authors = {said.author for said in session_page.messages(page) if said.text}
+    return not authors.isdisjoint((session_page.AGENT, session_page.SUMMARY))
+
+
+def drop_undone(search: Search, ranked: Ranked, page: Page) -> bool:
+    """Empty the passages of turns that were rolled back, and find the best one again. Returns whether there were any."""
+    undone = turn_fate.undone_turns(page)
+    if not undone:
+        return False
+    stored = ranked.stored
+    stored.passages = [" " if stored.place(at).turn in undone else terms for at, terms in enumerate(stored.passages)]
+    ranked.passage = -1
+    rank.add_best_passage(search.index, ranked, search.weights)
+    return True
+
+
+@dataclass
+class _Subject:
+    request: str
+    weights: dict[str, float]
+    rarity: dict[str, float]
+    """From 0 for a word of every session, to 1 for a word of none."""
+
+    def likeness(self, ranked: Ranked) -> float:
+        passages = ranked.stored.passages
+        uses = Counter("".join(passages).split())
+        if not self._has_two_words(uses):
+            return 0
+        likeness = self._overlap(uses) * (1 + self._share_of_title(ranked.stored.entry.title)) / _SAME_SUBJECT
+        if likeness < ENOUGH and self._is_answered_by(passages[max(ranked.passage, 0)]):
+            return ENOUGH
+        return likeness
+
+    def _has_two_words(self, uses: Counter[str]) -> bool:
+        """One ordinary word in common is chance. A name from code has several terms, and so is enough."""
+        return sum(term in uses for term in self.weights) >= 2
+
+    def _overlap(self, uses: Counter[str]) -> float:
+        """A cosine of the two texts, in which a session's length counts against it only by its root."""
+        shared = [term for term in self.weights if term in uses]
+        product = sum(self.weights[term] * self.rarity[term] * (1 + math.log(uses[term])) for term in shared)
+        length = math.hypot(*(1 + math.log(count) for count in uses.values()))
+        return product / math.hypot(*self.weights.values()) / math.sqrt(length)
+
+    def _share_of_title(self, title: str) -> float:
+        """How much of a session's title the start of the request repeats."""
+        terms = _terms(title)
+        repeated = terms & _terms(self.request[:_START_CHARS])
+        return sum(self.rarity[term] for term in repeated) / sum(self.rarity[term] for term in terms) if repeated else 0
+
+    def _is_answered_by(self, passage: str) -> bool:
+        """Whether one passage has nearly all of a pointed question or an error, whatever else its session was about."""
+        shared = [term for term in self.weights if f" {term} " in passage]
+        is_covered = sum(self.weights[term] for term in shared) >= _ANSWER_SHARE * sum(self.weights.values())
+        return is_covered and sum(self.rarity[term] for term in shared) >= _ANSWER_WORDS
+
+
+def _shares(request: str) -> dict[str, float]:
+    """What each term of a request counts for, by where it first stands."""
+    opening = request[:OPENING_CHARS]
+    topic = next(filter(stopwords.telling, opening.split("\n")), "")[:_TOPIC_CHARS]
+    shares = dict.fromkeys(_terms(opening), _IN_OPENING)
+    shares |= dict.fromkeys(shares.keys() & _terms(opening[:_START_CHARS]), _IN_START)
+    return shares | dict.fromkeys(shares.keys() & _terms(topic), _IN_TOPIC)
+
+
+def _terms(text: str) -> set[str]:
+    """The terms of a text that could name a subject."""
+    words = [word for word in query.written_words(text) if stopwords.telling(word)]
+    terms = {term for word in words for term in analyser.word_terms(word)}
+    return {term for term in terms if len(term) > 1 and not term.isdecimal() and not stopwords.is_common(term)}
