@@ -26,7 +26,9 @@ _START_CHARS = 600
 _IN_TOPIC, _IN_START, _IN_OPENING = 2.5, 1.5, 0.5
 
 _ASSUMED_SESSIONS = 5  # Among a few sessions no word is common yet, so rarity is judged as if there were these more.
-_SAME_SUBJECT = 0.45  # The overlap that makes a likeness of 1.
+_SAME_SUBJECT = 0.34  # The overlap that makes a likeness of 1.
+_REQUEST_POWER = 1.25
+_SESSION_POWER = 0.5
 
 # One passage answers a request if it has this share of the request's weight, and as much as so many unique words.
 _ANSWER_SHARE = 0.75
@@ -60,7 +62,7 @@ def judge(search: Search, candidates: list[Ranked], among: PageFilter, request: 
         page = search.page(ranked) if likeness >= least else None
         if page is None or not is_answered(page):
             continue
-        if drop_undone(search, ranked, page):
+        if _drop_undone(search, ranked, page):
             likeness = subject.likeness(ranked)
         if likeness >= least:
             found.append(Like(ranked, likeness))
@@ -75,8 +77,8 @@ def is_answered(page: Page) -> bool:
     return not authors.isdisjoint((session_page.AGENT, session_page.SUMMARY))
 
 
-def drop_undone(search: Search, ranked: Ranked, page: Page) -> bool:
-    """Empty the passages of turns that were rolled back, and find the best one again. Returns whether there were any."""
+def _drop_undone(search: Search, ranked: Ranked, page: Page) -> bool:
+    """Empty the passages of rolled-back turns, and find the best one again. Returns whether there were any."""
     undone = turn_fate.undone_turns(page)
     if not undone:
         return False
@@ -109,11 +111,11 @@ class _Subject:
         return sum(term in uses for term in self.weights) >= 2
 
     def _overlap(self, uses: Counter[str]) -> float:
-        """A cosine of the two texts, in which a session's length counts against it only by its root."""
+        """Like a cosine of the two texts, but harder on a long request and easier on a long session."""
         shared = [term for term in self.weights if term in uses]
         product = sum(self.weights[term] * self.rarity[term] * (1 + math.log(uses[term])) for term in shared)
         length = math.hypot(*(1 + math.log(count) for count in uses.values()))
-        return product / math.hypot(*self.weights.values()) / math.sqrt(length)
+        return product / math.pow(math.hypot(*self.weights.values()), _REQUEST_POWER) / math.pow(length, _SESSION_POWER)
 
     def _share_of_title(self, title: str) -> float:
         """How much of a session's title the start of the request repeats."""

@@ -125,7 +125,7 @@ class _Finder:
         return [*named[:1], *pages, *named[1:], *sessions][:MAX_POINTERS]
 
     def _matches(self) -> list[Hit]:
-        """The curated pages that hold here, then a person's sessions. Scripted ones are tried only if there are none."""
+        """The curated pages that hold here, then a person's sessions. Failing both, one scripted session."""
         curated = PageFilter(tiers=tiers.CURATED, project=replace(self._project, or_unassigned=True))
         search = self._search(self._asked, PageFilter(any_of=(curated, self._earlier)))
         best = search.best(_PAGES_CONSIDERED)

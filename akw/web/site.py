@@ -11,7 +11,6 @@ from akw.base import clock
 from akw.base.text import clean, count, shorten
 from akw.review import inbox
 from akw.review.inbox_item import Item
-from akw.search import trust
 from akw.watch.resident import Resident, refresh_index
 from akw.web import html
 from akw.work import plan_page
@@ -94,7 +93,7 @@ class Site:
 
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(loader=jinja2.PackageLoader("akw.web"), autoescape=True, trim_blocks=True)
-    templates.globals |= {"count": count, "caveats": trust.caveats, "address": html.address}
+    templates.globals |= {"count": count, "address": html.address}
     templates.filters |= {
         "shorten": shorten,
         "minute": clock.to_minute,

@@ -61,7 +61,9 @@ def test_a_rolled_back_turn_is_marked_and_never_recalled(home, akw):
     akw("import")
     assert pointed(home, "drop the kestrel audit table") == ["s"]
     (draft,) = home.vault.glob("1_drafts/sessions/*/*.md")
-    draft.write_text(draft.read_text().replace("\nIt is dropped.\n", "\nIt is dropped.\n\n*This turn was rolled back.*\n"))
+    draft.write_text(
+        draft.read_text().replace("\nIt is dropped.\n", "\nIt is dropped.\n\n*This turn was rolled back.*\n")
+    )
 
     assert home.json("search", "kestrel")[0]["rolled_back"]
     assert "this turn was rolled back" in akw("search", "kestrel").stdout
