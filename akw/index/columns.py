@@ -100,10 +100,10 @@ def _title(source: Source) -> str:
 
 
 def _labels(source: Source) -> str:
-    """A page's tags, headings and file name. A session has its tags and the names of the files that it changed."""
+    """A page's tags, headings and file name. A session has its tags and the files that it changed."""
     page = source.page
     if source.is_captured:
-        changed = dict.fromkeys(path.rpartition("/")[2] for path in session_page.changed_files(page))
+        changed = session_page.changed_files(page)
         return " ".join([*(tag for tag in page.tags if tag != "session"), *changed])
     headings = dict.fromkeys(passage.heading for passage in source.passages if passage.heading != source.entry.title)
     return " ".join([*page.tags, *headings, page.stem, page.get("name")])
