@@ -1,7 +1,7 @@
 """How useful recall's pointers are on real first prompts.
 
 The public sessions are replayed in date order. Each first prompt meets a vault of the sessions that had ended by then,
-with the clock at that time. `recall_labels.tsv` says what each pointer is worth, by the starts of the two sessions' ids.
+with the clock at that time. `recall_labels.tsv` says what each pointer is worth, by pairs of session ids.
 It is model-labelled. `--list` prints each prompt's pointers, so that new ones can be labelled.
 """
 
