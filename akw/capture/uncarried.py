@@ -43,10 +43,14 @@ class _Turn:
 def in_rows(db: Database, arrived: Event, seen: bytes, new: bytes) -> list[tuple[sqlite3.Row, Event]]:
     """What is not stored, as scrubbed events, each with its turn's row. Earlier events have looked through `seen`."""
     turns = _turns(arrived, _rows(seen), _rows(new))
-    last_worked_in = next((turn for turn in reversed(turns) if turn.has_work), None)
+    running = _running(db, arrived.group_id, turns)
     found = []
     for turn in turns:
-        stored = _stored(db, arrived.group_id, turn, is_last=turn is last_worked_in) if turn.entries else None
+        if not turn.entries:
+            continue
+        stored = _stored(db, arrived.group_id, turn)
+        if stored is None and turn is running:
+            stored = _last_without_id(db, arrived.group_id)
         if stored is None:
             continue
         known = append.calls_in(db, stored["id"]) | {(entry.kind, entry.call_id) for entry in arrived.entries}
@@ -102,14 +106,26 @@ def _may_be_new(entry: Entry, known: set[tuple[str, str]]) -> bool:
     return entry.kind == event.PROMPT or (entry.kind, call_id) not in known
 
 
-def _stored(db: Database, group_id: str, turn: _Turn, *, is_last: bool) -> sqlite3.Row | None:
-    """The turn as hooks stored it. Where they give no ids, it is known by its prompt and time, or as the last."""
+def _stored(db: Database, group_id: str, turn: _Turn) -> sqlite3.Row | None:
+    """The turn as hooks stored it. Where they give no ids, it is known by its prompt and its time."""
     if turn.id and (named := append.turn_with_host_id(db, group_id, privacy.scrub_id(turn.id))):
         return named
-    if turn.opening:
-        prompt = privacy.scrub_text(event.PROMPT, turn.opening.text)
-        if opened := append.turn_opened_near(db, group_id, prompt, turn.opening.at):
-            return opened
-    segment = append.latest_segment(db, group_id) if is_last else None
+    if turn.opening is None:
+        return None
+    return append.turn_opened_near(db, group_id, privacy.scrub_text(event.PROMPT, turn.opening.text), turn.opening.at)
+
+
+def _running(db: Database, group_id: str, turns: list[_Turn]) -> _Turn | None:
+    """The last turn with any work, unless hooks have stored a later one."""
+    for turn in reversed(turns):
+        if turn.has_work:
+            return turn
+        if _stored(db, group_id, turn):
+            return None
+    return None
+
+
+def _last_without_id(db: Database, group_id: str) -> sqlite3.Row | None:
+    segment = append.latest_segment(db, group_id)
     last = append.last_turn(db, segment["id"]) if segment else None
     return last if last and not last["host_id"] else None

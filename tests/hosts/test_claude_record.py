@@ -296,3 +296,10 @@ def test_a_command_that_the_host_handles_is_no_message_in_the_turn_whose_id_it_h
         ("user", "<command-name>/exit</command-name>", ids),
     )
     assert "/exit" not in draft
+
+
+def test_a_turn_that_is_not_stored_lends_nothing_to_the_next(home):
+    live = Live(home, has_ids=False)
+    live.write(("user", "Forgotten"), call("1", "Bash", command="make"), result("1", REASON + "old", failed=True))
+    live.prompt("Tidy up")
+    assert "refus" not in live.end()[0]
