@@ -71,7 +71,7 @@ def check_journal(space: Workspace) -> Iterator[Check]:
     try:
         faults = database.integrity_faults(space.reader)
         totals = sessions.totals(space.reader)
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite's message may quote damaged bytes.
         faults = [str(error)]
     except AkwError as error:
         faults = [error.message]
