@@ -1,19 +1,21 @@
 """Telling a vault that went back in time from one in which a person deleted drafts.
 
-Each new draft has a serial number. The journal keeps the latest, and so does a hidden file in the vault. Deleting a
-draft leaves that file alone, while an older copy of the vault brings back an older number.
+Each new draft or tombstone has a serial number. The journal keeps the latest, and so does a hidden file in the
+vault. Deleting a draft leaves that file alone, while an older copy of the vault brings back an older number.
 """
 
 import os
 from datetime import datetime
 
 from akw.base import files
+from akw.capture import tombstone_copies
 from akw.journal import drafts, tally
-from akw.journal.database import Database
+from akw.journal.database import Database, transaction
 from akw.journal.drafts import DraftRecord
 from akw.journal.tally import Tally
 from akw.vault import filenames
 from akw.vault.scan import scan
+from akw.vault.store import Vault
 
 _FOLDER = "1_drafts"
 _CLOCK_TICK = 0.02  # Seconds by which a file's time may lag behind the clock.
@@ -28,19 +30,45 @@ def lost_drafts(db: Database, root: str) -> set[int]:
 def take_stock(db: Database, root: str, *, thorough: bool = False) -> Tally:
     """Note what was lost, before a write to the vault covers the evidence. Hold the vault's lock and a transaction.
 
+    Lost tombstones are put back at once, so that the write honours them.
     With `thorough`, the drafts that a person deleted are noted too, so that they stay deleted if the vault is lost.
     """
     known = tally.load(db)
     in_vault = _read_serial(root, known)
-    if known.name and in_vault == known.serial and not thorough:
-        return known
-    lost = {*known.lost, *_newly_lost(db, root, known)}
-    missing = {record.id for record in _missing(db, root)}
-    known.name = known.name or os.urandom(4).hex()
-    known.lost = sorted(lost & missing)
-    known.deleted = sorted(missing - lost)
-    advance(db, root, known, max(known.serial, in_vault or 0, drafts.last_id(db)))
+    serial = max(known.serial, in_vault or 0, drafts.last_id(db))
+    is_due = thorough or not known.name or in_vault != known.serial
+    is_ahead = (in_vault or 0) > known.serial  # Then a draft may be missing because it was renamed since.
+    if thorough or (is_due and not is_ahead):
+        _sort_missing(db, root, known)
+    if tombstone_copies.follow(db, root, known, in_vault, serial + 1):
+        advance(db, root, known, serial + 1)
+    elif is_due:
+        advance(db, root, known, serial)
     return known
+
+
+def undone_tombstones(db: Database, root: str) -> dict[str, bytes]:
+    """By path, the tombstones that are later than the vault, and not yet carried out again. It writes nothing."""
+    known = tally.load(db)
+    paths = tombstone_copies.undone(root, known, _read_serial(root, known))
+    return {path: tombstone_copies.content(db, path) for path in paths}
+
+
+def keep_tombstones(db: Database, vault: Vault) -> None:
+    """Copy new tombstones to the journal, and put lost ones back in the vault."""
+    with vault.change("Tombstone"), transaction(db):
+        if not tombstone_copies.are_current(vault.root, tally.load(db)):
+            take_stock(db, vault.root)
+
+
+def note_carried_out(db: Database, vault: Vault, paths: set[str]) -> None:
+    """Give undone tombstones a new serial number, since a copy of the vault from before now may hold their content."""
+    with vault.change("Tombstone"), transaction(db):
+        known = take_stock(db, vault.root, thorough=True)
+        serial = known.serial + 1
+        known.undone = [path for path in known.undone if path not in paths]
+        known.tombstones |= dict.fromkeys(paths & known.tombstones.keys(), serial)
+        advance(db, vault.root, known, serial)
 
 
 def advance(db: Database, root: str, known: Tally, serial: int) -> None:
@@ -59,6 +87,15 @@ def note_redrafted(db: Database, root: str, draft_ids: set[int]) -> None:
     known.lost = [draft_id for draft_id in known.lost if draft_id not in draft_ids]
     known.redrafted |= {str(draft_id): serial for draft_id in draft_ids}
     advance(db, root, known, serial)
+
+
+def _sort_missing(db: Database, root: str, known: Tally) -> None:
+    """Note in `known` which of the missing drafts were lost, and which deleted."""
+    lost = {*known.lost, *_newly_lost(db, root, known)}
+    missing = {record.id for record in _missing(db, root)}
+    known.name = known.name or os.urandom(4).hex()
+    known.lost = sorted(lost & missing)
+    known.deleted = sorted(missing - lost)
 
 
 def _serial_file(root: str, known: Tally) -> str:

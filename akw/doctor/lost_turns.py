@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from akw.base.errors import AkwError
 from akw.base.text import clean, count
 from akw.capture import redraft
+from akw.doctor import lost_tombstones
 from akw.doctor.check import PROBLEM, Check
 from akw.vault import starter
 from akw.workspace import Workspace
@@ -31,11 +32,16 @@ def check(space: Workspace) -> Iterator[Check]:
 
 
 def fix(space: Workspace) -> list[str]:
-    """Draft the lost turns again, and return the lines that say where."""
-    if not any(check(space)):
-        return []
+    """Mend a vault that went back in time, and return the lines that say what was done.
+
+    What was forgotten goes first, since that may rename or rewrite the drafts that are then compared.
+    """
     had_vault = os.path.isdir(space.locations.vault)
-    total, written = redraft.fill_gaps(space)
-    if not had_vault:
+    lines = lost_tombstones.fix(space)
+    if any(check(space)):
+        total, written = redraft.fill_gaps(space)
+        lines.append(f"Drafted {count(total, 'turn')} again from the journal:")
+        lines += [f"  {clean(path)}" for path in written]
+    if not had_vault and os.path.isdir(space.locations.vault):
         starter.plant(space.vault)
-    return [f"Drafted {count(total, 'turn')} again from the journal:", *(f"  {clean(path)}" for path in written)]
+    return lines

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from akw.doctor import hook_failures, host_checks, ignore_check, lost_turns, old_sessions
+from akw.doctor import hook_failures, host_checks, ignore_check, lost_tombstones, lost_turns, old_sessions
 from akw.doctor.check import PROBLEM, Check
 from akw.doctor.data_checks import check_data_folder, check_encodings, check_index, check_journal
 from akw.workspace import Workspace
@@ -19,6 +19,7 @@ def examine(space: Workspace) -> Report:
     checks = [
         *check_data_folder(space),
         *check_journal(space),
+        *lost_tombstones.check(space),
         *lost_turns.check(space),
         *old_sessions.check(space),
         *ignore_check.check(space),

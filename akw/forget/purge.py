@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from akw.base import clock, files
 from akw.blackboard import run_log
+from akw.capture import rollback
 from akw.forget import kept_copies
 from akw.index import part_files
 from akw.journal import database, drafts, edits, erase
@@ -95,6 +96,7 @@ def _erase(space: Workspace, paths: list[str]) -> None:
             entries = [f"{tombstones.key(group_id)} {start} {end}" for group_id, start, end in stretches]
             entries += map(kept_copies.purged_page_entry, paths)
             tombstones.add(space.vault, purged=entries)
+        rollback.keep_tombstones(db, space.vault)
         for path in paths:
             change.delete(path, keep=False)
             drafts.set_archive_time(db, path, None)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
+from akw.capture import rollback
 from akw.current_project import Scope, project_named
 from akw.forget import kept_copies, kinds, proposals, records, traces, wipe
 from akw.forget.plan import Plan
@@ -64,6 +65,7 @@ def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
         project_entries = [f"{tombstones.key(project_id)} {until}" for project_id in sorted(project_ids - {""})]
     session_keys = [tombstones.key(session_id) for session_id in plan.sessions]
     tombstones.add(space.vault, sessions=session_keys, projects=project_entries, until=until)
+    rollback.keep_tombstones(space.journal, space.vault)
     for folder in plan.records:
         shutil.rmtree(folder)
     erase_sessions(space, dict.fromkeys(plan.sessions, tombstones.FOR_EVER), set(plan.pages), keep=set())

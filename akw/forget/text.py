@@ -9,7 +9,7 @@ from akw.base import files
 from akw.base.errors import Invalid
 from akw.base.old_encodings import decode_stored
 from akw.base.text import clean
-from akw.capture import drafts
+from akw.capture import drafts, rollback
 from akw.forget import decisions, kinds, names, page_text, records, traces, wipe
 from akw.forget.plan import Plan
 from akw.forget.prose import Cleaner
@@ -75,6 +75,7 @@ def forget_text(space: Workspace, text: str) -> None:
     if names.is_distinctive(name):
         entries.append(tombstones.text_entry(name, tombstones.NAME))
     tombstones.add(space.vault, texts=entries)
+    rollback.keep_tombstones(space.journal, space.vault)
     _prepare(space)
     _erase(space, Cleaner(forms))
 

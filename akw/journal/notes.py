@@ -1,7 +1,7 @@
 """Small values that akw remembers between commands. Every key of the `notes` table is named here."""
 
 import json
-from sqlite3 import Connection
+from sqlite3 import Connection, DatabaseError
 
 AGENT_KNOWLEDGE_MIGRATED = "agent_knowledge_brought_over"
 """When agent-knowledge's data was brought over."""
@@ -55,14 +55,26 @@ def session_remotes(db: Connection) -> dict[str, list[str]]:
     return {group_id: json.loads(key.removeprefix("remotes "))[1:] for key, group_id in rows}
 
 
+def tombstone(path: str) -> str:
+    """The key for the copy of the tombstone at this path."""
+    return f"tombstone {path}"
+
+
 def get(db: Connection, key: str) -> str:
     """The value, or "" if there is none."""
-    row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
+    try:
+        row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
+    except UnicodeDecodeError as error:  # SQLite's message quotes a damaged schema, and this is a command's first read.
+        raise DatabaseError("malformed database schema") from error
     return str(row[0]) if row else ""
 
 
 def put(db: Connection, key: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, value))
+
+
+def remove(db: Connection, key: str) -> None:
+    db.execute("DELETE FROM notes WHERE key = ?", (key,))
 
 
 def erase_group(db: Connection, group_id: str) -> None:

@@ -1,4 +1,4 @@
-"""What the journal knows of how far its drafts have reached the vault. `capture.rollback` gives it its meaning."""
+"""How far the journal's drafts and tombstones have reached the vault. `capture.rollback` gives it its meaning."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -19,6 +19,10 @@ class Tally:
     """The drafts that were missing from a vault that had not, so that a person took them away."""
     redrafted: dict[str, int] = field(default_factory=dict)
     """By its id, the new serial number of each draft that was lost and written again."""
+    tombstones: dict[str, int] = field(default_factory=dict)
+    """By its path, the serial number of each tombstone of which the journal has a copy."""
+    undone: list[str] = field(default_factory=list)
+    """The tombstones whose content an older vault may have brought back, until it is removed again."""
 
     def serial_of(self, draft_id: int) -> int:
         return self.redrafted.get(str(draft_id), draft_id)

@@ -2,21 +2,20 @@
 
 import json
 import os
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from akw.base import clock, installation
 from akw.base.errors import Refused
 from akw.base.text import clean, count
+from akw.capture import rollback
 from akw.forget import kept_copies
 from akw.journal import edits, notes
-from akw.sync import disk
+from akw.sync import disk, forgotten
 from akw.sync.disk import Listing
 from akw.sync.git_remote import Repository
 from akw.sync.moves import Arrivals
@@ -140,6 +139,7 @@ class Survey:
             return Losses()
         base = self._base
         changed = [path for path in self._changed(self._ours) if sessions or not tiers.is_session(path)]
+        changed = self._without_forgotten(changed)
         last_sync = Moment(*json.loads(notes.get(self._space.reader, notes.LAST_SYNC) or '["", 0]'))
         is_replaced = self._is_replaced(last_sync)
         by_hand = self._not_written_by_akw([path for path in changed if path in self._ours], last_sync)
@@ -195,12 +195,25 @@ class Survey:
         ours = [path for path in self._ours if path.startswith(tombstones.FOLDER)]
         theirs = [path for path in self._theirs if path.startswith(tombstones.FOLDER)]
         contents = [*_from_disk(self._root)(ours).values(), *_from_store(self._store, self._theirs)(theirs).values()]
-        with tempfile.TemporaryDirectory(prefix="akw-") as scratch:
-            folder = Path(scratch, tombstones.FOLDER)
-            folder.mkdir(parents=True)
-            for number, data in enumerate(set(contents)):
-                (folder / f"{number}.md").write_bytes(data)
-            return tombstones.load(scratch)
+        return tombstones.from_files({*contents, *self._undone})
+
+    @cached_property
+    def _undone(self) -> list[bytes]:
+        """The tombstones that are later than the vault."""
+        return list(rollback.undone_tombstones(self._space.reader, self._root).values())
+
+    def _without_forgotten(self, paths: list[str]) -> list[str]:
+        """These files without those that are about to be removed here anyway, as forgotten or purged."""
+        undone = tombstones.from_files(self._undone)
+        if not (self._known.sessions or undone.stretches):
+            return paths
+        added = _from_disk(self._root)([path for path in paths if path in self._ours and path not in self._base])
+        doomed = {
+            path
+            for path, data in added.items()
+            if forgotten.is_forgotten(self._known, path, data) or kept_copies.is_erased(undone, path, data)
+        }
+        return [path for path in paths if path not in doomed]
 
     def _not_written_by_akw(self, paths: list[str], since: Moment) -> list[str]:
         """Those of these files whose content no command left there, as an undo does."""

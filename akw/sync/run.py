@@ -12,8 +12,9 @@ from akw.base import files, git, json_files
 from akw.base.errors import Conflict, Invalid
 from akw.base.locks import locked
 from akw.base.text import clean, count
+from akw.capture import rollback
 from akw.capture.catch_up import catch_up
-from akw.forget import kept_copies
+from akw.forget import again, kept_copies
 from akw.journal import notes
 from akw.pages import archive
 from akw.projects import project_page
@@ -176,6 +177,10 @@ class _Exchange:
         catch_up(space)
         with space.vault.change("Sync", by_rule=True):
             theirs = self._take_in(head)
+            if again.carry_out(space):
+                space.remarks.append(
+                    "The vault was an older copy. What was forgotten or purged since is removed again."
+                )
             project_page.publish(space, with_sessions=self._done.sessions)
             ours = disk.listing(self._root, space.remarks)
             leaving = outgoing.plan(space, self._store, ours, theirs, {}, sessions=self._done.sessions)
@@ -196,6 +201,9 @@ class _Exchange:
         base, ours, theirs, left_out = self._listings(head)
         has_new_tombstones = any(path.startswith(tombstones.FOLDER) for path in (ours | theirs).keys() - base.keys())
         base = self._guarded_base(head, base, ours, theirs)
+        if rollback.undone_tombstones(space.reader, root):
+            rollback.keep_tombstones(space.journal, space.vault)
+            ours = disk.listing(root, space.remarks)
         if incoming.rename_clashing_plans(space, self._store, base, ours, theirs):
             ours = disk.listing(root, space.remarks)
         # Until the base has moved, the files that were left out before are still missing here.
@@ -208,7 +216,8 @@ class _Exchange:
         disk.write(root, new_tombstones, ours, executable=())
         known = tombstones.load(root)
         doomed = forgotten.pages_among(root, known, ours)
-        edited = forgotten.edited_here(space, doomed, base)
+        returned = again.returned_sessions(space, again.undone(space))
+        edited = forgotten.edited_here(space, doomed.keys() - returned.keys(), base)
 
         wanted = {
             path: data

@@ -5,11 +5,12 @@ They hold hashes and times, and none of the content.
 
 import hashlib
 import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from akw.base import clock
 from akw.markdown import frontmatter
-from akw.markdown.page import Page, load_page
+from akw.markdown.page import Page, Unreadable, load_page, page_from_bytes
 from akw.vault.matcher import Hashed, Matcher, hashed
 from akw.vault.scan import scan
 from akw.vault.store import Vault
@@ -20,6 +21,9 @@ FOR_EVER = "9999"
 # The last word of an item in `texts`. Release 0.3.0 wrote none, and passes over an item that has one.
 TEXT = "text"
 NAME = "name"
+
+_LISTS = ("sessions", "projects", "purged", "texts")
+_BODY = "# Tombstone\n\nWhile this page exists, what was removed is not imported again.\n"
 
 
 @dataclass
@@ -70,9 +74,30 @@ def text_entry(text: str, kind: str = TEXT) -> str:
 
 def load(root: str) -> Tombstones:
     """Read every tombstone in a vault."""
+    return _from_pages(load_page(root, path) for path in scan(root, FOLDER).stamps)
+
+
+def from_files(contents: Iterable[bytes]) -> Tombstones:
+    """Read tombstones that are not in a vault."""
+    return _from_pages(page_from_bytes(f"{FOLDER}/tombstone.md", data) for data in contents)
+
+
+def bare_text(root: str, path: str) -> str:
+    """A tombstone's text without any words that a person has added, or "" if it cannot be read."""
+    try:
+        page = load_page(root, path)
+    except (Unreadable, FileNotFoundError):
+        return ""
+    has_own_body = page.body.split() in ([], _BODY.split())
+    if has_own_body and page.properties.keys() <= {"date", "until", *_LISTS}:
+        return page.text  # To the letter, so that sync finds it the same as the remote's.
+    properties = {"date": page.get("date")} | {name: page.get_list(name) for name in _LISTS}
+    return _text(properties | {"until": page.get("until")})
+
+
+def _from_pages(pages: Iterable[Page]) -> Tombstones:
     found = Tombstones()
-    for path in scan(root, FOLDER).stamps:
-        held = load_page(root, path)
+    for held in pages:
         for name in held.get_list("sessions"):
             found.sessions[name] = max(held.get("until") or FOR_EVER, found.sessions.get(name, ""))
         for name, until in _split(held, "projects", 2):
@@ -88,11 +113,13 @@ def load(root: str) -> Tombstones:
 
 def add(vault: Vault, **entries: list[str] | str) -> None:
     """Write a tombstone with these properties. Each gets a page of its own, so that two machines' tombstones merge."""
-    properties = {"date": clock.today()} | {name: listed for name, listed in entries.items() if listed}
-    body = "# Tombstone\n\nWhile this page exists, what was removed is not imported again.\n"
     with vault.change("Tombstone", by_rule=True) as change:
         path = f"{FOLDER}/{clock.today()}-{os.urandom(4).hex()}.md"
-        change.write_derived(path, (frontmatter.render(properties) + body).encode())
+        change.write_derived(path, _text({"date": clock.today()} | entries).encode())
+
+
+def _text(properties: Mapping[str, object]) -> str:
+    return frontmatter.render({name: value for name, value in properties.items() if value}) + _BODY
 
 
 def _split(page: Page, name: str, count: int) -> list[list[str]]:

@@ -37,8 +37,10 @@ class Work:
         self.clients = {}
         """By session, the names in it that are not forgotten."""
         self.owners = {}
-        self.forgotten = []
+        self.forgotten = {}
+        """By word, the machine that forgot it."""
         self.backups = {}
+        self.copies = {}
         self.log = []
         for machine in self.machines:
             machine.akw("init")
@@ -53,8 +55,10 @@ class Work:
             self.restore,
             self.import_history,
             self.self_approve,
+            self.copy_the_vault,
+            self.put_the_copy_back,
         ]
-        (action,) = self.chance.choices(actions, [5, 2, 2, 2, 2, 1, 5, 2, 2, 2, 2])
+        (action,) = self.chance.choices(actions, [5, 2, 2, 2, 2, 1, 5, 2, 2, 2, 2, 3, 3])
         machine = self.chance.choice(self.machines)
         self.log.append(f"{action.__name__} on {self.machines.index(machine)}")
         action(machine)
@@ -95,14 +99,14 @@ class Work:
         if self.clients:
             client = self.clients.pop(self.chance.choice(sorted(self.clients)))
             machine.akw("forget", "--matching", client.upper(), "--yes")
-            self.forgotten.append(client)
+            self.forgotten[client] = machine
 
     def forget_a_session(self, machine):
         known = [group["group_id"] for group in machine.json("groups") if group["group_id"] in self.turns]
         if known:
             session = self.chance.choice(known)
             machine.akw("forget", "--session", session, "--yes")
-            self.forgotten += self.turns.pop(session)
+            self.forgotten |= dict.fromkeys(self.turns.pop(session), machine)
             self.clients.pop(session, None)
 
     def sync(self, machine):
@@ -126,6 +130,20 @@ class Work:
             shutil.rmtree(machine.json("restore", self.backups[machine], "--force")["set_aside"])
             machine.akw("sync", "--remote", self.remote, "--sessions")
             self.sync(machine)
+
+    def copy_the_vault(self, machine):
+        self.copies[machine] = machine.root / f"vault-{len(self.log)}"
+        shutil.copytree(machine.vault, self.copies[machine])
+
+    def put_the_copy_back(self, machine):
+        """With no sync, what this machine had forgotten must go again."""
+        if machine not in self.copies:
+            return
+        shutil.rmtree(machine.vault)
+        shutil.copytree(self.copies[machine], machine.vault)
+        lacks_hooks = (machine.folder / ".claude").exists()
+        machine.akw("doctor", "--fix", code=int(lacks_hooks))
+        assert self.holding(machine, [word for word, where in self.forgotten.items() if where is machine]) == []
 
     def import_history(self, machine):
         machine.akw("import")
@@ -154,11 +172,13 @@ class Work:
         assert [word for words in self.turns.values() for word in words if f"for {word} today" not in text] == []
 
     def check_forgotten(self, machine):
+        assert self.holding(machine, self.forgotten) == []
+
+    def holding(self, machine, words):
         """git's own history is the one place that keeps what was once pushed."""
         files = [path for path in machine.data.rglob("*") if path.is_file() and ".git" not in path.parts]
         contents = {path: str(path).lower().encode() + path.read_bytes().lower() for path in files}
-        holding = [(word, path) for word in self.forgotten for path in files if word.lower().encode() in contents[path]]
-        assert holding == []
+        return [(word, path) for word in words for path in files if word.lower().encode() in contents[path]]
 
     def check_guidance(self, machine):
         briefing = machine.json("context")

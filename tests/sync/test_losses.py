@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from machines import PAGE, edit, pages, sync
+from recording import say
 from support import Home
 
 
@@ -134,3 +135,22 @@ def test_a_draft_that_sync_removed_leaves_history_when_it_is_forgotten(pair):
     b.akw("sync")
 
     assert b.sql("SELECT count(*) FROM edits WHERE instr(before, 'kestrel')") == [(0,)]
+
+
+@pytest.mark.parametrize("forgotten_here", [True, False])
+def test_a_forgotten_draft_in_an_older_copy_is_no_page_to_keep(pair, forgotten_here):
+    a, b = pair
+    say(a, "session-1", "A kestrel", "Done.", end=True)
+    a.akw("sync", "--sessions")
+    b.akw("sync", "--sessions")
+    shutil.copytree(a.vault, a.root / "old", ignore=shutil.ignore_patterns(".git"))
+    (a if forgotten_here else b).akw("forget", "--session", "session-1", "--yes")
+    b.akw("sync")
+    a.akw("sync")
+    put_back(a, a.root / "old")
+
+    a.akw("sync")
+
+    assert a.drafts() == []
+    assert a.json("review") == []
+    a.akw("doctor")
