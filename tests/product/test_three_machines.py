@@ -41,6 +41,8 @@ class Work:
         """By word, the machine that forgot it."""
         self.backups = {}
         self.copies = {}
+        self.set_back = set()
+        """The machines that have not synced since their vault was put back, and may be asked."""
         self.log = []
         for machine in self.machines:
             machine.akw("init")
@@ -111,7 +113,8 @@ class Work:
 
     def sync(self, machine):
         """Sync, and decide what it leaves for the curator: the other version of a conflict, and no forgotten copy."""
-        machine.akw("sync")
+        machine.akw("sync", *(["--keep-pages"] if machine in self.set_back else []))
+        self.set_back.discard(machine)
         for item in machine.json("review"):
             if item["kind"] == "conflict":
                 machine.akw("promote", item["path"])
@@ -141,6 +144,7 @@ class Work:
             return
         shutil.rmtree(machine.vault)
         shutil.copytree(self.copies[machine], machine.vault)
+        self.set_back.add(machine)
         lacks_hooks = (machine.folder / ".claude").exists()
         machine.akw("doctor", "--fix", code=int(lacks_hooks))
         assert self.holding(machine, [word for word, where in self.forgotten.items() if where is machine]) == []
