@@ -36,4 +36,4 @@ def is_correction(words: str, reply: str) -> bool:
         return True
     if len(words) < _SHORT_CHARS and re.search(_PREFERS, words):
         return True
-    return re.search(_GIVES_WAY, reply[: _READ_CHARS // 2].replace("’", "'")) is not None
+    return re.search(_GIVES_WAY, reply[: _READ_CHARS // 3].replace("’", "'")) is not None

@@ -34,6 +34,8 @@ _LEFT_OPEN = (
     r"|todo\b|you(?:'ll| will)? need to"
     r"|(?:i|we) (?:could(?:n't| not)|did(?:n't| not)|have(?:n't| not)|was(?:n't| not) able))"
 )
+_ASSENT = r"(?i)\W*(?:yes|yeah|ok(?:ay)?|sure|go ahead|continue|proceed)\b"
+_VERDICT = r"(?i)\b(?:is|are|looks?) (?:ok(?:ay)?|fine|good|great)\W*$"
 _COMMIT_ID = r"^[0-9a-f]{7,40} "
 _COURTESY = r"(?i)anything else|let me know|any (?:other|further)|^(?:what|how) (?:would you like|can i)"
 
@@ -217,7 +219,8 @@ def of_page(page: Page) -> Outline:
 
 def names_a_task(request: str) -> bool:
     """Whether a request says what the work is, as "commit this" and "continue" do not."""
-    return wording.could_be_a_topic(request) and not _asks_for_a_chore(request)
+    is_assent = re.match(_ASSENT, request) is not None and not stopwords.telling(request)
+    return wording.could_be_a_topic(request) and not is_assent and not _asks_for_a_chore(request)
 
 
 def _remark(exchange: Exchange, place: int, answered: int) -> Remark:
@@ -239,14 +242,16 @@ def _is_worth_noting(remark: Remark) -> bool:
         return True
     if re.fullmatch(r"/[\w:-]+", remark.text):
         return False
-    return not _asks_for_a_chore(remark.text) and not stopwords.is_small_talk(remark.text, "")
+    is_only_a_chore = _asks_for_a_chore(remark.text) and len(wording.sentences(remark.text)) < 2
+    return not is_only_a_chore and not stopwords.is_small_talk(remark.text, "")
 
 
 def _asks_for_a_chore(request: str) -> bool:
     """Whether a request is only to commit, push, rebase or open a pull request."""
     if len(request) > _CHORE_CHARS or not re.search(_CHORE, request):
         return False
-    return _CHORE_WORDS.issuperset(stopwords.telling(request))
+    asked = [sentence for sentence in wording.sentences(request) if not re.search(_VERDICT, sentence)]
+    return _CHORE_WORDS.issuperset(stopwords.telling(" ".join(asked)))
 
 
 def _left_open(reply: str, *, questions: bool) -> str:
