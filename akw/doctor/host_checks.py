@@ -62,7 +62,7 @@ def _check_settings(space: Workspace, name: str) -> Check:
         detail = "Its permission rules are outdated, and may let akw use a file or act as the curator unasked."
         return _needs_install(name, detail)
     optional = hooks.template(name).get("optional", [])  # Recording works without these.
-    if missing and not set(missing).issubset([*optional, *host_version.unknown_events(name, None)]):
+    if missing and not set(missing).issubset([*optional, *host_version.later_events(name)]):
         return _needs_install(name, f"{path} has no akw hook for {', '.join(missing)}.")
     if settings.values.get("disableAllHooks") is True:
         return Check(_title(name), PROBLEM, f"{path} turns all hooks off.", "Remove `disableAllHooks` from it.")

@@ -44,10 +44,20 @@ def too_old(host_name: str, version: Version | None) -> str:
     return f"{describe(host_name, version)} is too old: akw needs {as_text(oldest(host_name))} or later."
 
 
+def later_events(host_name: str) -> dict[str, Version]:
+    """The first version that knows each event which not every version does."""
+    return {event: _parse(first) or () for event, first in hooks.template(host_name).get("since", {}).items()}
+
+
 def unknown_events(host_name: str, version: Version | None) -> list[str]:
-    """akw's events that this version does not know. One that was not found is taken to know none of the later ones."""
-    first_versions = hooks.template(host_name).get("since", {})
-    return [event for event, first in first_versions.items() if version is None or version < (_parse(first) or ())]
+    """akw's events that this version does not know.
+
+    One that was not found is taken for the oldest that akw supports, or for an older one that ran a recent session.
+    """
+    first_versions = later_events(host_name)
+    if version is None and first_versions:
+        version = min([oldest(host_name), *_recent(host_name)])
+    return [event for event, first in first_versions.items() if (version or ()) < first]
 
 
 def bar_to_approval(host_name: str, version: Version | None) -> str:

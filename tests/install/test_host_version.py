@@ -62,7 +62,7 @@ def test_a_version_that_is_too_old_is_refused_and_gets_its_settings_back(akw, cl
     assert claude.settings.read_text() == original
 
 
-def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_no_later_event_is_risked(home, akw, claude):
+def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_the_oldest_is_assumed(home, akw, claude):
     claude.becomes("2.2.0")
     akw("install")
     claude.becomes("no version")
@@ -75,7 +75,7 @@ def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_no_later
     transcript.unlink()
     assert "may not know" in akw("doctor").stdout
     assert "version was not found" in akw("install").stdout
-    assert claude.later_events() == set()
+    assert claude.later_events() == LATER_EVENTS - {"Interrupt"}
     home.converse("Hello")
     assert "version was not found" in akw("doctor").stdout
 
