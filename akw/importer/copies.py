@@ -13,13 +13,14 @@ class Originals:
 
     A row is known by its id and its text. Earlier rules gave other texts and fewer steps, so where only they have read
     the original, some copies have no owner. But a fork copies a prefix: whatever comes before a copy is one too, and
-    so is the rest of its row and of its call.
+    so is the rest of its row and of its call, and the rest of its turn unless that has a reply.
     """
 
     def __init__(self, db: Database) -> None:
         self._db = db
         self._held: list[Step] = []  # These have no owner yet.
         self._copied: dict[str, int] = {}  # The owners of the rows and calls that this turn has copied.
+        self._turn_owner: int | None = None
         self.step_count = 0
         self.has_copies = False
 
@@ -30,13 +31,14 @@ class Originals:
         for step in steps:
             self.step_count += bool(step.text)
             if step.session is not session:
+                self._end_turn()
                 yield from self._release(own)
                 session = step.session
                 own = imports.key(session.id)
                 imports.note_read(self._db, own)
             elif step.turn_id not in ("", turn_id):
-                self._copied = {}
-                if any(each.kind == REPLY and each.text for each in self._held):
+                self._end_turn()
+                if self._holds_a_reply():
                     yield from self._release(own)  # All rules read a reply alike, so the copied part has ended.
             turn_id = step.turn_id or turn_id
             owner = self._owner_of(step)
@@ -46,6 +48,7 @@ class Originals:
                     yield from self._release(own)
             else:
                 self._note_copy(step, owner)
+        self._end_turn()
         yield from self._release(own)
 
     def _owner_of(self, step: Step) -> int | None:
@@ -58,9 +61,23 @@ class Originals:
         self.has_copies = True
         if imports.was_read(self._db, owner):
             return  # It has claimed all its rows.
-        imports.claim_rows(self._db, [each.row_key for each in [*self._held, step] if each.row_key], owner)
-        self._held = [each for each in self._held if not each.row_key]
+        self._held.append(step)
+        self._give_up_to(owner)
+        self._turn_owner = owner
         self._copied |= {name: owner for name in (step.row_id, step.call_id) if name}
+
+    def _end_turn(self) -> None:
+        if self._turn_owner and not self._holds_a_reply():
+            self._give_up_to(self._turn_owner)
+        self._turn_owner = None
+        self._copied = {}
+
+    def _holds_a_reply(self) -> bool:
+        return any(step.kind == REPLY and step.text for step in self._held)
+
+    def _give_up_to(self, owner: int) -> None:
+        imports.claim_rows(self._db, [step.row_key for step in self._held if step.row_key], owner)
+        self._held = [step for step in self._held if not step.row_key]
 
     def _release(self, own: int) -> list[Step]:
         steps = self._held

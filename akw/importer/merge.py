@@ -15,7 +15,7 @@ from akw.journal import append, drafts, imports, repair, sessions, shown
 from akw.journal.database import Database
 from akw.markdown.page import Page
 from akw.redaction import known_secrets
-from akw.vault import matcher
+from akw.vault import matcher, tombstones
 from akw.vault.store import Vault
 from akw.vault.tombstones import Tombstones
 
@@ -48,6 +48,7 @@ class Merger:
         self._shown_lines = shown.line_fingerprints(db, group_id)
         self._secret_marks = shown.secret_marks(db, group_id)
         self._compaction = ""
+        self._is_in_purged_part = False
         self._on_pages: dict[int, HeldTurn] = {}
         self._stored = StoredTurns(db, vault, group_id, outdated)
         self._segments = self._stored.segments
@@ -82,6 +83,9 @@ class Merger:
 
     def add(self, turn: Turn, place: int) -> None:
         """Store a turn, or as much of it as the journal and the pages lack. `place` counts the session's turns."""
+        self._is_in_purged_part = self._is_purged(turn)
+        if self._is_in_purged_part:
+            return
         if held := self._on_pages.get(place):
             # With no id, the rest of the turn is never taken for the whole and completed.
             turn = replace(turn, id="", entries=held_turns.later_replies(held, turn.entries))
@@ -114,6 +118,13 @@ class Merger:
         if self._compaction and last.origin == ORIGIN and is_due:
             append.set_compaction(self._db, self._group_id, self._compaction)
         self._take_title(last)
+
+    def _is_purged(self, turn: Turn) -> bool:
+        """Whether a turn is of a stretch that was purged. Earlier rules may have missed its start, or all of it."""
+        stretches = self._removed.stretches.get(tombstones.key(self._session.id), ())
+        if any(first <= turn.last_at and turn.at <= last for first, last in stretches):
+            return True
+        return self._is_in_purged_part and not _is_an_exchange(turn) and not self._stored.with_id(turn.id)
 
     def _is_behind(self) -> bool:
         """Whether the transcript ends before the journal's record does, as an older copy of it would."""
@@ -168,13 +179,16 @@ class Merger:
         self._strays = [] if stored.by_hooks or is_later_part else weave.only_stored()
         new = weave.only_read()
         has_new_reply = any(entry.kind == REPLY for entry in new)
+        segment = self._segments.get(stored.segment_id)
+        has_gone_on = segment is not None and turn.last_at > (segment.ended_at or segment.latest_at)
+        is_news = has_new_reply and has_gone_on if stored.is_outdated else bool(new)
         if stored.is_gone or (stored.is_final and (has_new_reply or not stored.is_outdated)):
             return
         # Earlier rules counted a file as changed even where its edit had failed.
         is_reread = stored.is_outdated and not stored.by_hooks and turn.entries[0].kind in OPENERS
         is_whole = is_reread and turn.last_at >= sessions.last_entry_at(self._db, stored.id)
         entries = weave.appended() if is_later_part else weave.in_order(without_lone_files=is_whole)
-        self._set_entries(stored, entries, turn.last_at, is_news=has_new_reply if stored.is_outdated else bool(new))
+        self._set_entries(stored, entries, turn.last_at, is_news=is_news)
 
     def _set_entries(self, stored: StoredTurn, entries: list[Entry], at: str, *, is_news: bool) -> None:
         if entries != sessions.entries_of(self._db, stored.id):
@@ -232,7 +246,7 @@ class Merger:
         is_among_imported = (
             not neighbour.by_hooks and neighbour.at <= turn.at <= self._segments[self._segment_id].latest_at
         )
-        return was_misplaced or is_among_imported or not any(entry.kind in (PROMPT, REPLY) for entry in turn.entries)
+        return was_misplaced or is_among_imported or not _is_an_exchange(turn)
 
     def _was_resumed(self, at: str) -> bool:
         """Whether a turn at this time came long after hooks saw the current segment end."""
@@ -258,3 +272,8 @@ class Merger:
         append.close_segment(self._db, self._segment_id, at)
         self._position = 0
         self._room = SEGMENT_CHARS
+
+
+def _is_an_exchange(turn: Turn) -> bool:
+    """Whether a turn has a prompt or a reply. Earlier rules passed over most others."""
+    return any(entry.kind in (PROMPT, REPLY) for entry in turn.entries)

@@ -175,7 +175,7 @@ class _Importer:
             merger = mergers[session.id]
             if turn.at < self._since:
                 has_left_turns = True
-            elif merger and not self.tombstones.purged(session.id, turn.at):
+            elif merger:
                 merger.add(turn, places[session.id])
             places[session.id] += 1
             if time.monotonic() - self._began > _COMMIT_SECONDS_WITHIN_FILE:

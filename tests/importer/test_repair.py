@@ -65,7 +65,8 @@ def test_an_import_repairs_what_is_still_akws_and_leaves_the_rest(home):
     transcript(home, "shortened", rows("shortened")[:2])
     transcript(home, "plain", [*rows("plain"), {"type": "custom-title", "customTitle": "Cache day"}])
     transcript(home, "hooked", [*rows("hooked"), {"type": "custom-title", "customTitle": "ZorblattCorp day"}])
-    transcript(home, "fork", [row | {"sessionId": "fork"} for row in rows("forgotten")])
+    typed = {"type": "queue-operation", "operation": "enqueue", "content": "and the forgotten cache too"}
+    transcript(home, "fork", [row | {"sessionId": "fork"} for row in [*rows("forgotten"), typed]])
     (home.folder / ".claude/projects/-shop/forgotten.jsonl").unlink()
     path_of(home, "deleted").unlink()
     edited, plain = path_of(home, "edited"), path_of(home, "plain")
@@ -128,3 +129,14 @@ def test_a_page_from_another_time_zone_is_still_as_akw_wrote_it(home):
     assert drafts.is_as_composed(text.replace(f'"{started}"', '"2026-05-04T14:45:00"'), text)
     assert not drafts.is_as_composed(text.replace(f'"{started}"', '"2026-05-04T14:46:00"'), text)
     assert not drafts.is_as_composed(text + "Mine.\n", text)
+
+
+def test_a_turn_that_was_dropped_does_not_bring_back_a_purged_session(home):
+    home.akw("maintain", "purge", "--older-than-days", 0)
+    messages = [
+        ("user", "<task-notification>done</task-notification>"),
+        ("assistant", rows("archived")[5]["message"]["content"]),
+    ]
+    transcript(home, "archived", [*rows("archived"), *claude_rows("archived", "/gone/shop", messages, "2026-05-05")])
+
+    assert home.json("import")["turns"] == 0
