@@ -62,10 +62,19 @@ def _convert(space: Workspace, change: Change) -> list[str]:
         except (AkwError, PermissionError):
             failures.append(f"{clean(path)} could not be saved as UTF-8. {files.UTF8_HINT}")
     report = _report_on(space, saved) + failures + _convert_settings(space.locations.settings)
+    report += _take_back_agents_decisions(space)
     with database.transaction(space.journal):
         notes.put(space.journal, notes.FILES_ARE_UTF8, clock.now())
         notes.put(space.journal, notes.UPGRADE_UNTOLD, json.dumps(report) if report else "")
     return saved
+
+
+def _take_back_agents_decisions(space: Workspace) -> list[str]:
+    """Do this in the same one-time pass, before a sync takes such a draft to a machine that lacks its history."""
+    from akw.review import obsidian
+
+    decided = list(obsidian.waiting(space.locations.vault))
+    return [each.sentence for each in obsidian.take_back_agents_decisions(space, decided)]
 
 
 def _report_on(space: Workspace, saved: list[str]) -> list[str]:

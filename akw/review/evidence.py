@@ -27,7 +27,7 @@ from akw.review.proposal_page import AGENT, USER, Quotation
 from akw.search import query
 from akw.search.query_run import Search
 from akw.search.search import of_project
-from akw.vault import session_page, tiers
+from akw.vault import approval, session_page, tiers
 from akw.workspace import Workspace
 
 MIN_CHARS = 6
@@ -71,7 +71,7 @@ def check_again(space: Workspace, page: Page) -> Page:
     An agent proposes before its reply is stored, so a quotation from that reply is found only later.
     """
     quote = page.get(proposal_page.UNHEARD)
-    if not quote:
+    if not quote or approval.decision_of(page):  # History must still know who wrote a decided page's bytes.
         return page
     session_ids = page.get_list("sessions")
     session_id = session_ids[-1] if session_ids else ""

@@ -12,11 +12,14 @@ from akw.journal import notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
 from akw.review import destination, proposal_page
+from akw.review.authorship import Authors
 from akw.vault import approval
 from akw.workspace import Workspace, person_actor
 
 if TYPE_CHECKING:
     from akw.pages.link_map import LinkMap
+
+_BY_AN_AGENT = "An agent wrote its status, and only a person decides."
 
 
 @dataclass(frozen=True)
@@ -64,22 +67,41 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
         return []
     from akw.pages.link_map import link_map  # It is slow to load, and most sessions start with no decision to apply.
 
-    applied = []
     curator = Workspace(
         space.locations, actor=person_actor(), folder=space.folder, stores=space.stores, wait=space.wait
     )
     with curator, link_map(curator) as batch:
+        applied = take_back_agents_decisions(curator, list(decided))
+        for outcome in applied:
+            del decided[outcome.source]
         batch.look_up({name for path in decided for name in destination.likely_names(path)})
         for path in decided:
             if time.monotonic() > deadline:
                 break
             with curator.vault.change("Apply a decision"):
-                if outcome := _apply_one(curator, path, batch):
-                    applied.append(outcome)
+                if done := _apply_one(curator, path, batch):
+                    applied.append(done)
         if unseen:
             sentences = untold(curator) + [outcome.sentence for outcome in applied]
             notes.put(curator.journal, notes.DECISIONS_UNTOLD, json.dumps(sentences))
     return applied
+
+
+def take_back_agents_decisions(space: Workspace, decided: list[str]) -> list[Applied]:
+    """Make those of the decided drafts pending again whose status an agent wrote, as release 0.3.0 allowed."""
+    if not decided:
+        return []
+    taken_back = []
+    with space.vault.change("Apply a decision"):
+        authors = Authors(space.journal)
+        for path in filter(space.vault.exists, decided):
+            try:
+                if authors.is_agents_decision(path, space.vault.read_bytes(path)):
+                    _reset_status(space, path)
+                    taken_back.append(Applied(path, "failed", None, _BY_AN_AGENT))
+            except AkwError as error:
+                taken_back.append(Applied(path, "failed", None, error.message))
+    return taken_back
 
 
 def untold(space: Workspace) -> list[str]:

@@ -18,7 +18,7 @@ from akw.markdown import escape, frontmatter, links
 from akw.markdown.page import SUMMARY_CHARS, Page
 from akw.pages.find import find_page
 from akw.redaction.redact import redact
-from akw.review import claims, evidence, proposal_page, similar
+from akw.review import authorship, claims, evidence, proposal_page, similar
 from akw.review.proposal_page import Quotation
 from akw.review.similar import Near, Similar
 from akw.search import refresh
@@ -252,15 +252,15 @@ def _answer(space: Workspace, change: Change, same: Similar, support: _Support) 
     elif same.entry.tier == "knowledge_draft":
         answer.outcome = JOINED
         if not approval.decision_of(page):  # The curator decided on the page as it reads now.
-            _join(change, page, support, answer)
+            _join(space, change, page, support, answer)
     return answer
 
 
-def _join(change: Change, page: Page, support: _Support, answer: Proposed) -> None:
+def _join(space: Workspace, change: Change, page: Page, support: _Support, answer: Proposed) -> None:
     """Add a session and a quotation to a waiting proposal, and count them in `answer`."""
     changes = {key: value for key, value in support.properties.items() if not page.get_list(key)}
     sessions = page.get_list("sessions")
-    if support.session and support.session not in sessions:
+    if support.session and not _is_counted(space, page, support.session):
         answer.seen += 1
         changes |= {"sessions": [*sessions, support.session], "seen": answer.seen}
     quotation = support.quotation
@@ -273,3 +273,12 @@ def _join(change: Change, page: Page, support: _Support, answer: Proposed) -> No
             change.edit(page.path, partial(proposal_page.with_evidence, page, quotation))
     change.vouch(changes)
     change.set_properties(page.path, changes)
+
+
+def _is_counted(space: Workspace, page: Page, session: str) -> bool:
+    """Whether `seen` counts a session already. A draft that was not proposed counts its author without naming it."""
+    sessions = page.get_list("sessions")
+    if session in sessions:
+        return True
+    counts_its_author = proposal_page.seen_of(page) > len(sessions)
+    return counts_its_author and session == authorship.creating_session(space.journal, page.path)

@@ -50,3 +50,11 @@ def test_a_proposal_is_not_found_by_the_name_of_its_session(home):
 
     assert path not in home.found("cart")
     assert home.json("search", "pip", "-t", "knowledge_draft")[0]["snippet"] == "Use uv “Also, use uv instead of pip.”"
+
+
+def test_the_session_that_wrote_a_draft_counts_once_when_it_also_proposes_it(home):
+    first, second = ({"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": name} for name in ("first", "second"))
+    path = "1_drafts/2_knowledges/drain.md"
+    home.akw("memory", "create", "--path", path, "--title", RULE, "--content", RULE, env=first)
+
+    assert [propose(home, env=session)["seen"] for session in (first, second, first)] == [1, 2, 2]

@@ -1,0 +1,54 @@
+"""Who wrote what a draft says, as far as this machine's history shows."""
+
+from akw.journal import edits
+from akw.journal.database import Database
+from akw.markdown.page import Unreadable, page_from_bytes
+from akw.vault import approval
+from akw.vault.store import digest
+from akw.workspace import person_actor
+
+
+class Authors:
+    """The writes that history knows, by the content that they left. So a draft is still known once it is moved."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._writes: dict[str, list[edits.Edit]] = {}
+        for edit in edits.listed(db):
+            if edit.after_hash and not edit.moved_from:
+                self._writes.setdefault(edit.after_hash, []).append(edit)
+
+    def is_agents_decision(self, path: str, data: bytes) -> bool:
+        """Whether the decision in these bytes comes from an agent's write.
+
+        Later writes that only carried it along, such as the update of a link, do not make it a person's.
+        """
+        decision = _decision_in(path, data)
+        versions = [data]
+        seen = {digest(data)}
+        while versions:
+            for edit in self._writes.get(digest(versions.pop()), []):
+                if edit.actor != person_actor().name:
+                    return True
+                before, _ = edits.contents(self._db, edit)
+                if before and digest(before) not in seen and _decision_in(path, before) == decision:
+                    seen.add(digest(before))
+                    versions.append(before)
+        return False
+
+
+def creating_session(db: Database, path: str) -> str:
+    """The session that created the page at this path, under any earlier name, or ""."""
+    for edit in edits.listed(db):
+        if edit.page_path == path and edit.moved_from:
+            path = edit.moved_from
+        elif edit.page_path == path and edit.action == "create":
+            return edit.group_id or ""
+    return ""
+
+
+def _decision_in(path: str, data: bytes) -> str:
+    try:
+        return approval.decision_of(page_from_bytes(path, data))
+    except Unreadable:
+        return ""
