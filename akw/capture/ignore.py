@@ -7,6 +7,9 @@ the project or below the folder: submodules, worktrees anywhere, and worktrees t
 import json
 import os
 import re
+import sqlite3
+from binascii import crc32
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from akw.base import layouts
@@ -21,7 +24,24 @@ def covers(entries: list[str], db: Database | None, folder: str, project: str = 
     """Whether an entry covers a session in `folder`.
 
     `project` is a name that overrides the folder's own, and `remote` the address that a transcript gives.
+    Where `db` can be written, each entry that covers the session is noted as one that works.
     """
+    if not _covers(entries, db, folder, project, remote):
+        return False
+    if db:
+        with suppress(sqlite3.Error):  # The session is left out all the same, and the next one tries again.
+            for entry in entries:
+                if not notes.get(db, _matched_key(entry)) and _covers([entry], db, folder, project, remote):
+                    notes.put(db, _matched_key(entry), "yes")
+    return True
+
+
+def _matched_key(entry: str) -> str:
+    """The note that an entry has covered a session. It names neither, since the entry may be removed later."""
+    return f"ignore matched {crc32(entry.encode(errors='replace')):08x}"
+
+
+def _covers(entries: list[str], db: Database | None, folder: str, project: str, remote: str) -> bool:
     checkout = Checkout(folder)
     if _covers_checkout(entries, db, checkout, project, network_remote(remote)):
         return True
@@ -35,8 +55,8 @@ def covers(entries: list[str], db: Database | None, folder: str, project: str = 
 
 
 def matches_anything(entry: str, db: Database) -> bool:
-    """Whether an entry covers a folder that exists, or a project that akw knows."""
-    if _folders_of(entry):
+    """Whether an entry has covered a session, or covers a folder that exists or a project that akw knows."""
+    if notes.get(db, _matched_key(entry)) or _folders_of(entry):
         return True
     return any(covers_project([entry], db, project) for project in projects.every(db))
 
@@ -45,7 +65,11 @@ def names_repository(entries: list[str], folder: str) -> bool:
     """Whether an entry is the very name or path of the repository that a folder's path points to."""
     layout = layouts.of(folder)
     paths = [layouts.with_slashes(path) for path in map(_as_folder, entries) if path]
-    return layout.home in paths or (layouts.is_telling(layout.name) and _names(entries, layout.name))
+    if layout.home in paths:
+        return True
+    if not layouts.is_telling(layout.name) or not _names(entries, layout.name):
+        return False
+    return layout.is_worktree or not _is_subfolder_of_a_checkout(folder)
 
 
 def folders_named(entries: list[str]) -> list[str]:
@@ -92,10 +116,11 @@ def _covers_removed_worktree(entries: list[str], db: Database | None, folder: st
     for worktree, root in remembered.items():
         if is_inside(folder, worktree) and _covers_checkout(entries, db, Checkout(root)):
             return True
-    names = _repository_names(folder)
     checkouts = [Checkout(found) for found in folders_named(entries)]
     # An entry for one folder inside a repository does not ignore that whole repository.
     repositories = [(each, each.marks()) for each in checkouts if _holds(entries, each.top)]
+    gone = _gone_folders(folder)
+    repositories += [(each, each.marks()) for each in _repositories_beside(gone) if _covers_checkout(entries, db, each)]
     for project in projects.every(db) if db else []:
         if db and covers_project(entries, db, project):
             was_used = any(is_inside(folder, used) for used in projects.folders_used(db, project))
@@ -106,7 +131,33 @@ def _covers_removed_worktree(entries: list[str], db: Database | None, folder: st
         return True
     if db and remote and projects.sharing_a_mark(db, [f"remote:{remote}"]):
         return False  # It belongs to a known project, which is not ignored.
-    return any(_names(entries, name) for name in (*names, remote.rpartition("/")[2]) if name)
+    # Any of the folders that are gone may have been the repository's top.
+    names = [*_repository_names(folder), *map(os.path.basename, gone), remote.rpartition("/")[2]]
+    return any(_names(entries, name) for name in names if name)
+
+
+def _gone_folders(folder: str) -> list[str]:
+    """A folder and those above it, as far as they are gone and lie below their user's folder."""
+    gone = []
+    while not os.path.isdir(folder) and not layouts.is_user_folder(folder) and folder not in gone:
+        gone.append(folder)
+        folder = os.path.dirname(folder)
+    return gone
+
+
+def _repositories_beside(folders: list[str]) -> list[Checkout]:
+    """The repositories whose names these folders' names begin with, as `shop` for `shop-hotfix`."""
+    tops = []
+    for parent, name in map(os.path.split, folders):
+        tops += [os.path.join(parent, name[: mark.start()]) for mark in re.finditer(r"(?<=.)[._-]", name)]
+    return [Checkout(top) for top in tops if os.path.exists(os.path.join(top, ".git"))]
+
+
+def _is_subfolder_of_a_checkout(folder: str) -> bool:
+    if not os.path.isabs(folder):
+        return False
+    checkout = Checkout(folder)
+    return checkout.is_git and checkout.folder != checkout.top
 
 
 def _was_worktree_of(repository: Checkout, marks: list[str], folder: str, remote: str) -> bool:

@@ -12,13 +12,13 @@ from akw.workspace import Workspace
 
 
 def check(space: Workspace) -> Iterator[Check]:
-    """Name each entry that covers no folder on this machine and no project that akw knows."""
+    """Name each entry that has left no session out, and covers no folder here and no project that akw knows."""
     if space.settings.faults:
         return  # The entries are then only a guess, and another check names the fault.
     lines = []
     try:
         for entry in space.settings.ignore:
-            if not ignore.matches_anything(entry, space.reader):
+            if not _is_known_to_work(space, entry):
                 meant = project_meant(space, entry)
                 lines.append(
                     f"{clean(entry)} matches no project or folder." + (f" Did you mean {meant}?" if meant else "")
@@ -27,6 +27,11 @@ def check(space: Workspace) -> Iterator[Check]:
         return  # The journal's own check reports this.
     if lines:
         hint = (
-            "Correct it in config.json, or remove it with `akw project ignore --undo`. It still applies to what is new."
+            "If that is a typo, correct it in config.json. Otherwise keep it: it applies all the same, "
+            "and this warning goes once it has left a session out."
         )
         yield Check("ignore", WARNING, "\n".join(lines), hint)
+
+
+def _is_known_to_work(space: Workspace, entry: str) -> bool:
+    return ignore.matches_anything(entry, space.reader) or ignore.covers([entry], space.reader, space.folder)

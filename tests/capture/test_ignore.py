@@ -134,3 +134,36 @@ def test_doctor_names_the_entries_that_match_nothing(home, akw, shop):
         "~/clinets/* matches no project or folder.",
         "~/gone matches no project or folder.",
     ]
+
+
+@pytest.mark.parametrize("seen_by", ["hook", "import"])
+def test_doctor_knows_an_entry_that_has_left_a_session_out(home, akw, shop, seen_by):
+    client = repository(home.root / "client-northwind")
+    home.configure(ignore=["client-*", "*wind", "shpo"])
+
+    assert not (is_recorded if seen_by == "hook" else is_imported)(home, client)
+
+    (check,) = [check for check in home.json("doctor")["checks"] if check["name"] == "ignore"]
+    assert check["detail"] == "shpo matches no project or folder. Did you mean shop?"
+    assert not home.files_holding("northwind")
+
+
+@pytest.mark.parametrize(
+    ("gone", "remote", "is_covered"),
+    [
+        ("w/secret-hotfix", None, True),
+        ("w/secret_2/src/api", None, True),
+        ("w/client-gone/src", None, True),
+        ("w/old/client-gone/src", None, True),
+        ("w/secret-santa", "git@example.com:acme/santa.git", False),
+        ("w/secretary", None, False),
+        ("w/blog/client-side", None, False),
+        ("Users/client-7/blog", None, False),
+    ],
+)
+def test_a_name_covers_the_removed_folders_of_a_project_that_was_never_recorded(home, akw, gone, remote, is_covered):
+    git(repository(home.root / "w/secret"), "remote", "add", "origin", REMOTE)
+    repository(home.root / "w/blog")
+    home.configure(ignore=["secret", "client-*"])
+
+    assert is_imported(home, home.root / gone, remote) != is_covered
