@@ -29,30 +29,49 @@ def find(text: str, signs: list[tuple[int, int]]) -> Iterator[tuple[int, int, st
         if stem_start < done:
             continue
         name, sign = _name_and_sign(text, stem_start, sign_end)
-        label = labels.label_of_name(name)
-        if label not in (labels.PASSWORD, labels.SECRET):
-            continue
-        gap = text[sign_end : sign_end + 40].removeprefix("** ")
-        start = min(sign_end + 40, len(text)) - len(gap.lstrip(" \t"))
-        if text.startswith(("'", '"', "`", "\\"), start) or text.startswith(("'", '"'), start + 1):
-            quoted = re.compile(_QUOTED).match(text, start)
-        else:
-            quoted = None
-        if quoted:
-            start, end = quoted.span(2)
-            is_secret = not _closes_a_string(quoted) and _is_secret(name, label, quoted[2], is_literal=True)
-        elif bare := re.compile(_BARE).match(text, start):
-            end = bare.end()
-            is_setting = _is_setting(text, name, sign, stem_start, bare)
-            is_secret = _is_bare_secret(name, label, bare[0], is_setting=is_setting)
-            if not is_setting or "(" not in bare[0]:
-                end = start + len(bare[0].rstrip(".)]}"))
-        else:
-            continue
+        start, end, is_secret = _assigned(text, name, sign, stem_start, sign_end)
         if is_secret:
             yield start, end, "secret"
         if is_secret or end - start > _LONG:
             done = end
+
+
+def find_in_pairs(text: str, pairs: list[tuple[int, int, int]]) -> Iterator[tuple[int, int, str]]:
+    """The secrets whose name is in a field of its own, as in `name: DB_PASS` above `value: …`."""
+    done = 0
+    for name_start, name_end, sign_end in pairs:
+        if name_start < done:
+            continue
+        start, end, is_secret = _assigned(text, text[name_start:name_end], text[sign_end - 1], name_start, sign_end)
+        if is_secret:
+            yield start, end, "secret"
+        if is_secret or end - start > _LONG:
+            done = end
+
+
+def _assigned(text: str, name: str, sign: str, stem_start: int, sign_end: int) -> tuple[int, int, bool]:
+    """The start and end of the value after a sign, and whether it is a secret."""
+    label = labels.label_of_name(name)
+    if label not in (labels.PASSWORD, labels.SECRET):
+        return sign_end, sign_end, False
+    gap = text[sign_end : sign_end + 40].removeprefix("** ")
+    start = min(sign_end + 40, len(text)) - len(gap.lstrip(" \t"))
+    if text.startswith(("'", '"', "`", "\\"), start) or text.startswith(("'", '"'), start + 1):
+        quoted = re.compile(_QUOTED).match(text, start)
+    else:
+        quoted = None
+    if quoted:
+        start, end = quoted.span(2)
+        is_secret = not _closes_a_string(quoted) and _is_secret(name, label, quoted[2], is_literal=True)
+    elif bare := re.compile(_BARE).match(text, start):
+        end = bare.end()
+        is_setting = _is_setting(text, name, sign, stem_start, bare)
+        is_secret = _is_bare_secret(name, label, bare[0], is_setting=is_setting)
+        if not is_setting or "(" not in bare[0]:
+            end = start + len(bare[0].rstrip(".)]}"))
+    else:
+        return sign_end, sign_end, False
+    return start, end, is_secret
 
 
 def _name_and_sign(text: str, stem_start: int, sign_end: int) -> tuple[str, str]:

@@ -14,6 +14,8 @@ _SIGN = (
     r"""[\w.-]{0,24}+(?:\\?["'`]\]?|\*\*)?[ \t]{0,20}+"""
     r"(?::[ \t]*&?[sS]tr(?:ing)?[ \t]*=|:=|=>|<-|===?|[:=：](?!:))"
 )
+_PAIR = r"""(?:name|key)["']? ?[:=] ?["']?([\w./-]++)["']?[\s,]++["']?(?:parameter)?value["']? ?[:=]"""
+_PAIR_CHARS = 140
 
 # What each rule in `syntax.py` needs.
 SYNTAX = (
@@ -91,6 +93,21 @@ def assignment_signs(lowered: str) -> list[tuple[int, int]]:
                 signs[sign.end()] = at
             at = lowered.find(stem, at + len(stem))
     return [(stem_start, end) for end, stem_start in sorted(signs.items())]
+
+
+def paired_signs(lowered: str) -> list[tuple[int, int, int]]:
+    """For each pair such as `name: DB_PASS, value: …`, the start and end of the name, and where the last sign ends."""
+    pairs = []
+    at = lowered.find("value")
+    while at >= 0:
+        start = max(at - _PAIR_CHARS, 0)
+        is_assigned = lowered[at + 5 : at + 9].lstrip("\"' ").startswith((":", "="))
+        if is_assigned and any(map(lowered[start:at].__contains__, _NAME_STEMS)):
+            for pair in re.compile(_PAIR).finditer(lowered, start, at + 9):
+                if pair.end() > at:
+                    pairs.append((pair.start(1), pair.end(1), pair.end()))
+        at = lowered.find("value", at + 5)
+    return pairs
 
 
 def programs_in(text: str) -> list[str]:

@@ -19,6 +19,7 @@ _REACH = {
 _LINKED_REACH = 6  # As in "the password for the staging database is …".
 _MIN_HEX_KEY = 16
 _COMMIT_LENGTH = 40
+_USUAL_KEY_LENGTH = 32
 _MANIFEST_CHARS = 2000  # How far below its `kind` the data of a Kubernetes secret is looked for.
 
 
@@ -68,6 +69,8 @@ def _is_secret(value: str, form: str, near: Surroundings) -> bool:
     is_tied = near.is_linked and not near.is_named
     if nearest == PUBLIC:
         return is_tied and _is_asked_for(near) and form in (shape.RANDOM, shape.ORNATE)
+    if near.comment == PASSWORD or (near.comment == SECRET and form != shape.WEAK):
+        return True
     if form == shape.WEAK:
         return _is_weak_password(near)
     if near.heading in (PASSWORD, SECRET) and form != shape.UUID:
@@ -150,7 +153,19 @@ def _is_part_of_something(value: str, form: str, near: Surroundings) -> bool:
         return True
     if form != shape.HEX:
         return False
-    return len(value) == _COMMIT_LENGTH and near.line.rstrip(" `(").endswith((" in", " at", " since", " by", " of"))
+    return _is_a_place_in_history(value, near)
+
+
+def _is_a_place_in_history(value: str, near: Surroundings) -> bool:
+    """Whether hex digits say where or since when something is so, as a commit's id does, whole or cut short."""
+    lead = near.line.rstrip(" `(")
+    if len(value) == _COMMIT_LENGTH:
+        return lead.endswith((" in", " at", " since", " by", " of"))
+    if len(value) > _COMMIT_LENGTH or not lead.endswith((" in", " at", " since", " by")):
+        return False
+    if re.search(r"(?i)\b(?:log|sign|put|paste|type|fill|pass|plug|drop|swap|replace)\w* (?:in|by)$", lead[-20:]):
+        return False  # The verb hands the value over.
+    return len(value) != _USUAL_KEY_LENGTH or {PASSWORD, SECRET}.isdisjoint(near.before)
 
 
 def _speaks_for_itself(value: str, form: str, near: Surroundings) -> bool:

@@ -67,6 +67,11 @@ def _by_position(text: str, lowered: str) -> Iterator[Find]:
         from akw.redaction import assignments
 
         yield from assignments.find(text, signs)
+    pairs = hints.paired_signs(lowered)
+    if pairs:
+        from akw.redaction import assignments
+
+        yield from assignments.find_in_pairs(text, pairs)
     if any(map(lowered.__contains__, hints.SYNTAX)):
         from akw.redaction import syntax
 

@@ -147,5 +147,9 @@ def _is_weak(value: str) -> bool:
     if value[0].isdigit():
         return len(pieces) > 3
     if len(numbers) == 1 and len(words) > 1:
-        return len(numbers[0]) > 1 and words[-1].lower() not in _TECHNICAL  # Not `accessToken2` or `toBase64`.
+        if len(numbers[0]) == 1:
+            # A digit in a letter's place, as in `dr4gon`. Not `accessToken2`, nor `html2text`.
+            return bool(re.search(r"[a-z][013457][a-z]", value))
+        named = pieces[pieces.index(numbers[0]) - 1]
+        return named.lower() not in _TECHNICAL  # Not `toBase64`.
     return True

@@ -8,6 +8,8 @@ _REACH = 400  # Characters. A bound on the work for each value keeps the whole l
 _LINE_REACH = 160
 _REACH_AFTER = 80
 _MAX_WORDS = 16
+_MAX_NAME_WORDS = 3
+_PREPOSITIONS = frozenset("of for before after with without from in on at not no".split())
 # Words that say "is", in several languages.
 _LINKS = frozenset(
     "is was are be to as now it s ist lautet est es é è e är er on to là adalah это равен 是 は 는 은".split()
@@ -41,6 +43,19 @@ class Surroundings:
         following = _words(re.split(r"[.;] ", rest, maxsplit=1)[0])
         self.is_explained = bool(following) and following[0] in _LINKS and not rest.startswith((",", ")"))
         self.after = _labels(following, backwards=False)
+        self.comment = _comment(rest)
+
+
+def _comment(rest: str) -> str:
+    """The label of a comment that does no more than name the quoted value before it, as `# auth token` does."""
+    if not rest.startswith(("'", '"')):
+        return labels.NOTHING
+    comment = rest.lstrip("'\")]},; \t")
+    if not comment.startswith(("#", "//", "/*", "-- ")):
+        return labels.NOTHING
+    words = [word for word in _words(comment) if _counts(word)]
+    is_a_name = len(words) <= _MAX_NAME_WORDS and _PREPOSITIONS.isdisjoint(words)
+    return labels.label_of_name(comment) if is_a_name else labels.NOTHING
 
 
 def _words(text: str) -> list[str]:

@@ -106,3 +106,39 @@ def test_a_secret_is_removed_wherever_it_stands(before, example, after, gap):
 )
 def test_a_password_in_a_sentence_is_removed(text):
     assert not re.search("Zq7Lm2|zqlm", redact(text))
+
+
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ("- name: DB_PASS\n  value: {}", "pgs3cretval"),
+        ('- name: DB_PASSWORD\n  value: "{}"\n- name: DB_HOST', "correcthorse"),
+        ('{{"Key": "smtp.password", "Value": "{}"}}', "correcthorse"),
+        ("ParameterKey=DbPassword,ParameterValue={}", "correcthorse"),
+        ("user,password\nalice,{}", "Rabbit2021x"),
+        ("user;password\nalice;{}", "dr4gonfly"),
+        ("Use {} as the password for the test account", "Otter5591x"),
+        ('Client("acct", "{}")  # auth token', "5d41402abc4b2a76" + "b9719d911017c592"),
+        ("connect('ops', '{}'); // the admin password", "Otter5591"),
+        ("For the API key, paste in {}", "5d41402abc4b2a76b9719d91"),
+    ],
+)
+def test_a_secret_is_told_by_its_pair_its_column_or_its_comment(form, secret):
+    assert redact(form.format(secret)) == form.format("[REDACTED:secret]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fixed the login bug in a3f9c2e1b7d04856",
+        "Token refresh has been broken since `a3f9c2e1b7d04856c1d2`",
+        "pick a3f9c2e1b7d04856 # refresh the auth token",
+        'checkout("a3f9c2e1b7d04856")  # before the token',
+        "- name: PASSWORD_FILE\n  value: dbpassfile",
+        "- name: DB_PASS\n  value: ${DB_PASS}",
+        "{ name: 'password', value: typed }",
+        "the password html2text prints",
+    ],
+)
+def test_a_commit_or_a_variable_near_a_secrets_name_stays(text):
+    assert redact(text) == text
