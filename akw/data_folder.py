@@ -7,7 +7,7 @@ import shlex
 
 from akw import hosts
 from akw.base import files
-from akw.base.locations import Locations
+from akw.base.locations import DEFAULT_DATA_DIR, Locations
 
 
 def find_locations(given: str = "") -> Locations:
@@ -19,11 +19,36 @@ def find_locations(given: str = "") -> Locations:
     if given or os.environ.get("AKW_DATA_DIR"):
         return Locations.find(given)
     agent = hosts.calling_agent()
-    return Locations.find(_installed_folder(agent[0]) if agent else "")
+    return Locations.find(installed_folder(agent[0]) if agent else "")
 
 
-def _installed_folder(host_name: str) -> str:
-    """The `--data-dir` of akw's hook command in a host's settings or plugin, or ""."""
+def other_folder(host_name: str, locations: Locations) -> str:
+    """The data folder that a host's hooks record in, if that is not this one, or ""."""
+    folder = installed_folder(host_name)
+    is_other = folder and os.path.realpath(folder) != os.path.realpath(locations.data)
+    return folder if is_other else ""
+
+
+def vault_elsewhere(locations: Locations) -> str:
+    """Another data folder that has a vault, and that some host's hooks record in, or ""."""
+    for host_name in hosts.names_with(hosts.SETUP):
+        folder = other_folder(host_name, locations)
+        if folder and os.path.isdir(Locations(folder).vault):
+            return folder
+    return ""
+
+
+def variable_for(folder: str) -> str:
+    """What makes a shell's command use this data folder."""
+    return f"AKW_DATA_DIR={shlex.quote(folder)}"
+
+
+def advice_to_use(folder: str) -> str:
+    return f"To use the folder that the hooks record in, run `export {variable_for(folder)}`."
+
+
+def installed_folder(host_name: str) -> str:
+    """The data folder of akw's hook command in a host's settings or plugin, or "" if there is no such command."""
     if host_name not in hosts.names_with(hosts.SETUP):
         return ""
     try:
@@ -31,7 +56,8 @@ def _installed_folder(host_name: str) -> str:
     except OSError:
         return ""
     if "--data-dir" not in text:
-        return ""
+        is_installed = f' hook {host_name}"' in text or f'"hook", "{host_name}"]' in text
+        return Locations(DEFAULT_DATA_DIR).data if is_installed else ""
     string_end = r'(?:[^"\\]|\\.)*"'
     try:
         if in_a_command := re.search(rf" hook {host_name} --data-dir ({string_end})", text):

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 
+from akw import data_folder
 from akw.agent_knowledge import migrate
 from akw.base import clock, files
 from akw.base.errors import AkwError
@@ -50,7 +51,9 @@ def _is_journal_damaged(space: Workspace) -> bool:
 def check_data_folder(space: Workspace) -> Iterator[Check]:
     data = space.locations.data
     if not os.path.isdir(space.locations.vault):
-        yield Check("data folder", PROBLEM, f"There is no vault in {data}.", "Run `akw init`.")
+        elsewhere = data_folder.vault_elsewhere(space.locations)
+        remedy = data_folder.advice_to_use(elsewhere) if elsewhere else "Run `akw init`."
+        yield Check("data folder", PROBLEM, f"There is no vault in {data}.", remedy)
     elif not os.access(data, os.W_OK):
         remedy = "Inside an agent's sandbox this is expected. Elsewhere, check the folder's permissions."
         yield Check("data folder", WARNING, f"{data} is read-only.", remedy)

@@ -1,12 +1,14 @@
 """Checking that each host's hooks are in place, run, and have fired."""
 
+import os
 import subprocess
 from collections.abc import Iterator
 
-from akw import hosts
+from akw import data_folder, hosts
 from akw.base import clock, files
 from akw.base.errors import AkwError
 from akw.base.json_files import JsonFile
+from akw.base.locations import Locations
 from akw.base.text import count, shorten
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.install import connect, hooks, host_version, permissions, plugin_files
@@ -25,12 +27,29 @@ def every(space: Workspace) -> Iterator[Check]:
         yield Check("hooks", WARNING, "No agent host was found.", "Start your agent once, then run `akw install`.")
     for name in present:
         try:
-            check = _check_settings(space, name) if hooks.are_in_settings(name) else _check_plugin(space, name)
+            folder = data_folder.other_folder(name, space.locations)
+            check = _check_for_other_folder(name, folder) if os.path.isdir(folder) else _check_hooks(space, name)
             if check.status == OK:
                 check = _check_firing(space, name, check)
         except AkwError as error:
             check = Check(_title(name), PROBLEM, error.message, "Correct the file, then run `akw install`.")
         yield check
+
+
+def _check_hooks(space: Workspace, name: str) -> Check:
+    return _check_settings(space, name) if hooks.are_in_settings(name) else _check_plugin(space, name)
+
+
+def _check_for_other_folder(name: str, folder: str) -> Check:
+    """Check hooks that record in another data folder. A plain `akw install` would take them away from it."""
+    with Workspace(Locations(folder)) as theirs:
+        check = _check_hooks(theirs, name)
+    detail = f"The hooks record in another data folder, {folder}."
+    if check.status == OK:
+        remedy = f"{data_folder.advice_to_use(folder)} `akw install` without that moves them here."
+        return Check(check.name, WARNING, detail, remedy)
+    remedy = f"First run `export {data_folder.variable_for(folder)}`, so that they stay there. {check.remedy}"
+    return Check(check.name, check.status, f"{detail} {check.detail}", remedy)
 
 
 def _check_settings(space: Workspace, name: str) -> Check:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from akw import hosts
+from akw import data_folder, hosts
 from akw.base import clock, files, installation, json_files
 from akw.base.errors import AkwError, Unavailable
 from akw.base.json_files import JsonFile
@@ -64,6 +64,7 @@ def own_rules(name: str, locations: Locations, settings: JsonFile) -> dict[str, 
 def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: bool) -> Outcome:
     setup = hosts.load_setup(name)
     outcome = Outcome(name, setup.hooks_file())
+    earlier_folder = data_folder.other_folder(name, locations)
     with _errors_noted_in(outcome):
         if hooks.are_in_settings(name):
             version = host_version.find(name)
@@ -76,10 +77,21 @@ def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: b
                 outcome.changes += plugin_files.put(path, content, dry_run=dry_run)
         if outcome.changes and setup.APPROVAL:
             outcome.next_step = setup.APPROVAL
+        if earlier_folder:
+            _note_move(outcome, earlier_folder, locations.data)
         if always_mcp or (setup.NEEDS_MCP and installation.has_extra("mcp")):
             with _step(outcome, setup.mcp_file()):
                 outcome.changes += mcp.put(name, locations, dry_run=dry_run)
     return outcome
+
+
+def _note_move(outcome: Outcome, earlier_folder: str, folder: str) -> None:
+    """Say that the hooks now record elsewhere, since a shell that lacks `AKW_DATA_DIR` moves them unawares."""
+    outcome.changes.append(f"moved the hooks from {earlier_folder} to {folder}")
+    if os.path.isdir(earlier_folder):
+        command = f"{data_folder.variable_for(earlier_folder)} akw install --host {outcome.host}"
+        advice = f"What was recorded stays in {earlier_folder}. To go on recording there, run `{command}`."
+        outcome.next_step = " ".join(filter(None, [advice, outcome.next_step]))
 
 
 def _uninstall_from(locations: Locations, name: str, *, dry_run: bool) -> Outcome:

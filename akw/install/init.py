@@ -10,6 +10,7 @@ import sqlite3
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from akw import data_folder
 from akw.base.errors import AkwError, explain
 from akw.install import utf8_upgrade
 from akw.journal import notes
@@ -43,6 +44,8 @@ def initialise(space: Workspace) -> Initialised:
     from akw.vault import starter
 
     locations = space.locations
+    if not space.is_initialised:
+        _point_to_the_hooks_folder(space)
     locations.make(locations.vault)
     if hasattr(os, "getuid") and os.stat(locations.data).st_uid == os.getuid():
         os.chmod(locations.data, 0o700)
@@ -69,6 +72,8 @@ def bring_up_to_date(space: Workspace, *, attended: bool = True) -> None:
 
     `attended` says whether the caller shows the workspace's remarks.
     """
+    if attended and not space.is_initialised:
+        _point_to_the_hooks_folder(space)
     try:
         utf8_upgrade.upgrade(space, attended=attended)
     except (AkwError, OSError, sqlite3.Error) as error:
@@ -81,6 +86,12 @@ def bring_up_to_date(space: Workspace, *, attended: bool = True) -> None:
                 space.remarks += switched.report()
     except (AkwError, OSError, sqlite3.Error) as error:
         space.remarks.append(f"agent-knowledge's data is not brought over yet. {explain(error).message}")
+
+
+def _point_to_the_hooks_folder(space: Workspace) -> None:
+    """Keep a person whose shell lacks `AKW_DATA_DIR` from starting a second vault unawares."""
+    if folder := data_folder.vault_elsewhere(space.locations):
+        space.remarks.append(f"You have a vault already, in {folder}. {data_folder.advice_to_use(folder)}")
 
 
 def _has_old_data(space: Workspace) -> bool:
