@@ -68,7 +68,8 @@ class Cleaner:
         start, end = span
         match = text[start:end]
         is_new_spelling = match not in self.spellings
-        self.spellings.add(match)
+        if is_new_spelling and self.matcher.holds(match):  # Markup may have parted one word from a phrase.
+            self.spellings.add(match)
         if len(self.samples) == _MAX_SAMPLES:
             return
         if is_new_spelling or all(sample.where != self.where for sample in self.samples):

@@ -1,6 +1,6 @@
 """Finding a text that is to be forgotten, whether it is spelt out or known only by a tombstone's hash.
 
-A match is at word edges, in any case and Unicode form, over any white space, and through a page's escapes.
+A match is at word edges, in any case and Unicode form, over any white space, and through escapes and inline markup.
 """
 
 import hashlib
@@ -10,6 +10,8 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+
+from akw.vault.markup import Bare
 
 MARK = "[forgotten]"
 
@@ -94,10 +96,12 @@ class Matcher:
         self._hashes = [each for each in hashes if each.length]
 
     def spans(self, text: str) -> list[Span]:
-        """Where the matches are, in order. Those that overlap are joined."""
+        """Where the matches are, in order. Those that overlap are joined, and markup parts one into several."""
+        if not self._texts and not self._hashes:
+            return []
         joined: list[Span] = []
-        for start, end in sorted(self._candidates(text)):
-            if not _is_at_word_edges(text, start, end) or _is_in_a_mark(text, start, end):
+        for start, end in sorted([*self._whole_words(text), *self._across_markup(text)]):
+            if _is_in_a_mark(text, start, end):
                 continue
             if joined and start < joined[-1][1]:
                 earlier_start, earlier_end = joined.pop()
@@ -117,9 +121,20 @@ class Matcher:
         """A text with the mark in place of each match."""
         return replaced(text, self.spans(text))
 
-    def _candidates(self, text: str) -> Iterator[Span]:
-        if not self._texts and not self._hashes:
+    def _whole_words(self, text: str) -> Iterator[Span]:
+        return (span for span in self._candidates(text) if _is_at_word_edges(text, *span))
+
+    def _across_markup(self, text: str) -> Iterator[Span]:
+        """The words of each match that has markup inside it. The markup stays, so that none of it is left unpaired."""
+        bare = Bare(text)
+        if bare.text == text:
             return
+        for span in self._whole_words(bare.text):
+            pieces = list(bare.as_written(*span))
+            if len(pieces) > 1 and not any(_is_in_a_mark(text, *piece) for piece in pieces):
+                yield from pieces
+
+    def _candidates(self, text: str) -> Iterator[Span]:
         folded = _encoded(fold(text))
         whole = list(self._in_folded(folded))
         cut = list(self._cut_short(folded)) if _CUT in text else []

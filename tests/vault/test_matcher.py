@@ -22,6 +22,11 @@ from akw.vault.matcher import Hashed, Matcher, hashed
         ("Acme", "これはAcmeです", "これは§です"),
         ("김철수", "김철수는 김철순", "§는 김철순"),
         ("Ted", 'printf "hi\\nTed"', 'printf "hi\\n§"'),
+        ("José Müllerz", "**José** Müllerz, _José_\n> `Müllerz`, José **M**", "**§** §, _§_\n> `§`, José **M**"),
+        ("Acme Corp", "[Acme](http://a.b) Corp, <b>Acme</b>&nbsp;Corp", "§(http://a.b) §, <b>§</b>&nbsp;§"),
+        ("Acme Corp", "&lt;i>Acme&lt;/i> ~~Corp~~, *Acme* Corps", "&lt;i>§&lt;/i> ~~§~~, *Acme* Corps"),
+        ("田中太郎", "私は*田中*太郎です", "私は*§*§です"),
+        ("abc", "a*bc a_bc a[bc]", "a*bc a_bc a[bc]"),
         ("forgotten", "[forgotten] forgotten", "§ §"),
     ],
 )
