@@ -73,7 +73,7 @@ def _purge(space: Workspace, known: Tombstones) -> None:
         return
     with space.vault.change("Purged") as change:
         for path in paths:
-            erase.erase_history(space.journal, path)
+            erase.erase_history(space.journal, path, rows_too=True)
             change.erase(path)
         kept_copies.erase_all(space.journal, space.vault, known)
     wipe.remove_copies(space)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from akw.base import clock, files
@@ -13,6 +14,7 @@ from akw.journal import database, drafts, edits, erase
 from akw.markdown.page import Unreadable, read_page_bytes
 from akw.pages import archive
 from akw.vault import tiers, tombstones
+from akw.vault.matcher import MARK
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
@@ -92,16 +94,21 @@ def _erase(space: Workspace, paths: list[str]) -> None:
                     stretches += erased
                 elif all(stated):
                     stretches.append(stated)
-                erase.erase_history(db, path)
+            erase.replace_remarks(db, partial(_without_names, {archive.draft_name(path) for path in paths}))
             entries = [f"{tombstones.key(group_id)} {start} {end}" for group_id, start, end in stretches]
             entries += map(kept_copies.purged_page_entry, paths)
             tombstones.add(space.vault, purged=entries)
         rollback.keep_tombstones(db, space.vault)
         for path in paths:
-            change.delete(path, keep=False)
-            drafts.set_archive_time(db, path, None)
+            erase.erase_history(db, path, rows_too=True)  # A draft's name quotes its prompt.
+            change.erase(path)
     erase.flush(db)
     part_files.remove_all(space.locations.index)
+
+
+def _without_names(names: set[str], summary: str) -> str:
+    """An edit's summary without these drafts' names. A page whose link followed a draft's move has one in it."""
+    return re.sub(r"[^\s/]+\.md\b", lambda name: MARK if archive.draft_name(name[0]) in names else name[0], summary)
 
 
 def _stated_stretch(space: Workspace, path: str) -> _Stretch:
