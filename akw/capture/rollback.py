@@ -13,9 +13,10 @@ from akw.journal import drafts, tally
 from akw.journal.database import Database, transaction
 from akw.journal.drafts import DraftRecord
 from akw.journal.tally import Tally
-from akw.vault import filenames
+from akw.vault import filenames, tombstones
 from akw.vault.scan import scan
 from akw.vault.store import Vault
+from akw.vault.tombstones import Tombstones
 
 _FOLDER = "1_drafts"
 _CLOCK_TICK = 0.02  # Seconds by which a file's time may lag behind the clock.
@@ -52,6 +53,11 @@ def undone_tombstones(db: Database, root: str) -> dict[str, bytes]:
     known = tally.load(db)
     paths = tombstone_copies.undone(root, known, _read_serial(root, known))
     return {path: tombstone_copies.content(db, path) for path in paths}
+
+
+def tombstones_in_force(db: Database, root: str) -> Tombstones:
+    """What the vault's tombstones say, with those that it has lost. It writes nothing."""
+    return tombstones.load(root, undone_tombstones(db, root).values())
 
 
 def keep_tombstones(db: Database, vault: Vault) -> None:

@@ -24,7 +24,7 @@ from akw.journal import database, imports, repair, schema, sessions
 from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.search import refresh
-from akw.vault import session_page, tiers, tombstones
+from akw.vault import session_page, tiers
 from akw.workspace import Workspace
 
 Progress = Callable[[Sequence[str], str], Iterable[str]]
@@ -131,7 +131,7 @@ class _Importer:
             _take_stock(space)
             self.db = space.journal
         self._page_paths = _page_paths(space)
-        self.tombstones = tombstones.load(space.locations.vault)
+        self.tombstones = rollback.tombstones_in_force(self.db, space.locations.vault)
         self._space = space
         self._result = result
         self._since = since

@@ -72,14 +72,15 @@ def text_entry(text: str, kind: str = TEXT) -> str:
     return f"{length} {outline} {salt} {digest} {kind}"
 
 
-def load(root: str) -> Tombstones:
-    """Read every tombstone in a vault."""
-    return _from_pages(load_page(root, path) for path in scan(root, FOLDER).stamps)
+def load(root: str, lost: Iterable[bytes] = ()) -> Tombstones:
+    """Read every tombstone in a vault, and these that it has lost."""
+    present = [load_page(root, path) for path in scan(root, FOLDER).stamps]
+    return _from_pages([*present, *map(_as_page, lost)])
 
 
 def from_files(contents: Iterable[bytes]) -> Tombstones:
     """Read tombstones that are not in a vault."""
-    return _from_pages(page_from_bytes(f"{FOLDER}/tombstone.md", data) for data in contents)
+    return _from_pages(map(_as_page, contents))
 
 
 def bare_text(root: str, path: str) -> str:
@@ -93,6 +94,10 @@ def bare_text(root: str, path: str) -> str:
         return page.text  # To the letter, so that sync finds it the same as the remote's.
     properties = {"date": page.get("date")} | {name: page.get_list(name) for name in _LISTS}
     return _text(properties | {"until": page.get("until")})
+
+
+def _as_page(data: bytes) -> Page:
+    return page_from_bytes(f"{FOLDER}/tombstone.md", data)
 
 
 def _from_pages(pages: Iterable[Page]) -> Tombstones:

@@ -9,7 +9,7 @@ from akw import hosts
 from akw.base import files
 from akw.base.errors import NotFound
 from akw.base.text import clean, clip, shorten
-from akw.capture import echoes
+from akw.capture import echoes, rollback
 from akw.hosts import history_files
 from akw.hosts.event import BY_USER, PLANS, QUESTION, REPLY, Entry
 from akw.index.filter import PageFilter
@@ -17,7 +17,7 @@ from akw.journal import sessions
 from akw.providers import long_text
 from akw.providers.client import Model
 from akw.search import refresh
-from akw.vault import session_page, tombstones
+from akw.vault import session_page
 from akw.work import fields, ledger_page, stateframe_format
 from akw.work.ledger_page import Ledger
 from akw.workspace import Workspace
@@ -67,7 +67,7 @@ def from_file(space: Workspace, path: str) -> str:
         text = _as_dialogue([Entry(step.kind, step.text) for step in steps])
     else:
         text = files.read_text(path)
-    return tombstones.load(space.locations.vault).scrub(echoes.without_marked(text))
+    return rollback.tombstones_in_force(space.reader, space.locations.vault).scrub(echoes.without_marked(text))
 
 
 def from_session(space: Workspace, wanted: str) -> str:

@@ -5,6 +5,10 @@ from proposals import RULE, propose
 from recording import say, times_said
 from transcripts import claude_transcript
 
+from akw.base.locations import Locations
+from akw.work import extract
+from akw.workspace import Workspace
+
 pytestmark = pytest.mark.usefixtures("akw")
 
 
@@ -79,3 +83,26 @@ def test_a_tombstone_that_something_else_wrote_is_kept_from_the_next_draft_on(ho
 
     assert "abc" in tombstone.read_text()
     assert home.files_holding("Zorblatt") == []
+
+
+@pytest.mark.parametrize("is_made_anew", [False, True])
+def test_a_vault_from_before_the_first_draft_undoes_no_forget(home, is_made_anew):
+    put_back = keep(home)
+    claude_transcript(home, "session-1", "A kestrel", "Done.")
+    home.akw("import")
+    home.akw("forget", "--session", "session-1", "--yes")
+    home.akw("forget", "--matching", "Zorblatt", "--yes")
+    if is_made_anew:
+        shutil.rmtree(home.vault)
+        home.akw("init")
+    else:
+        put_back()
+    claude_transcript(home, "session-1", "A kestrel", "Done.", "More", "Done.")
+    (home.root / "talk.txt").write_text("We bill Zorblatt.")
+
+    assert home.json("import", "--dry-run")["turns"] == 0
+    with Workspace(Locations(str(home.data))) as space:
+        assert extract.from_file(space, str(home.root / "talk.txt")) == "We bill [forgotten]."
+    assert "2 tombstones" in home.akw("doctor", "--fix", code=1).stderr
+    home.akw("import")
+    assert home.files_holding("kestrel") == []
