@@ -47,6 +47,16 @@ class _Found:
     records: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Erased:
+    """What carrying out a tombstone did."""
+
+    was_held: bool = False
+    """Whether anything here still held one of the texts."""
+    new_paths: dict[str, str] = field(default_factory=dict)
+    """By its old path, the new one of each page that was renamed."""
+
+
 def plan_text(space: Workspace, text: str) -> Plan:
     """Find the turns, pages and records that hold a text, and the files that will keep it."""
     _require_long_enough(text)
@@ -80,15 +90,15 @@ def forget_text(space: Workspace, text: str) -> None:
     _erase(space, Cleaner(forms))
 
 
-def erase_hashed(space: Workspace, texts: list[Hashed], name_hashes: list[Hashed]) -> bool:
-    """Replace the texts that tombstones stand for. Returns whether anything here still held one."""
+def erase_hashed(space: Workspace, texts: list[Hashed], name_hashes: list[Hashed]) -> Erased:
+    """Replace the texts that tombstones stand for."""
     _prepare(space)
     seeker = Cleaner(hashes=texts)
     _find(space, seeker)
     # A title or a name may hold only the start of a text, which takes its spelling to recognise.
-    _erase(space, Cleaner(seeker.spellings, texts, name_hashes))
+    new_paths = _erase(space, Cleaner(seeker.spellings, texts, name_hashes))
     _name_what_is_left(space, seeker)
-    return bool(seeker.spellings)
+    return Erased(bool(seeker.samples), new_paths)
 
 
 def _name_what_is_left(space: Workspace, cleaner: Cleaner) -> None:
@@ -99,7 +109,9 @@ def _name_what_is_left(space: Workspace, cleaner: Cleaner) -> None:
     left = [path for path in paths if traces.holds(os.path.join(root, path), cleaner.matcher.holds)]
     if left:
         listed = ", ".join(left[:_PAGES_NAMED]) + (", …" if len(left) > _PAGES_NAMED else "")
-        space.remarks.append(f"Forgotten text is still in pages that akw does not rewrite: {clean(listed)}")
+        remark = f"Forgotten text is still in pages that akw does not rewrite: {clean(listed)}"
+        if remark not in space.remarks:
+            space.remarks.append(remark)
 
 
 def _require_long_enough(text: str) -> None:
@@ -168,8 +180,8 @@ def _prepare(space: Workspace) -> None:
     drafts.write(space.journal, space.vault, sessions.undrafted(space.journal))
 
 
-def _erase(space: Workspace, cleaner: Cleaner) -> None:
-    """Replace a text in names, the journal, pages and records, and then remove every other copy."""
+def _erase(space: Workspace, cleaner: Cleaner) -> dict[str, str]:
+    """Replace a text in names, the journal, pages and records, and remove other copies. Returns new paths by old."""
     db = space.journal
     with space.vault.change("Forgot") as change:
         found = _find(space, cleaner)
@@ -189,6 +201,7 @@ def _erase(space: Workspace, cleaner: Cleaner) -> None:
     if traces.holds(space.locations.failures, cleaner.matcher.holds):
         hook_errors.clear(space.locations)
     wipe.remove_copies(space)
+    return new_paths
 
 
 def _rename_pages(space: Workspace, change: Change, cleaner: Cleaner, found: _Found) -> dict[str, str]:

@@ -18,6 +18,8 @@ from akw.vault.store import digest
 from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
+_REPLACED = "Some text was forgotten on another machine, and is now replaced here too."
+
 
 def is_forgotten(known: Tombstones, path: str, data: bytes | None) -> bool:
     """Whether a file with this content is a page of a forgotten session."""
@@ -84,8 +86,28 @@ def carry_out(space: Workspace, known: Tombstones, doomed: dict[str, str], edite
     if gone:
         until = {session_id: known.until(session_id) for session_id in sorted(gone)}
         erase_sessions(space, until, set(doomed), keep=edited)
-    _erase_new_texts(space, known)
+    erase_texts(space, new_texts(space, known))
+    notes.put(space.journal, notes.FORGOTTEN_TEXTS, " ".join(each.salt for each in known.texts + known.names))
     return sorted(gone)
+
+
+def new_texts(space: Workspace, known: Tombstones) -> Tombstones:
+    """The forgotten texts that this machine has not yet looked for. It knows each by its tombstone's salt."""
+    done = set(notes.get(space.reader, notes.FORGOTTEN_TEXTS).split())
+    return Tombstones(
+        texts=[each for each in known.texts if each.salt not in done],
+        names=[each for each in known.names if each.salt not in done],
+    )
+
+
+def erase_texts(space: Workspace, known: Tombstones) -> dict[str, str]:
+    """Replace the texts of these tombstones here. Returns the new path of each page that is renamed, by the old."""
+    if not known.texts:
+        return {}
+    erased = erase_hashed(space, known.texts, known.names)
+    if erased.was_held and _REPLACED not in space.remarks:
+        space.remarks.append(_REPLACED)
+    return erased.new_paths
 
 
 def _forgotten_session(known: Tombstones, path: str, data: bytes | None) -> str:
@@ -118,15 +140,3 @@ def _is_as_composed(space: Workspace, path: str, data: bytes) -> bool:
             composed = draft_text.compose(segment, sessions.turns(space.reader, segment.id))
             return is_as_composed(data.decode(errors="replace"), composed)
     return False
-
-
-def _erase_new_texts(space: Workspace, known: Tombstones) -> None:
-    """Replace the forgotten texts that this machine has not yet looked for. It knows each by its tombstone's salt."""
-    done = set(notes.get(space.reader, notes.FORGOTTEN_TEXTS).split())
-    texts = [each for each in known.texts if each.salt not in done]
-    names = [each for each in known.names if each.salt not in done]
-    if not texts:
-        return
-    if erase_hashed(space, texts, names):
-        space.remarks.append("Some text was forgotten on another machine, and is now replaced here too.")
-    notes.put(space.journal, notes.FORGOTTEN_TEXTS, " ".join(each.salt for each in known.texts + known.names))

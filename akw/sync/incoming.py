@@ -13,6 +13,7 @@ from akw.sync import disk, merge
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository, blob_id
 from akw.sync.moves import Arrivals
+from akw.sync.rewritten import Rewritten
 from akw.vault import filenames, starter, tiers
 from akw.work import plan_page
 from akw.workspace import Workspace
@@ -26,7 +27,7 @@ class Incoming:
     """The paths of which a version is kept aside."""
 
 
-def plan(root: str, store: Repository, base: Listing, ours: Listing, theirs: Listing) -> Incoming:
+def plan(root: str, store: Repository | Rewritten, base: Listing, ours: Listing, theirs: Listing) -> Incoming:
     """Work out the writes that bring their changes here, merged with ours. It writes nothing."""
     changed = []
     for path in base.keys() | theirs.keys():

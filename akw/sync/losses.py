@@ -15,7 +15,7 @@ from akw.base.text import clean, count
 from akw.capture import rollback
 from akw.forget import kept_copies
 from akw.journal import edits, notes
-from akw.sync import disk, forgotten
+from akw.sync import disk, forgotten, rewritten
 from akw.sync.disk import Listing
 from akw.sync.git_remote import Repository
 from akw.sync.moves import Arrivals
@@ -152,8 +152,10 @@ class Survey:
         at_stake = [path for path in changed if path in base and path in self._theirs and path not in older]
         gone = self._gone(at_stake, added, self._ours, _from_disk(self._root))
 
-        rewritten = [path for path in by_hand if path in base and not tiers.is_session(path)]
-        copied_in = {path for path in rewritten if is_replaced or self._stat(path).st_mtime_ns < last_sync.nanoseconds}
+        overwritten = [path for path in by_hand if path in base and not tiers.is_session(path)]
+        copied_in = {
+            path for path in overwritten if is_replaced or self._stat(path).st_mtime_ns < last_sync.nanoseconds
+        }
         shared = [path for path in base if sessions or not tiers.is_session(path)]
         # Forgetting a session takes each proposal that it supported back to an earlier version.
         set_back = [path for path in older if path in base and not path.startswith(tiers.PROPOSALS)]
@@ -184,8 +186,10 @@ class Survey:
         gone = {path for path, data in held.items() if is_cut_short(was[path], data)}
         deleted = {path: was[path] for path in paths if path not in side}
         if deleted:
-            for path in unmoved(deleted, read(added)):
-                if not kept_copies.is_erased(self._known, path, was[path]):
+            left = {path: deleted[path] for path in unmoved(deleted, read(added))}
+            new_paths = rewritten.renamed(self._known, left) if left else {}
+            for path in left:
+                if new_paths.get(path) not in side and not kept_copies.is_erased(self._known, path, was[path]):
                     gone.add(path)
         return gone
 

@@ -23,7 +23,9 @@ from akw.sync import disk, forgotten, incoming, losses, outgoing
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
 from akw.sync.removals import Removals
+from akw.sync.rewritten import Rewritten
 from akw.vault import tiers, tombstones
+from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
 _ATTEMPTS = 4
@@ -208,16 +210,24 @@ class _Exchange:
             ours = disk.listing(root, space.remarks)
         # Until the base has moved, the files that were left out before are still missing here.
         _note_left_out(space, left_out | _noted_left_out(space))
-        planned = incoming.plan(root, self._store, base, ours, theirs)
 
         # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
-        new_tombstones = {path: data for path, data in planned.writes.items() if path.startswith(tombstones.FOLDER)}
-        _look_again_for_texts(space, new_tombstones)
-        disk.write(root, new_tombstones, ours, executable=())
+        arrived = self._take_in_tombstones(base, ours, theirs)
+        if arrived:
+            ours = disk.listing(root, space.remarks)
         known = tombstones.load(root)
+        edited = self._edited_and_forgotten(head, known, base, ours)
+
+        # Forgetting a text renames and rewrites pages, so all three sides must be without it when they are compared.
+        texts = forgotten.new_texts(space, known) if theirs != base else Tombstones()
+        listed = ours
+        if texts.texts:
+            new_paths = forgotten.erase_texts(space, texts)
+            edited = {new_paths.get(path, path) for path in edited}
+            ours = disk.listing(root, space.remarks)
+        shared = Rewritten(root, self._store, texts, base, listed, ours, theirs)
+        planned = incoming.plan(root, shared, shared.base, ours, shared.theirs)
         doomed = forgotten.pages_among(root, known, ours)
-        returned = again.returned_sessions(space, again.undone(space))
-        edited = forgotten.edited_here(space, doomed.keys() - returned.keys(), base)
 
         wanted = {
             path: data
@@ -234,13 +244,34 @@ class _Exchange:
             self._store.set_base(head)
         _note_left_out(space, left_out)
 
-        self._done.pulled += sorted(map(clean, wanted))
+        self._done.pulled += sorted(map(clean, wanted.keys() | arrived))
         self._done.conflicts += [clean(path) for path in planned.conflicts if path not in doomed]
         self._done.awaiting_confirmation = sorted(edited)
         if wanted:
             archive.reconcile(space)
         project_page.adopt(space)
         return theirs
+
+    def _take_in_tombstones(self, base: Listing, ours: Listing, theirs: Listing) -> set[str]:
+        """Write their changes to the tombstones, and return the paths written."""
+        root = self._root
+        sides = [_tombstones_in(listing) for listing in (base, ours, theirs)]
+        writes = incoming.plan(root, self._store, *sides).writes
+        unshared = [disk.read(root, path) for path in _tombstones_in(ours).keys() - base.keys()]
+        undone = rollback.undone_tombstones(self._space.reader, root)
+        _look_again_for_texts(self._space, [*writes.values(), *unshared, *undone.values()])
+        disk.write(root, writes, ours, executable=())
+        return set(writes)
+
+    def _edited_and_forgotten(self, head: str, known: Tombstones, base: Listing, ours: Listing) -> set[str]:
+        """The pages of forgotten sessions that a person has edited here."""
+        space = self._space
+        returned = again.returned_sessions(space, again.undone(space))
+        paths = forgotten.pages_among(self._root, known, ours).keys() - returned.keys()
+        # A restored vault has no base, but the remote's history still tells what was shared.
+        unlisted = {path: ours[path] for path in paths if path not in base}
+        once_shared = self._store.seen_before(head, unlisted) if head else set()
+        return forgotten.edited_here(space, paths, base | {path: ours[path] for path in once_shared})
 
     def _guarded_base(self, head: str, base: Listing, ours: Listing, theirs: Listing) -> Listing:
         """The base to merge against, in which what must be kept does not count as deleted. It may raise `Stopped`."""
@@ -276,11 +307,15 @@ class _Exchange:
         return _Listings(_without(base, reasons), ours, _without(theirs, reasons), left_out=set(reasons))
 
 
-def _look_again_for_texts(space: Workspace, arriving: Writes) -> None:
-    """Treat arriving tombstones as not yet carried out. A vault that lost one may also have got its text back."""
-    if not arriving:
+def _tombstones_in(listing: Listing) -> Listing:
+    return {path: blob for path, blob in listing.items() if path.startswith(tombstones.FOLDER)}
+
+
+def _look_again_for_texts(space: Workspace, contents: list[bytes | None]) -> None:
+    """Treat these tombstones as not yet carried out. The side that lacked one may still have its text."""
+    if not contents:
         return
-    words = {word for data in arriving.values() for word in (data or b"").split()}
+    words = {word for data in contents for word in (data or b"").split()}
     salts = notes.get(space.reader, notes.FORGOTTEN_TEXTS).split()
     notes.put(space.journal, notes.FORGOTTEN_TEXTS, " ".join(salt for salt in salts if salt.encode() not in words))
 

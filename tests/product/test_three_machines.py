@@ -7,7 +7,7 @@ import json
 import random
 import shutil
 
-from support import AGENT, Home, git
+from support import AGENT, Home, git, properties
 from transcripts import claude_transcript
 
 CLAIMS_OF_APPROVAL = [
@@ -43,9 +43,11 @@ class Work:
         self.copies = {}
         self.set_back = set()
         """The machines that have not synced since their vault was put back, and may be asked."""
+        self.tasks = 0
         self.log = []
         for machine in self.machines:
             machine.akw("init")
+            self.copy_the_vault(machine)  # The oldest copy is from before the first draft.
             machine.akw("sync", "--remote", self.remote, "--sessions")
 
     def step(self):
@@ -59,8 +61,10 @@ class Work:
             self.self_approve,
             self.copy_the_vault,
             self.put_the_copy_back,
+            self.add_a_task,
+            self.forget_and_restore,
         ]
-        (action,) = self.chance.choices(actions, [5, 2, 2, 2, 2, 1, 5, 2, 2, 2, 2, 3, 3])
+        (action,) = self.chance.choices(actions, [5, 2, 2, 2, 2, 1, 5, 2, 2, 2, 2, 3, 3, 2, 1])
         machine = self.chance.choice(self.machines)
         self.log.append(f"{action.__name__} on {self.machines.index(machine)}")
         action(machine)
@@ -81,6 +85,14 @@ class Work:
         claude_transcript(machine, session, *said)
         self.turns[session], self.clients[session], self.owners[session] = words, client, machine
         return session, said
+
+    def add_a_task(self, machine):
+        """A task's file is named after its title, so forgetting the client renames it."""
+        if self.clients:
+            self.tasks += 1
+            machine.akw("plan", "create", "--title", f"Plan {self.tasks}", "--spec", "Write.")
+            client = self.clients[self.chance.choice(sorted(self.clients))]
+            machine.akw("task", "create", "--plan", f"plan-{self.tasks}", "--title", f"Mail {client}")
 
     def edit(self, machine):
         if drafts := self.session_pages(machine):
@@ -134,19 +146,25 @@ class Work:
             machine.akw("sync", "--remote", self.remote, "--sessions")
             self.sync(machine)
 
+    def forget_and_restore(self, machine):
+        self.add_a_task(machine)
+        self.sync(machine)
+        self.back_up(machine)
+        self.forget_a_name(machine)
+        self.restore(machine)
+
     def copy_the_vault(self, machine):
-        self.copies[machine] = machine.root / f"vault-{len(self.log)}"
-        shutil.copytree(machine.vault, self.copies[machine])
+        copy = shutil.copytree(machine.vault, machine.root / f"vault-{len(self.log)}")
+        self.copies.setdefault(machine, []).append(copy)
 
     def put_the_copy_back(self, machine):
         """With no sync, what this machine had forgotten must go again."""
-        if machine not in self.copies:
-            return
         shutil.rmtree(machine.vault)
-        shutil.copytree(self.copies[machine], machine.vault)
+        shutil.copytree(self.chance.choice(self.copies[machine]), machine.vault)
         self.set_back.add(machine)
         lacks_hooks = (machine.folder / ".claude").exists()
         machine.akw("doctor", "--fix", code=int(lacks_hooks))
+        machine.akw("import")
         assert self.holding(machine, [word for word, where in self.forgotten.items() if where is machine]) == []
 
     def import_history(self, machine):
@@ -174,6 +192,12 @@ class Work:
     def check_turns(self, machine):
         text = "".join(page.read_text() for page in self.session_pages(machine))
         assert [word for words in self.turns.values() for word in words if f"for {word} today" not in text] == []
+
+    def check_tasks(self, machine):
+        """No rename has doubled a task."""
+        pages = machine.vault.glob("work/*/*/tasks/*.md")
+        ids = [properties(page.read_text())["id"] for page in pages]
+        assert len(ids) == len(set(ids))
 
     def check_forgotten(self, machine):
         assert self.holding(machine, self.forgotten) == []
@@ -204,6 +228,7 @@ def test_no_turn_is_lost_nothing_forgotten_stays_and_no_agent_makes_guidance(hom
         work.settle()
         for machine in work.machines:
             work.check_turns(machine)
+            work.check_tasks(machine)
             work.check_forgotten(machine)
             work.check_guidance(machine)
     finally:
