@@ -25,8 +25,8 @@ _TOPIC_CHARS = 100
 _START_CHARS = 600
 _IN_TOPIC, _IN_START, _IN_OPENING = 2.5, 1.5, 0.5
 
-_ASSUMED_SESSIONS = 5  # Among a few sessions no word is common yet, so rarity is judged as if there were these more.
-_SAME_SUBJECT = 0.34  # The overlap that makes a likeness of 1.
+_ASSUMED_SESSIONS = 15  # Among a few sessions no word is common yet, so rarity is judged as if with these more.
+_SAME_SUBJECT = 0.37  # The overlap that makes a likeness of 1.
 _REQUEST_POWER = 1.25
 _SESSION_POWER = 0.5
 
