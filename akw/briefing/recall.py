@@ -205,7 +205,7 @@ def _written(pointer: _Pointer) -> str:
     excerpts = [title]
     if not pointer.is_known:
         snippet = clip(hit.snippet, _SNIPPET_BYTES)
-        excerpts = [snippet if snippet.startswith(hit.title) else f"{title}: {snippet}"]
+        excerpts = [snippet if snippet.startswith(hit.title.removesuffix("…")) else f"{title}: {snippet}"]
         if hit.correction:
             excerpts.append(f"{hit.correction_label} {clip(hit.correction, _SNIPPET_BYTES)}")
     quotes = [f"  {quoted_block(quoted(excerpt))}" for excerpt in excerpts]

@@ -133,7 +133,7 @@ class Search:
         first = self._retired_last(first)
         ranked = first + self._placed_after(first, ranked[_CANDIDATES:])
         if self.meant:
-            ranked = self._meant_first(self.meant, ranked, where, limit)
+            ranked = self._meant_first(self.meant, ranked, where, boosted, limit)
         return ranked[:limit]
 
     def _boost(self) -> str:
@@ -142,7 +142,9 @@ class Search:
         recent = dates.recent_in(self.query.text.lower(), now) if periods else None
         return rank.boost(self._own_project_sql, periods, recent[1] if recent else None)
 
-    def _meant_first(self, meant: sessions_meant.Meant, ranked: list[Ranked], where: str, limit: int) -> list[Ranked]:
+    def _meant_first(
+        self, meant: sessions_meant.Meant, ranked: list[Ranked], where: str, boosted: str, limit: int
+    ) -> list[Ranked]:
         """Put the sessions that are meant first: those on the query's subject, or all of them if it has none.
 
         They are the caller's project's, if it has any of that time.
@@ -156,7 +158,8 @@ class Search:
         if meant.has_subject and meant.span:
             chosen = [each for each in ranked if each.page in pages]
         else:
-            chosen = self._passing([found.get(page) or Ranked(page, 1, {}) for page in pages], limit)
+            boosts = dict(self.index.fetch(f"SELECT page, {boosted} FROM {self.index.rows('pages')} WHERE {where}"))
+            chosen = self._passing([found.get(page) or Ranked(page, boosts[page], {}) for page in pages], limit)
         top = max((each.score for each in ranked), default=1)
         for each in chosen:
             each.scores["the session meant"] = (top - each.score) / each.boost

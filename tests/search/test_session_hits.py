@@ -94,8 +94,9 @@ def test_recall_reads_plans_and_passes_over_preambles_and_the_briefing(home, akw
     assert "kestrel" in home.session("unbriefed").prompt(PLAN)
     briefed = home.session("briefed")
     assert "kestrel" in briefed.start()
-    assert briefed.prompt(PLAN) == ""
-    assert '(meant by "last session")' in briefed.prompt("Carry on from the last session")
+    as_the_hook = ("recall", "--session", "claude", "briefed")
+    assert akw(*as_the_hook, PLAN).stdout.strip() == ""
+    assert '(meant by "last session")' in akw(*as_the_hook, "Carry on from the last session").stdout
 
 
 def test_a_time_finds_its_session_by_the_users_own_day(home, akw, in_brisbane):
