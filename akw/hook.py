@@ -19,7 +19,7 @@ from akw.base.locations import Locations, named_project
 from akw.base.settings import Settings
 from akw.capture import privacy, recorder
 from akw.hosts import payloads
-from akw.hosts.event import COMPACTED, END, OPENERS, PROMPT, RECORD, START, SUBAGENT_START, Event
+from akw.hosts.event import COMPACTED, END, ERROR_LINES, OPENERS, PROMPT, RECORD, START, SUBAGENT_START, Event
 from akw.journal import hook_errors
 
 TYPE_CHECKING = False
@@ -36,6 +36,7 @@ _USAGE = "Usage: akw hook HOST [--data-dir DIR]\nA host runs this on each event,
 # Hosts give the end hook as little as one second. Past this wait, the event is spooled.
 _JOURNAL_WAIT = 0.4
 _RECALL_TIME = 1.0
+_LEARNING_TIME = 0.4
 _DECISIONS_SHOWN = 10
 _WITHOUT_QUOTING = str.maketrans("", "", "'\"\\\n")
 
@@ -154,6 +155,7 @@ def _brief(call: _Call) -> None:
         opening = call.event.kind == START and call.event.attended
         briefing = brief_session(space, opening=opening, compacted=call.event.kind == COMPACTED)
         call.answer(briefing.text, "\n".join(briefing.applied[:_DECISIONS_SHOWN]))
+    _learn_errors(call)
 
 
 def _brief_subagent(call: _Call) -> None:
@@ -172,6 +174,42 @@ def _write_draft(call: _Call) -> None:
 
     with call.workspace() as space:
         catch_up.write_own(space)
+    _learn_errors(call)
+
+
+def _respond(call: _Call) -> None:
+    """Say what is known of a command's error, or what bears on a prompt."""
+    errors = [entry.text for entry in call.event.entries if entry.kind == ERROR_LINES]
+    if errors:
+        _tell_of_error(call, errors[0].split("\n"))
+    else:
+        _recall(call)
+
+
+def _tell_of_error(call: _Call, lines: list[str]) -> None:
+    import sqlite3
+
+    from akw.briefing import error_note
+    from akw.known_errors import cache
+
+    if not os.path.exists(cache.path_of(call.locations)):  # The index was deleted since the session started.
+        _learn_errors(call)
+    try:
+        note = error_note.for_error(call.locations, call.settings, call.event.group_id, lines)
+    except sqlite3.DatabaseError:
+        return  # A store is busy or damaged. The next session's start builds a damaged cache anew.
+    if note:
+        call.answer(note)
+
+
+def _learn_errors(call: _Call) -> None:
+    """Let the sessions that are running know of the errors on pages that are new."""
+    import time
+
+    from akw.known_errors import learn
+
+    with call.workspace() as space:
+        learn.update(space, deadline=time.monotonic() + _LEARNING_TIME)
 
 
 def _recall(call: _Call) -> None:
@@ -230,7 +268,7 @@ def _exit_after(seconds: float) -> Callable[[], object]:
 _HANDLERS: dict[str, Callable[[_Call], None]] = {
     START: _brief,
     COMPACTED: _brief,
-    RECORD: _recall,
+    RECORD: _respond,
     END: _write_draft,
     SUBAGENT_START: _brief_subagent,
 }

@@ -1,18 +1,21 @@
 """The name and the text of a segment's draft, made from its turns with no model."""
 
+import functools
 import hashlib
 import os
 import re
+from collections import defaultdict
 
 from akw.base import clock
 from akw.base.text import count, shorten
-from akw.capture import outline, turn_text, wording
+from akw.capture import fixes, outline, turn_text, wording
 from akw.capture.outline import Exchange, Outline, Remark
 from akw.hosts import event
 from akw.journal.sessions import Segment, Turn
 from akw.markdown import escape, frontmatter
 from akw.markdown.page import SUMMARY_CHARS
 from akw.vault import filenames, session_page, tiers
+from akw.vault.episodes import Episode
 
 _SLUG_CHARS = 50
 _GIST_CHARS = 400
@@ -51,8 +54,11 @@ def compose(segment: Segment, turns: list[Turn], *, continues: str = "") -> str:
         if items:
             blocks += [heading, "\n".join(f"- {item}" for item in items)]
     blocks.append(session_page.CONVERSATION)
+    met: defaultdict[int, list[Episode]] = defaultdict(list)
+    for episode in fixes.episodes(turns, functools.partial(_short_path, segment.folder)):
+        met[episode.turn].append(episode)
     for turn in turns:
-        blocks += turn_text.blocks(turn, segment.started_at[:10])
+        blocks += turn_text.blocks(turn, segment.started_at[:10], met[turn.number])
     if segment.compaction:
         blocks += [session_page.COMPACTED, session_page.callout(event.COMPACTION, segment.compaction)]
     return "\n\n".join(blocks) + "\n"
@@ -178,13 +184,14 @@ def _remark_items(remarks: list[Remark]) -> list[str]:
 
 
 def _changed_files(segment: Segment, turns: list[Turn]) -> list[str]:
-    """Each file that was changed, once, and relative to the session's folder if it is inside that."""
-    folder = segment.folder
-    paths = [path for turn in turns for path in turn.texts(event.FILE)]
-    # The session may have run on another system.
+    paths = dict.fromkeys(path for turn in turns for path in turn.texts(event.FILE))
+    return list(dict.fromkeys(_short_path(segment.folder, path) for path in paths))
+
+
+def _short_path(folder: str, path: str) -> str:
+    """A path relative to the session's folder, if it is inside that. The session may have run on another system."""
     is_windows = os.name == "nt" or re.match(_WINDOWS_ROOT, folder) is not None
     if is_windows:
         folder = folder.replace("\\", "/")
-        paths = [path.replace("\\", "/") for path in paths]
-    folder_prefix = re.compile(f"^{re.escape(folder.rstrip('/'))}/", re.IGNORECASE if is_windows else 0)
-    return list(dict.fromkeys(folder_prefix.sub("", path) for path in paths))
+        path = path.replace("\\", "/")
+    return re.sub(f"^{re.escape(folder.rstrip('/'))}/", "", path, flags=re.IGNORECASE if is_windows else 0)

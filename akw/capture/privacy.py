@@ -7,7 +7,18 @@ from akw.base.locations import Locations, is_inside
 from akw.base.settings import Settings
 from akw.base.text import clean
 from akw.capture import echoes
-from akw.hosts.event import COMMANDS, COMMIT, ERROR, FILE, PULL_REQUEST, REFUSED_FILE, Entry, Event
+from akw.hosts.event import (
+    COMMANDS,
+    COMMIT,
+    ERROR,
+    ERROR_LINES,
+    FILE,
+    OF_AN_ERROR,
+    PULL_REQUEST,
+    REFUSED_FILE,
+    Entry,
+    Event,
+)
 from akw.journal.database import Database
 from akw.redaction import known_secrets
 from akw.redaction.redact import redact
@@ -48,6 +59,11 @@ def is_opted_out(
     return ignore.covers(settings.ignore, db, folder, project, remote)
 
 
+def is_kept(settings: Settings, kind: str) -> bool:
+    """Whether the settings let an entry of this kind be stored."""
+    return settings.errors or kind not in OF_AN_ERROR
+
+
 def scrub(event: Event) -> None:
     """Make an event fit to be written anywhere, and note in it the marks of the secrets that were taken out."""
     event.group_id = scrub_id(event.group_id)
@@ -77,7 +93,8 @@ def short_id(text: str) -> str:
 def scrub_entries(entries: list[Entry]) -> list[Entry]:
     """The entries as they may be stored, without those of which nothing is left."""
     scrubbed = [Entry(entry.kind, scrub_text(entry.kind, entry.text), short_id(entry.call_id)) for entry in entries]
-    return [entry for entry in scrubbed if entry.text]
+    dropped = {entry.call_id for entry in scrubbed if entry.kind in COMMANDS and not entry.text}
+    return [entry for entry in scrubbed if entry.text and not (entry.kind in OF_AN_ERROR and entry.call_id in dropped)]
 
 
 def scrub_text(kind: str, text: str) -> str:
@@ -88,6 +105,10 @@ def scrub_text(kind: str, text: str) -> str:
     # Redaction comes before the cut, so that a secret across the limit cannot leave its first half.
     text = redact(clean(text))
     text = echoes.without_marked(text).strip("\n").rstrip()
+    if kind == ERROR_LINES:
+        from akw.shell import error_lines
+
+        return error_lines.fit(text)
     limit = (
         MAX_COMMAND_CHARS
         if is_command or kind in (FILE, REFUSED_FILE, ERROR, COMMIT, PULL_REQUEST)

@@ -35,6 +35,7 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
 
     An event that the journal cannot take is spooled. That is a recorded failure unless the journal was only busy.
     """
+    event.entries = [entry for entry in event.entries if privacy.is_kept(settings, entry.kind)]
     privacy.scrub(event)
     db = None
     try:
@@ -50,7 +51,7 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
         db = db or database.connect(locations, wait=wait)
         drain(db, locations, settings)
         with transaction(db):
-            _add_missed(db, event)
+            _add_missed(db, settings, event)
             apply(db, event)
     except (sqlite3.Error, Unavailable) as error:
         if privacy.is_opted_out(locations, settings, None, event.folder, event.project):
@@ -116,12 +117,12 @@ def apply(db: Database, event: Event) -> None:
         append.set_process(db, current["id"], event.process)
 
 
-def _add_missed(db: Database, event: Event) -> None:
+def _add_missed(db: Database, settings: Settings, event: Event) -> None:
     """Store what the transcript shows to have happened before this event, and no hook has told of."""
     for turn, late in tail.missed(db, event):
         for entry in _without_repeats(db, late):
             is_settled = entry.kind in COMMANDS and append.settle_command(db, turn, entry, late.at)
-            if not is_settled and not _was_carried(db, turn, entry):
+            if not is_settled and privacy.is_kept(settings, entry.kind) and not _was_carried(db, turn, entry):
                 append.add_entries(db, turn["segment_id"], turn["id"], [entry], late.at)
         if late.secrets:
             shown.add(db, late.group_id, secret_marks=late.secrets)

@@ -1,13 +1,15 @@
-"""One turn as its draft shows it: what was said, in order, and then the commands, folded."""
+"""One turn as its draft shows it: what was said, in order, then its errors, and then the commands, folded."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 from akw.hosts import event
 from akw.hosts.event import Entry
 from akw.journal.sessions import Turn
 from akw.markdown import escape
-from akw.vault import session_page
+from akw.vault import episodes, session_page
+from akw.vault.episodes import Episode
 
 _SHOWN = (
     *event.BY_USER,
@@ -24,11 +26,11 @@ _MIN_FOLDED = 2
 _REFUSED_CHARS = 200
 
 
-def blocks(turn: Turn, first_day: str) -> list[str]:
+def blocks(turn: Turn, first_day: str, met: list[Episode]) -> list[str]:
     """The turn's paragraphs. Its heading gives the day too, if that is not the session's first."""
     commands = _commands(turn)
     folded = [session_page.commands_callout(commands)] if commands else []
-    return [*said_blocks(turn, first_day), *folded]
+    return [*said_blocks(turn, first_day), *map(episodes.callout, met), *folded]
 
 
 def said_blocks(turn: Turn, first_day: str) -> list[str]:
@@ -87,5 +89,16 @@ def _refused(turn: Turn, call_id: str) -> Iterator[str]:
 def _commands(turn: Turn) -> list[str]:
     """The commands in order, each with how it ended. One that is repeated at once is listed once."""
     notes = session_page.COMMAND_NOTES
-    commands = [entry.text + notes[entry.kind] for entry in turn.entries if entry.kind in notes]
+    commands: list[str] = []
+    place_of_call = {}
+    for entry in turn.entries:
+        if entry.kind in notes:
+            place_of_call[entry.call_id] = len(commands)
+            commands.append(entry.text + notes[entry.kind])
+        elif entry.kind in event.OF_AN_ERROR and entry.call_id in place_of_call:
+            place = place_of_call[entry.call_id]
+            if entry.kind == event.EXIT_CODE:
+                commands[place] += session_page.EXIT_NOTE + entry.text
+            elif not re.search(session_page.COMMAND_END, commands[place]):
+                commands[place] += session_page.ERROR_NOTE
     return [command for command, _ in itertools.groupby(commands)]

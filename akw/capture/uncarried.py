@@ -21,6 +21,7 @@ _KINDS = (
     *event.PLANS,
     event.COMMAND,
     event.FAILED_COMMAND,
+    *event.OF_AN_ERROR,
     event.REFUSED_COMMAND,
     event.INTERRUPTED_COMMAND,
     event.REFUSED_FILE,

@@ -7,7 +7,7 @@ from akw.base.errors import Invalid
 from akw.blackboard import board
 from akw.forget.prose import Cleaner
 from akw.markdown import frontmatter
-from akw.vault import quotations, session_page
+from akw.vault import episodes, quotations, session_page
 
 # Properties that keep their value if it is one word. With more, it is a person's own use of the property's name.
 _KEYWORDS = (
@@ -31,6 +31,7 @@ _WHOLE_LINES = (
 )
 _LINE_STARTS = (
     *session_page.FIXED_STARTS,
+    *(f"> {label}" for label in episodes.LABELS),
     f"> [!quote] {quotations.BY_USER}, in ",
     f"> [!quote] {quotations.BY_AGENT}, in ",
     "# Map of ",
@@ -39,7 +40,7 @@ _LAYOUT = (
     rf"(?m)(^(?:{'|'.join(map(re.escape, _WHOLE_LINES))}"
     rf"|### Turn \d+(?: · [\d: -]+UTC)?|\^turn-\d+|# Session of {_DATE})(?=[ \t]*\r?$)"
     rf"|^(?:{'|'.join(map(re.escape, _LINE_STARTS))})"
-    rf"|(?:{'|'.join(map(re.escape, session_page.FIXED_ENDS))})(?=\r?$)|{session_page.TURN_LINK})"
+    rf"|{session_page.COMMAND_END}|{session_page.TURN_LINK})"
 )
 
 

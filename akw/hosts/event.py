@@ -51,6 +51,11 @@ REFUSED_COMMAND = "refused_command"
 INTERRUPTED_COMMAND = "interrupted_command"
 UNKNOWN_COMMAND = "unknown_command"
 COMMANDS = (COMMAND, FAILED_COMMAND, REFUSED_COMMAND, INTERRUPTED_COMMAND, UNKNOWN_COMMAND)
+ERROR_LINES = "error_lines"
+"""The few lines that name the error of the command with the same `call_id`."""
+EXIT_CODE = "exit_code"
+"""That command's exit code, if it is known and is not 0."""
+OF_AN_ERROR = (ERROR_LINES, EXIT_CODE)
 FILE = "file"
 REFUSED_FILE = "refused_file"
 COMMIT = "commit"

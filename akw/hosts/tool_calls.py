@@ -30,7 +30,7 @@ _TITLE_OPTION = r""" (?:--title|-t)[ =](?:"([^"$\n]+)|'([^'\n]+))"""
 
 
 class Result:
-    """How a call ended. `output` is looked through and never stored, and `reason` is the person's for refusing."""
+    """How a call ended. `output` is looked through and not stored, and `reason` is the person's for refusing."""
 
     def __init__(self, outcome: str, output: str = "", *, exit_code: int | None = None, reason: str = "") -> None:
         self.outcome = outcome
@@ -47,10 +47,10 @@ def exited(exit_code: object, output: str) -> Result:
 
 
 def command(line: str, call_id: str, result: Result) -> list[Entry]:
-    """A shell command, with the commits and the pull request that it made."""
+    """A shell command, with its error, or the commits and the pull request that it made."""
     if not line.strip():
         return reason(call_id, result)
-    entries = [Entry(_COMMAND_KINDS[result.outcome], line, call_id)]
+    entries = [Entry(_COMMAND_KINDS[result.outcome], line, call_id), *_error(line, call_id, result)]
     if "commit" in line and re.search(_COMMITS, line):
         entries += [Entry(event.COMMIT, commit, call_id) for commit in _commits(line, result)]
     if " create" in line and result.outcome == SUCCEEDED and re.search(_OPENS_REQUEST, line):
@@ -85,6 +85,22 @@ def reason(call_id: str, result: Result) -> list[Entry]:
     """The person's reason for refusing a call of any tool, if they gave one."""
     words = speakers.own_words(result.reason).strip() if result.reason else ""
     return [Entry(event.REASON, words, call_id)] if words else []
+
+
+def _error(line: str, call_id: str, result: Result) -> list[Entry]:
+    entries = [Entry(event.EXIT_CODE, str(result.exit_code), call_id)] if result.exit_code else []
+    if not result.output or result.outcome in (REFUSED, INTERRUPTED):
+        return entries
+    from akw.shell import error_lines
+
+    output = result.output
+    if "<private" in output:  # A line is private by a tag on another.
+        from akw.redaction import private
+
+        output = private.without(output)
+    if lines := error_lines.find(line, output, failed=result.outcome == FAILED):
+        entries.append(Entry(event.ERROR_LINES, "\n".join(lines), call_id))
+    return entries
 
 
 def _commits(line: str, result: Result) -> list[str]:

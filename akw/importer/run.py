@@ -4,7 +4,7 @@ import functools
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -14,13 +14,14 @@ from akw.capture import drafts, privacy, recorder, rollback
 from akw.hosts import history_files, transcript
 from akw.hosts.event import COMPACTION, UNDONE
 from akw.hosts.history_files import ReadingOrder, Source
-from akw.hosts.transcript import Session, Turn
+from akw.hosts.transcript import Session, Step, Turn
 from akw.importer import no_turns, scrub
 from akw.importer.copies import Originals
 from akw.importer.merge import Merger
 from akw.importer.places import Choice, Places
 from akw.index.filter import PageFilter
 from akw.journal import database, imports, repair, schema, sessions
+from akw.known_errors import learn
 from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.search import refresh
@@ -91,6 +92,7 @@ def run(
     if changed and not dry_run:
         with refresh.index_of_disk(space, progress=lambda paths: progress(paths, "Indexing")):
             pass  # So that the first search does not wait for it.
+        learn.update(space)
     if not (dry_run or paths or host or since or project) and repair.sessions_awaiting(space.reader):
         repair.note_whole_import(space.journal)
     return result
@@ -165,7 +167,7 @@ class _Importer:
         self._begin()
         originals = Originals(self.db)
         has_turns = False
-        for turn in transcript.turns(originals.among(reading.steps)):
+        for turn in transcript.turns(originals.among(self._wanted(reading.steps))):
             session = turn.session
             has_turns = has_turns or turn.entries[0].kind not in (COMPACTION, UNDONE)
             if session.id not in mergers:
@@ -210,6 +212,9 @@ class _Importer:
                 file = self._finished_files.pop()
                 imports.note_source(self.db, file.source.path, file.stamp)
 
+    def _wanted(self, steps: Iterable[Step]) -> Iterator[Step]:
+        return (step for step in steps if privacy.is_kept(self._space.settings, step.kind))
+
     def _begin(self) -> None:
         if not self.db.in_transaction:
             self.db.execute("BEGIN IMMEDIATE")
@@ -240,7 +245,7 @@ class _Importer:
         """By session, the turns of those that have pages. The file is read again, since its steps may be a stream."""
         found: dict[str, list[Turn]] = {}
         for reading in scrub.read_all([source], self.tombstones):
-            for turn in transcript.turns(Originals(self.db).among(reading.steps)):
+            for turn in transcript.turns(Originals(self.db).among(self._wanted(reading.steps))):
                 if privacy.scrub_id(turn.session.id) in self._page_paths:
                     found.setdefault(turn.session.id, []).append(turn)
         return found

@@ -8,9 +8,8 @@ import os
 import re
 
 from akw.base.locations import is_inside
-from akw.install import shell_line
 from akw.install.safe_commands import AGENT_SAFE, AS_CURATOR, ASKED_OPTIONS, WRITING
-from akw.install.shell_line import Command
+from akw.shell.line import Command, split
 
 _ASSIGNMENT = re.compile(r"(?!(?:LANG|LC_[A-Z]+|NO_COLOR|TERM|TZ|AKW_GROUP_ID|AKW_PROJECT)=)\w+\+?=")
 _SHELLS = ("sh", "bash", "zsh", "dash", "eval")
@@ -27,7 +26,7 @@ _ENVIRONMENT = "This command changes akw's environment, which says who is acting
 def reason_to_ask(line: str, folder: str, vault: str) -> str:
     """Why the person should be asked before this line runs in `folder`, or "" if akw has no reason."""
     try:
-        commands = shell_line.split(line)
+        commands = split(line)
     except ValueError:
         return UNREADABLE if re.search(r"\bakw\S* ", line) else ""
     folders = _folders_visited(commands, folder)

@@ -28,6 +28,7 @@ INTERRUPTED = "*Interrupted.*"
 NO_REPLY = "*No reply was recorded.*"
 UNDONE = "*This turn was rolled back.*"
 REFUSED = "*Refused:* "
+ERROR_MARK = "> [!bug] Error"
 
 COMMAND_NOTES = {
     event.COMMAND: "",
@@ -37,11 +38,14 @@ COMMAND_NOTES = {
     event.UNKNOWN_COMMAND: "  # outcome unknown",
 }
 """What follows a command, by its kind."""
+ERROR_NOTE = "  # printed an error"
+EXIT_NOTE = ", exit code "
 
 # What a callout can hold, beside the kinds of entries.
 HANDED_IN = "handed_in"
 REMARKS = "remarks"
 COMMANDS = "commands"
+EPISODE = "episode"
 
 # For each of those: the callout's first line, and what the lines below it are. A `-` folds the callout.
 _CALLOUTS = {
@@ -58,6 +62,7 @@ _CALLOUTS = {
     event.COMPACTION: ("> [!abstract]- The host's summary at a compaction", OTHER),
     event.ERROR: ("> [!failure] The host reported an error", OTHER),
     COMMANDS: ("> [!example]- Commands", DETAIL),
+    EPISODE: (ERROR_MARK, DETAIL),
 }
 _KIND_OF_CALLOUT = {opening: kind for kind, (opening, _) in _CALLOUTS.items()}
 
@@ -83,8 +88,8 @@ FIXED_LINES = (*_SECTIONS, *_KIND_OF_CALLOUT, *_NOTES)
 """The lines of the layout that are the same on every page. Forgetting leaves them as they are."""
 FIXED_STARTS = (*_LABELS, NO_PROMPT, REFUSED)
 """Likewise, the labels with which a line may start."""
-FIXED_ENDS = tuple(filter(None, COMMAND_NOTES.values()))
-"""And the notes with which one may end."""
+COMMAND_END = rf"(?:{'|'.join(filter(None, [*COMMAND_NOTES.values(), ERROR_NOTE]))})(?:{EXIT_NOTE}-?\d+)?(?=\r?$)"
+"""The notes with which a command's line may end."""
 TURN_LINK = r"\[\[#\^turn-\d+\|Turn \d+\]\]"
 """What `turn_link` writes."""
 
@@ -110,6 +115,10 @@ def callout(kind: str, text: str) -> str:
 
 def commands_callout(commands: list[str]) -> str:
     return _quoted(COMMANDS, escape.code("\n".join(commands), "sh"))
+
+
+def error_callout(markdown: str) -> str:
+    return _quoted(EPISODE, markdown)
 
 
 def is_captured(page: Page) -> bool:
@@ -192,7 +201,7 @@ def messages(page: Page) -> list[Said]:
     found: list[Said] = []
     current: Said | None = None
     for role, kind, turn, text in _read_lines(page):
-        if role == LAYOUT and kind and kind != COMMANDS:
+        if role == LAYOUT and kind and kind not in (COMMANDS, EPISODE):
             current = Said(_CALLOUTS[kind][1] if kind in _CALLOUTS else OTHER, kind, turn)
             found.append(current)
         elif role in (LAYOUT, DETAIL):
@@ -216,6 +225,26 @@ def as_dialogue(page: Page) -> str:
         return page.body
     labels = {USER: "Human", AGENT: "Agent"}
     return "\n\n".join(f"{labels[said.author]}: {said.text}" for said in messages(page) if said.author in labels)
+
+
+def error_callouts(page: Page) -> list[tuple[int, list[str]]]:
+    """The turn and the lines of each error's callout."""
+    return _callouts(page, EPISODE)
+
+
+def commands(page: Page) -> list[str]:
+    """The lines of all the commands, each with its note. A command may take several."""
+    return [line for _, lines in _callouts(page, COMMANDS) for line in lines[1:-1]]
+
+
+def _callouts(page: Page, wanted: str) -> list[tuple[int, list[str]]]:
+    found: list[tuple[int, list[str]]] = []
+    for role, kind, turn, text in _read_lines(page):
+        if kind == wanted and role == LAYOUT:
+            found.append((turn, []))
+        elif kind == wanted:
+            found[-1][1].append(text)
+    return found
 
 
 def labelled(page: Page, label: str) -> list[str]:

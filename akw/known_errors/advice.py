@@ -1,0 +1,96 @@
+"""Choosing, from the times that an error was met, the fix to tell of. A hook loads this, so it stays light."""
+
+from __future__ import annotations
+
+from akw.known_errors.cache import Meeting
+from akw.shell import signature
+
+NOT_MENDED = "not mended"
+
+_MEETINGS_WEIGHED = 60
+_FILES_NAMED = 3
+
+
+class Advice:
+    """What is known of one error. `source` is the meeting whose page to read."""
+
+    def __init__(self, meetings: list[Meeting]) -> None:
+        """`meetings` are the latest first, and at least one."""
+        self.sessions = len({meeting.session_id for meeting in meetings})
+        self.last_met = meetings[0].time[:10]
+        self.first_met = meetings[-1].time[:10]
+        cases = [_Case(meeting) for meeting in meetings[:_MEETINGS_WEIGHED]]
+        best, self.worked_in = _best(cases)
+        self.source = best.meeting
+        self.turn = best.turn
+        self.line = best.line
+        self.command = best.command
+        self.is_mended = self.worked_in > 0
+        self.is_repeatable = self.is_mended and bool(best.steps)
+        """Whether something was done about it. It may also have passed when run again."""
+        self.fix = best.as_words() if self.is_mended else NOT_MENDED
+
+
+class _Case:
+    """One meeting, with its fix as steps that can be compared with another's."""
+
+    def __init__(self, meeting: Meeting) -> None:
+        episode = meeting.episode()
+        fix = episode["fix"] or {}
+        self.meeting = meeting
+        self.turn: int = episode["turn"]
+        self.line: str = episode["lines"][meeting.place]
+        self.command: str = episode["command"]
+        self.is_mended = episode["fix"] is not None
+        self.tried = set(map(_step, episode["tried"]))
+        self._ran: list[str] = fix.get("ran", [])
+        self._changed: str = fix.get("changed", "")
+        self._edited: list[str] = fix.get("edited", [])
+        self._said: str = fix.get("said", "")
+        self.commands = {_step(command) for command in [*self._ran, self._changed] if command}
+        self.steps = self.commands or {f"edit {path}" for path in self._edited} or set(filter(None, [self._said]))
+
+    def as_words(self) -> str:
+        parts = []
+        if self._ran:
+            parts.append("ran " + ", then ".join(f"`{command}`" for command in self._ran))
+        if self._changed:
+            parts.append(f"used `{self._changed}` instead")
+        if self._edited:
+            more = len(self._edited) - _FILES_NAMED
+            parts.append(f"edited {', '.join(self._edited[:_FILES_NAMED])}" + (f" and {more} more" if more > 0 else ""))
+        if self._said:
+            parts.append(f"the user said “{self._said}”")
+        return "; ".join(parts) or "it passed when run again, with no change"
+
+
+def _best(cases: list[_Case]) -> tuple[_Case, int]:
+    """The case with the best fix, and the number of sessions in which that worked. With none, the latest and 0.
+
+    A fix is as good as the least proven of its steps. One that did not help in a later session is dropped.
+    """
+    failed_since: set[str] = set()
+    standing = []
+    for case in cases:
+        if case.is_mended and not (case.commands and case.commands <= failed_since):
+            standing.append(case)
+        failed_since |= case.tried - {step for later in standing for step in later.commands}
+    if not standing:
+        return cases[0], 0
+    sessions_of: dict[str, set[str]] = {}
+    for case in standing:
+        for step in case.steps or {""}:
+            sessions_of.setdefault(step, set()).add(case.meeting.session_id)
+
+    def worked_in(case: _Case) -> int:
+        return min(len(sessions_of[step]) for step in case.steps or {""})
+
+    best = max(standing, key=lambda case: (bool(case.steps), worked_in(case), bool(case.commands), -len(case.steps)))
+    return best, worked_in(best)
+
+
+def _step(command: str) -> str:
+    """A command without the `cd` before it, or the paths and numbers in it."""
+    if command.startswith("cd /") and " && " in command:
+        command = command.partition(" && ")[2]
+    return " ".join(signature.words_of(command))

@@ -1,0 +1,151 @@
+"""What a line of shell is for, so that two ways of asking for one job are known as one.
+
+`pnpm test`, `npm run test 2>&1 | tail` and `CI=1 npx turbo run test` are all the job `test`.
+"""
+
+import functools
+import re
+from dataclasses import dataclass
+
+from akw.shell import programs
+from akw.shell.line import split
+
+TEST, LINT, BUILD = "test", "lint", "build"
+
+_TASK_RUNNERS = frozenset(
+    "npm pnpm yarn bun deno turbo nx make just task rake gradle gradlew mvn mvnw composer".split()
+)
+_WRAPPERS = frozenset("sudo time env command exec nohup nice npx bunx uvx pnpx timeout then do else if ! {".split())
+_RUNS_ANOTHER = frozenset("uv poetry pipenv pdm hatch conda bundle pnpm yarn npm mise".split())
+_INTERPRETERS = frozenset("python node ruby perl php bash sh zsh tsx".split())
+_WITH_SUBCOMMANDS = frozenset(
+    "git gh go cargo docker kubectl pip uv poetry dotnet terraform helm swift mix ruff biome rails brew apt".split()
+)
+_TAKES_A_VALUE = frozenset("--filter -F -C -c --cwd --dir --prefix -w --workspace -p --project -f -j".split())
+_STEPS_ASIDE = ("git add", "git stash", "git fetch", "git branch", "export", "source", ".", "set", "unset")
+_CHECKS = {
+    TEST: r"(?:\w+ )?(?:test|tests|pytest|unittest|jest|vitest|rspec|phpunit|tox|ctest|nextest)(?::[\w:-]+)?",
+    LINT: r"(?:\w+ )?(?:lint|(?:type-?)?check|verify|vet|clippy|eslint|mypy|pyright|flake8|tsc|golangci-lint)",
+    BUILD: r"(?:\w+ )?(?:build|compile|all)",
+}
+_LONG_TEXT = r"""(?s)"\$\(cat <<.*\)"|<<-?\s*['"]?\w+['"]?\n.*"""
+_TRIMMING = r"\s*2>&1|\s*\|\s*(?:tail|head)(?: -n)?(?: -?\d+)?(?=\s*(?:$|[;&]))"
+_SHOWN_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    """Such as `test` or `git push`."""
+    targets: frozenset[str]
+    """What it is narrowed to, such as the names of test files."""
+    words: tuple[str, ...]
+    """The command from its program on."""
+
+    @property
+    def check(self) -> str:
+        """TEST, LINT or BUILD, or "" for any other job, and for a check that also mends."""
+        if {"--fix", "--write"}.intersection(self.words):
+            return ""
+        return next((kind for kind, pattern in _CHECKS.items() if re.fullmatch(pattern, self.name)), "")
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is narrowed to no file or package, but at most to the folder of all tests or sources."""
+        return self.targets <= {"test", "tests", "spec", "src"}
+
+    def covers(self, failed: "Job") -> bool:
+        """Whether this job's success shows that the other would now succeed. A narrower run of tests does not."""
+        if {"--version", "--help"}.intersection(self.words):
+            return False
+        shorter, longer = sorted((self.words, failed.words), key=len)
+        if len(shorter) > 1 and longer[-len(shorter) :] == shorter:
+            return True  # One of them runs through some proxy.
+        if self.name != failed.name:
+            return False
+        if self.check:
+            return self.is_whole or (bool(failed.targets) and failed.targets <= self.targets)
+        return " " in self.name or not self.targets.isdisjoint(failed.targets) or not failed.targets
+
+
+@functools.lru_cache(maxsize=2_000)
+def of(line: str) -> tuple[Job, ...]:
+    """The jobs in a line, in order. Commands that only read count only where it has no others."""
+    try:
+        commands = [_from_its_program(command.words) for command in split(line)]
+    except ValueError:
+        commands = [_from_its_program(line.split())]
+    jobs = [_job(words) for words in commands if words and words[0] != "cd"]
+    acting = [job for job in jobs if not programs.is_reader(list(job.words))]
+    main = [
+        job for job in acting if not " ".join(job.words[:3]).endswith(_STEPS_ASIDE) and job.name not in _STEPS_ASIDE
+    ]
+    return tuple(main or acting or jobs[:1])
+
+
+def may_be_a_check(line: str) -> bool:
+    """A quick test that spares parsing most commands."""
+    return (
+        re.search(r"test|lint|check|build|make|verify|vet|clippy|mypy|pyright|flake8|tsc|spec|unit|tox", line)
+        is not None
+    )
+
+
+def shown(line: str) -> str:
+    """A command on one short line, without long texts, or the part that only trims its output."""
+    short = re.sub(_TRIMMING, "", re.sub(_LONG_TEXT, "…", line))
+    short = " ".join(short.replace("\\\n", " ").replace("\n", "; ").split())
+    return short if len(short) <= _SHOWN_CHARS else short[: _SHOWN_CHARS - 1] + "…"
+
+
+def _from_its_program(words: list[str]) -> list[str]:
+    """A command without the settings and wrappers before its program."""
+    while words:
+        if words[1:2] in (["run"], ["exec"]) and "--" in words[2:-1] and words[0] not in _TASK_RUNNERS:
+            words = words[words.index("--") + 1 :]
+        elif words[0] in _WRAPPERS or re.fullmatch(r"\w+=.*|-.*|\d+[smh]?", words[0], re.DOTALL):
+            words = words[1:]
+        elif (
+            words[0] in _RUNS_ANOTHER and (words[1:2] == ["exec"] or (words[1:2] == ["run"] and _is_python(words[0])))
+        ) or (_program(words[0]) == "python" and words[1:2] == ["-m"]):
+            words = words[2:]
+        else:
+            break
+    return words
+
+
+def _is_python(tool: str) -> bool:
+    return tool not in _TASK_RUNNERS and tool != "mise"
+
+
+def _job(words: list[str]) -> Job:
+    proxied = next((place for place, word in enumerate(words[:2]) if word in _TASK_RUNNERS | {"git"}), 0)
+    program = _program(words[proxied])
+    plain = []
+    values = []
+    for before, word in zip(words[proxied:], words[proxied + 1 :], strict=False):
+        if before in ("--filter", "-F", "-w", "--workspace", "-p", "-k") or word.startswith("--filter="):
+            values.append(word.removeprefix("--filter="))
+        elif (
+            not word.startswith("-")
+            and not word.isdecimal()
+            and (before not in _TAKES_A_VALUE or program in _INTERPRETERS)
+        ):
+            plain.append(word)
+    if program in _TASK_RUNNERS:
+        plain = plain[1:] if plain[:1] == ["run"] else plain
+        name = plain.pop(0) if plain else BUILD if program == "make" else "install"
+    elif program in _WITH_SUBCOMMANDS and plain:
+        taken = 2 if program == "gh" else 1
+        name = " ".join([program, *plain[:taken]])
+        del plain[:taken]
+    else:
+        name = program
+    targets = {target.rstrip("/.").rpartition("/")[2].partition("::")[0] for target in plain + values}
+    return Job(name, frozenset(targets - {"", "run"}), tuple(words))
+
+
+def _program(word: str) -> str:
+    """A program's name without its folder or version, so that `python3` is `python`."""
+    name = word.rpartition("/")[2]
+    return re.sub(r"^(python|pip)[\d.]+$", r"\1", name)

@@ -1,0 +1,50 @@
+"""A quick look at which programs a line of shell runs. A hook does this, so it is rougher than `line.split`."""
+
+import re
+
+READERS = frozenset(
+    """
+    ack ag awk bat cat cd column cut date diff dmesg du echo egrep fd fgrep file find for grep head hexdump jq
+    journalctl less ls more nl od printf pwd read rg sed sleep sort stat strings tac tail tee test tr tree true type
+    uniq wc which xargs xxd yq zcat zgrep [ [[ done fi get-content get-childitem select-string
+    """.split()
+)
+"""Programs that only show what is already there, with the shell's own words that do nothing."""
+
+_READING_VERBS = frozenset("blame cat describe diff grep log logs read show status view".split())
+_BEFORE_A_PROGRAM = frozenset("! { ( do then else if while sudo time env command exec nohup nice".split())
+_QUOTED = r"""(?s)<<-?\s*['"]?(\w+).*?\n\s*\1\b|"(?:[^"\\]|\\.)*"|'[^']*'|\d?>&\d|&>"""
+
+
+def only_reads(line: str) -> bool:
+    """Whether every command in a line only shows something, as `cat`, `grep` and `git log` do."""
+    return all(map(is_reader, _commands(line)))
+
+
+def is_reader(words: list[str]) -> bool:
+    """Whether one command only shows something. A short word before the program may be a proxy for it."""
+    names = [word.rpartition("/")[2].lower() for word in words if not word.startswith("-")]
+    if not names or names[0] in READERS:
+        return True
+    if "--log-failed" in words:
+        return False  # This is how an agent meets the errors of the project's own CI.
+    if names[0] in ("git", "gh", "docker", "kubectl", "podman", "glab", "heroku", "fly") or "git" in names[:2]:
+        return not _READING_VERBS.isdisjoint(names[1:4])
+    return len(names) > 1 and names[1] in ("cat", "grep", "ls", "find", "head", "tail", "read", "rg")
+
+
+def hides_exit_code(line: str) -> bool:
+    """Whether a line's exit code may be another command's than the one that failed, as after `| tail` or `;`."""
+    bare = re.sub(_QUOTED, " ", line).replace("\\\n", " ").replace("&&", " ").strip()
+    return any(sign in bare for sign in "|;&\n")
+
+
+def _commands(line: str) -> list[list[str]]:
+    bare = re.sub(_QUOTED, " ", line).replace("\\\n", " ")
+    commands = []
+    for command in re.split(r"[|;&\n()]", bare):
+        words = command.partition("#")[0].split()
+        while words and (words[0] in _BEFORE_A_PROGRAM or "=" in words[0]):
+            del words[0]
+        commands.append(words)
+    return commands
