@@ -43,7 +43,6 @@ class Work:
         self.copies = {}
         self.set_back = set()
         """The machines that have not synced since their vault was put back, and may be asked."""
-        self.tasks = 0
         self.log = []
         for machine in self.machines:
             machine.akw("init")
@@ -64,7 +63,7 @@ class Work:
             self.add_a_task,
             self.forget_and_restore,
         ]
-        (action,) = self.chance.choices(actions, [5, 2, 2, 2, 2, 1, 5, 2, 2, 2, 2, 3, 3, 2, 1])
+        (action,) = self.chance.choices(actions, [5, 2, 2, 2, 2, 1, 5, 2, 2, 2, 2, 3, 3, 2, 2])
         machine = self.chance.choice(self.machines)
         self.log.append(f"{action.__name__} on {self.machines.index(machine)}")
         action(machine)
@@ -88,11 +87,13 @@ class Work:
 
     def add_a_task(self, machine):
         """A task's file is named after its title, so forgetting the client renames it."""
-        if self.clients:
-            self.tasks += 1
-            machine.akw("plan", "create", "--title", f"Plan {self.tasks}", "--spec", "Write.")
-            client = self.clients[self.chance.choice(sorted(self.clients))]
-            machine.akw("task", "create", "--plan", f"plan-{self.tasks}", "--title", f"Mail {client}")
+        if not self.clients:
+            self.capture(machine)
+        session = self.chance.choice(sorted(self.clients))
+        plan = f"plan-{len(self.log)}"
+        machine.akw("plan", "create", "--title", plan, "--spec", "Write.")
+        machine.akw("task", "create", "--plan", plan, "--title", f"Mail {self.clients[session]}")
+        return session
 
     def edit(self, machine):
         if drafts := self.session_pages(machine):
@@ -109,9 +110,9 @@ class Work:
             (machine.vault / "1_drafts/kept").mkdir(exist_ok=True)
             draft.rename(machine.vault / "1_drafts/kept" / draft.name)
 
-    def forget_a_name(self, machine):
+    def forget_a_name(self, machine, session=None):
         if self.clients:
-            client = self.clients.pop(self.chance.choice(sorted(self.clients)))
+            client = self.clients.pop(session or self.chance.choice(sorted(self.clients)))
             machine.akw("forget", "--matching", client.upper(), "--yes")
             self.forgotten[client] = machine
 
@@ -147,11 +148,12 @@ class Work:
             self.sync(machine)
 
     def forget_and_restore(self, machine):
-        self.add_a_task(machine)
+        session = self.add_a_task(machine)
         self.sync(machine)
         self.back_up(machine)
-        self.forget_a_name(machine)
+        self.forget_a_name(machine, session)
         self.restore(machine)
+        self.check_tasks(machine)
 
     def copy_the_vault(self, machine):
         copy = shutil.copytree(machine.vault, machine.root / f"vault-{len(self.log)}")
