@@ -8,7 +8,6 @@ import json
 import os
 import re
 import sqlite3
-from binascii import crc32
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
@@ -31,14 +30,9 @@ def covers(entries: list[str], db: Database | None, folder: str, project: str = 
     if db:
         with suppress(sqlite3.Error):  # The session is left out all the same, and the next one tries again.
             for entry in entries:
-                if not notes.get(db, _matched_key(entry)) and _covers([entry], db, folder, project, remote):
-                    notes.put(db, _matched_key(entry), "yes")
+                if not notes.get(db, notes.ignore_matched(entry)) and _covers([entry], db, folder, project, remote):
+                    notes.put(db, notes.ignore_matched(entry), "yes")
     return True
-
-
-def _matched_key(entry: str) -> str:
-    """The note that an entry has covered a session. It names neither, since the entry may be removed later."""
-    return f"ignore matched {crc32(entry.encode(errors='replace')):08x}"
 
 
 def _covers(entries: list[str], db: Database | None, folder: str, project: str, remote: str) -> bool:
@@ -56,7 +50,7 @@ def _covers(entries: list[str], db: Database | None, folder: str, project: str, 
 
 def matches_anything(entry: str, db: Database) -> bool:
     """Whether an entry has covered a session, or covers a folder that exists or a project that akw knows."""
-    if notes.get(db, _matched_key(entry)) or _folders_of(entry):
+    if notes.get(db, notes.ignore_matched(entry)) or _folders_of(entry):
         return True
     return any(covers_project([entry], db, project) for project in projects.every(db))
 

@@ -13,7 +13,7 @@ from akw import hosts
 from akw.base import dates, files
 from akw.base.errors import Invalid
 from akw.cli import output
-from akw.data_folder import find_locations
+from akw.data_folder import find_locations, vault_elsewhere
 from akw.install import init
 from akw.markdown.page import MAX_PAGE_BYTES
 from akw.vault import tiers
@@ -67,10 +67,15 @@ def pass_space(
     return with_space
 
 
+def not_initialised(space: Workspace) -> str:
+    """What to say where there is no vault. If the hooks have one elsewhere, `akw init` is the wrong advice."""
+    return "akw is not initialized here." if vault_elsewhere(space.locations) else NOT_INITIALISED
+
+
 def is_ready(space: Workspace, as_json: bool, empty: object) -> bool:
     """Whether `akw init` has been run. If not, this says so, or prints `empty` as the JSON result."""
     if not space.is_initialised:
-        output.emit(empty, as_json, NOT_INITIALISED)
+        output.emit(empty, as_json, not_initialised(space))
     return space.is_initialised
 
 

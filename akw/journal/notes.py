@@ -1,6 +1,7 @@
 """Small values that akw remembers between commands. Every key of the `notes` table is named here."""
 
 import json
+from binascii import crc32
 from sqlite3 import Connection, DatabaseError
 
 AGENT_KNOWLEDGE_MIGRATED = "agent_knowledge_brought_over"
@@ -58,6 +59,11 @@ def session_remotes(db: Connection) -> dict[str, list[str]]:
 def tombstone(path: str) -> str:
     """The key for the copy of the tombstone at this path."""
     return f"tombstone {path}"
+
+
+def ignore_matched(entry: str) -> str:
+    """The key that says that an `ignore` entry has covered a session. It names neither, since the entry may go."""
+    return f"ignore matched {crc32(entry.encode(errors='replace')):08x}"
 
 
 def get(db: Connection, key: str) -> str:

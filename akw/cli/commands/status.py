@@ -4,7 +4,7 @@ import click
 
 from akw.base import clock
 from akw.cli import output
-from akw.cli.options import NOT_INITIALISED, json_option, pass_space
+from akw.cli.options import json_option, not_initialised, pass_space
 from akw.doctor import status
 from akw.workspace import Workspace
 
@@ -39,4 +39,4 @@ def command(space: Workspace, as_json: bool) -> None:
     lines = output.labelled(rows.items())
     if pending.incomplete_segments:
         lines += ["", "Run `akw recover` to close and write them up."]
-    output.emit(found, as_json, lines if found.initialized else NOT_INITIALISED)
+    output.emit(found, as_json, lines if found.initialized else not_initialised(space))
