@@ -97,6 +97,7 @@ PLANNED = [
     ("question", "Which?"),
     ("answer", "Lite\nit is small"),
     ("failed_command", "make"),
+    ("exit_code", "2"),
     ("refused_command", "rm -r db"),
     ("refused_command", "sudo make"),
     ("plan", "# Use Lite"),
@@ -154,7 +155,7 @@ def test_a_codex_command_without_a_rollout_has_an_unknown_outcome():
             [
                 output("c", "Process running with session ID 7\nOutput:\n"),
                 call("d", "write_stdin", session_id=7),
-                output("d", "Process exited with code 1\nOutput:\n"),
+                output("d", "Process exited with code 2\nOutput:\n"),
             ],
             "failed_command",
         ),
@@ -167,7 +168,8 @@ def test_an_older_rollout_tells_how_a_command_ended(home, rows, kind):
 
     first, second = said(read("codex", rollout(home, [*asked, event("user_message", message="Next")])))
 
-    assert first == [("prompt", "Build"), ("plan", "# Plan"), ("reply", "Here."), (kind, "make")]
+    code = [("exit_code", "2")] if kind == "failed_command" else []
+    assert first == [("prompt", "Build"), ("plan", "# Plan"), ("reply", "Here."), (kind, "make"), *code]
     assert second == [("prompt", "Next")]
 
 
@@ -223,7 +225,8 @@ def gemini_call(name, status, words, **arguments):
 def test_a_gemini_chat_tells_how_a_command_ended(tmp_path, status, words, kind):
     path = write_lines(tmp_path / "s.jsonl", [gemini_call("run_shell_command", status, words, command="make")])
 
-    assert said(read("gemini", path)) == [[(kind, "make")]]
+    code = [("exit_code", "3")] if kind == "failed_command" else []
+    assert said(read("gemini", path)) == [[(kind, "make"), *code]]
 
 
 def test_gemini_hooks_and_import_record_the_same(home):
@@ -247,7 +250,7 @@ def test_gemini_hooks_and_import_record_the_same(home):
     hook(home, "gemini", "SessionEnd", **where)
 
     expected = [("prompt", "Pick a store"), ("question", "Which?"), ("answer", "Lite"), ("failed_command", "make")]
-    expected += [("refused_command", "rm a"), ("plan", "# Plan"), ("reason", "Shorter")]
+    expected += [("exit_code", "3"), ("refused_command", "rm a"), ("plan", "# Plan"), ("reason", "Shorter")]
     assert said(turns) == [expected, [("undone", "rolled back")]]
     assert stored(home) == [[*expected, ("undone", "rolled back")]]
     assert turns[0].session.title == "A store"
