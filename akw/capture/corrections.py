@@ -1,39 +1,59 @@
 """Telling when the user corrected the agent.
 
-There are three signs: a refusal, the way that the words begin or turn, and the agent's giving way in its reply. The
-second and third are read in English and, for a plain "no", in a few other languages.
+There are four signs: a refusal, words that object, a milder doubt about something that the agent has just named, and
+the agent's giving way in its reply. They are read in English and, for a plain "no", in a few other languages.
 """
 
 import re
 
+from akw.index import stopwords
+
 _READ_CHARS = 300
 _SHORT_CHARS = 200
+_EARLIER_CHARS = 2_000
 _OBJECTS = (
     r"(?i)\W*(?:(?:hm+|um+|oh|ok(?:ay)?|but|and|please|sorry)\W+)*"
-    r"(?:no(?:pe)?\b(?! (?:problem|worries|need|rush))|nah\b|not\b|don'?t\b|do not\b|never\b|stop\b|wait\b|wrong\b"
-    r"|actually\b|correction\b|undo\b|revert\b|why (?:did|do|are|would) you\b|nein\b|non\b|não\b|нет\b|不对|不要"
-    r"|不是|いいえ|違)"
+    r"(?:no(?:pe)?\b|nah\b|not\b|don'?t\b|do not\b|never\b|stop(?:\W*$|[,.!]| \w+ing\b| th?at\b)|wait\b|wrong\b"
+    r"|actually\b|correction\b|undo\b|revert\b|avoid\b|why (?:did|do|are|would) you\b"
+    r"|nein\b|non\b|não\b|нет\b|不对|不要|不是|いいえ|違)"
+)
+_IS_CONTENT = (
+    r"(?i)\W*(?:no(?:pe)?|actually|not|don'?t|never)\W+(?:problem|worr|need\W*$|rush|thanks?|bad\b|mind\b|\w+ needed"
+    r"|(?:that|this|it|we)(?:'s|'re| is| are| looks?| works?) ?(?:all|it|fine|good|great|perfect|done|ok|right|\W*$))"
 )
 _TURNS = (
-    r"(?i)\b(?:i (?:meant|said|asked|told you|was talking about|thought)|not what i|are you sure"
+    r"(?i)\b(?:i (?:meant|said|asked|told you|was talking about|thought)|not what i|are you sure|reverted your"
     r"|i do(?:n'?t| not) (?:want|like|think)|(?:that|this|it)(?:'s| is| was) (?:not|wrong|incorrect)"
     r"|should(?:n'?t| not| never)|you (?:still )?(?:forgot|missed|broke|did(?:n'?t| not))|why did(?:n'?t| not) you"
-    r"|(?:we|you) (?:never|do(?:n'?t| not)|only)|d(?:oes|id)(?:n'?t| not) (?:work|help|fix)|same (?:error|reason)"
-    r"|still (?:not|fails?|failing|broken|wrong|the same|do(?:es)?n'?t|get|see)"
+    r"|(?:we|you) (?:never|do(?:n'?t| not)|only)|(?:d(?:oes|id)(?:n'?t| not)|won'?t) (?:work|help|fix)"
+    r"|same (?:error|reason)|still (?:not|fails?|failing|broken|wrong|the same|do(?:es)?n'?t|get|see)"
     r"|(?:don'?t|do not|never) (?:use|add|touch|change|do))\b"
 )
-_PREFERS = r"(?i)\b(?:instead|rather)\b|, not \w"  # In a long message these mostly belong to a new request.
+_PREFERS = r"(?i)\b(?:instead|rather)\b|, not \w"
+_DOUBTS = r"(?i)\b(?:but|not|without|rid of|too \w+|nothing|wrong|switch|replace|breaks?|broke)\b|n't\b"
+_POINTS_BACK = r"(?i)\W*(?:that|this|it)\b"
+_NEW_REQUEST = r"(?i)\W*(?:(?:ok(?:ay)?|great|good|thanks)\W+)*(?:now|next|also|add|create|then)\b"
 _GIVES_WAY = (
     r"(?i)\b(?:you(?:'re| are) (?:absolutely |completely )?right|good (?:catch|point|call)|fair (?:point|enough)"
     r"|my (?:mistake|bad|apologies)|i apologi[sz]e|sorry|i was wrong|i misunderstood|i(?:'ve)? reverted)\b"
 )
 
 
-def is_correction(words: str, reply: str) -> bool:
-    """Whether the user's words, which this reply follows, go against what the agent had said or done."""
+def is_correction(words: str, reply: str, earlier_reply: str = "") -> bool:
+    """Whether the user's words, which stand between these two replies, go against what the agent had said or done."""
     words = words[:_READ_CHARS].replace("’", "'")
-    if re.match(_OBJECTS, words) or re.search(_TURNS, words):
+    if re.search(_TURNS, words) or (re.match(_OBJECTS, words) and not re.match(_IS_CONTENT, words)):
         return True
-    if len(words) < _SHORT_CHARS and re.search(_PREFERS, words):
-        return True
+    # In a long message, or a new request, the milder words mostly belong to the request itself.
+    if len(words) < _SHORT_CHARS and not re.match(_NEW_REQUEST, words):
+        if re.search(_PREFERS, words):
+            return True
+        if re.search(_DOUBTS, words) and (re.match(_POINTS_BACK, words) or _names(words) & _names(earlier_reply)):
+            return True
     return re.search(_GIVES_WAY, reply[: _READ_CHARS // 3].replace("’", "'")) is not None
+
+
+def _names(text: str) -> set[str]:
+    """The words that could name a thing. One in capitals does so even if it is common, as LIKE is."""
+    text = text[:_EARLIER_CHARS]
+    return {*stopwords.telling(text), *re.findall(r"\b[A-Z]{3,}\b", text)}

@@ -131,7 +131,7 @@ class _Parts:
                 *((session_page.LATER, result) for result in later),
                 (session_page.OPEN, self.outline.open),
             ]
-            blocks += [label + escape.line(text) for label, text in lines if text]
+            blocks += [label + _as_line(text) for label, text in lines if text]
         return blocks
 
     def commit_items(self) -> list[str]:
@@ -171,6 +171,13 @@ class _Parts:
         return [text for turn in self._turns for text in turn.texts(*kinds)]
 
 
+def _as_line(text: str) -> str:
+    """Escaped text. A code span that was cut short loses its backtick, which would show."""
+    if text.count("`") % 2:
+        text = "".join(text.rsplit("`", 1))
+    return escape.line(text)
+
+
 def _remark_items(remarks: list[Remark]) -> list[str]:
     """A line for each remark. Where there are too many, corrections and answers are kept first, then the latest."""
     by_worth = sorted(enumerate(remarks), key=lambda pair: (bool(pair[1].corrects or pair[1].question), pair[0]))
@@ -179,7 +186,7 @@ def _remark_items(remarks: list[Remark]) -> list[str]:
         words = wording.gist(remark.text, _REMARK_CHARS)
         if remark.question:
             words = f"{wording.gist(remark.question, _QUESTION_CHARS)} → {words}"
-        items.append(f"{session_page.turn_link(remark.turn)}: {escape.line(words)}")
+        items.append(f"{session_page.turn_link(remark.turn)}: {_as_line(words)}")
     return items
 
 

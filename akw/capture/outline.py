@@ -22,6 +22,8 @@ LATER_CHARS = 240
 
 _OPENING_TURNS = 5  # The request is looked for in these.
 _MAX_LATER = 2
+_MAX_SUBJECTS = 8
+_ALIKE = 0.6  # A pull request's title mostly repeats a commit's subject.
 _CLOSING_SENTENCES = 4
 _CHORE_CHARS = 160
 _CHORE = r"(?i)\b(?:commit|push|rebase|pr|pull request|merge conflicts?)\b"
@@ -115,8 +117,10 @@ class Outline:
     def opening(self) -> Exchange | None:
         """The turn with the session's request: the first that could be a topic, or else the first with any."""
         asked = [exchange for exchange in (self._standing or self._all)[:_OPENING_TURNS] if exchange.request]
-        topics = [exchange for exchange in asked if wording.could_be_a_topic(exchange.request)]
-        tasks = [exchange for exchange in topics if names_a_task(exchange.request)]
+        topics = [
+            exchange for exchange in asked if wording.could_be_a_topic(exchange.request) or exchange.texts(event.FILE)
+        ]
+        tasks = [exchange for exchange in topics if names_a_task(exchange.request) or _is_a_short_task(exchange)]
         return next(iter(tasks or topics or asked), None)
 
     @property
@@ -141,7 +145,14 @@ class Outline:
         """The titles of the pull requests, and the subjects of the commits."""
         titles = [request.partition(" ")[2] for each in self._standing for request in each.texts(event.PULL_REQUEST)]
         commits = [re.sub(_COMMIT_ID, "", commit) for each in self._standing for commit in each.texts(event.COMMIT)]
-        return list(dict.fromkeys(filter(None, titles + commits)))
+        by_words: dict[frozenset[str], str] = {}
+        for subject in filter(None, titles + commits):
+            words = frozenset(re.findall(r"\w+", subject.lower()))
+            if not any(len(words & known) > _ALIKE * len(words | known) for known in by_words):
+                by_words[words] = subject
+            if len(by_words) == _MAX_SUBJECTS:
+                break
+        return list(by_words.values())
 
     @cached_property
     def results(self) -> list[tuple[int, str]]:
@@ -150,18 +161,28 @@ class Outline:
         The main one is the first that stood. Where the agent told of that only as a list of edits, or not at all,
         the subjects of its commits say it better. Those have turn 0.
         """
+        start = self._standing.index(self.opening) if self.opening in self._standing else 0
         reported = [exchange for exchange in self._standing if exchange.result]
-        work = [exchange for exchange in reported if not exchange.is_chore]
-        standing = [exchange for exchange in work or reported if exchange.number not in self._corrected]
-        first_edit = next((exchange for exchange in self._standing if exchange.texts(event.FILE)), None)
-        first = first_edit if first_edit in standing else next(iter(standing), None)
-        is_main = first is not None and first_edit in (first, None) and bool(work)
-        later = [exchange for exchange in standing if first and exchange.number > first.number]
-        found = [(exchange.number, exchange.result) for exchange in [first, *later[-_MAX_LATER:]] if exchange]
+        work = [exchange for exchange in self._standing[start:] if exchange.result and not exchange.is_chore]
+        told = [(exchange, self._result_that_stands(exchange, work)) for exchange in work or reported]
+        found = [(exchange.number, result) for exchange, result in told if result]
+        found[1:-_MAX_LATER] = []
+        is_main = bool(work and found) and (self.opening is None or found[0][0] == self.opening.number)
         if self.subjects and not (is_main and wording.reads_as_prose(found[0][1])):
             subjects = shorten(wording.joined(self.subjects), RESULT_CHARS)
             found = [(0, subjects), *(found[-_MAX_LATER:] if work else [])]
         return list({result: (number, result) for number, result in found}.values())
+
+    def _result_that_stands(self, exchange: Exchange, work: list[Exchange]) -> str:
+        """A turn's result, or "" if it was corrected. Where no later one takes its place, it has the correction."""
+        if exchange.number not in self._corrected:
+            return exchange.result
+        if work and work[-1].number > exchange.number:
+            return ""
+        correction = wording.gist(self._corrected[exchange.number], LATER_CHARS // 2)
+        return wording.joined(
+            [wording.first_part(exchange.result, LATER_CHARS // 3), f"The user then said: {correction}"]
+        )
 
     @cached_property
     def last_words(self) -> str:
@@ -173,9 +194,9 @@ class Outline:
         return ""
 
     @cached_property
-    def _corrected(self) -> set[int]:
-        """The turns whose last words a later turn corrects."""
-        return {remark.corrects for remark in self.remarks if remark.corrects != remark.turn}
+    def _corrected(self) -> dict[int, str]:
+        """The user's words, by the number of each turn whose last words they correct."""
+        return {remark.corrects: remark.text for remark in self.remarks if remark.corrects not in (0, remark.turn)}
 
     @cached_property
     def open(self) -> str:
@@ -190,16 +211,18 @@ class Outline:
             is_work = bool(last.request) and not last.is_chore
             return f"Not finished: {wording.gist(last.request, LATER_CHARS)}" if is_work else ""
         worked = [exchange for exchange in self._standing if not exchange.is_chore] or [last]
+        if listed := wording.listed_as_open(worked[-1].reply, LATER_CHARS):
+            return listed
         return _left_open(last.reply, questions=True) or _left_open(worked[-1].reply, questions=False)
 
     def _all_remarks(self) -> Iterator[Remark]:
-        answered = 0  # The last turn in which the agent did anything.
+        answered: Exchange | None = None  # The last turn in which the agent did anything.
         has_started = False
         for exchange in self._standing:
             for place, entry in enumerate(exchange.entries):
                 if entry.kind not in event.BY_USER:
                     has_started = True
-                    answered = answered if entry.kind in (*event.OPENERS, event.APP) else exchange.number
+                    answered = answered if entry.kind in (*event.OPENERS, event.APP) else exchange
                 elif not has_started:
                     has_started = True
                 elif entry.is_from_user:
@@ -223,7 +246,12 @@ def names_a_task(request: str) -> bool:
     return wording.could_be_a_topic(request) and not is_assent and not _asks_for_a_chore(request)
 
 
-def _remark(exchange: Exchange, place: int, answered: int) -> Remark:
+def _is_a_short_task(exchange: Exchange) -> bool:
+    """Whether a request as short as "Fix VAT" names a subject, and led to work."""
+    return bool(stopwords.telling(exchange.request) and exchange.texts(event.FILE)) and not exchange.is_chore
+
+
+def _remark(exchange: Exchange, place: int, answered: Exchange | None) -> Remark:
     """The user's words at this place in a turn. `answered` is the turn that they would correct."""
     entry = exchange.entries[place]
     if entry.kind == event.ANSWER:
@@ -232,8 +260,11 @@ def _remark(exchange: Exchange, place: int, answered: int) -> Remark:
     if entry.kind == event.REASON:
         return Remark(exchange.number, entry.kind, entry.text, corrects=exchange.number)
     replies = [later.text for later in exchange.entries[place:] if later.kind == event.REPLY]
-    is_correction = any(corrections.is_correction(entry.text, reply) for reply in [*replies[:1], *replies[-1:], ""])
-    corrected = exchange.number if place else answered
+    earlier = answered.reply if answered and not place else ""
+    is_correction = any(
+        corrections.is_correction(entry.text, reply, earlier) for reply in replies[:1] + replies[-1:] or [""]
+    )
+    corrected = exchange.number if place else answered.number if answered else 0
     return Remark(exchange.number, entry.kind, entry.text, corrects=corrected if is_correction else 0)
 
 

@@ -29,6 +29,13 @@ _HANDOVER = (
     r"(?i)\W*(?:(?:all|both|everything|the|changes|successfully|is|are|now|and|i|i've|have)\W+)*"
     r"(?:committed|pushed|commit\b|rebased|pr\b|pull request|created (?:a |the )?(?:pr|commit|pull request)\b)"
 )
+_WENT_WRONG = r"(?i)\b(?:rejected|failed|fails|refused|blocked|not|cannot)\b|n't\b"
+_BESIDE_THE_POINT = r"(?i)pre-?existing|unrelated to|not related to|^based on the (?:conversation|summary)"
+_NAMES_THE_FIX = r"(?i)(?:the )?(?:fix|solution)\b"
+_OPEN_HEADING = (
+    r"(?i)[#*\s]*(?:what's )?(?:not (?:yet )?done|remaining(?: \w+)?|next steps?|(?:still |left )?to ?do|follow-?ups?"
+    r"|open (?:questions|items|points)|known (?:issues|gaps)|outstanding)[*\s]*(?::[*\s]*|$)"
+)
 _STATUS_WORDS = frozenset(
     """
     accomplished achieved across applied built checked checking checks ci cleanly compile compiled compiles compiling
@@ -36,6 +43,7 @@ _STATUS_WORDS = frozenset(
     implementing including items linting lints locations modifications modified nine ones overview packages passed
     phases place recap regressions remain set seven six succeed succeeded succeeds success successful successfully three
     typecheck typechecking typechecks types typescript verification verified vet warnings zero
+    glad happy straightforward welcome you're
     """.split()
 )
 """What agents say of any finished work."""
@@ -53,7 +61,8 @@ def gist(text: str, limit: int) -> str:
 
 def topic(text: str) -> str:
     """A message's first sentence, short and without markup."""
-    start = gist(text, _TOPIC_READ_CHARS)
+    wrapped = re.fullmatch(r"(?s)\s*<([\w-]+)[^<>]*>([^<>]+)</\1>\s*", text[:_TOPIC_READ_CHARS])
+    start = gist(wrapped[2] if wrapped else text, _TOPIC_READ_CHARS)
     sentence = re.split(_SENTENCE_BREAK, start, maxsplit=1)[0]
     chosen = sentence if len(sentence) > _SHORT_SENTENCE_CHARS else start
     return escape.plain(chosen, TITLE_CHARS).rstrip(".:。")
@@ -69,7 +78,7 @@ def plan_heading(plan: str) -> str:
     for line, is_code in _lines(plan[:_TOPIC_READ_CHARS]):
         heading = None if is_code else syntax.HEADING.match(line)
         name = re.sub(r"(?i)^(?:implementation )?plan\s*(?:[:—–-]\s*|$)", "", heading[2] if heading else line)
-        is_label = heading is not None and " " not in name and name.isascii()
+        is_label = name.lower().rstrip(":") in ("context", "summary", "overview", "goal", "background", "problem")
         if name.strip() and not is_label:
             return name.strip()
     return ""
@@ -82,15 +91,36 @@ def substance(reply: str, limit: int) -> str:
     """
     kept: list[str] = []
     size = 0
-    for sentence in sentences(reply):
-        if not _says_something(sentence):
-            continue
+    said = list(filter(_says_something, sentences(_done_and_open(reply)[0])))
+    fix = next((place for place, sentence in enumerate(said) if re.match(_NAMES_THE_FIX, sentence)), 0)
+    if fix > 1:
+        del said[1:fix]  # A long account of the cause would leave no room for the fix.
+    for sentence in said:
         sentence = re.sub(_NUMBERING, "", re.sub(_FOLDERS, "`", sentence))
         if size > limit // 2 and size + len(sentence) > limit:
             break
         kept.append(sentence)
         size += len(sentence) + 1
     return shorten(joined(kept, between=";"), limit)
+
+
+def listed_as_open(reply: str, limit: int) -> str:
+    """What a reply lists under a heading such as "Not done" or "Next steps", on one line."""
+    return shorten(joined(sentences(_done_and_open(reply)[1]), between=";"), limit)
+
+
+def _done_and_open(reply: str) -> tuple[str, str]:
+    """A reply without its sections on open work, and the text of those sections."""
+    done: list[str] = []
+    left: list[str] = []
+    is_open = False
+    for line, is_code in _lines(reply[:_REPLY_READ_CHARS]):
+        heading = None if is_code else re.match(_OPEN_HEADING, line)
+        is_item = not line.strip() or re.match(syntax.LIST_ITEM, line) or line[0] == " "
+        if heading or (is_open and not is_code and not is_item and (any(left) or line[0] == "#")):
+            is_open = heading is not None
+        (left if is_open else done).append(line[heading.end() :].strip() if heading else line)
+    return "\n".join(done), "\n".join(left)
 
 
 def sentences(text: str) -> list[str]:
@@ -142,14 +172,15 @@ def announces_more(reply: str) -> bool:
 
 def is_handover(reply: str) -> bool:
     """Whether a reply starts by reporting a commit, a push or a pull request."""
-    return re.match(_HANDOVER, re.sub(_CHEER, "", reply[:200])) is not None
+    start = re.sub(_CHEER, "", reply[:200])
+    return re.match(_HANDOVER, start) is not None and not re.search(_WENT_WRONG, start.partition(".")[0])
 
 
 def _says_something(sentence: str) -> bool:
     if is_narration(sentence) or is_handover(sentence) or re.match(r"(?i)\W*here(?:'s| is| are)\b.*:$", sentence):
         return False
     is_label = sentence.endswith(":") and len(sentence.split()) <= _LABEL_WORDS and "`" not in sentence
-    if is_label:
+    if is_label or re.search(_BESIDE_THE_POINT, sentence):
         return False
     without_asides = re.sub(r"\([^()]*\)", " ", sentence)
     words = stopwords.telling(re.sub(r"[—–/,]", " ", without_asides))

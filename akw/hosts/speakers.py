@@ -17,18 +17,25 @@ _LINE_END = r"[ \t\r]*(?:\n|\Z|<[A-Za-z])"
 # These match a tag's name, in lower case and with `_` between its words.
 _HOST_TAG = (
     r"system_reminder|ide_\w+|\w+_hook|hook_\w+|environment_(?:context|details)|local_command_\w+"
-    r"|\w+_(?:notification|reminder)|bash_(?:input|stdout|stderr)"
+    r"|\w+_notification|bash_(?:input|stdout|stderr)"
 )
-_APP_TAG = r"system(?:_(?:instruction|prompt|message|context|note)s?)?|(?:\w+_)?(?:preamble|harness)(?:_\w+)?"
+_APP_TAG = r"system_(?:instruction|prompt|message|context|note)s?|(?:\w+_)?(?:preamble|harness)(?:_\w+)?"
 _PEER_TAG = (
     r"(?:\w+_)?(?:teammate|agent|subagent|peer|coordinator|session)_(?:message|msg|reply|result|report|output)s?"
 )
-_REQUEST_TAG = r"(?:\w+_)?(?:request|query|prompt|task|message|input|question)"
+_REQUEST_TAG = r"(?!scheduled|cron|automat)(?:\w+_)?(?:request|query|prompt|task|message|input|question)"
+_OWN_TAG = r"rules?|constraints?|requirements?|goal|important(?:_\w+)?"
+_OWN_BESIDE_A_TASK = r"context|instructions?|background|examples?|notes?|format|output(?:_format)?"
 _PEER_ATTRIBUTE = r"\s(?:teammate|agent|from_agent|from_session)(?:[_-]?(?:id|name))?="
 _LISTED_FILE = r"(?m)^[-*] (?:~?/|[A-Za-z]:\\)\S"
 _INNER_REQUEST = r"(?is)<((?:user|human)[_-]?(?:request|query|prompt|message|input))>(.*)</\1>"
 
 _REQUEST_HEADING = r"(?im)^#{1,3} (?:my|user|user's) (?:request|message|query)(?: for \w+)?:[ \t]*"
+_REQUEST_LABEL = r"(?im)^user(?:'s)? (?:request|message|query|prompt):[ \t]*"
+_FOOTER = (
+    r"(?i)\n(?:-{2,}|_{3,}) ?\n+((?:sent|posted|generated|powered) (?:from|via|by|with|using) [\s\S]{1,400})\Z"
+    r"|\n\n((?:attached|attachments?)[^\n]{0,30}:(?:\n[-*] [^\n]{0,20}[/\\.][^\n]{1,300}){1,50})\Z"
+)
 _PLAN_OPENINGS = (
     "implement the following plan:",
     "please implement this plan:",
@@ -66,6 +73,8 @@ def entries_in(message: str) -> list[Entry]:
         message, others = _without_blocks(message)
     if message.lstrip().startswith("# "):
         message = re.split(_REQUEST_HEADING, message, maxsplit=1)[-1].strip()
+    message, around = _without_surroundings(message)
+    others += [Entry(ATTACHED, text) for text in around]
     is_plan = message[:200].lstrip().lower().startswith(_PLAN_OPENINGS)
     own = _plan_entries(message) if is_plan else [Entry(PROMPT, message)]
     return [entry for entry in own + others if entry.text.strip()]
@@ -74,6 +83,21 @@ def entries_in(message: str) -> list[Entry]:
 def own_words(message: str) -> str:
     """What the person wrote in a message."""
     return "\n\n".join(entry.text for entry in entries_in(message) if entry.kind == PROMPT)
+
+
+def _without_surroundings(message: str) -> tuple[str, list[str]]:
+    """The request, and any untagged preamble above its label, or footer or list of files below it."""
+    around = []
+    if "\nUser" in message and "```" not in message:
+        parts = re.split(_REQUEST_LABEL, message)
+        if len(parts) == 2 and parts[1].strip():
+            around.append(parts[0].strip())
+            message = parts[1].strip()
+    has_footer = "\n--" in message or "\n__" in message or "ttach" in message
+    if has_footer and (footer := re.search(_FOOTER, message.rstrip())):
+        around.append(footer[1] or footer[2])
+        message = message[: footer.start()].strip()
+    return message, around
 
 
 def _plan_entries(message: str) -> list[Entry]:
@@ -85,12 +109,14 @@ def _plan_entries(message: str) -> list[Entry]:
     return [Entry(APPROVED_PLAN, plan), Entry(PROMPT, feedback.strip())]
 
 
-def _without_blocks(message: str) -> tuple[str, list[Entry]]:
+def _without_blocks(message: str, *, may_nest: bool = True) -> tuple[str, list[Entry]]:
     """What the person wrote, and an entry for each block that is someone else's."""
     pieces = _pieces(message)
     untagged = [place for place, piece in enumerate(pieces) if not piece.tag and piece.whole.strip()]
     has_request = bool(untagged) or any(piece.is_named(_REQUEST_TAG) for piece in pieces)
+    has_task_tag = any(piece.tag == "task" for piece in pieces)
     own = []
+    own_blocks = []  # They follow the request, so that it is the request that names the session.
     others = []
     for place, piece in enumerate(pieces):
         is_within_text = bool(untagged) and untagged[0] < place < untagged[-1]
@@ -107,12 +133,16 @@ def _without_blocks(message: str) -> tuple[str, list[Entry]]:
         elif piece.is_boilerplate:
             others.append(Entry(APP, piece.tag if piece.is_named(_APP_TAG) else ""))
         elif piece.is_named(_REQUEST_TAG) and not follows_text:
-            own.append(f"\n{piece.inside}\n")
-        elif is_within_text or (is_plain_tag and (follows_text or not has_request)):
+            request, nested = _without_blocks(piece.inside, may_nest=False) if may_nest else (piece.inside, [])
+            own.append(f"\n{request}\n")
+            others += nested
+        elif not follows_text and (piece.is_named(_OWN_TAG) or (has_task_tag and piece.is_named(_OWN_BESIDE_A_TASK))):
+            own_blocks.append(piece.whole.strip())
+        elif is_within_text or piece.is_named(_OWN_TAG) or (is_plain_tag and (follows_text or not has_request)):
             own.append(piece.whole)
         else:
             others.append(Entry(ATTACHED, piece.whole.strip()))
-    return "".join(own).strip(), others
+    return "\n\n".join(["".join(own).strip(), *own_blocks]).strip(), others
 
 
 def _is_signal(message: str) -> bool:

@@ -46,6 +46,27 @@ def page_of(*turns, compaction=""):
             [("Find users by name", "I used a LIKE query."), ("No, filter in Python", "Names are filtered in Python.")],
             "Names are filtered in Python.",
         ),
+        (
+            [("Round the VAT", "VAT is rounded per line.\n\n### Not done\n- Remove the legacy table")],
+            "VAT is rounded per line. Open: Remove the legacy table",
+        ),
+        (
+            [("Round the VAT", "VAT is rounded per line."), ("No, that's all, thanks", "You're welcome!")],
+            "VAT is rounded per line.",
+        ),
+        (
+            [("Find users by name", "I used a LIKE query."), ("Please avoid LIKE", "Done.")],
+            "I used a LIKE query. The user then said: Please avoid LIKE",
+        ),
+        (
+            [("Salut", "Bonjour ! Comment puis-je aider ?"), ("Arrondis la TVA", "Elle est arrondie.")],
+            "Elle est arrondie.",
+        ),
+        ([("Ship the VAT change", "The commit was rejected by a hook.")], "The commit was rejected by a hook."),
+        (
+            [("Round the VAT", "The only failure is a pre-existing one. The fix is simple. VAT is rounded per line.")],
+            "VAT is rounded per line.",
+        ),
         ([("Warum gehen Jobs verloren?", "Die Worker enden zu früh.")], "Die Worker enden zu früh."),
     ],
 )
@@ -79,8 +100,15 @@ def test_a_page_gives_back_what_the_user_said_and_which_turn_it_corrects():
         ("it still fails", "", True),
         ("the file is in lib", "You're right, I moved it.", True),
         ("No problem, now add the export", "", False),
+        ("Thanks, but LIKE is too slow; switch to Python", "", True),
+        ("hmm, can we do it without LIKE?", "", True),
+        ("That returns nothing for Müller", "", True),
+        ("Stop the dev server", "", False),
+        ("No tests needed, ship it", "", False),
+        ("Actually that's perfect", "", False),
+        ("Now add a page that says no results instead of a blank", "", False),
         ("Also sort the rows", "They are sorted.", False),
     ],
 )
 def test_a_correction_is_told_from_a_new_request(words, reply, expected):
-    assert corrections.is_correction(words, reply) == expected
+    assert corrections.is_correction(words, reply, "I used a LIKE query.") == expected

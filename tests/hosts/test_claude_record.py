@@ -303,3 +303,15 @@ def test_a_turn_that_is_not_stored_lends_nothing_to_the_next(home):
     live.write(("user", "Forgotten"), call("1", "Bash", command="make"), result("1", REASON + "old", failed=True))
     live.prompt("Tidy up")
     assert "refus" not in live.end()[0]
+
+
+def test_a_reason_that_an_app_relays_is_the_users(home):
+    relayed = {"toolDenialKind": "permission-rule", "holdsPersonsWords": True}
+    draft = imported(
+        home,
+        ("user", "<system-reminder>x</system-reminder>\nWhy does <system-reminder> show up? Never log it"),
+        call("1", "Bash", command="systemctl restart workers"),
+        result("1", "never restart by hand", failed=True, permissionDecision={"source": "user_reject"}, **relayed),
+    )
+    assert "User, refusing\n> never restart by hand\n" in draft
+    assert "show up? Never log it" in draft

@@ -35,7 +35,7 @@ _HARNESS_PROMPTS = (
     "Stop hook feedback:",
 )
 _PEER_OPENING = "Another Claude session sent a message"
-_HARNESS_BLOCK = r"(?s)<(system-reminder|ide_\w+|[a-z-]{1,30}-hook)>.*?(?:</\1>|\Z)"
+_HARNESS_BLOCK = r"(?s)<(system-reminder|ide_\w+|[a-z-]{1,30}-hook)>.*?(?:(</\1>)|\Z)"
 _PASTE_TAG = r"</?pasted_content\b[^<>\n]{0,80}>"
 _IMAGE_NOTE = r"(?m)^\[Image: (?:source:|original) [^\n]*\]$"
 _TITLE_BYTES = 262_144  # The host repeats a session's title near the end of its transcript.
@@ -126,7 +126,7 @@ def prompt_entries(prompt: str) -> list[Entry]:
         return []
     # The plain tests spare most prompts the time that it takes to compile a pattern.
     if "</system-reminder>" in prompt or "</ide_" in prompt or "-hook>" in prompt:
-        prompt = re.sub(_HARNESS_BLOCK, "", prompt).strip()
+        prompt = re.sub(_HARNESS_BLOCK, lambda block: "" if block[2] else block[0], prompt).strip()
     if "<pasted_content" in prompt:
         prompt = re.sub(_PASTE_TAG, "", prompt)
     if "[Image: " in prompt:

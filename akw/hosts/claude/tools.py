@@ -62,7 +62,7 @@ def error(message: str, details: dict[str, Any]) -> Result:
     if exit_line:
         return Result(FAILED, output, exit_code=int(exit_line[1]))
     if details.get("toolDenialKind") or message.startswith(_DENIED):
-        return Result(REFUSED, reason=text(details, "userFeedback") or _reason_in(message))
+        return Result(REFUSED, reason=text(details, "userFeedback") or _reason_in(message, details))
     return Result(FAILED, output)
 
 
@@ -73,9 +73,9 @@ def text_of(content: object) -> str:
     return content if isinstance(content, str) else ""
 
 
-def _reason_in(message: str) -> str:
-    if not message.startswith(USER_REFUSED):
-        return ""
+def _reason_in(message: str, details: dict[str, Any]) -> str:
+    if not message.startswith(USER_REFUSED):  # An app that asks the person itself hands on their bare words.
+        return message if details.get("holdsPersonsWords") is True else ""
     return message.partition("the user said:")[2].partition(_REASON_FOOTER)[0]
 
 
