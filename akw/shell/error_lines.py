@@ -6,7 +6,7 @@ for each tool would cost more than all the rest.
 
 import re
 
-from akw.shell import programs, signature
+from akw.shell import long_errors, passed_tests, programs, signature
 
 MAX_LINES = 3
 MAX_CHARS = 400
@@ -19,21 +19,35 @@ _MAX_CANDIDATES = 150  # From each end, and from the middle.
 _MAX_LINE_CHARS = 2_000
 _CLOSING_CHARS = 2_000
 _SHORT_OUTPUT_LINES = 12
-_LEAST_ROOM = 90
+_LEAST_ROOM = 120
+_HEAD_CHARS = 300  # A place or a prefix is looked for in so much of a line.
 _FIRST_LINE_CHARS = 260
 
 _HINTS = (
     *("err", "fail", "fatal", "panic", "exception", "not ", "no such", "no rule", "no space", "can't", "denied"),
     *("illegal", "invalid", "conflict", "unknown", "unrecogni", "timed out", "refused", "rejected", "unable", " fault"),
+    *("rspec ./", "::"),
 )
 _PLAIN_WORDS = (
     *("err", "fail", "fatal", "panic", "exception", "not found", "not ok", "cannot", "denied", "no such", "conflict"),
     *("rejected", "undefined", ".go:", "×", "✗", "✘", "✖"),
 )
+_NO_ERROR = ("error: none", "error: null", "error: nil", "error: <nil>", "error: false", "error: 0", "error: undefined")
 _CROSSES = "×✗✘✖✕❌●"
 _MIDDLE_HINTS = ("error", "Error", "ERROR", "FAIL", "fatal")
 _ERROR_WORDS = ("error", "exception", "fatal", "panic", "err!", "failure")
-_FAILED_TEST_STARTS = ("FAIL ", "FAIL:", "FAIL\t", "FAILED ", "--- FAIL", "(fail)", "not ok ", "Failed ", "rspec ./")
+_FAILED_TEST_STARTS = (
+    "FAIL ",
+    "FAIL:",
+    "FAIL\t",
+    "FAILED ",
+    "--- FAIL",
+    "(fail)",
+    "not ok ",
+    "Failed ",
+    "rspec ./",
+    "● ",
+)
 _NEVER_STARTS = (
     *("(pass)", "✓", "✔", "ok ", "PASS", "--- PASS", "$ ", "> ", "+", "at ", "File ", "//", "# ", "* ", "raise "),
     *("throw ", "hint:", "note:", "help:", "info", "debug", "INFO", "DEBUG", "warn", "WARN", "Warn", "npm warn"),
@@ -45,18 +59,29 @@ _PHRASES = (
     *("segmentation fault", "not defined", "does not exist", "not installed", "already in use", "not permitted"),
     *("conflict (", "no module named", "no rule to make", " failed: ", " error: ", "not supported", "not allowed"),
 )
-_SHELL_PHRASES = ("command not found", "not recognized as", "no such file or directory", ": not found")
+_SHELL_PHRASES = (
+    *("command not found", "no such file or directory", ": not found", ": unknown command", ": permission denied"),
+    *("undefined reference", "syntax error", "panicked at", "*** no rule"),
+)
+_ERROR_STARTS = ("E ", "E: ", "e: ", "CONFLICT (", "! [re", "ERR_", "Error from server", "Error response", "Error [")
+_COMPLAINTS = frozenset(
+    """
+    aborted aborting already bad broken denied deprecated error expired failed forbidden ignored invalid locked
+    missing must needs no not only please refusing required requires unauthorized uncommitted unexpected unknown
+    unpushed unsupported usage
+    """.split()
+)
 _MISUSE = ("illegal option", "invalid option", "unrecognized", "unexpected argument", "unknown option", "unknown flag")
 
 _COLOUR = r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b]*\x07?)"
 # What a task runner, a container, a CI job or a log puts before each line.
 _PREFIX = r"(?:[@\w/-]+:[a-z][\w:-]*: |[\w.-]+-\d+ +\| |#\d+ [\d.]+ |(?:.*\t)?\[?\d[\dT:.Z-]{7,}\]? )\s*"
 _TASK_PREFIX = r"[@\w/-]+ [a-z][\w:-]*: +"  # As in "web test: ". Many messages start so too.
-_PLACE = r"\S+\.\w+[:(]\d+[\d:,]*\)?:? +\S"
+_PLACE = r"\S+\.\w+[:(]\d[\d:,]*+(?:in .*?')?\)?:? +\S"
 _COUNT_FAILED = (
     r"(?:^|[ :,])[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)(?:$|[.,;]| in )|with code [1-9]|^FAIL"
 )
-_NONE_FAILED = r"\b0 fail|\d+ passed|^ok\b|^\(pass\)"
+_NONE_FAILED = r"\b0 fail|\d pass(?:ed|ing)|^ok\b|^OK\b|^\(pass\)|BUILD SUCCESS"
 
 
 def find(command: str, output: str, *, failed: bool) -> list[str]:
@@ -66,12 +91,14 @@ def find(command: str, output: str, *, failed: bool) -> list[str]:
     """
     if not failed and not _speaks_of_failure(output):
         return []
-    lines = _candidates(output, failed=failed)
     if programs.only_reads(command):
         return _complaints(command, output, failed=failed)
-    ranked = [(rank, line) for line in lines if (rank := _rank(line, failed=failed))]
+    # A place and some words are a linter's finding, unless a search printed them.
+    trusts_places = failed and not programs.shows_a_file(command)
+    lines = _candidates(output, failed=failed)
+    ranked = [(rank, line) for line in lines if (rank := _rank(line, failed=trusts_places))]
     if failed:
-        return _best(ranked, least=_PHRASE) or _last_words(output)
+        return _best(ranked, least=_PHRASE) or _first_complaint(output)
     return _behind_a_zero(command, output, ranked)
 
 
@@ -114,6 +141,9 @@ def _candidates(output: str, *, failed: bool) -> list[str]:
 
 
 def _with_hints(text: str, *, failed: bool) -> list[str]:
+    if "\x1b" in text:
+        text = re.sub(_COLOUR, "", text)
+    text = long_errors.joined(passed_tests.without_logs(text.replace("\r\n", "\n")))
     lowered = text.lower()
     hints = [hint for hint in (*_HINTS, *_CROSSES) if hint in lowered]
     if failed or ".go:" in text or ".py:" in text:
@@ -147,7 +177,7 @@ def _tidy(line: str) -> str:
     if "\x1b" in line:
         line = re.sub(_COLOUR, "", line)
     line = line.strip()
-    if prefix := re.match(_PREFIX, line):
+    if prefix := re.match(_PREFIX, line[:_HEAD_CHARS]):
         line = line[prefix.end() :].removeprefix("##")
     elif ": " in line and (prefix := re.match(_TASK_PREFIX, line)):
         rest = line[prefix.end() :]
@@ -160,23 +190,34 @@ def _rank(line: str, *, failed: bool) -> int:
     if _is_no_message(line):
         return _NONE
     lower = line.lower()
-    if line.startswith(_FAILED_TEST_STARTS) or line.endswith((" FAILED", " ... FAIL")):
-        return _PHRASE if lower.startswith("failed to") else _FAILED_TEST
-    if _starts_as_an_error(line) or line[0] in _CROSSES or line.startswith(("E ", "CONFLICT (", "! [re")):
+    is_numbered_test = line.lstrip("0123456789").startswith(") ") and "::" in line
+    if line.startswith(_FAILED_TEST_STARTS) or line.endswith((" FAILED", " ... FAIL")) or is_numbered_test:
+        return _PHRASE if lower.startswith(("failed to", "failed asserting")) else _FAILED_TEST
+    if _starts_as_an_error(line) or line[0] in _CROSSES or line.startswith(_ERROR_STARTS):
         return _SHAPE
-    if re.match(_PLACE, line):
+    if "is not recognized as" in line:
+        return _SHAPE
+    if re.match(_PLACE, line[:_HEAD_CHARS]):
         is_mild = any(word in lower for word in (" warning", " note:", " info"))
-        is_compiled = failed or ".go:" in line or " error" in lower
+        is_compiled = failed or (".go:" in line and _has_a_column(line)) or " error " in lower
         return _SHAPE if is_compiled and not is_mild else _NONE
-    if ": " in line and any(phrase in lower for phrase in (*_SHELL_PHRASES, *_MISUSE, "panicked at", "*** no rule")):
+    if ": " in line and any(phrase in lower for phrase in (*_SHELL_PHRASES, *_MISUSE)):
         return _SHAPE
     return _PHRASE if "warning" not in lower and any(phrase in lower for phrase in _PHRASES) else _NONE
+
+
+def _has_a_column(line: str) -> bool:
+    """Whether a line's place has a column, as a compiler's has. A search and a log give only the line."""
+    return line.partition(" ")[0].count(":") > 2
 
 
 def _is_no_message(line: str) -> bool:
     """Whether a line is source code, a frame of a trace, a passed test or a mere remark."""
     is_numbered_source = line.lstrip("0123456789 ")[:1] in ("|", "│") or line.endswith(("{", "(", ");", ","))
-    return not line or is_numbered_source or line.startswith(_NEVER_STARTS) or " PASSED" in line
+    if is_numbered_source and "is not recognized as" not in line:
+        return True
+    has_passed = " PASSED" in line or line.endswith("... ok") or "(0 errors" in line
+    return not line or has_passed or line.startswith(_NEVER_STARTS) or line.lower() in _NO_ERROR
 
 
 def _starts_as_an_error(line: str) -> bool:
@@ -189,6 +230,7 @@ def _starts_as_an_error(line: str) -> bool:
         following = words[place + 1] if place + 1 < len(words) else ""
         has_code = following.endswith(":") and any(map(str.isdigit, following))
         is_heading = name.isupper() or words[0] in ("npm", "error") or word.startswith("[")
+        is_heading = is_heading or (word == "error" and words[0].replace(":", "").isdecimal())  # eslint
         if following and (word.endswith(":") or has_code or (is_heading and place < 2)):
             return True
     return False
@@ -197,16 +239,24 @@ def _starts_as_an_error(line: str) -> bool:
 def _behind_a_zero(command: str, output: str, ranked: list[tuple[int, str]]) -> list[str]:
     """The errors of a command that exited 0. Tests that pass may print errors too, so its closing count decides."""
     closing = [_tidy(line) for line in output[-_CLOSING_CHARS:].split("\n")]
+    has_failed_test = any(rank == _FAILED_TEST for rank, _ in ranked)
+    if has_failed_test and "| grep" in command:  # The filter took away what tells a logged error from a true one.
+        ranked = [(rank, line) for rank, line in ranked if not line.startswith("error: ")]
     chosen = _best(ranked, least=_FAILED_TEST)
     is_hidden = programs.hides_exit_code(command)
+    if programs.shows_a_file(command):  # What the file says of errors cannot be told from the rest.
+        chosen = [line for line in chosen if not _reads_as_a_log(line)]
     if not chosen and not is_hidden:
         return []
     counts = [line for line in closing if not _is_no_message(line) and re.search(_COUNT_FAILED, line)]
     if counts:
         return chosen or counts[:1]
-    has_failed_test = any(rank == _FAILED_TEST for rank, _ in ranked)
     has_passed = not has_failed_test and any(re.search(_NONE_FAILED, line) for line in closing)
     return chosen if is_hidden and not has_passed else []
+
+
+def _reads_as_a_log(line: str) -> bool:
+    return line.startswith(("ERROR", "[ERROR", "FATAL", "Error: "))
 
 
 def _complaints(command: str, output: str, *, failed: bool) -> list[str]:
@@ -222,6 +272,8 @@ def _complaints(command: str, output: str, *, failed: bool) -> list[str]:
         is_misuse = any(phrase in lower for phrase in (*_MISUSE, "command not found")) and is_about_the_line
         searches_for_it = any(phrase.split()[0] in command.lower() for phrase in (*_MISUSE, "not found", "error"))
         is_own = failed and line.partition(":")[0] in (*words, "bash", "zsh", "sh", "(eval)", "fatal")
+        is_own = is_own and ": " in line
+        is_own = is_own or (failed and (signature.is_missing_program(line) or line.startswith("Error from server")))
         if is_own or (is_misuse and not searches_for_it):
             found.append(line)
     return list(dict.fromkeys(found))[:MAX_LINES]
@@ -246,9 +298,13 @@ def _best(ranked: list[tuple[int, str]], *, least: int) -> list[str]:
     return telling[:MAX_LINES] or generic[:1]
 
 
-def _last_words(output: str) -> list[str]:
-    """For a failure in no known shape: its last sentence, if it printed little else."""
-    lines = [_tidy(line) for line in output[-_CLOSING_CHARS:].split("\n") if line.strip()]
-    if len(lines) > _SHORT_OUTPUT_LINES or len(output) > _CLOSING_CHARS:
+def _first_complaint(output: str) -> list[str]:
+    """For a failure in no known shape: its first complaint, if it printed little else. Any other line may be data."""
+    if len(output) > _CLOSING_CHARS:
         return []
-    return [line for line in lines if line.count(" ") > 2 and line[0].isalpha() and not _is_no_message(line)][-1:]
+    lines = [_tidy(line) for line in output.split("\n") if line.strip()]
+    if len(lines) > _SHORT_OUTPUT_LINES:
+        return []
+    sentences = [line for line in lines if line.count(" ") > 2 and line[0].isalpha() and not _is_no_message(line)]
+    complaints = [line for line in sentences if not _COMPLAINTS.isdisjoint(signature.words_of(line))]
+    return [line for line in complaints if not re.match(_PLACE, line[:_HEAD_CHARS])][:1]

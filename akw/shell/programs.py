@@ -6,14 +6,23 @@ READERS = frozenset(
     """
     ack ag awk bat cat cd column cut date diff dmesg du echo egrep fd fgrep file find for grep head hexdump jq
     journalctl less ls more nl od printf pwd read rg sed sleep sort stat strings tac tail tee test tr tree true type
-    uniq wc which xargs xxd yq zcat zgrep [ [[ done fi get-content get-childitem select-string
+    basename df dir dirname printenv ps readlink realpath whereis whoami get-location select-object test-path
+    uniq wc which xxd yq zcat zgrep [ [[ done fi get-content get-childitem select-string
     """.split()
 )
 """Programs that only show what is already there, with the shell's own words that do nothing."""
 
-_READING_VERBS = frozenset("blame cat describe diff grep log logs read show status view".split())
-_BEFORE_A_PROGRAM = frozenset("! { ( do then else if while sudo time env command exec nohup nice".split())
-_QUOTED = r"""(?s)<<-?\s*['"]?(\w+).*?\n\s*\1\b|"(?:[^"\\]|\\.)*"|'[^']*'|\d?>&\d|&>"""
+_READING_VERBS = frozenset(
+    """
+    blame cat cat-file check-ignore describe diff grep list log logs ls-files ls-remote ls-tree merge-base read reflog
+    rev-list rev-parse shortlog show status view
+    """.split()
+)
+_BEFORE_A_PROGRAM = frozenset("! { ( do then else if while xargs sudo time env command exec nohup nice".split())
+_SHOW_A_FILE = frozenset("cat tail head grep rg sed curl wget journalctl".split())
+_CARRY_ON = frozenset("psql sqlite3 mysql".split())  # They exit 0 after a statement of a script has failed.
+# What is not closed reaches to the end, so that no part of a line is read twice.
+_QUOTED = r"""(?s)(?<!<)<<-?[ \t]*['"]?(\w++).*?(?:\n[ \t]*\1\b|\Z)|"(?:[^"\\]|\\.)*+"?|'[^']*'?|\d?>&\d|&>"""
 
 
 def only_reads(line: str) -> bool:
@@ -36,7 +45,13 @@ def is_reader(words: list[str]) -> bool:
 def hides_exit_code(line: str) -> bool:
     """Whether a line's exit code may be another command's than the one that failed, as after `| tail` or `;`."""
     bare = re.sub(_QUOTED, " ", line).replace("\\\n", " ").replace("&&", " ").strip()
-    return any(sign in bare for sign in "|;&\n")
+    return any(sign in bare for sign in "|;&\n") or bare.partition(" ")[0] in _CARRY_ON
+
+
+def shows_a_file(line: str) -> bool:
+    """Whether some of a line's output is a file or a page. A program that only trims a pipe shows neither."""
+    pipelines = re.split(r"[|;&\n()]", re.sub(_QUOTED, " ", line).replace(" | ", " "))
+    return any(pipeline.strip().partition(" ")[0] in _SHOW_A_FILE for pipeline in pipelines)
 
 
 def _commands(line: str) -> list[list[str]]:
@@ -44,7 +59,6 @@ def _commands(line: str) -> list[list[str]]:
     commands = []
     for command in re.split(r"[|;&\n()]", bare):
         words = command.partition("#")[0].split()
-        while words and (words[0] in _BEFORE_A_PROGRAM or "=" in words[0]):
-            del words[0]
-        commands.append(words)
+        programs = (place for place, word in enumerate(words) if word not in _BEFORE_A_PROGRAM and "=" not in word)
+        commands.append(words[next(programs, len(words)) :])
     return commands

@@ -1,7 +1,8 @@
 """Knowing an error again: what is left of its line without paths, line numbers, ids and times."""
 
-_MAX_WORDS = 14
+_MAX_WORDS = 18
 _SHORTEST_ID = 7
+_MODULE_HOSTS = ("github.com/", "gitlab.com/", "golang.org/", "gopkg.in/")
 _UNITS = ("ms", "s", "m", "h", "µs", "ns", "kb", "mb", "gb", "kib", "mib", "gib")
 _HEADS = ("error", "exception", "fatal", "panic", "fail", "failed", "err!")
 _PUNCTUATION = "\"'`‘’“”.,;:!?()[]{}<>=*×✗✘✖✕❌●"
@@ -15,7 +16,33 @@ _GENERIC = frozenset(
     or out output panic passed pnpm previous problem problems process received recent result return returned run running
     script see sh signal some something status step such suite suites task test tests that the this to traceback true
     typecheck undefined unexpected unhandled unknown value warning warnings was went were while with wrong yarn zsh
+    actual bus but collect2 console core dumped equality errno examples fatalerror fault got husky illegal instruction
+    generated killed ld left pre-commit right segmentation syscall terminated want object.is
     """.split()
+)
+# What runners add to any failure.
+_BOILERPLATE = (
+    *(
+        "exited with code",
+        "command finished with error",
+        ": *** [",
+        "could not compile `",
+        "to rerun pass",
+        "[help 1]:",
+    ),
+    *("test result: ", "tests run: ", "failed! - ", "failed (failures=", "failed (errors=", "there were failing tests"),
+    *("did not complete successfully", "failed to push some refs", "re-run maven", "for more information about"),
+    *("a complete log of", "to see a list of", "this is related to npm", "note that you can also", "error syscall "),
+    *(
+        "error code e",
+        "err! code e",
+        "error path ",
+        "err! path ",
+        "err! syscall ",
+        "not found - get ",
+        "failure/error:",
+    ),
+    *("assert.equal() failure", "compilation failure", "404 tarball", "failed asserting that"),
 )
 _MISSING = ("not found", "cannot find", "could not find", "does not exist", "could not resolve", "can't resolve")
 _OF_THE_MACHINE = (
@@ -29,17 +56,22 @@ def of(line: str) -> str:
     """An error line's signature, or "" for a line that any failure could print, such as "exit status 1"."""
     if is_missing_program(line):
         return f"missing program {missing_program(line)}"
-    if "exited with code" in line or "command finished with error" in line or "make: *** [" in line:
+    is_failed_package = line.startswith("FAIL ") and line.count(" ") == 2 and _is_changeable(line.split()[2])
+    if is_failed_package or any(map(line.lower().__contains__, _BOILERPLATE)):
         return ""
     message = _message(line)
     words = words_of(message)[:_MAX_WORDS]
     if "no such file" in message.lower():
         name = _missing_thing(message)
         return f"missing file {name}" if name else ""
+    if message.endswith(": Permission denied") and (name := _missing_thing(message)):
+        return f"permission denied {name}"
     if any(phrase in message.lower() for phrase in _MISSING) and (name := _missing_thing(message)):
         return " ".join([*words, name])
     particular = [word for word in words if word not in _GENERIC and word != "#" and not word.startswith("expect(")]
-    is_telling = len(particular) >= 2 or any(len(word) > 4 or not word.isascii() for word in particular)
+    # An exception's class alone tells little.
+    named = [word for word in particular if not word.endswith(("error", "exception"))]
+    is_telling = len(particular) >= 2 or any(len(word) > 4 or not word.isascii() for word in named)
     return " ".join(words) if is_telling else ""
 
 
@@ -48,6 +80,11 @@ def words_of(text: str) -> list[str]:
     words: list[str] = []
     for written in text.replace("…", " ").split():
         word = written.strip(_PUNCTUATION).lower()
+        if word in _UNITS and words[-1:] == ["#"]:
+            continue
+        name, _, number = word.rpartition(":")
+        if name and number.replace(".", "").isdecimal():
+            word = name  # Without its line, port or version.
         if _is_path(written) or _is_changeable(word):
             word = "#"
         if any(map(str.isalnum, word)) or (word == "#" and words[-1:] != ["#"]):
@@ -66,7 +103,9 @@ def is_missing_program(line: str) -> bool:
 
 def missing_program(line: str) -> str:
     """The program that a shell did not find, however that shell says so, or ""."""
-    before, found, after = line.partition("command not found")
+    if " is not recognized as" in line:
+        return line.partition(" is not recognized as")[0].rpartition(" ")[2].strip("'\"").lower()
+    before, found, after = line.replace("fish: Unknown command", "command not found").partition("command not found")
     if not found and line.endswith(": not found") and "sh: " in line:
         before, found, after = line.rpartition("not found")
     words = after.strip(": ").split()[:1] or before.strip(": ").split()[-1:]
@@ -78,18 +117,35 @@ def _missing_thing(message: str) -> str:
     written = message.split()
     for before, word in zip(["", *written], written, strict=False):
         is_named = _is_path(word) or word[0] in "'\"`‘" or (before.endswith(":") and word.endswith(":"))
-        is_a_place = before in ("from", "at", "in") or word.rstrip(":)")[-1:].isdigit()
+        is_a_place = before in ("from", "at", "in") or word.rstrip(":)]")[-1:].isdigit()
+        is_a_place = is_a_place or word.endswith(("/bash:", "/sh:", "proj]", "Error:", "ENOENT:"))
         if is_named and not is_a_place:
-            return word.strip(_PUNCTUATION).replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
+            name = word.strip(_PUNCTUATION).replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
+            return _without_ids(name)
     return ""
+
+
+def _without_ids(name: str) -> str:
+    """A name up to its first part that is an id, as a pod's or a temporary file's is."""
+    parts = name.split("-")
+    first_id = (
+        place for place, part in enumerate(parts) if place and len(part) >= _SHORTEST_ID and _is_changeable(part)
+    )
+    return "-".join(parts[: next(first_id, len(parts))])
 
 
 def _message(line: str) -> str:
     """A line from its word "error" on. What stands before that is a place or a runner's name."""
     words = line.split()
-    for place, word in enumerate(words[:4]):
+    for place, word in enumerate(words[:-1][:4]):
         if word.lower().partition("[")[0].rstrip(":").endswith(_HEADS) and not _is_path(word):
-            return " ".join(words[place:])
+            return " ".join(["error" if word == "ERR!" else word, *words[place + 1 :]])
+    if line.startswith("! [") and line.endswith(")"):
+        return f"{line.partition(']')[0]} {line.rpartition('(')[2]}"  # git names the branch between these.
+    if ".rb:" in line and ":in " in line:
+        return line.partition("': ")[2] or line  # Ruby names the method.
+    if words[1:2] == ["line"] or line.startswith(("make: ", "make[")):
+        return " ".join(words[3:] if words[1:2] == ["line"] else words[1:])
     return line
 
 
@@ -98,11 +154,16 @@ def _is_path(written: str) -> bool:
     word = written.strip(_PUNCTUATION.replace(".", "")).rstrip(".")
     if "::" in word:
         return False  # A test's name.
+    if word.startswith(_MODULE_HOSTS) and ":" not in word:
+        return False
+    if ":(." in word:
+        return True  # A place in an object file.
     stem, _, ending = word.rpartition("/")[2].rpartition(".")
     ending, has_place, _ = ending.replace("(", ":").partition(":")
     has_extension = bool(stem) and ending.isalnum() and len(ending) <= 6
     if "/" not in word and "\\" not in word:
-        return has_extension and bool(has_place)
+        is_a_line = not word.replace("(", ":").partition(":")[2].strip("0123456789:,[])")
+        return has_extension and bool(has_place) and ending.islower() and is_a_line
     is_rooted = word.startswith(("/", "./", "../", "~/")) or "://" in word or "\\" in word
     return is_rooted or has_extension or word.count("/") > 1
 
