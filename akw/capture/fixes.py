@@ -1,10 +1,14 @@
 """Pairing each error in a session with what came before the same job next succeeded."""
 
+import functools
+import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from akw.capture import outline, wording
 from akw.hosts import event
+from akw.index import stopwords
 from akw.journal.sessions import Turn
 from akw.shell import jobs, programs, signature
 from akw.vault.episodes import Episode, Fix
@@ -14,7 +18,20 @@ _MAX_EDITED = 5
 _SAID_CHARS = 200
 _MAX_STEPS = 150  # A success that comes later than this says nothing of the error.
 _MAX_STEPS_FOR_A_READER = 3
-_MENDS_NOTHING = ("git add", "git commit", "git push", "git branch", "gh pr", "gh run", "akw")
+# Errors that come of where a command ran, and of how it was written. No edit of the code mends these.
+_OF_THE_FOLDER = (
+    r"(?i)script not found|missing script|command \S+ not found|no such file|no rule to make|no makefile|pathspec"
+    r"|cargo\.toml|go\.mod|no pom|no configuration file|not a git repo|could not locate|command not found"
+)
+_OF_THE_COMMAND = (
+    r"(?i)script not found|missing script|command not found|unrecognized (?:sub|option|arg)|unexpected argument"
+    r"|(?:illegal|invalid|unknown) (?:option|flag|command)"
+)
+_SETS_UP_COMMANDS = r"(?i)(?:package\.json|makefile|justfile|\.(?:toml|ya?ml|sh|ini|cfg))$"
+_ABOUT_A_FAILURE = (
+    r"(?i)\b(?:fix|errors?|fail\w*|broken|again|retry|re-?run|try|logged in|installed|(?:re)?started|i've|i have)\b"
+)
+_FILTERS = r"\| *(?:grep|rg|wc|awk|sed|jq)\b|\|\| *(?:true|echo)|> */dev/null 2>&1 *;"
 
 
 @dataclass
@@ -26,8 +43,10 @@ class _Step:
     text: str
     exit_code: str = ""
     lines: list[str] = field(default_factory=list)
-    is_told: bool = False
-    """Whether an earlier episode holds this failure."""
+    told: set[str] = field(default_factory=set)
+    """Those of its lines that an earlier episode holds."""
+    folder: str = ""
+    """Where it went first, within the project if it is there. "." is the project's own folder."""
 
     @property
     def has_failed(self) -> bool:
@@ -37,128 +56,211 @@ class _Step:
     def has_succeeded(self) -> bool:
         return self.kind == event.COMMAND and not self.lines
 
-    @property
-    def signatures(self) -> list[str]:
-        return list(filter(None, map(signature.of, self.lines)))
+    @functools.cached_property
+    def signatures(self) -> dict[str, str]:
+        """Its lines that are not generic, by their signatures."""
+        return {known_as: line for line in self.lines if (known_as := signature.of(line))}
 
 
 def episodes(turns: list[Turn], short_path: Callable[[str], str]) -> list[Episode]:
-    """Each error of these turns, once for each time that it came up anew."""
+    """Each error of these turns, once for each time that it came up anew.
+
+    One command's lines may be different errors. Each is followed alone, and those that end alike are shown together.
+    """
     if not any(turn.texts(event.ERROR_LINES) for turn in turns):
         return []
     steps = list(_steps(turns, short_path))
     found = []
     for place, step in enumerate(steps):
-        if step.lines and not step.is_told:
+        own: list[Episode] = []
+        for line in [line for line in step.lines if line not in step.told]:
             reach = _MAX_STEPS_FOR_A_READER if programs.only_reads(step.text) else _MAX_STEPS
-            found.append(_follow(step, steps[place + 1 : place + 1 + reach]))
+            episode = _follow(step, line, steps[place + 1 : place + 1 + reach])
+            alike = next((other for other in own if (other.fix, other.tried) == (episode.fix, episode.tried)), None)
+            if alike:
+                alike.lines.append(line)
+            else:
+                own.append(episode)
+        found += own
     return found
 
 
 def _steps(turns: list[Turn], short_path: Callable[[str], str]) -> Iterator[_Step]:
     for turn in turns:
         steps: list[_Step] = []
+        commands: dict[str, _Step] = {}  # By id, since an import may add a command's error long after the command.
         for entry in turn.entries:
-            if entry.kind in event.COMMANDS or entry.is_from_user:
+            if entry.kind in event.COMMANDS:
+                steps.append(_Step(turn.number, entry.kind, entry.text, folder=_folder(entry.text, short_path)))
+                commands[entry.call_id] = steps[-1]
+            elif entry.is_from_user:
                 steps.append(_Step(turn.number, entry.kind, entry.text))
             elif entry.kind == event.FILE:
                 steps.append(_Step(turn.number, entry.kind, short_path(entry.text)))
-            elif entry.kind in (event.ERROR_LINES, event.EXIT_CODE):
-                command = _command_of(turn, steps, entry.call_id)
-                if command and entry.kind == event.EXIT_CODE:
-                    command.exit_code = entry.text
-                elif command:
-                    command.lines = entry.text.split("\n")
+            elif entry.kind == event.EXIT_CODE and entry.call_id in commands:
+                commands[entry.call_id].exit_code = entry.text
+            elif entry.kind == event.ERROR_LINES and entry.call_id in commands:
+                commands[entry.call_id].lines = entry.text.split("\n")
         yield from steps
 
 
-def _command_of(turn: Turn, steps: list[_Step], call_id: str) -> _Step | None:
-    """The step of the command with this id. An import may add a command's error long after the command."""
-    ids = [entry.call_id for entry in turn.entries if entry.kind in event.COMMANDS]
-    commands = [step for step in steps if step.kind in event.COMMANDS]
-    return next((step for step, own in reversed(list(zip(commands, ids, strict=False))) if own == call_id), None)
+def _folder(line: str, short_path: Callable[[str], str]) -> str:
+    folder = jobs.folder_of(line)
+    return folder and (os.path.dirname(short_path(f"{folder}/file")) or ".")
 
 
-def _follow(failure: _Step, later: list[_Step]) -> Episode:
-    """Follow an error until its job succeeds.
+def _follow(failure: _Step, line: str, later: list[_Step]) -> Episode:
+    """Follow one line of an error until its job succeeds.
 
     What came before the same error again did not help. If the job fails in another way in between, the fix is what
     came before that.
     """
-    episode = Episode(failure.turn, jobs.shown(failure.text), failure.lines, failure.exit_code)
-    own = failure.signatures[:1]
+    episode = Episode(failure.turn, jobs.shown(failure.text), [line], failure.exit_code)
+    own = signature.of(line)
     between: list[_Step] = []
     fix = None
     for step in later:
-        is_same_job = step.kind in event.COMMANDS and _is_same_job(step.text, failure.text)
-        is_same_error = bool(own) and own[0] in step.signatures
-        if is_same_error or (is_same_job and step.has_failed and not own and not step.signatures):
-            step.is_told = step.is_told or not step.signatures or step.signatures[0] in failure.signatures
+        is_same_job = step.kind in event.COMMANDS and _is_same_job(step, failure, line)
+        is_nameless = is_same_job and step.has_failed and not step.signatures
+        if is_nameless:
+            step.told.update(step.lines)  # Its output was trimmed to a line that names nothing.
+        if own in step.signatures or (is_nameless and not own):
+            step.told.add(step.signatures.get(own, ""))
             if is_same_job:
-                in_vain = _fix(failure, between, step)
+                in_vain = _fix(failure, line, between, step)
                 episode.tried += [*in_vain.ran, *filter(None, [in_vain.changed])]
                 between = []
                 fix = None
-        elif is_same_job and step.has_succeeded and _shows_its_end(step.text):
-            episode.fix = fix or _fix(failure, between, step)
+        elif is_same_job and step.has_succeeded and _shows_success(step, failure, between):
+            episode.fix = fix or _fix(failure, line, between, step)
             break
         elif is_same_job and step.signatures:
-            fix = fix or (_fix(failure, between, step) if between else None)
-        elif is_same_job and step.has_failed:
-            step.is_told = True  # Its output was trimmed to a line that names nothing.
-        else:
+            so_far = _fix(failure, line, between, step)
+            is_past = so_far.ran or so_far.edited or re.search(_OF_THE_COMMAND, line)
+            fix = fix or (so_far if is_past and so_far != Fix() else None)
+            if fix and re.search(_OF_THE_COMMAND, line):  # The job ran this time, whatever it then found.
+                episode.fix = fix
+                break
+        elif not is_same_job:
             between.append(step)
     worked = [*episode.fix.ran, episode.fix.changed] if episode.fix else []
     episode.tried = [command for command in dict.fromkeys(episode.tried) if command not in worked][-_MAX_RAN:]
     return episode
 
 
-def _is_same_job(line: str, failed_line: str) -> bool:
-    """Nothing tells which command of a list failed. A list stops at its failure, so its last job is the one to pass."""
-    failed = jobs.of(failed_line)
-    return bool(failed) and any(job.covers(failed[-1]) for job in jobs.of(line))
+def _is_same_job(step: _Step, failure: _Step, line: str) -> bool:
+    """Whether a command asks for the job that failed, so that its end says something of this line."""
+    if "--log-failed" in failure.text:  # Reading another run's log mends nothing. Only CI can say that CI passed.
+        return "gh pr checks" in step.text or "--exit-status" in step.text
+    if programs.only_reads(failure.text):
+        return _is_same_look_up(step.text, failure.text, line)
+    return _is_in_reach(step, failure, line) and _same_job(step, failure) is not None
 
 
-def _shows_its_end(line: str) -> bool:
-    """Whether a command would have shown a failure. One that is filtered may hide it."""
-    return programs.only_reads(line) or not ("| grep" in line or "|| true" in line or "| wc" in line)
+def _same_job(step: _Step, failure: _Step) -> jobs.Job | None:
+    """Nothing tells which command of a list failed. A list stops at its failure, so its last job is the one to pass.
+
+    A narrower run of tests counts if the error names all that it runs.
+    """
+    said = " ".join(failure.lines)
+    for failed in jobs.of(failure.text)[-1:]:
+        for job in jobs.of(step.text):
+            is_named = bool(job.check and job.targets) and all(target in said for target in job.targets)
+            if job.covers(failed) or (is_named and job.name == failed.name):
+                return job
+    return None
 
 
-def _fix(failure: _Step, between: list[_Step], success: _Step) -> Fix:
-    edited = list(dict.fromkeys(step.text for step in between if step.kind == event.FILE))
-    named = [path for path in edited if any(path.rpartition("/")[2] in line for line in failure.lines)]
-    ran = [jobs.shown(step.text) for step in between if step.has_succeeded and _may_mend(step.text)]
-    said = [step.text for step in between if step.kind in event.BY_USER and outline.names_a_task(step.text)]
+def _is_in_reach(step: _Step, failure: _Step, line: str) -> bool:
+    """Whether a command ran where it could have met the error. In another package, the same job runs other tests."""
+    if step.folder in ("", ".", failure.folder) or re.search(_OF_THE_FOLDER, line):
+        return True
+    is_above = failure.folder.startswith(f"{step.folder}/") or step.folder.startswith("..")
+    return is_above or f"{os.path.basename(step.folder)}/" in failure.text + line
+
+
+def _is_same_look_up(line: str, failed_line: str, error: str) -> bool:
+    """Whether a look-up is the failed one, written another way. Half of it, run alone, is not."""
+    if line == failed_line:
+        return True
+    if not programs.only_reads(line) or re.search(_OF_THE_FOLDER, error) or line.strip() in failed_line:
+        return False
+    if "|" in failed_line and "|" not in line:
+        return False
+    return any(job.covers(failed) for job in jobs.of(line) for failed in jobs.of(failed_line))
+
+
+def _shows_success(step: _Step, failure: _Step, between: list[_Step]) -> bool:
+    """Whether a command would have shown the failure. A filter may hide it, and so may a shorter `tail`."""
+    if step.text == failure.text or programs.only_reads(step.text) or not programs.hides_exit_code(step.text):
+        return True
+    if re.search(_FILTERS, step.text) or "--log-failed" in failure.text:
+        return False
+    has_changed = any(other.kind == event.FILE or _may_mend(other) for other in between)
+    return has_changed or _differs(failure, step, after_a_change=False)
+
+
+def _fix(failure: _Step, line: str, between: list[_Step], success: _Step) -> Fix:
+    related = _before_other_work(failure, between)
+    edited = _edited(line, between, related)
+    ran = [jobs.shown(step.text) for step in related if _may_mend(step)]
+    said = [step.text for step in related if step.kind in event.BY_USER and outline.names_a_task(step.text)]
+    is_changed = _differs(failure, success, after_a_change=bool(edited or ran))
     return Fix(
-        changed=jobs.shown(success.text)
-        if _differs(failure.text, success.text, after_a_change=bool(edited or ran))
-        else "",
+        changed=jobs.shown(success.text) if is_changed else "",
         ran=list(dict.fromkeys(ran))[-_MAX_RAN:],
-        edited=(named or edited)[:_MAX_EDITED],
+        edited=edited[:_MAX_EDITED],
         said=wording.gist(said[-1], _SAID_CHARS) if said else "",
     )
 
 
-def _may_mend(line: str) -> bool:
-    """Whether a command may have changed something that another depends on."""
-    if line.startswith("cd ") and not jobs.of(line):
+def _before_other_work(failure: _Step, between: list[_Step]) -> list[_Step]:
+    """The steps before the user asked for something that has nothing to do with the error."""
+    for place, step in enumerate(between):
+        if step.kind == event.PROMPT and outline.names_a_task(step.text) and not _is_about(step.text, failure):
+            return between[:place]
+    return between
+
+
+def _is_about(request: str, failure: _Step) -> bool:
+    checks = {job.check for job in jobs.of(failure.text)} - {""}
+    if re.search(_ABOUT_A_FAILURE, request[:_SAID_CHARS]) or any(check in request[:_SAID_CHARS] for check in checks):
         return True
-    if programs.only_reads(line):
-        return " -i" in line or " > " in line or " >> " in line
-    return any(job.check in ("", jobs.BUILD) and not job.name.startswith(_MENDS_NOTHING) for job in jobs.of(line))
+    words = signature.words_of(" ".join([jobs.shown(failure.text), *failure.lines]))
+    return not set(stopwords.telling(" ".join(words))).isdisjoint(stopwords.telling(request[:_SAID_CHARS]))
 
 
-def _differs(failed_line: str, line: str, *, after_a_change: bool) -> bool:
+def _edited(line: str, between: list[_Step], related: list[_Step]) -> list[str]:
+    """The edited files that the error names, or else those that may have to do with it."""
+    named = [step.text for step in between if step.kind == event.FILE and os.path.basename(step.text) in line]
+    others = [step.text for step in related if step.kind == event.FILE]
+    if re.search(_OF_THE_COMMAND, line):
+        others = [path for path in others if re.search(_SETS_UP_COMMANDS, path)]
+    return list(dict.fromkeys(named or others))
+
+
+def _may_mend(step: _Step) -> bool:
+    """Whether a command succeeded, and may have changed something that another depends on."""
+    if not step.has_succeeded:
+        return False
+    if step.folder and not jobs.of(step.text):
+        return True
+    return any(job.may_mend for job in jobs.of(step.text))
+
+
+def _differs(failure: _Step, step: _Step, *, after_a_change: bool) -> bool:
     """Whether the command was changed in a way that may be the fix. After another change, only new options count."""
-    failed = jobs.of(failed_line)[-1]
-    job = next(job for job in jobs.of(line) if job.covers(failed))
+    if programs.only_reads(failure.text):
+        return step.text != failure.text
+    job = _same_job(step, failure)
+    if job is None or "--log-failed" in failure.text:
+        return False
+    failed = jobs.of(failure.text)[-1]
     if after_a_change:
         return any(word.startswith("--") and word not in failed.words for word in job.words)
-    return jobs.shown(line) != jobs.shown(failed_line) and (
-        job.words != failed.words or _setting(line) != _setting(failed_line)
-    )
+    return job.words != failed.words or _setting(step.text, job) != _setting(failure.text, failed)
 
 
-def _setting(line: str) -> str:
-    """What stands before a line's last job, such as a `cd`, a variable or another command."""
-    return line.partition(" ".join(jobs.of(line)[-1].words[:2]))[0].strip()
+def _setting(line: str, job: jobs.Job) -> str:
+    """What stands before a job in its line, such as a `cd`, a variable or another command."""
+    return line.partition(" ".join(job.words[:2]))[0].strip()

@@ -19,7 +19,9 @@ class Advice:
         self.sessions = len({meeting.session_id for meeting in meetings})
         self.last_met = meetings[0].time[:10]
         self.first_met = meetings[-1].time[:10]
-        cases = [_Case(meeting) for meeting in meetings[:_MEETINGS_WEIGHED]]
+        # The meetings of one page have one time, and come in the page's order.
+        latest_first = sorted(meetings, key=lambda meeting: meeting.time)[::-1]
+        cases = [_Case(meeting) for meeting in latest_first[:_MEETINGS_WEIGHED]]
         best, self.worked_in = _best(cases)
         self.source = best.meeting
         self.turn = best.turn
@@ -47,6 +49,7 @@ class _Case:
         self._changed: str = fix.get("changed", "")
         self._edited: list[str] = fix.get("edited", [])
         self._said: str = fix.get("said", "")
+        self.changed = _words(self._changed)
         self.commands = {_step(command) for command in [*self._ran, self._changed] if command}
         self.steps = self.commands or {f"edit {path}" for path in self._edited} or set(filter(None, [self._said]))
 
@@ -61,19 +64,23 @@ class _Case:
             parts.append(f"edited {', '.join(self._edited[:_FILES_NAMED])}" + (f" and {more} more" if more > 0 else ""))
         if self._said:
             parts.append(f"the user said “{self._said}”")
-        return "; ".join(parts) or "it passed when run again, with no change"
+        return "; ".join(parts) or "it passed when run again; no fix was seen"
 
 
 def _best(cases: list[_Case]) -> tuple[_Case, int]:
     """The case with the best fix, and the number of sessions in which that worked. With none, the latest and 0.
 
-    A fix is as good as the least proven of its steps. One that did not help in a later session is dropped.
+    A fix is as good as the least proven of its steps. One that later did not help is dropped, and so is a changed
+    command that later met the error itself.
     """
     failed_since: set[str] = set()
+    met_it_since: set[str] = set()
     standing = []
     for case in cases:
-        if case.is_mended and not (case.commands and case.commands <= failed_since):
+        has_failed = (case.commands and case.commands <= failed_since) or case.changed in met_it_since
+        if case.is_mended and not has_failed:
             standing.append(case)
+        met_it_since |= {_words(case.command)} - {"", *(later.changed for later in standing)}
         failed_since |= case.tried - {step for later in standing for step in later.commands}
     if not standing:
         return cases[0], 0
@@ -93,4 +100,8 @@ def _step(command: str) -> str:
     """A command without the `cd` before it, or the paths and numbers in it."""
     if command.startswith("cd /") and " && " in command:
         command = command.partition(" && ")[2]
+    return _words(command)
+
+
+def _words(command: str) -> str:
     return " ".join(signature.words_of(command))

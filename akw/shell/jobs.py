@@ -15,7 +15,9 @@ TEST, LINT, BUILD = "test", "lint", "build"
 _TASK_RUNNERS = frozenset(
     "npm pnpm yarn bun deno turbo nx make just task rake gradle gradlew mvn mvnw composer".split()
 )
-_WRAPPERS = frozenset("sudo time env command exec nohup nice npx bunx uvx pnpx timeout then do else if ! {".split())
+_WRAPPERS = frozenset(
+    "xargs sudo time env command exec nohup nice npx bunx uvx pnpx timeout then do else if ! {".split()
+)
 _RUNS_ANOTHER = frozenset("uv poetry pipenv pdm hatch conda bundle pnpm yarn npm mise".split())
 _INTERPRETERS = frozenset("python node ruby perl php bash sh zsh tsx".split())
 _WITH_SUBCOMMANDS = frozenset(
@@ -28,6 +30,17 @@ _CHECKS = {
     LINT: r"(?:\w+ )?(?:lint|(?:type-?)?check|verify|vet|clippy|eslint|mypy|pyright|flake8|tsc|golangci-lint)",
     BUILD: r"(?:\w+ )?(?:build|compile|all)",
 }
+# The words by which a program, its subcommand, an option or a script's name says that it changes something.
+_MENDING = frozenset(
+    """
+    add apply auth bootstrap build checkout chmod chown ci clean clear compile config configure cp create delete dev
+    download export fetch fix fmt format gen generate get gofmt goimports black i init install kill killall link ln
+    login migrate mkdir mv pkill prepare prune pull rebase rebuild reinstall remove reset restart restore rm rmdir seed
+    serve set setup source start stash stop submodule switch sync tidy touch uninstall unset up update upgrade use venv
+    write
+    """.split()
+)
+_SHOWING = frozenset("list ls status show view info whoami version help dry".split())
 _LONG_TEXT = r"""(?s)"\$\(cat <<.*\)"|<<-?\s*['"]?\w+['"]?\n.*"""
 _TRIMMING = r"\s*2>&1|\s*\|\s*(?:tail|head)(?: -n)?(?: -?\d+)?(?=\s*(?:$|[;&]))"
 _SHOWN_CHARS = 200
@@ -53,6 +66,23 @@ class Job:
     def is_whole(self) -> bool:
         """Whether it is narrowed to no file or package, but at most to the folder of all tests or sources."""
         return self.targets <= {"test", "tests", "spec", "src"}
+
+    @property
+    def may_mend(self) -> bool:
+        """Whether its words say that it changes something that another command may depend on."""
+        if self.words[0] in ("sed", "perl"):
+            return any(word.startswith(("-i", "-pi")) for word in self.words)
+        if self.name.startswith(
+            ("git add", "git commit", "git push", "gh pr", "gh run", "gh api", "akw", "kubectl get")
+        ):
+            return False
+        named = [word for word in self.words[:5] if " " not in word and "\n" not in word]
+        said = set(re.findall(r"[a-z]+", " ".join(word.rpartition("/")[2] for word in named)))
+        if self.check in (TEST, LINT):
+            return not {"fix", "--update", "-u"}.isdisjoint([*self.name.split(":"), *self.words])
+        if programs.is_reader(list(self.words)) or said & _SHOWING:
+            return False
+        return self.check == BUILD or bool(said & _MENDING) or self.name == "install"
 
     def covers(self, failed: "Job") -> bool:
         """Whether this job's success shows that the other would now succeed. A narrower run of tests does not."""
@@ -83,6 +113,23 @@ def of(line: str) -> tuple[Job, ...]:
     return tuple(main or acting or jobs[:1])
 
 
+def work_in(line: str) -> tuple[tuple[str, ...], ...]:
+    """The commands in a line that do more than look something up, with each `cd`, or none if it has no such command."""
+    try:
+        commands = [command.words for command in split(line)]
+    except ValueError:
+        commands = [line.split()]
+    work = [words for words in commands if not _is_look_up(_from_its_program(words))]
+    folders = [words for words in commands if words[:1] == ["cd"]]
+    return tuple(map(tuple, folders + work)) if work else ()
+
+
+def folder_of(line: str) -> str:
+    """The folder that a line starts by going to, or ""."""
+    found = re.match(r"""\(?cd +["']?([^"';&\n]+)""", line)
+    return found[1].strip().rstrip("/") if found else ""
+
+
 def may_be_a_check(line: str) -> bool:
     """A quick test that spares parsing most commands."""
     return (
@@ -98,9 +145,24 @@ def shown(line: str) -> str:
     return short if len(short) <= _SHOWN_CHARS else short[: _SHOWN_CHARS - 1] + "…"
 
 
+def _is_look_up(words: list[str]) -> bool:
+    if not words or words[-1] in ("--version", "--help") or words[0] == "akw":
+        return True
+    if words[0] == "sed":
+        return not any(word.startswith("-i") for word in words)
+    if words[0] == "find":
+        return "-delete" not in words
+    if words[:2] in (["git", "branch"], ["git", "remote"], ["git", "tag"]):
+        lists = any(word.startswith(("--list", "--contains", "--merged", "--sort")) for word in words)
+        return lists or all(re.fullmatch(r"-[arvl]+|--show-current", word) for word in words[2:])
+    return programs.is_reader(words) or words[:3:2] == ["gh", "checks"]
+
+
 def _from_its_program(words: list[str]) -> list[str]:
     """A command without the settings and wrappers before its program."""
     while words:
+        if words[:2] == ["command", "-v"]:
+            return ["which", *words[2:]]
         if words[1:2] in (["run"], ["exec"]) and "--" in words[2:-1] and words[0] not in _TASK_RUNNERS:
             words = words[words.index("--") + 1 :]
         elif words[0] in _WRAPPERS or re.fullmatch(r"\w+=.*|-.*|\d+[smh]?", words[0], re.DOTALL):

@@ -1,0 +1,131 @@
+"""What a draft says mended an error, and which fix a later session is told of."""
+
+import pytest
+from recording import send
+
+from akw.base.locations import Locations
+from akw.base.settings import Settings
+from akw.briefing import error_note
+from akw.capture import fixes
+from akw.capture.catch_up import catch_up
+from akw.hosts import event, tool_calls
+from akw.hosts.event import Entry
+from akw.journal.sessions import Turn
+from akw.known_errors import learn
+from akw.vault.episodes import Fix
+from akw.workspace import Workspace
+
+ZOD = "error: Cannot find package 'zod'"
+TOTAL = "src/a.ts(1,1): error TS2304: Cannot find name 'total'."
+COUNT = "src/b.ts(1,1): error TS2304: Cannot find name 'count'."
+NO_SCRIPT = 'error: Script not found "lint"'
+FAILS = f"npm test => {ZOD}"
+
+
+def entries(steps):
+    """Steps are written as "user: WORDS", "edit PATH", "COMMAND" or "COMMAND => ERROR". After a pipe it exits 0."""
+    for number, step in enumerate(steps):
+        command, _, output = step.partition(" => ")
+        if step.startswith("user: "):
+            yield Entry(event.PROMPT, step.removeprefix("user: "))
+        elif step.startswith("edit "):
+            yield Entry(event.FILE, step.removeprefix("edit "), str(number))
+        else:
+            has_failed = bool(output) and "| tail" not in command
+            yield from tool_calls.command(command, str(number), tool_calls.exited(int(has_failed), output))
+
+
+def episodes(*steps):
+    turns = []
+    for entry in entries(["user: Add refunds to the shop", *steps]):
+        if entry.kind == event.PROMPT:
+            turns.append(Turn(0, len(turns) + 1, 0, "", "", 0, None))
+        turns[-1].entries.append(entry)
+    return fixes.episodes(turns, lambda path: path.removeprefix("/shop/"))
+
+
+CASES = {
+    "a command in between": ([FAILS, "ls", "npm install", "npm test"], Fix(ran=["npm install"])),
+    "a changed command": ([FAILS, "CI=1 npm test"], Fix(changed="CI=1 npm test")),
+    "the file that it names": ([f"tsc => {TOTAL}", "edit x.ts", "edit src/a.ts", "tsc"], Fix(edited=["src/a.ts"])),
+    "nothing": ([FAILS, "npm test"], Fix()),
+    "never run again": ([FAILS, "npm install"], None),
+    "look-ups": ([FAILS, "doppler projects", "npm ls zod", "node -e 'x'", "pip list", "npm test"], Fix()),
+    "a later turn": ([FAILS, "user: continue", "npm install", "npm test"], Fix(ran=["npm install"])),
+    "the user": (
+        [FAILS, "user: I have installed zod by hand just now", "npm test"],
+        Fix(said="I have installed zod by hand just now"),
+    ),
+    "other work": ([FAILS, "user: Make the modal cover the whole page", "edit modal.tsx", "npm test"], Fix()),
+    "another package": ([FAILS, "cd /shop/docs && npm test"], None),
+    "the right folder": (
+        [f"bun run lint => {NO_SCRIPT}", "edit a.ts", "cd /shop && bun run lint"],
+        Fix(changed="cd /shop && bun run lint"),
+    ),
+    "a job that now runs": (
+        ["wrap bun test => error: unrecognized subcommand 'bun'", f"bun test => {ZOD}"],
+        Fix(changed="bun test"),
+    ),
+    "a filter": ([FAILS, "edit a.ts", "npm test | grep total"], None),
+    "a shorter tail": ([FAILS, "npm test 2>&1 | tail -1"], None),
+    "other tests": ([f"pytest => {ZOD}", "edit a.py", "pytest -k other"], None),
+    "the test that failed": (
+        ["pytest => FAILED test_a.py::test_sum", "edit a.py", "pytest test_a.py"],
+        Fix(edited=["a.py"]),
+    ),
+    "half of a look-up": (["sed -n 1p a | cat -A => cat: illegal option -- A", "sed -n 1p a"], None),
+    "a changed look-up": (["cat -A a => cat: illegal option -- A", "cat -v a"], Fix(changed="cat -v a")),
+    "another log of CI": ([f"gh run view 1 --log-failed | tail => {ZOD}", "gh run view 2 --log-failed"], None),
+    "CI passes": (
+        [f"gh run view 1 --log-failed | tail => {ZOD}", "edit package.json", "git push", "gh pr checks --watch"],
+        Fix(edited=["package.json"]),
+    ),
+}
+
+
+@pytest.mark.parametrize(("steps", "fix"), CASES.values(), ids=CASES)
+def test_what_mended_an_error(steps, fix):
+    assert episodes(*steps)[0].fix == fix
+
+
+def test_what_came_before_the_same_error_did_not_help():
+    [episode] = episodes(FAILS, "rm -rf dist", FAILS, "npm install", "npm test")
+
+    assert (episode.tried, episode.fix) == (["rm -rf dist"], Fix(ran=["npm install"]))
+
+
+def test_each_line_gets_its_own_fix():
+    found = episodes(f"tsc => {ZOD}\n{COUNT}", "npm install", f"tsc => {COUNT}", "edit src/b.ts", "tsc")
+
+    assert [(episode.lines, episode.fix) for episode in found] == [
+        ([ZOD], Fix(ran=["npm install"])),
+        ([COUNT], Fix(edited=["src/b.ts"])),
+    ]
+
+
+INSTALLED = [FAILS, "npm install", "npm test"]
+CLEANED = [FAILS, "rm -rf dist", "npm test"]
+INSTALLED_IN_VAIN = [FAILS, "npm install", FAILS]
+HISTORIES = {
+    "worked in several": ([INSTALLED, INSTALLED, CLEANED], "npm install"),
+    "failed in a later session": ([CLEANED, INSTALLED, INSTALLED, INSTALLED_IN_VAIN], "rm -rf dist"),
+    "failed later in the session": ([INSTALLED + INSTALLED_IN_VAIN], "not mended"),
+    "worked again since": ([INSTALLED_IN_VAIN, INSTALLED], "npm install"),
+    "a changed command failed": ([[FAILS, "CI=1 npm test"], [f"CI=1 {FAILS}"]], "not mended"),
+}
+
+
+@pytest.mark.usefixtures("akw")
+@pytest.mark.parametrize(("sessions", "told"), HISTORIES.values(), ids=HISTORIES)
+def test_which_fix_a_later_session_is_told(home, monkeypatch, sessions, told):
+    locations = Locations(str(home.data))
+    for day, steps in enumerate(sessions, 1):
+        monkeypatch.setattr("akw.base.clock.now", lambda day=day: f"2026-01-0{day}T10:00:00.000000Z")
+        send(home, f"earlier-{day}", event.RECORD, *entries(["user: Add refunds to the shop", *steps]))
+        send(home, f"earlier-{day}", event.END)
+    with Workspace(locations) as space:
+        catch_up(space)
+        learn.update(space)
+    send(home, "now", event.RECORD, *entries(["user: Add coupons", FAILS]))
+
+    assert told in error_note.for_error(locations, Settings(locations.settings), "now", [ZOD])
