@@ -187,7 +187,14 @@ def _is_same_look_up(line: str, failed_line: str, error: str) -> bool:
         return False
     if "|" in failed_line and "|" not in line:
         return False
+    refused = [word for word in failed_line.split() if word.startswith("-") and word.lstrip("-") in _names_in(error)]
+    if not set(refused).isdisjoint(line.split()):
+        return False  # A pipe may have hidden that it was refused again.
     return any(job.covers(failed) for job in jobs.of(line) for failed in jobs.of(failed_line))
+
+
+def _names_in(error: str) -> list[str]:
+    return re.findall(r"\w[\w-]*", error)
 
 
 def _shows_success(step: _Step, failure: _Step, between: list[_Step]) -> bool:

@@ -30,7 +30,7 @@ class Advice:
         self.is_mended = self.worked_in > 0
         self.is_repeatable = self.is_mended and bool(best.steps)
         """Whether something was done about it. It may also have passed when run again."""
-        self.fix = best.as_words() if self.is_mended else NOT_MENDED
+        self.fix = best.as_words(is_proven=self.worked_in > 1) if self.is_mended else NOT_MENDED
 
 
 class _Case:
@@ -53,12 +53,15 @@ class _Case:
         self.commands = {_step(command) for command in [*self._ran, self._changed] if command}
         self.steps = self.commands or {f"edit {path}" for path in self._edited} or set(filter(None, [self._said]))
 
-    def as_words(self) -> str:
+    def as_words(self, *, is_proven: bool) -> str:
+        """The fix. Where its commands worked in several sessions, what else one of those did is left out."""
         parts = []
         if self._ran:
             parts.append("ran " + ", then ".join(f"`{command}`" for command in self._ran))
         if self._changed:
             parts.append(f"used `{self._changed}` instead")
+        if parts and is_proven:
+            return "; ".join(parts)
         if self._edited:
             more = len(self._edited) - _FILES_NAMED
             parts.append(f"edited {', '.join(self._edited[:_FILES_NAMED])}" + (f" and {more} more" if more > 0 else ""))

@@ -79,7 +79,7 @@ _PREFIX = r"(?:[@\w/-]+:[a-z][\w:-]*: |[\w.-]+-\d+ +\| |#\d+ [\d.]+ |(?:.*\t)?\[
 _TASK_PREFIX = r"[@\w/-]+ [a-z][\w:-]*: +"  # As in "web test: ". Many messages start so too.
 _PLACE = r"\S+\.\w+[:(]\d[\d:,]*+(?:in .*?')?\)?:? +\S"
 _COUNT_FAILED = (
-    r"(?:^|[ :,])[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)(?:$|[.,;]| in )|with code [1-9]|^FAIL"
+    r"(?:^|[ :,])[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)(?:$|[.,;]| in )|(?:with |\()code [1-9]|^FAIL"
 )
 _NONE_FAILED = r"\b0 fail|\d pass(?:ed|ing)|^ok\b|^OK\b|^\(pass\)|BUILD SUCCESS"
 
@@ -251,7 +251,10 @@ def _behind_a_zero(command: str, output: str, ranked: list[tuple[int, str]]) -> 
     counts = [line for line in closing if not _is_no_message(line) and re.search(_COUNT_FAILED, line)]
     if counts:
         return chosen or counts[:1]
-    has_passed = not has_failed_test and any(re.search(_NONE_FAILED, line) for line in closing)
+    # A pass says nothing of an error that a compiler printed after it.
+    last = max((place for place, line in enumerate(closing) if line in chosen), default=0)
+    since = closing[last:] if re.match(_PLACE, closing[last][:_HEAD_CHARS]) else closing
+    has_passed = not has_failed_test and any(re.search(_NONE_FAILED, line) for line in since)
     return chosen if is_hidden and not has_passed else []
 
 

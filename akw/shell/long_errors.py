@@ -15,6 +15,7 @@ _JOINS = (
     ("│ Error: ", r"(?m)^│ (Error: )", r"\1"),
     ("\n --> ", r"(?m)^([A-Z]{1,5}\d{3,4} .*)\n +--> (\S+)", r"\2: error: \1"),
     ("\n  --> ", r"(?m)^([A-Z]{1,5}\d{3,4} .*)\n +--> (\S+)", r"\2: error: \1"),
+    ("^ this test timed out", r"\^ (this test timed out)", r"error: \1"),
     ("Exception in thread", r'Exception in thread "[^"\n]{0,80}" ', ""),
     ("Failed to execute goal", r"Failed to execute goal .{0,200}? on project [\w.-]+: ", ""),
     # Of a chain of Python's exceptions, the last is the one that was not handled.

@@ -1,6 +1,6 @@
 """Leaving out the errors that tests log on their way to passing. They often come before the true error."""
 
-_SIGNS = ("(pass) ", "(fail) ", " 0 fail", "--- PASS", "console.", "stderr | ", "stdout | ", "- Captured ")
+_SIGNS = ("(pass) ", "(fail) ", " fail\n", " 0 fail", "--- PASS", "console.", "stderr | ", "stdout | ", "- Captured ")
 _LOG_HEADINGS = ("console.error", "console.warn", "console.log", "● Console", "stderr | ", "stdout | ")
 _THROWN = ("rror: ", "ERROR", "_test.go:")
 _NEVER_LOGGED = ("Cannot find ", "exited with", "command not found")
@@ -32,15 +32,19 @@ def _before_verdicts(lines: list[str]) -> list[str]:
     kept: list[str] = []
     thrown: list[int] = []  # Places in `kept`, since the last verdict.
     is_unhandled = False
+    # bun counts the errors that belong to no test.
+    counts_errors = any(line.endswith((" error", " errors")) and line.split()[-2:][0].isdecimal() for line in lines)
     for line in lines:
-        if "(pass) " in line or "--- PASS" in line or line.endswith(" 0 fail") or "(fail) " in line:
-            if "(fail) " in line:  # One of a named class may be the cause. Tests throw plain ones on purpose.
-                thrown = [place for place in thrown[:-1] if "error: " in kept[place]]
-            for place in thrown:
-                kept[place] = ""
-            thrown = []
-        elif "=== RUN" in line or "--- FAIL" in line or "bun test v" in line or line.endswith(" fail"):
-            thrown = []
+        is_count = line.endswith(" fail") and line[-6:-5].isdecimal()
+        if "(pass) " in line or "--- PASS" in line or line.endswith(" 0 fail"):
+            _blank(kept, thrown)
+        elif "(fail) " in line or ((is_count or line.endswith(" tests failed:")) and not counts_errors):
+            # One of a named class may be the cause. Tests throw plain ones on purpose.
+            plain = [place for place in thrown[: -1 if "(fail) " in line else None] if "error: " in kept[place]]
+            _blank(kept, plain)
+            thrown.clear()
+        elif "=== RUN" in line or "--- FAIL" in line or "bun test v" in line or is_count:
+            thrown.clear()
         elif "Unhandled error" in line:
             is_unhandled = True
         elif any(map(line.__contains__, _THROWN)):
@@ -49,3 +53,8 @@ def _before_verdicts(lines: list[str]) -> list[str]:
             is_unhandled = False
         kept.append(line)
     return kept
+
+
+def _blank(lines: list[str], places: list[int]) -> None:
+    while places:
+        lines[places.pop()] = ""

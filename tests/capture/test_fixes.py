@@ -74,6 +74,7 @@ CASES = {
         Fix(edited=["a.py"]),
     ),
     "half of a look-up": (["sed -n 1p a | cat -A => cat: illegal option -- A", "sed -n 1p a"], None),
+    "the same option": (["cat -A a => cat: illegal option -- A", "/bin/cat -A a | head"], None),
     "a changed look-up": (["cat -A a => cat: illegal option -- A", "cat -v a"], Fix(changed="cat -v a")),
     "another log of CI": ([f"gh run view 1 --log-failed | tail => {ZOD}", "gh run view 2 --log-failed"], None),
     "CI passes": (
@@ -110,6 +111,7 @@ HISTORIES = {
     "worked in several": ([INSTALLED, INSTALLED, CLEANED], "npm install"),
     "failed in a later session": ([CLEANED, INSTALLED, INSTALLED, INSTALLED_IN_VAIN], "rm -rf dist"),
     "failed later in the session": ([INSTALLED + INSTALLED_IN_VAIN], "not mended"),
+    "with other edits": ([[FAILS, "npm install", f"edit {name}", "npm test"] for name in "ab"], "`npm install`\n"),
     "worked again since": ([INSTALLED_IN_VAIN, INSTALLED], "npm install"),
     "a changed command failed": ([[FAILS, "CI=1 npm test"], [f"CI=1 {FAILS}"]], "not mended"),
 }
