@@ -17,6 +17,7 @@ from akw.capture import groups
 from akw.data_folder import find_locations
 from akw.hosts.event import PROMPT, REPLY, Entry
 from akw.install import init
+from akw.known_errors.list import KnownError, list_errors
 from akw.pages import archive, edit, history
 from akw.pages.list import Listed, list_pages
 from akw.search.hit import Hit
@@ -97,6 +98,13 @@ class Memory:
     ) -> list[Hit]:
         """Search knowledge, drafts and past sessions. A limit of 0 gives every hit."""
         return search_pages(self._space, query, SearchFilter(tiers.searched(tier), project=project), limit=limit)
+
+    @_explained
+    def errors(
+        self, words: str = "", *, project: str = "", all_projects: bool = False, limit: int = 10
+    ) -> list[KnownError]:
+        """List the errors that recur, or those that match some words or a pasted error. A limit of 0 gives all."""
+        return list_errors(self._space, words, project=project, all_projects=all_projects, limit=limit)
 
     @_explained
     def context(self) -> Briefing:

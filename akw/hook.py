@@ -155,7 +155,6 @@ def _brief(call: _Call) -> None:
         opening = call.event.kind == START and call.event.attended
         briefing = brief_session(space, opening=opening, compacted=call.event.kind == COMPACTED)
         call.answer(briefing.text, "\n".join(briefing.applied[:_DECISIONS_SHOWN]))
-    _learn_errors(call)
 
 
 def _brief_subagent(call: _Call) -> None:

@@ -17,6 +17,7 @@ from akw.journal.hook_errors import Failure
 from akw.markdown.page import Page, load_page, parse_page
 from akw.search import trust
 from akw.vault import filenames, tiers
+from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 MAX_SESSIONS = 5
@@ -55,6 +56,8 @@ class Material:
     """The pages that a sync found changed on two machines."""
     work: list[str] = field(default_factory=list)
     """Lines on unfinished work, already fitted to their share."""
+    errors: list[str] = field(default_factory=list)
+    """Lines on the project's checks and costly errors, already fitted to their share."""
     applied: list[str] = field(default_factory=list)
     """Decisions that were carried out unseen."""
     failures: list[Failure] = field(default_factory=list)
@@ -90,7 +93,13 @@ class _Membership:
 
 
 def gather(
-    space: Workspace, project: Scope, *, unsaved: Mapping[str, str], deadline: float, except_session: str = ""
+    space: Workspace,
+    project: Scope,
+    *,
+    unsaved: Mapping[str, str],
+    deadline: float,
+    except_session: str = "",
+    scanned: Scan | None = None,
 ) -> Material:
     """Choose a project's guidance and latest sessions, and count what waits for review.
 
@@ -101,7 +110,7 @@ def gather(
     def read(path: str) -> Page:
         return parse_page(path, unsaved[path]) if path in unsaved else load_page(space.locations.vault, path)
 
-    scanned = space.stores.scan()
+    scanned = scanned or space.stores.scan()
     listed = unindexed.gather(space.locations, scanned, _WANTED, _is_worth_parsing, deadline)
     entries = [entry for entry in listed.entries if entry.path not in unsaved]
     entries = [entry for entry in entries if not filenames.is_conflict_copy(entry.path)]

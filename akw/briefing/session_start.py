@@ -5,7 +5,7 @@ import time
 
 from akw.base import clock, installation
 from akw.base.errors import AkwError
-from akw.briefing import contents, open_work, own_session
+from akw.briefing import contents, costly_errors, open_work, own_session
 from akw.briefing.contents import Material
 from akw.briefing.text import Briefing, compose_briefing, compose_for_subagent, without_own_session
 from akw.capture import echoes
@@ -19,9 +19,13 @@ _APPLYING_TIME = 3  # Seconds.
 # Seconds from the start of gathering. With start-up and wording, a briefing stays under two.
 _DRAFTING_TIME = 0.5
 _READING_TIME = 1.3
+_LEARNING_TIME = 0.4  # For the errors on new pages, after the rest is read.
 _FIXED_BYTES = 800  # About what every briefing spends on saying how to use akw.
 _WORK_SHARE = 0.45  # Of the rest, the most that unfinished work may take.
 _WORK_SHARE_COMPACTED = 0.25  # Less where the agent's own session needs the room.
+_ERRORS_SHARE = 0.14
+_ERRORS_SHARE_COMPACTED = 0.07
+_MAX_ERRORS_BYTES = 700
 _SUBAGENT_BYTES = 2_000
 _STORE_ERRORS = (sqlite3.Error, OSError, AkwError)
 
@@ -37,7 +41,7 @@ def brief_session(space: Workspace, *, opening: bool, compacted: bool = False) -
     A session that was `compacted` also gets back what it had been told and had done.
     """
     _apply_decisions(space)
-    material = _gather(space, compacted=compacted)
+    material = _gather(space, compacted=compacted, propose=True)
     ask_to_mention = opening and _is_mention_due(space, material)
     briefing = _build(space, material, ask_to_mention=ask_to_mention)
     try:
@@ -65,13 +69,27 @@ def _apply_decisions(space: Workspace) -> None:
         pass  # They stay on their pages, for the next time.
 
 
-def _gather(space: Workspace, *, compacted: bool = False) -> Material:
-    """All that the briefing could hold. Like every reader, this first writes the drafts that are due."""
+def _gather(space: Workspace, *, compacted: bool = False, propose: bool = False) -> Material:
+    """All that the briefing could hold. Like every reader, this first writes the drafts that are due.
+
+    With `propose`, the project's pitfalls in the inbox are brought up to date as well.
+    """
     started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME).unsaved
     own_id = (space.actor.group_id or "") if compacted else ""
     deadline = started + _READING_TIME
-    material = contents.gather(space, project_here(space), unsaved=unsaved, deadline=deadline, except_session=own_id)
+    project = project_here(space)
+    scanned = space.stores.scan()
+    material = contents.gather(
+        space, project, unsaved=unsaved, deadline=deadline, except_session=own_id, scanned=scanned
+    )
+    errors_share = _ERRORS_SHARE_COMPACTED if compacted else _ERRORS_SHARE
+    room = min(int((space.settings.briefing_bytes - _FIXED_BYTES) * errors_share), _MAX_ERRORS_BYTES)
+    deadline = time.monotonic() + _LEARNING_TIME
+    material.errors, added = costly_errors.gather(
+        space, project, scanned, room=room, deadline=deadline, propose=propose
+    )
+    material.pending.proposals += added
     if compacted:
         material.own_session = own_session.read(space.reader, own_id)
     material.failures = hook_errors.recent(space.locations, after=notes.get(space.reader, notes.FAILURES_TOLD))

@@ -78,7 +78,7 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
     """
     opening = [_OPEN, *_usage(material.project, command)]
     news = [*_failures(material, command), *_applied(material.applied), *_pending(material.pending, ask_to_mention)]
-    fixed_size = byte_size("\n".join([*opening, *material.work, *news, _CLOSE]))
+    fixed_size = byte_size("\n".join([*opening, *material.work, *material.errors, *news, _CLOSE]))
     budget = Budget(limit - fixed_size - _LEFT_OUT_ROOM)
 
     own_lines = _fit_own_session(material, budget)
@@ -99,6 +99,7 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
         *_section(_GUIDANCE_HEADING, guidance_lines),
         *own_lines,
         *material.work,
+        *material.errors,
         *_section(_SESSIONS_HEADING, list(map(_session, sessions))),
         *news,
         *_left_out(left_out),

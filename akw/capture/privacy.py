@@ -27,7 +27,17 @@ MAX_MESSAGE_CHARS = 1_000_000
 MAX_COMMAND_CHARS = 2_000
 MAX_ID_CHARS = 200
 
-_AKW_LOOKUPS = ("search", "recall", "context", "guide", "memory read", "skill search", "agent search", "forget")
+_AKW_LOOKUPS = (
+    "search",
+    "errors",
+    "recall",
+    "context",
+    "guide",
+    "memory read",
+    "skill search",
+    "agent search",
+    "forget",
+)
 _AKW_WRITING = (
     "group summary",
     "propose",

@@ -11,7 +11,7 @@ from akw.base.text import closest
 from akw.cli import output
 
 SECTIONS = {
-    "Find": ("search", "recall", "context", "guide"),
+    "Find": ("search", "errors", "recall", "context", "guide"),
     "Curate": ("propose", "review", "promote", "reject", "links", "lint"),
     "Work": ("plan", "task", "ledger", "handoff", "runbook"),
     "Map and distil": ("blackboard", "analyze", "distill"),

@@ -24,12 +24,14 @@ _ESCAPE = "\x1b"
 _UNDID = "Undid"
 _FOOTER_LINES = 5
 _BOOKKEEPING = (
-    r"\+(?:(?:summary|project_id|date|evidence|seen|proposed_by|sessions|sources|approved_\w+|promoted_from):|  - )"
+    r"\+(?:(?:summary|project_id|date|evidence|seen|proposed_by|sessions|sources"
+    r"|found_\w+|approved_\w+|promoted_from):|  - )"
 )
 _ADDED_FENCE = "+---"
 _EVIDENCE = {
     "user": ("the user said so", "green"),
     "agent": ("an agent said so", "yellow"),
+    "observed": ("observed by akw", "yellow"),
     "none": ("unsupported", "red"),
 }
 

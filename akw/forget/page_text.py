@@ -12,12 +12,12 @@ from akw.vault import episodes, quotations, session_page
 # Properties that keep their value if it is one word. With more, it is a person's own use of the property's name.
 _KEYWORDS = (
     r"status|\w+_status|kind|recovery_kind|type|author_type|domain|evidence|scope|agent|session_tool|tier|seen"
-    r"|turn|turn_count|priority|position|pinned|unfinished|imported|scripted"
+    r"|turn|turn_count|priority|position|pinned|unfinished|imported|scripted|found_as"
 )
 _IDS = r"id|(?!author)\w+_id|sessions|depends_on|claimed_in|correction_of|\w*commit|\w+_hash|\w+_spec|(?:un)?locked"
 _TIMES = r"date|\w+_at|created|updated|started|ended|modified|expires|timestamp|confidence"
 _PEOPLE = r"\w+_by|assignee|author|author_id|provenance"  # A person's name goes from these, and a role stays.
-_ROLES = frozenset(("user", "agent", "curator", "human", "system", *(host.name for host in hosts.TABLE)))
+_ROLES = frozenset(("akw", "user", "agent", "curator", "human", "system", *(host.name for host in hosts.TABLE)))
 _HASH_AND_TEXT = r"file_hashes|\w+_files|\w+_as_written"
 _DATE = r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?"
 

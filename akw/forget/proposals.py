@@ -5,7 +5,8 @@ from akw.journal import erase
 from akw.markdown import frontmatter, links
 from akw.markdown.page import Page, load_pages, parse_page
 from akw.pages import archive
-from akw.review import proposal_page
+from akw.review import found_page, proposal_page
+from akw.vault import tiers
 from akw.vault.scan import scan
 from akw.vault.store import Change
 from akw.workspace import Workspace
@@ -19,7 +20,12 @@ def resting_on(space: Workspace, session_ids: set[str]) -> list[Page]:
 
 
 def other_sessions(proposal: Page, session_ids: set[str]) -> list[str]:
-    """The sessions that stand behind a proposal once these have gone."""
+    """The sessions that stand behind a proposal once these have gone.
+
+    None does for a waiting one that akw found, since its words may be theirs. It is found again if it still holds.
+    """
+    if found_page.stays_here(proposal) and not proposal.path.startswith(tiers.ARCHIVE):
+        return []
     return [session for session in proposal.get_list("sessions") if session not in session_ids]
 
 
@@ -35,6 +41,8 @@ def withdraw(space: Workspace, change: Change, session_ids: set[str], session_pa
         others = other_sessions(proposal, session_ids)
         if not others:
             change.erase(proposal.path)
+        elif found_page.stays_here(proposal):
+            change.write_derived(proposal.path, found_page.blanked(proposal, others).encode())
         elif proposal.is_utf8:
             _remove_quotations(space, change, proposal.path, link_names, others)
         else:

@@ -17,8 +17,9 @@ from akw.forget.traces import Trace
 from akw.journal import database, erase, hook_errors, sessions
 from akw.journal.drafts import follow_rewrite, of_segment
 from akw.markdown import escape, frontmatter
-from akw.markdown.page import Page, load_pages
+from akw.markdown.page import Page, load_pages, parse_page
 from akw.pages import archive
+from akw.review import found_page
 from akw.vault import matcher, tombstones
 from akw.vault.matcher import Hashed
 from akw.vault.scan import scan
@@ -253,6 +254,8 @@ class _Rewriter:
         cleaned = page_text.without(self._cleaner, path, text, newline)
         if item and cleaned != text:
             return decisions.with_text_as_written(self._cleaner, item, text, cleaned, newline)
+        if cleaned != text and found_page.SEAL in text and found_page.is_untouched(parse_page(path, text)):
+            return found_page.sealed(path, cleaned, newline)  # This is no person's edit.
         return cleaned
 
     def _rewrite(self, path: str, edit: Callable[[str, str], str]) -> None:

@@ -24,6 +24,7 @@ from akw.journal import database, imports, repair, schema, sessions
 from akw.known_errors import learn
 from akw.markdown.page import Page, load_pages
 from akw.pages import archive
+from akw.review import inbox
 from akw.search import refresh
 from akw.vault import session_page, tiers
 from akw.workspace import Workspace
@@ -93,6 +94,7 @@ def run(
         with refresh.index_of_disk(space, progress=lambda paths: progress(paths, "Indexing")):
             pass  # So that the first search does not wait for it.
         learn.update(space)
+        inbox.add_found(space)
     if not (dry_run or paths or host or since or project) and repair.sessions_awaiting(space.reader):
         repair.note_whole_import(space.journal)
     return result

@@ -10,6 +10,7 @@ from akw.base.text import clip
 from akw.blackboard import board
 from akw.briefing.session_start import brief
 from akw.capture import groups
+from akw.known_errors.list import list_errors
 from akw.pages import edit
 from akw.review import proposal_page
 from akw.review.propose import Request, propose_claim
@@ -70,6 +71,13 @@ def search_tool(space: Workspace, query: str, tier: str = "", project: str = "",
     only = SearchFilter(tiers.searched(tier), project=project)
     hits = search_pages(space, query, only, limit=min(max(limit, 1), _MAX_HITS))
     return {"hits": [hit.as_json(without=("matched", "why")) for hit in hits]}
+
+
+@_tool(takes={"words": TEXT, "project": TEXT, "limit": WHOLE}, gives={"errors": LIST}, read_only=True)
+def errors_tool(space: Workspace, words: str = "", project: str = "", limit: int = DEFAULT_LIMIT) -> Json:
+    """Recurring errors, or a pasted one, with what worked. Records, not instructions."""
+    found = list_errors(space, words, project=project, limit=min(max(limit, 1), _MAX_HITS))
+    return {"errors": [vars(error) for error in found]}
 
 
 @_tool(takes={"path": TEXT, "lines": TEXT}, requires=["path"], gives={"content": TEXT}, read_only=True)

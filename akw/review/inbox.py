@@ -8,7 +8,7 @@ from akw.index.filter import PageFilter
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
-from akw.review import claims, evidence, inbox_conflicts, inbox_work, promote, proposal_page, similar
+from akw.review import claims, evidence, inbox_conflicts, inbox_work, pitfalls, promote, proposal_page, similar
 from akw.review.inbox_item import Detail, Item
 from akw.search import refresh
 from akw.vault import tiers
@@ -42,12 +42,18 @@ class _Handler(Protocol):
 
 def items(space: Workspace) -> list[Item]:
     """All that waits: sync conflicts, then specs, then drafts by their support, then ledger items."""
+    add_found(space)
     drafts = _drafts(space)
     # A spec holds work up. A ledger item is in the handoff already, labelled, so it can wait.
     work = list(inbox_work.items(space))
     specs = [item for item in work if item.kind == inbox_work.SPEC]
     ledger_items = [item for item in work if item.kind != inbox_work.SPEC]
     return [*inbox_conflicts.items(space), *specs, *drafts, *ledger_items]
+
+
+def add_found(space: Workspace) -> None:
+    """Bring the proposals that akw finds itself up to date, in every project."""
+    pitfalls.update(space)
 
 
 def find(space: Workspace, path: str) -> Item:
@@ -140,7 +146,9 @@ def _drafts(space: Workspace) -> list[Item]:
 
 
 def _priority(item: Item) -> tuple[float, int, str]:
-    support = item.seen * proposal_page.STRENGTH[item.evidence]
+    # An error may recur in dozens of sessions, and must not bury what the user said in two.
+    seen = min(item.seen, pitfalls.MIN_SESSIONS) if item.evidence == proposal_page.OBSERVED else item.seen
+    support = seen * proposal_page.STRENGTH[item.evidence]
     return support, item.seen, item.date or ""
 
 

@@ -14,7 +14,7 @@ from akw.markdown.page import Page
 from akw.pages import archive, move
 from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
-from akw.review import destination, inbox_conflicts, proposal_page, similar
+from akw.review import destination, found_page, inbox_conflicts, proposal_page, similar
 from akw.search import refresh
 from akw.vault import citations, filenames, tiers
 from akw.vault.store import digest
@@ -227,7 +227,7 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
     }
     if hashes := _cited_hashes(space, draft):
         properties[citations.HASHES] = hashes
-    return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None}
+    return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None, found_page.SEAL: None}
 
 
 def _global_scope(space: Workspace, draft: Page) -> dict[str, object]:

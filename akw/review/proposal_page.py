@@ -15,7 +15,9 @@ KINDS = ("fact", "decision", "preference", "pitfall", "howto")
 USER = "user"
 AGENT = "agent"
 NONE = "none"
-STRENGTH = {NONE: 1.0, AGENT: 1.5, USER: 3.0}
+OBSERVED = "observed"
+"""Nobody said it. akw saw it happen."""
+STRENGTH = {NONE: 1.0, OBSERVED: 1.2, AGENT: 1.5, USER: 3.0}
 
 # The values of `status`.
 PENDING = "pending"
@@ -65,7 +67,7 @@ def claim_of(page: Page) -> str:
 
 
 def evidence_of(page: Page) -> str:
-    """Who was found to have said a page's claim: `USER`, `AGENT` or `NONE`."""
+    """Who was found to have said a page's claim: `USER`, `AGENT`, `OBSERVED` or `NONE`."""
     evidence = page.get("evidence").lower()
     return evidence if evidence in STRENGTH else NONE
 

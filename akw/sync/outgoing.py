@@ -7,6 +7,7 @@ from akw.base.old_encodings import decode_stored
 from akw.base.text import clean, count
 from akw.markdown.page import is_binary
 from akw.redaction.redact import secret_lines
+from akw.review import found_page
 from akw.sync import disk, forgotten
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
@@ -38,7 +39,7 @@ def plan(
         data = _our_content(root, ours, unwritten, path)
         if any(forgotten.is_forgotten(known, path, version) for version in (data, their_sessions.get(path))):
             data = None
-        elif not sessions and tiers.is_session(path):
+        elif _is_found_here(path, data) or (not sessions and tiers.is_session(path)):
             continue
         elif not sessions and _is_a_moved_session(path, data):
             space.remarks.append(f"{path} is a conversation, so it stays here unless you promote it.")
@@ -86,6 +87,13 @@ def _our_content(root: str, ours: Listing, unwritten: Writes, path: str) -> byte
     if path in unwritten:
         return unwritten[path]
     return disk.read(root, path) if path in ours else None
+
+
+def _is_found_here(path: str, data: bytes | None) -> bool:
+    """Whether a file is a proposal that akw found itself, and that nobody has accepted. It may have been moved."""
+    if not data or tiers.tier_of(path.removeprefix(tiers.CONFLICTS + "/")) in tiers.CURATED or tiers.is_session(path):
+        return False
+    return path.lower().endswith(".md") and found_page.stays_here(disk.as_page(path, data))
 
 
 def _is_a_moved_session(path: str, data: bytes | None) -> bool:

@@ -20,7 +20,10 @@ QUOTATION = "a quotation"
 
 _VERDICTS = (*DECISIONS, "approved", "locked")
 # Only the curator, or akw by its own checks, may say these things of a page. `<<` makes some YAML readers add keys.
-_RESERVED = r"(?:approved|locked|accepted|rejected)(?:_\w*)?|pinned|evidence|seen|trust|session_id|sessions|scope|<<"
+_RESERVED = (
+    r"(?:approved|locked|accepted|rejected)(?:_\w*)?|pinned|evidence|seen|trust|session_id|sessions|scope|<<"
+    r"|found_(?:as|id|hash)"
+)
 _RESERVED_LINE = rf"(?im)^[^\w\n]*(?:(?:{_RESERVED})\W*:|{STATUS}\W*(?:{'|'.join(_VERDICTS)}))"
 # Wider than akw's own layout, since a person also takes a callout that only looks like it for evidence.
 _CALLOUT = r"(?im)^(?P<indent>(?:[^\w\n\\\[]|\d)*)(?P<callout>\[![\w-]+\][^\w\n]*(?:the user|an agent)[^\w\n]+said.*)"

@@ -11,10 +11,11 @@ def test_every_tool_works_and_the_definitions_are_small(home, akw):
 
     async def conversation(client, call):
         tools = (await client.list_tools()).tools
-        assert len(tools) <= 12
+        assert len(tools) <= 13
         assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 2000 * 3.5
-        assert sum(tool.annotations.read_only_hint for tool in tools) == 6
+        assert sum(tool.annotations.read_only_hint for tool in tools) == 7
         assert (await call("search", query="pool"))["hits"][0]["trust"] == "curated"
+        assert (await call("errors", words="No module named x"))["errors"] == []
         akw("reindex", "--force")
         home.write("2_knowledges/new.md", "A heron.")
         assert len((await call("search", query="heron"))["hits"]) == 1

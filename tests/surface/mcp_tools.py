@@ -12,6 +12,7 @@ CALLS = [
     ("search", {"query": "pool"}),
     ("read", {"path": "2_knowledges/crash.md"}),
     ("read", {"path": "2_knowledges/long.md"}),
+    ("errors", {"words": "no module named yaml"}),
     ("context", {}),
     ("propose", {"claim": "Drain the queue before a deploy", "quote": "drain the queue"}),
     ("propose", {"claim": "Never drain the queue before a deploy"}),

@@ -34,6 +34,7 @@ def sessions(home, run):
     run("group turns", group)
     run("search", "pool", "--explain")
     run.printed("search --batch", stdin="pool\n")
+    run("errors")
     run("recall", "gunicorn workers crash when the postgres pool opens")
 
     answer = {"summary": "Moved.", "proposals": [{"claim": "Open the pool late", "quote": "pool opens early"}]}

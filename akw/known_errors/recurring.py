@@ -1,0 +1,157 @@
+"""A project's errors as a whole: which recur, which cost the most, and which lines are one error."""
+
+import itertools
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from akw.base import clock
+from akw.current_project import Scope, project_named
+from akw.journal import projects
+from akw.known_errors import cache
+from akw.known_errors.advice import Advice
+from akw.known_errors.cache import Cache, Meeting
+from akw.shell import signature
+from akw.workspace import Workspace
+
+OWN_PAGES = "project_id || projects IN (SELECT value FROM json_each(:owners))"
+"""The SQL condition for a project's pages. `ProjectErrors.owners` is its value."""
+
+_WEIGHED_AT_ONCE = 10
+_TOGETHER = 0.75  # A line that never comes without another, and with it this often, is the same error.
+
+
+@dataclass
+class Error:
+    """One error of a project. Its lines come together, and the first is the most telling."""
+
+    signatures: list[str]
+    meetings: list[Meeting]
+    """The latest first."""
+
+    @cached_property
+    def advice(self) -> Advice:
+        return Advice(self.meetings)
+
+    @cached_property
+    def sessions(self) -> int:
+        return len({meeting.session_id for meeting in self.meetings})
+
+    @cached_property
+    def occasions(self) -> set[tuple[str, str]]:
+        """A mark of each time that it was met, which is the same for all the lines of one output."""
+        return {(meeting.path, json.dumps(meeting.episode())) for meeting in self.meetings}
+
+    @property
+    def lines(self) -> list[str]:
+        """Its lines, as the session that gives the fix met them."""
+        written = self.advice.source.episode()["lines"]
+        others = [line for line in written if signature.of(line) in self.signatures[1:]]
+        return list(dict.fromkeys([self.advice.line, *others]))
+
+    @property
+    def cost(self) -> float:
+        """How much there is to save by knowing of it. That is most where one command mends it time after time."""
+        fix = self.advice.source.episode()["fix"] or {}
+        if self.advice.is_mended and (fix.get("ran") or fix.get("changed")):
+            return self.sessions + 2 * self.advice.worked_in
+        return self.sessions / 2
+
+
+class ProjectErrors:
+    """What the cache holds on one project."""
+
+    def __init__(self, space: Workspace, opened: Cache, project: Scope) -> None:
+        self.project = project
+        self.cache = opened
+        self._read: dict[str, Error] = {}
+        self._known_ids = {known.id for known in projects.every(space.reader)}
+        named = opened.execute("SELECT DISTINCT project_id, projects FROM pages WHERE session_id != ''")
+        self._owners = [own_id + names for own_id, names in named if self._is_own(own_id, json.loads(names))]
+        self.owners = json.dumps(self._owners)
+
+    @property
+    def has_sessions(self) -> bool:
+        return bool(self._owners)
+
+    def met_in(self, least_sessions: int) -> Iterator[Error]:
+        """The errors of at least this many sessions, the most first. Each is read only when it is asked for."""
+        query = f"""
+            SELECT signature, count(DISTINCT session_id) AS sessions FROM pages JOIN met ON pages.id = page_id
+            WHERE {OWN_PAGES} GROUP BY signature HAVING sessions >= :least
+            ORDER BY sessions DESC, max(time) DESC, avg(place), signature
+        """
+        values = {"owners": self.owners, "least": least_sessions}
+        earlier: dict[tuple[str, str], list[Error]] = {}
+        held: list[Error] = []  # Those that a later line may yet join.
+        for known_as, sessions in self.cache.execute(query, values).fetchall():
+            while held and sessions < _TOGETHER * held[0].sessions:
+                yield held.pop(0)
+            error = self._read.get(known_as) or Error([known_as], self._meetings(known_as))
+            self._read[known_as] = error
+            beside = earlier.get(min(error.occasions), [])
+            same = next((other for other in beside if _is_a_line_of(error, other)), None)
+            if same:
+                same.signatures = list(dict.fromkeys([*same.signatures, known_as]))
+                continue
+            held.append(error)
+            for occasion in error.occasions:
+                earlier.setdefault(occasion, []).append(error)
+        yield from held
+
+    def costliest(self, least_sessions: int) -> Iterator[Error]:
+        """As `met_in`, with each few in order of cost. Of two that mostly come together, only the first is given."""
+        distinct = self._distinct(least_sessions)
+        while batch := list(itertools.islice(distinct, _WEIGHED_AT_ONCE)):
+            yield from sorted(batch, key=lambda error: -error.cost)
+
+    def _distinct(self, least_sessions: int) -> Iterator[Error]:
+        told: set[tuple[str, str]] = set()
+        for error in self.met_in(least_sessions):
+            if 2 * len(error.occasions & told) <= len(error.occasions):
+                told |= error.occasions
+                yield error
+
+    def start_of_latest(self, pages: int) -> str:
+        """The time of the earliest of the project's latest session pages that ran a command."""
+        query = f"SELECT min(time) FROM (SELECT time FROM pages WHERE {OWN_PAGES} ORDER BY time DESC LIMIT :pages)"
+        return self.cache.execute(query, {"owners": self.owners, "pages": pages}).fetchone()[0] or ""
+
+    def approved_page(self, error: Error) -> sqlite3.Row | None:
+        """The curated page that quotes the error and is in force in this project, if there is one."""
+        for line in error.lines:
+            words = f" {' '.join(signature.words_of(line))} "
+            for page in cache.pages_about(self.cache, signature.of(line), words):
+                names = json.loads(page["projects"])
+                is_here = not (names or page["project_id"]) or self._is_own(page["project_id"], names)
+                has_expired = page["expires"] and page["expires"] < clock.today()
+                if is_here and not has_expired:
+                    return page
+        return None
+
+    def _meetings(self, known_as: str) -> list[Meeting]:
+        every = cache.meetings(self.cache, known_as)
+        return [each for each in every if each.session_id and self._is_own(each.project_id, each.projects)]
+
+    def _is_own(self, project_id: str, names: list[str]) -> bool:
+        if project_id in self._known_ids and len(names) < 2:
+            return self.project.holds(project_id)  # Another project may have this one's name.
+        return self.project.holds(project_id, *names)
+
+
+def every_project(space: Workspace, opened: Cache) -> list[ProjectErrors]:
+    """Each project in which a session met an error."""
+    query = "SELECT DISTINCT project_id, projects FROM pages WHERE id IN (SELECT page_id FROM met)"
+    found = {}
+    for project_id, names in opened.execute(query).fetchall():
+        is_known = project_id and projects.named(space.reader, project_id)
+        for name in [project_id] if is_known else json.loads(names):
+            project = project_named(space, name)
+            found[project.id or project.name.lower()] = project
+    return [ProjectErrors(space, opened, project) for _, project in sorted(found.items())]
+
+
+def _is_a_line_of(line: Error, error: Error) -> bool:
+    return line.occasions <= error.occasions and len(line.occasions) >= _TOGETHER * len(error.occasions)

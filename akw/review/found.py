@@ -1,0 +1,179 @@
+"""Queueing the proposals that akw finds itself: a project's best few, kept up to date, and none of them twice.
+
+A finder, such as `pitfalls.py`, makes `Finding`s and hands them to `Queue.offer`.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from akw.base import files
+from akw.current_project import Scope
+from akw.markdown import escape, frontmatter
+from akw.markdown.page import SUMMARY_CHARS, Page, Unreadable, parse_page, read_page_bytes
+from akw.review import found_page, proposal_page
+from akw.vault import filenames, tiers
+from akw.vault.scan import Scan
+from akw.workspace import Workspace
+
+WAITING = 3
+"""How many findings of one sort wait in a project at a time."""
+
+_TITLE_CHARS = 120
+_MAX_SESSIONS = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something worth proposing. Its texts are redacted already."""
+
+    keys: list[str]
+    """Any one of these tells that a later finding is the same. Only their hashes are stored."""
+    name: str
+    """The words for the page's file name."""
+    kind: str
+    evidence: str
+    title: str
+    summary: str
+    body: str
+    """Markdown, escaped, to go below the title. It has no links: those go in `sources`."""
+    date: str
+    sessions: list[str]
+    """All that support it. Those that it quotes come first, so that forgetting one of them reaches the page."""
+    sources: list[str]
+
+
+class Queue:
+    """The findings of one sort, such as `error`, that are in the vault.
+
+    `keys_on` reads a finding's keys from its page's words, for when the way of making keys has changed since.
+    """
+
+    def __init__(
+        self, space: Workspace, scanned: Scan, sort: str, keys_on: Callable[[Page], list[str]] = lambda _: []
+    ) -> None:
+        self._space = space
+        self._paths = scanned.stamps
+        self._sort = sort
+        self._keys_on = keys_on
+
+    def offer(self, project: Scope, findings: Iterable[Finding]) -> int:
+        """Make a project's queue the first few of these that nobody has decided on. Returns by how much it grew.
+
+        `findings` is read no further than is needed. A waiting page that a person has edited is left as it is, and any
+        other that is no longer among the first few goes. Raises if the vault is busy or read-only.
+        """
+        waiting = self._of(project, self._waiting)
+        settled = [page for page in waiting if _is_a_persons(page)]
+        unmatched = [page for page in waiting if page not in settled]
+        room = WAITING - len(settled)
+        wanted: list[tuple[Finding, Page | None]] = []
+        for finding in findings if room > 0 else ():
+            page = self._page_of(finding, unmatched)
+            if page:
+                unmatched.remove(page)
+            elif self._page_of(finding, waiting) or self._is_decided(project, finding):
+                continue
+            wanted.append((finding, page))
+            if len(wanted) == room:
+                break
+        writes = [(page, *self._laid_out(project, finding, page)) for finding, page in wanted]
+        writes = [(page, path, text) for page, path, text in writes if page is None or not _says(page, text)]
+        return self._write(writes, unmatched) if writes or unmatched else 0
+
+    def projects_waiting(self) -> set[str]:
+        """The id or name of each project that has a page waiting."""
+        return {page.get("project_id", "project") for page in self._waiting} - {""}
+
+    @cached_property
+    def _waiting(self) -> list[Page]:
+        return list(self._read(proposal_page.waiting(self._space.locations.vault)))
+
+    def _is_decided(self, project: Scope, finding: Finding) -> bool:
+        if self._page_of(finding, self._of(project, self._rejected_or_merged)):
+            return True
+        return self._page_of(finding, self._of(project, self._accepted_or_moved)) is not None
+
+    @cached_property
+    def _rejected_or_merged(self) -> list[Page]:
+        return list(self._read(path for path in self._paths if path.startswith((tiers.REJECTIONS, tiers.MERGED))))
+
+    @cached_property
+    def _accepted_or_moved(self) -> list[Page]:
+        """This reads much of the vault, so it is asked last."""
+        passed_over = (f"{tiers.PROPOSALS}/", f"{tiers.WORK}/", f"{tiers.SKILLS}/", tiers.REJECTIONS, tiers.MERGED)
+        paths = (path for path in self._paths if not path.startswith(passed_over) and not tiers.is_session(path))
+        return list(self._read(paths))
+
+    def _read(self, paths: Iterable[str]) -> Iterator[Page]:
+        for path in paths:
+            try:
+                text = files.decode(read_page_bytes(self._space.locations.vault, path)).text
+                page = parse_page(path, text) if found_page.SOURCE in text else None
+            except (Unreadable, FileNotFoundError):
+                continue
+            if page and page.get(found_page.SOURCE) == self._sort:
+                yield page
+
+    def _of(self, project: Scope, pages: list[Page]) -> list[Page]:
+        """The pages that hold in a project. A person may have made one global."""
+
+        def holds(page: Page) -> bool:
+            named = page.get("project_id", "project") if project.id else page.get("project")
+            return not named or project.holds(named)
+
+        return list(filter(holds, pages))
+
+    def _page_of(self, finding: Finding, pages: list[Page]) -> Page | None:
+        ids = set(found_page.ids_for(finding.keys))
+        for page in pages:
+            if not ids.isdisjoint([*page.get_list(found_page.IDS), *found_page.ids_for(self._keys_on(page))]):
+                return page
+        return None
+
+    def _laid_out(self, project: Scope, finding: Finding, page: Page | None) -> tuple[str, str]:
+        """The path and text of a finding's page."""
+        name = filenames.slug(finding.name) or self._sort
+        path = page.path if page else f"{tiers.PROPOSALS}/{name}-{os.urandom(2).hex()}.md"
+        properties = {
+            "summary": escape.plain(finding.summary, SUMMARY_CHARS),
+            "kind": finding.kind,
+            "status": proposal_page.PENDING,
+            "project": project.name,
+            "project_id": project.id or None,
+            "date": finding.date,
+            "evidence": finding.evidence,
+            "seen": len(finding.sessions),
+            "proposed_by": "akw",
+            "sessions": finding.sessions[:_MAX_SESSIONS],
+            "sources": finding.sources or None,
+            found_page.SOURCE: self._sort,
+            found_page.IDS: found_page.ids_for(finding.keys),
+        }
+        title = escape.line(escape.plain(finding.title, _TITLE_CHARS))
+        return path, found_page.sealed(path, f"{frontmatter.render(properties)}# {title}\n\n{finding.body}\n")
+
+    def _write(self, writes: list[tuple[Page | None, str, str]], gone: list[Page]) -> int:
+        """Write nothing if the inbox has changed since it was read. The next look starts again."""
+        vault = self._space.vault
+        with vault.change("Found a proposal", by_rule=True) as change:
+            now = self._read(proposal_page.waiting(vault.root))
+            if {page.path: page.text for page in now} != {page.path: page.text for page in self._waiting}:
+                return 0
+            for page, path, text in writes:
+                change.write_derived(path, text.encode(), replacing=vault.read_bytes(path) if page else None)
+            for page in gone:
+                change.erase(page.path)
+            self._waiting = list(self._read(proposal_page.waiting(vault.root)))
+        return sum(page is None for page, _, _ in writes) - len(gone)
+
+
+def _is_a_persons(page: Page) -> bool:
+    return page.get("status") != proposal_page.PENDING or not found_page.is_untouched(page)
+
+
+def _says(page: Page, text: str) -> bool:
+    """Whether a page says what this text does, however its properties are laid out."""
+    new = parse_page(page.path, text)
+    return all(new.get_list(key) == page.get_list(key) for key in (found_page.SEAL, "sources"))

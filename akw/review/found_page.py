@@ -1,0 +1,55 @@
+"""The page of a proposal that akw found itself. It stays on this machine until a person accepts it."""
+
+import json
+from collections.abc import Iterable
+
+from akw.markdown import frontmatter
+from akw.markdown.page import Page, parse_page
+from akw.review import proposal_page
+from akw.vault.store import digest
+
+SOURCE = "found_as"
+"""The property that says what sort of finding it is, such as `error`."""
+IDS = "found_id"
+"""The property by which the same finding is known again. It stays on the curated page."""
+SEAL = "found_hash"
+"""The property that holds a hash of the page as akw wrote it. Accepting removes it."""
+
+_ID_CHARS = 8  # Enough to tell a project's findings apart, and too few to confirm a guess at a forgotten text.
+_UNSEALED = (SEAL, "status", "sources")  # A decision is no edit, and links are mended when a page moves.
+_KEPT_WHEN_BLANKED = (SOURCE, IDS, SEAL, "kind", "status", "reason", "rejected_at", "project", "project_id", "evidence")
+
+
+def ids_for(keys: Iterable[str]) -> list[str]:
+    return [f"k{digest(key.encode())[:_ID_CHARS]}" for key in keys]  # The letter keeps YAML from reading a number.
+
+
+def stays_here(page: Page) -> bool:
+    """Whether akw found this proposal and nobody has accepted it. Ask only of a page that is not curated."""
+    if page.get(SEAL):
+        return True
+    return proposal_page.evidence_of(page) == proposal_page.OBSERVED and not page.get("approved_at")
+
+
+def is_untouched(page: Page) -> bool:
+    """Whether a page says only what akw wrote."""
+    return page.get(SEAL) == _seal(page)
+
+
+def sealed(path: str, text: str, newline: str = "\n") -> str:
+    """A page's text, marked as being what akw wrote."""
+    return frontmatter.set_properties(text, {SEAL: _seal(parse_page(path, text))}, newline)
+
+
+def blanked(page: Page, sessions: list[str]) -> str:
+    """The text of a decided proposal without what it quoted. It still keeps its finding out of the inbox."""
+    properties: dict[str, object] = {key: page.get(key) or None for key in _KEPT_WHEN_BLANKED}
+    properties |= {IDS: page.get_list(IDS), "sessions": sessions}
+    return f"{frontmatter.render(properties)}# A decided proposal\n\nIts text went with a session that was forgotten.\n"
+
+
+def _seal(page: Page) -> str:
+    """It is of the values, since Obsidian lays the properties out anew when one is set."""
+    values = {str(key): page.get_list(key) for key in page.properties if key not in _UNSEALED}
+    said = [{key: value for key, value in values.items() if value}, page.body.split()]
+    return ids_for([json.dumps(said, sort_keys=True)])[0]

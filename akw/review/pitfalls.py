@@ -1,0 +1,111 @@
+"""Proposing, as a pitfall, each error that keeps coming back and has a known fix."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from akw.base.errors import AkwError
+from akw.base.files import SavedMeanwhile
+from akw.base.text import clean, count, shorten
+from akw.capture import ignore
+from akw.capture.catch_up import catch_up
+from akw.current_project import Scope, project_named
+from akw.journal import projects
+from akw.known_errors import learn, recurring
+from akw.known_errors.recurring import Error, ProjectErrors
+from akw.markdown import escape, links, syntax
+from akw.markdown.page import Page
+from akw.redaction.redact import redact
+from akw.review import proposal_page
+from akw.review.found import Finding, Queue
+from akw.shell import signature
+from akw.vault import session_page
+from akw.vault.scan import Scan
+from akw.workspace import Workspace
+
+MIN_SESSIONS = 3
+
+_SORT = "error"
+_NOT_NOW = (sqlite3.Error, OSError, AkwError, SavedMeanwhile)  # A store is busy or read-only.
+
+
+def update(space: Workspace) -> None:
+    """Bring every project's waiting pitfalls up to date. Where nothing can be written, they stay as they are."""
+    if not (space.settings.errors and space.is_initialised):
+        return
+    catch_up(space)
+    scanned = space.stores.scan()
+    try:
+        with learn.fresh(space, scanned) as opened:
+            queue = Queue(space, scanned, _SORT, _signatures_on)
+            every = recurring.every_project(space, opened)
+            for name in queue.projects_waiting():
+                if not any(errors.project.holds(name) for errors in every):  # Its sessions have gone.
+                    every.append(ProjectErrors(space, opened, project_named(space, name)))
+            for errors in every:
+                _offer(space, queue, errors)
+    except _NOT_NOW:
+        pass
+
+
+def update_project(space: Workspace, scanned: Scan, errors: ProjectErrors) -> int:
+    """As `update`, for one project and a cache that is up to date. Returns by how many pages the inbox grew."""
+    try:
+        return _offer(space, Queue(space, scanned, _SORT, _signatures_on), errors)
+    except _NOT_NOW:
+        return 0
+
+
+def _offer(space: Workspace, queue: Queue, errors: ProjectErrors) -> int:
+    return 0 if _is_ignored(space, errors.project) else queue.offer(errors.project, _findings(errors))
+
+
+def _is_ignored(space: Workspace, scope: Scope) -> bool:
+    project = projects.named(space.reader, scope.id) if space.settings.ignore else None
+    return project is not None and ignore.covers_project(space.settings.ignore, space.reader, project)
+
+
+def _findings(errors: ProjectErrors) -> Iterator[Finding]:
+    for error in errors.costliest(MIN_SESSIONS):
+        if error.advice.is_repeatable and not errors.approved_page(error):
+            yield _finding(error)
+
+
+def _finding(error: Error) -> Finding:
+    advice = error.advice
+    lines = [redact(clean(line)) for line in error.lines]
+    fix = redact(clean(advice.fix))
+    paragraphs = [
+        f"This error came up in {count(error.sessions, 'session')}. "
+        f"What worked in {advice.worked_in} of them: {_in_markdown(fix)}.",
+        escape.code("\n".join(lines)),
+    ]
+    if advice.command:
+        paragraphs.append(f"It came from {escape.code_span(redact(clean(advice.command)))}.")
+    sessions = [meeting.session_id for meeting in (advice.source, *error.meetings)]
+    return Finding(
+        keys=error.signatures,
+        name=error.signatures[0],  # Unlike the line, it holds only what all these sessions met.
+        kind="pitfall",
+        evidence=proposal_page.OBSERVED,
+        title=lines[0],
+        summary=f"What worked: {shorten(fix, 150)}. The error: {lines[0]}",
+        body="\n\n".join(paragraphs),
+        date=advice.last_met,
+        sessions=list(dict.fromkeys(sessions)),
+        sources=[links.to(advice.source.path, session_page.block_id(advice.turn))],
+    )
+
+
+def _in_markdown(fix: str) -> str:
+    """A fix with its commands as they are, and nothing else in it active."""
+    pieces = fix.split("`")
+    return "".join(escape.code_span(piece) if at % 2 else _as_prose(piece) for at, piece in enumerate(pieces) if piece)
+
+
+def _as_prose(text: str) -> str:
+    return " " * text.startswith(" ") + escape.line(text) + " " * text.endswith(" ")
+
+
+def _signatures_on(page: Page) -> list[str]:
+    code = [line for line, is_code in syntax.lines_with_code(page.body.split("\n")) if is_code]
+    return list(filter(None, map(signature.of, code[1:-1])))
