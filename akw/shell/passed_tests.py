@@ -31,7 +31,7 @@ def _before_verdicts(lines: list[str]) -> list[str]:
     """bun and `go test -v` give a test's verdict after its output. In bun, the last error is what failed it."""
     kept: list[str] = []
     thrown: list[int] = []  # Places in `kept`, since the last verdict.
-    is_unhandled = False
+    is_unhandled = is_made_up = False
     # bun counts the errors that belong to no test.
     counts_errors = any(line.endswith((" error", " errors")) and line.split()[-2:][0].isdecimal() for line in lines)
     for line in lines:
@@ -45,12 +45,16 @@ def _before_verdicts(lines: list[str]) -> list[str]:
             thrown.clear()
         elif "=== RUN" in line or "--- FAIL" in line or "bun test v" in line or is_count:
             thrown.clear()
+        elif "| " in line and "new Error(" in line:  # The source that bun shows above an error.
+            is_made_up = "throw " not in line
         elif "Unhandled error" in line:
             is_unhandled = True
         elif any(map(line.__contains__, _THROWN)):
-            if not is_unhandled and not any(map(line.__contains__, _NEVER_LOGGED)):
+            if is_made_up and not is_unhandled:  # A test handed it to the code under test.
+                line = ""
+            elif not is_unhandled and not any(map(line.__contains__, _NEVER_LOGGED)):
                 thrown.append(len(kept))
-            is_unhandled = False
+            is_unhandled = is_made_up = False
         kept.append(line)
     return kept
 
