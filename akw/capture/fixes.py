@@ -152,6 +152,8 @@ def _is_same_job(step: _Step, failure: _Step, line: str) -> bool:
     """Whether a command asks for the job that failed, so that its end says something of this line."""
     if "--log-failed" in failure.text:  # Reading another run's log mends nothing. Only CI can say that CI passed.
         return "gh pr checks" in step.text or "--exit-status" in step.text
+    if line.startswith("CONFLICT ("):  # A merge is finished, and not run again.
+        return "git commit" in step.text or "--continue" in step.text
     if programs.only_reads(failure.text):
         return _is_same_look_up(step.text, failure.text, line)
     return _is_in_reach(step, failure, line) and _same_job(step, failure) is not None
@@ -260,7 +262,7 @@ def _differs(failure: _Step, step: _Step, *, after_a_change: bool) -> bool:
     if programs.only_reads(failure.text):
         return step.text != failure.text
     job = _same_job(step, failure)
-    if job is None or "--log-failed" in failure.text:
+    if job is None or "--log-failed" in failure.text or "--continue" in step.text:
         return False
     failed = jobs.of(failure.text)[-1]
     if after_a_change:

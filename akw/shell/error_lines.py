@@ -66,7 +66,7 @@ _SHELL_PHRASES = (
 _ERROR_STARTS = ("E ", "E: ", "e: ", "CONFLICT (", "! [re", "ERR_", "Error from server", "Error response", "Error [")
 _COMPLAINTS = frozenset(
     """
-    aborted aborting already bad broken denied deprecated error expired failed forbidden ignored invalid locked
+    aborted aborting already bad broken cannot denied deprecated error expired failed forbidden ignored invalid locked
     missing must needs no not only please refusing required requires unauthorized uncommitted unexpected unknown
     unpushed unsupported usage
     """.split()
@@ -94,9 +94,12 @@ def find(command: str, output: str, *, failed: bool) -> list[str]:
     if programs.only_reads(command):
         return _complaints(command, output, failed=failed)
     # A place and some words are a linter's finding, unless a search printed them.
-    trusts_places = failed and not programs.shows_a_file(command)
+    shows_a_file = programs.shows_a_file(command)
+    trusts_places = failed and not shows_a_file
     lines = _candidates(output, failed=failed)
     ranked = [(rank, line) for line in lines if (rank := _rank(line, failed=trusts_places))]
+    if failed and shows_a_file:  # Only the last line is surely the failed program's, and not the file's.
+        return _best(ranked, least=_FAILED_TEST) or _first_complaint(output.rstrip().rpartition("\n")[2])
     if failed:
         return _best(ranked, least=_PHRASE) or _first_complaint(output)
     return _behind_a_zero(command, output, ranked)

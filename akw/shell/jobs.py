@@ -30,7 +30,7 @@ _CHECKS = {
     LINT: r"(?:\w+ )?(?:lint|(?:type-?)?check|verify|vet|clippy|eslint|mypy|pyright|flake8|tsc|golangci-lint)",
     BUILD: r"(?:\w+ )?(?:build|compile|all)",
 }
-# The words by which a program, its subcommand, an option or a script's name says that it changes something.
+# The words by which a program, its subcommand or a script's name says that it changes something.
 _MENDING = frozenset(
     """
     add apply auth bootstrap build checkout chmod chown ci clean clear compile config configure cp create delete dev
@@ -40,7 +40,7 @@ _MENDING = frozenset(
     write
     """.split()
 )
-_SHOWING = frozenset("list ls status show view info whoami version help dry".split())
+_SHOWING = frozenset("list ls status show view info whoami version help".split())
 _LONG_TEXT = r"""(?s)"\$\(cat <<.*\)"|<<-?\s*['"]?\w+['"]?\n.*"""
 _TRIMMING = r"\s*2>&1|\s*\|\s*(?:tail|head)(?: -n)?(?: -?\d+)?(?=\s*(?:$|[;&]))"
 _SHOWN_CHARS = 200
@@ -76,13 +76,17 @@ class Job:
             ("git add", "git commit", "git push", "gh pr", "gh run", "gh api", "akw", "kubectl get")
         ):
             return False
-        named = [word for word in self.words[:5] if " " not in word and "\n" not in word]
+        if {"--fix", "--write"}.intersection(self.words):
+            return True
+        named = [word for word in self.words[:5] if len(word.split()) == 1 and not word.startswith("-")]
         said = set(re.findall(r"[a-z]+", " ".join(word.rpartition("/")[2] for word in named)))
         if self.check in (TEST, LINT):
             return not {"fix", "--update", "-u"}.isdisjoint([*self.name.split(":"), *self.words])
-        if programs.is_reader(list(self.words)) or said & _SHOWING:
+        if programs.is_reader(list(self.words)) or said & _SHOWING or {"--help", "--dry-run"}.intersection(self.words):
             return False
-        return self.check == BUILD or bool(said & _MENDING) or self.name == "install"
+        return (
+            self.check == BUILD or bool(said & _MENDING) or (self.name == "install" and "--version" not in self.words)
+        )
 
     def covers(self, failed: "Job") -> bool:
         """Whether this job's success shows that the other would now succeed. A narrower run of tests does not."""

@@ -22,7 +22,7 @@ from akw.known_errors import learn
 from akw.shell import jobs
 from akw.workspace import Workspace
 
-STEPS_SHOWN = 5
+STEPS_SHOWN = 7
 
 
 @dataclass

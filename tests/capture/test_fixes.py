@@ -51,6 +51,11 @@ CASES = {
     "nothing": ([FAILS, "npm test"], Fix()),
     "never run again": ([FAILS, "npm install"], None),
     "look-ups": ([FAILS, "doppler projects", "npm ls zod", "node -e 'x'", "pip list", "npm test"], Fix()),
+    "an option's name": ([FAILS, "./shop check --config a.json", "npm test"], Fix()),
+    "a merge": (
+        ["git merge main => CONFLICT (content): Merge conflict in a.ts", "edit a.ts", "git add a.ts && git commit"],
+        Fix(edited=["a.ts"]),
+    ),
     "a later turn": ([FAILS, "user: continue", "npm install", "npm test"], Fix(ran=["npm install"])),
     "the user": (
         [FAILS, "user: I have installed zod by hand just now", "npm test"],
