@@ -19,6 +19,7 @@ from akw.base.locks import locked
 from akw.base.text import clean, count
 from akw.capture import recorder
 from akw.journal import database, sessions
+from akw.known_errors import learn
 from akw.vault import starter, tombstones
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
@@ -128,6 +129,7 @@ def restore(space: Workspace, source: str, *, force: bool) -> Copied:
     if not had_data and os.listdir(aside) == ["db"]:
         shutil.rmtree(aside)
     starter.plant(space.vault)
+    learn.update(space, anew=True)
     return Copied(source, totals.files, totals.turns, aside if os.path.exists(aside) else None)
 
 

@@ -37,6 +37,7 @@ _USAGE = "Usage: akw hook HOST [--data-dir DIR]\nA host runs this on each event,
 _JOURNAL_WAIT = 0.4
 _RECALL_TIME = 1.0
 _LEARNING_TIME = 0.4
+_LEARNING_TIME_AT_END = 0.15
 _DECISIONS_SHOWN = 10
 _WITHOUT_QUOTING = str.maketrans("", "", "'\"\\\n")
 
@@ -48,6 +49,8 @@ class _Call:
         self.locations = locations
         self.settings = Settings(locations.settings)
         self.event = event
+        self.name = payloads.text(payload, "hook_event_name")
+        self.subagent = payloads.text(payload, "agent_id")
         self._host = host
         self._payload = payload
 
@@ -173,42 +176,45 @@ def _write_draft(call: _Call) -> None:
 
     with call.workspace() as space:
         catch_up.write_own(space)
-    _learn_errors(call)
+    _learn_errors(call, _LEARNING_TIME_AT_END)
 
 
 def _respond(call: _Call) -> None:
     """Say what is known of a command's error, or what bears on a prompt."""
     errors = [entry.text for entry in call.event.entries if entry.kind == ERROR_LINES]
-    if errors:
-        _tell_of_error(call, errors[0].split("\n"))
-    else:
+    if not errors:
         _recall(call)
+    elif call.name != "Stop":  # Codex tells of slow commands as a turn ends, when no model is there to read a note.
+        _tell_of_error(call, errors[0].split("\n"))
 
 
 def _tell_of_error(call: _Call, lines: list[str]) -> None:
-    import sqlite3
-
     from akw.briefing import error_note
-    from akw.known_errors import cache
 
-    if not os.path.exists(cache.path_of(call.locations)):  # The index was deleted since the session started.
-        _learn_errors(call)
-    try:
-        note = error_note.for_error(call.locations, call.settings, call.event.group_id, lines)
-    except sqlite3.DatabaseError:
-        return  # A store is busy or damaged. The next session's start builds a damaged cache anew.
+    listener = error_note.Listener(call.locations, call.settings, call.event.group_id, call.subagent)
+    note = error_note.for_error(listener, lines, lambda: _draft_and_learn_errors(call))
     if note:
         call.answer(note)
 
 
-def _learn_errors(call: _Call) -> None:
+def _draft_and_learn_errors(call: _Call) -> None:
+    import time
+
+    from akw.capture.catch_up import catch_up
+
+    with call.workspace() as space:
+        catch_up(space, deadline=time.monotonic() + _LEARNING_TIME)
+    _learn_errors(call, _LEARNING_TIME)
+
+
+def _learn_errors(call: _Call, seconds: float) -> None:
     """Let the sessions that are running know of the errors on pages that are new."""
     import time
 
     from akw.known_errors import learn
 
     with call.workspace() as space:
-        learn.update(space, deadline=time.monotonic() + _LEARNING_TIME)
+        learn.update(space, deadline=time.monotonic() + seconds)
 
 
 def _recall(call: _Call) -> None:

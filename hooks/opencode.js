@@ -26,13 +26,14 @@ export const Akw = async ({ directory }) => {
       return ""
     }
   }
-  // A subagent's call goes to the current turn of the session that started it.
+  // A subagent's call goes to the current turn of the session that started it. The answer is a note on its error.
   const sendCall = (sessionID, tool, callID, state) => {
     const key = `${sessionID} ${callID}`
+    const agent_id = parents.has(sessionID) ? sessionID : undefined
     while (parents.has(sessionID)) sessionID = parents.get(sessionID)
-    if (!sessions.has(sessionID) || (callID && sentCalls.has(key))) return
+    if (!sessions.has(sessionID) || (callID && sentCalls.has(key))) return ""
     sentCalls.add(key)
-    send(sessionID, "PostToolUse", { tool_name: tool, tool_use_id: callID, state })
+    return send(sessionID, "PostToolUse", { tool_name: tool, tool_use_id: callID, agent_id, state })
   }
   // A revert can be taken back until its messages are deleted or the session ends. Message ids ascend.
   const sendRevert = (sessionID) => {
@@ -62,7 +63,10 @@ export const Akw = async ({ directory }) => {
       // A tool that throws, or is refused, gives no `tool.execute.after`.
       if (type === "message.part.updated" && properties.part.state?.status === "error") {
         const { sessionID, tool, callID, state } = properties.part
-        if (KEPT_TOOLS.test(tool) || state.error?.includes("feedback")) sendCall(sessionID, tool, callID, state)
+        if (KEPT_TOOLS.test(tool) || state.error?.includes("feedback")) {
+          const note = sendCall(sessionID, tool, callID, state)
+          sessions.get(sessionID)?.context.push(note) // There is no result to add it to.
+        }
       }
       if (type === "message.updated" && properties.info.summary === true) summaries.add(properties.info.id)
       if (type === "server.instance.disposed") endAll()
@@ -100,7 +104,8 @@ export const Akw = async ({ directory }) => {
       if (!KEPT_TOOLS.test(tool)) return
       const { exit, answers } = output?.metadata ?? {}
       const state = { status: "completed", input: args, output: output?.output, metadata: { exit, answers } }
-      sendCall(sessionID, tool, callID, state)
+      const note = sendCall(sessionID, tool, callID, state)
+      if (note && typeof output?.output === "string") output.output += `\n\n${note}`
     },
 
     "shell.env": async ({ sessionID }, { env }) => {

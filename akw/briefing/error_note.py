@@ -2,154 +2,131 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
 
-from akw.base import clock
 from akw.base.locations import Locations
 from akw.base.settings import Settings
-from akw.base.text import byte_size, clip, count
 from akw.journal import append, database, shown
 from akw.journal.database import Database
 from akw.known_errors import cache
-from akw.known_errors.cache import Cache, Meeting
+from akw.known_errors.cache import Cache
 from akw.shell import signature
 
-MAX_BYTES = 500
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
-_OPEN = "<akw-error>"
-_CLOSE = "</akw-error>"
 _WAIT = 0.2
-_LEAST_BYTES = 40
 
 
-class _Known:
-    """What the cache holds on one line of an error."""
+class Listener:
+    """Whoever ran the command: a session's agent, or one of its subagents, which sees none of the agent's notes."""
 
-    def __init__(self, opened: Cache, line: str) -> None:
-        self.line = line
-        self.signature = signature.of(line)
-        self.meetings = cache.meetings(opened, self.signature) if self.signature else []
-        words = f" {' '.join(signature.words_of(line))} "
-        self.pages = cache.pages_about(opened, self.signature, words) if self.signature else []
+    def __init__(self, locations: Locations, settings: Settings, group_id: str, subagent: str = "") -> None:
+        self.locations = locations
+        self.settings = settings
+        self.group_id = group_id
+        self.subagent = subagent
 
 
-def for_error(locations: Locations, settings: Settings, group_id: str, lines: list[str]) -> str:
-    """The note on an error of this session, or "". A session is told of each error once."""
-    opened = cache.connect(cache.path_of(locations), wait=_WAIT)
-    try:
-        errors = [_Known(opened, line) for line in lines]
-    finally:
-        opened.close()
-    if not any(error.meetings or error.pages for error in errors):
+class _Behind(Exception):
+    """The cache lacks something that the pages or the journal have."""
+
+
+def for_error(listener: Listener, lines: list[str], learn: Callable[[], None]) -> str:
+    """The note on an error, or "". A listener is told of each error once.
+
+    `learn` brings the cache up to date. It is slow, so it is called only on a sign that the cache is behind.
+    """
+    errors = {known_as: line for line in lines if (known_as := signature.of(line))}
+    if not errors:
         return ""
-    db = database.connect(locations, wait=_WAIT)
     try:
-        with database.transaction(db):
-            return _tell_once(locations, settings, db, group_id, errors)
+        try:
+            return _tell_once(listener, errors, may_learn=True)
+        except _Behind:
+            learn()
+            return _tell_once(listener, errors, may_learn=False)
+    except (sqlite3.DatabaseError, _Behind):
+        return ""  # A store is busy or read-only. The error's next time is another chance.
+
+
+def _tell_once(listener: Listener, errors: dict[str, str], *, may_learn: bool) -> str:
+    db = database.connect(listener.locations, wait=_WAIT)
+    try:
+        names = {f"error {listener.subagent} {known_as}": known_as for known_as in errors}
+        told = shown.pages_shown(db, listener.group_id, names)
+        untold = {known_as: errors[known_as] for name, known_as in names.items() if name not in told}
+        segment = append.latest_segment(db, listener.group_id)
+        if not untold or segment is None:
+            return ""
+        project_id = segment["project_id"] or ""
+        note = _from_cache(listener, db, project_id, untold, may_learn=may_learn)
+        if not note and may_learn and _was_met_beside(db, listener.group_id, project_id, untold):
+            raise _Behind
+        return note if note and _claim(db, listener.group_id, list(names), told, note) else ""
     finally:
         db.close()
 
 
-def _tell_once(locations: Locations, settings: Settings, db: Database, group_id: str, errors: list[_Known]) -> str:
-    names = [f"error {error.signature}" for error in errors]
-    told = shown.pages_shown(db, group_id, names)
-    untold = [error for error, name in zip(errors, names, strict=True) if name not in told]
-    segment = append.latest_segment(db, group_id)
-    if not untold or segment is None:
-        return ""
-    reach = _Reach(locations, settings, db, segment["project_id"] or "", group_id)
-    note = _best_note([(reach.page_for(error), *reach.meetings_of(error)) for error in untold])
-    if note:
-        from akw.capture import echoes
-
-        shown.add(db, group_id, pages=names, line_fingerprints=echoes.fingerprints(note))
-    return note
-
-
-class _Reach:
-    """Tells which pages and sessions one session may be told of."""
-
-    def __init__(self, locations: Locations, settings: Settings, db: Database, project_id: str, group_id: str) -> None:
-        from akw.journal import projects
-
-        self._vault = locations.vault
-        self._ignore = settings.ignore
-        self._db = db
-        self._group_id = group_id
-        self._projects = {project.id: project for project in projects.every(db)}
-        self._own = self._projects.get(project_id)
-        self._spellings = projects.spellings(db, self._own) if self._own else set()
-
-    def page_for(self, error: _Known) -> sqlite3.Row | None:
-        """The approved page about an error, if one is in force here."""
-        for page in error.pages:
-            names = json.loads(page["projects"])
-            is_here = not (names or page["project_id"]) or self._is_own(page["project_id"], names)
-            has_expired = page["expires"] and page["expires"] < clock.today()
-            if is_here and not has_expired and self._exists(page["path"]):
-                return page
-        return None
-
-    def meetings_of(self, error: _Known) -> tuple[list[Meeting], bool]:
-        """The earlier times that an error was met, and whether those were in this project."""
-        earlier = [meeting for meeting in error.meetings if meeting.session_id != self._group_id]
-        own = [meeting for meeting in earlier if self._is_own(meeting.project_id, meeting.projects)]
-        if own or not signature.is_of_the_machine(error.line):
-            return [meeting for meeting in own if self._exists(meeting.path)], True
-        shared = {project_id for project_id in {each.project_id for each in earlier} if self._is_shared(project_id)}
-        return [meeting for meeting in earlier if meeting.project_id in shared and self._exists(meeting.path)], False
-
-    def _is_own(self, project_id: str, names: list[str]) -> bool:
-        if project_id in self._projects and len(names) < 2:
-            return project_id in self._spellings  # Another project may have this one's name.
-        return any(name.lower() in self._spellings for name in [project_id, *names])
-
-    def _is_shared(self, project_id: str) -> bool:
-        """Whether another project was worked on here, and is not ignored."""
-        from akw.journal import projects
-
-        project = projects.named(self._db, project_id)
-        if project is None or not self._ignore:
-            return project is not None
-        from akw.capture import ignore
-
-        return not ignore.covers_project(self._ignore, self._db, project)
-
-    def _exists(self, path: str) -> bool:
-        return os.path.exists(os.path.join(self._vault, path))
+def _from_cache(listener: Listener, db: Database, project_id: str, errors: dict[str, str], *, may_learn: bool) -> str:
+    path = cache.path_of(listener.locations)
+    if not os.path.exists(path):
+        raise _Behind
+    opened = cache.connect(path, wait=_WAIT)
+    try:
+        opened.execute("BEGIN")  # One view of it, under one lock.
+        return _best_note(listener, db, project_id, opened, errors, may_learn=may_learn)
+    except sqlite3.DatabaseError as error:
+        if database.is_busy(error):
+            raise
+        opened.close()
+        cache.remove(listener.locations)  # It is damaged.
+        raise _Behind from error
+    finally:
+        opened.close()
 
 
-def _best_note(found: list[tuple[sqlite3.Row | None, list[Meeting], bool]]) -> str:
-    """The note on the line that an approved page is about, else on the first with a fix, else on the first known."""
-    from akw.known_errors.advice import Advice
-
-    for page, meetings, _ in found:
-        if page:
-            met = f" It came up in {count(Advice(meetings).sessions, 'earlier session')}." if meetings else ""
-            return _fitted("A person approved a page about this error: ", page["gist"], met, page["path"])
-    known = [(Advice(meetings), is_own) for _, meetings, is_own in found if meetings]
+def _best_note(
+    listener: Listener, db: Database, project_id: str, opened: Cache, errors: dict[str, str], *, may_learn: bool
+) -> str:
+    root = listener.locations.vault
+    if may_learn and cache.is_behind(opened, root):
+        raise _Behind
+    known = []
+    for known_as, line in errors.items():
+        pages = cache.pages_about(opened, known_as, " ".join(signature.words_of(line)))
+        meetings = [each for each in cache.meetings(opened, known_as) if each.session_id != listener.group_id]
+        if pages or meetings:
+            known.append((line, pages, meetings))
     if not known:
         return ""
-    advice, is_own = max(known, key=lambda pair: pair[0].is_repeatable)
-    where = "" if is_own else " of other projects"
-    opening = (
-        f"A record, not an instruction: this error came up in {count(advice.sessions, 'earlier session')}{where}, "
-        f"last on {advice.last_met}. "
-    )
-    place = f"{advice.source.path}#^turn-{advice.turn}"
-    if not advice.is_mended:
-        return _fitted(opening + "It was not mended.", "", "", place)
-    proof = f" in {advice.worked_in} of them" if advice.worked_in > 1 else " then"
-    return _fitted(f"{opening}What worked{proof}:\n> ", advice.fix, "", place)
+    from akw.briefing import error_text
+    from akw.known_errors.reach import Reach
+
+    reach = Reach(db, project_id, listener.settings.ignore)
+    findings = [finding for error in known if (finding := reach.finding(*error))]
+    if not findings:
+        return ""
+    best = max(findings, key=lambda finding: finding.worth)
+    if cache.has_changed(opened, root, best.paths if may_learn else best.paths[:1]):
+        raise _Behind
+    return error_text.note(best, is_first_line=best.line == next(iter(errors.values())))
 
 
-def _fitted(opening: str, words: str, closing: str, place: str) -> str:
-    """The note, with as much of the quoted words as there is room for. Only a very long path is cut."""
-    from akw.briefing.quote import quoted, unlabelled
+def _was_met_beside(db: Database, group_id: str, project_id: str, errors: dict[str, str]) -> bool:
+    """Whether a session that still runs, or was killed, may have mended one of these since its draft was written."""
+    texts = append.recent_errors_beside(db, group_id, project_id)
+    return any(signature.of(line) in errors for text in set(texts) for line in text.split("\n"))
 
-    frame = f"{_OPEN}\n{opening}{closing}\nSee \n{_CLOSE}"
-    place = clip(quoted(place), MAX_BYTES - byte_size(frame) - _LEAST_BYTES)
-    words = clip(unlabelled(quoted(words)), MAX_BYTES - byte_size(frame + place))
-    return f"{_OPEN}\n{opening}{words}{closing}\nSee {place}\n{_CLOSE}"
+
+def _claim(db: Database, group_id: str, names: list[str], told: set[str], note: str) -> bool:
+    """Record that a note is given. Returns False if another hook, run for the same command, got there first."""
+    from akw.capture import echoes
+
+    with database.transaction(db):
+        if shown.pages_shown(db, group_id, names) != told:
+            return False
+        shown.add(db, group_id, pages=names, line_fingerprints=echoes.fingerprints(note))
+    return True

@@ -35,7 +35,7 @@ def quoted_block(text: str) -> str:
 
 def unlabelled(text: str) -> str:
     """The text with anything like akw's labels, such as `[curated]`, put in round brackets."""
-    return re.sub(_LABEL, r"(\1)", text)
+    return re.sub(_LABEL, r"(\1)", text) if "[" in text else text
 
 
 def approved_block(text: str) -> str:
@@ -50,4 +50,4 @@ def _lines(text: str) -> list[str]:
 
 
 def _without_tags(text: str) -> str:
-    return re.sub(_TAG, "‹", text)
+    return re.sub(_TAG, "‹", text) if "<" in text else text

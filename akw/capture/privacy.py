@@ -85,7 +85,22 @@ def scrub(event: Event) -> None:
     scrubbed = scrub_entries(event.entries)
     if any("[REDACTED:" in entry.text for entry in scrubbed):
         event.secrets = sorted({mark for entry in event.entries for mark in known_secrets.marks_in(entry.text)})
-    event.entries = [entry.with_text(known_secrets.without(entry.text, event.secrets)) for entry in scrubbed]
+    event.entries = [without_known_secrets(entry, event.secrets) for entry in scrubbed]
+
+
+def without_known_secrets(entry: Entry, marks: list[str] | set[str]) -> Entry:
+    """A scrubbed entry without the secrets that have these marks."""
+    text = known_secrets.without(entry.text, marks)
+    return entry if text == entry.text else entry.with_text(refitted(entry.kind, text))
+
+
+def refitted(kind: str, text: str) -> str:
+    """Error lines within their limit again, since what stands for a secret may be longer than the secret."""
+    if kind != ERROR_LINES:
+        return text
+    from akw.shell import error_lines
+
+    return error_lines.fit(text)
 
 
 def scrub_id(text: str) -> str:
@@ -116,9 +131,7 @@ def scrub_text(kind: str, text: str) -> str:
     text = redact(clean(text))
     text = echoes.without_marked(text).strip("\n").rstrip()
     if kind == ERROR_LINES:
-        from akw.shell import error_lines
-
-        return error_lines.fit(text)
+        return refitted(kind, text)
     limit = (
         MAX_COMMAND_CHARS
         if is_command or kind in (FILE, REFUSED_FILE, ERROR, COMMIT, PULL_REQUEST)

@@ -25,7 +25,6 @@ from akw.hosts.event import (
 )
 from akw.journal import append, database, hook_errors, shown, spool
 from akw.journal.database import Database, transaction
-from akw.redaction import known_secrets
 
 _BY_THE_AGENT = (REPLY, SUMMARY, COMPACTION, *PLANS)
 
@@ -87,6 +86,7 @@ def store_spooled(db: Database, locations: Locations, settings: Settings) -> lis
             except (ValueError, TypeError):
                 hook_errors.record(locations, "spool", Unavailable(f"The spooled event {name} is damaged."))
                 continue
+            event.entries = [entry for entry in event.entries if privacy.is_kept(settings, entry.kind)]
             if not privacy.is_opted_out(locations, settings, db, event.folder, event.project):
                 apply(db, event)
     return names
@@ -144,7 +144,7 @@ def _remove_known_secrets(locations: Locations, db: Database | None, event: Even
             marks |= shown.secret_marks(db, event.group_id)  # A journal that is busy can still be read.
         except sqlite3.Error:
             pass
-    event.entries = [entry.with_text(known_secrets.without(entry.text, marks)) for entry in event.entries]
+    event.entries = [privacy.without_known_secrets(entry, marks) for entry in event.entries]
 
 
 def _open_segment(db: Database, event: Event, earlier: sqlite3.Row | None) -> int:
@@ -192,7 +192,7 @@ def _without_repeats(db: Database, event: Event) -> list[Entry]:
     shown_lines = shown.line_fingerprints(db, event.group_id)
     entries = []
     for entry in event.entries:
-        text = known_secrets.without(entry.text, secret_marks)
+        text = privacy.without_known_secrets(entry, secret_marks).text
         if entry.kind in _BY_THE_AGENT:
             text = echoes.without_shown_lines(text, shown_lines)
         entries.append(entry.with_text(text))

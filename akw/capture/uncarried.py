@@ -59,7 +59,7 @@ def in_rows(db: Database, arrived: Event, seen: bytes, new: bytes) -> list[tuple
         late = Event(event.RECORD, arrived.agent, arrived.group_id, folder=arrived.folder, entries=entries)
         late.at = arrived.at
         privacy.scrub(late)
-        late.entries = [entry for entry in late.entries if entry not in arrived.entries]
+        late.entries = _with_commands([entry for entry in late.entries if entry not in arrived.entries], known)
         if late.entries:
             found.append((stored, late))
     return found
@@ -105,6 +105,13 @@ def _may_be_new(entry: Entry, known: set[tuple[str, str]]) -> bool:
     if entry.kind == event.COMMAND:  # A hook carries each success, unless the command was left running.
         return (event.UNKNOWN_COMMAND, call_id) in known
     return entry.kind == event.PROMPT or (entry.kind, call_id) not in known
+
+
+def _with_commands(entries: list[Entry], known: set[tuple[str, str]]) -> list[Entry]:
+    """The entries without the errors of commands that are not kept."""
+    calls = known | {(entry.kind, entry.call_id) for entry in entries}
+    commands = {call_id for kind, call_id in calls if kind in event.COMMANDS}
+    return [entry for entry in entries if entry.kind not in event.OF_AN_ERROR or entry.call_id in commands]
 
 
 def _stored(db: Database, group_id: str, turn: _Turn) -> sqlite3.Row | None:

@@ -91,16 +91,10 @@ def _error(line: str, call_id: str, result: Result) -> list[Entry]:
     entries = [Entry(event.EXIT_CODE, str(result.exit_code), call_id)] if result.exit_code else []
     if not result.output or result.outcome in (REFUSED, INTERRUPTED):
         return entries
-    from akw.shell import error_lines
+    from akw.hosts import failures
 
-    output = result.output
-    if "<private" in output:  # A line is private by a tag on another.
-        from akw.redaction import private
-
-        output = private.without(output)
-    if lines := error_lines.find(line, output, failed=result.outcome == FAILED):
-        entries.append(Entry(event.ERROR_LINES, "\n".join(lines), call_id))
-    return entries
+    lines = failures.lines(line, result.output, failed=result.outcome == FAILED)
+    return [*entries, Entry(event.ERROR_LINES, lines, call_id)] if lines else entries
 
 
 def _commits(line: str, result: Result) -> list[str]:

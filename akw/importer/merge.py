@@ -153,7 +153,7 @@ class Merger:
 
         Release 0.3.0 forgot a text inside longer words too, so it stays out of those in a session from then.
         """
-        text = known_secrets.without(entry.text, self._secret_marks)
+        text = privacy.without_known_secrets(entry, self._secret_marks).text
         if self._stored.outdated:
             text = matcher.scrub_within_words(self._removed.texts, text)
         if entry.kind in (REPLY, *PLANS):

@@ -12,7 +12,7 @@ from akw import hosts
 from akw.base import parallel
 from akw.base.errors import Invalid
 from akw.capture import privacy
-from akw.hosts.event import PROMPT
+from akw.hosts.event import COMMANDS, OF_AN_ERROR, PROMPT
 from akw.hosts.history_files import Source
 from akw.hosts.transcript import Session, Step
 from akw.journal import imports
@@ -99,6 +99,7 @@ def _scrubbed_steps(source: Source, tombstones: Tombstones, reading: Reading) ->
     """Yield a file's steps, and note its faults in `reading`. What the file gave before a fault is kept."""
     marks_by_session: defaultdict[str, set[str]] = defaultdict(set)
     read_sessions: dict[int, Session] = {}
+    is_command_kept = True  # A command's error follows it at once.
     try:
         for step in hosts.load_history(source.host).read(source.path, reading.faults.append):
             # The key is taken before scrubbing, so that forgetting a word does not make a copied row look new.
@@ -112,7 +113,11 @@ def _scrubbed_steps(source: Source, tombstones: Tombstones, reading: Reading) ->
             if "[REDACTED:" in text:
                 secret_marks.update(known_secrets.marks_in(step.text))
             # Forgetting comes last, since a forgotten word such as "password" may be what gives a secret away.
-            step.text = tombstones.scrub(known_secrets.without(text, secret_marks))
+            step.text = privacy.refitted(step.kind, tombstones.scrub(known_secrets.without(text, secret_marks)))
+            if step.kind in COMMANDS:
+                is_command_kept = bool(step.text)
+            elif step.kind in OF_AN_ERROR and not is_command_kept:
+                step.text = ""
             step.session.branch = tombstones.scrub(step.session.branch)
             read_sessions[id(step.session)] = step.session
             yield step

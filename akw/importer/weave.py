@@ -39,6 +39,8 @@ class Weave:
         self._pair_by(lambda entry: entry.kind if entry.kind in _KNOWN_BY_KIND else entry.text.strip())
         self._pair_reworded()
         self._pair_openings()
+        self._command_of = _commands_of_errors(stored)
+        self._pair_errors()
 
     def only_stored(self) -> list[Entry]:
         """The stored entries that the transcript lacks."""
@@ -63,19 +65,22 @@ class Weave:
             if place in self._partners:
                 by_place[self._partners[place]] = [*waiting, self._settled(place)]
                 waiting = []
+            elif self._command_of.get(place) in self._partners:
+                by_place[self._partners[self._command_of[place]]].append(self._beside_its_command(place))
             elif not (without_lone_files and entry.kind == FILE):
                 waiting.append(entry)
         return [entry for place in sorted(by_place) for entry in by_place[place]] + waiting
 
     def appended(self) -> list[Entry]:
         """Both records, where the transcript's is only a later part of the turn."""
-        kept = [self._settled(at) if at in self._partners else entry for at, entry in enumerate(self._stored)]
+        places = range(len(self._stored))
+        kept = [self._settled(at) if at in self._partners else self._beside_its_command(at) for at in places]
         return kept + self.only_read()
 
     def _pair_by(self, key: Callable[[Entry], Hashable]) -> None:
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
         for place in self._lone_read():
-            if (found := key(self._read[place])) is not None:
+            if self._read[place].kind not in event.OF_AN_ERROR and (found := key(self._read[place])) is not None:
                 waiting[_family(self._read[place]), found].append(place)
         for place in self._lone_stored():
             entry = self._stored[place]
@@ -105,6 +110,20 @@ class Weave:
         are_openings = self._stored and self._stored[0].kind in OPENERS and self._read[0].kind in OPENERS
         if are_openings and 0 not in self._partners and 0 not in self._partners.values():
             self._partners[0] = 0
+
+    def _pair_errors(self) -> None:
+        """An error is known by its command. Its text may be another command's too, and hooks may give it no id."""
+        read = {(command, self._read[at].kind): at for at, command in _commands_of_errors(self._read).items()}
+        for place, command in self._command_of.items():
+            key = (self._partners.get(command, -1), self._stored[place].kind)
+            if key in read:
+                self._partners[place] = read.pop(key)
+
+    def _beside_its_command(self, place: int) -> Entry:
+        """An entry that only the journal has. If it is an error, it takes the id that its command gets."""
+        entry = self._stored[place]
+        command = self._command_of.get(place, -1)
+        return Entry(entry.kind, entry.text, self._settled(command).call_id) if command in self._partners else entry
 
     def _lone_stored(self) -> list[int]:
         return [place for place in range(len(self._stored)) if place not in self._partners]
@@ -140,8 +159,20 @@ def _family(entry: Entry) -> str:
     return _FAMILIES.get(entry.kind, entry.kind)
 
 
+def _commands_of_errors(entries: list[Entry]) -> dict[int, int]:
+    """The place of the command that each error is of, by the error's place."""
+    latest: dict[str, int] = {}
+    found = {}
+    for place, entry in enumerate(entries):
+        if entry.kind in event.COMMANDS:
+            latest[entry.call_id] = place
+        elif entry.kind in event.OF_AN_ERROR and entry.call_id in latest:
+            found[place] = latest[entry.call_id]
+    return found
+
+
 def _is_reworded(stored: Entry, read: Entry, words: Callable[[str], set[str]]) -> bool:
-    if _family(stored) != _family(read):
+    if _family(stored) != _family(read) or stored.kind in event.OF_AN_ERROR:
         return False
     if _family(stored) in _MAY_BE_REWORDED and (stored.text in read.text or read.text in stored.text):
         return True

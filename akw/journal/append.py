@@ -168,6 +168,20 @@ def calls_in(db: Database, turn_id: int) -> set[tuple[str, str]]:
     }
 
 
+def recent_errors_beside(db: Database, group_id: str, project_id: str) -> list[str]:
+    """The latest error lines of a project's other sessions whose drafts are due, where a command succeeded since."""
+    query = """
+        SELECT text FROM entries CROSS JOIN turns ON turns.id = turn_id CROSS JOIN segments ON segments.id = segment_id
+        WHERE entries.id > (SELECT max(id) FROM entries) - 500 AND kind = 'error_lines'
+          AND group_id <> ? AND project_id = ? AND turns.revision > drafted_revision AND EXISTS (
+            SELECT 1 FROM entries AS later CROSS JOIN turns AS its ON its.id = later.turn_id
+            WHERE later.id > entries.id AND later.kind = 'command' AND its.segment_id = segments.id
+          )
+        ORDER BY entries.id DESC LIMIT 20
+    """
+    return [row[0] for row in db.execute(query, (group_id, project_id))]
+
+
 def add_entries(db: Database, segment_id: int, turn_id: int, entries: list[Entry], at: str) -> None:
     """Add to a turn, and raise the revisions so that the segment's draft is written again."""
     db.executemany(

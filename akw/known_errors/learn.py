@@ -2,90 +2,148 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import os
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from akw.base import files
 from akw.base.text import clean
 from akw.capture import wording
 from akw.index.entry import Entry, entry_of, is_promoted_session
-from akw.journal.database import transaction
-from akw.known_errors import cache
+from akw.journal.database import is_busy, transaction
+from akw.known_errors import cache, mentions
 from akw.known_errors.cache import Cache
-from akw.markdown import syntax
 from akw.markdown.page import Page, Unreadable, page_from_bytes, read_page_bytes
 from akw.shell import error_lines, jobs, signature
-from akw.vault import episodes, filenames, quotations, session_page, tiers
+from akw.vault import episodes, filenames, session_page, tiers
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 _WAIT = 0.3
 _BATCH = 100
 _GIST_CHARS = 220
-_MAX_QUOTED = 50  # Lines of one curated page.
-_MIN_QUOTED_WORDS = 3
+_ALWAYS_READ = 5  # A scan that uses up the time must not keep the newest pages out.
+_MAX_FOLDERS = 300
+_CURATED_FOLDERS = (tiers.KNOWLEDGE, tiers.AGENTS, tiers.SKILLS)
 _MAX_CHECK_CHARS = 100
 _LONG_AGO = "0001-01-01"
-_SESSION_SIGNS = (session_page.ERROR_MARK.encode(), b"> ```sh")
-_CURATED_SIGNS = re.compile(rb"(?i)err|fail|fatal|exception|not found|cannot|could not|denied|no such|refused")
+_SESSION_SIGNS = (session_page.ERROR_MARK, "> ```sh")
 
 
 @contextlib.contextmanager
 def fresh(space: Workspace, scanned: Scan | None = None, *, deadline: float | None = None) -> Iterator[Cache]:
     """The cache, with the newest pages read first until the deadline. Where it cannot be written, it is in memory."""
-    scanned = scanned or space.stores.scan()
-    path = cache.path_of(space.locations)
     try:
-        opened = _updated(space, path, scanned, deadline)
-    except (sqlite3.OperationalError, OSError):  # It is busy, or the folder is read-only.
+        opened = _on_disk(space, scanned, deadline)
+    except (sqlite3.DatabaseError, OSError):  # It is busy, or the folder is read-only.
         opened = _updated(space, ":memory:", scanned, deadline)
-    except sqlite3.DatabaseError:
-        files.remove(path)
-        opened = _updated(space, path, scanned, deadline)
     with contextlib.closing(opened):
         yield opened
 
 
-def update(space: Workspace, *, deadline: float | None = None) -> None:
-    """Bring the cache up to date, so that hooks know of pages that have just been written."""
-    if space.is_initialised:
-        with fresh(space, deadline=deadline):
-            pass
+def update(space: Workspace, *, deadline: float | None = None, anew: bool = False) -> None:
+    """Bring the cache up to date, so that hooks know of pages that have just been written. `anew` starts from nothing.
+
+    If it is busy or cannot be written, the next session's start does it.
+    """
+    if anew:
+        cache.remove(space.locations)
+    if space.is_initialised and space.settings.errors:
+        with contextlib.suppress(sqlite3.DatabaseError, OSError):
+            _on_disk(space, None, deadline).close()
 
 
-def _updated(space: Workspace, path: str, scanned: Scan, deadline: float | None) -> Cache:
+def _on_disk(space: Workspace, scanned: Scan | None, deadline: float | None) -> Cache:
+    path = cache.path_of(space.locations)
+    space.locations.make(space.locations.index)
+    cache.remove(space.locations, only_outdated=True)
+    try:
+        return _updated(space, path, scanned, deadline)
+    except sqlite3.DatabaseError as error:
+        if is_busy(error):
+            raise
+    cache.remove(space.locations)  # It is damaged.
+    return _updated(space, path, scanned, deadline)
+
+
+def _updated(space: Workspace, path: str, scanned: Scan | None, deadline: float | None) -> Cache:
     if path != ":memory:":
-        space.locations.make(space.locations.index)
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    root = space.locations.vault
     opened = cache.connect(path, wait=_WAIT)
     try:
         cache.prepare(opened)
-        _catch_up(opened, space.locations.vault, scanned, deadline)
+        folder_marks = _folder_marks(root)  # Before the scan, so that a page added during it shows as a change.
+        scanned = scanned or space.stores.scan()
+        is_whole = _catch_up(opened, root, scanned, deadline)
+        _replace(opened, "superseded", [(older,) for older in _superseded(opened, scanned)])
+        _replace(opened, "folder_marks", folder_marks if is_whole else [])
     except BaseException:
         opened.close()
         raise
     return opened
 
 
-def _catch_up(opened: Cache, root: str, scanned: Scan, deadline: float | None) -> None:
-    known = dict(opened.execute("SELECT path, stamp FROM pages").fetchall())
-    if outdated := [(path,) for path, stamp in known.items() if scanned.stamps.get(path) != stamp]:
+def _folder_marks(root: str) -> list[tuple[object, ...]]:
+    """The marks of the curated folders, the nearest to the top first. A hook has no time to look at very many."""
+    folders = list(_CURATED_FOLDERS)
+    marks: list[tuple[object, ...]] = []
+    for folder in itertools.islice(folders, _MAX_FOLDERS):
+        marks.append((folder, cache.mark_of(root, folder)))
+        with contextlib.suppress(OSError), os.scandir(os.path.join(root, folder)) as entries:
+            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+            folders += [f"{folder}/{name}" for name in sorted(names) if name[0] != "." and clean(name) == name]
+    return marks
+
+
+def _superseded(opened: Cache, scanned: Scan) -> list[str]:
+    rows = opened.execute("SELECT path, supersedes FROM successors JOIN pages ON id = page_id").fetchall()
+    if not rows:
+        return []
+    from akw.search import trust
+
+    newer = [Entry(path, "", supersedes=targets) for path, targets in rows]
+    return [older for older in trust.successors(newer, scanned.stamps) if clean(older) == older]
+
+
+def _replace(opened: Cache, table: str, rows: list[tuple[object, ...]]) -> None:
+    """Give a small table these rows. A cache that is up to date is not written to."""
+    if set(map(tuple, opened.execute(f"SELECT * FROM {table}"))) != set(rows):
         with transaction(opened):
-            opened.executemany("DELETE FROM pages WHERE path = ?", outdated)
+            opened.execute(f"DELETE FROM {table}")
+            for row in rows:
+                opened.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+
+def _catch_up(opened: Cache, root: str, scanned: Scan, deadline: float | None) -> bool:
+    """Read the pages that have changed. Returns whether there was time for all."""
+    known = dict(opened.execute("SELECT path, stamp FROM pages").fetchall())
+    outdated = [(path,) for path, stamp in known.items() if scanned.stamps.get(path) != stamp]
     due = [path for path, stamp in scanned.stamps.items() if known.get(path) != stamp and _is_read(path)]
-    due.sort(
-        key=lambda path: (tiers.is_curated(path), path.rpartition("/")[2]), reverse=True
-    )  # Names start with a day.
+    if outdated or due:
+        with transaction(opened):
+            opened.execute("DELETE FROM folder_marks")
+            opened.executemany("DELETE FROM pages WHERE path = ?", outdated)
+    due = _most_wanted_first(due, known)
     for start in range(0, len(due), _BATCH):
         with transaction(opened):
-            for path in due[start : start + _BATCH]:
-                if deadline is not None and time.monotonic() > deadline:
-                    return
+            for place, path in enumerate(due[start : start + _BATCH], start):
+                if deadline is not None and place >= _ALWAYS_READ and time.monotonic() > deadline:
+                    return False
                 _add(opened, root, path, scanned.stamps[path])
+    return True
+
+
+def _most_wanted_first(paths: list[str], known: Container[str]) -> list[str]:
+    """Curated pages and the newest sessions take turns, so that neither kind waits for all of the other."""
+    curated = [path for path in paths if tiers.is_curated(path)]
+    sessions = [path for path in paths if not tiers.is_curated(path)]
+    sessions.sort(key=lambda path: (path in known, path.rpartition("/")[2]), reverse=True)  # Names start with a day.
+    return [path for pair in itertools.zip_longest(curated, sessions) for path in pair if path]
 
 
 def _is_read(path: str) -> bool:
@@ -94,6 +152,7 @@ def _is_read(path: str) -> bool:
 
 
 def _add(opened: Cache, root: str, path: str, stamp: int) -> None:
+    mark = cache.mark_of(root, path)
     page = _page_worth_parsing(root, path)
     entry = entry_of(page, 0) if page else Entry(path, "")
     is_curated = page is not None and not entry.session_id and tiers.is_curated(path) and not is_promoted_session(path)
@@ -103,19 +162,30 @@ def _add(opened: Cache, root: str, path: str, stamp: int) -> None:
         wording.gist(entry.summary or entry.title, _GIST_CHARS) if is_curated else "",
     )
     page_id = opened.execute("INSERT OR REPLACE INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
+    opened.execute("INSERT INTO page_marks VALUES (?, ?)", (page_id, mark))
     if page and is_curated:
-        opened.executemany("INSERT INTO quoted VALUES (?, ?, ?)", [(page_id, *row) for row in _quoted(page)])
+        _add_curated(opened, page_id, page, entry)
     elif page and session_page.is_captured(page):
         opened.executemany("INSERT INTO met VALUES (?, ?, ?, ?)", [(page_id, *row) for row in _met(page)])
         opened.executemany("INSERT INTO checks VALUES (?, ?, ?, ?)", [(page_id, *row) for row in _checks(page)])
 
 
+def _add_curated(opened: Cache, page_id: int | None, page: Page, entry: Entry) -> None:
+    if entry.supersedes:
+        opened.execute("INSERT INTO successors VALUES (?, ?)", (page_id, entry.supersedes))
+    for mention in mentions.on_page(page):
+        values = (page_id, mention.text, mention.words, mention.is_quotation)
+        mention_id = opened.execute("INSERT INTO mentions VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
+        opened.executemany("INSERT INTO mention_keys VALUES (?, ?)", [(key, mention_id) for key in mention.keys])
+
+
 def _page_worth_parsing(root: str, path: str) -> Page | None:
     try:
         data = read_page_bytes(root, path)
-        text = files.decode(data).text.encode(errors="replace")
+        text = files.decode(data).text
         is_worth_it = any(sign in text for sign in _SESSION_SIGNS)
-        is_worth_it = is_worth_it or (tiers.is_curated(path) and _CURATED_SIGNS.search(text) is not None)
+        if tiers.is_curated(path):
+            is_worth_it = is_worth_it or "supersedes" in text or mentions.has_sign(text)
         return page_from_bytes(path, data) if is_worth_it else None
     except (Unreadable, FileNotFoundError):
         return None
@@ -127,19 +197,6 @@ def _met(page: Page) -> Iterator[tuple[str, int, str]]:
         for place, line in enumerate(episode.lines[: error_lines.MAX_LINES]):
             if known_as := signature.of(clean(line)):
                 yield known_as, place, as_json
-
-
-def _quoted(page: Page) -> list[tuple[str, str]]:
-    """The lines and the quotations on a curated page that read as errors."""
-    found = {}
-    for line, is_code in syntax.lines_with_code([page.title, *quotations.as_said(page.body.split("\n"))]):
-        line = clean(line[:1_000]).strip("> ")
-        spans = [] if is_code else re.findall(r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”", line)
-        for text in [line if is_code else syntax.readable(line), *map("".join, spans)]:
-            words = signature.words_of(text)
-            if len(words) >= _MIN_QUOTED_WORDS and error_lines.is_error_line(text) and signature.of(text):
-                found[f" {' '.join(words)} "] = signature.of(text)
-    return [(known_as, words) for words, known_as in found.items()][:_MAX_QUOTED]
 
 
 def _checks(page: Page) -> list[tuple[str, str, bool]]:

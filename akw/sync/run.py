@@ -16,6 +16,7 @@ from akw.capture import rollback
 from akw.capture.catch_up import catch_up
 from akw.forget import again, kept_copies
 from akw.journal import notes
+from akw.known_errors import learn
 from akw.pages import archive
 from akw.projects import project_page
 from akw.redaction.redact import redact
@@ -98,6 +99,8 @@ def sync(
             except Conflict:  # Another machine pushed, or a file changed here, in the meantime.
                 if attempt == _ATTEMPTS:
                     raise
+    if not dry_run:
+        learn.update(space)
     if sessions is None and not shares_sessions and any(map(tiers.is_session, done.pulled)):
         space.remarks.append("Another machine shares its sessions. To share this one's too, add --sessions.")
     return done

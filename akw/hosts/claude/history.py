@@ -56,7 +56,9 @@ def read_rows(rows: Sequence[Row], path: str) -> Iterator[Step]:
     return _read(rows, path, background.outcomes(rows), is_running=True)
 
 
-def _read(rows: Iterable[Row], path: str, outcomes: dict[str, str], *, is_running: bool) -> Iterator[Step]:
+def _read(
+    rows: Iterable[Row], path: str, outcomes: dict[str, background.Ending], *, is_running: bool
+) -> Iterator[Step]:
     # A row that gives no time or no session has those of the row before it.
     at = json_lines.modified(path)
     session_id = os.path.splitext(os.path.basename(path))[0]
@@ -86,7 +88,7 @@ class _Call:
 class _Conversation:
     """What the rows so far have told about one session."""
 
-    def __init__(self, session_id: str, task_outcomes: dict[str, str]) -> None:
+    def __init__(self, session_id: str, task_outcomes: dict[str, background.Ending]) -> None:
         self._task_outcomes = task_outcomes
         self._session = Session("claude", session_id)
         self._queue = Queue()
@@ -197,7 +199,7 @@ class _Conversation:
         response = row.get("toolUseResult")
         result = tools.error(output, row) if block.get("is_error") else tools.success(output, response)
         if result.outcome == UNKNOWN:
-            result = Result(self._task_outcomes.get(background.task_id(output, response), UNKNOWN))
+            result = self._task_outcomes.get(background.task_id(output, response), background.Ending()).result()
         steps = self._call_steps(call, result, response, at)
         for step in steps:
             step.of_turn = text(row, "promptId")

@@ -16,7 +16,6 @@ REFUSALS = ("User denied", "User did not allow", "denied by policy", "execution 
 
 _STOPPED = ("Command was cancelled", "Command was automatically cancelled")
 _IN_BACKGROUND = ("Command moved to background", "Command is running in background")
-_WRAPPING = r"(?s)\A<untrusted_context>\n|\s*</untrusted_context>.*|\s*<hook_context>.*"
 _CLOSING_LABELS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 _PLAN_FILE = r"\.gemini[/\\].*[/\\]plans[/\\][^/\\]+$"
 
@@ -33,7 +32,7 @@ def entries(tool: str, arguments: object, call_id: str, cwd: str, result: Result
 
 def result_of(tool: str, status: str, output: str) -> Result:
     """How a call ended. Its status is "success" whenever the tool ran, whatever became of the command."""
-    output = re.sub(_WRAPPING, "", output) if "_context>" in output else output
+    output = _unwrapped(output)
     if status == "success":
         return _shell_result(output) if tool == SHELL else Result(SUCCEEDED, output)
     if status not in ("error", "cancelled"):
@@ -45,6 +44,15 @@ def result_of(tool: str, status: str, output: str) -> Result:
         return Result(INTERRUPTED if output else REFUSED)
     ran = _shell_result(output)
     return ran if ran.outcome in (FAILED, INTERRUPTED) else Result(FAILED, output)
+
+
+def _unwrapped(output: str) -> str:
+    """A result without the host's tags around it, or what hooks added after it."""
+    if output.rstrip().endswith("</hook_context>"):
+        output = output.rpartition("<hook_context>")[0].rstrip()
+    output = output.removeprefix("<untrusted_context>\n")
+    inside, is_closed, _ = output.rpartition("</untrusted_context>")
+    return inside.rstrip() if is_closed else output
 
 
 def _shell_result(output: str) -> Result:

@@ -50,6 +50,8 @@ def _result(tool: str, state: dict[str, Any], details: dict[str, Any]) -> Result
     output = text(state, "output")
     if tool != "bash":
         return Result(SUCCEEDED, output)
+    if output.endswith("</akw-error>"):  # The plugin's note is saved as a part of the output.
+        output = output.rpartition("<akw-error>")[0].rstrip()
     exit_code = details.get("exit")
     if exit_code is None and any(note in output[-_NOTE_CHARS:] for note in _STOPPED):
         return Result(INTERRUPTED, output)

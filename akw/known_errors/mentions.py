@@ -1,0 +1,78 @@
+"""Finding where a curated page mentions an error: whole or in part, and in code, in quotes or in prose."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from akw.base.text import clean
+from akw.known_errors import overlap
+from akw.markdown import syntax
+from akw.markdown.page import Page
+from akw.shell import error_lines, signature
+from akw.vault import quotations
+
+_SIGNS = (
+    *("error", "errno", "err!", "fail", "fatal", "exception", "panic", "not found", "cannot", "can't", "could not"),
+    *("unable to", "denied", "no such", "refused", "timed out", "not exist", "no module", "no space", "invalid"),
+    *("unknown", "in use", "unrecogni", "illegal", "not defined"),
+)
+_MAX_MENTIONS = 100  # On one page.
+_MAX_CHARS = 1_000
+_SPAN = r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”"
+
+
+class Mention(NamedTuple):
+    """A piece of a page that may tell of an error."""
+
+    text: str
+    words: str
+    is_quotation: bool
+    """Whether all its words are an error's. Prose has words of its own around those."""
+    keys: set[str]
+    """An error's line has one of these among its `overlap.keys`, if the piece is about it."""
+
+
+def has_sign(text: str) -> bool:
+    """Whether a text has a word of failure. A page with none is taken to mention no error."""
+    return any(map(text.lower().__contains__, _SIGNS))
+
+
+def on_page(page: Page) -> list[Mention]:
+    found: dict[tuple[str, bool], Mention] = {}
+    for text, is_set_apart in _pieces(page):
+        if is_set_apart or has_sign(text):
+            mention = _mention(text, is_set_apart=is_set_apart)
+            if mention.keys:
+                found[mention.text, mention.is_quotation] = mention
+        if len(found) >= _MAX_MENTIONS:
+            break
+    return list(found.values())
+
+
+def _pieces(page: Page) -> Iterator[tuple[str, bool]]:
+    """The lines of code, the paragraphs and the quotations in those, each with whether it is set apart from prose."""
+    paragraph: list[str] = []
+    for line, is_code in syntax.lines_with_code([page.title, "", *quotations.as_said(page.body.split("\n")), ""]):
+        line = clean(line[:_MAX_CHARS]).strip("> \t")
+        if paragraph and (is_code or not line or line.startswith(("- ", "* ", "#", "|"))):
+            prose = " ".join(paragraph)[:_MAX_CHARS]
+            paragraph = []
+            yield prose.replace("`", " "), False
+            yield from (("".join(span).strip(), True) for span in re.findall(_SPAN, prose))
+        if is_code and has_sign(line):
+            yield line, True
+        elif line and not is_code:
+            paragraph.append(line)
+
+
+def _mention(text: str, *, is_set_apart: bool) -> Mention:
+    words = signature.words_of(text)
+    runs = overlap.runs(words)
+    keys = {run for run in runs if has_sign(run)}
+    is_quotation = is_set_apart and bool(runs) and bool(signature.of(text))
+    if is_quotation:
+        keys.add(runs[0])
+    known_as = signature.of(text) if text and error_lines.is_error_line(text) else ""
+    if known_as:
+        keys.add(overlap.key_of(known_as))
+    return Mention(text.lower(), " ".join(words), is_quotation, keys)
