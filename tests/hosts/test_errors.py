@@ -84,7 +84,7 @@ def test_codex_takes_the_exit_code_from_its_rollout_and_gets_no_note_as_a_turn_e
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 def test_the_opencode_plugin_adds_the_note_to_the_result_and_it_is_not_read_back(home, akw, host_folders):
-    Agent(home).mends(fix="sh mend.sh 'cannot fail: error: none'").end()
+    Agent(home).mends(fix="pip install 'cannot fail: error: none'").end()
     akw("install", "--host", "opencode")
     shutil.copy(home.folder / ".config/opencode/plugins/akw.js", home.root / "akw.mjs")
     script = """
