@@ -8,7 +8,7 @@ import click
 
 from akw.base.text import count
 from akw.cli import output
-from akw.providers.client import PRESETS, Choice
+from akw.providers.client import CLAUDE_CODE, PRESETS, Choice
 
 estimate_option = click.option("--dry-run", is_flag=True, help="Show the estimated tokens, and call no model.")
 
@@ -16,7 +16,10 @@ estimate_option = click.option("--dry-run", is_flag=True, help="Show the estimat
 def model_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that choose a model. The command gets them as one argument, `choice`."""
 
-    @click.option("--provider", help=f"One of {', '.join(PRESETS)}. Its key comes from the environment.")
+    @click.option(
+        "--provider",
+        help=f"One of {', '.join(PRESETS)}, with its key in the environment; or {CLAUDE_CODE}, with your login.",
+    )
     @click.option("--model", help="By default, the provider's.")
     @click.option("--base-url", metavar="URL", help="Another endpoint that speaks the provider's API.")
     @click.option(

@@ -2,19 +2,24 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from akw.base import installation
-from akw.base.errors import Invalid, Unavailable
+from akw.base.errors import Invalid
 from akw.base.settings import Settings
-from akw.base.text import clean, estimate_tokens, shorten
+from akw.base.text import clean, estimate_tokens
+from akw.providers import claude_code
 from akw.providers.messages import Reply, Request, Service, Usage
+from akw.providers.sdk import Sdk
 from akw.redaction.redact import redact
 
-_RETRIES = 4  # The SDKs back off between them, and honour Retry-After.
+CLAUDE_CODE = "claude-code"
+
+_RETRIES = 4  # The clients back off between them, and honour Retry-After.
 _MIN_KEY_CHARS = 8  # A shorter key is a placeholder, and replacing it would spoil ordinary text.
-_MALFORMED = (AttributeError, LookupError, TypeError, ValueError)  # What reading a reply of the wrong shape raises.
+_OLLAMA_CONTEXT = 4_096  # Its default on most machines. Its OpenAI API cannot ask for more, and drops the excess.
+_CONTEXT_FOR_TOOLS = 32_768  # A prompt, one round's results and a reply fit in this.
 
 
 @dataclass(frozen=True)
@@ -29,11 +34,12 @@ class Preset:
 PRESETS = {
     "anthropic": Preset("https://api.anthropic.com", "claude-sonnet-5-6"),
     "openai": Preset("https://api.openai.com/v1", "gpt-5.4-mini"),
-    "gemini": Preset("https://generativelanguage.googleapis.com/v1beta/openai/", "gemini-2.5-flash"),
+    "gemini": Preset("https://generativelanguage.googleapis.com/v1beta/openai/", "gemini-3.8-flash"),
     "openrouter": Preset("https://openrouter.ai/api/v1"),
     "ollama": Preset("http://localhost:11434/v1", needs_key=False),
 }
-"""The providers by name. For each, the variables NAME_API_KEY, NAME_BASE_URL and NAME_MODEL are read."""
+"""The providers that have an API. For each, the variables NAME_API_KEY, NAME_BASE_URL and NAME_MODEL are read."""
+PROVIDERS = (*PRESETS, CLAUDE_CODE)
 
 
 @dataclass(frozen=True)
@@ -49,30 +55,43 @@ class Choice:
 class Model:
     """The chosen provider's model. `usage` adds up the tokens of all that it has been asked."""
 
-    def __init__(self, settings: Settings, choice: Choice, *, otherwise: str) -> None:
-        """Raises `Invalid` if the provider, model or key is missing. `otherwise` tells how to do without a model."""
+    def __init__(
+        self,
+        settings: Settings,
+        choice: Choice,
+        *,
+        otherwise: str,
+        report: Callable[[str], None],
+        needs_tools: bool = False,
+    ) -> None:
+        """Raises `Invalid` if the provider, model or key is missing.
+
+        `otherwise` tells how to do without a model, and `report` takes remarks.
+        """
         self.provider = _provider(settings, choice, otherwise)
         self.name = _model_name(self.provider, settings, choice)
+        self.context = context_tokens(settings, choice)
         self.usage = Usage()
-        preset = PRESETS[self.provider]
-        address = _address(self.provider, choice)
-        self._key_variable = f"{self.provider.upper()}_API_KEY"
-        self._key = os.environ.get(self._key_variable, "").strip()
-        if not self._key and preset.needs_key and address == preset.address:
-            raise Invalid(f"{self._key_variable} is not set.", hint=f"Set it in the environment; or {otherwise}")
-        installation.require_extra("llm")
-        # The key is always given, so that the SDK cannot send another service's in its place.
-        self._service = self._connect(
-            api_key=self._key or "none", base_url=address, timeout=choice.timeout, max_retries=_RETRIES
-        )
+        self._key = os.environ.get(_key_variable(self.provider), "").strip()
+        if self.provider != CLAUDE_CODE:
+            self._service = self._connect(choice, otherwise)
+        elif needs_tools:
+            raise Invalid(
+                f"The provider {CLAUDE_CODE} cannot run this command, which needs tools.",
+                hint=f"Either choose another --provider; or {otherwise}",
+            )
+        else:
+            self._service = self._find_claude_code(choice, report)
+        if needs_tools and self.context and self.context < _CONTEXT_FOR_TOOLS:
+            report(
+                f"Ollama drops what does not fit its context, taken to be {self.context:,} tokens. "
+                f"Set OLLAMA_CONTEXT_LENGTH to {_CONTEXT_FOR_TOOLS} or more, both for Ollama and here."
+            )
 
     def ask(self, request: Request) -> Reply:
         """Send a request without its secrets, and count its tokens. Raises `Unavailable` if the service fails."""
         request = self._scrubbed(request)
-        try:
-            reply = self._send(request)
-        except _MALFORMED:
-            reply = self._send_again(request)
+        reply = self._service.send(request)
         if not reply.usage.total:  # Some local servers do not count.
             received = clean(reply.text) + json.dumps([call.arguments for call in reply.calls])
             reply.usage = Usage(request.estimate, estimate_tokens(received))
@@ -91,16 +110,31 @@ class Model:
             value = value.replace(self._key, "[REDACTED:api-key]")
         return redact(clean(value))
 
-    def _connect(self, **connection: Any) -> Service:
-        # The SDKs are an optional extra.
-        if self.provider == "anthropic":
-            from akw.providers.anthropic_api import Anthropic
+    def _connect(self, choice: Choice, otherwise: str) -> Service:
+        preset = PRESETS[self.provider]
+        address = _address(self.provider, choice)
+        if not self._key and preset.needs_key and address == preset.address:
+            raise Invalid(
+                f"{_key_variable(self.provider)} is not set.", hint=f"Set it in the environment; or {otherwise}"
+            )
+        return Sdk(
+            self.provider,
+            self.name,
+            scrub=self.scrub,
+            api_key=self._key or "none",  # It is always given, so that the SDK cannot send another service's.
+            base_url=address,
+            timeout=choice.timeout,
+            max_retries=_RETRIES,
+        )
 
-            return Anthropic(self.name, **connection)
-        from akw.providers.openai_api import OpenAI
-
-        is_openai = "api.openai.com" in connection["base_url"]
-        return OpenAI(self.name, limit_name="max_completion_tokens" if is_openai else "max_tokens", **connection)
+    def _find_claude_code(self, choice: Choice, report: Callable[[str], None]) -> Service:
+        if choice.base_url:
+            raise Invalid(
+                f"{CLAUDE_CODE} takes no --base-url.", hint="Claude Code's own settings say where it connects."
+            )
+        return claude_code.ClaudeCode(
+            self.name, timeout=choice.timeout, retries=_RETRIES, scrub=self.scrub, report=report
+        )
 
     def _scrubbed(self, request: Request) -> Request:
         previous = request.previous
@@ -112,56 +146,46 @@ class Model:
             previous = replace(previous, text=self.scrub(previous.text), calls=calls)
         return replace(request, system=self.scrub(request.system), prompt=self.scrub(request.prompt), previous=previous)
 
-    def _send(self, request: Request) -> Reply:
-        try:
-            return self._service.send(request)
-        except self._service.errors.APIError as error:
-            raise self._explained(error) from None
 
-    def _send_again(self, request: Request) -> Reply:
-        """The one further try that a request gets when its reply could not be read."""
-        try:
-            return self._send(request)
-        except _MALFORMED as error:
-            cause = shorten(self.scrub(str(error)), 200)
-            raise Unavailable(f"{self.provider} sent a malformed reply ({cause}).", hint="Check its address.") from None
+def context_tokens(settings: Settings, choice: Choice) -> int | None:
+    """How many tokens a request and its reply may have together, or None if the provider has room to spare."""
+    if _named_provider(settings, choice) != "ollama":
+        return None
+    stated = os.environ.get("OLLAMA_CONTEXT_LENGTH", "").strip()
+    if stated in ("", "0"):
+        return _OLLAMA_CONTEXT
+    if not stated.isdecimal():
+        raise Invalid(f"OLLAMA_CONTEXT_LENGTH is {stated!r}, which is no number.", hint="Give one such as 32768.")
+    return int(stated)
 
-    def _explained(self, error: Exception) -> Unavailable:
-        """An SDK's error as one for a person, with the next step."""
-        if isinstance(error, self._service.errors.APITimeoutError):
-            return Unavailable(f"{self.provider} timed out.", hint="Try again, or raise --timeout.")
-        cause = shorten(self.scrub(str(error)), 300)
-        status = getattr(error, "status_code", 0)
-        if not status:
-            return Unavailable(
-                f"{self.provider} could not be reached: {cause}", hint="Check its address and your connection."
-            )
-        hints = {
-            400: "Check the model's name and its limits.",
-            401: f"Check {self._key_variable}.",
-            402: "Check your credit.",
-            403: f"Check {self._key_variable}.",
-            404: f"Check the address, and the model {self.name}.",
-            429: "That is a rate limit or a spent quota. Try again later.",
-        }
-        return Unavailable(f"{self.provider} answered {status}: {cause}", hint=hints.get(status, "Try again later."))
+
+def _named_provider(settings: Settings, choice: Choice) -> str:
+    """The provider that the user named, or "". Neither a key nor an installed `claude` chooses one by itself."""
+    return choice.provider or os.environ.get("AKW_PROVIDER") or settings.provider
 
 
 def _provider(settings: Settings, choice: Choice, otherwise: str) -> str:
-    """The provider that the user named. A key in the environment chooses none by itself."""
-    provider = choice.provider or os.environ.get("AKW_PROVIDER") or settings.provider
-    if provider in PRESETS:
+    provider = _named_provider(settings, choice)
+    if provider in PROVIDERS:
         return provider
     problem = f"There is no provider {provider!r}." if provider else "No provider is set, so no model was called."
-    names = ", ".join(PRESETS)
     raise Invalid(
-        problem, hint=f"Either add --provider with one of {names}, and its API key in the environment; or {otherwise}"
+        problem,
+        hint=f"Either add --provider with one of {', '.join(PRESETS)}, and its API key in the environment; "
+        f"or {CLAUDE_CODE}, which uses your Claude Code login but has no tools; or {otherwise}",
     )
 
 
+def _key_variable(provider: str) -> str:
+    return claude_code.KEY_VARIABLE if provider == CLAUDE_CODE else f"{provider.upper()}_API_KEY"
+
+
 def _model_name(provider: str, settings: Settings, choice: Choice) -> str:
-    variable = f"{provider.upper()}_MODEL"
+    """The model to ask for. For Claude Code it may be "", which leaves the choice to it."""
     configured = settings.model if settings.provider == provider else ""
+    if provider == CLAUDE_CODE:
+        return choice.model or configured
+    variable = f"{provider.upper()}_MODEL"
     name = choice.model or os.environ.get(variable) or configured or PRESETS[provider].model
     if not name:
         raise Invalid(f"{provider} has no default model.", hint=f"Add --model, or set {variable}.")

@@ -10,6 +10,7 @@ from akw.base.text import estimate_tokens
 ENDED = "ended"
 TRUNCATED = "truncated"
 REFUSED = "refused"
+OFF_SCHEMA = "off_schema"  # The service held the model to the schema, and gave up.
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Reply:
     calls: list[Call]
     stop: str
     usage: Usage
+    thread: list[Any] = field(default_factory=list)
+    """The conversation that ends with this reply, in the service's own form, if it must go back unchanged."""
 
 
 @dataclass
@@ -71,7 +74,8 @@ class Request:
     previous: Reply | None = None
     """The last reply, if it called tools, with their results."""
     max_output: int = 4_096
-    wants_json: bool = False
+    schema: dict[str, Any] | None = None
+    """The JSON Schema of the answer, if that is to be JSON. Most services are told only that it is."""
 
     @property
     def estimate(self) -> int:
@@ -80,10 +84,6 @@ class Request:
 
 
 class Service(Protocol):
-    """One API, through its SDK."""
-
-    @property
-    def errors(self) -> Any:
-        """The SDK's module, which has its exception classes."""
+    """One way to reach a model."""
 
     def send(self, request: Request) -> Reply: ...

@@ -1,6 +1,7 @@
 """OpenAI's Chat Completions API, which many other services also speak."""
 
 import json
+import os
 from typing import Any
 
 import openai
@@ -9,22 +10,23 @@ from akw.providers import messages
 from akw.providers.messages import Call, Reply, Request, Tool, Usage
 
 _STOPS = {"length": messages.TRUNCATED, "content_filter": messages.REFUSED}
+# The SDK turns these into headers, whatever the address. A custom header can hold a secret, or replace the key.
+_HEADER_VARIABLES = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS", "OPENAI_ADMIN_KEY")
 
 
 class OpenAI:
     errors = openai
 
-    def __init__(self, model: str, *, limit_name: str, **connection: Any) -> None:
-        """`limit_name` is what this service calls the limit on a reply's tokens."""
+    def __init__(self, model: str, *, is_another_provider: bool, **connection: Any) -> None:
         self._model = model
-        self._limit_name = limit_name
-        self._client = openai.OpenAI(**connection)
+        self._limit_name = "max_completion_tokens" if "api.openai.com" in connection["base_url"] else "max_tokens"
+        self._client = _client_without(_HEADER_VARIABLES if is_another_provider else (), connection)
 
     def send(self, request: Request) -> Reply:
         options: dict[str, Any] = {self._limit_name: request.max_output}
         if request.tools:
             options["tools"] = [_tool_to_send(tool) for tool in request.tools]
-        if request.wants_json:
+        if request.schema:
             options["response_format"] = {"type": "json_object"}
         answer = self._client.chat.completions.create(model=self._model, messages=_conversation(request), **options)
         if error := getattr(answer, "error", None):  # OpenRouter reports an upstream failure with status 200.
@@ -38,6 +40,15 @@ class OpenAI:
             stop=messages.REFUSED if message.refusal else _STOPS.get(choice.finish_reason, messages.ENDED),
             usage=Usage(usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else Usage(),
         )
+
+
+def _client_without(variables: tuple[str, ...], connection: dict[str, Any]) -> openai.OpenAI:
+    """A client that has not seen these variables. The SDK reads them as it makes one, and no option stops that."""
+    hidden = {name: os.environ.pop(name) for name in variables if name in os.environ}
+    try:
+        return openai.OpenAI(**connection)
+    finally:
+        os.environ.update(hidden)
 
 
 def _conversation(request: Request) -> list[Any]:

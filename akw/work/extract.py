@@ -36,6 +36,16 @@ The types are {", ".join(ledger_page.TYPES)}.
 - What was forbidden or put off is a rejected_option. A decision that is in doubt is an assumption.
 - Confidence is 0.95 for what was said outright, about 0.9 if well supported, and 0.7 if implied. Leave out the rest.
 - If there is a next action, list it as a next_step too."""
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "session_summary": {"type": "string"},
+        "requested_next_action": {"type": ["string", "null"]},
+        "items": {"type": "array"},
+    },
+    "required": ["items"],
+}
+_KNOWN_ITEMS_BYTES = 6_000
 
 
 @dataclass
@@ -47,14 +57,15 @@ class Extracted:
     duplicates: int = 0
 
 
-def instructions(ledger: Ledger) -> str:
+def question(ledger: Ledger, context: int | None) -> long_text.Question:
     """What the model is told: its task, the ledger's objective, and the items that the ledger has, newest first."""
     text = f"{_INSTRUCTIONS}\n\nThe objective: {shorten(ledger.header.objective, 500)}"
     active = [item for item in reversed(ledger.items) if item.is_active]
     if active:
         known = "\n".join(f"- {item.type}: {shorten(item.content, 160)}" for item in active)
-        text += f"\nThe ledger has these, so do not repeat them:\n{clip(known, 6000)}"
-    return text
+        limit = min(_KNOWN_ITEMS_BYTES, long_text.room(context) // 4) if context else _KNOWN_ITEMS_BYTES
+        text += f"\nThe ledger has these, so do not repeat them:\n{clip(known, limit)}"
+    return long_text.Question(text, _SCHEMA)
 
 
 def from_file(space: Workspace, path: str) -> str:
@@ -95,7 +106,7 @@ def extract(space: Workspace, model: Model, ledger: Ledger, text: str, tool: str
     action = None
     items: list[dict[str, Any]] = []
     known_gists = {item.gist for item in ledger.items}
-    for answer in long_text.answers(model, instructions(ledger), text, space.remarks.append):
+    for answer in long_text.answers(model, question(ledger, model.context), text, space.remarks.append):
         if summary := _text(answer.get("session_summary")):
             summaries.append(summary)
         action = _text(answer.get("requested_next_action")) or action

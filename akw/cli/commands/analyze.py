@@ -54,7 +54,7 @@ def command(
     if showing:
         show_board(board.show(space), as_json)
         return
-    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL)
+    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL, report=output.remark, needs_tools=True)
     limits = analyze.Limits(max_iterations, max_tokens)
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -7,7 +7,7 @@ from akw.cli import output
 from akw.cli.model_options import estimate_option, model_options, show_estimate
 from akw.cli.options import DAY, json_option, pass_space
 from akw.providers import long_text
-from akw.providers.client import Choice, Model
+from akw.providers.client import Choice, Model, context_tokens
 from akw.workspace import Workspace
 
 _WITHOUT_A_MODEL = "have your own agent do it by the curate skill. That needs no key."
@@ -25,18 +25,19 @@ def command(space: Workspace, since: str | None, project: str, choice: Choice, d
 
     \b
     Example:
-      akw distill --since 7d --provider ollama --model qwen3 --dry-run
+      akw distill --since 7d --provider claude-code --dry-run
     """
     from akw.review import distill
 
     waiting = distill.waiting(space, since or "", project)
     if dry_run:
-        costs = [long_text.estimate(distill.INSTRUCTIONS, distill.text_of(space, each)) for each in waiting]
+        context = context_tokens(space.settings, choice)
+        costs = [long_text.estimate(distill.QUESTION, distill.text_of(space, each), context) for each in waiting]
         total_requests = sum(requests for requests, _ in costs)
         total_tokens = sum(tokens for _, tokens in costs)
         show_estimate(total_requests, total_tokens, as_json, sessions=[each.path for each in waiting])
         return
-    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL)
+    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL, report=space.remarks.append)
     done = distill.distill(space, model, waiting, lambda items: output.progress(items, "Distilling", at_least=2))
     lines = output.table([(each.outcome, f"evidence: {each.evidence}", each.title) for each in done.proposals])
     sessions = count(len(done.sessions), "session")

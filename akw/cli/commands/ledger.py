@@ -13,7 +13,7 @@ from akw.cli import output
 from akw.cli.model_options import estimate_option, model_options, show_estimate
 from akw.cli.options import FILE, Verbs, curator_option, json_option, pass_space, plan_option, read_file, text_or_stdin
 from akw.providers import long_text
-from akw.providers.client import Choice, Model
+from akw.providers.client import Choice, Model, context_tokens
 from akw.work import export_file, ledger, ledger_page, plan_page, stateframe, stateframe_format
 from akw.work.ledger import DEFAULT_CONFIDENCE, Statement
 from akw.work.ledger_page import Item, Ledger
@@ -351,10 +351,11 @@ def extract_command(
     if not text.strip():
         raise Invalid("The conversation is empty.", hint="Give another.")
     if dry_run:
-        requests, tokens = long_text.estimate(extract.instructions(current), text)
+        context = context_tokens(space.settings, choice)
+        requests, tokens = long_text.estimate(extract.question(current, context), text, context)
         show_estimate(requests, tokens, as_json)
         return
-    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL)
+    model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL, report=space.remarks.append)
     done = extract.extract(space, model, current, text, "manual-transcript" if transcript else "akw-session")
     space.remarks += [f"Dropped {each}" for each in done.dropped]
     items = done.candidates["items"]
