@@ -88,7 +88,7 @@ class Exchange:
     @cached_property
     def is_chore(self) -> bool:
         """Whether the turn only hands work over, as with a commit, or is small talk."""
-        return _asks_for_a_chore(self.request) or stopwords.is_small_talk(self.request, self.reply)
+        return asks_for_a_chore(self.request) or stopwords.is_small_talk(self.request, self.reply)
 
     @cached_property
     def result(self) -> str:
@@ -243,7 +243,7 @@ def of_page(page: Page) -> Outline:
 def names_a_task(request: str) -> bool:
     """Whether a request says what the work is, as "commit this" and "continue" do not."""
     is_assent = re.match(_ASSENT, request) is not None and not stopwords.telling(request)
-    return wording.could_be_a_topic(request) and not is_assent and not _asks_for_a_chore(request)
+    return wording.could_be_a_topic(request) and not is_assent and not asks_for_a_chore(request)
 
 
 def _is_a_short_task(exchange: Exchange) -> bool:
@@ -273,11 +273,11 @@ def _is_worth_noting(remark: Remark) -> bool:
         return True
     if re.fullmatch(r"/[\w:-]+", remark.text):
         return False
-    is_only_a_chore = _asks_for_a_chore(remark.text) and len(wording.sentences(remark.text)) < 2
+    is_only_a_chore = asks_for_a_chore(remark.text) and len(wording.sentences(remark.text)) < 2
     return not is_only_a_chore and not stopwords.is_small_talk(remark.text, "")
 
 
-def _asks_for_a_chore(request: str) -> bool:
+def asks_for_a_chore(request: str) -> bool:
     """Whether a request is only to commit, push, rebase or open a pull request."""
     if len(request) > _CHORE_CHARS or not re.search(_CHORE, request):
         return False
