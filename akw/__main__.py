@@ -13,6 +13,9 @@ def main() -> None:
     utf8_mode.enter()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"]:
+        import gc
+
+        gc.disable()  # The process is short, and most of what it makes is modules.
         from akw import hook
 
         hook.main(arguments[1:])

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from akw.hosts.contract import Gate, Hooks
+    from akw.journal.database import Database
     from akw.vault.scan import Scan
     from akw.workspace import Workspace
 
@@ -51,6 +52,7 @@ class _Call:
         self.event = event
         self.name = payloads.text(payload, "hook_event_name")
         self.subagent = payloads.text(payload, "agent_id")
+        self.journal: Database | None = None
         self._host = host
         self._payload = payload
 
@@ -61,6 +63,19 @@ class _Call:
         actor = agent_actor(self.event.agent, self.event.group_id)
         stores = Stores(self.locations, scanner=scanner)
         return Workspace(self.locations, actor=actor, folder=self.event.folder, stores=stores, wait=_JOURNAL_WAIT)
+
+    def error_lines(self) -> list[str]:
+        """The lines of the error that the model has just been shown, if there is one."""
+        if self.name == "Stop":
+            return []  # Codex tells of slow commands as a turn ends, when no model is there to read a note.
+        return next((entry.text.split("\n") for entry in self.event.entries if entry.kind == ERROR_LINES), [])
+
+    def keep_or_close(self, db: Database) -> None:
+        """Keep the journal open for a note on an error. Opening it again would cost more than finding the note."""
+        if self.error_lines():
+            self.journal = db
+        else:
+            db.close()
 
     def answer(self, context: str, notice: str = "") -> None:
         """Hand `context` to the model and show `notice` to the person, in the host's own format."""
@@ -113,11 +128,21 @@ def _handle_event(host_name: str, locations: Locations) -> None:
     _add_surroundings(event)
     call = _Call(locations, host, payload, event)
     try:
-        if not recorder.capture(locations, call.settings, event, wait=_JOURNAL_WAIT):
-            return  # The session is opted out.
+        if _store(call):
+            _HANDLERS[event.kind](call)
+    finally:
+        if call.journal:
+            call.journal.close()
+
+
+def _store(call: _Call) -> bool:
+    """Store the event. Returns False if its session is opted out."""
+    try:
+        event = call.event
+        return recorder.capture(call.locations, call.settings, event, wait=_JOURNAL_WAIT, release=call.keep_or_close)
     except OSError as error:  # A read-only or full disk. The agent can still be briefed, and told.
-        hook_errors.record(locations, host_name, error)
-    _HANDLERS[event.kind](call)
+        hook_errors.record(call.locations, call.event.agent, error)
+        return True
 
 
 def _gate(host: Gate, payload: dict[str, Any], locations: Locations) -> None:
@@ -181,18 +206,17 @@ def _write_draft(call: _Call) -> None:
 
 def _respond(call: _Call) -> None:
     """Say what is known of a command's error, or what bears on a prompt."""
-    errors = [entry.text for entry in call.event.entries if entry.kind == ERROR_LINES]
-    if not errors:
+    if call.journal:
+        _tell_of_error(call, call.journal)
+    else:
         _recall(call)
-    elif call.name != "Stop":  # Codex tells of slow commands as a turn ends, when no model is there to read a note.
-        _tell_of_error(call, errors[0].split("\n"))
 
 
-def _tell_of_error(call: _Call, lines: list[str]) -> None:
+def _tell_of_error(call: _Call, db: Database) -> None:
     from akw.briefing import error_note
 
     listener = error_note.Listener(call.locations, call.settings, call.event.group_id, call.subagent)
-    note = error_note.for_error(listener, lines, lambda: _draft_and_learn_errors(call))
+    note = error_note.for_error(listener, db, call.error_lines(), lambda: _draft_and_learn_errors(call))
     if note:
         call.answer(note)
 

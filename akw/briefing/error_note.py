@@ -34,7 +34,7 @@ class _Behind(Exception):
     """The cache lacks something that the pages or the journal have."""
 
 
-def for_error(listener: Listener, lines: list[str], learn: Callable[[], None]) -> str:
+def for_error(listener: Listener, db: Database, lines: list[str], learn: Callable[[], None]) -> str:
     """The note on an error, or "". A listener is told of each error once.
 
     `learn` brings the cache up to date. It is slow, so it is called only on a sign that the cache is behind.
@@ -44,30 +44,26 @@ def for_error(listener: Listener, lines: list[str], learn: Callable[[], None]) -
         return ""
     try:
         try:
-            return _tell_once(listener, errors, may_learn=True)
+            return _tell_once(listener, db, errors, may_learn=True)
         except _Behind:
             learn()
-            return _tell_once(listener, errors, may_learn=False)
+            return _tell_once(listener, db, errors, may_learn=False)
     except (sqlite3.DatabaseError, _Behind):
         return ""  # A store is busy or read-only. The error's next time is another chance.
 
 
-def _tell_once(listener: Listener, errors: dict[str, str], *, may_learn: bool) -> str:
-    db = database.connect(listener.locations, wait=_WAIT)
-    try:
-        names = {f"error {listener.subagent} {known_as}": known_as for known_as in errors}
-        told = shown.pages_shown(db, listener.group_id, names)
-        untold = {known_as: errors[known_as] for name, known_as in names.items() if name not in told}
-        segment = append.latest_segment(db, listener.group_id)
-        if not untold or segment is None:
-            return ""
-        project_id = segment["project_id"] or ""
-        note = _from_cache(listener, db, project_id, untold, may_learn=may_learn)
-        if not note and may_learn and _was_met_beside(db, listener.group_id, project_id, untold):
-            raise _Behind
-        return note if note and _claim(db, listener.group_id, list(names), told, note) else ""
-    finally:
-        db.close()
+def _tell_once(listener: Listener, db: Database, errors: dict[str, str], *, may_learn: bool) -> str:
+    names = {f"error {listener.subagent} {known_as}": known_as for known_as in errors}
+    told = shown.pages_shown(db, listener.group_id, names)
+    untold = {known_as: errors[known_as] for name, known_as in names.items() if name not in told}
+    segment = append.latest_segment(db, listener.group_id)
+    if not untold or segment is None:
+        return ""
+    project_id = segment["project_id"] or ""
+    note = _from_cache(listener, db, project_id, untold, may_learn=may_learn)
+    if not note and may_learn and _was_met_beside(db, listener.group_id, project_id, untold):
+        raise _Behind
+    return note if note and _claim(db, listener.group_id, list(names), told, note) else ""
 
 
 def _from_cache(listener: Listener, db: Database, project_id: str, errors: dict[str, str], *, may_learn: bool) -> str:

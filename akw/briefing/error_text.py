@@ -24,7 +24,8 @@ def note(finding: Finding, *, is_first_line: bool) -> str:
         return ""
     where = "" if finding.is_own else " of other projects"
     met = f"{count(advice.sessions, 'earlier session')}{where}, last on {_one_line(advice.last_met)}"
-    proof = f"in {advice.worked_in} of them" if advice.worked_in > 1 else "then"
+    least = "" if advice.is_all_weighed else "at least "
+    proof = f"in {least}{advice.worked_in} of them" if advice.worked_in > 1 else "then"
     outcome = f"What worked {proof}:" if advice.is_mended else "It was not mended."
     openings = [f"{_RECORD}: this error came up in {met}. {outcome}", f"{_RECORD}. {outcome}"]
     return _fitted(openings, advice.fix if advice.is_mended else "", line, advice.source.path, f"#^turn-{advice.turn}")

@@ -1,5 +1,7 @@
 """Storing events: each goes to its own group, segment and turn, or to the spool if the journal cannot take it."""
 
+from __future__ import annotations
+
 import os
 import sqlite3
 
@@ -26,13 +28,25 @@ from akw.hosts.event import (
 from akw.journal import append, database, hook_errors, shown, spool
 from akw.journal.database import Database, transaction
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _BY_THE_AGENT = (REPLY, SUMMARY, COMPACTION, *PLANS)
 
 
-def capture(locations: Locations, settings: Settings, event: Event, *, wait: float) -> bool:
+def capture(
+    locations: Locations,
+    settings: Settings,
+    event: Event,
+    *,
+    wait: float,
+    release: Callable[[Database], None] = Database.close,
+) -> bool:
     """Store an event. Returns False, and writes nothing, if its session is opted out.
 
     An event that the journal cannot take is spooled. That is a recorded failure unless the journal was only busy.
+    `release` is handed the journal at the end, if that was opened. A caller that has more use for it can keep it.
     """
     event.entries = [entry for entry in event.entries if privacy.is_kept(settings, entry.kind)]
     privacy.scrub(event)
@@ -61,7 +75,7 @@ def capture(locations: Locations, settings: Settings, event: Event, *, wait: flo
             hook_errors.record(locations, event.agent, error)
     finally:
         if db:
-            db.close()
+            release(db)
     return True
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 
-from akw.base import clock, layouts
+from akw.base import clock
 from akw.base.checkout import Checkout
 from akw.base.text import clean, shorten
 from akw.journal.database import Database
@@ -31,8 +31,10 @@ class Project:
 
 def named(db: Database, name_or_id: str) -> Project | None:
     """The project with this name or id, or the one that such a project was merged into."""
+    if row := db.execute("SELECT * FROM projects WHERE id = ?", (name_or_id,)).fetchone():
+        return Project(row)  # A hook need not pay for redacting an id.
     name = _tidy(name_or_id)
-    row = db.execute("SELECT * FROM projects WHERE id = ? OR name = ?", (name_or_id, name)).fetchone()
+    row = db.execute("SELECT * FROM projects WHERE name = ?", (name,)).fetchone()
     return Project(row) if row else marked(db, f"alias:{name.lower()}")
 
 
@@ -104,6 +106,8 @@ def id_from(seed: str) -> str:
 
 def is_fixed(db: Database, project: Project) -> bool:
     """Whether more than transcripts tell of a project: akw saw its folder, or a person or another machine gave it."""
+    from akw.base import layouts  # It is slow to load, and a hook that only looks a project up needs none.
+
     kinds = {mark.partition(":")[0] for mark in marks_of(db, project)}
     if "commit" in kinds or not project.path:
         return True
@@ -231,6 +235,8 @@ def rename(db: Database, project: Project, name: str) -> None:
 
 def _recognise(db: Database, checkout: Checkout, marks: list[str]) -> Project | None:
     """The project that a folder's marks lead to, or else its root commit or its path."""
+    from akw.base import layouts
+
     for mark in marks:
         project = marked(db, mark)
         if project and (mark.startswith("remote:") or not _was_refilled(checkout, marks, marks_of(db, project))):
@@ -252,6 +258,8 @@ def _was_refilled(checkout: Checkout, ours: list[str], theirs: list[str]) -> boo
 
     A new remote alone may be a rename, and a new root commit alone an orphan branch.
     """
+    from akw.base import layouts
+
     has_other_remote = _differ(ours, theirs, "remote:")
     if not has_other_remote and not layouts.is_mount(checkout.root):
         return False
@@ -269,6 +277,8 @@ def _differ(ours: list[str], theirs: list[str], kind: str) -> bool:
 
 def _name_of(checkout: Checkout, marks: list[str]) -> str:
     """The name for a checkout's project: its folder's, unless that is a container's or an app's name for it."""
+    from akw.base import layouts
+
     layout = layouts.of(checkout.root)
     if layout.is_apps and layout.name:
         return layout.name

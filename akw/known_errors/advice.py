@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 from akw.known_errors.cache import Meeting
 from akw.shell import signature
 
@@ -23,6 +25,7 @@ class Advice:
         latest_first = sorted(meetings, key=lambda meeting: meeting.time)[::-1]
         cases = [_Case(meeting) for meeting in latest_first[:_MEETINGS_WEIGHED]]
         best, self.worked_in = _best(cases)
+        self.is_all_weighed = len(cases) == len(meetings)
         self.source = best.meeting
         self.turn = best.turn
         self.line = best.line
@@ -106,5 +109,6 @@ def _step(command: str) -> str:
     return _words(command)
 
 
+@functools.lru_cache(maxsize=1_000)  # Sessions repeat one another's commands.
 def _words(command: str) -> str:
     return " ".join(signature.words_of(command))

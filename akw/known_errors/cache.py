@@ -66,6 +66,8 @@ _TABLES = """
 class Meeting:
     """One time that a session met an error. `episode` has the fields of `vault.episodes.Episode`."""
 
+    __slots__ = ("_episode", "path", "place", "project_id", "projects_as_json", "session_id", "signature", "time")
+
     def __init__(self, row: sqlite3.Row) -> None:
         self.path: str = row[0]
         self.session_id: str = row[1]
@@ -118,7 +120,7 @@ def meetings(cache: Cache, signature: str | None = None) -> list[Meeting]:
         FROM met JOIN pages ON pages.id = page_id {"" if signature is None else "WHERE signature = :signature"}
         ORDER BY time DESC, met.rowid
     """
-    return [Meeting(row) for row in cache.execute(query, {"signature": signature})]
+    return list(map(Meeting, cache.execute(query, {"signature": signature}).fetchall()))
 
 
 def pages_about(cache: Cache, signature: str, words: str) -> list[sqlite3.Row]:

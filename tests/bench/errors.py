@@ -76,10 +76,12 @@ def after_a_command(home):
         assert "pip install kestrel" in send(home, "live", payload)
 
     floor = {"the hook floor": lambda: home.run(HOOK_FLOOR)}
-    unknown = call("python report.py", TRACE + "KeyError: 'heron' is missing from the settings", failed=True)
+    unknown = call("python report.py", TRACE + "ValueError: 'heron' is missing from the settings", failed=True)
+    suspect = call("python report.py", TRACE + "KeyError: 'heron' is missing from the settings", failed=True)
     silent = {
         "a success": lambda: send(home, "live", call("pytest -q", PASSED, failed=False)),
         "a failure with no note": lambda: send(home, "live", unknown),
+        "the same, with a line that must be searched for a secret": lambda: send(home, "live", suspect),
     }
     notes = {
         "a note on an error of one session": lambda: told(error_of(7)),
