@@ -1,6 +1,6 @@
 """Writing the briefing within its budget."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from akw.base import clock
 from akw.base.text import Budget, byte_size, clip, count
@@ -10,9 +10,10 @@ from akw.briefing.quote import approved_block, quoted
 from akw.briefing.session_record import SessionRecord
 from akw.index.entry import Entry
 from akw.markdown import syntax
-from akw.markdown.page import Unreadable
+from akw.markdown.page import Page, Unreadable
 from akw.review import proposal_page
 from akw.search import trust
+from akw.vault import rewording
 
 _OPEN = "<akw-briefing>"
 _CLOSE = "</akw-briefing>"
@@ -149,12 +150,15 @@ def _fit_guidance(material: Material, budget: Budget) -> tuple[list[Guidance], l
     if not material.guidance or not budget.take(_GUIDANCE_HEADING):
         return pages, texts
     for position, entry in enumerate(material.guidance):
+        page = _page_of(material, entry)
+        if page and page.get("proposed_by"):
+            entry = replace(entry, title=page.title)
         changed = material.changed_files(entry)
         heading = _page_heading(entry, changed, is_disputed=entry.path in material.disputed)
         even_share = budget.left // (len(material.guidance) - position)
         share = min(max(even_share, _MIN_PAGE), _MAX_PAGE, budget.left)
         room = share - byte_size(heading) - 2  # The heading and the content each end a line.
-        content = clip(_content(material, entry), max(room, _MIN_CONTENT))
+        content = clip(_content(page, entry), max(room, _MIN_CONTENT))
         repeats_the_title = content.rstrip(".") == entry.title
         text = heading if repeats_the_title else f"{heading}\n{content}".strip()
         if not budget.take(text):
@@ -175,11 +179,17 @@ def _page_heading(entry: Entry, changed_files: list[str], *, is_disputed: bool) 
     return quoted(f"### {clip(entry.title, _MAX_TITLE)} ({entry.path}) [{', '.join(facts)}]")
 
 
-def _content(material: Material, entry: Entry) -> str:
-    """What a page says, without its title, quotations and blank lines. Its summary comes first if it adds anything."""
+def _page_of(material: Material, entry: Entry) -> Page | None:
+    """A page in its newest wording, or None if it can no longer be read."""
     try:
-        page = material.read(entry.path)
+        return rewording.as_meant(material.read(entry.path))
     except (FileNotFoundError, Unreadable):
+        return None
+
+
+def _content(page: Page | None, entry: Entry) -> str:
+    """What a page says, without its title, quotations and blank lines. Its summary comes first if it adds anything."""
+    if page is None:
         return approved_block(entry.summary)
     opening = page.body[: _MAX_PAGE * 4]  # Enough to fill its share, after what is taken out.
     lines = proposal_page.without_evidence(opening).strip().split("\n")
@@ -188,7 +198,8 @@ def _content(material: Material, entry: Entry) -> str:
         del lines[0]
     body = "\n".join(line for line in lines if line.strip())
     summary = page.get("summary", "description")
-    if summary in body or summary == entry.title:
+    is_a_copy = summary == rewording.summary_of(rewording.first_claim(page))
+    if is_a_copy or summary in body or summary == entry.title:
         return approved_block(body)
     return approved_block(f"{summary}\n{body}".strip())
 

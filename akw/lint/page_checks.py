@@ -12,7 +12,7 @@ from akw.markdown.links import Link
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.redaction.redact import secret_lines
 from akw.review import proposal_page
-from akw.vault import tiers
+from akw.vault import rewording, tiers
 
 ERROR = "error"
 WARNING = "warning"
@@ -83,7 +83,11 @@ def _check(page: Page) -> Checked:
         findings += _skill_faults(page)
     checked = Checked(page.path, findings, list(links.found_in(page.text)))
     if tier in ("knowledge", "knowledge_draft") and not is_promoted_session(page.path):
-        checked.knowledge = _knowledge_of(page)
+        meant = rewording.as_meant(page)
+        checked.knowledge = _knowledge_of(meant)
+        if tier == "knowledge" and meant is not page:
+            message = f"Its title, summary, text and quotations disagree. Agents get: {meant.summary}"
+            findings.append(Finding(page.path, 1, WARNING, "reworded", message))
     return checked
 
 

@@ -2,8 +2,8 @@
 
 from akw.journal import edits
 from akw.journal.database import Database
-from akw.markdown.page import Unreadable, page_from_bytes
-from akw.vault import approval
+from akw.markdown.page import Page, Unreadable, page_from_bytes
+from akw.vault import approval, rewording
 from akw.vault.store import digest
 from akw.workspace import person_actor
 
@@ -45,6 +45,18 @@ def creating_session(db: Database, path: str) -> str:
         elif edit.page_path == path and edit.action == "create":
             return edit.group_id or ""
     return ""
+
+
+def as_reworded(db: Database, draft: Page) -> Page:
+    """A draft in its newest wording. History knows the first wording, even if the page no longer shows it."""
+    if not draft.get("proposed_by"):
+        return draft
+    for edit in edits.listed(db, path=draft.path):
+        if edit.action == "create":
+            _, created = edits.contents(db, edit)
+            proposed = rewording.first_claim(page_from_bytes(draft.path, created)) if created else ""
+            return rewording.as_meant(draft, proposed)
+    return rewording.as_meant(draft)
 
 
 def _decision_in(path: str, data: bytes) -> str:

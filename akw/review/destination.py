@@ -66,7 +66,7 @@ def check_curated(path: str) -> None:
 
 def _page_path(space: Workspace, draft: Page, to: str) -> str:
     """A page's new path. `to` names a folder or a page, from the vault's root or from the knowledge folder."""
-    name = _RANDOM_SUFFIX.sub("", draft.stem) if draft.get("proposed_by") else draft.stem
+    name = _name_of(draft)
     if not to:
         folder = _FOLDER_OF_KIND.get(draft.get("kind"), "concepts")
         return _unused_path(space, f"{tiers.KNOWLEDGE}/{folder}/{name}")
@@ -75,6 +75,13 @@ def _page_path(space: Workspace, draft: Page, to: str) -> str:
     if to.endswith("/") or os.path.isdir(os.path.join(space.vault.root, to)):
         return f"{to.rstrip('/')}/{name}.md"
     return to.removesuffix(".md") + ".md"
+
+
+def _name_of(draft: Page) -> str:
+    """A draft's name as a curated page. One that akw gave it follows the title, which may have been reworded."""
+    if not draft.get("proposed_by") or not _RANDOM_SUFFIX.search(draft.stem):
+        return draft.stem
+    return filenames.slug(draft.title) or _RANDOM_SUFFIX.sub("", draft.stem)
 
 
 def _skill_path(draft: Page, to: str) -> str:

@@ -1,6 +1,7 @@
 """The one inbox: all that waits on a person, best first, with what it takes to decide."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from akw.base.errors import Conflict, NotFound
@@ -8,10 +9,10 @@ from akw.index.filter import PageFilter
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
-from akw.review import claims, evidence, inbox_conflicts, inbox_work, pitfalls, promote, proposal_page, similar
+from akw.review import authorship, claims, evidence, inbox_conflicts, inbox_work, pitfalls, promote, proposal_page, similar
 from akw.review.inbox_item import Detail, Item
 from akw.search import refresh
-from akw.vault import tiers
+from akw.vault import rewording, tiers
 from akw.vault.scan import scan
 from akw.vault.store import digest
 from akw.workspace import Workspace
@@ -75,10 +76,11 @@ def detail(space: Workspace, item: Item) -> Detail:
         shown = Detail(item, text="", diff="", version=version(space, item))
         _handler(item).describe(space, shown)
         return shown
-    page = space.vault.read(item.path)
+    page = authorship.as_reworded(space.reader, space.vault.read(item.path))
+    item = replace(item, title=page.title)
     text = page.summary if item.kind == "skill" else proposal_page.claim_of(page)
     shown = Detail(item, text=text, diff="", version=version(space, item), quotations=proposal_page.quotations(page))
-    _add_promotion(space, shown, page)
+    _add_promotion(space, shown)
     if item.status in proposal_page.DECIDED:
         shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")
     _check_quotations(shown)
@@ -159,7 +161,7 @@ def _draft_item(page: Page) -> Item:
     return Item(
         path=page.path,
         kind=kind,
-        title=page.title,
+        title=rewording.as_meant(page).title,
         seen=proposal_page.seen_of(page),
         evidence=proposal_page.evidence_of(page),
         project=page.get("project") or None,
@@ -168,14 +170,14 @@ def _draft_item(page: Page) -> Item:
     )
 
 
-def _add_promotion(space: Workspace, shown: Detail, draft: Page) -> None:
+def _add_promotion(space: Workspace, shown: Detail) -> None:
     """Show the page that accepting would make, and warn of any page that it would replace."""
     try:
         planned = promote.plan(space, shown.item.path)
     except Conflict as error:
         shown.warnings.append(error.message)
         return
-    promoted_text = frontmatter.set_properties(draft.text, planned.properties)
+    promoted_text = frontmatter.set_properties(planned.draft.text, planned.properties)
     shown.diff = history.unified(planned.target, None, promoted_text)
     if planned.superseded:
         warning = f"It supersedes {planned.superseded}."

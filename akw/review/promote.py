@@ -10,14 +10,14 @@ from akw.base.text import clean
 from akw.current_project import project_given, root_of
 from akw.journal import append, edits
 from akw.markdown import frontmatter, links
-from akw.markdown.page import Page
+from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
 from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
-from akw.review import destination, found_page, inbox_conflicts, proposal_page, similar
+from akw.review import authorship, destination, found_page, inbox_conflicts, proposal_page, similar
 from akw.search import refresh
-from akw.vault import citations, filenames, tiers
-from akw.vault.store import digest
+from akw.vault import citations, filenames, rewording, tiers
+from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
 
@@ -110,6 +110,7 @@ def promote(
         _try_edit(space, planned.draft.path, planned.properties)
         if planned.superseded:
             _try_edit(space, planned.superseded, succession)
+        _save_wording(space, change, planned.draft)
         move.move(space, change, planned.moves, action="promote", known=batch)
         change.set_properties(planned.target, planned.properties)
         if planned.superseded:
@@ -136,6 +137,7 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
             _try_edit(space, superseded, succession)
 
         kept = destination.when_merged(space, draft)
+        _save_wording(space, change, draft)
         move.relink_for_merge(space, change, {draft.path: target})
         change.edit(target, partial(_with_draft, space, draft, space.vault.read(target)))
         change.move(draft.path, kept, action="merge")
@@ -172,7 +174,7 @@ def reject(space: Workspace, path: str, reason: str = "", *, batch: LinkMap | No
 
 
 def _waiting_draft(space: Workspace, given: str) -> Page:
-    """Read the draft that `given` names. One that was rejected can be decided on again."""
+    """Read the draft that `given` names, in its newest wording. One that was rejected can be decided on again."""
     path = find_page(space, given)
     inbox_conflicts.refuse_if_forgotten(space, path)
     if path.startswith(tiers.WORK + "/"):
@@ -184,7 +186,17 @@ def _waiting_draft(space: Workspace, given: str) -> Page:
     is_archived = path.startswith(tiers.ARCHIVE) and tiers.tier_of(path) != tiers.REJECTED
     if is_archived or not path.startswith("1_drafts/"):
         raise Refused(f"{path} is not a waiting draft.", hint="`akw review` lists those.")
-    return space.vault.read(path)
+    page = space.vault.read(path)
+    meant = authorship.as_reworded(space.reader, page)
+    if meant is page:
+        return page
+    return parse_page(path, proposal_page.with_wording(meant, page.text, "\n"))
+
+
+def _save_wording(space: Workspace, change: Change, draft: Page) -> None:
+    """Write a reworded draft's one wording into its file."""
+    if draft.text != space.vault.read(draft.path).text:
+        change.edit(draft.path, partial(proposal_page.with_wording, draft))
 
 
 def _try_edit(space: Workspace, path: str, properties: Mapping[str, object]) -> None:
@@ -227,6 +239,9 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
     }
     if hashes := _cited_hashes(space, draft):
         properties[citations.HASHES] = hashes
+    if draft.get(rewording.HASH):
+        properties[rewording.HASH] = rewording.hash_of(rewording.first_claim(draft))
+    properties[proposal_page.UNHEARD] = None
     return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None, found_page.SEAL: None}
 
 

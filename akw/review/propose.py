@@ -15,14 +15,14 @@ from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.journal import append
 from akw.markdown import escape, frontmatter, links
-from akw.markdown.page import SUMMARY_CHARS, Page
+from akw.markdown.page import Page
 from akw.pages.find import find_page
 from akw.redaction.redact import redact
 from akw.review import authorship, claims, evidence, found_page, proposal_page, similar
 from akw.review.proposal_page import Quotation
 from akw.review.similar import Near, Similar
 from akw.search import refresh
-from akw.vault import approval, citations, filenames, tiers
+from akw.vault import approval, citations, filenames, rewording, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -207,7 +207,7 @@ def _create(space: Workspace, change: Change, claim: str, request: Request, supp
     quotation = support.quotation
     speaker = quotation.speaker if quotation else proposal_page.NONE
     properties = {
-        "summary": escape.plain(claim, SUMMARY_CHARS),
+        "summary": rewording.summary_of(claim),
         "kind": request.kind,
         "status": proposal_page.PENDING,
         **_scope_properties(request, support.project),
@@ -218,6 +218,7 @@ def _create(space: Workspace, change: Change, claim: str, request: Request, supp
         "sessions": [support.session] if support.session else None,
         "sources": [quotation.link] if quotation else None,
         **support.properties,
+        rewording.HASH: rewording.hash_of(claim),
     }
     text = f"{frontmatter.render(properties)}# {escape.line(title)}\n\n{escape.block(claim)}\n"
     if quotation:
@@ -237,7 +238,7 @@ def _scope_properties(request: Request, project: Scope) -> dict[str, object]:
 
 def _answer(space: Workspace, change: Change, same: Similar, support: _Support) -> Proposed:
     """Answer with the page that already makes the claim. If that page is waiting, it gains the new support."""
-    page = space.vault.read(same.entry.path)
+    page = rewording.as_meant(space.vault.read(same.entry.path))
     answer = Proposed(
         outcome=CURATED,
         path=page.path,

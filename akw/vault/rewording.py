@@ -1,0 +1,260 @@
+"""The one wording of a proposed claim, after a person has edited its page.
+
+A claim's home is its page's first paragraph. The title, the `summary` and the quotations only repeat it. A person may
+reword any one of these and leave the rest, so this module finds the newest wording and makes the rest follow it.
+"""
+
+import re
+from binascii import crc32
+from dataclasses import dataclass
+
+from akw.markdown import escape, syntax
+from akw.markdown.page import SUMMARY_CHARS, Page
+from akw.vault import filenames, quotations, tiers
+
+HASH = "claim_hash"
+"""The property by which akw knows the claim as it wrote it."""
+
+_TITLE_CHARS = 80
+_MAX_CLAIM_CHARS = 5_000
+_MAX_SMALL_WORD_CHARS = 3
+_SENTENCE_END = r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z`])|(?<=[。？！])"
+_WORD = r"\w+(?:['.]\w+)*"
+_NEGATION = r"(?i)\b(?:not|no|never|avoid|cannot|disable)\b|n['’]t\b"
+_SMALL_WORDS = frozenset("a an the to of in on at by for and or is are be we our it its all any use".split())
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where the title and the claim are among the lines of a page's body."""
+
+    lines: list[str]
+    heading: int | None
+    claim: range
+
+    @property
+    def paragraph(self) -> str:
+        return " ".join(self.lines[at].strip() for at in self.claim)
+
+
+def summary_of(claim: str) -> str:
+    """The copy of a claim that Obsidian's tables show."""
+    return escape.plain(claim, SUMMARY_CHARS)
+
+
+def hash_of(claim: str) -> str:
+    """The value of `HASH` for a claim. Markup and punctuation do not count."""
+    return f"c{crc32(' '.join(_words(summary_of(claim))).encode(errors='replace')):08x}"
+
+
+def first_claim(page: Page) -> str:
+    """A page's first paragraph on one line, as it is written."""
+    return syntax.unescape(_layout_of(page).paragraph)
+
+
+def as_meant(page: Page, proposed: str = "") -> Page:
+    """The page with its newest wording in every place. If it has only one wording, it is the page itself.
+
+    Each line keeps its number. `proposed` is the claim as it was first written, if the caller knows that.
+    """
+    if not _summary_began_as_a_copy(page):
+        return page
+    layout = _layout_of(page)
+    if not layout.claim:
+        return page
+    written = syntax.unescape(layout.paragraph)
+    summary = page.get("summary")
+    known_hash = hash_of(proposed) if proposed else page.get(HASH)
+
+    claim = written
+    old = proposed
+    if summary and not _starts(written, summary):
+        if not _is_summary_newer(page, written, known_hash):
+            old = summary
+        elif _restates(page, written):
+            claim = _with_start(written, summary)
+            old = written
+        else:
+            return page  # It is a summary of the person's own.
+    elif _is_title_newer(page, written, known_hash):
+        claim = _with_start(written, page.title)
+        old = written
+    elif not old and known_hash != hash_of(written) and _is_rival(page.title, written, strictly=True):
+        old = page.title
+    if not old or _words(old) == _words(claim):
+        return page
+    return _rewritten(page, layout, old, claim)
+
+
+def _summary_began_as_a_copy(page: Page) -> bool:
+    """What akw finds itself, such as a pitfall, may have a summary in other words. It then has no hash."""
+    return bool(page.get(HASH)) or page.get("proposed_by") not in ("", "akw")
+
+
+def _layout_of(page: Page) -> _Layout:
+    lines = page.body.split("\n")
+    heading = None
+    for at, line in enumerate(lines):
+        if line == quotations.HEADING:
+            break
+        if syntax.HEADING.match(line):
+            heading = at if heading is None else heading
+        elif line.strip():
+            end = at + 1
+            while end < len(lines) and lines[end].strip() and not syntax.HEADING.match(lines[end]):
+                end += 1
+            return _Layout(lines, heading, range(at, end))
+    return _Layout(lines, heading, range(0))
+
+
+def _is_summary_newer(page: Page, written: str, known_hash: str) -> bool:
+    """Whether the summary was edited and the claim was not. With no hash, the file's name tells which is the first."""
+    if known_hash:
+        return hash_of(written) == known_hash
+    return _is_named_for(page, written) and not _is_named_for(page, page.get("summary"))
+
+
+def _restates(page: Page, written: str) -> bool:
+    """Whether an edited summary takes the claim's place. In Obsidian's inbox, it is all that a person sees of it."""
+    is_all_that_was_shown = not tiers.is_curated(page.path) and not summary_of(written).endswith("…")
+    summary = page.get("summary")
+    return is_all_that_was_shown or _is_rival(written[: len(summary) * 2], summary)
+
+
+def _is_title_newer(page: Page, written: str, known_hash: str) -> bool:
+    """Whether only the title was edited, so that it now says something else than the claim."""
+    if _starts(written, page.title) or (known_hash and hash_of(written) != known_hash):
+        return False
+    opening = _first_sentence(written)
+    if _is_named_for(page, page.title):
+        # A name is cut short, so it fits a long title even after an edit to its end.
+        return _is_named_for(page, written) and _is_rival(opening, page.title, strictly=True)
+    return _is_rival(opening, page.title, strictly=not _is_named_for(page, written))
+
+
+def _is_named_for(page: Page, text: str) -> bool:
+    """Whether the proposal's file was named from the start of this text."""
+    first_name = page.get("promoted_from").rpartition("/")[2].removesuffix(".md") or page.stem
+    name = re.sub(r"-[0-9a-f]{4}$", "", first_name)
+    return f"{filenames.slug(summary_of(text), SUMMARY_CHARS)}-".startswith(f"{name}-")
+
+
+def _is_rival(old: str, new: str, *, strictly: bool = False) -> bool:
+    """Whether one text reads as the other with something changed, and not as a label for it.
+
+    `strictly` is for texts that may always have differed.
+    """
+    before = _words(old)
+    after = _words(new)
+    if not before or not after:
+        return False
+    shared = len(set(before) & set(after))
+    is_alike = shared * 2 >= max(len(set(before)), len(set(after)))
+    if _is_negated(old) != _is_negated(new) and is_alike:
+        return True
+    if not _dropped(old, new) or not _dropped(new, old):
+        return False
+    swaps_a_name = bool(_names(old) - set(after)) and bool(_names(new) - set(before))
+    if strictly:
+        return before[0] == after[0] and (is_alike or swaps_a_name)
+    return is_alike or swaps_a_name or before[0] == after[0]
+
+
+def _with_start(claim: str, start: str) -> str:
+    """A claim whose opening is replaced. What the new opening had no room for stays."""
+    if start.endswith("…"):
+        last_words = r"\W+".join(map(re.escape, re.findall(_WORD, start)[-2:]))
+        ends = [match.end() for match in re.finditer(last_words, claim)]
+        if ends:
+            end = min(ends, key=lambda at: abs(at - len(start)))
+            return start.removesuffix("…").rstrip(" ,.;:") + claim[end:]
+    rest = re.split(_SENTENCE_END, claim)[len(re.split(_SENTENCE_END, start)) :]
+    if not any(rest):
+        return start
+    return " ".join([start.rstrip(".") + ".", *rest])
+
+
+def _rewritten(page: Page, layout: _Layout, old: str, claim: str) -> Page:
+    lines = layout.lines.copy()
+    properties = {key: value for key, value in page.properties.items() if str(key).lower() != "summary"}
+    if page.get("summary"):
+        properties["summary"] = summary_of(claim)
+    if claim != syntax.unescape(layout.paragraph):
+        for at in layout.claim:
+            lines[at] = ""
+        lines[layout.claim.start] = escape.line(claim)
+    if _is_outdated_title(page.title, old, claim):
+        title = escape.plain(_first_sentence(claim), _TITLE_CHARS).rstrip(".:。")
+        if page.get("title"):
+            properties["title"] = title
+        if layout.heading is not None:
+            lines[layout.heading] = f"# {escape.line(title)}"
+    if _is_rival(old, claim):
+        _blank_quotations(lines, old, claim)
+    if lines == layout.lines and properties == page.properties:
+        return page
+    text = page.text[: page.body_start] + "\n".join(lines)
+    return Page(page.path, text, properties, page.body_start, page.fault, page.is_utf8)
+
+
+def _is_outdated_title(title: str, old: str, claim: str) -> bool:
+    if _starts(claim, title):
+        return False
+    return _starts(old, title) or _repeats_what_changed(title, old, claim)
+
+
+def _blank_quotations(lines: list[str], old: str, claim: str) -> None:
+    """Empty the lines of each quotation that says what the claim no longer does. `sources` still links to its turn."""
+    for at, line in enumerate(lines[:-1]):
+        if line.startswith("#") and line.lstrip("#") == quotations.HEADING.lstrip("#") and line != quotations.HEADING:
+            return  # From here on, they belong to claims that were merged in.
+        if re.match(quotations.OPENING, line) and _repeats_what_changed(lines[at + 1], old, claim):
+            lines[at] = ""
+            lines[at + 1] = ""
+
+
+def _repeats_what_changed(text: str, old: str, claim: str) -> bool:
+    words = set(_words(text))
+    if words & _dropped(old, claim):
+        return True
+    is_reversed = _is_negated(old) != _is_negated(claim)
+    return is_reversed and _is_negated(text) == _is_negated(old) and len(words & set(_words(old))) > 1
+
+
+def _dropped(old: str, new: str) -> set[str]:
+    """The words of one text that the other has in no form."""
+    kept = set(_words(new))
+    starts = {word[:5] for word in kept if word.isalpha() and len(word) > _MAX_SMALL_WORD_CHARS}
+    gone = set(_words(re.sub(_NEGATION, " ", old))) - kept - _SMALL_WORDS
+    return {word for word in gone if word[:5] not in starts and word.removesuffix("s") not in kept}
+
+
+def _names(text: str) -> set[str]:
+    """The words that have a digit, or a capital that the start of the text does not explain."""
+    words = re.findall(_WORD, text[:1].lower() + text[1:])
+    return {word.lower() for word in words if not (word.isalpha() and word.islower())}
+
+
+def _starts(claim: str, copy: str) -> bool:
+    """Whether a title or a summary is the claim, or its first sentences, or its start up to a cut."""
+    copied = "".join(_words(copy))
+    if copy.endswith("…"):
+        return "".join(_words(summary_of(claim))).startswith(copied) or "".join(_words(claim)).startswith(copied)
+    so_far = ""
+    for sentence in re.split(_SENTENCE_END, escape.plain(claim, _MAX_CLAIM_CHARS)):
+        so_far += "".join(_words(sentence))
+        if len(so_far) >= len(copied):
+            break
+    return so_far == copied
+
+
+def _first_sentence(text: str) -> str:
+    return re.split(_SENTENCE_END, text, maxsplit=1)[0]
+
+
+def _is_negated(text: str) -> bool:
+    return re.search(_NEGATION, text) is not None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(_WORD, text[:_MAX_CLAIM_CHARS].lower())

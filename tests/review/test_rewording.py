@@ -1,0 +1,87 @@
+"""A claim that the curator rewords, in any place of its page, reaches agents in the new words alone."""
+
+import re
+
+import pytest
+from proposals import promoted, propose
+
+pytestmark = pytest.mark.usefixtures("akw")
+
+OLD, NEW = "Postgres 15", "MySQL 8"
+PLACES = {"summary": "summary: ", "title": "# ", "claim": "(?:Use|Orders) "}
+EDITS = ["claim", "title", "summary", "title claim", "title summary", "claim summary", "title claim summary"]
+LONG = f"Orders of all the shops that we host in the two regions are kept in {OLD}. Ask before a change."
+
+
+def reword(home, path, places, old=OLD, new=NEW):
+    starts = "|".join(PLACES[place] for place in places.split())
+    text = re.sub(rf"(?m)^(?:{starts}).*", lambda line: line[0].replace(old, new), home.read(path))
+    home.write(path, text)
+
+
+def as_released(home, path):
+    """Make a page what release 0.3.0 wrote."""
+    home.write(path, re.sub(r"(?m)^claim_hash: .*\n", "", home.read(path)))
+
+
+@pytest.mark.parametrize(("claim", "is_released"), [(f"Use {OLD}", False), (LONG, True)])
+def test_a_proposal_is_accepted_in_its_new_words(home, claim, is_released):
+    home.converse(f"Mind that we are on {OLD} here.")
+    for places in EDITS:
+        path = propose(home, claim, "--quote", f"we are on {OLD} here")["path"]
+        if is_released:
+            as_released(home, path)
+        reword(home, path, places)
+
+        curated = home.json("promote", path)["path"]
+
+        assert "postgres" not in curated, places
+        assert claim.replace(OLD, NEW) in home.json("context")["guidance"][0]["content"], places
+        assert OLD not in home.read(curated), places
+        (home.vault / curated).unlink()
+
+
+def test_every_way_of_deciding_takes_the_new_words(home):
+    home.write("2_knowledges/stack.md", "---\nproject: shop\n---\n# Stack\n\nWe run on Linux.\n")
+    merged = propose(home, f"Use {OLD} for carts")["path"]
+    ticked = propose(home, f"Orders go to {OLD}", "--title", f"{OLD} and orders")["path"]
+    reword(home, merged, "summary")
+    reword(home, ticked, "claim")
+    home.write(ticked, home.read(ticked).replace("status: pending", "status: accepted"))
+    assert [item["title"] for item in home.json("review") if OLD in item["title"]] == []
+
+    home.akw("promote", merged, "--into", "stack")
+    home.akw("review", "--apply")
+
+    briefing = home.akw("context").stdout
+    assert f"Use {NEW} for carts" in briefing
+    assert f"Orders go to {NEW}" in briefing
+    for shown in (briefing, home.akw("search", "orders carts", "--json").stdout, home.akw("recall", NEW).stdout):
+        assert "postgres" not in shown.lower()
+
+
+def test_a_curated_page_is_briefed_in_its_new_words_and_stays_as_it_is(home):
+    path = promoted(home, f"Use {OLD}")
+    as_released(home, path)
+    written = home.read(path)
+    for places in EDITS:
+        home.write(path, written)
+        reword(home, path, places)
+        reworded = home.read(path)
+
+        briefing = home.akw("context").stdout
+
+        assert (NEW in briefing, OLD in briefing, home.read(path)) == (True, False, reworded), places
+        assert ("[reworded]" in home.akw("lint").stdout) == (places != EDITS[-1]), places
+
+
+def test_a_new_title_or_a_small_edit_takes_nothing_away(home):
+    home.converse("Always drain the queue first.")
+    path = propose(home, "Drain the queue before a deploy", "--quote", "always drain the queue")["path"]
+    text = home.read(path).replace("# Drain the queue before a deploy", "# How we ship")
+    home.write(path, text.replace("\nDrain the queue before a deploy", "\nDrain the job queue before each deploy"))
+
+    page = home.read(home.json("promote", path)["path"])
+
+    assert "# How we ship\n\nDrain the job queue before each deploy\n" in page
+    assert "> Always drain the queue first." in page
