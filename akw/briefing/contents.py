@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from akw.briefing import recent_sessions
+from akw.briefing.contradictions import Contradiction, Contradictions
 from akw.briefing.own_session import OwnSession
 from akw.briefing.session_record import SessionRecord
 from akw.current_project import Scope
@@ -52,6 +53,7 @@ class Material:
     """How many pages are not indexed, and could not be read in the time allowed."""
     read: Callable[[str], Page]
     changed_files: Callable[[Entry], list[str]]
+    contradictions: Callable[[Entry], list[Contradiction]]
     disputed: set[str]
     """The pages that a sync found changed on two machines."""
     work: list[str] = field(default_factory=list)
@@ -124,9 +126,11 @@ def gather(
 
     drafted = [path for path in scanned.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
     disputed = _disputed(drafted)
+    guidance = _guidance(entries, membership, scanned.stamps)
     return Material(
         project=project.name,
-        guidance=_guidance(entries, membership, scanned.stamps),
+        guidance=guidance,
+        contradictions=Contradictions(space.locations.vault, guidance).of,
         sessions=latest.records,
         older_sessions=latest.passed_over,
         pending=_pending(sessions, drafted, conflicts=len(disputed)),
@@ -146,9 +150,11 @@ def gather_guidance(space: Workspace, project: Scope, *, deadline: float) -> Mat
     scanned = space.stores.scan()
     listed = unindexed.gather(space.locations, scanned, PageFilter(any_of=_GUIDANCE), is_worth_parsing, deadline)
     entries = [entry for entry in listed.entries if not filenames.is_conflict_copy(entry.path)]
+    guidance = _guidance(entries, _Membership(space, project), scanned.stamps)
     return Material(
         project=project.name,
-        guidance=_guidance(entries, _Membership(space, project), scanned.stamps),
+        guidance=guidance,
+        contradictions=Contradictions(space.locations.vault, guidance).of,
         sessions=[],
         older_sessions=0,
         pending=Pending(),

@@ -6,6 +6,7 @@ from akw.base import clock
 from akw.base.text import Budget, byte_size, clip, count
 from akw.briefing import own_session
 from akw.briefing.contents import Material, Pending
+from akw.briefing.contradictions import Contradiction
 from akw.briefing.quote import approved_block, quoted
 from akw.briefing.session_record import SessionRecord
 from akw.index.entry import Entry
@@ -23,6 +24,7 @@ _SESSIONS_HEADING = "\n## Latest sessions in this project\nThese are records of 
 _SESSIONS_SHARE = 0.45  # Of the room for guidance and sessions, the most that is held back for sessions.
 _GUIDANCE_SHARE = 0.35  # After a compaction, the most that is held back from the agent's own session for guidance.
 _MAX_APPLIED = 3
+_MAX_CONTRADICTIONS = 2
 
 # Sizes in bytes.
 _LEFT_OUT_ROOM = 220
@@ -47,6 +49,8 @@ class Guidance:
     stale: bool = False
     changed_files: list[str] = field(default_factory=list)
     trust: str = trust.CURATED
+    contradicts: list[str] = field(default_factory=list)
+    """The paths of the curated pages that say otherwise."""
 
 
 @dataclass
@@ -154,7 +158,8 @@ def _fit_guidance(material: Material, budget: Budget) -> tuple[list[Guidance], l
         if page and page.get("proposed_by"):
             entry = replace(entry, title=page.title)
         changed = material.changed_files(entry)
-        heading = _page_heading(entry, changed, is_disputed=entry.path in material.disputed)
+        against = material.contradictions(entry)
+        heading = _page_heading(entry, changed, against, is_disputed=entry.path in material.disputed)
         even_share = budget.left // (len(material.guidance) - position)
         share = min(max(even_share, _MIN_PAGE), _MAX_PAGE, budget.left)
         room = share - byte_size(heading) - 2  # The heading and the content each end a line.
@@ -165,15 +170,24 @@ def _fit_guidance(material: Material, budget: Budget) -> tuple[list[Guidance], l
             break
         pages.append(
             Guidance(
-                entry.path, entry.title, entry.date, entry.pinned, content, stale=bool(changed), changed_files=changed
+                entry.path,
+                entry.title,
+                entry.date,
+                entry.pinned,
+                content,
+                stale=bool(changed),
+                changed_files=changed,
+                contradicts=[other.path for other in against],
             )
         )
         texts.append(text)
     return pages, texts
 
 
-def _page_heading(entry: Entry, changed_files: list[str], *, is_disputed: bool) -> str:
+def _page_heading(entry: Entry, changed_files: list[str], against: list[Contradiction], *, is_disputed: bool) -> str:
     facts = [trust.CURATED, entry.date, *trust.caveats(None, False, changed_files)]
+    for other in against[:_MAX_CONTRADICTIONS]:
+        facts.append(f"contradicts {other.path}, which is {'newer' if other.is_newer else 'older'}")
     if is_disputed:
         facts.append("another machine's version waits for review")
     return quoted(f"### {clip(entry.title, _MAX_TITLE)} ({entry.path}) [{', '.join(facts)}]")

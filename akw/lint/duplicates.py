@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from akw.lint.page_checks import WARNING, Finding, Knowledge
-from akw.review import claims
+from akw.review import claims, contradiction, rivals
 
 _KEYS_OF_EACH_KIND = 2
 _MAX_COMPARED = 30  # Of the earlier pages that share one key with a page.
@@ -23,7 +23,7 @@ class _Candidate:
 
 
 def findings(pages: list[Knowledge]) -> Iterator[Finding]:
-    """A warning for each page that repeats or contradicts an earlier one. Only pages that share a key are compared."""
+    """A warning for each page that repeats an earlier one. Only pages that share a key are compared."""
     candidates = [_Candidate(page.entry.path, page, set(claims.read(page.claim).terms)) for page in pages]
     uses = Counter(itertools.chain.from_iterable(candidate.terms for candidate in candidates))
     earlier_by_key: dict[str | int, list[_Candidate]] = defaultdict(list)
@@ -34,6 +34,19 @@ def findings(pages: list[Knowledge]) -> Iterator[Finding]:
             yield finding
         for key in keys:
             earlier_by_key[key].append(candidate)
+
+
+def contradictions(root: str, pages: list[Knowledge]) -> Iterator[Finding]:
+    """A warning on each curated page that contradicts another. Proposals that disagree are for the review to settle."""
+    curated = {page.entry.path: page for page in pages if page.entry.tier == "knowledge"}
+    said = {path: page.statements for path, page in curated.items()}
+    among = rivals.Rivals(said, lambda ours, theirs: _share_a_scope(curated[ours], curated[theirs]))
+    for path, page in curated.items():
+        for rival in among.of(path):
+            is_newer = rivals.age_of(root, curated[rival.path].entry) > rivals.age_of(root, page.entry)
+            age = "newer" if is_newer else "older"
+            message = f"It may say the opposite of {rival.path}, which is {age}: “{rival.theirs.text}”"
+            yield Finding(path, rival.ours.line, WARNING, "contradiction", message)
 
 
 def _keys_of(candidate: _Candidate, uses: Counter[str]) -> list[str | int]:
@@ -48,9 +61,6 @@ def _compare(candidate: _Candidate, others: Collection[_Candidate]) -> Finding |
     for other in others:
         if _are_twins(candidate, other):
             return Finding(candidate.path, 1, WARNING, "near-duplicate", f"It says much the same as {other.path}.")
-    for other in others:
-        if _contradict(candidate, other):
-            return Finding(candidate.path, 1, WARNING, "contradiction", f"It may say the opposite of {other.path}.")
     return None
 
 
@@ -69,18 +79,10 @@ def _make_one_claim(a: _Candidate, b: _Candidate) -> bool:
         return False
     if claims.compare(a.page.claim, b.page.claim) == claims.SAME:
         return True
+    if contradiction.contradict(a.page.claim, b.page.claim):
+        return False
     differences = len(a.terms ^ b.terms)
     return differences > 0 and shared > _SHARED_PER_DIFFERENCE * differences
-
-
-def _contradict(a: _Candidate, b: _Candidate) -> bool:
-    """Whether two curated pages are opposed. Two proposals that disagree are for the review to settle."""
-    if a.page.entry.tier != "knowledge" or b.page.entry.tier != "knowledge":
-        return False
-    shared = len(a.terms & b.terms)
-    if shared < 2 or shared < 0.5 * min(len(a.terms), len(b.terms)):
-        return False
-    return _share_a_scope(a.page, b.page) and claims.are_opposed(a.page.claim, b.page.claim)
 
 
 def _share_a_scope(a: Knowledge, b: Knowledge) -> bool:

@@ -1,5 +1,6 @@
 """What lint can tell from one page alone. It needs no workspace, so other processes can share the work."""
 
+import os
 import re
 from binascii import crc32
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ from akw.markdown import links
 from akw.markdown.links import Link
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.redaction.redact import secret_lines
-from akw.review import proposal_page
+from akw.review import proposal_page, rivals
+from akw.review.statements import Statement
 from akw.vault import rewording, tiers
 
 ERROR = "error"
@@ -44,6 +46,8 @@ class Knowledge:
     claim: str
     """Its one claim, or "" for a long page."""
     sentence_hashes: frozenset[int]
+    statements: list[Statement]
+    """The sentences that are compared with those of other pages."""
 
 
 @dataclass
@@ -59,7 +63,7 @@ class Checked:
 def check(root: str, path: str) -> Checked | None:
     """Check one page. Returns None if it is gone."""
     try:
-        return _check(load_page(root, path))
+        return _check(load_page(root, path), os.path.getmtime(os.path.join(root, path)))
     except Unreadable as error:
         return Checked(path, [Finding(path, 1, ERROR, "unreadable", f"Not a page: {error.reason}.")])
     except FileNotFoundError:
@@ -72,7 +76,7 @@ def line_of(page: Page, key: str) -> int:
     return _line_at(page, match.start()) if match else 1
 
 
-def _check(page: Page) -> Checked:
+def _check(page: Page, modified: float) -> Checked:
     findings = list(_text_faults(page))
     if page.path.startswith("0_configs/templates/"):
         return Checked(page.path, findings)
@@ -84,7 +88,7 @@ def _check(page: Page) -> Checked:
     checked = Checked(page.path, findings, list(links.found_in(page.text)))
     if tier in ("knowledge", "knowledge_draft") and not is_promoted_session(page.path):
         meant = rewording.as_meant(page)
-        checked.knowledge = _knowledge_of(meant)
+        checked.knowledge = _knowledge_of(meant, modified)
         if tier == "knowledge" and meant is not page:
             message = f"Its title, summary, text and quotations disagree. Agents get: {meant.summary}"
             findings.append(Finding(page.path, 1, WARNING, "reworded", message))
@@ -143,12 +147,15 @@ def _skill_faults(page: Page) -> Iterator[Finding]:
         yield fault("description", "A skill needs a `description` of at most 1,024 characters.")
 
 
-def _knowledge_of(page: Page) -> Knowledge:
+def _knowledge_of(page: Page, modified: float) -> Knowledge:
     makes_one_claim = len(page.body) < _ONE_CLAIM_CHARS or page.get("evidence")
     sentences = (part.strip("#-*> ") for part in re.split(r"[.!?]\s|\n", page.body.lower()))
     telling = (sentence for sentence in sentences if len(sentence) > _TRIVIAL_SENTENCE_CHARS)
+    entry = entry_of(page, modified)
+    is_guidance = entry.tier == "knowledge" and (entry.pinned or entry.project or makes_one_claim)
     return Knowledge(
-        entry=entry_of(page, modified=0),
+        entry=entry,
+        statements=rivals.compared_in(page) if is_guidance else [],
         cites_line=line_of(page, "files"),
         claim=proposal_page.claim_of(page) if makes_one_claim else "",
         sentence_hashes=frozenset(crc32(sentence.encode(errors="replace")) for sentence in telling),

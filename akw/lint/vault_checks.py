@@ -42,10 +42,15 @@ def lint(space: Workspace) -> list[Finding]:
         _link_faults(root, pages, links.Resolver(file_paths)),
         _out_of_date(space, current),
         duplicates.findings(current),
+        duplicates.contradictions(root, [page for page in current if _is_in_use(page)]),
         _broken_plans(space),
         _mistyped_projects(space, current),
     )
     return sorted(map(_printable, findings))
+
+
+def _is_in_use(page: Knowledge) -> bool:
+    return not trust.is_expired(page.entry) and not filenames.is_conflict_copy(page.entry.path)
 
 
 def _printable(finding: Finding) -> Finding:

@@ -18,14 +18,19 @@ _MAX_CHARS = 2_000
 _MIN_SHARED_TO_REWORD = 4
 """Claims that share fewer terms than this are too short for each to have a term of its own and still be the same."""
 
-_NEGATIONS = frozenset("not no never avoid stop without cannot nor forbid forbidden ban banned dont disable".split())
+_NEGATIONS = frozenset(
+    """
+    not no never avoid avoids stop without cannot nor forbid forbidden ban banned dont disable disabled prohibited
+    disallowed lack lacks lacking missing absent unable none
+    """.split()
+)
 _OPPOSED = frozenset("before after above below more less off only up down".split())
 _FILLER = frozenset(
     """
     always actually please prefer prefers preferred preference must should shall ought remember note important rule
     ensure sure user said says asked insists team repo repository codebase project here ever required require requires
     needed first any all instead rather choose chosen pick favour favor stick go work working allowed anything really
-    currently now whenever time everything keep done happen default
+    currently now whenever time everything keep done happen default enable enabled able
     """.split()
 )
 _SYNONYMS = {
@@ -38,7 +43,8 @@ _SYNONYMS = {
     "db": "database",
     "config": "configuration",
     "docs": "documentation",
-    "deps": "dependency",
+    "dep": "dependency",
+    "postgresql": "postgres",
     "written": "write",
     "stored": "keep",
     "kept": "keep",
@@ -48,9 +54,10 @@ _DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS)}
 _EXACT_TERMS = _OPPOSED | set(_DIGITS.values())
 _CLAUSE_BREAK = re.compile(
     r"[,;:!?()—–]\s*|\.(?:\s+|$)|\s-\s|\b(?:but|because|since|so that)\b"
-    r"|(?=\b(?:instead of|rather than|and not|without)\b)",
+    r"|(?=\b(?:instead of|rather than|and not)\b)",
     re.IGNORECASE,
 )
+_FAILS_TO = re.compile(r"(?i)\bfail(?:s|ed)? to\b|\bno longer\b")
 _PREFER_OVER = re.compile(r"(?i)\b((?:prefer|choos|favou?r|pick|use)\w* .{1,80}?) (?:over|in place of) ")
 
 
@@ -67,6 +74,10 @@ class Claim:
     later: frozenset[str]
     """The terms that follow `before` or `after`."""
 
+    def denies(self, other: "Claim") -> bool:
+        """Whether this claim denies what the other affirms, and not merely something else about its subject."""
+        return _is_mostly_in(self.denied, other.affirmed)
+
     def negates(self, other: "Claim") -> bool:
         """Whether either claim denies a term that the other affirms."""
         return bool(self.denied & other.affirmed or other.denied & self.affirmed)
@@ -75,26 +86,25 @@ class Claim:
 @functools.lru_cache(4096)
 def read(text: str) -> Claim:
     """Take a claim apart, clause by clause, into the terms by which it is compared."""
-    text = _PREFER_OVER.sub(r"\1 instead of ", text[:_MAX_CHARS].replace("’", "'"))
+    text = _plainly(text)
     in_title_case = text.istitle()
     terms: list[str] = []
     denied: set[str] = set()
     affirmed: set[str] = set()
     exact: set[str] = set()
     later: set[str] = set()
-    for clause in _CLAUSE_BREAK.split(text):
-        words = [word for chunk in clause.split() for word in analyser.words(chunk)]
+    for words, is_negated in clauses(text):
         clause_terms: list[str] = []
         for position, word in enumerate(words):
-            word_terms = _terms_of(word)
-            is_name = _is_name(word, opens_clause=position == 0, in_title_case=in_title_case)
-            if is_name or not _EXACT_TERMS.isdisjoint(word_terms):
+            word_terms = terms_of(word)
+            is_exact = is_name(word, opens_clause=position == 0, in_title_case=in_title_case)
+            if is_exact or not _EXACT_TERMS.isdisjoint(word_terms):
                 exact.update(word_terms)
             if "before" in clause_terms or "after" in clause_terms:
                 later.update(word_terms)
             clause_terms += word_terms
         terms += clause_terms
-        if _is_negated(clause, words):
+        if is_negated:
             denied.update(clause_terms)
         else:
             affirmed.update(clause_terms)
@@ -105,6 +115,15 @@ def read(text: str) -> Claim:
         exact=frozenset(exact),
         later=frozenset(later),
     )
+
+
+def clauses(text: str) -> list[tuple[list[str], bool]]:
+    """The words of each clause, and whether it is negated. Two negations cancel, as in "never without"."""
+    found = []
+    for clause in _CLAUSE_BREAK.split(_plainly(text)):
+        words = [word for chunk in clause.split() for word in analyser.words(chunk)]
+        found.append((words, _is_negated(clause, words)))
+    return found
 
 
 def compare(first: str, second: str) -> str:
@@ -125,7 +144,23 @@ def compare(first: str, second: str) -> str:
 
 def are_opposed(first: str, second: str) -> bool:
     """Whether two claims are about one thing, and one denies what the other says."""
-    return _oppose(read(first), read(second)) and compare(first, second) == DIFFERS
+    a = read(first)
+    b = read(second)
+    is_denied = a.denies(b) or b.denies(a)
+    return (is_denied or _reverse_the_order(a, b)) and compare(first, second) == DIFFERS
+
+
+def says_all_of(statement: str, claim: str) -> bool:
+    """Whether a sentence out of a longer page makes a claim, with nothing left out and no condition added."""
+    a = read(statement)
+    b = read(claim)
+    return compare(statement, claim) == SAME and set(a.terms) - _asides(a, b) == set(b.terms) - _asides(b, a)
+
+
+def _plainly(text: str) -> str:
+    """The text with its roundabout negations as plain ones."""
+    text = _FAILS_TO.sub("not", text[:_MAX_CHARS].replace("’", "'"))
+    return _PREFER_OVER.sub(r"\1 instead of ", text)
 
 
 def _share_a_subject(a: Claim, b: Claim) -> bool:
@@ -145,6 +180,8 @@ def _have_the_same_terms(a: Claim, b: Claim) -> bool:
     ours = set(a.terms) - asides
     theirs = set(b.terms) - asides
     shorter, longer = sorted((len(ours), len(theirs)))
+    if shared == 1 and ours != theirs:  # One word in common is only a subject.
+        return False
     is_close = shared >= 0.75 * shorter and shared >= 0.5 * longer
     return is_close and (ours ^ theirs).isdisjoint(a.exact | b.exact)
 
@@ -155,8 +192,16 @@ def _asides(claim: Claim, other: Claim) -> frozenset[str]:
 
 
 def _oppose(a: Claim, b: Claim) -> bool:
-    reverses_the_order = bool(a.later and b.later) and a.later.isdisjoint(b.later)
-    return a.negates(b) or reverses_the_order
+    return a.negates(b) or (bool(a.later and b.later) and a.later.isdisjoint(b.later))
+
+
+def _reverse_the_order(a: Claim, b: Claim) -> bool:
+    has_one_direction = ("before" in a.terms) == ("before" in b.terms)
+    return has_one_direction and bool(a.later and b.later) and a.later.isdisjoint(b.later)
+
+
+def _is_mostly_in(terms: frozenset[str], others: frozenset[str]) -> bool:
+    return bool(terms) and len(terms & others) * 4 >= len(terms) * 3
 
 
 def _swap_a_word(a: Claim, b: Claim) -> bool:
@@ -182,7 +227,7 @@ def _is_negated(clause: str, words: list[str]) -> bool:
     return negations % 2 == 1 or clause.lower().startswith(("instead of", "rather than"))
 
 
-def _is_name(word: str, *, opens_clause: bool, in_title_case: bool) -> bool:
+def is_name(word: str, *, opens_clause: bool, in_title_case: bool) -> bool:
     """Whether a word looks like a name, a number or code. A capital counts only where nothing else explains it."""
     if not word.isascii():
         return False
@@ -193,7 +238,7 @@ def _is_name(word: str, *, opens_clause: bool, in_title_case: bool) -> bool:
     return not (opens_clause and word.istitle())
 
 
-def _terms_of(word: str) -> list[str]:
+def terms_of(word: str) -> list[str]:
     """The terms that stand for a word. A word that carries no meaning has none."""
     lowered = word.lower()
     lowered = _SYNONYMS.get(lowered) or _SYNONYMS.get(lowered.removesuffix("s"), lowered)

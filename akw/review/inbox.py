@@ -9,7 +9,17 @@ from akw.index.filter import PageFilter
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
-from akw.review import authorship, claims, evidence, inbox_conflicts, inbox_work, pitfalls, promote, proposal_page, similar
+from akw.review import (
+    authorship,
+    claims,
+    evidence,
+    inbox_conflicts,
+    inbox_work,
+    pitfalls,
+    promote,
+    proposal_page,
+    similar,
+)
 from akw.review.inbox_item import Detail, Item
 from akw.search import refresh
 from akw.vault import rewording, tiers
@@ -194,7 +204,7 @@ def _check_quotations(shown: Detail) -> None:
     quoted = [claims.read(quotation.text) for quotation in shown.quotations]
     if all(set(each.terms).isdisjoint(claim.terms) for each in quoted):
         shown.warnings.append("The quotation shares no word with the claim.")
-    elif any(each.negates(claim) for each in quoted):
+    elif any(each.denies(claim) or claim.denies(each) for each in quoted):
         shown.warnings.append("The quotation may say the opposite of the claim.")
 
 

@@ -1,5 +1,6 @@
 """The pages that already make a claim, or one near it."""
 
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -7,14 +8,14 @@ from akw.current_project import project_named
 from akw.index.entry import Entry, is_promoted_session
 from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
-from akw.markdown import syntax
 from akw.markdown.page import Page
-from akw.review import claims, proposal_page
+from akw.review import claims, contradiction, proposal_page, statements
+from akw.review.statements import Statement
 from akw.search import query, trust
 from akw.search.query_run import Search
 from akw.search.rank import Ranked
 from akw.search.search import of_project
-from akw.vault import filenames, tiers
+from akw.vault import filenames, rewording, tiers
 from akw.workspace import Workspace
 
 _PAGES_COMPARED = 12
@@ -63,7 +64,7 @@ def similar(index: Index, claim: str, scope: OfProject | None, *, without: str =
                 continue
             if filenames.is_conflict_copy(entry.path):
                 continue
-            if closest := _closest(claim, entry, _statements(page, ranked)):
+            if closest := _closest(claim, entry, rewording.as_meant(page), ranked):
                 found.append(closest)
     return found
 
@@ -71,7 +72,7 @@ def similar(index: Index, claim: str, scope: OfProject | None, *, without: str =
 def opposed(near: list[Similar], claim: str) -> list[str]:
     """The paths of the curated pages in `near` that the claim contradicts."""
     curated = [each for each in near if each.entry.tier == "knowledge"]
-    return [each.entry.path for each in curated if claims.are_opposed(claim, each.claim)]
+    return [each.entry.path for each in curated if _is_opposed(claim, each.claim)]
 
 
 def scope_of(space: Workspace, project: str) -> OfProject | None:
@@ -81,37 +82,41 @@ def scope_of(space: Workspace, project: str) -> OfProject | None:
     return of_project(space, project_named(space, project), or_unassigned=True)
 
 
-def _closest(claim: str, entry: Entry, statements: list[str]) -> Similar | None:
-    """The first statement that makes the claim, or else the first that is about the same thing."""
-    differing = None
-    for statement in statements:
-        verdict = claims.compare(claim, statement)
-        if verdict == claims.SAME:
-            return Similar(entry, statement, verdict)
-        if verdict == claims.DIFFERS and differing is None:
-            differing = Similar(entry, statement, verdict)
-    return differing
+def _is_opposed(claim: str, other: str) -> bool:
+    return contradiction.contradict(claim, other) or claims.are_opposed(claim, other)
 
 
-def _statements(page: Page, ranked: Ranked) -> list[str]:
-    """The places where a page may make a claim.
+def _closest(claim: str, entry: Entry, page: Page, ranked: Ranked) -> Similar | None:
+    """The first statement that makes the claim, or else one that contradicts it, or else one about the same thing.
 
-    A curated page can be long, and may make it in its title, or in one sentence of the passage that matched.
+    A curated page can be long, and may make a claim in its title, or in one sentence of the passage that matched.
     """
-    claim = proposal_page.claim_of(page)
-    without_reason = _START_OF_REASON.split(claim)[0]
-    statements = [claim, without_reason]
-    if ranked.stored.entry.tier == "knowledge":
-        first_line, last_line, _ = ranked.stored.place(ranked.passage)
-        statements += [page.title, page.summary, *_sentences(page, first_line, last_line)[:_SENTENCES_COMPARED]]
-    return statements
+    own = proposal_page.claim_of(page)
+    verdicts = {text: claims.compare(claim, text) for text in (own, _START_OF_REASON.split(own)[0])}
+    if entry.tier == "knowledge":
+        for statement in _other_statements(page, ranked):
+            verdicts.setdefault(statement.text, _verdict_in_passing(claim, statement, page))
+    for text, verdict in verdicts.items():
+        if verdict == claims.SAME:
+            return Similar(entry, text, verdict)
+    differing = [text for text in verdicts if contradiction.contradict(claim, text)]
+    differing += [text for text, verdict in verdicts.items() if verdict == claims.DIFFERS]
+    return Similar(entry, differing[0], claims.DIFFERS) if differing else None
 
 
-def _sentences(page: Page, first_line: int, last_line: int) -> list[str]:
-    """The sentences on these lines of a page, apart from what it quotes."""
-    lines = page.text.split("\n", last_line)[max(first_line - 1, 0) : last_line]
-    sentences = []
-    for line in lines:
-        if not line.startswith(">"):
-            sentences += re.split(r"(?<=[.!?])\s+", syntax.readable(line.lstrip("-*# ")))
-    return sentences
+def _other_statements(page: Page, ranked: Ranked) -> list[Statement]:
+    first_line, last_line, _ = ranked.stored.place(ranked.passage)
+    until_its_end = itertools.takewhile(lambda each: each.line <= last_line, statements.of_page(page))
+    in_passage = [each for each in until_its_end if each.line >= first_line][:_SENTENCES_COMPARED]
+    labels = [text for text in (page.title, page.get("summary", "description")) if len(text.split()) > 1]
+    return [*(Statement(text, "", 1) for text in labels), *in_passage]
+
+
+def _verdict_in_passing(claim: str, statement: Statement, page: Page) -> str:
+    """Judge a sentence that is not a page's own claim. One of a single term holds only for its section's subject."""
+    verdict = claims.compare(claim, statement.text)
+    if verdict != claims.SAME:
+        return verdict
+    is_in_a_section = statement.heading != page.title and bool(statement.subject())
+    leans_on_heading = is_in_a_section and len(claims.read(statement.text).terms) < 2
+    return claims.SAME if claims.says_all_of(statement.text, claim) and not leans_on_heading else claims.DIFFERS

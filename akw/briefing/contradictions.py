@@ -1,0 +1,58 @@
+"""Which of a project's curated pages contradict one another."""
+
+import time
+from functools import cached_property
+from typing import NamedTuple
+
+from akw.base import files
+from akw.index.entry import Entry
+from akw.markdown import frontmatter
+from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes, with_line_feeds
+from akw.review import rivals
+from akw.vault import rewording
+
+_READING_TIME = 0.4  # Seconds of processor time. The least important pages are left uncompared after that.
+
+
+class Contradiction(NamedTuple):
+    path: str
+    is_newer: bool
+
+
+class Contradictions:
+    """Compares a briefing's pages with all of the project's guidance, whether or not that fits in."""
+
+    def __init__(self, root: str, guidance: list[Entry]) -> None:
+        self._root = root
+        self._entries = {entry.path: entry for entry in guidance if entry.tier == "knowledge"}
+
+    def of(self, entry: Entry) -> list[Contradiction]:
+        """The pages that contradict this one."""
+        if len(self._entries) < 2:
+            return []
+        age = rivals.age_of(self._root, entry)
+        others = [self._entries[rival.path] for rival in self._rivals.of(entry.path)]
+        return [Contradiction(other.path, rivals.age_of(self._root, other) > age) for other in others]
+
+    @cached_property
+    def _rivals(self) -> rivals.Rivals:
+        deadline = time.process_time() + _READING_TIME
+        said = {}
+        for path, entry in self._entries.items():
+            if time.process_time() > deadline:
+                break
+            try:
+                said[path] = rivals.compared_in(self._read(entry))
+            except (Unreadable, FileNotFoundError):
+                continue
+        return rivals.Rivals(said)
+
+    def _read(self, entry: Entry) -> Page:
+        """A page in its newest wording. Parsing properties is slow, so that is left out where the wordings agree."""
+        text = with_line_feeds(files.decode(read_page_bytes(self._root, entry.path)).text)
+        block = frontmatter.locate(text)
+        page = Page(entry.path, text, {"summary": entry.summary}, block.body if block else 0)
+        is_one_wording = entry.title.rstrip("…") in entry.summary and f"\n{entry.summary.rstrip('…')}" in page.body
+        if is_one_wording or "proposed_by" not in text:
+            return page
+        return rewording.as_meant(parse_page(entry.path, text))
