@@ -118,6 +118,19 @@ def test_the_queue_is_short_and_a_decided_pitfall_never_returns(home, akw):
     assert home.json("errors", first[1]["title"])[0]["approved_page"] == accepted
 
 
+def test_the_note_gives_an_accepted_pitfall_first(home, akw):
+    meet_often(home)
+    accepted = home.json("promote", home.json("review")[0]["path"])["path"]
+    session = {"session_id": "new", "cwd": str(home.project)}
+    home.hook(session | {"hook_event_name": "SessionStart"})
+    failure = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": f"Exit code 1\n{YAML}"}
+
+    note = home.hook(session | failure | {"hook_event_name": "PostToolUseFailure", "tool_use_id": "x"})
+
+    assert accepted in note
+    assert INSTALL in note
+
+
 def test_a_decision_in_obsidian_is_carried_out_and_can_be_undone(home, akw):
     for name in ("yaml", "toml", "lxml", "numpy"):
         meet_often(home, 3, name, error=YAML.replace("yaml", name))
