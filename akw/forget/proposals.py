@@ -5,8 +5,8 @@ from akw.journal import erase
 from akw.markdown import frontmatter, links
 from akw.markdown.page import Page, load_pages, parse_page
 from akw.pages import archive
-from akw.review import found_page, proposal_page
-from akw.vault import tiers
+from akw.review import proposal_page
+from akw.vault import found_page, tiers
 from akw.vault.scan import scan
 from akw.vault.store import Change
 from akw.workspace import Workspace

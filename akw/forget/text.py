@@ -19,8 +19,7 @@ from akw.journal.drafts import follow_rewrite, of_segment
 from akw.markdown import escape, frontmatter
 from akw.markdown.page import Page, load_pages, parse_page
 from akw.pages import archive
-from akw.review import found_page
-from akw.vault import matcher, tombstones
+from akw.vault import found_page, matcher, tombstones
 from akw.vault.matcher import Hashed
 from akw.vault.scan import scan
 from akw.vault.store import Change, digest

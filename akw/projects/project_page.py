@@ -6,7 +6,7 @@ from akw.journal.database import Database
 from akw.journal.projects import Project
 from akw.markdown import frontmatter
 from akw.markdown.page import load_pages
-from akw.vault import filenames, tiers
+from akw.vault import filenames, found_page, tiers
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
@@ -79,7 +79,8 @@ def _names_on_shared_pages(space: Workspace, *, with_sessions: bool) -> set[str]
     paths = [path for path in scan(root).stamps if not path.startswith("0_configs/")]
     if not with_sessions:
         paths = [path for path in paths if not tiers.is_session(path)]
-    return {page.get(key).lower() for page in load_pages(root, paths) for key in _PROJECT_PROPERTIES}
+    shared = (page for page in load_pages(root, paths) if not found_page.stays_here(page))
+    return {page.get(key).lower() for page in shared for key in _PROJECT_PROPERTIES}
 
 
 def _portable(marks: list[str]) -> list[str]:

@@ -12,8 +12,8 @@ from akw.base import files
 from akw.current_project import Scope
 from akw.markdown import escape, frontmatter
 from akw.markdown.page import SUMMARY_CHARS, Page, Unreadable, parse_page, read_page_bytes
-from akw.review import found_page, proposal_page
-from akw.vault import filenames, tiers
+from akw.review import proposal_page
+from akw.vault import filenames, found_page, tiers
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
@@ -70,10 +70,12 @@ class Queue:
         room = WAITING - len(settled)
         wanted: list[tuple[Finding, Page | None]] = []
         for finding in findings if room > 0 else ():
+            if self._page_of(finding, self._of(project, self._rejected_or_merged)):
+                continue
             page = self._page_of(finding, unmatched)
             if page:
                 unmatched.remove(page)
-            elif self._page_of(finding, waiting) or self._is_decided(project, finding):
+            elif self._page_of(finding, waiting) or self._page_of(finding, self._of(project, self._accepted_or_moved)):
                 continue
             wanted.append((finding, page))
             if len(wanted) == room:
@@ -89,11 +91,6 @@ class Queue:
     @cached_property
     def _waiting(self) -> list[Page]:
         return list(self._read(proposal_page.waiting(self._space.locations.vault)))
-
-    def _is_decided(self, project: Scope, finding: Finding) -> bool:
-        if self._page_of(finding, self._of(project, self._rejected_or_merged)):
-            return True
-        return self._page_of(finding, self._of(project, self._accepted_or_moved)) is not None
 
     @cached_property
     def _rejected_or_merged(self) -> list[Page]:

@@ -14,9 +14,9 @@ from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
 from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
-from akw.review import authorship, destination, found_page, inbox_conflicts, proposal_page, similar
+from akw.review import authorship, destination, inbox_conflicts, proposal_page, similar
 from akw.search import refresh
-from akw.vault import citations, filenames, rewording, tiers
+from akw.vault import citations, filenames, found_page, rewording, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 

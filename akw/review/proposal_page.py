@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import Page
-from akw.vault import approval, filenames, rewording, tiers
+from akw.vault import approval, filenames, found_page, rewording, tiers
 from akw.vault.quotations import BY_AGENT, BY_USER, HEADING, OPENING
 from akw.vault.scan import scan
 
@@ -15,8 +15,7 @@ KINDS = ("fact", "decision", "preference", "pitfall", "howto")
 USER = "user"
 AGENT = "agent"
 NONE = "none"
-OBSERVED = "observed"
-"""Nobody said it. akw saw it happen."""
+OBSERVED = found_page.OBSERVED
 STRENGTH = {NONE: 1.0, OBSERVED: 1.2, AGENT: 1.5, USER: 3.0}
 
 # The values of `status`.

@@ -18,11 +18,11 @@ from akw.markdown import escape, frontmatter, links
 from akw.markdown.page import Page
 from akw.pages.find import find_page
 from akw.redaction.redact import redact
-from akw.review import authorship, claims, evidence, found_page, proposal_page, similar
+from akw.review import authorship, claims, evidence, proposal_page, similar
 from akw.review.proposal_page import Quotation
 from akw.review.similar import Near, Similar
 from akw.search import refresh
-from akw.vault import approval, citations, filenames, rewording, tiers
+from akw.vault import approval, citations, filenames, found_page, rewording, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 

@@ -7,11 +7,10 @@ from akw.base.old_encodings import decode_stored
 from akw.base.text import clean, count
 from akw.markdown.page import is_binary
 from akw.redaction.redact import secret_lines
-from akw.review import found_page
 from akw.sync import disk, forgotten
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
-from akw.vault import session_page, tiers, tombstones
+from akw.vault import found_page, session_page, tiers, tombstones
 from akw.workspace import Workspace
 
 _SECRETS_NAMED_IN_A_FILE = 3
@@ -91,7 +90,7 @@ def _our_content(root: str, ours: Listing, unwritten: Writes, path: str) -> byte
 
 def _is_found_here(path: str, data: bytes | None) -> bool:
     """Whether a file is a proposal that akw found itself, and that nobody has accepted. It may have been moved."""
-    if not data or tiers.tier_of(path.removeprefix(tiers.CONFLICTS + "/")) in tiers.CURATED or tiers.is_session(path):
+    if not data or tiers.is_session(path):
         return False
     return path.lower().endswith(".md") and found_page.stays_here(disk.as_page(path, data))
 

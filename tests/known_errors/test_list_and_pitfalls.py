@@ -1,8 +1,9 @@
 import json
+import urllib.request
 
 import pytest
 from recording import send
-from support import git, properties
+from support import git, properties, repository
 
 import akw as package
 from akw.hosts import tool_calls
@@ -174,6 +175,26 @@ def test_only_an_accepted_pitfall_is_synced(home, akw):
     shared = [path for path in (home.root / "clone").rglob("*.md") if "found_id" in path.read_text()]
     assert [path.parent.name for path in shared] == ["patterns"]
     assert (home.vault / paths["waits"]).exists()
+
+
+def test_a_waiting_pitfall_does_not_make_its_project_known_to_the_remote(home, akw):
+    repository(home.project)
+    meet_often(home)
+    assert len(home.json("review")) == 1
+    git(home.root, "init", "-q", "--bare", "-b", "main", "remote.git")
+
+    akw("sync", "--remote", home.root / "remote.git")
+
+    assert not list(home.vault.glob("0_configs/projects/*"))
+
+
+def test_the_web_page_labels_a_pitfall_as_observed(home, akw):
+    meet_often(home)
+
+    with home.serving() as address:
+        browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor, urllib.request.ProxyHandler({}))
+        with browser.open(address) as answer:
+            assert "observed by akw" in answer.read().decode()
 
 
 @pytest.mark.parametrize("is_rejected", [False, True])

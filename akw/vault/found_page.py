@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, parse_page
-from akw.review import proposal_page
+from akw.vault import tiers
 from akw.vault.store import digest
 
+OBSERVED = "observed"
+"""The evidence of a claim that nobody made: akw saw it happen."""
 SOURCE = "found_as"
 """The property that says what sort of finding it is, such as `error`."""
 IDS = "found_id"
@@ -25,10 +27,12 @@ def ids_for(keys: Iterable[str]) -> list[str]:
 
 
 def stays_here(page: Page) -> bool:
-    """Whether akw found this proposal and nobody has accepted it. Ask only of a page that is not curated."""
+    """Whether akw found this proposal and nobody has accepted it. To move one among the curated pages is to accept."""
+    if tiers.tier_of(page.path.removeprefix(tiers.CONFLICTS + "/")) in tiers.CURATED:
+        return False
     if page.get(SEAL):
         return True
-    return proposal_page.evidence_of(page) == proposal_page.OBSERVED and not page.get("approved_at")
+    return page.get("evidence").lower() == OBSERVED and not page.get("approved_at")
 
 
 def is_untouched(page: Page) -> bool:
