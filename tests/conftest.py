@@ -1,6 +1,9 @@
+import contextlib
 import os
+import sys
 
 import pytest
+from hook_server import HookServer
 from hypothesis import HealthCheck, settings
 from support import Home
 
@@ -9,6 +12,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_WHOLE_COMMAND = {"test_hook.py", "install", "product"}
 _KEPT = ("PATH", "LANG", "SYSTEMROOT", "COMSPEC", "WINE", "PYTEST_", "AKW_TEST_")
 
 
@@ -25,14 +29,21 @@ def stand_ins(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def hook_server():
+    with contextlib.closing(HookServer()) as server:
+        yield server
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, stand_ins):
+def home(request, tmp_path, monkeypatch, stand_ins, hook_server):
     """A throwaway HOME and a cleared environment, so that no test can reach a real agent's files."""
     for name in list(os.environ):
         if not name.startswith(_KEPT):
             monkeypatch.delenv(name)
     monkeypatch.setenv("PATH", str(stand_ins), prepend=os.pathsep)
-    made = Home(tmp_path.resolve())
+    starts_the_command = sys.platform != "linux" or not _WHOLE_COMMAND.isdisjoint(request.path.parts[-2:])
+    made = Home(tmp_path.resolve(), None if starts_the_command else hook_server)
     for name, value in made.environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(made.project)

@@ -9,6 +9,8 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -52,8 +54,9 @@ def properties(text):
 
 
 class Home:
-    def __init__(self, root):
+    def __init__(self, root, hook_server=None):
         self.root = root
+        self.hook_server = hook_server
         self.folder = root / "home"
         self.project = root / "shop"
         self.data = self.folder / ".agent-knowledge"
@@ -117,6 +120,13 @@ class Home:
         return prefix
 
     def hook(self, payload, host="claude", **options):
+        if self.hook_server and options.keys() <= {"env", "cwd"} and threading.current_thread().name == "MainThread":
+            environment = os.environ | self.environment | (options.get("env") or {})
+            with tempfile.TemporaryDirectory(dir=self.root) as scratch:
+                folder = options.get("cwd") or self.project
+                code, out, err = self.hook_server.run(host, json.dumps(payload), environment, folder, Path(scratch))
+            assert (code, err) == (0, "")
+            return out
         ran = self.run("hook", host, stdin=json.dumps(payload), **options)
         assert (ran.returncode, ran.stderr) == (0, "")
         return ran.stdout
