@@ -20,6 +20,7 @@ from akw.install import init
 from akw.known_errors.list import KnownError, list_errors
 from akw.pages import archive, edit, history
 from akw.pages.list import Listed, list_pages
+from akw.review.remember import Remembered, Request, remember
 from akw.search.hit import Hit
 from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
 from akw.vault import tiers
@@ -125,6 +126,13 @@ class Memory:
     def create(self, path: str, title: str, content: str, *, tags: Sequence[str] = (), summary: str = "") -> str:
         """Create a draft, and return its path."""
         return edit.create_page(self._space, path, title, content, tags=list(tags), summary=summary)
+
+    @_explained
+    def remember(
+        self, text: str, *, title: str = "", kind: str = "", project: str = "", is_global: bool = False
+    ) -> Remembered:
+        """Make one claim a curated page. An agent's claim becomes a proposal, which `outcome` tells."""
+        return remember(self._space, Request(text, title, kind, project, is_global))
 
     @_explained
     def update(self, path: str, content: str, *, summary: str = "") -> str:

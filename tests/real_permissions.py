@@ -35,6 +35,7 @@ ASKED = [
     "akw handoff add-oauth -oprivate/a.md",
     "akw handoff --output=private/a.md",
     "akw task release 1 --as-curator",
+    "akw remember 'Use tabs' --as-curator",
     "akw blackboard show -p private",
     "akw runbook check .env",
     "akw propose 'Keep it' --file .env",

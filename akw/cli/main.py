@@ -12,7 +12,7 @@ from akw.cli import output
 
 SECTIONS = {
     "Find": ("search", "errors", "recall", "context", "guide"),
-    "Curate": ("propose", "review", "promote", "reject", "links", "lint"),
+    "Curate": ("remember", "propose", "review", "promote", "reject", "links", "lint"),
     "Work": ("plan", "task", "ledger", "handoff", "runbook"),
     "Map and distil": ("blackboard", "analyze", "distill"),
     "Other doors": ("ui", "mcp"),

@@ -16,7 +16,7 @@ READING = (
 WRITING = (
     *("group summary", "plan create", "plan update"),
     *(f"task {verb}" for verb in ("create", "update", "claim", "done", "release")),
-    *("ledger init", "ledger add", "blackboard write", "memory create"),
+    *("ledger init", "ledger add", "blackboard write", "memory create", "remember"),
     *(f"runbook {verb}" for verb in ("done", "skip", "fail")),
 )
 """Run from inside the vault, these write as the curator."""
@@ -42,6 +42,7 @@ ASKED_OPTIONS = {
     "blackboard write": ("-p", "--path"),
     "runbook skip": (AS_CURATOR,),
     "memory create": ("--content-file",),
+    "remember": (AS_CURATOR,),
     "propose": ("--file",),  # It keeps the file's hash, against which a short secret could be guessed.
 }
 """The options that name a file or folder, or that act as the curator. Each is a prefix: `--out` covers `--output`."""

@@ -69,10 +69,9 @@ def _items_of(plan: Plan) -> Iterator[Item]:
     if plan.awaits_approval:
         path = plan.spec_path
         yield Item(path, SPEC, clean(plan.title), project=plan.project, date=plan.updated_at[:10], id=plan.id)
-    for entry in ledger_page.items_of(plan):
-        if entry.is_active and entry.status == ledger_page.PROVISIONAL:
-            title = f"{entry.type}: {shorten(clean(entry.content), _TITLE_CHARS)}"
-            yield Item(entry.path, LEDGER_ITEM, title, project=plan.project, date=entry.created_at[:10], id=entry.id)
+    for entry in ledger.awaiting_review(plan):
+        title = f"{entry.type}: {shorten(clean(entry.content), _TITLE_CHARS)}"
+        yield Item(entry.path, LEDGER_ITEM, title, project=plan.project, date=entry.created_at[:10], id=entry.id)
 
 
 def _plan_of(space: Workspace, item: Item) -> Plan:

@@ -17,6 +17,7 @@ from akw.workspace import Workspace
 DEFAULT_CONFIDENCE = 0.8
 
 _MAX_SUMMARY_CHARS = 2000
+_BY_HAND = "cli"
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Writer:
         actor = self._space.actor
         parent = self.ledger.commits[-1]
         turn = append.latest_turn(self._space.reader, actor.group_id) if actor.group_id else None
-        own_tool = actor.name if actor.is_agent else "cli"
+        own_tool = actor.name if actor.is_agent else _BY_HAND
         commit = Commit(
             id=str(uuid.uuid4()),
             task_id=self.ledger.header.id,
@@ -170,7 +171,7 @@ def add(space: Workspace, plan_name: str | None, said: Statement) -> Item:
             if item.is_active and item.gist == said.gist:
                 space.remarks.append(f"The ledger says that already, as {item.short_id}.")
                 return item
-        commit = writer.commit(f"Added {said.type}: {shorten(said.content, 80)}")
+        commit = writer.commit(_summary_of_adding(said.type, said.content))
         return writer.add(commit, said)
 
 
@@ -238,6 +239,20 @@ def resolve(space: Workspace, plan_name: str | None, wanted: str, answer: str, r
     return supersede(space, plan_name, item.id, said)
 
 
+def awaiting_review(plan: Plan) -> list[Item]:
+    """A plan's provisional items, apart from those that the curator wrote and that were never locked."""
+    items = [item for item in ledger_page.items_of(plan) if item.is_active and item.status == ledger_page.PROVISIONAL]
+    if not items:
+        return []
+    commits = {commit.id: commit for commit in ledger_page.commits_of(plan)}
+    once_locked = {item_id for commit in commits.values() for item_id in commit.locked}
+    return [
+        item
+        for item in items
+        if item.id in once_locked or not _is_typed_by_a_person(item, commits.get(item.introduced_in_commit))
+    ]
+
+
 def vetted_statement(space: Workspace, said: Statement) -> Statement:
     """Check a caller's statement, and make its text fit to store."""
     if said.type not in ledger_page.TYPES:
@@ -250,6 +265,17 @@ def vetted_statement(space: Workspace, said: Statement) -> Statement:
         rationale=fields.from_caller(space, said.rationale or "", "rationale").strip() or None,
         provenance=fields.from_caller(space, said.provenance or "", "provenance", one_line=True) or None,
     )
+
+
+def _summary_of_adding(kind: str, content: str) -> str:
+    return f"Added {kind}: {shorten(content, 80)}"
+
+
+def _is_typed_by_a_person(item: Item, commit: Commit | None) -> bool:
+    """Whether a person wrote this item with `add`, `supersede` or `resolve`. One that they imported is not theirs."""
+    if commit is None or commit.imported or commit.author_type != "human" or commit.session_tool != _BY_HAND:
+        return False
+    return bool(item.correction_of) or commit.summary == _summary_of_adding(item.type, item.content)
 
 
 def _find_or_create_plan(space: Workspace, plan_name: str | None, title: str, objective: str) -> Plan:

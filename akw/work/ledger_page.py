@@ -216,7 +216,7 @@ def header_page(plan: Plan, header: Header) -> str:
 def load(plan: Plan) -> Ledger:
     """Read a plan's ledger. Raises `Broken` for a bad field, or for one that names no commit or item."""
     header = header_of(plan)
-    commits = _commits_of(plan, header.id)
+    commits = commits_of(plan, header.id)
     items = items_of(plan, header.id)
     _check_references(commits, items)
     made_here = [commit.timestamp for commit in commits if not commit.imported]
@@ -258,7 +258,8 @@ def items_of(plan: Plan, task_id: str = "") -> list[Item]:
     return sorted(items, key=lambda item: (item.position, item.created_at, item.id))
 
 
-def _commits_of(plan: Plan, task_id: str) -> list[Commit]:
+def commits_of(plan: Plan, task_id: str = "") -> list[Commit]:
+    """A ledger's commits in order."""
     paths = plan_page.pages_in(plan.root, f"{plan.folder}/ledger/log")
     commits = [_read_commit(Fields(plan.root, path), task_id) for path in paths]
     return sorted(commits, key=lambda commit: (commit.position, commit.timestamp, commit.id))

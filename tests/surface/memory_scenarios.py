@@ -93,6 +93,7 @@ def pages(home, run):
     run("reject", rejected, "--reason", "Wrong")
     home.write(decided, home.read(decided).replace("status: pending", "status: accepted"))
     run("review", "--apply")
+    run("remember", "Staging never resets on Fridays")
 
     run("embed", "--model", models.embedding_model(home.root / "model"))
     run("embed", "--off")

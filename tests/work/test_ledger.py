@@ -1,5 +1,7 @@
 """A ledger's locks and history."""
 
+import json
+
 from support import AGENT
 from work_support import add_item
 
@@ -41,3 +43,28 @@ def test_history_has_the_real_actor_session_and_turn(home, akw, started):
     assert (answer["type"], answer["correction_of"]) == ("resolved_question", item["id"])
     assert all(path.read_bytes() == held for path, held in before.items())
     assert home.json("ledger", "validate")["counts"]["deprecated"] == 1
+
+
+def test_only_what_the_curator_did_not_write_waits_for_review(home, akw, started):
+    own = home.json("ledger", "add", "decision", "Use lists")
+    corrected = home.json("ledger", "supersede", own["id"], "Use streams")
+    home.json("ledger", "add", "decision", "Use Kafka", env=AGENT)
+    item = {"client_id": "a", "type": "decision", "content": "Use SQS", "confidence": 0.9, "provenance": "a model"}
+    candidates = {
+        "task_id": own["task_id"],
+        "created_at": own["created_at"],
+        "session_tool": "cli",
+        "items": [item | {"rationale": None}],
+    }
+    akw(
+        "ledger",
+        "commit-candidates",
+        "-",
+        stdin=json.dumps(candidates | {"session_summary": "Added a queue.", "requested_next_action": None}),
+    )
+    assert [each["title"] for each in home.json("review")] == ["decision: Use Kafka", "decision: Use SQS"]
+
+    akw("ledger", "lock", corrected["id"])
+    home.write(corrected["path"], home.read(corrected["path"]).replace("\nUse streams", "\nUse pigeons"))
+
+    assert "decision: Use pigeons" in [each["title"] for each in home.json("review")]
