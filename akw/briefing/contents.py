@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from akw.briefing import recent_sessions
+from akw.briefing import merged_claims, recent_sessions
 from akw.briefing.contradictions import Contradiction, Contradictions
+from akw.briefing.merged_claims import MergedClaims
 from akw.briefing.own_session import OwnSession
 from akw.briefing.session_record import SessionRecord
 from akw.current_project import Scope
@@ -15,7 +16,8 @@ from akw.index.entry import PROJECT_PAGES, Entry, entry_of, is_promoted_session
 from akw.index.filter import PageFilter
 from akw.journal import drafts, projects
 from akw.journal.hook_errors import Failure
-from akw.markdown.page import Page, load_page, parse_page
+from akw.markdown.page import Page, load_page, load_pages, parse_page
+from akw.review import waiting
 from akw.search import trust
 from akw.vault import filenames, tiers
 from akw.vault.scan import Scan
@@ -30,13 +32,19 @@ _TELLING_KEYS = ("pinned", "project", "scope", "supersede")
 
 
 @dataclass
-class Pending:
-    """What waits for the curator."""
+class Unqueued:
+    """The drafts that are searched, and that wait on nobody."""
 
     session_drafts: int = 0
     other_drafts: int = 0
-    proposals: int = 0
-    conflicts: int = 0
+
+
+@dataclass
+class Pending(Unqueued, waiting.Counts):
+    """What waits for the curator, beside the drafts that do not."""
+
+    total: int = 0
+    """How many items `akw review` lists."""
 
 
 @dataclass
@@ -48,7 +56,9 @@ class Material:
     """The curated pages that hold in the project, the most important first."""
     sessions: list[SessionRecord]
     older_sessions: int
-    pending: Pending
+    merged: dict[str, MergedClaims]
+    pending: waiting.Counts
+    unqueued: Unqueued
     unread: int
     """How many pages are not indexed, and could not be read in the time allowed."""
     read: Callable[[str], Page]
@@ -126,14 +136,16 @@ def gather(
 
     drafted = [path for path in scanned.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
     disputed = _disputed(drafted)
-    guidance = _guidance(entries, membership, scanned.stamps)
+    guidance, merged = _guidance(space.locations.vault, entries, membership, scanned.stamps)
     return Material(
         project=project.name,
         guidance=guidance,
+        merged=merged,
         contradictions=Contradictions(space.locations.vault, guidance).of,
         sessions=latest.records,
         older_sessions=latest.passed_over,
-        pending=_pending(sessions, drafted, conflicts=len(disputed)),
+        pending=waiting.count(space, entries, scanned.stamps),
+        unqueued=_unqueued(sessions, drafted),
         unread=listed.unread,
         read=read,
         changed_files=partial(trust.changed_files, space),
@@ -150,14 +162,16 @@ def gather_guidance(space: Workspace, project: Scope, *, deadline: float) -> Mat
     scanned = space.stores.scan()
     listed = unindexed.gather(space.locations, scanned, PageFilter(any_of=_GUIDANCE), is_worth_parsing, deadline)
     entries = [entry for entry in listed.entries if not filenames.is_conflict_copy(entry.path)]
-    guidance = _guidance(entries, _Membership(space, project), scanned.stamps)
+    guidance, merged = _guidance(space.locations.vault, entries, _Membership(space, project), scanned.stamps)
     return Material(
         project=project.name,
         guidance=guidance,
+        merged=merged,
         contradictions=Contradictions(space.locations.vault, guidance).of,
         sessions=[],
         older_sessions=0,
-        pending=Pending(),
+        pending=waiting.Counts(),
+        unqueued=Unqueued(),
         unread=listed.unread,
         read=partial(load_page, space.locations.vault),
         changed_files=partial(trust.changed_files, space),
@@ -173,30 +187,44 @@ def _is_a_session(entry: Entry) -> bool:
     return entry.tier == "session_draft" or is_promoted_session(entry.path)
 
 
-def _guidance(entries: list[Entry], membership: _Membership, all_paths: Collection[str]) -> list[Entry]:
-    """The project's curated pages that are still in force, the most important first."""
+def _guidance(
+    root: str, entries: list[Entry], membership: _Membership, all_paths: Collection[str]
+) -> tuple[list[Entry], dict[str, MergedClaims]]:
+    """The project's curated pages that are still in force, the most important first, and the claims merged in them."""
+    merged = {
+        path: drafts
+        for path, every in merged_claims.by_page(root, all_paths).items()
+        if (drafts := list(filter(membership.has_guidance, every)))
+    }
+    unlisted = merged.keys() - {entry.path for entry in entries}
+    entries = entries + [entry_of(page, time.time()) for page in load_pages(root, unlisted)]
     superseded = trust.successors(entries, all_paths)
-    curated = [entry for entry in entries if trust.level_of(entry) == trust.CURATED]
-    guidance = [
-        entry
-        for entry in curated
-        if membership.has_guidance(entry) and entry.path not in superseded and not trust.is_expired(entry)
-    ]
+    guidance = []
+    claims = {}
+    for entry in entries:
+        if trust.level_of(entry) != trust.CURATED or entry.path in superseded or trust.is_expired(entry):
+            continue
+        is_ours = membership.has_guidance(entry)
+        if entry.path in merged and (is_ours or not (entry.project or entry.project_id)):
+            claims[entry.path] = MergedClaims([draft.title for draft in merged[entry.path]], alone=not is_ours)
+        if is_ours or entry.path in claims:
+            guidance.append(entry)
     guidance.sort(key=lambda entry: entry.path)  # This settles the ties in the next sort.
-    guidance.sort(key=lambda entry: (entry.pinned, bool(entry.project), entry.said_by_user, entry.date), reverse=True)
-    return guidance
+    guidance.sort(key=lambda entry: max(map(_importance, [entry, *merged.get(entry.path, [])])), reverse=True)
+    return guidance, claims
 
 
-def _pending(sessions: list[Entry], drafted: list[str], *, conflicts: int) -> Pending:
-    """Count what waits in every project. `drafted` has the paths of the drafts that are not sessions."""
+def _importance(entry: Entry) -> tuple[bool, bool, bool, str]:
+    return entry.pinned, bool(entry.project), entry.said_by_user, entry.date
+
+
+def _unqueued(sessions: list[Entry], drafted: list[str]) -> Unqueued:
+    """`drafted` has the paths of the drafts that are not sessions."""
     originals = [path for path in drafted if not filenames.is_conflict_copy(path)]
-    waiting_tiers = [tier for tier in map(tiers.tier_of, originals) if tier in tiers.SEARCHED_BY_DEFAULT]
-    proposals = waiting_tiers.count("knowledge_draft")
-    return Pending(
+    searched = [tier for tier in map(tiers.tier_of, originals) if tier in tiers.SEARCHED_BY_DEFAULT]
+    return Unqueued(
         session_drafts=sum(entry.tier == "session_draft" and not entry.imported for entry in sessions),
-        other_drafts=len(waiting_tiers) - proposals,
-        proposals=proposals,
-        conflicts=conflicts,
+        other_drafts=sum(tier not in tiers.REVIEWED for tier in searched),
     )
 
 

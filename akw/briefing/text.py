@@ -4,15 +4,16 @@ from dataclasses import dataclass, field, replace
 
 from akw.base import clock
 from akw.base.text import Budget, byte_size, clip, count
-from akw.briefing import own_session
+from akw.briefing import merged_claims, own_session
 from akw.briefing.contents import Material, Pending
 from akw.briefing.contradictions import Contradiction
+from akw.briefing.merged_claims import MergedClaims
 from akw.briefing.quote import approved_block, quoted
 from akw.briefing.session_record import SessionRecord
 from akw.index.entry import Entry
 from akw.markdown import syntax
 from akw.markdown.page import Page, Unreadable
-from akw.review import proposal_page
+from akw.review import proposal_page, waiting
 from akw.search import trust
 from akw.vault import rewording
 
@@ -115,7 +116,9 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
         project=material.project,
         guidance=guidance,
         sessions=sessions,
-        pending=material.pending,
+        pending=Pending(
+            **vars(material.pending), **vars(material.unqueued), total=sum(vars(material.pending).values())
+        ),
         left_out=left_out,
         applied=material.applied,
     )
@@ -163,7 +166,11 @@ def _fit_guidance(material: Material, budget: Budget) -> tuple[list[Guidance], l
         even_share = budget.left // (len(material.guidance) - position)
         share = min(max(even_share, _MIN_PAGE), _MAX_PAGE, budget.left)
         room = share - byte_size(heading) - 2  # The heading and the content each end a line.
-        content = clip(_content(page, entry), max(room, _MIN_CONTENT))
+        if page and entry.path in material.merged:
+            most = budget.left - byte_size(heading) - 2
+            content = _content_with_claims(page, entry, material.merged[entry.path], room, most)
+        else:
+            content = clip(_content(page, entry), max(room, _MIN_CONTENT))
         repeats_the_title = content.rstrip(".") == entry.title
         text = heading if repeats_the_title else f"{heading}\n{content}".strip()
         if not budget.take(text):
@@ -216,6 +223,19 @@ def _content(page: Page | None, entry: Entry) -> str:
     if is_a_copy or summary in body or summary == entry.title:
         return approved_block(body)
     return approved_block(f"{summary}\n{body}".strip())
+
+
+def _content_with_claims(page: Page, entry: Entry, merged: MergedClaims, room: int, most: int) -> str:
+    """A page's merged claims, each with a share of its own, and then its start. All of it fits in `most` bytes."""
+    whole = _content(page, entry)
+    if not merged.alone and byte_size(whole) <= room and len(page.body) <= _MAX_PAGE * 4:
+        return whole
+    own, claims = merged_claims.split(proposal_page.without_evidence(page.body).split("\n"), merged.titles)
+    parts = [clip(approved_block(claim), max(room, _MIN_PAGE)) for claim in claims]
+    if not merged.alone:
+        rest = replace(page, text="\n".join(own), body_start=0)
+        parts.append(clip(_content(rest, entry), max(room, _MIN_CONTENT)))
+    return clip("\n".join(parts), max(min(most, _MAX_PAGE * 2), _MIN_CONTENT))
 
 
 def without_own_session(text: str) -> str:
@@ -295,17 +315,19 @@ def _applied(sentences: list[str]) -> list[str]:
     return _section("\nThe user's review decisions were applied. Tell them briefly:", lines)
 
 
-def _pending(pending: Pending, ask_to_mention: bool) -> list[str]:
+def _pending(pending: waiting.Counts, ask_to_mention: bool) -> list[str]:
     numbers = {
         "sync conflict": pending.conflicts,
+        "spec": pending.specs,
         "proposal": pending.proposals,
-        "session draft": pending.session_drafts,
-        "other draft": pending.other_drafts,
+        "skill draft": pending.skills,
+        "stale page": pending.stale_pages,
+        "ledger item": pending.ledger_items,
     }
-    waiting = [count(number, noun) for noun, number in numbers.items() if number]
-    if not waiting:
+    counted = [count(number, noun) for noun, number in numbers.items() if number]
+    if not counted:
         return []
-    line = f"\nPending curation: {', '.join(waiting)}."
+    line = f"\nPending curation: {', '.join(counted)}."
     if ask_to_mention:
         line += " Mention this briefly in your first reply."
     return [line]

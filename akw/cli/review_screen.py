@@ -15,11 +15,12 @@ from akw.base.text import clean, count, shorten
 from akw.cli import output
 from akw.markdown import links
 from akw.pages import history
-from akw.review import inbox
+from akw.review import inbox, inbox_stale, reach
 from akw.review.inbox_item import Detail, Item
 from akw.workspace import Workspace
 
 _KEYS = "[a]ccept [m]erge re[p]lace [e]dit [r]eject [s]kip [u]ndo [d]iff [q]uit"
+_STALE_KEYS = "still [t]rue [e]dit [r]eject [s]kip [u]ndo [d]iff [q]uit"
 _ESCAPE = "\x1b"
 _UNDID = "Undid"
 _FOOTER_LINES = 5
@@ -107,6 +108,8 @@ class _Review:
     def _act(self, shown: Detail, key: str) -> None:
         if key in ("a", "m", "p", "r"):
             self._decide(shown, key)
+        elif key == "t" and shown.item.kind == inbox_stale.STALE:
+            self._decide(shown, "a")
         elif key == "e":
             click.edit(filename=os.path.join(self._space.locations.vault, shown.item.path))
         elif key == "d":
@@ -115,10 +118,19 @@ class _Review:
             self._position += 1
 
     def _decide(self, shown: Detail, key: str) -> None:
-        if act := _chosen_act(self._space, shown, key):
-            self._notice, edit_id = inbox.decide(self._space, act)
-            self.decided.append(_Decided(self._position, edit_id, self._notice))
-            self._position += 1
+        act = _chosen_act(self._space, shown, key)
+        if act is None:
+            return
+        earlier_remarks = len(self._space.remarks)
+        try:
+            sentence, edit_id = inbox.decide(self._space, act)
+        except reach.Narrowed as narrowed:
+            if not click.confirm(f"{clean(narrowed.message)} Replace it everywhere?"):
+                return
+            sentence, edit_id = inbox.decide(self._space, partial(act, everywhere=True))
+        self._notice = clean("\n".join([sentence, *self._space.remarks[earlier_remarks:]]))
+        self.decided.append(_Decided(self._position, edit_id, sentence))
+        self._position += 1
 
     def _undo(self) -> None:
         if not self.decided or not self.decided[-1].edit_id:
@@ -129,7 +141,7 @@ class _Review:
         self._notice = f"{_UNDID}: {undone.sentence}"
 
 
-def _chosen_act(space: Workspace, shown: Detail, key: str) -> Callable[[], str] | None:
+def _chosen_act(space: Workspace, shown: Detail, key: str) -> Callable[..., str] | None:
     """The act that a key stands for, or None if there is none. Questions are asked here, before the vault is locked."""
     accept = partial(inbox.accept, space, shown.item, shown.version)
     if key == "a":
@@ -162,7 +174,8 @@ def _draw(shown: Detail | None, position: str, notice: str) -> None:
     if shown:
         lines += _described(shown, width)
         lines += _fitted_diff(shown, width, room=max(height - len(lines) - _FOOTER_LINES, 2))
-        keys = re.sub(r"(?<=\[)\w", lambda key: output.style(key[0], bold=True, fg="cyan"), _KEYS)
+        offered = _STALE_KEYS if shown.item.kind == inbox_stale.STALE else _KEYS
+        keys = re.sub(r"(?<=\[)\w", lambda key: output.style(key[0], bold=True, fg="cyan"), offered)
     else:
         lines.append("That was the last one.")
         keys = "u to undo, any other key to finish"

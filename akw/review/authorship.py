@@ -3,7 +3,7 @@
 from akw.journal import edits
 from akw.journal.database import Database
 from akw.markdown.page import Page, Unreadable, page_from_bytes
-from akw.vault import approval, rewording
+from akw.vault import approval, citations, rewording, tiers
 from akw.vault.store import digest
 from akw.workspace import person_actor
 
@@ -61,6 +61,11 @@ def as_reworded(db: Database, draft: Page) -> Page:
 
 def _decision_in(path: str, data: bytes) -> str:
     try:
-        return approval.decision_of(page_from_bytes(path, data))
+        page = page_from_bytes(path, data)
+        return (
+            citations.STILL_TRUE
+            if page.is_true(citations.STILL_TRUE) and tiers.is_curated(path)
+            else approval.decision_of(page)
+        )
     except Unreadable:
         return ""

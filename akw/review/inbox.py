@@ -14,11 +14,13 @@ from akw.review import (
     claims,
     evidence,
     inbox_conflicts,
+    inbox_stale,
     inbox_work,
     pitfalls,
     promote,
     proposal_page,
     similar,
+    waiting,
 )
 from akw.review.inbox_item import Detail, Item
 from akw.search import refresh
@@ -52,14 +54,9 @@ class _Handler(Protocol):
 
 
 def items(space: Workspace) -> list[Item]:
-    """All that waits: sync conflicts, then specs, then drafts by their support, then ledger items."""
+    """All that waits: sync conflicts, then specs, then drafts by their support, then stale pages and ledger items."""
     add_found(space)
-    drafts = _drafts(space)
-    # A spec holds work up. A ledger item is in the handoff already, labelled, so it can wait.
-    work = list(inbox_work.items(space))
-    specs = [item for item in work if item.kind == inbox_work.SPEC]
-    ledger_items = [item for item in work if item.kind != inbox_work.SPEC]
-    return [*inbox_conflicts.items(space), *specs, *drafts, *ledger_items]
+    return waiting.in_order(space, _drafts(space))
 
 
 def add_found(space: Workspace) -> None:
@@ -100,7 +97,8 @@ def detail(space: Workspace, item: Item) -> Detail:
 
 def version(space: Workspace, item: Item) -> str:
     """A mark of the item's page as it is now, which `accept` checks."""
-    return digest(space.vault.read_bytes(item.path))
+    cited = inbox_stale.files_mark(space, item.path) if item.kind == inbox_stale.STALE else ""
+    return digest(space.vault.read_bytes(item.path) + cited.encode(errors="replace"))
 
 
 def decide(space: Workspace, act: Callable[[], str]) -> Outcome:
@@ -112,8 +110,13 @@ def decide(space: Workspace, act: Callable[[], str]) -> Outcome:
         return Outcome(sentence, latest[0].id if made_an_edit else None)
 
 
-def accept(space: Workspace, item: Item, shown_version: str, *, into: str = "", supersedes: str = "") -> str:
-    """Accept an item, unless it changed after it was shown. Returns what was done, as a sentence."""
+def accept(
+    space: Workspace, item: Item, shown_version: str, *, into: str = "", supersedes: str = "", everywhere: bool = False
+) -> str:
+    """Accept an item, unless it changed after it was shown. Returns what was done, as a sentence.
+
+    Raises `reach.Narrowed` if other projects would lose the page that it replaces. `everywhere` replaces it for all.
+    """
     with space.vault.change(f"Accepted {item.title}"):
         if version(space, item) != shown_version:
             raise Conflict(f"{item.path} changed while it was on show.", hint="Look at it again.")
@@ -122,7 +125,7 @@ def accept(space: Workspace, item: Item, shown_version: str, *, into: str = "", 
         if into:
             merged = promote.merge(space, item.path, into)
             return f"Merged into {merged.path}"
-        promoted = promote.promote(space, item.path, supersedes=supersedes, force=True)
+        promoted = promote.promote(space, item.path, supersedes=supersedes, everywhere=everywhere, was_shown=True)
     if promoted.superseded:
         return f"Promoted to {promoted.path}, in place of {promoted.superseded}"
     return f"Promoted to {promoted.path}"
@@ -139,14 +142,14 @@ def reject(space: Workspace, item: Item, reason: str) -> str:
 def _handler(item: Item) -> _Handler:
     if item.kind in inbox_conflicts.KINDS:
         return inbox_conflicts
-    return inbox_work
+    return inbox_stale if item.kind == inbox_stale.STALE else inbox_work
 
 
 def _drafts(space: Workspace) -> list[Item]:
     """The proposals and skill drafts, the best supported first."""
     root = space.locations.vault
     drafts = []
-    for path in proposal_page.waiting(root):
+    for path in waiting.draft_paths(space):
         try:
             page = evidence.check_again(space, load_page(root, path))
             drafts.append(_draft_item(page))
@@ -193,7 +196,7 @@ def _add_promotion(space: Workspace, shown: Detail) -> None:
         warning = f"It supersedes {planned.superseded}."
         if planned.superseded_changed:
             warning += " That page was edited after this was proposed."
-        shown.warnings.append(warning)
+        shown.warnings.append(f"{warning} {planned.loss}".strip())
 
 
 def _check_quotations(shown: Detail) -> None:

@@ -1,4 +1,7 @@
-"""Decisions made in an editor: a waiting draft whose `status` a person set to accepted or rejected."""
+"""Decisions made in an editor: a waiting draft whose `status` a person set to accepted or rejected.
+
+A person may also set `still_true` on a stale page.
+"""
 
 import json
 import math
@@ -7,13 +10,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from akw.base import files
-from akw.base.errors import AkwError
+from akw.base.errors import AkwError, Refused
 from akw.journal import notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
-from akw.review import destination, proposal_page
+from akw.review import destination, inbox_stale, proposal_page
 from akw.review.authorship import Authors
-from akw.vault import approval
+from akw.vault import approval, citations
 from akw.workspace import Workspace, person_actor
 
 if TYPE_CHECKING:
@@ -28,7 +31,7 @@ class Applied:
 
     source: str
     action: str
-    """One of promoted, rejected and failed."""
+    """One of promoted, rejected, confirmed and failed."""
     path: str | None
     error: str | None = None
 
@@ -38,6 +41,8 @@ class Applied:
             return f"Could not apply the decision on {self.source}, so it waits again: {self.error}"
         if self.action == "promoted":
             return f"Promoted {self.source} → {self.path}"
+        if self.action == "confirmed":
+            return f"Still true: {self.source}"
         return f"Rejected {self.source}"
 
 
@@ -63,7 +68,8 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
     With `unseen`, the next briefing or review tells the person what was done.
     """
     decided = waiting(space.locations.vault)
-    if not decided:
+    ticked = inbox_stale.ticked(space)
+    if not decided and not ticked:
         return []
     from akw.pages.link_map import link_map  # It is slow to load, and most sessions start with no decision to apply.
 
@@ -81,6 +87,9 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
             with curator.vault.change("Apply a decision"):
                 if done := _apply_one(curator, path, batch):
                     applied.append(done)
+        for path in ticked:
+            with curator.vault.change("Apply a decision"):
+                applied += _apply_tick(curator, path)
         if unseen:
             sentences = untold(curator) + [outcome.sentence for outcome in applied]
             notes.put(curator.journal, notes.DECISIONS_UNTOLD, json.dumps(sentences))
@@ -142,9 +151,30 @@ def _apply_one(space: Workspace, path: str, batch: "LinkMap") -> Applied | None:
         return Applied(path, "failed", None, error.message)
 
 
+def _apply_tick(space: Workspace, path: str) -> list[Applied]:
+    """Carry out the `still_true` on one page, unless another process came first."""
+    try:
+        if not space.vault.exists(path) or not space.vault.read(path).is_true(citations.STILL_TRUE):
+            return []
+        try:
+            if Authors(space.journal).is_agents_decision(path, space.vault.read_bytes(path)):
+                raise Refused("An agent set `still_true`, and only a person may.")
+            inbox_stale.check_tick_is_current(space, path)
+        finally:
+            _reset(space, path, {citations.STILL_TRUE: None})
+        inbox_stale.confirm(space, path)
+        return [Applied(path, "confirmed", path)]
+    except AkwError as error:
+        return [Applied(path, "failed", None, error.message)]
+
+
 def _reset_status(space: Workspace, path: str) -> None:
-    """Make a draft pending again. Otherwise an undo or a failure would be followed by the same decision."""
+    _reset(space, path, {"status": proposal_page.PENDING})
+
+
+def _reset(space: Workspace, path: str, undecided: dict[str, object]) -> None:
+    """Take a decision off its page. Otherwise an undo or a failure would be followed by the same decision."""
     with space.vault.change("Apply a decision") as change:
         decoded = space.vault.read_to_edit(path)
-        pending = frontmatter.set_properties(decoded.text, {"status": proposal_page.PENDING}, decoded.newline)
+        pending = frontmatter.set_properties(decoded.text, undecided, decoded.newline)
         change.write_derived(path, decoded.encode(pending))

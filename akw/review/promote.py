@@ -14,7 +14,7 @@ from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
 from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
-from akw.review import authorship, destination, inbox_conflicts, proposal_page, similar
+from akw.review import authorship, destination, inbox_conflicts, proposal_page, reach, similar
 from akw.search import refresh
 from akw.vault import citations, filenames, found_page, rewording, tiers
 from akw.vault.store import Change, digest
@@ -44,6 +44,8 @@ class Promotion:
     superseded: str | None
     superseded_changed: bool
     """Whether the page that it replaces was edited after the proposal was made."""
+    loss: str
+    """A sentence on the projects that would lose the page that it replaces, or ""."""
 
     @property
     def target(self) -> str:
@@ -51,7 +53,14 @@ class Promotion:
 
 
 def plan(
-    space: Workspace, path: str, *, to: str = "", project: str = "", is_global: bool = False, supersedes: str = ""
+    space: Workspace,
+    path: str,
+    *,
+    to: str = "",
+    project: str = "",
+    is_global: bool = False,
+    supersedes: str = "",
+    everywhere: bool = False,
 ) -> Promotion:
     """Work out what promoting a draft would do, and change nothing."""
     draft = _waiting_draft(space, path)
@@ -74,7 +83,13 @@ def plan(
 
     if draft.path.startswith(destination.SKILL_DRAFTS + "/"):
         properties = {}  # A skill may have only the properties that its format names.
-    return Promotion(draft, moves, properties, superseded, superseded_changed)
+    loss = ""
+    if superseded and properties:
+        old = space.vault.read(superseded)
+        if everywhere:
+            properties |= _wider_scope(space, _with_properties(draft, properties), reach.of_page(old))
+        loss = reach.lost_by_replacing(space, old, reach.of_page(_with_properties(draft, properties)))
+    return Promotion(draft, moves, properties, superseded, superseded_changed, loss)
 
 
 def promote(
@@ -85,27 +100,38 @@ def promote(
     project: str = "",
     is_global: bool = False,
     supersedes: str = "",
+    everywhere: bool = False,
     force: bool = False,
+    was_shown: bool = False,
     batch: LinkMap | None = None,
 ) -> Decided:
     """Make a draft a curated page. If `path` names a sync's conflict, use that version of its page.
 
-    `force` allows it to supersede a page that was edited after the proposal was made. `batch` is for one of many
-    decisions: they share that map, and the search for pages that say the opposite is left out.
+    With `everywhere`, it holds wherever the page that it supersedes did. `force` allows it to take that page from other
+    projects instead. `force` or `was_shown` allows it to supersede a page that was edited after the proposal was made.
+    `batch` is for one of many decisions: they share that map, and pages that say the opposite are not looked for.
     """
     space.actor.require_curator("promote a draft")
     if conflict := inbox_conflicts.named(space, path):
         inbox_conflicts.accept(space, conflict)
         return Decided("promoted", conflict.path, conflict.id)
     with space.vault.change(f"Promoted {clean(path)}") as change:
-        planned = plan(space, path, to=to, project=project, is_global=is_global, supersedes=supersedes)
+        planned = plan(
+            space, path, to=to, project=project, is_global=is_global, supersedes=supersedes, everywhere=everywhere
+        )
         if not batch:
             _warn_of_opposites(space, planned)
-        if planned.superseded_changed and not force:
+        if planned.superseded_changed and not (force or was_shown):
             raise Conflict(
                 f"{planned.superseded}, which this would supersede, was edited after it was proposed.",
                 hint="Read it first. Then promote with --force, or add to it with --into.",
             )
+        if planned.loss and not force:
+            raise reach.Narrowed(
+                planned.loss, hint="Replace it in them all with --everywhere, or take it from the rest with --force."
+            )
+        if planned.loss:
+            space.remarks.append(planned.loss)
         succession = {"superseded_by": links.to(planned.target)}
         _try_edit(space, planned.draft.path, planned.properties)
         if planned.superseded:
@@ -120,8 +146,11 @@ def promote(
     return Decided("promoted", planned.draft.path, planned.target, planned.superseded)
 
 
-def merge(space: Workspace, path: str, into: str) -> Decided:
-    """Add a draft to the end of a curated page, as that page is now."""
+def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Decided:
+    """Add a draft to the end of a curated page, as that page is now.
+
+    Without `force`, it is refused if some project would not get the claim there, or would lose a page by it.
+    """
     space.actor.require_curator("promote a draft")
     with space.vault.change(f"Merged {clean(path)}") as change:
         draft = _waiting_draft(space, path)
@@ -129,6 +158,8 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
         destination.check_curated(target)
         superseded = _page_superseded_by(space, draft)
         succession = {"superseded_by": links.to(target)}
+        scope = {} if draft.get("scope") == "global" else _project_scope(space, draft, "")
+        _check_merge(space, _with_properties(draft, scope), space.vault.read(target), superseded, force=force)
 
         # Every edit is tried first, so that a refusal leaves nothing half done.
         _with_draft(space, draft, space.vault.read(target), space.vault.read_to_edit(target).text, "\n")
@@ -141,7 +172,7 @@ def merge(space: Workspace, path: str, into: str) -> Decided:
         move.relink_for_merge(space, change, {draft.path: target})
         change.edit(target, partial(_with_draft, space, draft, space.vault.read(target)))
         change.move(draft.path, kept, action="merge")
-        change.set_properties(kept, {"status": proposal_page.ACCEPTED, "merged_into": links.to(target)})
+        change.set_properties(kept, {"status": proposal_page.ACCEPTED, "merged_into": links.to(target), **scope})
         if superseded == target:
             superseded = None  # It has taken the claim in, so it stays current.
         if superseded:
@@ -199,6 +230,22 @@ def _save_wording(space: Workspace, change: Change, draft: Page) -> None:
         change.edit(draft.path, partial(proposal_page.with_wording, draft))
 
 
+def _check_merge(space: Workspace, draft: Page, target: Page, superseded: str | None, *, force: bool) -> None:
+    """Raise if a merge would lose something, or with `force` only say so. Remark on any other change of reach."""
+    claim = reach.of_page(draft)
+    loss = reach.lost_by_merging(space, claim, target)
+    if not loss and superseded and superseded != target.path:
+        held = reach.of_page(target)
+        loss = reach.lost_by_replacing(space, space.vault.read(superseded), held if held.is_briefed else claim)
+    if loss and not force:
+        raise Conflict(loss, hint="Accept it as a page of its own, or merge it with `akw promote --into … --force`.")
+    space.remarks += [loss] if loss else reach.changed_by_merging(space, claim, target)
+
+
+def _with_properties(draft: Page, properties: Mapping[str, object]) -> Page:
+    return parse_page(draft.path, frontmatter.set_properties(draft.text, properties))
+
+
 def _try_edit(space: Workspace, path: str, properties: Mapping[str, object]) -> None:
     """Raise now if these properties could not be set, before any page has been moved or changed."""
     decoded = space.vault.read_to_edit(path)
@@ -241,13 +288,23 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
         properties[citations.HASHES] = hashes
     if draft.get(rewording.HASH):
         properties[rewording.HASH] = rewording.hash_of(rewording.first_claim(draft))
-    properties[proposal_page.UNHEARD] = None
+    properties |= {proposal_page.UNHEARD: None, citations.STILL_TRUE: None}
     return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None, found_page.SEAL: None}
 
 
 def _global_scope(space: Workspace, draft: Page) -> dict[str, object]:
     """The properties that make a page hold in every project."""
     return {"scope": "global", "project": None, "project_id": None, "origin": _project_of(space, draft) or None}
+
+
+def _wider_scope(space: Workspace, page: Page, wanted: reach.Reach) -> dict[str, object]:
+    """The properties that make a page also hold wherever `wanted` does."""
+    own = reach.of_page(page)
+    if own.covers(space, wanted):
+        return {}
+    if wanted.is_global:
+        return _global_scope(space, page)
+    return {"project": [*own.projects, *wanted.beyond(space, own)]}
 
 
 def _project_scope(space: Workspace, draft: Page, chosen: str) -> dict[str, object]:

@@ -9,6 +9,8 @@ FILES = "files"
 """The property that lists the files' paths, relative to the project's root."""
 HASHES = "file_hashes"
 """The property that lists each file as `HASH PATH`."""
+STILL_TRUE = "still_true"
+"""The property that a person ticks in an editor, to have the hashes brought up to date."""
 
 _MAX_BYTES = 64 << 20
 

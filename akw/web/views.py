@@ -19,7 +19,7 @@ from akw.markdown.page import Page, flatten
 from akw.pages import backlinks, history
 from akw.pages.list import activity, projects_and_agents, tasks_by_plan
 from akw.pages.view import PageView, view_page
-from akw.review import inbox
+from akw.review import inbox, reach
 from akw.runbook import run_state
 from akw.search.search import SearchFilter, search_pages
 from akw.vault import filenames, tiers
@@ -169,7 +169,13 @@ def review(site: Site, space: Workspace, given: Given) -> Response:
     at = paths.index(given["path"]) if given.get("path") in paths else 0
     shown = inbox.detail(space, waiting[at]) if waiting else None
     return site.render(
-        "review.html", space, waiting=waiting, at=at, shown=shown, sessions=inbox.count_session_drafts(space)
+        "review.html",
+        space,
+        given=given,
+        waiting=waiting,
+        at=at,
+        shown=shown,
+        sessions=inbox.count_session_drafts(space),
     )
 
 
@@ -182,9 +188,14 @@ def decide(site: Site, space: Workspace, given: Given) -> Response:
             site.notice = f"Undid: {undone.summary}"
             return RedirectResponse("/review", 303)
         site.notice, edit_id = inbox.decide(space, _decision(space, given))
+    except reach.Narrowed as narrowed:
+        site.notice = narrowed.message
+        asked = {"path": given.get("path", ""), "supersedes": given.get("supersedes", ""), "ask": "everywhere"}
+        return RedirectResponse(f"/review?{urlencode(asked)}", 303)
     except Conflict as error:
         site.notice = f"{error.message} {error.hint}"
         return _back_to_review(given.get("path", ""))
+    site.notice = ". ".join([site.notice, *dict.fromkeys(space.remarks)])
     if edit_id:
         site.earlier_edits.append(edit_id)
     else:  # Undo cannot go back past a decision that left no edit.
@@ -201,7 +212,8 @@ def _decision(space: Workspace, given: Given) -> Callable[[], str]:
     if action == "reject":
         return partial(inbox.reject, space, item, given.get("reason", ""))
     if action == "accept" or into or supersedes:
-        return partial(inbox.accept, space, item, given.get("version", ""), into=into, supersedes=supersedes)
+        accept = partial(inbox.accept, space, item, given.get("version", ""))
+        return partial(accept, into=into, supersedes=supersedes, everywhere=bool(given.get("everywhere")))
     raise Refused("That is no decision.", hint="Accept or reject it.")
 
 

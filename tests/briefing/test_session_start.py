@@ -47,12 +47,14 @@ def test_500_long_pages_fit_the_budget_and_are_counted(home, akw, indexed):
 
 
 def test_the_agent_is_asked_to_mention_pending_work_once_a_day(home):
-    home.converse("Something to curate")
+    home.converse("Something that was only said")
+    assert "Pending" not in home.session("early").start()
+    home.akw("propose", "Something to curate")
     headless = home.session("headless", env={"CLAUDE_CODE_SESSION_ATTENDED": "0"})
     briefings = [home.akw("context").stdout, headless.start(), home.session("a").start(), home.session("b").start()]
 
     assert ["Mention this" in text for text in briefings] == [False, False, True, False]
-    assert all("1 session draft" in text for text in briefings)
+    assert all("1 proposal" in text for text in briefings)
     home.sql("UPDATE notes SET value = '2001-01-01' WHERE key = 'pending_mentioned'")
     assert "Mention this" in home.session("c").start()
 

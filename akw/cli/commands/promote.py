@@ -16,7 +16,8 @@ from akw.workspace import Workspace
 @click.option("-p", "--project", default="", help="The project whose briefing it joins, if not its own.")
 @global_option
 @click.option("--supersedes", default="", metavar="PAGE", help="The curated page that it replaces.")
-@click.option("--force", is_flag=True, help="Supersede a page even though it was edited after the proposal.")
+@click.option("--everywhere", is_flag=True, help="Replace that page in every project that has it.")
+@click.option("--force", is_flag=True, help="Go ahead though the page was edited since, or a project loses by it.")
 @curator_option
 @json_option
 @pass_space
@@ -31,9 +32,10 @@ def command(space: Workspace, /, path: str, into: str, as_json: bool, **options:
     """
     from akw.review import promote
 
-    if into and any(options[name] for name in ("to", "project", "is_global", "supersedes")):
-        raise click.UsageError("--into goes with none of --to, --project, --global and --supersedes.")
-    done = promote.merge(space, path, into) if into else promote.promote(space, path, **options)
+    if into and any(options[name] for name in ("to", "project", "is_global", "supersedes", "everywhere")):
+        raise click.UsageError("--into goes with none of --to, --project, --global, --supersedes and --everywhere.")
+    force = options["force"]
+    done = promote.merge(space, path, into, force=force) if into else promote.promote(space, path, **options)
     lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
     if done.superseded:
         lines.append(f"It supersedes {done.superseded}.")

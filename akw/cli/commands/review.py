@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 
 @click.command("review")
 @click.option("--apply", "applying", is_flag=True, help="Carry out the decisions that were made in Obsidian.")
+@click.option("--still-true", metavar="PAGE", default="", help="Clear a page's stale mark. Only a person may.")
 @click.option("--limit", type=click.IntRange(0), help="Items to list; 0 is all.  [default: 10, or all with --json]")
 @curator_option
 @json_option
 @pass_space
-def command(space: Workspace, applying: bool, limit: int | None, as_json: bool) -> None:
+def command(space: Workspace, applying: bool, still_true: str, limit: int | None, as_json: bool) -> None:
     """Go through all that waits on a person, best first.
 
     On a terminal it shows one item a screen. Elsewhere it lists them.
@@ -30,10 +31,17 @@ def command(space: Workspace, applying: bool, limit: int | None, as_json: bool) 
     Examples:
       akw review
       akw review --apply
+      akw review --still-true 2_knowledges/patterns/deploy.md
     """
-    from akw.review import inbox, obsidian
+    from akw.pages.find import find_page
+    from akw.review import inbox, inbox_stale, obsidian
 
     if not is_ready(space, as_json, []):
+        return
+    if still_true:
+        path = find_page(space, still_true)
+        sentence = inbox_stale.confirm(space, path)
+        output.emit([obsidian.Applied(path, "confirmed", path)], as_json, sentence)
         return
     untold = obsidian.untold(space) if space.actor.is_curator else []
     if untold:
@@ -69,5 +77,7 @@ def _item_lines(item: "Item") -> list[str]:
     heading = f"  [{item.kind}] {output.bold(item.title)}"
     if item.status in (proposal_page.ACCEPTED, proposal_page.REJECTED):
         heading += f" ({item.status}; run `akw review --apply`)"
+    if item.kind == "stale":
+        heading += " (if it still holds, run `akw review --still-true PAGE`)"
     support = f"evidence: {item.evidence} · seen {item.seen} · " if item.is_a_draft else ""
     return [heading, f"    {support}{item.path}"]
