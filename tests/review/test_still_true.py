@@ -96,7 +96,7 @@ def test_the_briefing_counts_what_review_lists(home, stale):
     home.write("1_drafts/2_knowledges/binary.md", "\0\1\2")
     home.write("1_drafts/3_skills/ship/SKILL.md", "---\nname: ship\ndescription: Ship it\n---\n")
     home.write("1_drafts/3_skills/ship/notes.md", "A part of it.")
-    home.akw("plan", "create", "queue", "--title", "Queue", env=AGENT)
+    home.akw("plan", "create", "--title", "Queue", env=AGENT)
     home.akw("ledger", "add", "decision", "Use one queue", env=AGENT)
 
     briefing = home.json("context")
