@@ -213,6 +213,8 @@ def _fix(failure: _Step, line: str, between: list[_Step], success: _Step) -> Fix
     related = _before_other_work(failure, between)
     edited = _edited(line, between, related)
     ran = [jobs.shown(step.text) for step in related if _may_mend(step)]
+    if not ran and not edited:  # Nothing else explains it, so an unknown command just before the success may.
+        ran = [jobs.shown(step.text) for step in related[-1:] if _may_act(step)]
     said = [step.text for step in related if step.kind in event.BY_USER and outline.names_a_task(step.text)]
     is_changed = _differs(failure, success, after_a_change=bool(edited or ran))
     return Fix(
@@ -226,7 +228,10 @@ def _fix(failure: _Step, line: str, between: list[_Step], success: _Step) -> Fix
 def _before_other_work(failure: _Step, between: list[_Step]) -> list[_Step]:
     """The steps before the user asked for something that has nothing to do with the error."""
     for place, step in enumerate(between):
-        if step.kind == event.PROMPT and outline.names_a_task(step.text) and not _is_about(step.text, failure):
+        is_new_task = (
+            step.kind == event.PROMPT and outline.names_a_task(step.text) and not _is_about(step.text, failure)
+        )
+        if is_new_task and any(later.kind == event.FILE for later in between[place:]):
             return between[:place]
     return between
 
@@ -255,6 +260,10 @@ def _may_mend(step: _Step) -> bool:
     if step.folder and not jobs.of(step.text):
         return True
     return any(job.may_mend for job in jobs.of(step.text))
+
+
+def _may_act(step: _Step) -> bool:
+    return step.has_succeeded and any(job.may_act for job in jobs.of(step.text))
 
 
 def _differs(failure: _Step, step: _Step, *, after_a_change: bool) -> bool:

@@ -31,6 +31,7 @@ _CHECKS = {
     BUILD: r"(?:\w+ )?(?:build|compile|all)",
 }
 # The words by which a program, its subcommand or a script's name says that it changes something.
+_HANDS_OVER = ("git add", "git commit", "git push", "gh pr", "gh run", "gh api", "akw", "kubectl get")
 _MENDING = frozenset(
     """
     add apply auth bootstrap build checkout chmod chown ci clean clear compile config configure cp create delete dev
@@ -40,7 +41,7 @@ _MENDING = frozenset(
     write
     """.split()
 )
-_SHOWING = frozenset("list ls status show view info whoami version help".split())
+_SHOWING = frozenset("check list ls status show view info whoami version help".split())
 _LONG_TEXT = r"""(?s)"\$\(cat <<.*\)"|<<-?\s*['"]?\w+['"]?\n.*"""
 _TRIMMING = r"\s*2>&1|\s*\|\s*(?:tail|head)(?: -n)?(?: -?\d+)?(?=\s*(?:$|[;&]))"
 _SHOWN_CHARS = 200
@@ -72,21 +73,30 @@ class Job:
         """Whether its words say that it changes something that another command may depend on."""
         if self.words[0] in ("sed", "perl"):
             return any(word.startswith(("-i", "-pi")) for word in self.words)
-        if self.name.startswith(
-            ("git add", "git commit", "git push", "gh pr", "gh run", "gh api", "akw", "kubectl get")
-        ):
+        if self.name.startswith(_HANDS_OVER):
             return False
         if {"--fix", "--write"}.intersection(self.words):
             return True
-        named = [word for word in self.words[:5] if len(word.split()) == 1 and not word.startswith("-")]
-        said = set(re.findall(r"[a-z]+", " ".join(word.rpartition("/")[2] for word in named)))
         if self.check in (TEST, LINT):
             return not {"fix", "--update", "-u"}.isdisjoint([*self.name.split(":"), *self.words])
-        if programs.is_reader(list(self.words)) or said & _SHOWING or {"--help", "--dry-run"}.intersection(self.words):
+        if not self.may_act:
             return False
-        return (
-            self.check == BUILD or bool(said & _MENDING) or (self.name == "install" and "--version" not in self.words)
-        )
+        return self.check == BUILD or self.name == "install" or bool(self._said & _MENDING)
+
+    @property
+    def may_act(self) -> bool:
+        """Whether nothing in its words says that it only looks or checks, as with a script of the project's."""
+        if programs.is_reader(list(self.words)) or self._said & _SHOWING or self.name.startswith(_HANDS_OVER):
+            return False
+        is_probe = {"--help", "--dry-run", "--version"}.intersection(self.words)
+        is_inline = self.name in _INTERPRETERS and {"-e", "-c", "-"}.intersection(self.words)
+        return self.check not in (TEST, LINT) and not is_probe and not is_inline
+
+    @property
+    def _said(self) -> set[str]:
+        """The words in its program's and its first arguments' names."""
+        named = [word for word in self.words[:5] if len(word.split()) == 1 and not word.startswith("-")]
+        return set(re.findall(r"[a-z]+", " ".join(word.rpartition("/")[2] for word in named)))
 
     def covers(self, failed: "Job") -> bool:
         """Whether this job's success shows that the other would now succeed. A narrower run of tests does not."""

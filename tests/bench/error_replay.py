@@ -77,8 +77,9 @@ def replay(project):
                 learn.update(space)
                 start = event.Event(event.START, "claude", session, folder=str(home.project), project=project)
                 recorder.capture(locations, space.settings, start, wait=1)
+                listener = error_note.Listener(locations, space.settings, session, "")
                 for place, step in enumerate(sessions[session]):
-                    if note := error_note.for_error(locations, space.settings, session, step.lines):
+                    if note := error_note.for_error(listener, space.journal, step.lines, lambda: None):
                         yield session, note, sessions[session][place:]
 
 
@@ -86,7 +87,7 @@ def main():
     notes = list(replay(sys.argv[1]))
     for number, (session, note, steps) in enumerate(notes, 1):
         print(f"{number}. {session} $ {steps[0]}")
-        print("   note:", " ".join(note.splitlines()[1:-2]).partition("came up in ")[2])
+        print("   note:", " ".join(note.splitlines()[1:-2]))
         for step in steps[1 : 1 + STEPS_SHOWN]:
             print("   then:", step)
     print(f"{len(notes)} notes, of which {sum('not mended' in note for _, note, _ in notes)} say 'not mended'")

@@ -4,7 +4,6 @@ import pytest
 from recording import send
 
 from akw.base.locations import Locations
-from akw.base.settings import Settings
 from akw.briefing import error_note
 from akw.capture import fixes
 from akw.capture.catch_up import catch_up
@@ -52,6 +51,8 @@ CASES = {
     "never run again": ([FAILS, "npm install"], None),
     "look-ups": ([FAILS, "doppler projects", "npm ls zod", "node -e 'x'", "pip list", "npm test"], Fix()),
     "an option's name": ([FAILS, "./shop check --config a.json", "npm test"], Fix()),
+    "the project's own script": ([FAILS, "sh tools/vendor.sh", "npm test"], Fix(ran=["sh tools/vendor.sh"])),
+    "the user's own hands": ([FAILS, "user: The VPN was down", "npm test"], Fix(said="The VPN was down")),
     "a merge": (
         ["git merge main => CONFLICT (content): Merge conflict in a.ts", "edit a.ts", "git add a.ts && git commit"],
         Fix(edited=["a.ts"]),
@@ -135,4 +136,6 @@ def test_which_fix_a_later_session_is_told(home, monkeypatch, sessions, told):
         learn.update(space)
     send(home, "now", event.RECORD, *entries(["user: Add coupons", FAILS]))
 
-    assert told in error_note.for_error(locations, Settings(locations.settings), "now", [ZOD])
+    with Workspace(locations) as space:
+        listener = error_note.Listener(locations, space.settings, "now", "")
+        assert told in error_note.for_error(listener, space.journal, [ZOD], lambda: None)
