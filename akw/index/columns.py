@@ -11,14 +11,16 @@ from datetime import date
 from hashlib import blake2b
 
 from akw.base import clock, dates
-from akw.base.text import clean
+from akw.base.text import clean, shorten
+from akw.index import error_terms
 from akw.index.entry import Entry
 from akw.index.passages import Passage
 from akw.markdown import links
 from akw.markdown.page import Page
-from akw.vault import session_page, tiers
+from akw.vault import episodes, session_page, tiers
 
 _LEAD_CHARS = 400
+_REQUEST_CHARS = 600
 _MAX_VALUE_CHARS = 300
 _MAX_VALUES = 100  # Of one property.
 _MAY_LINK = re.compile(r"\[\[|\]\((?!https?:)")
@@ -32,7 +34,7 @@ class Source:
     entry: Entry
     passages: list[Passage]
     is_captured: bool
-    """Whether it is a session that akw wrote. Its title and summary then only repeat its turns."""
+    """Whether it is a session that akw wrote."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class Facet:
 
 def digest(page: Page) -> int:
     """A number that stands for all that the page's vectors are made from."""
-    return number_for(f"{page.title}\n{page.body}")
+    # Vectors are kept by passage number, and release 0.3.0 cut a session's passages at other places.
+    layout = "2\n" if session_page.is_captured(page) else ""
+    return number_for(f"{layout}{page.title}\n{page.body}")
 
 
 def number_for(text: str) -> int:
@@ -94,26 +98,30 @@ def _linked_names(source: Source) -> str:
 
 
 def _title(source: Source) -> str:
-    if source.is_captured:
-        return ""
     return " ".join([source.entry.title, *source.page.aliases])
 
 
 def _labels(source: Source) -> str:
-    """A page's tags, headings and file name. A session has its tags and the files that it changed."""
+    """A page's tags, headings and file name. A session has its tags, its changed files and its errors."""
     page = source.page
     if source.is_captured:
         changed = session_page.changed_files(page)
-        return " ".join([*(tag for tag in page.tags if tag != "session"), *changed])
+        return " ".join([*(tag for tag in page.tags if tag != "session"), *changed, *_errors(page)])
     headings = dict.fromkeys(passage.heading for passage in source.passages if passage.heading != source.entry.title)
     return " ".join([*page.tags, *headings, page.stem, page.get("name")])
 
 
+def _errors(page: Page) -> list[str]:
+    if session_page.ERROR_MARK not in page.text:
+        return []
+    return error_terms.of([line for episode in episodes.of_page(page) for line in episode.lines])
+
+
 def _context(source: Source) -> str:
-    """A page's folders, date and project. A session has its title and summary in place of folders."""
+    """A page's folders, date and project. A session's folders only repeat those."""
     page = source.page
     entry = source.entry
-    words = [entry.title, entry.summary] if source.is_captured else page.path.split("/")[1:-1]
+    words = [] if source.is_captured else page.path.split("/")[1:-1]
     if day := page.date:
         month = int(day[5:7])
         words += [day, dates.MONTHS[month - 1]]
@@ -121,9 +129,10 @@ def _context(source: Source) -> str:
 
 
 def _lead(source: Source) -> str:
-    """A page's summary and the opening of its text."""
+    """A page's summary and the opening of its text. A session opens with its first prompt or its plan."""
     if source.is_captured:
-        return ""
+        first = next((passage.text for passage in source.passages if passage.turn), "")
+        return f"{source.entry.summary} {shorten(first, _REQUEST_CHARS)}"
     opening = " ".join(passage.text[:_LEAD_CHARS] for passage in source.passages[:2])
     opening = opening.lstrip("# ").removeprefix(source.entry.title)
     if len(opening) >= _LEAD_CHARS:

@@ -21,6 +21,8 @@ class Passage:
     """The number of its turn, or 0 outside a session's turns."""
     heading: str
     text: str
+    is_detail: bool
+    """Whether it is a session's files, commands or errors, and not something that was said."""
 
 
 def split(page: Page) -> list[Passage]:
@@ -29,6 +31,7 @@ def split(page: Page) -> list[Passage]:
     held: list[str] = []
     held_chars = 0
     held_turn = 0
+    held_is_detail = False
     first_line = 0
     last_line = 0
     heading = ""
@@ -36,24 +39,26 @@ def split(page: Page) -> list[Passage]:
     def close() -> None:
         nonlocal held_chars
         for piece in _pieces("\n".join(held)):
-            passages.append(Passage(first_line, last_line, held_turn, heading, piece))
+            passages.append(Passage(first_line, last_line, held_turn, heading, piece, held_is_detail))
         held.clear()
         held_chars = 0
 
-    for number, (text, turn, is_heading) in enumerate(_lines(page), page.body_line):
+    for number, (text, turn, is_heading, is_detail) in enumerate(_lines(page), page.body_line):
         if not text or text.isspace():
             if held_chars >= TARGET_CHARS:
                 close()
             continue
         # A heading with nothing under it stays with the next one.
         ends_section = is_heading and held_chars > len(heading) + _HEADING_MARK_CHARS
-        if held and (turn != held_turn or ends_section or held_chars + len(text) > MAX_CHARS):
+        is_another_kind = turn != held_turn or is_detail != held_is_detail
+        if held and (is_another_kind or ends_section or held_chars + len(text) > MAX_CHARS):
             close()
         if is_heading:
             heading = text.lstrip("# ")
         if not held:
             first_line = number
             held_turn = turn
+            held_is_detail = is_detail
         held.append(text)
         held_chars += len(text)
         last_line = number
@@ -62,18 +67,18 @@ def split(page: Page) -> list[Passage]:
     return passages
 
 
-def _lines(page: Page) -> Iterator[tuple[str, int, bool]]:
-    """Each line's text, its turn, and whether it is a heading."""
+def _lines(page: Page) -> Iterator[tuple[str, int, bool, bool]]:
+    """Each line's text, its turn, whether it is a heading, and whether it is a session's detail."""
     if session_page.is_captured(page):
-        for _, turn, text in session_page.read_lines(page):
-            yield text, turn, False
+        for role, turn, text in session_page.read_lines(page):
+            yield text, turn, False, role == session_page.DETAIL
         return
     lines = page.body.split("\n")
     if "> [!quote]" in page.body:
         lines = quotations.as_said(lines)
     for line, is_code in syntax.lines_with_code(lines):
         is_heading = not is_code and line[:1] == "#" and syntax.HEADING.match(line) is not None
-        yield line, 0, is_heading
+        yield line, 0, is_heading, False
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 FIELD = "\x1f"
 PASSAGE = "\x1d"
 
-COLUMNS = (*entry.COLUMNS, "head", "places", "body")
+COLUMNS = (*entry.COLUMNS, "head", "places", "details", "body")
 """A record is these values, joined by `FIELD`."""
 
 
@@ -45,6 +45,7 @@ class Record:
     entry: Entry
     head: str
     places: str
+    details: str
     passages: list[str]
     """Each passage's terms, with a space before and after every term."""
 
@@ -65,6 +66,10 @@ class Record:
             return NOWHERE
         return Place(*map(int, places[passage].split(",")))
 
+    def is_detail(self, passage: int) -> bool:
+        """Whether the passage of this number is a session's files, commands or errors."""
+        return self.details[passage : passage + 1] == "1"
+
 
 def format_head(page: Page, file_stamp: int) -> str:
     """The `head` column: what `Record.page` needs to rebuild a page without parsing its frontmatter."""
@@ -76,6 +81,11 @@ def format_places(passages: list[Passage]) -> str:
     return " ".join([f"{passage.line},{passage.last_line},{passage.turn}" for passage in passages])
 
 
+def format_details(passages: list[Passage]) -> str:
+    """The `details` column: a digit for each passage."""
+    return "".join(["1" if passage.is_detail else "0" for passage in passages])
+
+
 def format_body(passage_terms: list[str]) -> str:
     """The `body` column, from each passage's `analyser.joined_terms`."""
     return f"{PASSAGE} ".join(passage_terms)
@@ -85,5 +95,5 @@ def parse(data: bytes) -> Record:
     """Read a record as the index returns it."""
     # Passages are decoded one by one: as one string, a single emoji would make all of them four times the size.
     start, *later_passages = [piece.decode() for piece in data.split(PASSAGE.encode())]
-    *entry_values, head, places, first_passage = start.split(FIELD)
-    return Record(entry.from_values(entry_values), head, places, [f" {first_passage}", *later_passages])
+    *entry_values, head, places, details, first_passage = start.split(FIELD)
+    return Record(entry.from_values(entry_values), head, places, details, [f" {first_passage}", *later_passages])

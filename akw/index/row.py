@@ -75,6 +75,7 @@ def row_of(page: Page, file_stamp: int, modified: float) -> Row:
     values["size"] = str(size)
     values["head"] = record.format_head(page, file_stamp)
     values["places"] = record.format_places(source.passages)
+    values["details"] = record.format_details(source.passages)
     values["body"] = record.format_body(passage_terms)
     for name, facet in FACETS.items():
         values[name] = str(facet.value(source))

@@ -37,5 +37,10 @@ def _terms(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> list[str
     for position, *counts in index.fetch(f"SELECT {columns} FROM {postings} WHERE page = {ranked.page} ORDER BY 1"):
         term = terms[position]
         places = [f"{place} ×{count}" for place, count in zip(_PLACES.values(), counts, strict=True) if count]
-        lines.append(f"{term} (weight {weights[term].page:.2f}): {', '.join(places)}")
+        weight = weights[term]
+        if weight.is_label and term.isdigit():
+            lines.append(f"the same error (weight {weight.page:.2f})")
+            continue
+        name = f"{term}, for {weight.synonym_of}" if weight.synonym_of else term
+        lines.append(f"{name} (weight {weight.page:.2f}): {', '.join(places)}")
     return lines

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from akw.base.text import clean
 from akw.index import analyser, stopwords
 from akw.index.filter import Operator
+from akw.search import pasted_errors
 
 MAX_WORDS = 64
 
 _STOP_WEIGHT = 0.3
 _VAGUE_WEIGHT = 0.5
+_CHANGEABLE_WEIGHT = 0.3  # Of a path, number or id in a pasted error.
 _CHARACTER_WEIGHT = 0.3  # Of one character in an unspaced run, where a pair counts as a word.
 _LETTER_OR_DIGIT = r"[^\W_]"
 _PIECE = re.compile(
@@ -56,13 +58,20 @@ class Query:
     operators: list[Operator] = field(default_factory=list)
     is_cut: bool = False
     """Whether it had more than `MAX_WORDS` words."""
+    is_an_error: bool = False
+    """Whether it is an error that was pasted."""
+    error_terms: list[str] = field(default_factory=list)
+    """The terms by which the index knows the errors in it."""
 
 
 def parse(text: str) -> Query:
-    """Read a query as a person types it: words, "phrases", -exclusions and operators."""
+    """Read a query as a person types it: words, "phrases", -exclusions and operators. An error has none of those."""
+    text = clean(text)
+    if errors := pasted_errors.lines_in(text):
+        return _error(text, errors)
     query = Query()
     sought = []
-    for piece in _PIECE.finditer(clean(text).replace("“", '"').replace("”", '"')):
+    for piece in _PIECE.finditer(text.replace("“", '"').replace("”", '"')):
         negated = bool(piece["minus"])
         phrase = piece["phrase"]
         if piece["field"] or piece["key"]:
@@ -115,6 +124,19 @@ def phrase_matcher(phrase: str) -> Callable[[str], bool]:
 def folded_for_phrases(text: str) -> str:
     """A text without the case and accents that a phrase ignores."""
     return analyser.without_accents(text).casefold()
+
+
+def _error(text: str, lines: list[str]) -> Query:
+    """Read a pasted error. What changes from one time to the next says little about it."""
+    from akw.index import error_terms
+    from akw.shell import signature
+
+    query = replace(plain(text), is_an_error=True, error_terms=error_terms.of(lines))
+    lasting = set(written_words(" ".join(filter(signature.words_of, text.split()))))
+    for word in query.words:
+        if word.written not in lasting:
+            word.terms = {term: weight * _CHANGEABLE_WEIGHT for term, weight in word.terms.items()}
+    return query
 
 
 def _operator(piece: re.Match[str], negated: bool) -> Operator:

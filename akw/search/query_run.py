@@ -40,7 +40,7 @@ class Search:
     without: Collection[str] = ()
     """The paths of pages to leave out."""
     loosely: bool = True
-    """Whether near spellings may stand in for a word that no page has."""
+    """Whether near spellings and synonyms may stand in for a word."""
     changed_files: Callable[[Entry], list[str]] = lambda _: []
     """Gives the files that a page cites and that have changed."""
     meaning: Meaning | None = None
@@ -71,8 +71,9 @@ class Search:
         if page is None:
             return None
         entry = ranked.stored.entry
-        place = ranked.stored.place(ranked.passage)
-        sought = {term: weight.page for term, weight in self.weights.items() if not weight.is_stop}
+        shows_words = ranked.said >= 0 and not self.query.is_an_error
+        place = ranked.stored.place(ranked.said if shows_words else ranked.passage)
+        sought = {term: weight.page for term, weight in self.weights.items() if weight.synonym_of or not weight.is_stop}
         snippet = snippets.cut(page, place, sought)
         changed = self.changed_files(entry)
         fate = turn_fate.fate_of(page, place.turn)
@@ -138,7 +139,7 @@ class Search:
 
     def _boost(self) -> str:
         now = clock.now()
-        periods = dates.periods_in(self.query.text, dates.local_day(now))
+        periods = [] if self.query.is_an_error else dates.periods_in(self.query.text, dates.local_day(now))
         recent = dates.recent_in(self.query.text.lower(), now) if periods else None
         return rank.boost(self._own_project_sql, periods, recent[1] if recent else None)
 

@@ -26,11 +26,14 @@ _PASSAGE_B = 0.5
 
 _FIELD_WEIGHTS = {"title": 3.0, "labels": 1.5, "context": 1.0, "lead": 2.0}
 """What one use of a term counts for in each of `columns.TEXT_FIELDS`, where a use in the body counts for about 1."""
-_IN_TITLE_BONUS = 0.1
+# Repeats of a term soon stop counting, so where it stands adds a share of its worth beside them.
+_IN_TITLE_BONUS = 0.2
+_AS_LABEL_BONUS = 0.5
 _PASSAGE_SHARE = 0.4
 _TOGETHER_SHARE = 0.15
 _SPELLING_SHARE = 0.05
 _NEAR_TERMS = 2  # Two terms stand together if they are at most this far apart.
+_SAID_SHARE = 0.5  # What was said is shown in place of a command if it has this share of its score.
 _MAX_TRIES = 200  # How many places in a page are tried for a word's exact spelling.
 
 # People talk of a day for longer after it than before it.
@@ -54,6 +57,8 @@ class Ranked:
     """Its record, which is fetched only once the page is among the best."""
     passage: int = -1
     """The number of its best passage, or -1 if none has a term of the query."""
+    said: int = -1
+    """The number of its best passage that is no file, command or error, or -1 if none comes near the best."""
 
     @property
     def score(self) -> float:
@@ -96,12 +101,14 @@ def by_page(
     in_body = f"body / ({1 - _PAGE_B:.3e} + {_PAGE_B / average_size:.15e} * size)"
     in_fields = " + ".join(f"{weight}e0 * {name}" for name, weight in _FIELD_WEIGHTS.items())
     worth = term_weights.by_term({term: f"{weight.page:.15e}" for term, weight in weights.items()})
-    term_score = f"{worth} * (tf / (tf + {_PAGE_K1}e0) + if(title > 0, {_IN_TITLE_BONUS}e0, 0))"
+    term_score = f"{worth} * (tf / (tf + {_PAGE_K1}e0) + bonus)"
     found = index.fetch(f"""
         SELECT page, boost, score FROM (
-            SELECT page, sum({term_score}) AS score FROM (
-                SELECT term, page, title, {in_body} + {in_fields} AS tf
-                FROM {index.rows("postings", term_weights.having(weights))}
+            SELECT page, {_page_score(weights)} AS score FROM (
+                SELECT term, page, {term_score} AS points FROM (
+                    SELECT term, page, {in_body} + {in_fields} AS tf, {_bonus(weights)} AS bonus
+                    FROM {index.rows("postings", term_weights.having(weights))}
+                )
             ) GROUP BY page HAVING {" AND ".join(tests) or "true"}
         ) JOIN (SELECT page, day, tie, {boosted} AS boost FROM {index.rows("pages")} WHERE {where}) USING (page)
         ORDER BY round(score * boost, 6) DESC, day DESC, tie LIMIT {limit}
@@ -118,17 +125,26 @@ def newest(index: Index, *, where: str, limit: int) -> list[Ranked]:
 def add_best_passage(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> None:
     """Find the passage of a page that has the best BM25 score, and add a share of that score."""
     average_size = max(index.totals.terms / max(index.totals.passages, 1), 1)
-    sought = [(f" {term} ", weight.passage) for term, weight in weights.items()]
+    sought = [(f" {term} ", weight.synonym_of or term, weight.passage) for term, weight in weights.items()]
     best = 0.0
+    best_said = 0.0
     for number, terms in enumerate(ranked.stored.passages):
-        found = [(terms.count(term), weight) for term, weight in sought if term in terms]
+        found = [(terms.count(term), word, weight) for term, word, weight in sought if term in terms]
         if not found:
             continue
         damping = _PASSAGE_K1 * (1 - _PASSAGE_B + _PASSAGE_B * terms.count(" ") / average_size)
-        score = sum([weight * uses / (uses + damping) for uses, weight in found])
+        by_word: dict[str, float] = {}
+        for uses, word, weight in found:
+            by_word[word] = max(weight * uses / (uses + damping), by_word.get(word, 0))
+        score = sum(by_word.values())
         if score > best:
             best = score
             ranked.passage = number
+        if score > best_said and not ranked.stored.is_detail(number):
+            best_said = score
+            ranked.said = number
+    if not best_said or best_said < _SAID_SHARE * best:
+        ranked.said = -1
     ranked.scores["best passage"] = _PASSAGE_SHARE * best
 
 
@@ -150,6 +166,27 @@ def in_order(ranked: list[Ranked]) -> list[Ranked]:
     """Sort pages by score. Of equal pages, the newer comes first."""
     by_path = sorted(ranked, key=lambda each: each.stored.entry.path)
     return sorted(by_path, key=lambda each: (each.score, each.stored.entry.time), reverse=True)
+
+
+def _bonus(weights: dict[str, Weight]) -> str:
+    """SQL for what a posting earns by where its term stands."""
+    bonus = f"if(title > 0, {_IN_TITLE_BONUS}e0, 0)"
+    if labels := [term for term, weight in weights.items() if weight.is_label]:
+        bonus += f" + if(labels > 0 AND {term_weights.having(labels)}, {_AS_LABEL_BONUS}e0, 0)"
+    return bonus
+
+
+def _page_score(weights: dict[str, Weight]) -> str:
+    """SQL that adds up a page's points. Of a word and its synonyms, it takes the best."""
+    groups: dict[str, list[str]] = {}
+    for term, weight in weights.items():
+        if weight.synonym_of:
+            groups.setdefault(weight.synonym_of, [weight.synonym_of]).append(term)
+    if not groups:
+        return "sum(points)"
+    grouped = [term for terms in groups.values() for term in terms]
+    best = [f"max(if({term_weights.having(terms)}, points, 0))" for terms in groups.values()]
+    return " + ".join([f"sum(if({term_weights.having(grouped)}, 0, points))", *best])
 
 
 def _are_near(passage_terms: str, first: str, second: str) -> bool:

@@ -75,7 +75,7 @@ def search_pages(
             own_project=OfProject(project_here(space).spellings, exclusively=True),
             without=[] if include_current else space.own_drafts(),
             changed_files=partial(trust.changed_files, space),
-            meant=sessions_meant.meant_in(query.text, is_a_query=True),
+            meant=None if query.is_an_error else sessions_meant.meant_in(query.text, is_a_query=True),
         )
         hits = _ranked(space, search, limit or index.totals.pages, explain=explain, keyword=keyword)
     for word in query.words:

@@ -1,6 +1,7 @@
-"""What each term of a query is worth, and what stands in for a word that no page has."""
+"""What each term of a query is worth, and what may stand in for a word."""
 
 import math
+import re
 import string
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from akw.index import analyser, stopwords
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.index.parts import quoted
+from akw.search import synonyms
 from akw.search.query import Query, Word
 
 _NEIGHBOUR_WEIGHT = 0.5
@@ -17,6 +19,11 @@ _MAX_NEIGHBOURS = 5
 _MAX_REPLACED = 4  # Words of one query.
 _MISSPELT_LENGTHS = range(3, 41)
 _MIN_CHARS_FOR_SLIPS = 5  # A shorter word is one slip from many others.
+_SYNONYM_WEIGHT = 0.7
+_MAX_SYNONYMS = 24
+_SENTENCE_WORDS = range(4, 25)  # Fewer words are keywords, chosen with care. More find their page without help.
+_ERROR_WEIGHT = 2.0
+_FILE_NAME = re.compile(r"\w\.[a-z]\w*$")
 _NEW_PASSAGE_SHARE = 0.6  # Of a term's repeats in a page, about this many fall in another passage.
 
 
@@ -30,6 +37,10 @@ class Weight:
     """The same, with its rarity among passages."""
     is_stop: bool
     """Whether it only adds to the score of a page that has another term."""
+    is_label: bool = False
+    """Whether it names a file or an error, which a session that changed the file or met the error has as a label."""
+    synonym_of: str = ""
+    """The query's term that it stands in for. Of a term and its synonyms, only the one that scores best counts."""
 
 
 class Count(NamedTuple):
@@ -40,9 +51,13 @@ class Count(NamedTuple):
 
 
 def weigh(index: Index, query: Query, *, loosely: bool) -> dict[str, Weight]:
-    """Weigh the query's terms that some page has. With `loosely`, a word that none has gives way to its neighbours."""
-    counts = count(index, (term for word in query.words for term in word.terms))
-    if loosely:
+    """Weigh the query's terms that some page has.
+
+    With `loosely`, a word that none has gives way to its neighbours, and the words of a sentence bring their synonyms.
+    """
+    others = _synonyms(query) if loosely else {}
+    counts = count(index, [*_shares(query), *others])
+    if loosely and not query.is_an_error:
         absent = [word for word in query.words if counts.keys().isdisjoint(word.terms)]
         misspelt = [word for word in absent if _may_be_misspelt(word)]
         for word in misspelt[:_MAX_REPLACED]:
@@ -51,14 +66,17 @@ def weigh(index: Index, query: Query, *, loosely: bool) -> dict[str, Weight]:
     totals = index.totals
     weights = {}
     for term, share in _shares(query).items():
-        if term not in counts:
-            continue
-        pages, uses = counts[term]
         is_stop = bool(telling) and term not in telling
-        if is_stop and pages * 2 > totals.pages:
+        if term not in counts or (is_stop and counts[term].pages * 2 > totals.pages):
             continue
-        passages = min(pages + _NEW_PASSAGE_SHARE * max(uses - pages, 0), totals.passages)
-        weights[term] = Weight(share * rarity(pages, totals.pages), share * rarity(passages, totals.passages), is_stop)
+        is_label = term in query.error_terms if query.is_an_error else bool(_FILE_NAME.search(term))
+        weights[term] = Weight(*_worth(index, share, counts[term]), is_stop, is_label)
+    for term, word in others.items():
+        if term in counts and term not in weights:
+            # A rare synonym of a common word tells no more than the word.
+            commoner = max(counts[term], counts.get(word.exact, counts[term]))
+            share = _SYNONYM_WEIGHT * word.terms[word.exact]
+            weights[term] = Weight(*_worth(index, share, commoner), is_stop=True, synonym_of=word.exact)
     return weights
 
 
@@ -111,9 +129,26 @@ def position_among(terms: list[str]) -> str:
     return by_term({term: position for position, term in enumerate(terms)})
 
 
+def _worth(index: Index, share: float, counted: Count) -> tuple[float, float]:
+    """What a term with this share of the query is worth in a page, and in a passage."""
+    pages, uses = counted
+    totals = index.totals
+    passages = min(pages + _NEW_PASSAGE_SHARE * max(uses - pages, 0), totals.passages)
+    return share * rarity(pages, totals.pages), share * rarity(passages, totals.passages)
+
+
+def _synonyms(query: Query) -> dict[str, Word]:
+    """The synonyms of a sentence's plain words, each with its word."""
+    if query.is_an_error or len(query.words) not in _SENTENCE_WORDS:
+        return {}
+    words = [word for word in query.words if len(word.terms) == 1 and not word.is_stop]
+    found = [(term, word) for word in words for term in synonyms.of(word.exact)]
+    return dict(found[:_MAX_SYNONYMS])
+
+
 def _shares(query: Query) -> dict[str, float]:
     """Each term's share of the query, which is the most that any word gives it."""
-    shares: dict[str, float] = {}
+    shares = dict.fromkeys(query.error_terms, _ERROR_WEIGHT)
     for word in query.words:
         for term, share in word.terms.items():
             shares[term] = max(share, shares.get(term, 0))
@@ -122,7 +157,7 @@ def _shares(query: Query) -> dict[str, float]:
 
 def _telling_terms(query: Query) -> set[str]:
     """The terms that are no stop words, whether alone or as parts of a compound."""
-    telling = set()
+    telling = set(query.error_terms)
     for word in query.words:
         if not word.is_stop:
             telling |= {term for term in word.terms if term == word.exact or term not in stopwords.STOP}
