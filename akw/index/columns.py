@@ -12,6 +12,7 @@ from hashlib import blake2b
 
 from akw.base import clock, dates
 from akw.base.text import clean, shorten
+from akw.hosts import event
 from akw.index import error_terms
 from akw.index.entry import Entry
 from akw.index.passages import Passage
@@ -20,9 +21,11 @@ from akw.markdown.page import Page
 from akw.vault import episodes, session_page, tiers
 
 _LEAD_CHARS = 400
-_REQUEST_CHARS = 600
+_PLAN_CHARS = 600
 _MAX_VALUE_CHARS = 300
 _MAX_VALUES = 100  # Of one property.
+_PLAN_MARKS = [session_page.callout(kind, "").partition("\n")[0] for kind in event.PLANS]
+_PLAN = re.compile(rf"\n(?:{'|'.join(map(re.escape, _PLAN_MARKS))})((?:\n>.*){{1,30}})")
 _MAY_LINK = re.compile(r"\[\[|\]\((?!https?:)")
 
 
@@ -118,10 +121,10 @@ def _errors(page: Page) -> list[str]:
 
 
 def _context(source: Source) -> str:
-    """A page's folders, date and project. A session's folders only repeat those."""
+    """A page's folders, date and project. A session has its summary in place of folders."""
     page = source.page
     entry = source.entry
-    words = [] if source.is_captured else page.path.split("/")[1:-1]
+    words = [entry.summary] if source.is_captured else page.path.split("/")[1:-1]
     if day := page.date:
         month = int(day[5:7])
         words += [day, dates.MONTHS[month - 1]]
@@ -129,10 +132,10 @@ def _context(source: Source) -> str:
 
 
 def _lead(source: Source) -> str:
-    """A page's summary and the opening of its text. A session opens with its first prompt or its plan."""
+    """A page's summary and the opening of its text. A session has the opening of its first plan, which says why."""
     if source.is_captured:
-        first = next((passage.text for passage in source.passages if passage.turn), "")
-        return f"{source.entry.summary} {shorten(first, _REQUEST_CHARS)}"
+        plan = _PLAN.search(source.page.text)
+        return shorten(plan[1], _PLAN_CHARS) if plan else ""
     opening = " ".join(passage.text[:_LEAD_CHARS] for passage in source.passages[:2])
     opening = opening.lstrip("# ").removeprefix(source.entry.title)
     if len(opening) >= _LEAD_CHARS:
