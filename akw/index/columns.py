@@ -26,6 +26,7 @@ _MAX_VALUE_CHARS = 300
 _MAX_VALUES = 100  # Of one property.
 _PLAN_MARKS = [session_page.callout(kind, "").partition("\n")[0] for kind in event.PLANS]
 _PLAN = re.compile(rf"\n(?:{'|'.join(map(re.escape, _PLAN_MARKS))})((?:\n>.*){{1,30}})")
+_ERROR = re.compile(rf"\n{re.escape(session_page.ERROR_MARK)}(?:\n>.*)+")
 _MAY_LINK = re.compile(r"\[\[|\]\((?!https?:)")
 
 
@@ -115,9 +116,9 @@ def _labels(source: Source) -> str:
 
 
 def _errors(page: Page) -> list[str]:
-    if session_page.ERROR_MARK not in page.text:
-        return []
-    return error_terms.of([line for episode in episodes.of_page(page) for line in episode.lines])
+    """The terms of a session's errors. Only their callouts are read, which is far quicker than the whole page."""
+    callouts = Page(page.path, "\n".join(_ERROR.findall(page.text)), {}, 0)
+    return error_terms.of([line for episode in episodes.of_page(callouts) for line in episode.lines])
 
 
 def _context(source: Source) -> str:

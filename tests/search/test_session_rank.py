@@ -31,7 +31,8 @@ def test_a_pasted_error_has_no_operators(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["error handling -redis", '"error: no pool" -redis', "cannot connect [status: error] -redis", "todo: -redis"]
+    "text",
+    ["error handling -redis", '"error: no pool" -redis', "cannot connect [status: error] -redis", "todo: -redis"],
 )
 def test_a_typed_query_about_errors_keeps_its_operators(text):
     assert query.parse(text).excluded == ["redis"]
