@@ -14,12 +14,13 @@ TYPE_CHECKING = False  # Importing typing would cost a hook a sixth of its time.
 if TYPE_CHECKING:
     from typing import Any
 
-    from akw.hosts.contract import Gate, History, Hooks, Setup, Tail, Versioned
+    from akw.hosts.contract import Gate, History, Hooks, Memory, Setup, Tail, Versioned
 
 # The modules that a host's folder can have.
 HOOKS = "hooks"
 HISTORY = "history"
 SETUP = "setup"
+MEMORY = "memory"
 
 
 class Host:
@@ -63,7 +64,7 @@ TABLE = (
     Host(
         "claude",
         "Claude Code",
-        (HOOKS, HISTORY, SETUP),
+        (HOOKS, HISTORY, SETUP, MEMORY),
         session_variable="CLAUDE_CODE_SESSION_ID",
         agent_variables=("CLAUDECODE",),
         project_variable="CLAUDE_PROJECT_DIR",
@@ -107,7 +108,7 @@ def named(name: str) -> Host:
 
 
 def names_with(module: str) -> tuple[str, ...]:
-    """The names of the hosts that have this module: HOOKS, HISTORY or SETUP."""
+    """The names of the hosts that have this module: HOOKS, HISTORY, SETUP or MEMORY."""
     return tuple(host.name for host in TABLE if module in host.modules)
 
 
@@ -129,6 +130,11 @@ def load_history(name: str) -> History:
 def load_tail(name: str) -> Tail:
     tail: Tail = _load(name, HISTORY)
     return tail
+
+
+def load_memory(name: str) -> Memory:
+    memory: Memory = _load(name, MEMORY)
+    return memory
 
 
 def load_setup(name: str) -> Setup:

@@ -78,6 +78,31 @@ class Tail(Protocol):
 
 
 @dataclass(frozen=True)
+class MemoryFolder:
+    """A folder of notes that a host's model wrote for itself."""
+
+    path: str
+    project_folder: str = ""
+    """The folder of the project that they are about, or "" if nothing tells."""
+    sessions: tuple[str, ...] = ()
+    """The ids of sessions that ran there."""
+    is_global: bool = False
+
+
+class Memory(Protocol):
+    """`memory.py` finds the model's notes for `akw import`. `known` has the folders of the projects that akw knows."""
+
+    INDEX: str
+    """The name of the file that lists a folder's notes."""
+
+    def own_folders(self, known: list[str]) -> list[MemoryFolder]:
+        """The folders where the host keeps notes on this machine."""
+
+    def folders_in(self, folder: str, known: list[str]) -> list[MemoryFolder]:
+        """The folders of notes in a copy of the host's history, or of a part of it."""
+
+
+@dataclass(frozen=True)
 class Persona:
     name: str
     description: str

@@ -15,7 +15,7 @@ from akw.hosts import history_files, transcript
 from akw.hosts.event import COMPACTION, UNDONE
 from akw.hosts.history_files import ReadingOrder, Source
 from akw.hosts.transcript import Session, Step, Turn
-from akw.importer import no_turns, scrub
+from akw.importer import memory_files, no_turns, scrub
 from akw.importer.copies import Originals
 from akw.importer.merge import Merger
 from akw.importer.places import Choice, Places
@@ -58,6 +58,9 @@ class Imported:
     turns: int = 0
     left_out: int = 0
     """Sessions that are opted out, purged, forgotten or deleted."""
+    memory_files: int = 0
+    proposals: int = 0
+    """The items of those files that are new."""
     by_host: dict[str, int] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
     files_without_turns: list[Skipped] = field(default_factory=list)
@@ -86,7 +89,8 @@ def run(
     if privacy.is_disabled():
         raise Refused("AKW_DISABLE is set, so nothing is recorded.", hint="Unset it to import.")
     result = Imported(dry_run)
-    sources = history_files.find(paths, host)
+    histories = [path for path in paths if not memory_files.is_markdown(path)]
+    sources = history_files.find(histories, host) if histories or not paths else []
     changed = _changed_files(space, sources, host, result)
     if changed:
         _Importer(space, result, since, project).store_all(changed, sources, progress)
@@ -95,6 +99,9 @@ def run(
             pass  # So that the first search does not wait for it.
         learn.update(space)
         inbox.add_found(space)
+    offered = memory_files.offer(space, paths, host=host, since=since, project=project, dry_run=dry_run)
+    result.memory_files, result.proposals = offered.files, offered.proposals
+    result.skipped += [Skipped(*each) for each in offered.skipped]
     if not (dry_run or paths or host or since or project) and repair.sessions_awaiting(space.reader):
         repair.note_whole_import(space.journal)
     return result

@@ -98,6 +98,12 @@ def add(db: Database, name: str, path: str, *, seed: str, project_id: str = "", 
     return Project(row)
 
 
+def id_for(checkout: Checkout) -> str:
+    """The id that a folder's project gets when it is first registered."""
+    marks = [*checkout.marks(), checkout.first_commit(), _path_mark(checkout.root)]
+    return id_from(_seed(checkout.named_project(), list(filter(None, marks))))
+
+
 def id_from(seed: str) -> str:
     import hashlib
 

@@ -20,6 +20,7 @@ from akw.known_errors import learn
 from akw.pages import archive
 from akw.projects import project_page
 from akw.redaction.redact import redact
+from akw.review import memory_page
 from akw.sync import disk, forgotten, incoming, losses, outgoing
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
@@ -101,6 +102,7 @@ def sync(
                     raise
     if not dry_run:
         learn.update(space)
+        memory_page.take_in(space, done.pulled)
     if sessions is None and not shares_sessions and any(map(tiers.is_session, done.pulled)):
         space.remarks.append("Another machine shares its sessions. To share this one's too, add --sessions.")
     return done

@@ -18,7 +18,7 @@ _NAMED_PER_REASON = 5
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
 @click.option("--host", type=click.Choice(hosts.names_with(hosts.HISTORY)), help="Only this host's sessions.")
 @click.option("--since", type=DAY, help="Only turns from this day on.")
-@click.option("-p", "--project", default="", help="Only this project's sessions, by name or folder.")
+@click.option("-p", "--project", default="", help="Only this project, by name or folder. A FILE.md goes to it.")
 @dry_run_option
 @json_option
 @pass_space
@@ -35,9 +35,13 @@ def command(
 
     With no path it finds each host's history. It is safe to repeat and to interrupt, and changes no source.
 
+    Claude Code's auto-memory becomes proposals for `akw review`, and so does each item of a CLAUDE.md or AGENTS.md
+    that you name. They stay on this machine until you accept them.
+
     \b
     Examples:
       akw import
+      akw import CLAUDE.md ~/.claude/CLAUDE.md
       akw import ~/backup/claude-projects --since 2026-01-01 --dry-run
     """
     done = run.run(
@@ -51,14 +55,16 @@ def command(
     )
     space.remarks += [f"Skipped in {each.path}: {each.reason}." for each in done.skipped]
     space.remarks += _without_turns(done.files_without_turns)
-    lines = _report(done, dry_run=dry_run)
+    lines = _report(done, dry_run=dry_run) if done.files else []
+    if done.memory_files:
+        lines.append(_memory_report(done))
     if done.sessions and not (dry_run or as_json):
         from akw.importer.suggestion import suggest
 
         if query := suggest(space):
             search = f"akw search {shlex.quote(query)}"
             lines.append(f"Try it on your own history: {output.bold(search)}")
-    output.emit(done, as_json, lines if done.files else "No history was found.")
+    output.emit(done, as_json, lines or "No history was found.")
 
 
 def _report(done: run.Imported, *, dry_run: bool) -> list[str]:
@@ -76,6 +82,16 @@ def _report(done: run.Imported, *, dry_run: bool) -> list[str]:
         verb = "[dry-run] would repair" if dry_run else "Repaired"
         lines.append(f"{verb} {count(done.repaired_sessions, 'session')} that an earlier release recorded.")
     return [*lines, output.dim(details)]
+
+
+def _memory_report(done: run.Imported) -> str:
+    files = count(done.memory_files, "memory file")
+    if not done.proposals:
+        return f"Nothing is new in {files}."
+    proposals = count(done.proposals, "proposal")
+    if done.dry_run:
+        return f"[dry-run] would make {proposals} from {files}."
+    return f"Made {proposals} from {files}. Decide with `akw review`."
 
 
 def _without_turns(files: list[run.Skipped]) -> list[str]:
