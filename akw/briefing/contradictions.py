@@ -1,6 +1,7 @@
 """Which of a project's curated pages contradict one another."""
 
 import time
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from akw.review import rivals
 from akw.vault import rewording
 
 _READING_TIME = 0.4  # Seconds of processor time. The least important pages are left uncompared after that.
+_MAX_STATEMENTS = 2_000  # The pages share these, so that many long pages stay quick.
+_MIN_STATEMENTS = 4
+_CHARS_OF_A_STATEMENT = 80
 
 
 class Contradiction(NamedTuple):
@@ -37,12 +41,13 @@ class Contradictions:
     @cached_property
     def _rivals(self) -> rivals.Rivals:
         deadline = time.process_time() + _READING_TIME
+        share = min(max(_MAX_STATEMENTS // len(self._entries), _MIN_STATEMENTS), rivals.STATEMENTS_OF_A_PAGE)
         said = {}
         for path, entry in self._entries.items():
             if time.process_time() > deadline:
                 break
             try:
-                said[path] = rivals.compared_in(self._read(entry))
+                said[path] = rivals.compared_in(_shortened(self._read(entry), share * _CHARS_OF_A_STATEMENT), share)
             except (Unreadable, FileNotFoundError):
                 continue
         return rivals.Rivals(said)
@@ -56,3 +61,14 @@ class Contradictions:
         if is_one_wording or "proposed_by" not in text:
             return page
         return rewording.as_meant(parse_page(entry.path, text))
+
+
+def _shortened(page: Page, chars: int) -> Page:
+    """A long page's first sentences, and the start of its last section, which is where a claim is merged."""
+    body = page.body
+    if len(body) <= chars * 2:
+        return page
+    last_section = body.rfind("\n## ", chars)
+    parts = [body[:chars], body[last_section : last_section + chars] if last_section > 0 else ""]
+    whole_sentences = [part[: max(part.rfind("\n"), part.rfind(". ")) + 1] for part in parts]
+    return replace(page, text="\n\n".join(whole_sentences), body_start=0)

@@ -49,7 +49,7 @@ def creating_session(db: Database, path: str) -> str:
 
 def as_reworded(db: Database, draft: Page) -> Page:
     """A draft in its newest wording. History knows the first wording, even if the page no longer shows it."""
-    if not draft.get("proposed_by"):
+    if tiers.tier_of(draft.path) in ("skill_draft", *tiers.SESSION_TIERS):
         return draft
     for edit in edits.listed(db, path=draft.path):
         if edit.action == "create":

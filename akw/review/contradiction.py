@@ -59,6 +59,9 @@ _USES = frozenset("use uses using prefer prefers choose require requires need ne
 _SCOPES = frozenset("for when if from".split())
 _PREPOSITIONS = frozenset("with in on to as via at by after every of than under".split())
 _LEAVES_ROOM = re.compile(r"(?i)\b(?:supports?|supported|also|too|e\.g|such as|for example|works? (?:in|on|with))\b")
+_LEANS_ON_CONTEXT = re.compile(r"(?i)^(?:its?|they|each is|these|that)\b|\b(?:not|never|don't) \w+ (?:it|them)\b")
+_CONDITION = frozenset(("if", "when", "unless", "while"))
+_LABEL = re.compile(r"^((?:[\w-]+ ){0,3}[\w-]+): ")
 _REASON = re.compile(r"(?i),? (?:because|since|so that|as it) .*")
 _ORDER = frozenset(("before", "after"))
 _MIN_SHARED_FOR_NAMES = 2
@@ -70,7 +73,7 @@ class _Word:
     term: str
     is_name: bool
     before: tuple[str, ...]
-    """The words before it in the claim, in lower case. A colon counts as "is"."""
+    """The words before it in the claim, in lower case. The colon of a short label counts as "is"."""
     previous_term: str
     following: str
 
@@ -94,6 +97,8 @@ class _Reading:
 
 def contradict(first: str, second: str) -> bool:
     """Whether two claims, of a sentence each, cannot both be followed."""
+    if _LEANS_ON_CONTEXT.search(first) or _LEANS_ON_CONTEXT.search(second):
+        return False
     a = _read(first)
     b = _read(second)
     return _denies(a, b) or _denies(b, a) or _differ_in_a_value(a, b) or _differ_in_order(a, b)
@@ -107,7 +112,7 @@ def keys_of(text: str) -> set[str]:
 
 @functools.lru_cache(4096)
 def _read(text: str) -> _Reading:
-    text = _REASON.sub("", text).replace(": ", " is ")
+    text = _LABEL.sub(r"\1 is ", _REASON.sub("", text))
     affirmed: dict[str, _Word] = {}
     denied = []
     before: list[str] = []
@@ -138,6 +143,8 @@ def _read(text: str) -> _Reading:
 
 def _denies(a: _Reading, b: _Reading) -> bool:
     """Whether `b` says all that a clause of `a` denies, and is about no other case."""
+    if _CONDITION.isdisjoint(a.text.lower().split()) != _CONDITION.isdisjoint(b.text.lower().split()):
+        return False
     for clause in a.denied:
         if not set(clause) <= set(b.affirmed) or any(set(clause) & set(other) for other in b.denied):
             continue
@@ -224,7 +231,8 @@ def _are_rival_names(ours: _Word, theirs: _Word, shared: set[str]) -> bool:
         if follow_is:
             return bool(shared)
         is_a_platform = ours.term in _PLATFORMS or theirs.term in _PLATFORMS
-        return len(shared) >= _MIN_SHARED_FOR_NAMES and not is_a_platform and ours.before[-1] == theirs.before[-1]
+        fill_one_place = ours.before[-1] == theirs.before[-1] and ours.before[-1] in _USES | _PREPOSITIONS
+        return len(shared) >= _MIN_SHARED_FOR_NAMES and not is_a_platform and fill_one_place
     is_a_label = all(word.previous_term in _NAMED and not word.following for word in (ours, theirs))
     return follow_is and is_a_label and len(shared) >= _MIN_SHARED_FOR_NAMES and _are_no_adjectives(ours, theirs)
 

@@ -1,12 +1,15 @@
 """One thing that waits on a person, and what is shown of it."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from akw.pages.backlinks import Related
 from akw.review import proposal_page
 from akw.review.proposal_page import Quotation
-from akw.review.similar import Near
 from akw.vault import tiers
+
+if TYPE_CHECKING:  # These load the search, which a briefing that only counts items does not need.
+    from akw.pages.backlinks import Related
+    from akw.review.similar import Near
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,6 @@ class Detail:
     version: str
     """Accepting is refused if this has changed since it was shown."""
     quotations: list[Quotation] = field(default_factory=list)
-    similar: list[Near] = field(default_factory=list)
-    related: list[Related] = field(default_factory=list)
+    similar: list["Near"] = field(default_factory=list)
+    related: list["Related"] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

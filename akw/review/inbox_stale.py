@@ -84,9 +84,9 @@ def confirm(space: Workspace, path: str) -> str:
     return f"Still true: {page.path}"
 
 
-def ticked(space: Workspace) -> list[str]:
+def ticked(space: Workspace, deadline: float) -> list[str]:
     """The curated pages on which someone has set `still_true`."""
-    entries, _ = _knowledge(space, _TICKED, (citations.STILL_TRUE,))
+    entries, _ = _knowledge(space, _TICKED, (citations.STILL_TRUE,), deadline)
     pages = load_pages(
         space.locations.vault, [entry.path for entry in entries if trust.level_of(entry) == trust.CURATED]
     )
@@ -109,7 +109,9 @@ def _is_guidance(entry: Entry) -> bool:
     return is_briefed and is_curated and not trust.is_expired(entry)
 
 
-def _knowledge(space: Workspace, wanted: PageFilter, words: tuple[str, ...]) -> tuple[list[Entry], Collection[str]]:
+def _knowledge(
+    space: Workspace, wanted: PageFilter, words: tuple[str, ...], deadline: float = math.inf
+) -> tuple[list[Entry], Collection[str]]:
     """The wanted knowledge pages and the paths of all. One that is not indexed is wanted if it has any of `words`."""
 
     def has_a_word(_: str, text: str) -> bool:
@@ -117,7 +119,7 @@ def _knowledge(space: Workspace, wanted: PageFilter, words: tuple[str, ...]) -> 
         return block is not None and any(word in text[: block.end].lower() for word in words)
 
     scanned = scan(space.locations.vault, tiers.KNOWLEDGE)
-    return unindexed.gather(space.locations, scanned, wanted, has_a_word, math.inf).entries, scanned.stamps
+    return unindexed.gather(space.locations, scanned, wanted, has_a_word, deadline).entries, scanned.stamps
 
 
 def _confirmed(space: Workspace, page: Page) -> dict[str, object]:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from akw.pages.link_map import LinkMap
 
 _BY_AN_AGENT = "An agent wrote its status, and only a person decides."
+_LOOKING_TIME = 0.2  # Seconds, where there is a deadline, for reading the pages that are not indexed yet.
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
     With `unseen`, the next briefing or review tells the person what was done.
     """
     decided = waiting(space.locations.vault)
-    ticked = inbox_stale.ticked(space)
+    ticked = inbox_stale.ticked(space, deadline if deadline == math.inf else time.monotonic() + _LOOKING_TIME)
     if not decided and not ticked:
         return []
     from akw.pages.link_map import link_map  # It is slow to load, and most sessions start with no decision to apply.

@@ -12,7 +12,8 @@ from akw.markdown.page import Page
 from akw.review import contradiction, statements
 from akw.review.statements import Statement
 
-_STATEMENTS_OF_A_PAGE = 24
+STATEMENTS_OF_A_PAGE = 24
+
 _MAX_STATEMENT_CHARS = 240
 _MAX_HOLDERS = 60  # A term that more statements have tells little about which to compare.
 _MAX_COMPARED = 6
@@ -34,12 +35,12 @@ class _Held(NamedTuple):
     keys: set[str]
 
 
-def compared_in(page: Page) -> list[Statement]:
+def compared_in(page: Page, most: int = STATEMENTS_OF_A_PAGE) -> list[Statement]:
     """The statements by which a page is compared: its first few and its last few, where merged claims are."""
     found = [each for each in statements.of_page(page) if len(each.text) <= _MAX_STATEMENT_CHARS]
     if not found:
         return [Statement(page.summary or page.title, "", 1)]
-    half = _STATEMENTS_OF_A_PAGE // 2
+    half = most // 2
     return found[:half] + found[half:][-half:]
 
 
@@ -105,5 +106,5 @@ def _are_about_two_things(ours: _Held, theirs: _Held) -> bool:
     their_subject = theirs.statement.subject()
     if not our_subject - their_subject or not their_subject - our_subject:
         return False
-    leans_on_heading = ours.statement.text.startswith(("It ", "Its ", "This ", "They "))
+    leans_on_heading = ours.statement.text.startswith("This ")
     return leans_on_heading or bool(our_subject & their_subject) or len(ours.keys & theirs.keys) < 2

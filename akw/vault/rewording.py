@@ -58,7 +58,7 @@ def as_meant(page: Page, proposed: str = "") -> Page:
     Each line keeps its number. `proposed` is the claim as it was first written, if the caller knows that.
     """
     if not _summary_began_as_a_copy(page):
-        return page
+        return _without_outdated_labels(page, proposed) if proposed else page
     layout = _layout_of(page)
     if not layout.claim:
         return page
@@ -89,6 +89,18 @@ def as_meant(page: Page, proposed: str = "") -> Page:
 def _summary_began_as_a_copy(page: Page) -> bool:
     """What akw finds itself, such as a pitfall, may have a summary in other words. It then has no hash."""
     return bool(page.get(HASH)) or page.get("proposed_by") not in ("", "akw")
+
+
+def _without_outdated_labels(page: Page, proposed: str) -> Page:
+    """For a draft whose author gave it a summary in other words. That stays unless it says what was changed."""
+    claim = first_claim(page)
+    if not _is_rival(proposed, claim):
+        return page
+    summary = page.get("summary")
+    meant = _rewritten(page, _layout_of(page), proposed, claim)
+    if summary and meant is not page and not _repeats_what_changed(summary, proposed, claim):
+        meant.properties["summary"] = summary
+    return meant
 
 
 def _layout_of(page: Page) -> _Layout:

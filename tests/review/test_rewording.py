@@ -85,3 +85,12 @@ def test_a_new_title_or_a_small_edit_takes_nothing_away(home):
 
     assert "# How we ship\n\nDrain the job queue before each deploy\n" in page
     assert "> Always drain the queue first." in page
+
+
+def test_a_draft_that_was_written_as_a_page_is_accepted_in_its_new_words(home):
+    path = "1_drafts/2_knowledges/orders.md"
+    page = ("--title", "Storage", "--summary", f"We rely on {OLD}", "--content", f"Orders go to {OLD}.")
+    home.akw("memory", "create", "--path", path, *page)
+    reword(home, path, "claim")
+
+    assert OLD not in home.read(home.json("promote", path)["path"])
