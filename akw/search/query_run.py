@@ -19,12 +19,14 @@ from akw.search.explain import reasons
 from akw.search.hit import Hit
 from akw.search.query import Query, folded_for_phrases, phrase_matcher, written_words
 from akw.search.rank import Ranked
+from akw.vault import tiers
 
 if TYPE_CHECKING:
     from akw.search.semantic.rank import Meaning
 
 _CANDIDATES = 30  # How many of the best pages are ranked again by their passages.
 _READ_CLOSELY = 10  # How many of those are then read from disk.
+_OBSERVED_CUT = 0.25
 _MAX_RECORDS_AT_ONCE = 1000
 
 
@@ -175,6 +177,9 @@ class Search:
         for each in candidates[:_READ_CLOSELY]:
             if page := self.page(each):
                 rank.add_close_reading(each, page.text, self.query, self.weights)
+                # It repeats an error in its title and summary, and so would outrank the sessions that it is made from.
+                if each.stored.entry.tier in tiers.REVIEWED and page.get("evidence") == "observed":
+                    each.scores["observed, not yet accepted"] = -_OBSERVED_CUT * sum(each.scores.values())
         return candidates
 
     def _with_meaning(self, meaning: Meaning, ranked: list[Ranked], where: str, boosted: str) -> list[Ranked]:

@@ -52,6 +52,17 @@ def test_an_error_finds_the_session_that_met_it_under_other_paths(home, akw):
     assert any(reason.startswith("the same error") for reason in first["why"])
 
 
+def test_an_observed_pitfall_ranks_lower_until_it_is_accepted(home, akw):
+    text = "---\nevidence: observed\n---\n# Kestrel is locked\n"
+    home.write("1_drafts/2_knowledges/waiting.md", text)
+    home.write("2_knowledges/accepted.md", text)
+
+    accepted, waiting = home.json("search", "kestrel", "--explain")
+
+    assert "not yet accepted" in waiting["why"][0]
+    assert "not yet accepted" not in accepted["why"][0]
+
+
 def test_a_file_name_finds_the_session_that_changed_it(home, akw):
     write_session(home, "changed", "I raised the timeout.", files=["app/pool.toml"])
     write_session(home, "talked", "Is pool.toml read? No, pool.toml is not, so pool.toml can wait. " * 3)
