@@ -209,7 +209,7 @@ def _respond(call: _Call) -> None:
     if call.journal:
         _tell_of_error(call, call.journal)
     else:
-        _recall(call)
+        _answer_prompt(call)
 
 
 def _tell_of_error(call: _Call, db: Database) -> None:
@@ -241,23 +241,58 @@ def _learn_errors(call: _Call, seconds: float) -> None:
         learn.update(space, deadline=time.monotonic() + seconds)
 
 
-def _recall(call: _Call) -> None:
-    """If the event holds a prompt or a pasted plan, point the agent to the pages that strongly match it."""
+def _answer_prompt(call: _Call) -> None:
+    """If the event holds a prompt or a pasted plan, give what recall finds, and ask that a lesson in it be proposed."""
     entries = call.event.entries
-    if not entries or entries[0].kind not in OPENERS or not call.settings.recall:
+    if not entries or entries[0].kind not in OPENERS:
         return
+    nudge = _nudge(call)
+    pointers = ""
+    try:
+        pointers = _recall(call, if_late=nudge)
+    finally:  # The nudge has been counted, so it is given even if recall fails.
+        if pointers or nudge:
+            call.answer("\n".join(filter(None, [pointers, nudge])))
+
+
+def _nudge(call: _Call) -> str:
+    event = call.event
+    if not (call.settings.nudge and event.attended) or call.subagent:
+        return ""
+    from akw.lessons import plain_signs
+
+    own_words = "\n".join(entry.text for entry in event.entries if entry.is_from_user)
+    lesson = plain_signs.lesson_in(own_words)
+    if not lesson:
+        return ""
+    from akw.briefing import nudge
+
+    return nudge.for_lesson(call.locations, event.group_id, lesson)
+
+
+def _recall(call: _Call, *, if_late: str) -> str:
+    """Pointers to the pages that strongly match the prompt. Out of time, the process answers `if_late` and ends."""
+    if not call.settings.recall:
+        return ""
     from akw.briefing import request
 
-    prompt = request.in_entries(entries)
+    prompt = request.in_entries(call.event.entries)
     if not request.is_worth_a_search(prompt):
-        return
-    cancel_exit = _exit_after(_RECALL_TIME)  # The prompt is stored by now, so the process can end at any moment.
+        return ""
+
+    def give_up() -> None:  # The prompt is stored by now, so the process can end at any moment.
+        try:
+            if if_late:
+                call.answer(if_late)
+                sys.stdout.flush()
+        finally:
+            os._exit(0)
+
+    cancel = _call_after(_RECALL_TIME, give_up)
     try:
-        pointers = _find_pointers(call, prompt)
+        return _find_pointers(call, prompt)
     finally:
-        cancel_exit()
-    if pointers:
-        call.answer(pointers)
+        cancel()
 
 
 def _find_pointers(call: _Call, prompt: str) -> str:
@@ -276,20 +311,20 @@ def _find_pointers(call: _Call, prompt: str) -> str:
     return recall(call.workspace(scanner), prompt, in_session=True).text
 
 
-def _exit_after(seconds: float) -> Callable[[], object]:
-    """End the process after this long, unless the function that is returned is called first.
+def _call_after(seconds: float, act: Callable[[], None]) -> Callable[[], object]:
+    """Call `act` after this long, unless the function that is returned is called first.
 
     A signal is used where there is one, because a timer's thread would make it unsafe to fork.
     """
     import signal
 
     if hasattr(signal, "setitimer"):
-        signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
+        signal.signal(signal.SIGALRM, lambda *_: act())
         signal.setitimer(signal.ITIMER_REAL, seconds)
         return lambda: signal.setitimer(signal.ITIMER_REAL, 0)
     import threading
 
-    timer = threading.Timer(seconds, os._exit, [0])
+    timer = threading.Timer(seconds, act)
     timer.start()
     return timer.cancel
 

@@ -207,3 +207,8 @@ def _revise(db: Database, segment_id: int, turn_id: int, at: str) -> None:
     """
     revision = db.execute(query, {"at": at, "id": segment_id}).fetchone()[0]
     db.execute("UPDATE turns SET revision = ? WHERE id = ?", (revision, turn_id))
+
+
+def is_scripted(db: Database, segment_id: int) -> bool:
+    """Whether a program started the segment's session. Some hosts tell that only at the start."""
+    return db.execute("SELECT 1 FROM segments WHERE id = ? AND scripted", (segment_id,)).fetchone() is not None

@@ -1,7 +1,7 @@
 """What a session has already seen: the lines and pages that akw gave its agent, and the secrets that it showed.
 
-All three are words in the `groups.injected` column. A page's word starts with `p` and a secret's with `s`. A line's
-fingerprint is hexadecimal, so it starts with neither.
+All are words in the `groups.injected` column. A page's word starts with `p`, a secret's with `s`, and that of a lesson
+which the agent was asked to propose with `n`. A line's fingerprint is hexadecimal, so it starts with none of these.
 """
 
 from binascii import crc32
@@ -9,12 +9,12 @@ from collections.abc import Iterable
 
 from akw.journal.database import Database
 
-_PAGE, _SECRET = "p", "s"
+_PAGE, _SECRET, _NUDGE = "p", "s", "n"
 
 
 def line_fingerprints(db: Database, group_id: str) -> set[str]:
     """The fingerprints, as `echoes.fingerprints` makes them, of the lines that the session's agent was given."""
-    return {word for word in _words(db, group_id) if not word.startswith((_PAGE, _SECRET))}
+    return {word for word in _words(db, group_id) if not word.startswith((_PAGE, _SECRET, _NUDGE))}
 
 
 def pages_shown(db: Database, group_id: str, paths: Iterable[str]) -> set[str]:
@@ -39,6 +39,21 @@ def add(
     """Add to what the session has seen. Call it inside a transaction."""
     words = _words(db, group_id).union(line_fingerprints, map(_page_word, pages), secret_marks)
     db.execute("UPDATE groups SET injected = ? WHERE id = ?", (" ".join(sorted(words)), group_id))
+
+
+def count_nudges(db: Database, group_id: str) -> int:
+    """How many lessons the session's agent was asked to propose."""
+    return sum(word.startswith(_NUDGE) for word in _words(db, group_id))
+
+
+def add_nudge(db: Database, group_id: str, lesson: str, *, limit: int) -> bool:
+    """Count one more, unless it is a repeat or over the limit. Call it inside a transaction."""
+    words = _words(db, group_id)
+    word = f"{_NUDGE}{crc32(lesson.encode(errors='replace')):08x}"
+    if word in words or count_nudges(db, group_id) >= limit:
+        return False
+    db.execute("UPDATE groups SET injected = ? WHERE id = ?", (" ".join(sorted({*words, word})), group_id))
+    return True
 
 
 def forget_pages(db: Database, group_id: str) -> None:

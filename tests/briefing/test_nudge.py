@@ -1,0 +1,77 @@
+"""The line that asks the agent to propose what the user has just taught."""
+
+from pathlib import Path
+
+import pytest
+from failures import send
+
+from akw.lessons import plain_signs
+
+RULE = "we never use unittest.mock"
+
+
+def prompt(home, text, session="one", **fields):
+    return send(home, "claude", session, "UserPromptSubmit", prompt=text, **fields)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        RULE,
+        "from now on always run the linter",
+        "Add a test for the parser. From now on, always put fixtures in conftest.py.",
+        "No, we use pnpm here, not npm",
+        "Never commit straight to main.",
+        "I prefer small commits",
+    ],
+)
+def test_a_stated_rule_is_plain(text):
+    assert plain_signs.lesson_in(text) in text
+    assert plain_signs.lesson_in(text)
+
+
+def test_everyday_prompts_are_not():
+    prompts = (Path(__file__).parents[1] / "fixtures/everyday-prompts.txt").read_text().splitlines()
+    prompts += ["the page never loads", "never mind, go on", "why is it always so slow?", f"```\n{RULE}\n```"]
+
+    assert list(filter(plain_signs.lesson_in, prompts)) == []
+
+
+def test_a_session_is_asked_three_times_at_most_and_once_for_each_rule(home, akw):
+    home.configure(recall=False)
+
+    line = prompt(home, RULE)
+
+    assert "propose" in line
+    assert "\n" not in line
+    assert prompt(home, RULE) == ""
+    assert [bool(prompt(home, f"we never use {name}")) for name in ("tabs", "yarn")] == [True, True]
+    send(home, "claude", "one", "SessionStart", source="compact")
+    assert prompt(home, "we never use eval") == ""
+    assert prompt(home, RULE, "two") == line
+
+
+def test_only_the_persons_own_new_words_count(home, akw, monkeypatch):
+    home.configure(recall=False)
+    home.write("2_knowledges/tabs.md", "---\nproject: shop\n---\n# Indents\n\nNever use tabs in Makefiles.\n")
+    home.write("2_knowledges/yarn.md", "---\nproject: other\n---\n# Tools\n\nNever use yarn workspaces.\n")
+
+    assert prompt(home, "we never use tabs in Makefiles") == ""
+    assert prompt(home, "we never use yarn workspaces")
+    assert prompt(home, f"<system_instruction>\n{RULE}\n</system_instruction>\n\nrun the tests") == ""
+    assert prompt(home, f'<teammate-message teammate_id="lead">\n{RULE}\n</teammate-message>') == ""
+    assert prompt(home, RULE, agent_id="helper") == ""
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ATTENDED", "0")
+    assert prompt(home, RULE, "script") == ""
+    monkeypatch.delenv("CLAUDE_CODE_SESSION_ATTENDED")
+    home.configure(recall=False, nudge=False)
+    assert prompt(home, RULE, "off") == ""
+
+
+def test_it_comes_beside_recall(home, akw):
+    home.write("2_knowledges/a.md", "# Kestrel queue retries\n\nThe kestrel queue retries a failed webhook twice.\n")
+
+    given = home.session().prompt(f"Look at the kestrel queue webhook retries. And {RULE}")
+
+    assert "2_knowledges/a.md" in given
+    assert given.endswith("</akw-hint>")
