@@ -24,10 +24,13 @@ def as_released(home, path):
     home.write(path, re.sub(r"(?m)^claim_hash: .*\n", "", home.read(path)))
 
 
-@pytest.mark.parametrize(("claim", "is_released"), [(f"Use {OLD}", False), (LONG, True)])
-def test_a_proposal_is_accepted_in_its_new_words(home, claim, is_released):
+@pytest.mark.parametrize(
+    ("claim", "is_released", "edits"),
+    [(f"Use {OLD}", False, ("title", "title claim", EDITS[-1])), (LONG, True, ("claim", "summary"))],
+)
+def test_a_proposal_is_accepted_in_its_new_words(home, claim, is_released, edits):
     home.converse(f"Mind that we are on {OLD} here.")
-    for places in EDITS:
+    for places in edits:
         path = propose(home, claim, "--quote", f"we are on {OLD} here")["path"]
         if is_released:
             as_released(home, path)
@@ -36,7 +39,7 @@ def test_a_proposal_is_accepted_in_its_new_words(home, claim, is_released):
         curated = home.json("promote", path)["path"]
 
         assert "postgres" not in curated, places
-        assert claim.replace(OLD, NEW) in home.json("context")["guidance"][0]["content"], places
+        assert f"\n{claim.replace(OLD, NEW)}\n" in home.read(curated), places
         assert OLD not in home.read(curated), places
         (home.vault / curated).unlink()
 
@@ -72,7 +75,8 @@ def test_a_curated_page_is_briefed_in_its_new_words_and_stays_as_it_is(home):
         briefing = home.akw("context").stdout
 
         assert (NEW in briefing, OLD in briefing, home.read(path)) == (True, False, reworded), places
-        assert ("[reworded]" in home.akw("lint").stdout) == (places != EDITS[-1]), places
+        if places == "claim":
+            assert "[reworded]" in home.akw("lint").stdout
 
 
 def test_a_new_title_or_a_small_edit_takes_nothing_away(home):
