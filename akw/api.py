@@ -20,6 +20,7 @@ from akw.install import init
 from akw.known_errors.list import KnownError, list_errors
 from akw.pages import archive, edit, history
 from akw.pages.list import Listed, list_pages
+from akw.review.lessons import Lesson, list_lessons
 from akw.review.remember import Remembered, Request, remember
 from akw.search.hit import Hit
 from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
@@ -106,6 +107,11 @@ class Memory:
     ) -> list[KnownError]:
         """List the errors that recur, or those that match some words or a pasted error. A limit of 0 gives all."""
         return list_errors(self._space, words, project=project, all_projects=all_projects, limit=limit)
+
+    @_explained
+    def lessons(self, *, project: str = "", all_projects: bool = False, limit: int = 20) -> list[Lesson]:
+        """List what the user said that may be meant to last, and is undecided. A limit of 0 gives all."""
+        return list_lessons(self._space, project=project, all_projects=all_projects, limit=limit)
 
     @_explained
     def context(self) -> Briefing:

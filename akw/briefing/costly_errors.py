@@ -10,6 +10,7 @@ from akw.briefing.quote import quoted, unlabelled
 from akw.current_project import Scope
 from akw.known_errors import checks, learn
 from akw.known_errors.recurring import Error, ProjectErrors
+from akw.lessons import rows
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
@@ -31,7 +32,7 @@ def gather(
 ) -> tuple[list[str], int]:
     """The lines, in `room` bytes, and by how many proposals the inbox grew.
 
-    With `propose`, the project's pitfalls in the inbox are brought up to date too.
+    The lessons in the inbox are brought up to date too, and with `propose` so are the project's pitfalls.
     """
     added = 0
     if not space.is_initialised:
@@ -39,13 +40,17 @@ def gather(
     try:
         with learn.fresh(space, scanned, deadline=deadline) as opened:
             is_whole = time.monotonic() < deadline
+            if is_whole and rows.owners(opened):
+                from akw.review import lessons
+
+                added = lessons.update(space, scanned, opened, first=project, deadline=deadline)
             errors = ProjectErrors(space, opened, project)
             if not errors.has_sessions:
-                return [], 0
+                return [], added
             if propose and is_whole and space.settings.errors:
                 from akw.review import pitfalls
 
-                added = pitfalls.update_project(space, scanned, errors)
+                added += pitfalls.update_project(space, scanned, errors)
             lines = _checks(errors) + (_errors(errors) if space.settings.errors else [])
     except (sqlite3.Error, OSError):
         return [], added  # The rest of the briefing is still worth giving.

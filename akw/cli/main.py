@@ -11,7 +11,7 @@ from akw.base.text import closest
 from akw.cli import output
 
 SECTIONS = {
-    "Find": ("search", "errors", "recall", "context", "guide"),
+    "Find": ("search", "errors", "lessons", "recall", "context", "guide"),
     "Curate": ("remember", "propose", "review", "promote", "reject", "links", "lint"),
     "Work": ("plan", "task", "ledger", "handoff", "runbook"),
     "Map and distil": ("blackboard", "analyze", "distill"),

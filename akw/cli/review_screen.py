@@ -15,7 +15,7 @@ from akw.base.text import clean, count, shorten
 from akw.cli import output
 from akw.markdown import links
 from akw.pages import history
-from akw.review import inbox, inbox_stale, reach
+from akw.review import inbox, inbox_stale, lesson_page, reach
 from akw.review.inbox_item import Detail, Item
 from akw.workspace import Workspace
 
@@ -131,6 +131,9 @@ class _Review:
         self._notice = clean("\n".join([sentence, *self._space.remarks[earlier_remarks:]]))
         self.decided.append(_Decided(self._position, edit_id, sentence))
         self._position += 1
+        if shown.item.kind == lesson_page.KIND:  # The next one moves up.
+            listed = {item.path for item in self._waiting}
+            self._waiting += [item for item in inbox.items(self._space) if item.path not in listed]
 
     def _undo(self) -> None:
         if not self.decided or not self.decided[-1].edit_id:
@@ -146,6 +149,8 @@ def _chosen_act(space: Workspace, shown: Detail, key: str) -> Callable[..., str]
     accept = partial(inbox.accept, space, shown.item, shown.version)
     if key == "a":
         return accept
+    if key == "r" and shown.item.kind == lesson_page.KIND:
+        return partial(inbox.reject, space, shown.item, "")  # Nobody proposed it, so nobody needs a reason.
     if key == "r":
         reason = click.prompt("Reason (optional)", default="", show_default=False)
         return partial(inbox.reject, space, shown.item, reason)
@@ -222,6 +227,8 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
         yield from (output.style(line, italic=True) for line in _wrapped(f"“{quotation.text}”", width, "  "))
         source = links.name_of(links.target_of(quotation.link))
         yield "  " + output.dim(shorten(f"— {quotation.speaker}, {source}", width - 3))
+    for remark in shown.turn:
+        yield from _wrapped(f"{remark.label}: “{remark.text}”", width, "  ")
     for warning in shown.warnings:
         yield ""
         yield from (output.style(line, fg="yellow") for line in _wrapped(warning, width))

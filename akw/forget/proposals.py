@@ -16,7 +16,11 @@ def resting_on(space: Workspace, session_ids: set[str]) -> list[Page]:
     """The proposals that name any of these sessions."""
     root = space.vault.root
     proposals = filter(kinds.is_proposal, load_pages(root, sorted(scan(root).stamps)))
-    return [page for page in proposals if not session_ids.isdisjoint(page.get_list("sessions"))]
+    return [page for page in proposals if not session_ids.isdisjoint(_sessions_named(page))]
+
+
+def _sessions_named(proposal: Page) -> list[str]:
+    return [*proposal.get_list("sessions"), *proposal.get_list(found_page.ALSO_QUOTED)]
 
 
 def other_sessions(proposal: Page, session_ids: set[str]) -> list[str]:

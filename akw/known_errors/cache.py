@@ -1,4 +1,4 @@
-"""The SQLite file that holds what the pages say of errors. A hook cannot wait for DuckDB, so it asks this.
+"""The SQLite file that holds what the pages say of errors and lessons. A hook cannot wait for DuckDB, so it asks this.
 
 Like the rest of the index, it may be deleted at any time. `learn.py` fills it.
 """
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Cache = sqlite3.Connection
 
-_NAME = "errors.v1.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
+_NAME = "errors.v2.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
 _MAX_MENTIONS = 200
 _TABLES = """
     -- Every session page and curated page, whether or not it tells of an error. `projects` is a JSON list.
@@ -60,6 +60,15 @@ _TABLES = """
         kind TEXT NOT NULL, command TEXT NOT NULL, has_succeeded INTEGER NOT NULL
     );
     CREATE INDEX IF NOT EXISTS checks_by_page ON checks (page_id);
+    -- Each `lessons.find.Candidate`. The last three columns are empty until it has been compared with the others.
+    CREATE TABLE IF NOT EXISTS said (
+        id INTEGER PRIMARY KEY, page_id INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
+        turn INTEGER, score REAL, quote TEXT, claim TEXT, core TEXT, is_a_rule INTEGER, is_a_job INTEGER,
+        is_long INTEGER, before TEXT, reply TEXT, terms TEXT, key TEXT, lesson TEXT
+    );
+    CREATE INDEX IF NOT EXISTS said_by_page ON said (page_id);
+    -- Which page covers a lesson, for as long as the curated pages and proposals have this mark.
+    CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT, mark TEXT) WITHOUT ROWID;
 """
 
 

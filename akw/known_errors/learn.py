@@ -1,4 +1,4 @@
-"""Bringing the cache of errors up to date with the vault's pages, by difference."""
+"""Bringing the cache of errors and lessons up to date with the vault's pages, by difference."""
 
 import contextlib
 import dataclasses
@@ -17,6 +17,7 @@ from akw.index.entry import Entry, entry_of, is_promoted_session
 from akw.journal.database import is_busy, transaction
 from akw.known_errors import cache, mentions
 from akw.known_errors.cache import Cache
+from akw.lessons import rows
 from akw.markdown.page import Page, Unreadable, page_from_bytes, read_page_bytes
 from akw.shell import error_lines, jobs, signature
 from akw.vault import episodes, filenames, session_page, tiers
@@ -101,21 +102,21 @@ def _folder_marks(root: str) -> list[tuple[object, ...]]:
 
 
 def _superseded(opened: Cache, scanned: Scan) -> list[str]:
-    rows = opened.execute("SELECT path, supersedes FROM successors JOIN pages ON id = page_id").fetchall()
-    if not rows:
+    successors = opened.execute("SELECT path, supersedes FROM successors JOIN pages ON id = page_id").fetchall()
+    if not successors:
         return []
     from akw.search import trust
 
-    newer = [Entry(path, "", supersedes=targets) for path, targets in rows]
+    newer = [Entry(path, "", supersedes=targets) for path, targets in successors]
     return [older for older in trust.successors(newer, scanned.stamps) if clean(older) == older]
 
 
-def _replace(opened: Cache, table: str, rows: list[tuple[object, ...]]) -> None:
+def _replace(opened: Cache, table: str, wanted: list[tuple[object, ...]]) -> None:
     """Give a small table these rows. A cache that is up to date is not written to."""
-    if set(map(tuple, opened.execute(f"SELECT * FROM {table}"))) != set(rows):
+    if set(map(tuple, opened.execute(f"SELECT * FROM {table}"))) != set(wanted):
         with transaction(opened):
             opened.execute(f"DELETE FROM {table}")
-            for row in rows:
+            for row in wanted:
                 opened.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
 
@@ -166,8 +167,10 @@ def _add(opened: Cache, root: str, path: str, stamp: int) -> None:
     if page and is_curated:
         _add_curated(opened, page_id, page, entry)
     elif page and session_page.is_captured(page):
-        opened.executemany("INSERT INTO met VALUES (?, ?, ?, ?)", [(page_id, *row) for row in _met(page)])
-        opened.executemany("INSERT INTO checks VALUES (?, ?, ?, ?)", [(page_id, *row) for row in _checks(page)])
+        rows.add(opened, page_id, page)
+        if any(sign in page.text for sign in _SESSION_SIGNS):
+            opened.executemany("INSERT INTO met VALUES (?, ?, ?, ?)", [(page_id, *row) for row in _met(page)])
+            opened.executemany("INSERT INTO checks VALUES (?, ?, ?, ?)", [(page_id, *row) for row in _checks(page)])
 
 
 def _add_curated(opened: Cache, page_id: int | None, page: Page, entry: Entry) -> None:
@@ -183,7 +186,7 @@ def _page_worth_parsing(root: str, path: str) -> Page | None:
     try:
         data = read_page_bytes(root, path)
         text = files.decode(data).text
-        is_worth_it = any(sign in text for sign in _SESSION_SIGNS)
+        is_worth_it = session_page.CONVERSATION in text
         if tiers.is_curated(path):
             is_worth_it = is_worth_it or "supersedes" in text or mentions.has_sign(text)
         return page_from_bytes(path, data) if is_worth_it else None

@@ -4,50 +4,58 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from akw.base.text import shorten
 from akw.capture import corrections, outline
 from akw.hosts import event, speakers
-from akw.lessons import signs
+from akw.lessons import passages, signs
 from akw.markdown.page import Page
 from akw.vault import session_page
 from akw.vault.session_page import Said
 
-LEAST_SCORE = 1.5
-"""A candidate with less is not kept, even to see whether it is said again."""
+LEAST_SCORE = 1.0
+"""A candidate with less is not kept, even to see whether it takes back a lesson."""
+LEAST_FOR_A_LESSON = 2.0
 
+_LEAST_FOR_A_RULE = 3.0
+_LONG_CHARS = 300
 _CORRECTS = 1.5
 _IS_SAID_ASIDE = 1.5
 _IS_TAKEN_UP = 1.0
+_STATES_A_RULE = 1.0
 _IS_A_STATEMENT = 1.0
+_MOST_AROUND = 2.0  # These signs come together, and cannot make a lesson of words that hold none.
 _IS_AN_ANSWER = -1.0  # Its words are mostly an option that the agent wrote.
 
 _REPLY_CHARS = 200
 _TAKES_UP = (
     r"(?i)\b(?:got it|noted|understood|going forward|from now on|makes sense|good (?:point|call|catch)|you're right)\b"
 )
-_REQUEST = (
-    r"(?i)\W*(?:(?:also|ok(?:ay)?|great|please|and|now|so)\W+)*(?:can|could|fix|add|update|check|run|create|remove|make"
-    r"|commit|implement|review|mark|delete|what|why|how|is|are|does|should|analy[sz]e|explain|change|plan|move|write"
-    r"|investigate|set ?up|go)\b"
-)
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """One message of the user's that may hold a lesson."""
+    """A passage of the user's that may hold a lesson. The fields are in the order of the cache's columns."""
 
     turn: int
-    quote: str
-    """The user's exact words."""
-    claim: str
-    """The sentence of those that is most like a lesson."""
     score: float
+    quote: str
+    claim: str
+    core: str
+    is_a_rule: bool
+    """It is plain enough to ask about, though it was said only once."""
+    is_a_job: bool
+    """It only asks for something to be done."""
+    is_long: bool
+    """Its message is too long to be typed twice."""
+    before: str
+    reply: str
 
 
 def on_page(page: Page) -> list[Candidate]:
     """The candidates in the person's own words. A script's prompts, and turns that were rolled back, give none."""
     if not session_page.is_captured(page) or page.is_true("scripted"):
         return []
-    return [candidate for candidate in _weighed(session_page.messages(page)) if candidate.score >= LEAST_SCORE]
+    return list(_weighed(session_page.messages(page)))
 
 
 def _weighed(messages: list[Said]) -> Iterator[Candidate]:
@@ -59,18 +67,39 @@ def _weighed(messages: list[Said]) -> Iterator[Candidate]:
         if said.author != session_page.USER or said.turn in undone:
             continue
         words = speakers.own_words(said.text)  # A page from release 0.3.0 has apps' text among the user's.
-        passage = None if outline.asks_for_a_chore(words) else signs.best_passage(words)
-        if passage is None:
-            continue
         reply = _reply_to(messages, place)
         is_aside = place > 0 and messages[place - 1].turn == said.turn and said.kind != event.ANSWER
-        score = passage.score
-        score += _CORRECTS * (bool(earlier_reply) and corrections.is_correction(words, reply, earlier_reply))
-        score += _IS_SAID_ASIDE * is_aside
-        score += _IS_TAKEN_UP * bool(re.search(_TAKES_UP, reply))
-        score += _IS_A_STATEMENT * (not re.match(_REQUEST, passage.core))
-        score += _IS_AN_ANSWER * (said.kind == event.ANSWER)
-        yield Candidate(said.turn, passage.quote, passage.core, score)
+        corrects = bool(earlier_reply) and corrections.is_correction(words, reply, earlier_reply)
+        around = _CORRECTS * corrects + _IS_SAID_ASIDE * is_aside + _IS_AN_ANSWER * (said.kind == event.ANSWER)
+        around += _IS_TAKEN_UP * bool(re.search(_TAKES_UP, reply))
+        around = min(around, _MOST_AROUND)
+        for passage in passages.of(words):
+            is_a_request = signs.is_a_request(passage.core)
+            score = passage.score + around + _IS_A_STATEMENT * (not is_a_request)
+            if score < LEAST_SCORE:
+                continue
+            states_a_rule = signs.states_a_rule(passage.core, corrects=corrects or said.kind == event.REASON)
+            if not states_a_rule and outline.asks_for_a_chore(words):
+                continue
+            is_a_job = (is_a_request and not corrects) or not signs.sets_a_norm(passage.core)
+            yield Candidate(
+                turn=said.turn,
+                score=score + _STATES_A_RULE * states_a_rule,
+                quote=passage.quote,
+                claim=passage.claim,
+                core=passage.core,
+                is_a_rule=states_a_rule and score >= _LEAST_FOR_A_RULE,
+                is_a_job=is_a_job and not states_a_rule,
+                is_long=len(words) > _LONG_CHARS,
+                before=_end_of(earlier_reply),
+                reply=shorten(reply, _REPLY_CHARS),
+            )
+
+
+def _end_of(reply: str) -> str:
+    if len(reply) <= _REPLY_CHARS:
+        return reply
+    return "…" + reply[-_REPLY_CHARS:].partition(" ")[2]
 
 
 def _reply_to(messages: list[Said], place: int) -> str:

@@ -6,25 +6,46 @@ No one sign is enough: most lessons hold no "always" or "never". So each sentenc
 import re
 
 QUOTE_CHARS = 400
+READ_CHARS = 6_000
 
-_READ_CHARS = 6_000
 _LONG_MESSAGE_CHARS = 1_500
 _MIN_WORDS = 3
 _MAX_GAP_CHARS = 20  # More than this between two sentences is code or pasted output.
 
+# "It never loads" and "it is always null" only describe.
+_LASTS = (
+    r"\b(?:(?:always|never)(?<!\bis always)(?<!\bis never)(?! (?:mind|seen|heard|got|ran|\w+[^su]s|\w\w+[^e]ed)\b)"
+    r"|from now on|going forward|in (?:the )?future|next time|whenever|every time you"
+    r"|remember(?<!n't remember)(?<!to remember)(?<!you remember)(?<!i remember)"
+    r"|keep in mind|as a rule|convention|immer|niemals|siempre|nunca|toujours|jamais|sempre|всегда|никогда)\b"
+    r"|^(?:always|never)\b(?! mind)|总是|永远|以后|必ず|今後"
+)
+_NAMES_A_RULES_FILE = (
+    r"\b(?:to|in|into|your|update|extend) (?:the |our )?@?(?:(?:claude|agents|gemini)\.?md|\.cursorrules)\b"
+)
+_FORBIDS = r"\b(?:don'?t|do not|let'?s not|no need|avoid|stop \w+ing)\b(?! (?:know|understand|see|get|care|fully))"
+_IS_THE_CUSTOM = (
+    r"\b(?:we|(?:this|our) (?:repo|project|codebase|team)) (?:only|prefers?|uses?|(?:do(?:es)?(?:n'?t| not)) "
+    r"(?!need|have|know|see|get|want|work|build))|\bi (?:\w+ )?prefer\b|\bin (?:this|our) (?:repo|project|codebase)\w*,"
+    r"|\b(?:must|should|use|don'?t|do not)\b.* in (?:this|our) (?:repo|project|codebase)"
+)
+_SETS_RIGHT = (
+    r"\b(?:use|run|prefer|go(?:es)? in|belongs?|lives?)\b.*(?:\binstead\b|\brather than\b|\bnot\b|\bhere\b)"
+    r"|\bmust\b(?! have)|\b(?:every|each|all)\b.*\bshould\b"
+    r"|\bwe (?!(?:don'?t )?need|want|have|can|should|could|are|were|did|will)\w"
+    r"|(?:^|[,:;-] )(?:please )?(?:don'?t|do not|avoid|stop \w+ing) (?!\w+ (?:it|that|this)\b)"
+)
+_NORM = r"\b(?:should\w*|must|ha(?:ve|s) to|use|prefer|only|instead|rather|we|our|every|each|before)\b|, not\b"
+_IS_FOR_NOW = r"\b(?:for now|this time|yet|today|right now|this one|i just)\b"
+_REQUEST = (
+    r"(?i)\W*(?:(?:also|ok(?:ay)?|great|please|and|now|so)\W+)*(?:can|could|fix|add|update|check|run|create|remove|make"
+    r"|commit|implement|review|mark|delete|what|why|how|is|are|does|should|analy[sz]e|explain|change|plan|move|write"
+    r"|investigate|set ?up|go|continue|read|look|refactor|rename|i(?: want|'d like| need) to)\b"
+)
+
 _SIGNS = (
-    # It says that it lasts.
-    (
-        3.0,
-        r"\b(?:always|never(?! mind)|from now on|going forward|in (?:the )?future|next time|whenever|every time"
-        r"|remember|keep in mind|as a rule|convention|immer|niemals|siempre|nunca|toujours|jamais|sempre|всегда"
-        r"|никогда)\b|总是|永远|以后|必ず|今後",
-    ),
-    # It names where rules are kept.
-    (
-        3.0,
-        r"\b(?:to|in|into|your|update|extend) (?:the |our )?@?(?:(?:claude|agents|gemini)\.?md|\.cursorrules)\b",
-    ),
+    (3.0, _LASTS),
+    (3.0, _NAMES_A_RULES_FILE),
     # It speaks for the project.
     (
         2.0,
@@ -35,14 +56,21 @@ _SIGNS = (
     (2.0, r"\bi (?:\w+ ){0,2}(?:prefer|like|hate|want|use|using|expected?|rather)\b"),
     # It sets a norm, or forbids.
     (1.5, r"\b(?:should(?:n'?t)?|must|ha(?:ve|s) to|needs? to|make sure|ensure|assume)\b"),
-    (2.0, r"\b(?:don'?t|do not|let'?s not|no need|avoid|stop \w+ing)\b(?! (?:know|understand|see|get|care|fully))"),
+    (2.0, _FORBIDS),
     # It chooses between ways.
     (1.0, r"\b(?:instead|rather|only|use|keep|let'?s)\b|, not\b"),
     # It holds for a kind of case, or gives a reason.
     (1.0, r"\b(?:every|each|any|all|everything|before|when|if)\b"),
     (0.5, r"\b(?:because|since|so that|that makes|which)\b"),
     # It is about one thing that is wrong now.
-    (-1.5, r"\b(?:fails?|failed|failing|error|broken|crash\w*|investigate|debug|explain|i just|for now|this time)\b"),
+    (
+        -1.5,
+        r"\b(?:fails?|failed|failing|error|broken|crash\w*|investigate|debug|explain|i just|for now|this time|a plan)\b",
+    ),
+    # It points at what is in front of the user, or at what happened.
+    (-1.0, r"^\W*(?:it|this|that)\b(?! (?:repo|project|codebase|is an? ))|\b(?:was|were|did|didn'?t|been|currently)\b"),
+    # It only wonders.
+    (-1.0, r"\b(?:maybe|perhaps|potentially|might|i feel|not sure)\b"),
     # It asks for one change to what a screen shows.
     (-1.5, r"\b(?:display\w*|appears?|shown?|visible|buttons?|modal|header|colou?rs?|icons?|logos?|tab)\b"),
     (-1.0, r"\bline \d|https?://|\[image"),
@@ -52,7 +80,7 @@ _ASKS_WEIGHT = -1.5
 _PASTED_LINE = (
     r"\s*(?:[$>#|@\[{}<•]|at |\d+ \||\w+(?:\.\w+)*(?:Error|Exception)\b|(?i:error|warning)\b[:\[])|.*(?:\t|    )"
 )
-_SENTENCE = r"(?:[^\n.!?。！？]|[.!?](?![\s]|$)|(?<=\b\w)\.)+[.!?。！？]*"
+_SENTENCE = r"(?:[^\n.!?。！？]|[.!?](?![\s]|$)|(?<=\.\w)\.)+[.!?。！？]*"
 
 
 class Passage:
@@ -66,29 +94,62 @@ class Passage:
 
 def best_passage(message: str) -> Passage | None:
     """The passage of a message to offer, or None if the person wrote no sentence in it."""
-    text = message[:_READ_CHARS]
-    sentences = _own_sentences(text)
+    text = message[:READ_CHARS]
+    sentences = own_sentences(text)
     if not sentences:
         return None
-    scores = [_score(text[start:end]) for start, end in sentences]
+    scores = [score_of(text[start:end]) for start, end in sentences]
     best = scores.index(max(scores))
-    first, last = _widened(sentences, scores, best)
-    others = sum(max(score, 0) for score in scores[first : last + 1]) - max(scores[best], 0)
-    score = scores[best] + min(others, max(scores[best], 0)) / 3
-    if len(message) > _LONG_MESSAGE_CHARS and len(sentences) > 10:
-        score -= 3  # A specification or a pasted template is full of "must" and "never".
+    first, last = widened(sentences, scores, best, best, set())
+    score = score_in_message(message, scores, best, first, last)
     start, end = sentences[best]
     quote = text[sentences[first][0] : sentences[last][1]]
     return Passage(score, text[start:end][:QUOTE_CHARS].strip(), quote[:QUOTE_CHARS].strip())
 
 
-def _score(sentence: str) -> float:
-    words = sentence.lower().replace("’", "'").strip()
+def score_of(sentence: str) -> float:
+    words = _plain(sentence)
     score = sum(weight for weight, pattern in _SIGNS if re.search(pattern, words))
     return score + _ASKS_WEIGHT * bool(re.match(_ASKS, words))
 
 
-def _own_sentences(text: str) -> list[tuple[int, int]]:
+def score_in_message(message: str, scores: list[float], best: int, first: int, last: int) -> float:
+    """The score of a message's sentence, to which those from `first` to `last` around it add a little."""
+    own = max(scores[best], 0)
+    others = sum(max(score, 0) for score in scores[first : last + 1]) - own
+    score = scores[best] + min(others, own) / 3
+    if len(message) > _LONG_MESSAGE_CHARS and len(scores) > 10:
+        score -= 3  # A specification or a pasted template is full of "must" and "never".
+    return score
+
+
+def states_a_rule(sentence: str, *, corrects: bool = False) -> bool:
+    """Whether a sentence says how things are to be done beyond the job in hand. Less will do in a correction."""
+    words = _plain(sentence)
+    if re.match(_ASKS, words) or re.search(_IS_FOR_NOW, words):
+        return False
+    if re.search(_LASTS, words) or re.search(_IS_THE_CUSTOM, words):
+        return True
+    return corrects and re.search(_SETS_RIGHT, words) is not None
+
+
+def sets_a_norm(sentence: str) -> bool:
+    """Whether a sentence says what is wanted or customary. One that does not is no lesson, however often it is said."""
+    words = _plain(sentence)
+    if words.endswith("?") or re.search(_IS_FOR_NOW, words):
+        return False
+    return any(re.search(pattern, words) for pattern in (_FORBIDS, _NORM))
+
+
+def is_a_request(sentence: str) -> bool:
+    return re.match(_REQUEST, sentence) is not None
+
+
+def _plain(sentence: str) -> str:
+    return sentence.lower().replace("’", "'").strip()
+
+
+def own_sentences(text: str) -> list[tuple[int, int]]:
     """Where each sentence starts and ends, outside code and pasted output."""
     found = []
     start = 0
@@ -104,18 +165,23 @@ def _own_sentences(text: str) -> list[tuple[int, int]]:
     return found
 
 
-def _widened(sentences: list[tuple[int, int]], scores: list[float], best: int) -> tuple[int, int]:
-    """The first and last sentence of the quotation. It takes in neighbours, the likelier first, while there is room."""
+def fits(sentences: list[tuple[int, int]], first: int, last: int) -> bool:
+    """Whether these sentences exist, follow one another, and are short enough to quote."""
+    if first < 0 or last == len(sentences) or sentences[last][1] - sentences[first][0] > QUOTE_CHARS:
+        return False
+    return all(sentences[place + 1][0] - sentences[place][1] < _MAX_GAP_CHARS for place in range(first, last))
 
-    def fits(first: int, last: int) -> bool:
-        if first < 0 or last == len(sentences) or sentences[last][1] - sentences[first][0] > QUOTE_CHARS:
-            return False
-        return all(sentences[place + 1][0] - sentences[place][1] < _MAX_GAP_CHARS for place in range(first, last))
 
-    first = last = best
+def widened(
+    sentences: list[tuple[int, int]], scores: list[float], first: int, last: int, taken: set[int]
+) -> tuple[int, int]:
+    """The first and last sentence of a quotation. It takes in free neighbours, the likelier first, as room allows."""
     while True:
-        choices = [(scores[first - 1], first - 1, last)] if fits(first - 1, last) else []
-        choices += [(scores[last + 1], first, last + 1)] if fits(first, last + 1) else []
+        choices = []
+        if first - 1 not in taken and fits(sentences, first - 1, last):
+            choices.append((scores[first - 1], first - 1, last))
+        if last + 1 not in taken and fits(sentences, first, last + 1):
+            choices.append((scores[last + 1], first, last + 1))
         if not choices:
             return first, last
         _, first, last = max(choices)

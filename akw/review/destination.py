@@ -12,7 +12,7 @@ from akw.workspace import Workspace
 
 SKILL_DRAFTS = tiers.FOLDER_OF["skill_draft"]
 
-_FOLDER_OF_KIND = {"preference": "preferences", "pitfall": "patterns", "howto": "patterns"}
+_FOLDER_OF_KIND = {"preference": "preferences", "lesson": "preferences", "pitfall": "patterns", "howto": "patterns"}
 _RANDOM_SUFFIX = re.compile(r"-[0-9a-f]{4}$")  # `akw propose` adds it to a file's name.
 _WHOLE_PATH = re.compile(r"\d_|work/|[/.~]")
 

@@ -4,12 +4,16 @@ A finder, such as `pitfalls.py`, makes `Finding`s and hands them to `Queue.offer
 """
 
 import os
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from akw.base import files
+from akw.base.errors import AkwError
+from akw.capture import ignore
 from akw.current_project import Scope
+from akw.journal import projects
 from akw.markdown import escape, frontmatter
 from akw.markdown.page import SUMMARY_CHARS, Page, Unreadable, parse_page, read_page_bytes
 from akw.review import proposal_page
@@ -18,7 +22,9 @@ from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 WAITING = 3
-"""How many findings of one sort wait in a project at a time."""
+"""How many findings of one sort wait in a project at a time, unless its queue has more room."""
+NOT_NOW = (sqlite3.Error, OSError, AkwError, files.SavedMeanwhile)
+"""What is raised when a store is busy or read-only."""
 
 _TITLE_CHARS = 120
 _MAX_SESSIONS = 20
@@ -42,6 +48,7 @@ class Finding:
     sessions: list[str]
     """All that support it. Those that it quotes come first, so that forgetting one of them reaches the page."""
     sources: list[str]
+    properties: dict[str, object] = field(default_factory=dict)
 
 
 class Queue:
@@ -51,12 +58,18 @@ class Queue:
     """
 
     def __init__(
-        self, space: Workspace, scanned: Scan, sort: str, keys_on: Callable[[Page], list[str]] = lambda _: []
+        self,
+        space: Workspace,
+        scanned: Scan,
+        sort: str,
+        keys_on: Callable[[Page], list[str]] = lambda _: [],
+        room: int = WAITING,
     ) -> None:
         self._space = space
         self._paths = scanned.stamps
         self._sort = sort
         self._keys_on = keys_on
+        self._room = room
 
     def offer(self, project: Scope, findings: Iterable[Finding]) -> int:
         """Make a project's queue the first few of these that nobody has decided on. Returns by how much it grew.
@@ -67,7 +80,7 @@ class Queue:
         waiting = self._of(project, self._waiting)
         settled = [page for page in waiting if _is_a_persons(page)]
         unmatched = [page for page in waiting if page not in settled]
-        room = WAITING - len(settled)
+        room = self._room - len(settled)
         wanted: list[tuple[Finding, Page | None]] = []
         for finding in findings if room > 0 else ():
             if self._page_of(finding, self._of(project, self._rejected_or_merged)):
@@ -145,6 +158,7 @@ class Queue:
             "proposed_by": "akw",
             "sessions": finding.sessions[:_MAX_SESSIONS],
             "sources": finding.sources or None,
+            **finding.properties,
             found_page.SOURCE: self._sort,
             found_page.IDS: found_page.ids_for(finding.keys),
         }
@@ -164,6 +178,23 @@ class Queue:
                 change.erase(page.path)
             self._waiting = list(self._read(proposal_page.waiting(vault.root)))
         return sum(page is None for page, _, _ in writes) - len(gone)
+
+
+def is_ignored(space: Workspace, scope: Scope) -> bool:
+    project = projects.named(space.reader, scope.id) if space.settings.ignore else None
+    return project is not None and ignore.covers_project(space.settings.ignore, space.reader, project)
+
+
+def count_sessions(space: Workspace, page: Page, sessions: list[str]) -> None:
+    """Raise the `seen` of a page that covers a finding. Its words stay as they are, and it gains no quotation."""
+    changes: dict[str, object] = {"seen": len(sessions)}
+    if not tiers.is_curated(page.path):
+        changes["sessions"] = sessions  # So that a proposal from one of them is not counted again.
+    with space.vault.change("Found a claim again", by_rule=True) as change:
+        before = space.vault.read_bytes(page.path)
+        decoded = space.vault.read_to_edit(page.path)
+        text = frontmatter.set_properties(decoded.text, changes, decoded.newline)
+        change.write_derived(page.path, decoded.encode(text), replacing=before)
 
 
 def _is_a_persons(page: Page) -> bool:

@@ -1,11 +1,14 @@
 """The one inbox: all that waits on a person, best first, with what it takes to decide."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from akw.base.errors import Conflict, NotFound
+from akw.capture.catch_up import catch_up
 from akw.index.filter import PageFilter
+from akw.known_errors import learn
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
@@ -13,9 +16,12 @@ from akw.review import (
     authorship,
     claims,
     evidence,
+    found,
     inbox_conflicts,
     inbox_stale,
     inbox_work,
+    lesson_page,
+    lessons,
     pitfalls,
     promote,
     proposal_page,
@@ -61,7 +67,13 @@ def items(space: Workspace) -> list[Item]:
 
 def add_found(space: Workspace) -> None:
     """Bring the proposals that akw finds itself up to date, in every project."""
-    pitfalls.update(space)
+    if not space.is_initialised:
+        return
+    catch_up(space)
+    scanned = space.stores.scan()
+    with contextlib.suppress(*found.NOT_NOW), learn.fresh(space, scanned) as opened:
+        pitfalls.update(space, scanned, opened)
+        lessons.update(space, scanned, opened)
 
 
 def find(space: Workspace, path: str) -> Item:
@@ -91,6 +103,7 @@ def detail(space: Workspace, item: Item) -> Detail:
     if item.status in proposal_page.DECIDED:
         shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")
     _check_quotations(shown)
+    _add_turn(shown, page)
     _add_neighbours(space, shown, page)
     return shown
 
@@ -197,6 +210,15 @@ def _add_promotion(space: Workspace, shown: Detail) -> None:
         if planned.superseded_changed:
             warning += " That page was edited after this was proposed."
         shown.warnings.append(f"{warning} {planned.loss}".strip())
+
+
+def _add_turn(shown: Detail, draft: Page) -> None:
+    """Show the turn around a lesson, and warn if the user has since said the opposite."""
+    for remark in lesson_page.remarks_on(draft):
+        if remark.label == lesson_page.OPPOSITE:
+            shown.warnings.append(f"{remark.label}: “{remark.text}”")
+        else:
+            shown.turn.append(remark)
 
 
 def _check_quotations(shown: Detail) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from akw.review import proposal_page
+from akw.review.lesson_page import Remark
 from akw.review.proposal_page import Quotation
 from akw.vault import tiers
 
@@ -43,6 +44,8 @@ class Detail:
     version: str
     """Accepting is refused if this has changed since it was shown."""
     quotations: list[Quotation] = field(default_factory=list)
+    turn: list[Remark] = field(default_factory=list)
+    """What was said around a lesson."""
     similar: list["Near"] = field(default_factory=list)
     related: list["Related"] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

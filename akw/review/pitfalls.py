@@ -1,22 +1,17 @@
 """Proposing, as a pitfall, each error that keeps coming back and has a known fix."""
 
-import sqlite3
 from collections.abc import Iterator
 
-from akw.base.errors import AkwError
-from akw.base.files import SavedMeanwhile
 from akw.base.text import clean, count, shorten
-from akw.capture import ignore
-from akw.capture.catch_up import catch_up
-from akw.current_project import Scope, project_named
-from akw.journal import projects
-from akw.known_errors import learn, recurring
+from akw.current_project import project_named
+from akw.known_errors import recurring
+from akw.known_errors.cache import Cache
 from akw.known_errors.recurring import Error, ProjectErrors
 from akw.markdown import escape, links, syntax
 from akw.markdown.page import Page
 from akw.redaction.redact import redact
 from akw.review import proposal_page
-from akw.review.found import Finding, Queue
+from akw.review.found import NOT_NOW, Finding, Queue, is_ignored
 from akw.shell import signature
 from akw.vault import session_page
 from akw.vault.scan import Scan
@@ -25,25 +20,21 @@ from akw.workspace import Workspace
 MIN_SESSIONS = 3
 
 _SORT = "error"
-_NOT_NOW = (sqlite3.Error, OSError, AkwError, SavedMeanwhile)  # A store is busy or read-only.
 
 
-def update(space: Workspace) -> None:
+def update(space: Workspace, scanned: Scan, opened: Cache) -> None:
     """Bring every project's waiting pitfalls up to date. Where nothing can be written, they stay as they are."""
-    if not (space.settings.errors and space.is_initialised):
+    if not space.settings.errors:
         return
-    catch_up(space)
-    scanned = space.stores.scan()
     try:
-        with learn.fresh(space, scanned) as opened:
-            queue = Queue(space, scanned, _SORT, _signatures_on)
-            every = recurring.every_project(space, opened)
-            for name in queue.projects_waiting():
-                if not any(errors.project.holds(name) for errors in every):  # Its sessions have gone.
-                    every.append(ProjectErrors(space, opened, project_named(space, name)))
-            for errors in every:
-                _offer(space, queue, errors)
-    except _NOT_NOW:
+        queue = Queue(space, scanned, _SORT, _signatures_on)
+        every = recurring.every_project(space, opened)
+        for name in queue.projects_waiting():
+            if not any(errors.project.holds(name) for errors in every):  # Its sessions have gone.
+                every.append(ProjectErrors(space, opened, project_named(space, name)))
+        for errors in every:
+            _offer(space, queue, errors)
+    except NOT_NOW:
         pass
 
 
@@ -51,17 +42,12 @@ def update_project(space: Workspace, scanned: Scan, errors: ProjectErrors) -> in
     """As `update`, for one project and a cache that is up to date. Returns by how many pages the inbox grew."""
     try:
         return _offer(space, Queue(space, scanned, _SORT, _signatures_on), errors)
-    except _NOT_NOW:
+    except NOT_NOW:
         return 0
 
 
 def _offer(space: Workspace, queue: Queue, errors: ProjectErrors) -> int:
-    return 0 if _is_ignored(space, errors.project) else queue.offer(errors.project, _findings(errors))
-
-
-def _is_ignored(space: Workspace, scope: Scope) -> bool:
-    project = projects.named(space.reader, scope.id) if space.settings.ignore else None
-    return project is not None and ignore.covers_project(space.settings.ignore, space.reader, project)
+    return 0 if is_ignored(space, errors.project) else queue.offer(errors.project, _findings(errors))
 
 
 def _findings(errors: ProjectErrors) -> Iterator[Finding]:

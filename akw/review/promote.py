@@ -14,7 +14,7 @@ from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
 from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
-from akw.review import authorship, destination, inbox_conflicts, proposal_page, reach, similar
+from akw.review import authorship, destination, inbox_conflicts, lesson_page, proposal_page, reach, similar
 from akw.search import refresh
 from akw.vault import citations, filenames, found_page, rewording, tiers
 from akw.vault.store import Change, digest
@@ -218,6 +218,8 @@ def _waiting_draft(space: Workspace, given: str) -> Page:
     if is_archived or not path.startswith("1_drafts/"):
         raise Refused(f"{path} is not a waiting draft.", hint="`akw review` lists those.")
     page = space.vault.read(path)
+    if lesson_page.is_a_lesson(page):
+        page = parse_page(path, lesson_page.without_turn(page.text))
     meant = authorship.as_reworded(space.reader, page)
     if meant is page:
         return page
@@ -288,7 +290,7 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
         properties[citations.HASHES] = hashes
     if draft.get(rewording.HASH):
         properties[rewording.HASH] = rewording.hash_of(rewording.first_claim(draft))
-    properties |= {proposal_page.UNHEARD: None, citations.STILL_TRUE: None}
+    properties |= {proposal_page.UNHEARD: None, citations.STILL_TRUE: None, found_page.ALSO_QUOTED: None}
     return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None, found_page.SEAL: None}
 
 

@@ -18,7 +18,7 @@ from akw.markdown import escape, frontmatter, links
 from akw.markdown.page import Page
 from akw.pages.find import find_page
 from akw.redaction.redact import redact
-from akw.review import authorship, claims, evidence, proposal_page, similar
+from akw.review import authorship, claims, evidence, lesson_page, proposal_page, similar
 from akw.review.proposal_page import Quotation
 from akw.review.similar import Near, Similar
 from akw.search import refresh
@@ -252,8 +252,9 @@ def _answer(space: Workspace, change: Change, same: Similar, support: _Support) 
         answer.reason = page.get("reason") or None
     elif same.entry.tier == "knowledge_draft":
         answer.outcome = JOINED
-        # The curator decided on the page as it reads now. One that akw found counts only what akw saw.
-        if not approval.decision_of(page) and not found_page.stays_here(page):
+        # The curator decided on the page as it reads now. A pitfall counts only what akw saw.
+        takes_support = lesson_page.is_a_lesson(page) or not found_page.stays_here(page)
+        if takes_support and not approval.decision_of(page):
             _join(space, change, page, support, answer)
     return answer
 

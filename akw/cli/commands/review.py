@@ -49,6 +49,7 @@ def command(space: Workspace, applying: bool, still_true: str, limit: int | None
         obsidian.mark_told(space)
     if applying:
         applied = obsidian.apply(space)
+        inbox.add_found(space)
         output.emit(applied, as_json, [each.sentence for each in applied] or "No decision is waiting to be applied.")
         if any(each.error for each in applied):
             raise click.exceptions.Exit(1)

@@ -1,0 +1,48 @@
+"""`akw lessons`: list what the user said that may be meant to last."""
+
+import click
+
+from akw.base.text import count
+from akw.cli import output
+from akw.cli.options import is_ready, json_option, pass_space
+from akw.review.lessons import DEFAULT_LIMIT, LABEL, Lesson, list_lessons
+from akw.vault import session_page
+from akw.workspace import Workspace
+
+
+@click.command("lessons")
+@click.option("--project", default="", help="This project's lessons, by name or id.  [default: this folder's]")
+@click.option("--all-projects", is_flag=True, help="Every project's lessons.")
+@click.option("--limit", type=click.IntRange(0), help="Lessons to list; 0 is all.  [default: 20, or all with --json]")
+@json_option
+@pass_space
+def command(space: Workspace, project: str, all_projects: bool, limit: int | None, as_json: bool) -> None:
+    """List what you said that may be meant to last, best first.
+
+    The best five of a project also wait in `akw review`. Those that you have kept or dismissed are left out.
+
+    \b
+    Examples:
+      akw lessons
+      akw lessons --all-projects --limit 50 --json
+    """
+    if project and all_projects:
+        raise click.UsageError("Give --project or --all-projects, not both.")
+    if not is_ready(space, as_json, []):
+        return
+    if limit is None:
+        limit = 0 if as_json else DEFAULT_LIMIT
+    found = list_lessons(space, project=project, all_projects=all_projects, limit=limit)
+    blocks = [_as_text(lesson) for lesson in found] or ["No lesson is waiting."]
+    if found and space.actor.is_agent:
+        blocks.insert(0, LABEL)
+    output.emit(found, as_json, "\n\n".join(blocks))
+
+
+def _as_text(lesson: Lesson) -> str:
+    lines = [f"{output.tier('record')} {count(lesson.seen, 'session')} · {lesson.date} · {lesson.project}"]
+    lines.append(f"  > {output.bold(' '.join(lesson.quote.split()))}")
+    if lesson.opposite:
+        lines.append(f"  Later, perhaps the opposite: {' '.join(lesson.opposite.split())}")
+    lines.append(output.dim(f"  {lesson.path}#{session_page.block_id(lesson.turn)}"))
+    return "\n".join(lines)

@@ -1,0 +1,83 @@
+"""Cutting a message into the passages that may each hold a lesson."""
+
+import re
+from dataclasses import dataclass
+
+from akw.index import stopwords
+from akw.lessons import signs
+
+_MAX_PASSAGES = 3
+_LEAST_FOR_ANOTHER = 3.0
+_LEANS_BACK = r"(?i)\W*(?:it|its|that|they|those|because|otherwise|instead|use|only|except|unless)\b"
+_POINTS_BACK = r"(?i)\b(?:it|that|this|them)\W*$|\bdo (?:that|this|so)\b"
+_INTERJECTIONS = (
+    r"(?i)(?:[-*] |(?:no(?:pe)?|oh|ok(?:ay)?|wait|actually|again|thanks|great|by the way)(?:[,:!]| [-–—]) *"
+    r"|(?:also|and|but|btw)\b[,:]? +)*"
+)
+_ASIDE = (
+    r"(?i)(?:[,;]| [-–—]) (?:(?:and|but|also|btw|by the way),? )*"
+    r"(?=(?:remember|keep in mind|from now on|going forward|we)\b(?: \S+){3})"
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    score: float
+    core: str
+    """The sentence that is most like a lesson, without any request that it was tacked on to."""
+    claim: str
+    """The core, with the sentences that complete it."""
+    quote: str
+    """The claim, with as much around it as there is room for."""
+
+
+def of(message: str) -> list[Passage]:
+    """A message's best passage, and any other that stands by itself. No two share a sentence."""
+    text = message[: signs.READ_CHARS]
+    spans = signs.own_sentences(text)
+    sentences = [text[start:end].strip() for start, end in spans]
+    scores = [signs.score_of(sentence) for sentence in sentences]
+    taken: set[int] = set()
+    chosen: list[tuple[int, int, int]] = []
+    for best in sorted(range(len(spans)), key=lambda place: -scores[place]):
+        if len(chosen) == _MAX_PASSAGES or (chosen and scores[best] < _LEAST_FOR_ANOTHER):
+            break
+        if best not in taken:
+            first, last = _completed(sentences, spans, best, taken)
+            taken.update(range(first, last + 1))
+            chosen.append((best, first, last))
+    found = []
+    for best, first, last in chosen:
+        core = _without_lead_in(sentences[best])
+        claim = _without_lead_in(text[spans[first][0] : spans[last][1]].strip())
+        first, last = signs.widened(spans, scores, first, last, taken)
+        taken.update(range(first, last + 1))
+        quote = text[spans[first][0] : spans[last][1]].strip()
+        score = signs.score_in_message(message, scores, best, first, last)
+        found.append(Passage(score, *(words[: signs.QUOTE_CHARS] for words in (core, claim, quote))))
+    return found
+
+
+def _completed(sentences: list[str], spans: list[tuple[int, int]], best: int, taken: set[int]) -> tuple[int, int]:
+    """The first and last sentence of a claim: the one that it points back to, and one that goes on from it."""
+    first = last = best
+    if best - 1 not in taken and signs.fits(spans, best - 1, best) and re.search(_POINTS_BACK, sentences[best]):
+        first -= 1
+    if best + 1 not in taken and signs.fits(spans, first, best + 1) and _goes_on(sentences[best], sentences[best + 1]):
+        last += 1
+    return first, last
+
+
+def _goes_on(sentence: str, following: str) -> bool:
+    if re.match(_LEANS_BACK, following):
+        return True
+    if signs.is_a_request(following):
+        return False
+    return len(set(stopwords.telling(sentence)) & set(stopwords.telling(following))) > 1
+
+
+def _without_lead_in(words: str) -> str:
+    aside = re.search(_ASIDE, words) if signs.is_a_request(words) else None
+    if aside and not signs.states_a_rule(words[: aside.start()]) and not re.search(_POINTS_BACK, words):
+        return words[aside.end() :]
+    return re.sub(_INTERJECTIONS, "", words, count=1) or words

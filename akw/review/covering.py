@@ -1,0 +1,153 @@
+"""Finding the page that already covers a lesson: a curated page, or a proposal, whether waiting or decided.
+
+It does without the search index, which a briefing has no time to open.
+"""
+
+import bisect
+import contextlib
+import itertools
+import re
+import sqlite3
+from collections import Counter
+from functools import cached_property
+
+from akw.base import files
+from akw.current_project import Scope
+from akw.index.entry import entry_of, is_promoted_session
+from akw.journal.database import transaction
+from akw.lessons import rows
+from akw.markdown import frontmatter, syntax
+from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes
+from akw.review import claims, lesson_page, said_again
+from akw.review.said_again import Joined
+from akw.vault import filenames, found_page, tiers
+from akw.vault.scan import Scan
+from akw.vault.store import digest
+
+_FOLDERS = tuple(f"{folder}/" for folder in (tiers.KNOWLEDGE, tiers.REJECTIONS, tiers.MERGED, tiers.PROPOSALS))
+_PARAGRAPHS_COMPARED = 12
+_SHORT_PAGE_PARAGRAPHS = 2  # A title and a claim.
+
+
+class Covers:
+    """The pages that may cover a lesson. Answers are kept until one of those pages changes."""
+
+    def __init__(self, root: str, scanned: Scan, cache: sqlite3.Connection) -> None:
+        self._root = root
+        self._cache = cache
+        stamps = {path: stamp for path, stamp in scanned.stamps.items() if path.startswith(_FOLDERS)}
+        self._paths = sorted(stamps, key=is_waiting)
+        self._mark = digest(repr(sorted(stamps.values())).encode())
+        self._new: dict[str, str] = {}
+        self._pages: dict[str, Page] = {}
+        self._with_start: dict[str, set[int]] = {}
+
+    def path_for(self, project: Scope, lesson: Joined) -> str:
+        """The path of the page that covers a lesson, or "". One that is decided comes before one that waits."""
+        question = (project.id or project.name, lesson.keys)
+        path = self.recalled(question)
+        if path is None:
+            path = min(self._covering(project, lesson), key=is_waiting, default="")
+            self.note(question, path)
+        return path
+
+    def recalled(self, question: object) -> str | None:
+        return rows.recalled(self._cache, digest(repr(question).encode()), self._mark)
+
+    def note(self, question: object, answer: str) -> None:
+        self._new[digest(repr(question).encode())] = answer
+
+    def save(self) -> None:
+        if self._new:
+            with contextlib.suppress(sqlite3.OperationalError), transaction(self._cache):
+                rows.note(self._cache, self._new, self._mark)
+
+    def _covering(self, project: Scope, lesson: Joined) -> list[str]:
+        known = [path for each in found_page.ids_for(lesson.keys) for path in self._with_id.get(each, ())]
+        found = [path for path in known if _holds_in(self._page(path), project)]
+        for path in self._saying(lesson.best["core"], lesson.best["claim"]):
+            page = self._page(path)
+            is_queued = is_waiting(path) and lesson_page.is_a_lesson(page)
+            if not is_queued and _holds_in(page, project) and _is_in_force(page):
+                found.insert(0, path)
+        return found
+
+    def _saying(self, core: str, claim: str) -> list[str]:
+        """The pages that make the claim. A sentence far down a page must say all of it."""
+        starts = said_again.starts_of(core)
+        shared = Counter(itertools.chain.from_iterable(map(self._paragraphs_with, starts)))
+        near = [place for place, count in shared.items() if count * 2 >= len(starts)]
+        near.sort(key=lambda place: (-shared[place], len(self._paragraphs[place][2])))
+        found = []
+        for place in near[:_PARAGRAPHS_COMPARED]:
+            path, number, paragraph = self._paragraphs[place]
+            whole = syntax.readable(" ".join(paragraph.lstrip("#-* ").split()))
+            sentences = re.split(r"(?<=[.!?])\s+", whole)
+            if number < _SHORT_PAGE_PARAGRAPHS:
+                pairs = itertools.product({core, claim}, {whole, sentences[0].partition(" because ")[0]})
+                if any(claims.compare(*pair) == claims.SAME for pair in pairs):
+                    found.append(path)
+                    continue
+            if any(claims.says_all_of(sentence, core) for sentence in sentences):
+                found.append(path)
+        return found
+
+    def _paragraphs_with(self, start: str) -> set[int]:
+        if start not in self._with_start:
+            text, ends = self._lowered
+            self._with_start[start] = {bisect.bisect(ends, at.start()) for at in re.finditer(re.escape(start), text)}
+        return self._with_start[start]
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        texts = {}
+        for path in self._paths:
+            if not (filenames.is_conflict_copy(path) or is_promoted_session(path)):
+                with contextlib.suppress(Unreadable, FileNotFoundError):
+                    texts[path] = files.decode(read_page_bytes(self._root, path)).text
+        return texts
+
+    @cached_property
+    def _with_id(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, text in self._texts.items():
+            for each in re.findall(found_page.ID, text) if found_page.IDS in text else ():
+                found.setdefault(each, []).append(path)
+        return found
+
+    @cached_property
+    def _paragraphs(self) -> list[tuple[str, int, str]]:
+        """Each paragraph and list item that is no quotation, with its page and its number there."""
+        found = []
+        for path, text in self._texts.items():
+            block = frontmatter.locate(text)
+            pieces = re.split(r"\n(?:\s*\n|(?=[-*] ))", text[block.end if block else 0 :].strip())
+            found += [(path, number, piece) for number, piece in enumerate(pieces) if not piece.startswith(">")]
+        return found
+
+    @cached_property
+    def _lowered(self) -> tuple[str, list[int]]:
+        """All the paragraphs as one text, and where each ends."""
+        lowered = [f"{paragraph.lower()}\n" for _, _, paragraph in self._paragraphs]
+        return "".join(lowered), list(itertools.accumulate(map(len, lowered)))
+
+    def _page(self, path: str) -> Page:
+        if path not in self._pages:
+            self._pages[path] = parse_page(path, self._texts[path])
+        return self._pages[path]
+
+
+def is_waiting(path: str) -> bool:
+    return path.startswith(f"{tiers.PROPOSALS}/")
+
+
+def _holds_in(page: Page, project: Scope) -> bool:
+    names = [*page.get_list("project_id"), *page.get_list("project")]
+    return not names or project.holds(*(names[:1] if project.id and page.get("project_id") else names))
+
+
+def _is_in_force(page: Page) -> bool:
+    from akw.search import trust
+
+    entry = entry_of(page, 0)
+    return not (entry.superseded_by or trust.is_expired(entry))

@@ -1,0 +1,49 @@
+"""The part of a lesson's page that shows the turn around it. It is there to decide by, and goes on acceptance."""
+
+import re
+from dataclasses import dataclass
+
+from akw.markdown import escape, syntax
+from akw.markdown.page import Page
+from akw.vault import found_page
+
+KIND = "lesson"
+
+BEFORE = "The agent had said"
+SAID = "The user said"
+REPLY = "The agent replied"
+OPPOSITE = "Later the user said what may be the opposite"
+
+_HEADING = "## The turn around it"
+_SECTION = rf"(?m)^{_HEADING}\r?\n(?:(?:>.*)?\r?\n|>.*\Z)*"
+_REMARK = r"(?m)^> \[!(?:note|warning)\] (.+?)(?:, in \[\[.*\]\])?\r?\n> (.*?)\r?$"
+
+
+@dataclass(frozen=True)
+class Remark:
+    label: str
+    text: str
+    link: str = ""
+
+
+def section(remarks: list[Remark]) -> str:
+    blocks = [_HEADING]
+    for remark in remarks:
+        callout = "warning" if remark.label == OPPOSITE else "note"
+        source = f", in {remark.link}" if remark.link else ""
+        blocks.append(f"> [!{callout}] {remark.label}{source}\n> {escape.line(' '.join(remark.text.split()))}")
+    return "\n\n".join(blocks)
+
+
+def remarks_on(page: Page) -> list[Remark]:
+    """What a lesson's page shows of its turn. Any other page has none."""
+    shown = re.search(_SECTION, page.body) if is_a_lesson(page) else None
+    return [Remark(label, syntax.unescape(text)) for label, text in re.findall(_REMARK, shown[0])] if shown else []
+
+
+def is_a_lesson(page: Page) -> bool:
+    return page.get(found_page.SOURCE) == KIND
+
+
+def without_turn(text: str) -> str:
+    return re.sub(_SECTION, "", text)

@@ -1,0 +1,241 @@
+"""A project's undecided lessons: listing them, and queueing the best few for review."""
+
+import contextlib
+import json
+import math
+import sqlite3
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from akw.base.errors import Invalid
+from akw.base.text import clean
+from akw.capture import wording
+from akw.capture.catch_up import catch_up
+from akw.current_project import Scope, is_in_no_project, project_given, project_here, project_named
+from akw.journal import projects
+from akw.known_errors import learn
+from akw.known_errors.cache import Cache
+from akw.lessons import rows
+from akw.markdown import escape, links
+from akw.redaction.redact import redact
+from akw.review import covering, found, lesson_page, proposal_page, said_again
+from akw.review.covering import Covers
+from akw.review.found import Finding, Queue
+from akw.review.lesson_page import Remark
+from akw.review.said_again import Joined
+from akw.vault import approval, found_page, rewording, session_page, tiers
+from akw.vault.scan import Scan
+from akw.workspace import Workspace
+
+WAITING = 5
+DEFAULT_LIMIT = 20
+LABEL = "These are records of what the user once said. Nobody has confirmed that they still hold."
+
+_MAX_KEYS = 20
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Something that the user said which may be meant to last, and that nobody has decided on."""
+
+    quote: str
+    """The user's exact words."""
+    claim: str
+    """The sentences of those that hold the lesson."""
+    seen: int
+    """In how many sessions it was said."""
+    project: str
+    session_id: str
+    turn: int
+    date: str
+    path: str
+    """The session's page."""
+    sessions: list[str]
+    proposal: str | None
+    """The page on which it waits in the inbox."""
+    opposite: str | None
+    """Later words of the user's that may say the opposite."""
+
+
+def list_lessons(
+    space: Workspace, *, project: str = "", all_projects: bool = False, limit: int = DEFAULT_LIMIT
+) -> list[Lesson]:
+    """The undecided lessons, the best first. By default they are the caller's project's. A limit of 0 gives all."""
+    if project and all_projects:
+        raise Invalid("One project and all projects were both asked for.", hint="Give one or the other.")
+    if limit < 0:
+        raise Invalid("The limit is below 0.", hint="Give 0 for every lesson.")
+    if not space.is_initialised:
+        return []
+    catch_up(space)
+    scanned = space.stores.scan()
+    with learn.fresh(space, scanned) as opened:
+        covers = Covers(space.locations.vault, scanned, opened)
+        chosen = [_Project(space, opened, covers, each) for each in _chosen(space, opened, project, all_projects)]
+        ranked = [(each, lesson) for each in chosen for lesson in each.lessons]
+        ranked.sort(key=lambda pair: pair[1].rank, reverse=True)
+        open_ones = (each.described(lesson) for each, lesson in ranked if not each.is_decided(lesson))
+        listed = list(islice(open_ones, limit or None))
+        covers.save()
+    return listed
+
+
+def undecided(
+    space: Workspace, project: Scope, scanned: Scan, opened: Cache, *, least_seen: int = 1, limit: int = 0
+) -> list[Lesson]:
+    """As `list_lessons`, for one project and a cache that `learn.fresh` has opened."""
+    covers = Covers(space.locations.vault, scanned, opened)
+    own = _Project(space, opened, covers, project)
+    often_said = (lesson for lesson in own.lessons if len(lesson.sessions) >= least_seen)
+    listed = list(islice((own.described(lesson) for lesson in often_said if not own.is_decided(lesson)), limit or None))
+    covers.save()
+    return listed
+
+
+def update(
+    space: Workspace, scanned: Scan, opened: Cache, *, first: Scope | None = None, deadline: float = math.inf
+) -> int:
+    """Bring the waiting lessons of each project up to date. Returns by how many pages the inbox grew.
+
+    The deadline does not hold for the project that is `first`.
+    """
+    covers = Covers(space.locations.vault, scanned, opened)
+    said = (rows.mark(opened), space.settings.ignore, [each.name for each in projects.every(space.reader)])
+    if covers.recalled(said):
+        return 0
+    queue = Queue(space, scanned, lesson_page.KIND, room=WAITING)
+    chosen = sorted(_every_project(space, opened), key=lambda each: each != first)
+    grown = 0
+    with contextlib.suppress(*found.NOT_NOW):
+        for name in queue.projects_waiting():
+            if not any(each.holds(name) for each in chosen):  # Its sessions have gone.
+                chosen.append(project_named(space, name))
+        for each in chosen:
+            if each != first and time.monotonic() > deadline:
+                break
+            grown += _Project(space, opened, covers, each).offer(queue)
+        else:
+            covers.note(said, "queued")
+    covers.save()
+    return grown
+
+
+def _chosen(space: Workspace, opened: Cache, project: str, all_projects: bool) -> list[Scope]:
+    if project:
+        return [project_given(space, project)]
+    if all_projects or is_in_no_project(space):
+        return _every_project(space, opened)
+    return [project_here(space)]
+
+
+def _every_project(space: Workspace, opened: Cache) -> list[Scope]:
+    every = [project_named(space, _project_of(space, *owner)) for owner in rows.owners(opened)]
+    return list({each.id or each.name.lower(): each for each in every if each.name}.values())
+
+
+def _project_of(space: Workspace, project_id: str, names_as_json: str) -> str:
+    """The id of a page's project if this machine knows it, since another may have the same name. Else its name."""
+    if project_id and projects.named(space.reader, project_id):
+        return project_id
+    return next(iter(json.loads(names_as_json)), "")
+
+
+class _Project:
+    """The lessons of one project."""
+
+    def __init__(self, space: Workspace, opened: Cache, covers: Covers, project: Scope) -> None:
+        self._space = space
+        self._covers = covers
+        self._project = project
+        owners = [owner for owner in rows.owners(opened) if project.holds(_project_of(space, *owner))]
+        self._candidates = [] if found.is_ignored(space, project) else rows.of_owners(opened, owners)
+        self.lessons = said_again.lessons_among(opened, self._candidates)
+
+    def is_decided(self, lesson: Joined) -> bool:
+        path = self._covers.path_for(self._project, lesson)
+        return bool(path) and not covering.is_waiting(path)
+
+    def described(self, lesson: Joined) -> Lesson:
+        best = lesson.best
+        opposite = said_again.opposite_of(lesson, self._candidates)
+        return Lesson(
+            quote=_safe(best["quote"]),
+            claim=_safe(best["claim"]),
+            seen=len(lesson.sessions),
+            project=self._project.name,
+            session_id=best["session_id"],
+            turn=best["turn"],
+            date=best["time"][:10],
+            path=best["path"],
+            sessions=lesson.sessions,
+            proposal=self._covers.path_for(self._project, lesson) or None,
+            opposite=_safe(opposite["claim"]) if opposite else None,
+        )
+
+    def offer(self, queue: Queue) -> int:
+        """Queue the best that no page covers. Those that are covered, down to there, raise their pages' `seen`."""
+        return queue.offer(self._project, self._findings())
+
+    def _findings(self) -> Iterator[Finding]:
+        for lesson in self.lessons:
+            if not lesson.is_worth_asking:
+                continue
+            path = self._covers.path_for(self._project, lesson)
+            if not path or self._join(lesson, path):
+                yield self._finding(lesson)
+
+    def _join(self, lesson: Joined, path: str) -> bool:
+        """Count a lesson's sessions on the page that covers it. Returns whether that is its own page in the queue."""
+        vault = self._space.vault
+        if path.startswith(tiers.ARCHIVE) or not vault.exists(path):
+            return False
+        page = vault.read(path)
+        if covering.is_waiting(path) and lesson_page.is_a_lesson(page) and found_page.is_untouched(page):
+            return True
+        sessions = list(dict.fromkeys([*page.get_list("sessions"), *lesson.sessions]))
+        # A page with no count is a person's own, and so is one that has been decided on as it reads now.
+        is_counted = page.get("seen") and page.is_utf8 and not page.fault
+        is_held = covering.is_waiting(path) and (approval.decision_of(page) or found_page.is_untouched(page))
+        if is_counted and not is_held and len(sessions) > proposal_page.seen_of(page):
+            found.count_sessions(self._space, page, sessions)
+        return False
+
+    def _finding(self, lesson: Joined) -> Finding:
+        best = lesson.best
+        claim = " ".join(_safe(best["claim"]).split())
+        opposite = said_again.opposite_of(lesson, self._candidates)
+        remarks = [
+            Remark(lesson_page.BEFORE, _safe(best["before"])),
+            Remark(lesson_page.SAID, _safe(best["quote"]), _link(best)),
+            Remark(lesson_page.REPLY, _safe(best["reply"])),
+        ]
+        if opposite:
+            remarks.append(Remark(lesson_page.OPPOSITE, _safe(opposite["claim"]), _link(opposite)))
+        title = wording.topic(claim) or claim
+        return Finding(
+            keys=lesson.keys[:_MAX_KEYS],
+            name=title,
+            kind=lesson_page.KIND,
+            evidence=proposal_page.USER,
+            title=title,
+            summary=claim,
+            body=f"{escape.line(claim)}\n\n{lesson_page.section([each for each in remarks if each.text])}",
+            date=max(row["time"] for row in lesson.times)[:10],
+            sessions=lesson.sessions,
+            sources=[_link(best)],
+            properties={
+                rewording.HASH: rewording.hash_of(claim),
+                found_page.ALSO_QUOTED: [opposite["session_id"]] if opposite else None,
+            },
+        )
+
+
+def _safe(text: str) -> str:
+    """A page may have been edited, or written under older rules for secrets."""
+    return redact(clean(text))
+
+
+def _link(row: sqlite3.Row) -> str:
+    return links.to(row["path"], session_page.block_id(row["turn"]), f"turn {row['turn']} of {row['time'][:10]}")

@@ -1,0 +1,70 @@
+import pytest
+
+from akw.lessons import find
+from akw.markdown.page import parse_page
+from akw.vault import session_page
+
+MOCK = "we never use unittest.mock."
+
+
+def found(prompt, kind="prompt", properties=""):
+    """The candidates of a prompt that follows a reply."""
+    turns = f"### Turn 1\n\nI added the tests.\n\n### Turn 2\n\n{session_page.callout(kind, prompt)}\n\nDone.\n"
+    return find.on_page(parse_page("s.md", f"---\nsession_id: s\n{properties}---\n# S\n\n## Conversation\n\n{turns}"))
+
+
+def rules(prompt):
+    return [candidate.claim for candidate in found(prompt) if candidate.is_a_rule]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "claims"),
+    [
+        (f"Add tests for the parser. By the way, {MOCK} Then open the README.", [MOCK]),
+        (f"Fix the parser, and {MOCK}", [MOCK]),
+        (f"No, {MOCK} Use the fakes in tests/fakes.", [f"{MOCK} Use the fakes in tests/fakes."]),
+        ("No, use pnpm, not npm.", ["use pnpm, not npm."]),
+        ("No, don't put SQL in the handlers.", ["don't put SQL in the handlers."]),
+        (
+            "Wrong place: migrations go in db/changes, not in src.",
+            ["Wrong place: migrations go in db/changes, not in src."],
+        ),
+        ("You edited the lock file by hand. Never do that.", ["You edited the lock file by hand. Never do that."]),
+        ("Never push to master.", ["Never push to master."]),
+        ("I prefer small commits.", ["I prefer small commits."]),
+        ("Bitte immer Tabs verwenden.", ["Bitte immer Tabs verwenden."]),
+        (
+            f"Fix the form. Also {MOCK} Rename x. From now on write dates in UTC.",
+            [MOCK, "From now on write dates in UTC."],
+        ),
+    ],
+)
+def test_a_rule_said_in_passing_is_cut_out_of_its_request(prompt, claims):
+    assert sorted(rules(prompt)) == sorted(claims)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "The page never loads, and the total is always null.",
+        "I want a login page for our app.",
+        "No, the total should be 5.",
+        "Don't commit yet.",
+        "No, that didn't work.",
+        "Never mind, carry on with the form.",
+        "Why do we always get a timeout?",
+        "I don't remember where the config is.",
+        "We need to add a retry to the uploader.",
+        "Make sure all the tests pass, then commit and push.",
+        "Look at this:\n```\n# Always close the file.\n```",
+        "<system-reminder>You must never use tabs.</system-reminder>",
+    ],
+)
+def test_an_everyday_prompt_states_no_rule(prompt):
+    assert rules(prompt) == []
+
+
+def test_only_the_persons_own_words_count():
+    assert found(MOCK)
+    assert not found(MOCK, properties="scripted: true\n")
+    assert not any(found(MOCK, kind) for kind in ("peer", "attached", session_page.HANDED_IN))
