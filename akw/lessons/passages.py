@@ -69,6 +69,8 @@ def _completed(sentences: list[str], spans: list[tuple[int, int]], best: int, ta
 
 
 def _goes_on(sentence: str, following: str) -> bool:
+    if signs.states_a_rule(following):
+        return False
     if re.match(_LEANS_BACK, following):
         return True
     if signs.is_a_request(following):

@@ -65,7 +65,7 @@ _SIGNS = (
     # It is about one thing that is wrong now.
     (
         -1.5,
-        r"\b(?:fails?|failed|failing|error|broken|crash\w*|investigate|debug|explain|i just|for now|this time|a plan)\b",
+        r"\b(?:fails?|failed|failing|error|broken|crash\w*|investigate|debug|explain|a plan)\b|" + _IS_FOR_NOW,
     ),
     # It points at what is in front of the user, or at what happened.
     (-1.0, r"^\W*(?:it|this|that)\b(?! (?:repo|project|codebase|is an? ))|\b(?:was|were|did|didn'?t|been|currently)\b"),
