@@ -70,6 +70,8 @@ class Material:
     """Lines on unfinished work, already fitted to their share."""
     errors: list[str] = field(default_factory=list)
     """Lines on the project's checks and costly errors, already fitted to their share."""
+    unconfirmed: list[str] = field(default_factory=list)
+    """Lines on what the user said that nobody has confirmed, already fitted to their share."""
     applied: list[str] = field(default_factory=list)
     """Decisions that were carried out unseen."""
     failures: list[Failure] = field(default_factory=list)

@@ -15,6 +15,7 @@ _HEADING_MARKS = r"^([^\w#]*)#+(?!\w)\s*"
 # How the briefing's own lines start, apart from its headings.
 _OWN_LINE = (
     r"(?i)\W*(?:a person (?:approved|locked) |akw is your memory|these are records|pending curation|left out:"
+    r"|these are their own words"
     r"|capture failed|the user's review decisions|the user's words, oldest|user, (?:answering|refusing)"
     r"|(?:asked|answered|last asked|ended|open|user|user corrected|objective):"
     r"|(?:approved plan|files changed|commands that worked):|to search the memory of)"

@@ -5,7 +5,7 @@ import time
 
 from akw.base import clock, installation
 from akw.base.errors import AkwError
-from akw.briefing import contents, costly_errors, open_work, own_session
+from akw.briefing import contents, costly_errors, open_work, own_session, unconfirmed
 from akw.briefing.contents import Material
 from akw.briefing.text import Briefing, compose_briefing, compose_for_subagent, without_own_session
 from akw.capture import echoes
@@ -26,6 +26,7 @@ _WORK_SHARE_COMPACTED = 0.25  # Less where the agent's own session needs the roo
 _ERRORS_SHARE = 0.14
 _ERRORS_SHARE_COMPACTED = 0.07
 _MAX_ERRORS_BYTES = 700
+_UNCONFIRMED_SHARE = 0.22
 _SUBAGENT_BYTES = 2_000
 _STORE_ERRORS = (sqlite3.Error, OSError, AkwError)
 
@@ -90,6 +91,8 @@ def _gather(space: Workspace, *, compacted: bool = False, propose: bool = False)
         space, project, scanned, room=room, deadline=deadline, propose=propose
     )
     material.pending.proposals += added
+    room = int((space.settings.briefing_bytes - _FIXED_BYTES) * _UNCONFIRMED_SHARE)
+    material.unconfirmed = unconfirmed.lines(space, project, scanned, material.guidance, room=room)
     if compacted:
         material.own_session = own_session.read(space.reader, own_id)
     material.failures = hook_errors.recent(space.locations, after=notes.get(space.reader, notes.FAILURES_TOLD))

@@ -84,7 +84,9 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
     """
     opening = [_OPEN, *_usage(material.project, command)]
     news = [*_failures(material, command), *_applied(material.applied), *_pending(material.pending, ask_to_mention)]
-    fixed_size = byte_size("\n".join([*opening, *material.work, *material.errors, *news, _CLOSE]))
+    fixed_size = byte_size(
+        "\n".join([*opening, *material.unconfirmed, *material.work, *material.errors, *news, _CLOSE])
+    )
     budget = Budget(limit - fixed_size - _LEFT_OUT_ROOM)
 
     own_lines = _fit_own_session(material, budget)
@@ -103,6 +105,7 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
     lines = [
         *opening,
         *_section(_GUIDANCE_HEADING, guidance_lines),
+        *material.unconfirmed,
         *own_lines,
         *material.work,
         *material.errors,

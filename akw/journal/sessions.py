@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
-from akw.hosts.event import OPENERS, Entry
+from akw.hosts.event import BY_USER, FROM_AGENT, OPENERS, UNDONE, Entry
 from akw.journal.database import Database
 
 TEXT_COLUMNS = ("title", "summary", "compaction", "branch", "folder")
@@ -173,6 +173,21 @@ def rewrite(db: Database, segment_id: int, edit: Callable[[str], str]) -> bool:
         WHERE turn_id IN (SELECT id FROM turns WHERE segment_id = ?) AND text <> edited(text)
     """)
     return sum(db.execute(query, (segment_id,)).rowcount for query in queries) > 0
+
+
+def said_by_person(db: Database, group_id: str) -> list[tuple[str, str, str]]:
+    """The text, time and project id of each message of the user's in a session, the latest first.
+
+    A script's prompts, those that an agent handed in and turns that were rolled back are left out.
+    """
+    query = """
+        SELECT text, entries.created_at, coalesce(project_id, '')
+        FROM segments JOIN turns ON segment_id = segments.id JOIN entries ON turn_id = turns.id
+        WHERE group_id = ? AND NOT scripted AND kind IN (?, ?, ?) AND entries.host_id <> ?
+        AND NOT EXISTS (SELECT 1 FROM entries AS marks WHERE marks.turn_id = turns.id AND marks.kind = ?)
+        ORDER BY entries.id DESC
+    """
+    return [tuple(row) for row in db.execute(query, (group_id, *BY_USER, FROM_AGENT, UNDONE))]
 
 
 def entries_with_words(

@@ -119,14 +119,17 @@ def _in_journal(space: Workspace, quote: str, project: Scope, session_id: str) -
 
 
 def _is_from_user(db: Database, turn_id: int, prompt: str, quote: str) -> bool:
-    if not _is_in_own_words(quote, prompt):
+    if not in_own_words(quote, prompt):
         return False
     return any(entry.is_from_user and entry.text == prompt for entry in sessions.entries_of(db, turn_id))
 
 
-def _is_in_own_words(quote: str, prompt: str) -> bool:
-    """Release 0.3.0 stored apps' preambles and other agents' messages as prompts, and not all can be read again."""
-    return bool(_sentence_with(quote, speakers.own_words(prompt)))
+def in_own_words(quote: str, prompt: str) -> str:
+    """The sentences of a prompt in which the person said a quotation, or "".
+
+    Release 0.3.0 stored apps' preambles and other agents' messages as prompts, and not all can be read again.
+    """
+    return _sentence_with(quote, speakers.own_words(prompt))
 
 
 def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Iterator[Found]:
@@ -144,7 +147,7 @@ def _in_pages(space: Workspace, index: Index, quote: str, project: Scope) -> Ite
             if said.author not in (session_page.USER, session_page.AGENT):
                 continue
             if sentence := _sentence_with(quote, said.text):
-                is_the_users = said.author == session_page.USER and _is_in_own_words(quote, said.text)
+                is_the_users = said.author == session_page.USER and in_own_words(quote, said.text)
                 speaker = USER if is_the_users else AGENT
                 link = _link(entry.path, said.turn, entry.date)
                 yield Found(Quotation(speaker, sentence, link), entry.session_id)
