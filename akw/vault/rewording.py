@@ -18,7 +18,7 @@ HASH = "claim_hash"
 _TITLE_CHARS = 80
 _MAX_CLAIM_CHARS = 5_000
 _MAX_SMALL_WORD_CHARS = 3
-_SENTENCE_END = r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z`])|(?<=[。？！])"
+_SENTENCE_END = r"(?:(?<=[^\s.]{2}[.?!])|(?<=\d[.?!]))\s+(?=[A-Z`])|(?<=[。？！])"
 _WORD = r"\w+(?:['.]\w+)*"
 _NEGATION = r"(?i)\b(?:not|no|never|avoid|cannot|disable)\b|n['’]t\b"
 _SMALL_WORDS = frozenset("a an the to of in on at by for and or is are be we our it its all any use".split())
@@ -71,7 +71,10 @@ def as_meant(page: Page, proposed: str = "") -> Page:
     if summary and not _starts(written, summary):
         if not _is_summary_newer(page, written, known_hash):
             old = summary
-        elif _restates(page, written):
+        elif _was_all_in_the_inbox(page, written):
+            claim = summary
+            old = written
+        elif summary.endswith("…") or _is_rival(written[: len(summary) * 2], summary):
             claim = _with_start(written, summary)
             old = written
         else:
@@ -126,11 +129,9 @@ def _is_summary_newer(page: Page, written: str, known_hash: str) -> bool:
     return _is_named_for(page, written) and not _is_named_for(page, page.get("summary"))
 
 
-def _restates(page: Page, written: str) -> bool:
-    """Whether an edited summary takes the claim's place. In Obsidian's inbox, it is all that a person sees of it."""
-    is_all_that_was_shown = not tiers.is_curated(page.path) and not summary_of(written).endswith("…")
-    summary = page.get("summary")
-    return is_all_that_was_shown or _is_rival(written[: len(summary) * 2], summary)
+def _was_all_in_the_inbox(page: Page, written: str) -> bool:
+    """Whether a waiting claim fitted into its summary, which is all that Obsidian's inbox shows of it."""
+    return not tiers.is_curated(page.path) and not summary_of(written).endswith("…")
 
 
 def _is_title_newer(page: Page, written: str, known_hash: str) -> bool:
