@@ -7,9 +7,11 @@ import contextlib
 import os
 import re
 import sqlite3
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, zip_longest
 
 from akw.base import files
 from akw.base.text import Budget, shorten
@@ -17,8 +19,9 @@ from akw.briefing.quote import quoted, unlabelled
 from akw.current_project import Scope
 from akw.index.entry import Entry
 from akw.journal import sessions
-from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes
-from akw.review import claims, evidence, proposal_page
+from akw.known_errors import learn
+from akw.markdown.page import Page, Unreadable, load_pages, parse_page, read_page_bytes
+from akw.review import claims, evidence, lessons, proposal_page
 from akw.vault import approval, filenames, tiers
 from akw.vault.quotations import BY_USER
 from akw.vault.scan import Scan
@@ -31,8 +34,10 @@ HEADING = (
 MAX_SHOWN = 4
 
 _MAX_CHARS = 400
-_MAX_CHECKED = 20
+_MAX_CHECKED = 12
+_SHARE_OF_TERMS = 1 / 3
 _SESSIONS_CHECKED = 10
+_LINES_READ = 40
 _PAGES_READ = 500
 _PAGE_CHARS = 8_000
 
@@ -53,7 +58,7 @@ def lines(space: Workspace, project: Scope, scanned: Scan, guidance: list[Entry]
     budget.take(HEADING)
     decided = _Decided(space.locations.vault, scanned, guidance)
     with contextlib.suppress(sqlite3.Error, OSError):  # The rest of the briefing is still worth giving.
-        for said in _proposed(space, project, scanned):
+        for said in _alternating(_proposed(space, project, scanned), _said_twice(space, project, scanned)):
             if any(_repeats(said, each.words) or _repeats(said, each.claim) for each in shown):
                 continue
             line = f'- {said.date}: "{unlabelled(quoted(shorten(said.words, _MAX_CHARS)))}"'
@@ -63,6 +68,40 @@ def lines(space: Workspace, project: Scope, scanned: Scan, guidance: list[Entry]
             if len(shown) == MAX_SHOWN:
                 break
     return [HEADING, *found] if found else []
+
+
+def _alternating(first: Iterator[_Said], second: Iterator[_Said]) -> Iterator[_Said]:
+    return filter(None, chain.from_iterable(zip_longest(first, second)))
+
+
+def _said_twice(space: Workspace, project: Scope, scanned: Scan) -> Iterator[_Said]:
+    """The undecided lessons that two sessions hold, the best first. One that the user has taken back is left out."""
+    if not space.is_initialised:
+        return
+    with learn.fresh(space, scanned, deadline=time.monotonic()) as opened:  # The briefing has just updated it.
+        found = lessons.undecided(space, project, scanned, opened, least_seen=2, limit=_MAX_CHECKED)
+    for lesson in found:
+        if lesson.opposite or (lesson.proposal and _is_marked_rejected(space, lesson.proposal)):
+            continue
+        said = _checked(space, lesson.claim, lesson.claim, [lesson.session_id], project)
+        others = [each for each in lesson.sessions if each != lesson.session_id][:_SESSIONS_CHECKED]
+        if said and any(_was_said_in(space, each, lesson.claim) for each in others):
+            yield said
+
+
+def _is_marked_rejected(space: Workspace, path: str) -> bool:
+    pages = load_pages(space.locations.vault, [path])
+    return any(approval.decision_of(page) == approval.REJECTED for page in pages)
+
+
+def _was_said_in(space: Workspace, session_id: str, claim: str) -> bool:
+    """Whether the journal bears out that the user spoke of a claim in a session."""
+    terms = set(claims.read(claim).terms)
+    for text, _, _ in sessions.said_by_person(space.reader, session_id):
+        spoken = {term for line in text.split("\n")[:_LINES_READ] for term in claims.read(line).terms}
+        if len(terms & spoken) >= max(len(terms) * _SHARE_OF_TERMS, 1):
+            return True
+    return False
 
 
 def _proposed(space: Workspace, project: Scope, scanned: Scan) -> Iterator[_Said]:
@@ -112,7 +151,7 @@ def _bears_on(said: _Said) -> bool:
     claimed = set(claims.read(said.claim).terms)
     spoken = set(claims.read(said.words).terms)
     shared = len(claimed & spoken)
-    return shared > 0 and shared >= min(len(claimed), len(spoken)) / 3
+    return shared > 0 and shared >= min(len(claimed), len(spoken)) * _SHARE_OF_TERMS
 
 
 def _repeats(said: _Said, other: str) -> bool:

@@ -58,3 +58,20 @@ def test_no_other_words_get_in(home, akw):
     assert told(home) == [RULE]
     home.write("2_knowledges/mocks.md", "---\nproject: shop\n---\n# Mocks\n\nDo not use unittest.mock.\n")
     assert told(home) == []
+
+
+def test_a_lesson_is_given_once_two_sessions_hold_it(home, akw):
+    say(home, RULE)
+    say(home, "Rename the basket page.", "two")
+    assert told(home) == []
+    (second,) = (draft for draft in home.drafts() if "basket" in draft.read_text())
+    original = second.read_text()
+    second.write_text(original.replace("Rename the basket page.", RULE))
+    assert told(home) == []
+    second.write_text(original)
+
+    say(home, RULE, "three")
+
+    assert told(home) == [RULE]
+    akw("reject", home.json("lessons")[0]["proposal"])
+    assert told(home) == []
