@@ -81,7 +81,8 @@ def _said_twice(space: Workspace, project: Scope, scanned: Scan) -> Iterator[_Sa
     with learn.fresh(space, scanned, deadline=time.monotonic()) as opened:  # The briefing has just updated it.
         found = lessons.undecided(space, project, scanned, opened, least_seen=2, limit=_MAX_CHECKED)
     for lesson in found:
-        if lesson.opposite or (lesson.proposal and _is_marked_rejected(space, lesson.proposal)):
+        is_a_question = lesson.claim.endswith(("?", "？"))
+        if is_a_question or lesson.opposite or (lesson.proposal and _is_marked_rejected(space, lesson.proposal)):
             continue
         said = _checked(space, lesson.claim, lesson.claim, [lesson.session_id], project)
         others = [each for each in lesson.sessions if each != lesson.session_id][:_SESSIONS_CHECKED]

@@ -17,7 +17,7 @@ from akw.markdown import escape, frontmatter
 from akw.markdown.page import SUMMARY_CHARS
 from akw.providers import long_text
 from akw.providers.client import Model
-from akw.review import proposal_page, propose
+from akw.review import lessons, proposal_page, propose
 from akw.review.propose import Proposed
 from akw.search import refresh
 from akw.search.search import of_project
@@ -31,6 +31,7 @@ object: {{"summary": "what was done and why, in two or three sentences", "propos
 
 Propose only what will still matter in a month: a preference or correction that the person stated, a decision with its \
 reason, or a pitfall or procedure that took effort to find. Most conversations have none; give three at most.
+If candidates are listed before the conversation, start from those. A rule of thumb picked them, so many will not last.
 - `claim` is one sentence that stands alone.
 - `kind` is one of {", ".join(proposal_page.KINDS)}.
 - `quote` is a sentence copied exactly from the conversation that supports it, the person's if possible."""
@@ -41,7 +42,17 @@ _SCHEMA = {
 }
 QUESTION = long_text.Question(_INSTRUCTIONS, _SCHEMA)
 
+_MAX_LESSONS = 5  # From one session.
 _MAX_PROPOSALS = 5  # From one answer.
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A session draft that is not distilled yet."""
+
+    entry: Entry
+    lessons: list[str]
+    """The undecided lessons that it holds, in the user's words, the best first."""
 
 
 @dataclass
@@ -53,8 +64,8 @@ class Distilled:
     """The drafts that are left for next time."""
 
 
-def waiting(space: Workspace, since: str, project: str) -> list[Entry]:
-    """The session drafts that are not distilled yet, oldest first. A session that is still going on is left out."""
+def waiting(space: Workspace, since: str, project: str) -> list[Waiting]:
+    """The drafts of finished sessions that are not distilled yet: those with the best lessons, and then the oldest."""
     space.require_initialised()
     running = {segment.group_id for segment in sessions.still_open(space.reader) if not recover.is_dead(segment)}
     unread = PageFilter(
@@ -65,24 +76,34 @@ def waiting(space: Workspace, since: str, project: str) -> list[Entry]:
     )
     with refresh.fresh_index(space) as index:
         ended = [entry for entry in index.entries(unread) if entry.session_id not in running]
-    return sorted(ended, key=lambda entry: (entry.time, entry.path))
+    quotes: dict[str, list[str]] = {}
+    for lesson in lessons.list_lessons(space, all_projects=True, limit=0) if ended else []:
+        quotes.setdefault(lesson.path, []).append(" ".join(lesson.quote.split()))
+    rank = {path: place for place, path in enumerate(quotes)}
+    ended.sort(key=lambda entry: (rank.get(entry.path, len(rank)), entry.time, entry.path))
+    return [Waiting(entry, quotes.get(entry.path, [])[:_MAX_LESSONS]) for entry in ended]
 
 
-def text_of(space: Workspace, entry: Entry) -> str:
-    """A session draft as the model is given it."""
-    return session_page.as_dialogue(space.vault.read(entry.path))
+def text_of(space: Workspace, draft: Waiting) -> str:
+    """A session draft as the model is given it, after its lessons."""
+    dialogue = session_page.as_dialogue(space.vault.read(draft.entry.path))
+    if not draft.lessons:
+        return dialogue
+    listed = "\n".join(f"- {quote}" for quote in draft.lessons)
+    return f"Candidates, in the person's words:\n{listed}\n\nThe conversation:\n\n{dialogue}"
 
 
 def distill(
-    space: Workspace, model: Model, entries: list[Entry], progress: Callable[[Sequence[Entry]], Iterable[Entry]]
+    space: Workspace, model: Model, drafts: list[Waiting], progress: Callable[[Sequence[Waiting]], Iterable[Waiting]]
 ) -> Distilled:
     """Have the model read each draft, then file its proposals and add its summary.
 
     Each draft is marked last, so a run that stops takes up the rest next time.
     """
     done = Distilled()
-    for entry in progress(entries):
-        dialogue = text_of(space, entry)
+    for draft in progress(drafts):
+        entry = draft.entry
+        dialogue = text_of(space, draft)
         faults: list[str] = []
         try:
             answers = list(long_text.answers(model, QUESTION, dialogue, faults.append))
@@ -92,7 +113,7 @@ def distill(
             done.proposals += _file_proposals(space, entry, answer)
         summary = _summary_of(answers)
         with space.vault.change("Distilled") as change:
-            if faults or not summary or text_of(space, entry) != dialogue:
+            if faults or not summary or text_of(space, draft) != dialogue:
                 reason = " ".join(faults) or "It got no summary, or changed."
                 space.remarks.append(f"{entry.path} is left for next time. {reason}")
                 done.skipped.append(entry.path)

@@ -21,3 +21,14 @@ def test_distill_checks_each_quote_and_reads_a_draft_once(home, akw, model):
     ]
     assert "Agreed to \\#drain." in home.read(path)
     assert (home.json("distill")["sessions"], len(model.requests)) == ([], 1)
+
+
+def test_distill_starts_from_the_lessons(home, akw, model):
+    home.converse("Rename the basket page", session_id="older")
+    home.converse("We never use unittest.mock in this repo.", session_id="newer")
+    model.script = [json.dumps({"summary": "Done."})] * 2
+
+    akw("distill")
+
+    listed = "Candidates, in the person's words:\\n- We never use unittest.mock in this repo."
+    assert [listed in request for request in model.requests] == [True, False]

@@ -35,7 +35,7 @@ def command(space: Workspace, since: str | None, project: str, choice: Choice, d
         costs = [long_text.estimate(distill.QUESTION, distill.text_of(space, each), context) for each in waiting]
         total_requests = sum(requests for requests, _ in costs)
         total_tokens = sum(tokens for _, tokens in costs)
-        show_estimate(total_requests, total_tokens, as_json, sessions=[each.path for each in waiting])
+        show_estimate(total_requests, total_tokens, as_json, sessions=[each.entry.path for each in waiting])
         return
     model = Model(space.settings, choice, otherwise=_WITHOUT_A_MODEL, report=space.remarks.append)
     done = distill.distill(space, model, waiting, lambda items: output.progress(items, "Distilling", at_least=2))
