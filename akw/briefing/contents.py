@@ -146,7 +146,7 @@ def gather(
         contradictions=Contradictions(space.locations.vault, guidance).of,
         sessions=latest.records,
         older_sessions=latest.passed_over,
-        pending=waiting.count(space, entries, scanned.stamps),
+        pending=waiting.count(space),
         unqueued=_unqueued(sessions, drafted),
         unread=listed.unread,
         read=read,

@@ -324,7 +324,6 @@ def _pending(pending: waiting.Counts, ask_to_mention: bool) -> list[str]:
         "spec": pending.specs,
         "proposal": pending.proposals,
         "skill draft": pending.skills,
-        "stale page": pending.stale_pages,
         "ledger item": pending.ledger_items,
     }
     counted = [count(number, noun) for noun, number in numbers.items() if number]

@@ -51,7 +51,9 @@ def run(space: Workspace, waiting: list[Item]) -> None:
         pass
     click.clear()
     lines = [each.sentence for each in review.decided]
-    lines.append(f"{len(review.decided)} decided, {len(waiting) - len(review.decided)} waiting.")
+    decided = {each.position for each in review.decided}
+    left = [item for at, item in enumerate(waiting) if at not in decided and item.kind != inbox_stale.STALE]
+    lines.append(f"{len(decided)} decided, {len(left)} waiting.")
     output.say("\n".join(lines))
 
 

@@ -1,6 +1,7 @@
 """The one inbox: all that waits on a person, best first, with what it takes to decide."""
 
 import contextlib
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Protocol
@@ -60,7 +61,7 @@ class _Handler(Protocol):
 
 
 def items(space: Workspace) -> list[Item]:
-    """All that waits: sync conflicts, then specs, then drafts by their support, then stale pages and ledger items."""
+    """All that waits: sync conflicts, then specs, then drafts by their support, then ledger items."""
     add_found(space)
     return waiting.in_order(space, _drafts(space))
 
@@ -78,7 +79,7 @@ def add_found(space: Workspace) -> None:
 
 def find(space: Workspace, path: str) -> Item:
     """The waiting item at this path. Raises `NotFound`."""
-    for item in items(space):
+    for item in itertools.chain(items(space), inbox_stale.items(space)):
         if item.path == path:
             return item
     raise NotFound(f"{path} is no longer waiting.", hint="It was decided, moved or deleted meanwhile.")

@@ -26,11 +26,10 @@ _CITING = PageFilter(operators=[Operator("property", "", citations.FILES)])
 _TICKED = PageFilter(operators=[Operator("property", "", citations.STILL_TRUE)])
 
 
-def items(space: Workspace, entries: list[Entry] | None = None, paths: Collection[str] = ()) -> Iterator[Item]:
-    """The stale pages that some briefing gives. A caller may pass the entries of all guidance, and all paths."""
-    if entries is None:
-        wanted = PageFilter(any_of=(_CITING, trust.SUCCESSIONS))
-        entries, paths = _knowledge(space, wanted, (f"{citations.FILES}:", "supersede"))
+def items(space: Workspace) -> Iterator[Item]:
+    """The stale pages that some briefing gives. They follow the inbox but do not wait in it, since they are in use."""
+    wanted = PageFilter(any_of=(_CITING, trust.SUCCESSIONS))
+    entries, paths = _knowledge(space, wanted, (f"{citations.FILES}:", "supersede"))
     citing = [entry for entry in entries if entry.cites and _is_guidance(entry)]
     superseded = trust.successors(entries, paths) if citing else {}
     for entry in sorted(citing, key=lambda entry: entry.path):

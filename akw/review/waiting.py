@@ -1,12 +1,10 @@
 """The one rule for what waits on a person. `akw review` lists these items, and the briefing counts them."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from akw.base import files
-from akw.index.entry import Entry
 from akw.markdown.page import BINARY, Unreadable, is_binary, read_page_bytes
-from akw.review import inbox_conflicts, inbox_stale, inbox_work, proposal_page
+from akw.review import inbox_conflicts, inbox_work, proposal_page
 from akw.review.inbox_item import Item
 from akw.vault import tiers
 from akw.workspace import Workspace
@@ -20,7 +18,6 @@ class Counts:
     specs: int = 0
     proposals: int = 0
     skills: int = 0
-    stale_pages: int = 0
     ledger_items: int = 0
 
 
@@ -40,23 +37,20 @@ def draft_paths(space: Workspace) -> list[str]:
     return paths
 
 
-def in_order(
-    space: Workspace, drafts: list[Item], entries: list[Entry] | None = None, paths: Collection[str] = ()
-) -> list[Item]:
-    """All that waits: sync conflicts, specs, these drafts, stale pages, then ledger items."""
-    # A spec holds work up. A stale page or a ledger item is briefed already, labelled, so it can wait.
+def in_order(space: Workspace, drafts: list[Item]) -> list[Item]:
+    """All that waits: sync conflicts, specs, these drafts, then ledger items."""
+    # A spec holds work up. A ledger item is briefed already, labelled, so it can wait.
     work = list(inbox_work.items(space))
     specs = [item for item in work if item.kind == inbox_work.SPEC]
     ledger_items = [item for item in work if item.kind != inbox_work.SPEC]
-    stale = inbox_stale.items(space, entries, paths)
-    return [*inbox_conflicts.items(space), *specs, *drafts, *stale, *ledger_items]
+    return [*inbox_conflicts.items(space), *specs, *drafts, *ledger_items]
 
 
-def count(space: Workspace, entries: list[Entry], paths: Collection[str]) -> Counts:
-    """Count what waits without parsing any draft, and add no remark. `entries` holds all guidance."""
+def count(space: Workspace) -> Counts:
+    """Count what waits without parsing any draft, and add no remark."""
     earlier_remarks = len(space.remarks)
     drafts = [Item(path, kind="", title="") for path in draft_paths(space)]
-    items = in_order(space, drafts, entries, paths)
+    items = in_order(space, drafts)
     del space.remarks[earlier_remarks:]
     counts = Counts()
     for item in items:
@@ -66,8 +60,6 @@ def count(space: Workspace, entries: list[Entry], paths: Collection[str]) -> Cou
             counts.specs += 1
         elif item.kind == inbox_work.LEDGER_ITEM:
             counts.ledger_items += 1
-        elif item.kind == inbox_stale.STALE:
-            counts.stale_pages += 1
         elif tiers.tier_of(item.path) == "skill_draft":
             counts.skills += 1
         else:

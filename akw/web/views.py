@@ -19,7 +19,7 @@ from akw.markdown.page import Page, flatten
 from akw.pages import backlinks, history
 from akw.pages.list import activity, projects_and_agents, tasks_by_plan
 from akw.pages.view import PageView, view_page
-from akw.review import inbox, reach
+from akw.review import inbox, inbox_stale, reach
 from akw.runbook import run_state
 from akw.search.search import SearchFilter, search_pages
 from akw.vault import filenames, tiers
@@ -164,7 +164,7 @@ def edit(site: Site, space: Workspace, given: Given) -> Response:
 
 def review(site: Site, space: Workspace, given: Given) -> Response:
     """Show the inbox, open at the item that is named, or else at the first."""
-    waiting = site.waiting(space)
+    waiting = [*site.waiting(space), *inbox_stale.items(space)]
     paths = [item.path for item in waiting]
     at = paths.index(given["path"]) if given.get("path") in paths else 0
     shown = inbox.detail(space, waiting[at]) if waiting else None

@@ -10,7 +10,7 @@ from support import AGENT
 
 from akw.base.locations import Locations
 from akw.cli import review_screen
-from akw.review import inbox
+from akw.review import inbox, inbox_stale
 from akw.workspace import Workspace
 
 pytestmark = pytest.mark.usefixtures("akw")
@@ -35,11 +35,11 @@ def press(home, monkeypatch, keys):
     monkeypatch.setattr(click, "getchar", iter(keys).__next__)
     monkeypatch.setattr(click, "confirm", lambda *_, **__: True)
     with Workspace(Locations.find(), folder=str(home.project)) as space:
-        review_screen.run(space, inbox.items(space))
+        review_screen.run(space, [*inbox.items(space), *inbox_stale.items(space)])
 
 
 def test_only_a_person_says_that_a_page_is_still_true_and_the_next_change_is_noticed(home, stale):
-    assert [(item["kind"], item["path"]) for item in home.json("review")] == [("stale", stale)]
+    assert stale in home.akw("review").stdout
     home.akw("review", "--still-true", stale, "--as-curator", env=AGENT, code=1)
 
     home.akw("review", "--still-true", stale)
@@ -102,4 +102,4 @@ def test_the_briefing_counts_what_review_lists(home, stale):
     briefing = home.json("context")
 
     counts = re.findall(r"\d+", re.search("Pending curation: (.*)", briefing["text"])[1])
-    assert sum(map(int, counts)) == briefing["pending"]["total"] == len(home.json("review")) > 3
+    assert sum(map(int, counts)) == briefing["pending"]["total"] == len(home.json("review")) > 2

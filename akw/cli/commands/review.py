@@ -56,10 +56,11 @@ def command(space: Workspace, applying: bool, still_true: str, limit: int | None
         return
     waiting = inbox.items(space)
     is_interactive = not as_json and output.is_terminal() and sys.stdin.isatty()
-    if waiting and is_interactive and space.actor.is_curator:
+    stale = [] if as_json else list(inbox_stale.items(space))
+    if (waiting or stale) and is_interactive and space.actor.is_curator:
         from akw.cli import review_screen
 
-        review_screen.run(space, waiting)
+        review_screen.run(space, waiting + stale)
         return
     if limit is None:
         limit = 0 if as_json else inbox.SHOWN
@@ -71,6 +72,11 @@ def command(space: Workspace, applying: bool, still_true: str, limit: int | None
     lines.append(f"{count(len(waiting), 'item')} waiting." if waiting else "Nothing is waiting.")
     if sessions := inbox.count_session_drafts(space):
         lines.append(f"{count(sessions, 'session draft')}: searchable, and not queued.")
+    if stale:
+        lines.append(
+            f"{count(len(stale), 'stale page')}, not queued. If one holds, run `akw review --still-true PAGE`."
+        )
+        lines += [f"  {item.path}" for item in stale[: limit or None]]
     output.say("\n".join(lines))
 
 
@@ -78,7 +84,5 @@ def _item_lines(item: "Item") -> list[str]:
     heading = f"  [{item.kind}] {output.bold(item.title)}"
     if item.status in (proposal_page.ACCEPTED, proposal_page.REJECTED):
         heading += f" ({item.status}; run `akw review --apply`)"
-    if item.kind == "stale":
-        heading += " (if it still holds, run `akw review --still-true PAGE`)"
     support = f"evidence: {item.evidence} · seen {item.seen} · " if item.is_a_draft else ""
     return [heading, f"    {support}{item.path}"]
