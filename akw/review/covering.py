@@ -18,13 +18,14 @@ from akw.journal.database import transaction
 from akw.lessons import rows
 from akw.markdown import frontmatter, syntax
 from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes
-from akw.review import claims, lesson_page, said_again
+from akw.review import claims, lesson_page, proposal_page, said_again
 from akw.review.said_again import Joined
-from akw.vault import filenames, found_page, tiers
+from akw.vault import filenames, found_page, quotations, tiers
 from akw.vault.scan import Scan
 from akw.vault.store import digest
 
 _FOLDERS = tuple(f"{folder}/" for folder in (tiers.KNOWLEDGE, tiers.REJECTIONS, tiers.MERGED, tiers.PROPOSALS))
+_QUOTES_THE_USER = f"> [!quote] {quotations.BY_USER}"
 _PARAGRAPHS_COMPARED = 12
 _SHORT_PAGE_PARAGRAPHS = 2  # A title and a claim.
 
@@ -81,6 +82,9 @@ class Covers:
         found = []
         for place in near[:_PARAGRAPHS_COMPARED]:
             path, number, paragraph = self._paragraphs[place]
+            if paragraph.startswith(_QUOTES_THE_USER):
+                found += [path] if self._is_made_from(path, paragraph, core) else []
+                continue
             whole = syntax.readable(" ".join(paragraph.lstrip("#-* ").split()))
             sentences = re.split(r"(?<=[.!?])\s+", whole)
             if number < _SHORT_PAGE_PARAGRAPHS:
@@ -91,6 +95,16 @@ class Covers:
             if any(claims.says_all_of(sentence, core) for sentence in sentences):
                 found.append(path)
         return found
+
+    def _is_made_from(self, path: str, quotation: str, core: str) -> bool:
+        """Whether a page puts the lesson in other words, and quotes it. A rejected one may have got it wrong."""
+        if path.startswith(tiers.REJECTIONS):
+            return False
+        quoted = syntax.unescape(quotation.partition("\n> ")[2])
+        if " ".join(core.split()) not in quoted and claims.compare(core, quoted) != claims.SAME:
+            return False
+        claim = proposal_page.claim_of(self._page(path))
+        return bool(said_again.starts_of(claim) & said_again.starts_of(core)) and not claims.are_opposed(claim, core)
 
     def _paragraphs_with(self, start: str) -> set[int]:
         if start not in self._with_start:
@@ -117,12 +131,14 @@ class Covers:
 
     @cached_property
     def _paragraphs(self) -> list[tuple[str, int, str]]:
-        """Each paragraph and list item that is no quotation, with its page and its number there."""
+        """Each paragraph, list item and checked quotation of the user, with its page and its number there."""
         found = []
         for path, text in self._texts.items():
             block = frontmatter.locate(text)
             pieces = re.split(r"\n(?:\s*\n|(?=[-*] ))", text[block.end if block else 0 :].strip())
-            found += [(path, number, piece) for number, piece in enumerate(pieces) if not piece.startswith(">")]
+            for number, piece in enumerate(pieces):
+                if piece.startswith(_QUOTES_THE_USER) or not piece.startswith(">"):
+                    found.append((path, number, piece))
         return found
 
     @cached_property

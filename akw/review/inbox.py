@@ -4,6 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from akw.base.errors import Conflict, NotFound
@@ -125,17 +126,29 @@ def decide(space: Workspace, act: Callable[[], str]) -> Outcome:
 
 
 def accept(
-    space: Workspace, item: Item, shown_version: str, *, into: str = "", supersedes: str = "", everywhere: bool = False
+    space: Workspace,
+    item: Item,
+    shown_version: str,
+    *,
+    into: str = "",
+    supersedes: str = "",
+    everywhere: bool = False,
+    wording: str = "",
 ) -> str:
     """Accept an item, unless it changed after it was shown. Returns what was done, as a sentence.
 
     Raises `reach.Narrowed` if other projects would lose the page that it replaces. `everywhere` replaces it for all.
+    `wording` is a lesson's claim as the person wants it.
     """
-    with space.vault.change(f"Accepted {item.title}"):
+    with space.vault.change(f"Accepted {item.title}") as change:
         if version(space, item) != shown_version:
             raise Conflict(f"{item.path} changed while it was on show.", hint="Look at it again.")
         if not item.is_a_draft:
             return _handler(item).accept(space, item)
+        page = space.vault.read(item.path)
+        wording = " ".join(wording.split())
+        if lesson_page.is_a_lesson(page) and wording not in ("", proposal_page.claim_of(page)):
+            change.edit(item.path, partial(lesson_page.reworded, page, wording))
         if into:
             merged = promote.merge(space, item.path, into)
             return f"Merged into {merged.path}"

@@ -212,7 +212,7 @@ def _decision(space: Workspace, given: Given) -> Callable[[], str]:
     if action == "reject":
         return partial(inbox.reject, space, item, given.get("reason", ""))
     if action == "accept" or into or supersedes:
-        accept = partial(inbox.accept, space, item, given.get("version", ""))
+        accept = partial(inbox.accept, space, item, given.get("version", ""), wording=given.get("wording", ""))
         return partial(accept, into=into, supersedes=supersedes, everywhere=bool(given.get("everywhere")))
     raise Refused("That is no decision.", hint="Accept or reject it.")
 

@@ -1,4 +1,4 @@
-"""What finding lessons adds to an import, to the first review screen and to a briefing. It takes a count of sessions."""
+"""What finding lessons adds to an import, the first review screen and a briefing. It takes a count of sessions."""
 
 import random
 import shutil

@@ -120,6 +120,27 @@ def test_a_lesson_joins_the_page_that_covers_it_and_a_later_proposal_joins_the_l
     assert len(waiting(home)) == 2
 
 
+def test_a_proposal_that_quotes_a_lesson_in_other_words_takes_its_place(home, akw):
+    say(home, "a", MOCK)
+    assert len(waiting(home)) == 1
+
+    proposal = propose(home, "Write fakes by hand for tests, never unittest.mock", "--quote", MOCK)["path"]
+
+    assert [item["path"] for item in waiting(home)] == [proposal]
+
+
+def test_a_lesson_is_reworded_as_it_is_accepted(home, akw):
+    say(home, "a", MOCK)
+    with package.open(home.data, folder=home.project) as memory:
+        (item,) = inbox.items(memory._space)
+        inbox.accept(memory._space, item, inbox.version(memory._space, item), wording="Write fakes by hand.")
+
+    guidance = akw("context").stdout.partition("Follow them")[2].partition("\n## ")[0]
+    assert "Write fakes by hand" in guidance
+    assert "unittest.mock" not in guidance
+    assert waiting(home) == []
+
+
 def test_the_opposite_is_shown_beside_a_lesson_until_its_session_is_forgotten(home, akw):
     say(home, "a", MOCK)
     say(home, "b", "Actually, use unittest.mock for the plover.")

@@ -35,6 +35,7 @@ def sessions(home, run):
     run("search", "pool", "--explain")
     run.printed("search --batch", stdin="pool\n")
     run("errors")
+    run("lessons")
     run("recall", "gunicorn workers crash when the postgres pool opens")
 
     answer = {"summary": "Moved.", "proposals": [{"claim": "Open the pool late", "quote": "pool opens early"}]}
