@@ -106,7 +106,12 @@ class Index:
         path = stored.entry.path
         if path in self.unsaved:
             return parse_page(path, self.unsaved[path])
-        return stored.page(self.root)
+        page = stored.page(self.root)
+        if not page.get("proposed_by"):
+            return page
+        from akw.vault import rewording  # Most searches meet no proposed claim.
+
+        return rewording.as_meant(page)
 
     @contextmanager
     def healing(self, refill: Callable[[], object]) -> Iterator[None]:

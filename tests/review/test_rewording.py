@@ -98,3 +98,15 @@ def test_a_draft_that_was_written_as_a_page_is_accepted_in_its_new_words(home):
     reword(home, path, "claim")
 
     assert OLD not in home.read(home.json("promote", path)["path"])
+
+
+def test_search_and_recall_give_a_half_reworded_page_in_its_new_words(home):
+    home.converse(f"Mind that we are on {OLD} here.")
+    path = promoted(home, f"Orders and invoices go to {OLD} on the heron cluster", "--quote", f"we are on {OLD} here")
+    as_released(home, path)
+    reword(home, path, "claim")
+
+    hits = home.akw("search", "orders", "-t", "knowledge", "--json").stdout
+    recalled = home.akw("recall", "Which heron cluster do orders and invoices go to?").stdout
+
+    assert [(NEW in shown, OLD in shown) for shown in (hits, recalled)] == [(True, False)] * 2
