@@ -20,6 +20,7 @@ from akw.importer.memory_offer import Offer
 from akw.journal import append, database, projects
 from akw.redaction.redact import redact
 from akw.vault import tombstones
+from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
 MAX_BYTES = 200_000
@@ -67,7 +68,7 @@ def offer(space: Workspace, paths: list[str], *, host: str | None, since: str, p
             items = _items(file)
             result.files += 1
             scope = _scope(space, file, project, register=False)
-            if scope and changed_at <= offering.removed.projects.get(tombstones.key(scope.id), ""):
+            if scope and changed_at <= _forgotten_until(space, offering.removed, scope, file.owner):
                 continue
             if items and not dry_run:
                 scope = _scope(space, file, project, register=True)
@@ -179,6 +180,14 @@ def _scope(space: Workspace, file: _File, chosen: str, *, register: bool) -> Sco
             return project_named(space, projects.register(space.journal, checkout).id)
     project_id = projects.id_for(checkout)  # A project that was forgotten is known only by this.
     return Scope(checkout.name, project_id, frozenset([checkout.name.lower(), project_id]))
+
+
+def _forgotten_until(space: Workspace, removed: Tombstones, project: Scope, owner: MemoryFolder) -> str:
+    """The time until which a project is forgotten, or "". Once its folder is gone, only its sessions may show that."""
+    times = [removed.projects.get(tombstones.key(project.id), "")]
+    if not projects.named(space.reader, project.id):
+        times += [removed.until(privacy.scrub_id(session_id)) for session_id in owner.sessions]
+    return max(times)
 
 
 def _items(file: _File) -> list[Item]:
