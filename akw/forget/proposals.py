@@ -1,11 +1,12 @@
 """Taking forgotten sessions out of the proposals that rest on them, whether waiting, rejected or merged."""
 
+from akw.current_project import Scope
 from akw.forget import kinds
-from akw.journal import erase
+from akw.journal import database, erase
 from akw.markdown import frontmatter, links
 from akw.markdown.page import Page, load_pages, parse_page
 from akw.pages import archive
-from akw.review import proposal_page
+from akw.review import memory_page, proposal_page
 from akw.vault import found_page, tiers
 from akw.vault.scan import scan
 from akw.vault.store import Change
@@ -21,6 +22,20 @@ def resting_on(space: Workspace, session_ids: set[str]) -> list[Page]:
 
 def _sessions_named(proposal: Page) -> list[str]:
     return [*proposal.get_list("sessions"), *proposal.get_list(found_page.ALSO_QUOTED)]
+
+
+def imported_for(space: Workspace, project: Scope) -> list[str]:
+    """The paths of a project's imported memory that nobody has accepted. A model drew its notes from the sessions."""
+    own = [page for page in memory_page.every(space) if project.holds(page.get("project_id"), page.get("project"))]
+    return [page.path for page in own if found_page.stays_here(page)]
+
+
+def erase_imported(space: Workspace, project: Scope) -> None:
+    with space.vault.change("Forgot") as change:
+        for path in imported_for(space, project):
+            with database.transaction(space.journal):
+                erase.erase_history(space.journal, path, rows_too=True)
+            change.erase(path)
 
 
 def other_sessions(proposal: Page, session_ids: set[str]) -> list[str]:

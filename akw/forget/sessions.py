@@ -47,6 +47,9 @@ def plan_project(space: Workspace, project: str) -> Plan:
     session_ids |= {owners[path] for path in paths if owners[path]}
     plan = _plan(space, session_ids, segments, owners, project_pages=paths)
     plan.records = records.folders_of_project(space, scope)
+    imported = proposals.imported_for(space, scope)
+    plan.proposals += imported
+    plan.deleted_proposals += imported
     return plan
 
 
@@ -68,6 +71,8 @@ def forget_sessions(space: Workspace, plan: Plan, *, project: str = "") -> None:
     rollback.keep_tombstones(space.journal, space.vault)
     for folder in plan.records:
         shutil.rmtree(folder)
+    if project:
+        proposals.erase_imported(space, scope)
     erase_sessions(space, dict.fromkeys(plan.sessions, tombstones.FOR_EVER), set(plan.pages), keep=set())
 
 

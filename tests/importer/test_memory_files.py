@@ -121,6 +121,7 @@ def test_notes_become_their_projects_proposals_once_and_stay_here(home, akw, mon
     assert (memory / "MEMORY.md").read_text() == index
     assert home.json("import")["proposals"] == home.json("import", config)["proposals"] == 0
     akw("forget", "--project", "my.app-2", "--yes")
+    assert home.files_holding("broken migration") == []
     (memory / "old.md").write_text("Invoices are numbered by year.")
     os.utime(memory / "old.md", (1e9, 1e9))
     assert home.json("import")["proposals"] == 0
