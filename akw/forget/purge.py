@@ -101,7 +101,7 @@ def _erase(space: Workspace, paths: list[str]) -> None:
         rollback.keep_tombstones(db, space.vault)
         for path in paths:
             erase.erase_history(db, path, rows_too=True)  # A draft's name quotes its prompt.
-            change.erase(path)
+            change.erase(path, noted_as=f"{tiers.FOLDER_OF['session_archived']}/{MARK}.md")
     erase.flush(db)
     part_files.remove_all(space.locations.index)
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from akw.base import files
 from akw.base.errors import Conflict, Invalid, NotFound, Refused
@@ -233,10 +233,14 @@ class Change:
             with self._recorded(path, "create", None, None):
                 self._put(path, data, durable)
 
-    def erase(self, path: str) -> None:
-        """Remove a page and record nothing, since even its name is to go. A folder that this empties goes too."""
+    def erase(self, path: str, *, noted_as: str = "") -> None:
+        """Remove a page whose very name is to go. History says nothing of it, or only that `noted_as` was deleted.
+
+        A folder that this empties goes too.
+        """
         path = self._allowed(path)
-        os.unlink(self._full(path))
+        with self._recorded(noted_as, "delete", None, None) if noted_as else nullcontext():
+            os.unlink(self._full(path))
         remove_empty_folders(self._vault.root, path)
 
     def rename_quietly(self, source: str, target: str) -> None:
