@@ -2,9 +2,12 @@
 
 import json
 
+from recording import send
 from support import AGENT
 from transcripts import claude_transcript
 
+from akw.hosts import tool_calls
+from akw.hosts.event import COMMAND, END, PROMPT, RECORD, Entry
 from surface import models
 
 PAGE = "2_knowledges/pool.md"
@@ -16,6 +19,15 @@ pinned: true
 
 Gunicorn workers crash when the postgres pool opens before forking. See [[forking]] and [[nowhere]].
 """
+
+
+def taught_and_failed(home):
+    """Two sessions with one lesson, and one error that each of them mended."""
+    failed = tool_calls.command("make test", "1", tool_calls.exited(2, "error: no module named yaml"))
+    mended = [Entry(COMMAND, "pip install pyyaml", "2"), Entry(COMMAND, "make test", "3")]
+    for session in ("first", "second"):
+        send(home, session, RECORD, Entry(PROMPT, "We never use unittest.mock here"), *failed, *mended)
+        send(home, session, END)
 
 
 def sessions(home, run):
@@ -34,6 +46,7 @@ def sessions(home, run):
     run("group turns", group)
     run("search", "pool", "--explain")
     run.printed("search --batch", stdin="pool\n")
+    taught_and_failed(home)
     run("errors")
     run("lessons")
     run("recall", "gunicorn workers crash when the postgres pool opens")
