@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Cache = sqlite3.Connection
 
-_NAME = "errors.v2.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
+_NAME = "errors.v4.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
 _MAX_MENTIONS = 200
 _TABLES = """
     -- Every session page and curated page, whether or not it tells of an error. `projects` is a JSON list.
@@ -67,8 +67,11 @@ _TABLES = """
         is_long INTEGER, before TEXT, reply TEXT, terms TEXT, key TEXT, lesson TEXT
     );
     CREATE INDEX IF NOT EXISTS said_by_page ON said (page_id);
-    -- Which page covers a lesson, for as long as the curated pages and proposals have this mark.
-    CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT, mark TEXT) WITHOUT ROWID;
+    -- The project id that each proposal and knowledge page names, and what was worked out from a project's pages.
+    CREATE TABLE IF NOT EXISTS reach (path TEXT PRIMARY KEY, stamp INTEGER, project_id TEXT) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS answers (
+        project TEXT, question TEXT, answer TEXT, mark TEXT, PRIMARY KEY (project, question)
+    ) WITHOUT ROWID;
 """
 
 

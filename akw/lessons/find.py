@@ -16,14 +16,13 @@ LEAST_SCORE = 1.0
 """A candidate with less is not kept, even to see whether it takes back a lesson."""
 LEAST_FOR_A_LESSON = 2.0
 
-_LEAST_FOR_A_RULE = 3.0
+_LEAST_FOR_A_RULE = 2.0
 _LONG_CHARS = 300
 _CORRECTS = 1.5
 _IS_SAID_ASIDE = 1.5
 _IS_TAKEN_UP = 1.0
 _STATES_A_RULE = 1.0
 _IS_A_STATEMENT = 1.0
-_MOST_AROUND = 2.0  # These signs come together, and cannot make a lesson of words that hold none.
 _IS_AN_ANSWER = -1.0  # Its words are mostly an option that the agent wrote.
 
 _REPLY_CHARS = 200
@@ -41,6 +40,7 @@ class Candidate:
     quote: str
     claim: str
     core: str
+    """The words by which it is compared with others."""
     is_a_rule: bool
     """It is plain enough to ask about, though it was said only once."""
     is_a_job: bool
@@ -72,7 +72,6 @@ def _weighed(messages: list[Said]) -> Iterator[Candidate]:
         corrects = bool(earlier_reply) and corrections.is_correction(words, reply, earlier_reply)
         around = _CORRECTS * corrects + _IS_SAID_ASIDE * is_aside + _IS_AN_ANSWER * (said.kind == event.ANSWER)
         around += _IS_TAKEN_UP * bool(re.search(_TAKES_UP, reply))
-        around = min(around, _MOST_AROUND)
         for passage in passages.of(words):
             is_a_request = signs.is_a_request(passage.core)
             score = passage.score + around + _IS_A_STATEMENT * (not is_a_request)
@@ -87,7 +86,7 @@ def _weighed(messages: list[Said]) -> Iterator[Candidate]:
                 score=score + _STATES_A_RULE * states_a_rule,
                 quote=passage.quote,
                 claim=passage.claim,
-                core=passage.core,
+                core=signs.without_framing(passage.core),
                 is_a_rule=states_a_rule and score >= _LEAST_FOR_A_RULE,
                 is_a_job=is_a_job and not states_a_rule,
                 is_long=len(words) > _LONG_CHARS,

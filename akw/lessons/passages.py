@@ -12,7 +12,7 @@ _LEANS_BACK = r"(?i)\W*(?:it|its|that|they|those|because|otherwise|instead|use|o
 _POINTS_BACK = r"(?i)\b(?:it|that|this|them)\W*$|\bdo (?:that|this|so)\b"
 _INTERJECTIONS = (
     r"(?i)(?:[-*] |(?:no(?:pe)?|oh|ok(?:ay)?|wait|actually|again|thanks|great|by the way)(?:[,:!]| [-–—]) *"
-    r"|(?:also|and|but|btw)\b[,:]? +)*"
+    r"|(?:also|and|but|btw|note that)\b[,:]? +)*"
 )
 _ASIDE = (
     r"(?i)(?:[,;]| [-–—]) (?:(?:and|but|also|btw|by the way),? )*"
@@ -36,7 +36,8 @@ def of(message: str) -> list[Passage]:
     text = message[: signs.READ_CHARS]
     spans = signs.own_sentences(text)
     sentences = [text[start:end].strip() for start, end in spans]
-    scores = [signs.score_of(sentence) for sentence in sentences]
+    cores = [_without_lead_in(sentence) for sentence in sentences]
+    scores = [signs.score_of(core) for core in cores]
     taken: set[int] = set()
     chosen: list[tuple[int, int, int]] = []
     for best in sorted(range(len(spans)), key=lambda place: -scores[place]):
@@ -48,7 +49,7 @@ def of(message: str) -> list[Passage]:
             chosen.append((best, first, last))
     found = []
     for best, first, last in chosen:
-        core = _without_lead_in(sentences[best])
+        core = cores[best]
         claim = _without_lead_in(text[spans[first][0] : spans[last][1]].strip())
         first, last = signs.widened(spans, scores, first, last, taken)
         taken.update(range(first, last + 1))
@@ -79,6 +80,9 @@ def _goes_on(sentence: str, following: str) -> bool:
 
 
 def _without_lead_in(words: str) -> str:
+    for bracketed in re.findall(r"\(([^()]{12,})\)", words):
+        if signs.states_a_rule(bracketed) and signs.is_a_request(words):
+            return str(bracketed)
     aside = re.search(_ASIDE, words) if signs.is_a_request(words) else None
     if aside and not signs.states_a_rule(words[: aside.start()]) and not re.search(_POINTS_BACK, words):
         return words[aside.end() :]

@@ -14,8 +14,10 @@ _MAX_GAP_CHARS = 20  # More than this between two sentences is code or pasted ou
 
 # "It never loads" and "it is always null" only describe.
 _LASTS = (
-    r"\b(?:(?:always|never)(?<!\bis always)(?<!\bis never)(?! (?:mind|seen|heard|got|ran|\w+[^su]s|\w\w+[^e]ed)\b)"
-    r"|from now on|going forward|in (?:the )?future|next time|whenever|every time you"
+    r"\b(?:(?:always|never)(?<!\bis always)(?<!\bis never)"
+    r"(?! (?:mind|seen?|heard|g[eo]t|ran|\w+[^su]s|\w\w+[^e]ed)\b)"
+    r"|from now on|going forward|in (?:the )?future|future reference|next time(?! i )"
+    r"|whenever(?! i (?!say|ask))|every time you"
     r"|remember(?<!n't remember)(?<!to remember)(?<!you remember)(?<!i remember)"
     r"|keep in mind|as a rule|convention|immer|niemals|siempre|nunca|toujours|jamais|sempre|всегда|никогда)\b"
     r"|^(?:always|never)\b(?! mind)|总是|永远|以后|必ず|今後"
@@ -25,17 +27,26 @@ _NAMES_A_RULES_FILE = (
 )
 _FORBIDS = r"\b(?:don'?t|do not|let'?s not|no need|avoid|stop \w+ing)\b(?! (?:know|understand|see|get|care|fully))"
 _IS_THE_CUSTOM = (
-    r"\b(?:we|(?:this|our) (?:repo|project|codebase|team)) (?:only|prefers?|uses?|(?:do(?:es)?(?:n'?t| not)) "
+    r"\b(?:we|(?:this|our) (?:repo|project|codebase|team)) (?:(?:\w+ )?only|prefers?|uses? (?!the|it|th)"
+    r"|do(?:es)?(?:n'?t| not) "
     r"(?!need|have|know|see|get|want|work|build))|\bi (?:\w+ )?prefer\b|\bin (?:this|our) (?:repo|project|codebase)\w*,"
     r"|\b(?:must|should|use|don'?t|do not)\b.* in (?:this|our) (?:repo|project|codebase)"
+    r"|^(?:every|each|all) .*\bmust\b|\byou always\b.*\bbefore\b|\b(?:i told you|as i said)\b.*\b(?:no"
+    r"|not|don'?t|use)\b"
 )
 _SETS_RIGHT = (
-    r"\b(?:use|run|prefer|go(?:es)? in|belongs?|lives?)\b.*(?:\binstead\b|\brather than\b|\bnot\b|\bhere\b)"
-    r"|\bmust\b(?! have)|\b(?:every|each|all)\b.*\bshould\b"
+    r"\b(?:use|run|prefer|go(?:es)? in|belongs?|lives?)\b(?! the (?:first|second|other"
+    r"|last)).*(?:\binstead\b|\brather than\b|\bnot\b|\bhere\b)"
+    r"|\bmust\b(?! have)|\b(?:every|each|all)\b.*\bshould\b|\w[^su]s should\b|, never\b"
     r"|\bwe (?!(?:don'?t )?need|want|have|can|should|could|are|were|did|will)\w"
     r"|(?:^|[,:;-] )(?:please )?(?:don'?t|do not|avoid|stop \w+ing) (?!\w+ (?:it|that|this)\b)"
 )
 _NORM = r"\b(?:should\w*|must|ha(?:ve|s) to|use|prefer|only|instead|rather|we|our|every|each|before)\b|, not\b"
+_FRAMING = (
+    r"(?i)\b(?:(?:as |like )?i(?:'ve)? (?:already )?(?:said|told you|mentioned)(?: before| already| earlier)?"
+    r"|i(?:'ve)? changed my mind|keep in mind|going forward|from now on|in (?:the )?future|for future reference"
+    r"|next time|as a rule|once more|reminder)\b[,:]?"
+)
 _IS_FOR_NOW = r"\b(?:for now|this time|yet|today|right now|this one|i just)\b"
 _REQUEST = (
     r"(?i)\W*(?:(?:also|ok(?:ay)?|great|please|and|now|so)\W+)*(?:can|could|fix|add|update|check|run|create|remove|make"
@@ -126,7 +137,8 @@ def score_in_message(message: str, scores: list[float], best: int, first: int, l
 def states_a_rule(sentence: str, *, corrects: bool = False) -> bool:
     """Whether a sentence says how things are to be done beyond the job in hand. Less will do in a correction."""
     words = _plain(sentence)
-    if re.match(_ASKS, words) or re.search(_IS_FOR_NOW, words):
+    only_asks = re.match(_ASKS, words) and not re.match(r"[cw]ould you\b", words)
+    if only_asks or re.search(_IS_FOR_NOW, words):
         return False
     if re.search(_LASTS, words) or re.search(_IS_THE_CUSTOM, words):
         return True
@@ -139,6 +151,11 @@ def sets_a_norm(sentence: str) -> bool:
     if words.endswith("?") or re.search(_IS_FOR_NOW, words):
         return False
     return any(re.search(pattern, words) for pattern in (_FORBIDS, _NORM))
+
+
+def without_framing(sentence: str) -> str:
+    """A sentence without the words that only say that it is a lesson. Two wordings are compared by the rest."""
+    return re.sub(_FRAMING, "", sentence).strip() or sentence
 
 
 def is_a_request(sentence: str) -> bool:

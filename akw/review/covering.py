@@ -12,17 +12,16 @@ from collections import Counter
 from functools import cached_property
 
 from akw.base import files
+from akw.base.text import clean
 from akw.current_project import Scope
 from akw.index.entry import entry_of, is_promoted_session
-from akw.journal.database import transaction
-from akw.lessons import rows
+from akw.lessons.answers import Answers
 from akw.markdown import frontmatter, syntax
 from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes
 from akw.review import claims, lesson_page, proposal_page, said_again
 from akw.review.said_again import Joined
 from akw.vault import filenames, found_page, quotations, tiers
 from akw.vault.scan import Scan
-from akw.vault.store import digest
 
 _FOLDERS = tuple(f"{folder}/" for folder in (tiers.KNOWLEDGE, tiers.REJECTIONS, tiers.MERGED, tiers.PROPOSALS))
 _QUOTES_THE_USER = f"> [!quote] {quotations.BY_USER}"
@@ -35,33 +34,19 @@ class Covers:
 
     def __init__(self, root: str, scanned: Scan, cache: sqlite3.Connection) -> None:
         self._root = root
-        self._cache = cache
-        stamps = {path: stamp for path, stamp in scanned.stamps.items() if path.startswith(_FOLDERS)}
-        self._paths = sorted(stamps, key=is_waiting)
-        self._mark = digest(repr(sorted(stamps.values())).encode())
-        self._new: dict[str, str] = {}
+        stamps = {path: stamp for path, stamp in scanned.stamps.items() if _may_cover(path)}
+        self._paths = sorted(stamps)
+        self.answers = Answers(cache, root, stamps)
         self._pages: dict[str, Page] = {}
         self._with_start: dict[str, set[int]] = {}
 
     def path_for(self, project: Scope, lesson: Joined) -> str:
         """The path of the page that covers a lesson, or "". One that is decided comes before one that waits."""
-        question = (project.id or project.name, lesson.keys)
-        path = self.recalled(question)
+        path = self.answers.recalled(project, lesson.keys)
         if path is None:
             path = min(self._covering(project, lesson), key=is_waiting, default="")
-            self.note(question, path)
+            self.answers.note(project, lesson.keys, path)
         return path
-
-    def recalled(self, question: object) -> str | None:
-        return rows.recalled(self._cache, digest(repr(question).encode()), self._mark)
-
-    def note(self, question: object, answer: str) -> None:
-        self._new[digest(repr(question).encode())] = answer
-
-    def save(self) -> None:
-        if self._new:
-            with contextlib.suppress(sqlite3.OperationalError), transaction(self._cache):
-                rows.note(self._cache, self._new, self._mark)
 
     def _covering(self, project: Scope, lesson: Joined) -> list[str]:
         known = [path for each in found_page.ids_for(lesson.keys) for path in self._with_id.get(each, ())]
@@ -77,7 +62,8 @@ class Covers:
         """The pages that make the claim. A sentence far down a page must say all of it."""
         starts = said_again.starts_of(core)
         shared = Counter(itertools.chain.from_iterable(map(self._paragraphs_with, starts)))
-        near = [place for place, count in shared.items() if count * 2 >= len(starts)]
+        least = min(len(starts) / 2, len(claims.read(core).denied) or len(starts))
+        near = [place for place, count in shared.items() if count >= least]
         near.sort(key=lambda place: (-shared[place], len(self._paragraphs[place][2])))
         found = []
         for place in near[:_PARAGRAPHS_COMPARED]:
@@ -89,7 +75,7 @@ class Covers:
             sentences = re.split(r"(?<=[.!?])\s+", whole)
             if number < _SHORT_PAGE_PARAGRAPHS:
                 pairs = itertools.product({core, claim}, {whole, sentences[0].partition(" because ")[0]})
-                if any(claims.compare(*pair) == claims.SAME for pair in pairs):
+                if any(said_again.are_one(*pair) for pair in pairs):
                     found.append(path)
                     continue
             if any(claims.says_all_of(sentence, core) for sentence in sentences):
@@ -155,6 +141,10 @@ class Covers:
 
 def is_waiting(path: str) -> bool:
     return path.startswith(f"{tiers.PROPOSALS}/")
+
+
+def _may_cover(path: str) -> bool:
+    return path.startswith(_FOLDERS) and clean(path) == path
 
 
 def _holds_in(page: Page, project: Scope) -> bool:

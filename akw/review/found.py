@@ -4,10 +4,11 @@ A finder, such as `pitfalls.py`, makes `Finding`s and hands them to `Queue.offer
 """
 
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from akw.base import files
 from akw.base.errors import AkwError
@@ -70,6 +71,9 @@ class Queue:
         self._sort = sort
         self._keys_on = keys_on
         self._room = room
+        self._parsed = cache(parse_page)  # The inbox is read again at each write.
+        self.is_outdated = False
+        """Whether an offer was dropped because the inbox had changed."""
 
     def offer(self, project: Scope, findings: Iterable[Finding]) -> int:
         """Make a project's queue the first few of these that nobody has decided on. Returns by how much it grew.
@@ -117,10 +121,11 @@ class Queue:
         return list(self._read(paths))
 
     def _read(self, paths: Iterable[str]) -> Iterator[Page]:
+        sign = rf"{found_page.SOURCE}\W+{self._sort}"
         for path in paths:
             try:
                 text = files.decode(read_page_bytes(self._space.locations.vault, path)).text
-                page = parse_page(path, text) if found_page.SOURCE in text else None
+                page = self._parsed(path, text) if re.search(sign, text) else None
             except (Unreadable, FileNotFoundError):
                 continue
             if page and page.get(found_page.SOURCE) == self._sort:
@@ -171,6 +176,7 @@ class Queue:
         with vault.change("Found a proposal", by_rule=True) as change:
             now = self._read(proposal_page.waiting(vault.root))
             if {page.path: page.text for page in now} != {page.path: page.text for page in self._waiting}:
+                self.is_outdated = True
                 return 0
             for page, path, text in writes:
                 change.write_derived(path, text.encode(), replacing=vault.read_bytes(path) if page else None)

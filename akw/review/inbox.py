@@ -75,7 +75,10 @@ def add_found(space: Workspace) -> None:
     scanned = space.stores.scan()
     with contextlib.suppress(*found.NOT_NOW), learn.fresh(space, scanned) as opened:
         pitfalls.update(space, scanned, opened)
-        lessons.update(space, scanned, opened)
+        if lessons.update(space, scanned, opened):
+            lessons.update(
+                space, space.stores.scan(), opened
+            )  # It notes the new pages, so that the next look is quick.
 
 
 def find(space: Workspace, path: str) -> Item:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from akw.base.errors import Invalid
 from akw.base.text import clean
@@ -73,12 +74,14 @@ def list_lessons(
     scanned = space.stores.scan()
     with learn.fresh(space, scanned) as opened:
         covers = Covers(space.locations.vault, scanned, opened)
-        chosen = [_Project(space, opened, covers, each) for each in _chosen(space, opened, project, all_projects)]
+        owners = _owners(space, opened)
+        scopes = _chosen(space, owners, project, all_projects)
+        chosen = [_Project(space, opened, covers, owners, each) for each in scopes]
         ranked = [(each, lesson) for each in chosen for lesson in each.lessons]
         ranked.sort(key=lambda pair: pair[1].rank, reverse=True)
         open_ones = (each.described(lesson) for each, lesson in ranked if not each.is_decided(lesson))
         listed = list(islice(open_ones, limit or None))
-        covers.save()
+        covers.answers.save()
     return listed
 
 
@@ -87,10 +90,10 @@ def undecided(
 ) -> list[Lesson]:
     """As `list_lessons`, for one project and a cache that `learn.fresh` has opened."""
     covers = Covers(space.locations.vault, scanned, opened)
-    own = _Project(space, opened, covers, project)
+    own = _Project(space, opened, covers, _owners(space, opened), project)
     often_said = (lesson for lesson in own.lessons if len(lesson.sessions) >= least_seen)
     listed = list(islice((own.described(lesson) for lesson in often_said if not own.is_decided(lesson)), limit or None))
-    covers.save()
+    covers.answers.save()
     return listed
 
 
@@ -102,36 +105,47 @@ def update(
     The deadline does not hold for the project that is `first`.
     """
     covers = Covers(space.locations.vault, scanned, opened)
-    said = (rows.mark(opened), space.settings.ignore, [each.name for each in projects.every(space.reader)])
-    if covers.recalled(said):
-        return 0
     queue = Queue(space, scanned, lesson_page.KIND, room=WAITING)
-    chosen = sorted(_every_project(space, opened), key=lambda each: each != first)
+    owners = _owners(space, opened)
+    chosen = sorted(_every_project(space, owners), key=lambda each: each != first)
     grown = 0
     with contextlib.suppress(*found.NOT_NOW):
-        for name in queue.projects_waiting():
-            if not any(each.holds(name) for each in chosen):  # Its sessions have gone.
+        for name in sorted(covers.answers.project_ids_among(covering.is_waiting)):
+            if not any(each.holds(name) for each in chosen):  # Its sessions may have gone.
                 chosen.append(project_named(space, name))
         for each in chosen:
-            if each != first and time.monotonic() > deadline:
-                break
-            grown += _Project(space, opened, covers, each).offer(queue)
-        else:
-            covers.note(said, "queued")
-    covers.save()
+            said = ([owner.mark for owner in owners if each.holds(owner.project)], space.settings.ignore)
+            if covers.answers.recalled(each, said) or (each != first and time.monotonic() > deadline):
+                continue
+            grown += _Project(space, opened, covers, owners, each).offer(queue)
+            if not queue.is_outdated:
+                covers.answers.note(each, said, "queued")
+    covers.answers.save()
     return grown
 
 
-def _chosen(space: Workspace, opened: Cache, project: str, all_projects: bool) -> list[Scope]:
+class _Owner(NamedTuple):
+    """The session pages that name their project in one way."""
+
+    key: tuple[str, str]
+    project: str
+    mark: int
+
+
+def _owners(space: Workspace, opened: Cache) -> list[_Owner]:
+    return [_Owner(key, _project_of(space, *key), mark) for key, mark in rows.owners(opened).items()]
+
+
+def _chosen(space: Workspace, owners: list[_Owner], project: str, all_projects: bool) -> list[Scope]:
     if project:
         return [project_given(space, project)]
     if all_projects or is_in_no_project(space):
-        return _every_project(space, opened)
+        return _every_project(space, owners)
     return [project_here(space)]
 
 
-def _every_project(space: Workspace, opened: Cache) -> list[Scope]:
-    every = [project_named(space, _project_of(space, *owner)) for owner in rows.owners(opened)]
+def _every_project(space: Workspace, owners: list[_Owner]) -> list[Scope]:
+    every = [project_named(space, owner.project) for owner in owners]
     return list({each.id or each.name.lower(): each for each in every if each.name}.values())
 
 
@@ -145,12 +159,12 @@ def _project_of(space: Workspace, project_id: str, names_as_json: str) -> str:
 class _Project:
     """The lessons of one project."""
 
-    def __init__(self, space: Workspace, opened: Cache, covers: Covers, project: Scope) -> None:
+    def __init__(self, space: Workspace, opened: Cache, covers: Covers, owners: list[_Owner], project: Scope) -> None:
         self._space = space
         self._covers = covers
         self._project = project
-        owners = [owner for owner in rows.owners(opened) if project.holds(_project_of(space, *owner))]
-        self._candidates = [] if found.is_ignored(space, project) else rows.of_owners(opened, owners)
+        own = [owner.key for owner in owners if project.holds(owner.project)]
+        self._candidates = [] if found.is_ignored(space, project) else rows.of_owners(opened, own)
         self.lessons = said_again.lessons_among(opened, self._candidates)
 
     def is_decided(self, lesson: Joined) -> bool:

@@ -1,6 +1,7 @@
 """Joining the candidates that say the same thing into one lesson, and finding where the user said the opposite."""
 
 import contextlib
+import re
 import sqlite3
 from collections import Counter
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from akw.lessons import find, rows
 from akw.review import claims
 from akw.vault.store import digest
 
+_QUALIFIES = r"(?i)\b(?:if|when|unless|except|but|until)\b"
+_ALLOWS = r"(?i)\b(?:fine|ok(?:ay)?|allowed|use|go ahead)\b"
 _COMPARED = 4
 _KEY_CHARS = 16
 _CANNED_SESSIONS = 3
@@ -63,10 +66,24 @@ def opposite_of(lesson: Joined, candidates: list[sqlite3.Row]) -> sqlite3.Row | 
         if row["id"] in own:
             break
         words = row["core"].lower()
-        is_near = sum(start in words for start in starts) * 2 >= len(starts)
-        if is_near and claims.are_opposed(lesson.best["core"], row["core"]):
+        is_near = sum(start in words for start in starts) * 3 >= len(starts)
+        if is_near and _takes_back(row["core"], lesson.best["core"]):
             return row
     return None
+
+
+def are_one(first: str, second: str) -> bool:
+    """Whether two sentences teach the same. So they do if both forbid one thing, and at most one says what to do."""
+    a = claims.read(first)
+    b = claims.read(second)
+    if a.denied and a.denied == b.denied and a.later == b.later and not (a.affirmed and b.affirmed):
+        return not re.search(_QUALIFIES, f"{first} {second}") or claims.compare(first, second) == claims.SAME
+    return claims.compare(first, second) == claims.SAME
+
+
+def _takes_back(later: str, lesson: str) -> bool:
+    allows_it = claims.read(lesson).denies(claims.read(later)) and re.search(_ALLOWS, later)
+    return bool(allows_it) or claims.are_opposed(lesson, later)
 
 
 def starts_of(claim: str) -> set[str]:
@@ -109,8 +126,9 @@ def _places(cache: sqlite3.Connection, candidates: list[sqlite3.Row]) -> dict[st
         its_terms = sorted(set(claim.terms))
         key = digest(repr((its_terms or core.lower(), sorted(claim.denied), sorted(claim.later))).encode())[:_KEY_CHARS]
         shared = Counter(other for term in its_terms for other in with_term.get(term, ()))
-        near = (other for other, count in shared.most_common(_COMPARED) if count * 2 >= len(its_terms))
-        same = next((other for other in near if claims.compare(core, other) == claims.SAME), None)
+        least = min(len(its_terms) / 2, len(claim.denied) or len(its_terms))
+        near = (other for other, count in shared.most_common(_COMPARED) if count >= least)
+        same = next((other for other in near if are_one(core, other)), None)
         places[core] = (" ".join(its_terms), key, places[same][2] if same else key)
         for term in its_terms:
             with_term.setdefault(term, []).append(core)

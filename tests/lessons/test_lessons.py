@@ -95,7 +95,7 @@ def test_a_dismissed_or_reworded_lesson_does_not_come_back(home, akw):
     home.write(postgres, home.read(postgres).replace("\nAlways deploy with Postgres 15.", "\nShip on MySQL 8."))
     kept = home.json("promote", postgres)["path"]
 
-    say(home, "c", "Again: don't use unittest.mock in this repo.")
+    say(home, "c", "As I said before, don't use unittest.mock, we write small fakes.")
     akw("reindex", "--force")
 
     assert waiting(home) == home.json("lessons") == []
@@ -143,11 +143,11 @@ def test_a_lesson_is_reworded_as_it_is_accepted(home, akw):
 
 def test_the_opposite_is_shown_beside_a_lesson_until_its_session_is_forgotten(home, akw):
     say(home, "a", MOCK)
-    say(home, "b", "Actually, use unittest.mock for the plover.")
+    say(home, "b", "Actually, unittest.mock is fine for the old plover tests.")
     (item,) = waiting(home)
     with package.open(home.data, folder=home.project) as memory:
         (warning,) = inbox.detail(memory._space, inbox.find(memory._space, item["path"])).warnings
-    assert "opposite: “use unittest.mock for the plover.”" in warning
+    assert "opposite: “unittest.mock is fine for the old plover tests.”" in warning
 
     akw("forget", "--session", "b", "--yes")
 

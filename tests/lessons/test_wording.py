@@ -23,6 +23,8 @@ def rules(prompt):
         (f"Add tests for the parser. By the way, {MOCK} Then open the README.", [MOCK]),
         (f"Fix the parser, and {MOCK}", [MOCK]),
         (f"No, {MOCK} Use the fakes in tests/fakes.", [f"{MOCK} Use the fakes in tests/fakes."]),
+        ("Write tests for the cart (we never use mocks).", ["we never use mocks"]),
+        ("Fix the failing test, and from now on run mypy first.", ["from now on run mypy first."]),
         ("No, use pnpm, not npm.", ["use pnpm, not npm."]),
         ("No, don't put SQL in the handlers.", ["don't put SQL in the handlers."]),
         (
@@ -50,6 +52,7 @@ def test_a_rule_said_in_passing_is_cut_out_of_its_request(prompt, claims):
         "I want a login page for our app.",
         "No, the total should be 5.",
         "Don't commit yet.",
+        "I always get a 500 when I upload.",
         "No, that didn't work.",
         "Never mind, carry on with the form.",
         "Why do we always get a timeout?",
