@@ -62,7 +62,7 @@ class Answers:
 
 def _project_id_on(root: str, path: str) -> str:
     try:
-        named = re.search(rb"\nproject_id: '?(\w+)", read_page_bytes(root, path)[:_HEAD_BYTES])
+        named = re.search(rb"\nproject_id: \W?(\w+)", read_page_bytes(root, path)[:_HEAD_BYTES])
     except (Unreadable, FileNotFoundError):
         return ""
     return named[1].decode() if named else ""
