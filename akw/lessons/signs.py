@@ -80,6 +80,8 @@ _SIGNS = (
     ),
     # It points at what is in front of the user, or at what happened.
     (-1.0, r"^\W*(?:it|this|that)\b(?! (?:repo|project|codebase|is an? ))|\b(?:was|were|did|didn'?t|been|currently)\b"),
+    # It answers the agent's question, or asks why it did something.
+    (-1.0, r"^\d+\. |\b(?:yes|agreed|why|i meant|i thought)\b"),
     # It only wonders.
     (-1.0, r"\b(?:maybe|perhaps|potentially|might|i feel|not sure)\b"),
     # It asks for one change to what a screen shows.
@@ -141,6 +143,8 @@ def states_a_rule(sentence: str, *, corrects: bool = False) -> bool:
     if only_asks or re.search(_IS_FOR_NOW, words):
         return False
     if re.search(_LASTS, words) or re.search(_IS_THE_CUSTOM, words):
+        return True
+    if re.search(_NAMES_A_RULES_FILE, words) and re.search(r"\b(?:that|remarks?|note|rule)\b|: ", words):
         return True
     return corrects and re.search(_SETS_RIGHT, words) is not None
 

@@ -52,7 +52,7 @@ def lessons_among(cache: sqlite3.Connection, candidates: list[sqlite3.Row]) -> l
         by_lesson.setdefault(places[row["core"]][2], []).append(row)
     found = []
     for times in by_lesson.values():
-        times.sort(key=lambda row: (not row["is_a_rule"], -row["score"]))
+        times.sort(key=lambda row: (not row["is_a_rule"], row["is_a_job"], -row["score"]))
         if sessions := _sessions(times):
             found.append(Joined(times, list(dict.fromkeys(places[row["core"]][1] for row in times)), sessions))
     return sorted(found, key=lambda lesson: lesson.rank, reverse=True)

@@ -12,9 +12,8 @@ from transcripts import claude_rows, write_lines
 
 WITHOUT = """
 from akw.known_errors import learn
-from akw.review import lessons
 learn.session_page = type("Stub", (), vars(learn.session_page) | {"CONVERSATION": learn.session_page.ERROR_MARK})
-learn.rows.add = lessons.update = lambda *_, **__: 0
+learn.rows.add = learn.rows.owners = lambda *_: {}
 from akw.__main__ import main
 main()
 """
