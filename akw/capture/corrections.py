@@ -32,7 +32,7 @@ _TURNS = (
 _PREFERS = r"(?i)\b(?:instead|rather)\b|, not \w"
 _DOUBTS = r"(?i)\b(?:but|not|without|rid of|too \w+|nothing|wrong|switch|replace|breaks?|broke)\b|n't\b"
 _POINTS_BACK = r"(?i)\W*(?:that|this|it)\b"
-_NEW_REQUEST = r"(?i)\W*(?:(?:ok(?:ay)?|great|good|thanks)\W+)*(?:now|next|also|add|create|then)\b"
+_NEW_REQUEST = r"(?i)\W*(?:(?:ok(?:ay)?|great|good|thanks)\W+)*(?:now|next|also|add|create|then|fix (?:all|the))\b"
 _GIVES_WAY = (
     r"(?i)\b(?:you(?:'re| are) (?:absolutely |completely )?right|good (?:catch|point|call)|fair (?:point|enough)"
     r"|my (?:mistake|bad|apologies)|i apologi[sz]e|sorry|i was wrong|i misunderstood|i(?:'ve)? reverted)\b"
@@ -44,8 +44,10 @@ def is_correction(words: str, reply: str, earlier_reply: str = "") -> bool:
     words = words[:_READ_CHARS].replace("’", "'")
     if re.search(_TURNS, words) or (re.match(_OBJECTS, words) and not re.match(_IS_CONTENT, words)):
         return True
-    # In a long message, or a new request, the milder words mostly belong to the request itself.
-    if len(words) < _SHORT_CHARS and not re.match(_NEW_REQUEST, words):
+    # In a new request, or a long message, the milder signs mostly belong to the request itself.
+    if re.match(_NEW_REQUEST, words):
+        return False
+    if len(words) < _SHORT_CHARS:
         if re.search(_PREFERS, words):
             return True
         if re.search(_DOUBTS, words) and (re.match(_POINTS_BACK, words) or _names(words) & _names(earlier_reply)):

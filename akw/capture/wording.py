@@ -18,7 +18,7 @@ _SENTENCE_BREAK = r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z`])|(?<=[。？！])"
 _LINE_MARKER = r"^\s*(?:#{1,6}|[-*>]|\d{1,2}[.)])\s+"
 _FOLDERS = r"`(?:[\w@.-]+/)+(?=[\w.-]+\.\w+[:`])"  # The page lists each changed file in full.
 _NUMBERING = r"^[A-Z][a-z]+ \d{1,2}\s*[:—–-]\s+"  # As in "Step 2: ".
-_PASSES = r"(?i)\b(?:tests?|checks?|builds?|lint)(?: all| still| now)? (?:pass|succe|is clean|are green)"
+_PASSES = r"(?i)\b(?:tests?|checks?|builds?|lint)\b[^.,;]{0,25}? (?:pass|succe|is clean|are green)"
 _CHEER = r"(?i)^\W*(?:(?:all )?done|perfect|great|excellent|good|ok(?:ay)?|sure|alright|got it)\s*(?:[.!,:—–]+|-)\s+"
 _NARRATION = (
     r"(?i)\W*(?:(?:now|next|first|then|so|but|and),? )?"
@@ -30,7 +30,11 @@ _HANDOVER = (
     r"(?:committed|pushed|commit\b|rebased|pr\b|pull request|created (?:a |the )?(?:pr|commit|pull request)\b)"
 )
 _WENT_WRONG = r"(?i)\b(?:rejected|failed|fails|refused|blocked|not|cannot)\b|n't\b"
-_BESIDE_THE_POINT = r"(?i)pre-?existing|unrelated to|not related to|^based on the (?:conversation|summary)"
+_BESIDE_THE_POINT = (
+    r"(?i)pre-?existing|unrelated to|not related to|^based on the (?:conversation|summary)"
+    r"|^(?:still |understood\W+)?waiting (?:on|for)|^as expected\b.*\b(?:errors?|failures?)\b|\b(?:is|are) expected\W*$"
+)
+_TELLS_OF_WORK = r"(?i)\b(?!passed|succeeded|completed|compiled|verified)\w{3,}ed\b|\b(?:now|because|so|after|with)\b"
 _NAMES_THE_FIX = r"(?i)(?:the )?(?:fix|solution)\b"
 _OPEN_HEADING = (
     r"(?i)[#*\s]*(?:what's )?(?:not (?:yet )?done|remaining(?: \w+)?|next steps?|(?:still |left )?to ?do|follow-?ups?"
@@ -185,7 +189,9 @@ def _says_something(sentence: str) -> bool:
     without_asides = re.sub(r"\([^()]*\)", " ", sentence)
     words = stopwords.telling(re.sub(r"[—–/,]", " ", without_asides))
     particular = [word for word in words if word not in _STATUS_WORDS and any(map(str.isalpha, word))]
-    return len(particular) > (1 if re.search(_PASSES, sentence) else 0)
+    if re.search(_PASSES, sentence):
+        return len(particular) > 1 and re.search(_TELLS_OF_WORK, sentence) is not None
+    return bool(particular)
 
 
 def _lines(text: str) -> list[tuple[str, bool]]:

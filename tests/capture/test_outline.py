@@ -67,6 +67,15 @@ def page_of(*turns, compaction=""):
             [("Round the VAT", "The only failure is a pre-existing one. The fix is simple. VAT is rounded per line.")],
             "VAT is rounded per line.",
         ),
+        (
+            [
+                (
+                    "Round the VAT",
+                    "The 12 unit tests in that package all pass. Two e2e errors are expected. VAT is rounded.",
+                )
+            ],
+            "VAT is rounded.",
+        ),
         ([("Warum gehen Jobs verloren?", "Die Worker enden zu früh.")], "Die Worker enden zu früh."),
     ],
 )
