@@ -76,9 +76,8 @@ def add_found(space: Workspace) -> None:
     with contextlib.suppress(*found.NOT_NOW), learn.fresh(space, scanned) as opened:
         pitfalls.update(space, scanned, opened)
         if lessons.update(space, scanned, opened):
-            lessons.update(
-                space, space.stores.scan(), opened
-            )  # It notes the new pages, so that the next look is quick.
+            # A second pass notes the new pages, so that the next look is quick.
+            lessons.update(space, space.stores.scan(), opened)
 
 
 def find(space: Workspace, path: str) -> Item:
