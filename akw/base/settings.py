@@ -10,7 +10,7 @@ _BLACKBOARD_TOKENS = range(10, 200_001)
 
 
 class Settings:
-    """The settings in force. A fault never stops capture: it is listed in `faults`, and the default applies."""
+    """The settings in force. A fault never stops capture: it is listed in `faults`, and a safe value applies."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -24,7 +24,7 @@ class Settings:
         self.briefing_bytes = self._number("briefing_bytes", 6_000, BRIEFING_BYTES)
         self.recall = self._switch("recall", default=True)
         self.nudge = self._switch("nudge", default=True)
-        self.errors = self._switch("errors", default=True)
+        self.errors = self._switch("errors", default=True) and not self._may_refuse_errors()
         self.semantic_model = self._text("semantic_model")
         self.blackboard_tokens = self._number("blackboard_tokens", 4_000, _BLACKBOARD_TOKENS)
         self.blackboard_section_tokens = self._number("blackboard_section_tokens", 600, _BLACKBOARD_TOKENS)
@@ -56,7 +56,14 @@ class Settings:
                 return values
             self.faults.append("does not hold a JSON object")
         # A typo must not switch capture back on for an opted-out project, so every quoted string counts as one.
-        return {"ignore": re.findall(r"""["']([^"'\n]+)["']""", text)}
+        guessed: dict[str, object] = {"ignore": re.findall(r"""["']([^"'\n]+)["']""", text)}
+        if "error" in text.replace("\0", "").lower():  # UTF-16 has a zero beside each letter.
+            guessed["errors"] = False
+        return guessed
+
+    def _may_refuse_errors(self) -> bool:
+        """Whether `errors`, however it is spelt, is anything but true. A fault must not start storing output."""
+        return any(key.strip().lower().startswith("error") and value is not True for key, value in self._values.items())
 
     def _names(self, key: str) -> list[str]:
         self._known.append(key)

@@ -70,7 +70,8 @@ def _errors(errors: ProjectErrors) -> list[str]:
     since = errors.start_of_latest(_LATEST_SESSIONS)
     weighed = itertools.islice(errors.costliest(_MIN_SESSIONS), _WEIGHED)
     lately = [error for error in weighed if error.meetings[0].time >= since]
-    return [_error(errors, error) for error in lately[:_MAX_ERRORS]]
+    wanted = (error for error in lately if not errors.is_rejected(error) or errors.approved_page(error))
+    return [_error(errors, error) for error in itertools.islice(wanted, _MAX_ERRORS)]
 
 
 def _error(errors: ProjectErrors, error: Error) -> str:
@@ -79,6 +80,8 @@ def _error(errors: ProjectErrors, error: Error) -> str:
     fix = _as_record(advice.fix)
     if page := errors.approved_page(error):
         outcome = f"See {quoted(page['path'])}"
+    elif advice.has_stopped_working:
+        outcome = "Its fix stopped working."
     elif not advice.is_mended:
         outcome = "Not mended."
     elif byte_size(fix) > _FIX_BYTES:  # Part of a command could do harm.

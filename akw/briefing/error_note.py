@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import sqlite3
 
@@ -10,8 +11,8 @@ from akw.base.settings import Settings
 from akw.journal import append, database, shown
 from akw.journal.database import Database
 from akw.known_errors import cache
-from akw.known_errors.cache import Cache
-from akw.shell import signature
+from akw.known_errors.cache import Cache, Meeting
+from akw.shell import error_lines, signature
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,8 +95,10 @@ def _best_note(
     for known_as, line in errors.items():
         pages = cache.pages_about(opened, known_as, " ".join(signature.words_of(line)))
         meetings = [each for each in cache.meetings(opened, known_as) if each.session_id != listener.group_id]
+        if meetings and error_lines.is_failed_test(line):
+            meetings = _for_the_same_reason(meetings, list(errors.values()))
         if pages or meetings:
-            known.append((line, pages, meetings))
+            known.append((line, pages, meetings, cache.rejections(opened, known_as)))
     if not known:
         return ""
     from akw.briefing import error_text
@@ -109,6 +112,19 @@ def _best_note(
     if cache.has_changed(opened, root, best.paths if may_learn else best.paths[:1]):
         raise _Behind
     return error_text.note(best, is_first_line=best.line == next(iter(errors.values())))
+
+
+def _for_the_same_reason(meetings: list[Meeting], lines: list[str]) -> list[Meeting]:
+    """The times that a test failed, without those for which another reason was stated than these lines state."""
+    now = _reasons(tuple(lines))
+    if not now:
+        return meetings
+    return [each for each in meetings if not (then := _reasons(tuple(each.episode()["lines"]))) or then & now]
+
+
+@functools.cache  # Sessions repeat one another's errors.
+def _reasons(lines: tuple[str, ...]) -> set[str]:
+    return {signature.of(line) for line in lines if not error_lines.is_failed_test(line)} - {""}
 
 
 def _was_met_beside(db: Database, group_id: str, project_id: str, errors: dict[str, str]) -> bool:

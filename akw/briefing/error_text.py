@@ -27,6 +27,8 @@ def note(finding: Finding, *, is_first_line: bool) -> str:
     least = "" if advice.is_all_weighed else "at least "
     proof = f"in {least}{advice.worked_in} of them" if advice.worked_in > 1 else "then"
     outcome = f"What worked {proof}:" if advice.is_mended else "It was not mended."
+    if advice.has_stopped_working:
+        outcome = "It was mended before, but that fix stopped working."
     openings = [f"{_RECORD}: this error came up in {met}. {outcome}", f"{_RECORD}. {outcome}"]
     return _fitted(openings, advice.fix if advice.is_mended else "", line, advice.source.path, f"#^turn-{advice.turn}")
 

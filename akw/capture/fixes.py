@@ -119,8 +119,11 @@ def _follow(failure: _Step, line: str, later: list[_Step]) -> Episode:
     own = signature.of(line)
     between: list[_Step] = []
     fix = None
+    runs: list[_Step] = []
     for step in later:
         is_same_job = step.kind in event.COMMANDS and _is_same_job(step, failure, line)
+        if is_same_job:
+            runs.append(step)
         is_nameless = is_same_job and step.has_failed and not step.signatures
         if is_nameless:
             step.told.update(step.lines)  # Its output was trimmed to a line that names nothing.
@@ -143,6 +146,9 @@ def _follow(failure: _Step, line: str, later: list[_Step]) -> Episode:
                 break
         elif not is_same_job:
             between.append(step)
+    for run in runs if episode.fix and episode.fix.changed else ():
+        if episode.fix and jobs.shown(run.text, unlike=failure.text) == episode.fix.changed:
+            episode.command = jobs.shown(failure.text, unlike=run.text)
     worked = [*episode.fix.ran, episode.fix.changed] if episode.fix else []
     episode.tried = [command for command in dict.fromkeys(episode.tried) if command not in worked][-_MAX_RAN:]
     return episode
@@ -162,11 +168,13 @@ def _is_same_job(step: _Step, failure: _Step, line: str) -> bool:
 def _same_job(step: _Step, failure: _Step) -> jobs.Job | None:
     """Nothing tells which command of a list failed. A list stops at its failure, so its last job is the one to pass.
 
-    A narrower run of tests counts if the error names all that it runs.
+    A narrower run of tests counts if the error names all that it runs. A run that skips more of the work never does.
     """
     said = " ".join(failure.lines)
     for failed in jobs.of(failure.text)[-1:]:
         for job in jobs.of(step.text):
+            if not job.skips <= failed.skips:
+                continue
             is_named = bool(job.check and job.targets) and all(target in said for target in job.targets)
             if job.covers(failed) or (is_named and job.name == failed.name):
                 return job
@@ -217,8 +225,11 @@ def _fix(failure: _Step, line: str, between: list[_Step], success: _Step) -> Fix
         ran = [jobs.shown(step.text) for step in related[-1:] if _may_act(step)]
     said = [step.text for step in related if step.kind in event.BY_USER and outline.names_a_task(step.text)]
     is_changed = _differs(failure, success, after_a_change=bool(edited or ran))
+    if "--check" in failure.text.split() and "--check" not in success.text.split() and _may_mend(success):
+        ran.append(jobs.shown(success.text))  # A formatter mends what its check found, and does not replace the check.
+        is_changed = False
     return Fix(
-        changed=jobs.shown(success.text) if is_changed else "",
+        changed=jobs.shown(success.text, unlike=failure.text) if is_changed else "",
         ran=list(dict.fromkeys(ran))[-_MAX_RAN:],
         edited=edited[:_MAX_EDITED],
         said=wording.gist(said[-1], _SAID_CHARS) if said else "",

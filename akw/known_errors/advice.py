@@ -31,6 +31,8 @@ class Advice:
         self.line = best.line
         self.command = best.command
         self.is_mended = self.worked_in > 0
+        self.has_stopped_working = not self.is_mended and any(case.is_mended and case.steps for case in cases)
+        """Whether it was once mended, by a fix that later did not help."""
         self.is_repeatable = self.is_mended and bool(best.steps)
         """Whether something was done about it. It may also have passed when run again."""
         self.fix = best.as_words(is_proven=self.worked_in > 1) if self.is_mended else NOT_MENDED
@@ -54,7 +56,9 @@ class _Case:
         self._said: str = fix.get("said", "")
         self.changed = _words(self._changed)
         self.commands = {_step(command) for command in [*self._ran, self._changed] if command}
-        self.steps = self.commands or {f"edit {path}" for path in self._edited} or set(filter(None, [self._said]))
+        # Commands that name other folders or processes are other fixes. A change is the same in any command.
+        done = {*map(_without_cd, self._ran), *filter(None, [_change(self.command, self._changed)])}
+        self.steps = done or {f"edit {path}" for path in self._edited} or set(filter(None, [self._said]))
 
     def as_words(self, *, is_proven: bool) -> str:
         """The fix. Where its commands worked in several sessions, what else one of those did is left out."""
@@ -62,7 +66,8 @@ class _Case:
         if self._ran:
             parts.append("ran " + ", then ".join(f"`{command}`" for command in self._ran))
         if self._changed:
-            parts.append(f"used `{self._changed}` instead")
+            is_shown = self._changed != self.command  # What differs may have been too long to keep.
+            parts.append(f"used `{self._changed}` instead" if is_shown else "changed the command")
         if parts and is_proven:
             return "; ".join(parts)
         if self._edited:
@@ -104,9 +109,19 @@ def _best(cases: list[_Case]) -> tuple[_Case, int]:
 
 def _step(command: str) -> str:
     """A command without the `cd` before it, or the paths and numbers in it."""
-    if command.startswith("cd /") and " && " in command:
-        command = command.partition(" && ")[2]
-    return _words(command)
+    return _words(_without_cd(command))
+
+
+def _without_cd(command: str) -> str:
+    return command.partition(" && ")[2] if command.startswith("cd /") and " && " in command else command
+
+
+def _change(failed: str, changed: str) -> str:
+    """The words that a changed command gained, or else those that it lost, or else all of them."""
+    if not changed:
+        return ""
+    before, after = set(_step(failed).split()), set(_step(changed).split())
+    return " ".join(sorted(after - before or before - after or after))
 
 
 @functools.lru_cache(maxsize=1_000)  # Sessions repeat one another's commands.

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Cache = sqlite3.Connection
 
-_NAME = "errors.v6.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
+_NAME = "errors.v7.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
 _MAX_MENTIONS = 200
 _TABLES = """
     -- Every session page and curated page, whether or not it tells of an error. `projects` is a JSON list.
@@ -44,6 +44,11 @@ _TABLES = """
         PRIMARY KEY (key, mention_id)
     ) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS keys_by_mention ON mention_keys (mention_id);
+    -- The errors of the pitfalls that a person rejected.
+    CREATE TABLE IF NOT EXISTS rejected (
+        page_id INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, signature TEXT NOT NULL
+    );
+    CREATE INDEX IF NOT EXISTS rejected_by_page ON rejected (page_id);
     -- The link targets of the pages that a page replaces, one to a line, and the pages that those come to.
     CREATE TABLE IF NOT EXISTS successors (
         page_id INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE, supersedes TEXT NOT NULL
@@ -133,6 +138,12 @@ def meetings(cache: Cache, signature: str | None = None) -> list[Meeting]:
         ORDER BY time DESC, met.rowid
     """
     return list(map(Meeting, cache.execute(query, {"signature": signature}).fetchall()))
+
+
+def rejections(cache: Cache, signature: str) -> list[sqlite3.Row]:
+    """The pitfalls about an error that a person rejected."""
+    query = "SELECT project_id, projects, expires FROM rejected JOIN pages ON id = page_id WHERE signature = ?"
+    return cache.execute(query, (signature,)).fetchall()
 
 
 def pages_about(cache: Cache, signature: str, words: str) -> list[sqlite3.Row]:

@@ -20,7 +20,7 @@ from akw.known_errors.cache import Cache
 from akw.lessons import rows
 from akw.markdown.page import Page, Unreadable, page_from_bytes, read_page_bytes
 from akw.shell import error_lines, jobs, signature
-from akw.vault import episodes, filenames, session_page, tiers
+from akw.vault import episodes, filenames, found_page, session_page, tiers
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
@@ -91,7 +91,7 @@ def _updated(space: Workspace, path: str, scanned: Scan | None, deadline: float 
 
 def _folder_marks(root: str) -> list[tuple[object, ...]]:
     """The marks of the curated folders, the nearest to the top first. A hook has no time to look at very many."""
-    folders = list(_CURATED_FOLDERS)
+    folders = [*_CURATED_FOLDERS, tiers.REJECTIONS.rstrip("/")]
     marks: list[tuple[object, ...]] = []
     for folder in itertools.islice(folders, _MAX_FOLDERS):
         marks.append((folder, cache.mark_of(root, folder)))
@@ -148,13 +148,17 @@ def _most_wanted_first(paths: list[str], known: Container[str]) -> list[str]:
 
 
 def _is_read(path: str) -> bool:
-    is_wanted = tiers.tier_of(path) in (*tiers.SESSION_TIERS, *tiers.CURATED)
+    is_wanted = tiers.tier_of(path) in (*tiers.SESSION_TIERS, *tiers.CURATED) or path.startswith(tiers.REJECTIONS)
     return is_wanted and not filenames.is_conflict_copy(path) and clean(path) == path
 
 
 def _add(opened: Cache, root: str, path: str, stamp: int) -> None:
     mark = cache.mark_of(root, path)
-    page = _page_worth_parsing(root, path)
+    add_page(opened, path, _page_worth_parsing(root, path), stamp=stamp, mark=mark)
+
+
+def add_page(opened: Cache, path: str, page: Page | None, *, stamp: int = 0, mark: int = 0) -> None:
+    """Put what a page says in the cache, in place of what it said before. With None, it is only noted as read."""
     entry = entry_of(page, 0) if page else Entry(path, "")
     is_curated = page is not None and not entry.session_id and tiers.is_curated(path) and not is_promoted_session(path)
     values = (
@@ -166,6 +170,10 @@ def _add(opened: Cache, root: str, path: str, stamp: int) -> None:
     opened.execute("INSERT INTO page_marks VALUES (?, ?)", (page_id, mark))
     if page and is_curated:
         _add_curated(opened, page_id, page, entry)
+    elif page and path.startswith(tiers.REJECTIONS):
+        if page.get(found_page.SOURCE) == mentions.PITFALL:
+            rejected = [(page_id, known_as) for known_as in mentions.of_a_pitfall(page)]
+            opened.executemany("INSERT INTO rejected VALUES (?, ?)", rejected)
     elif page and session_page.is_captured(page):
         rows.add(opened, page_id, page)
         if any(sign in page.text for sign in _SESSION_SIGNS):
@@ -187,7 +195,9 @@ def _page_worth_parsing(root: str, path: str) -> Page | None:
         data = read_page_bytes(root, path)
         text = files.decode(data).text
         is_worth_it = session_page.CONVERSATION in text
-        if tiers.is_curated(path):
+        if path.startswith(tiers.REJECTIONS):
+            is_worth_it = found_page.SOURCE in text
+        elif tiers.is_curated(path):
             is_worth_it = is_worth_it or "supersedes" in text or mentions.has_sign(text)
         return page_from_bytes(path, data) if is_worth_it else None
     except (Unreadable, FileNotFoundError):
@@ -213,7 +223,7 @@ def _checks(page: Page) -> list[tuple[str, str, bool]]:
         for part in command.split(" && ") if not command.startswith("cd ") else [command]:
             its_jobs = jobs.of(part)
             is_whole = len(its_jobs) == 1 and its_jobs[0].check and its_jobs[0].is_whole and "|" not in part
-            if is_whole and len(part) <= _MAX_CHECK_CHARS:
+            if is_whole and not its_jobs[0].skips and len(part) <= _MAX_CHECK_CHARS:
                 key = (its_jobs[0].check, clean(part))
                 found[key] = found.get(key, False) or bare == line
     return [(kind, command, has_succeeded) for (kind, command), has_succeeded in found.items()]

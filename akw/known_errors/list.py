@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from akw.base.errors import Invalid
 from akw.base.text import clean, count
 from akw.capture.catch_up import catch_up
-from akw.current_project import is_in_no_project, project_given, project_here
+from akw.current_project import is_in_no_project, project_given, project_here, project_meant
 from akw.known_errors import learn, recurring, unsaved
 from akw.known_errors.cache import Cache
 from akw.known_errors.recurring import Error, ProjectErrors
@@ -42,6 +42,8 @@ class KnownError:
     turn: int
     approved_page: str | None
     trust: str = "record"
+    stopped_working: bool = False
+    """Whether it was once mended, by a fix that later did not help."""
 
 
 def list_errors(
@@ -99,7 +101,10 @@ class _Wanted:
 
 def _chosen(space: Workspace, opened: Cache, project: str, all_projects: bool) -> list[ProjectErrors]:
     if project:
-        return [ProjectErrors(space, opened, project_given(space, project))]
+        named = ProjectErrors(space, opened, project_given(space, project))
+        if not (named.project.id or named.has_sessions or project_meant(space, project)):
+            space.remarks.append(f"No project is named {clean(project)}. See `--all-projects`.")
+        return [named]
     if not (all_projects or is_in_no_project(space)):
         here = ProjectErrors(space, opened, project_here(space))
         if here.has_sessions or here.project.id:
@@ -138,6 +143,7 @@ def _described(errors: ProjectErrors, error: Error) -> KnownError:
         path=advice.source.path,
         turn=advice.turn,
         approved_page=page["path"] if page else None,
+        stopped_working=advice.has_stopped_working,
     )
 
 

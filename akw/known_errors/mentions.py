@@ -11,6 +11,9 @@ from akw.markdown.page import Page
 from akw.shell import error_lines, signature
 from akw.vault import quotations
 
+PITFALL = "error"
+"""The sort of finding that a pitfall is."""
+
 _SIGNS = (
     *("error", "errno", "err!", "fail", "fatal", "exception", "panic", "not found", "cannot", "can't", "could not"),
     *("unable to", "denied", "no such", "refused", "timed out", "not exist", "no module", "no space", "invalid"),
@@ -35,6 +38,12 @@ class Mention(NamedTuple):
 def has_sign(text: str) -> bool:
     """Whether a text has a word of failure. A page with none is taken to mention no error."""
     return any(map(text.lower().__contains__, _SIGNS))
+
+
+def of_a_pitfall(page: Page) -> list[str]:
+    """The signatures of the error that a pitfall's page quotes."""
+    code = [line for line, is_code in syntax.lines_with_code(page.body.split("\n")) if is_code]
+    return list(filter(None, map(signature.of, code[1:-1])))
 
 
 def on_page(page: Page) -> list[Mention]:

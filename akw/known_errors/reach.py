@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections.abc import Container
 
 from akw.base import clock
 from akw.journal import projects
@@ -30,39 +31,51 @@ class Finding:
         self.worth = (page is not None, self.advice is not None and self.advice.is_repeatable)
 
 
-class Reach:
-    """Tells a project's own pages and sessions from those of others."""
+class Ownership:
+    """Tells a project's own pages and sessions from those of others. `spellings` are its names and ids."""
 
-    def __init__(self, db: Database, project_id: str, ignore: list[str]) -> None:
+    def __init__(self, db: Database, spellings: Container[str]) -> None:
         self._db = db
-        self._ignore = ignore
-        own = projects.named(db, project_id)
-        self._spellings = projects.spellings(db, own) if own else set()
+        self._spellings = spellings
 
-    def finding(self, line: str, pages: list[sqlite3.Row], meetings: list[Meeting]) -> Finding | None:
-        """What holds here, of all that is known of a line. A fault of the machine may take another project's fix."""
-        page = next(filter(self._is_in_force, pages), None)
-        owners = {(meeting.project_id, meeting.projects_as_json) for meeting in meetings}
-        own = {owner for owner in owners if self._is_own(*owner)}
-        here = Finding(line, page, _of(own, meetings), is_own=True) if page or own else None
-        if (here and any(here.worth)) or not signature.is_of_the_machine(line):
-            return here
-        shared = {owner for owner in owners - own if self._is_shared(owner[0])}
-        elsewhere = Finding(line, None, _of(shared, meetings), is_own=False) if shared else None
-        return elsewhere if elsewhere and (here is None or any(elsewhere.worth)) else here
-
-    def _is_in_force(self, page: sqlite3.Row) -> bool:
+    def is_in_force(self, page: sqlite3.Row) -> bool:
         is_for_all = not page["project_id"] and page["projects"] == "[]"
         has_expired = page["expires"] and page["expires"] < clock.today()
-        return not has_expired and (is_for_all or self._is_own(page["project_id"], page["projects"]))
+        return not has_expired and (is_for_all or self.is_own(page["project_id"], page["projects"]))
 
-    def _is_own(self, project_id: str, names_as_json: str) -> bool:
+    def is_own(self, project_id: str, names_as_json: str) -> bool:
         if project_id in self._spellings:
             return True
         names = json.loads(names_as_json)
         if len(names) < 2 and project_id and projects.named(self._db, project_id):
             return False  # Another project may have this one's name.
         return any(name.lower() in self._spellings for name in names)
+
+
+class Reach:
+    """Chooses what holds in one project."""
+
+    def __init__(self, db: Database, project_id: str, ignore: list[str]) -> None:
+        self._db = db
+        self._ignore = ignore
+        own = projects.named(db, project_id)
+        self._ownership = Ownership(db, projects.spellings(db, own) if own else set())
+
+    def finding(
+        self, line: str, pages: list[sqlite3.Row], meetings: list[Meeting], rejections: list[sqlite3.Row]
+    ) -> Finding | None:
+        """What holds here, of all that is known of a line. A fault of the machine may take another project's fix."""
+        page = next(filter(self._ownership.is_in_force, pages), None)
+        if any(map(self._ownership.is_in_force, rejections)):
+            meetings = []
+        owners = {(meeting.project_id, meeting.projects_as_json) for meeting in meetings}
+        own = {owner for owner in owners if self._ownership.is_own(*owner)}
+        here = Finding(line, page, _of(own, meetings), is_own=True) if page or own else None
+        if (here and any(here.worth)) or not signature.is_of_the_machine(line):
+            return here
+        shared = {owner for owner in owners - own if self._is_shared(owner[0])}
+        elsewhere = Finding(line, None, _of(shared, meetings), is_own=False) if shared else None
+        return elsewhere if elsewhere and (here is None or any(elsewhere.worth)) else here
 
     def _is_shared(self, project_id: str) -> bool:
         """Whether another project was worked on here, and is not ignored."""

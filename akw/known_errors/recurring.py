@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from akw.base import clock
 from akw.current_project import Scope, project_named
 from akw.journal import projects
 from akw.known_errors import cache
 from akw.known_errors.advice import Advice
 from akw.known_errors.cache import Cache, Meeting
+from akw.known_errors.reach import Ownership
 from akw.shell import signature
 from akw.workspace import Workspace
 
@@ -67,9 +67,9 @@ class ProjectErrors:
         self.project = project
         self.cache = opened
         self._read: dict[str, Error] = {}
-        self._known_ids = {known.id for known in projects.every(space.reader)}
+        self._ownership = Ownership(space.reader, project.spellings)
         named = opened.execute("SELECT DISTINCT project_id, projects FROM pages WHERE session_id != ''")
-        self._owners = [own_id + names for own_id, names in named if self._is_own(own_id, json.loads(names))]
+        self._owners = [own_id + names for own_id, names in named if self._ownership.is_own(own_id, names)]
         self.owners = json.dumps(self._owners)
 
     @property
@@ -124,21 +124,18 @@ class ProjectErrors:
         for line in error.lines:
             words = f" {' '.join(signature.words_of(line))} "
             for page in cache.pages_about(self.cache, signature.of(line), words):
-                names = json.loads(page["projects"])
-                is_here = not (names or page["project_id"]) or self._is_own(page["project_id"], names)
-                has_expired = page["expires"] and page["expires"] < clock.today()
-                if is_here and not has_expired:
+                if self._ownership.is_in_force(page):
                     return page
         return None
 
+    def is_rejected(self, error: Error) -> bool:
+        """Whether a person rejected this project's pitfall about the error."""
+        pages = [page for known_as in error.signatures for page in cache.rejections(self.cache, known_as)]
+        return any(map(self._ownership.is_in_force, pages))
+
     def _meetings(self, known_as: str) -> list[Meeting]:
         every = cache.meetings(self.cache, known_as)
-        return [each for each in every if each.session_id and self._is_own(each.project_id, each.projects)]
-
-    def _is_own(self, project_id: str, names: list[str]) -> bool:
-        if project_id in self._known_ids and len(names) < 2:
-            return self.project.holds(project_id)  # Another project may have this one's name.
-        return self.project.holds(project_id, *names)
+        return [each for each in every if each.session_id and each.project_id + each.projects_as_json in self._owners]
 
 
 def every_project(space: Workspace, opened: Cache) -> list[ProjectErrors]:

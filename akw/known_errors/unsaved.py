@@ -1,16 +1,11 @@
 """The errors of drafts that could not be written, as in a read-only sandbox."""
 
 import contextlib
-import dataclasses
-import json
 from collections.abc import Iterator, Mapping
 
-from akw.index.entry import entry_of
-from akw.known_errors import cache
+from akw.known_errors import cache, learn
 from akw.known_errors.cache import Cache
-from akw.markdown.page import Page, parse_page
-from akw.shell import signature
-from akw.vault import episodes
+from akw.markdown.page import parse_page
 
 
 @contextlib.contextmanager
@@ -23,17 +18,5 @@ def added(opened: Cache, drafts: Mapping[str, str]) -> Iterator[Cache]:
         opened.backup(copy)
         cache.prepare(copy)
         for path, text in drafts.items():
-            _add(copy, parse_page(path, text))
+            learn.add_page(copy, path, parse_page(path, text))
         yield copy
-
-
-def _add(copy: Cache, page: Page) -> None:
-    entry = entry_of(page, 0)
-    values = (page.path, entry.session_id, entry.project_id.lower(), json.dumps(entry.projects), entry.time)
-    copy.execute("DELETE FROM pages WHERE path = ?", (page.path,))
-    page_id = copy.execute("INSERT INTO pages VALUES (NULL, ?, 0, ?, ?, ?, ?, '', '')", values).lastrowid
-    for episode in episodes.of_page(page):
-        as_json = json.dumps(dataclasses.asdict(episode))
-        for place, line in enumerate(episode.lines):
-            if known_as := signature.of(line):
-                copy.execute("INSERT INTO met VALUES (?, ?, ?, ?)", (page_id, known_as, place, as_json))

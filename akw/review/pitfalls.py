@@ -4,22 +4,18 @@ from collections.abc import Iterator
 
 from akw.base.text import clean, count, shorten
 from akw.current_project import project_named
-from akw.known_errors import recurring
+from akw.known_errors import mentions, recurring
 from akw.known_errors.cache import Cache
 from akw.known_errors.recurring import Error, ProjectErrors
-from akw.markdown import escape, links, syntax
-from akw.markdown.page import Page
+from akw.markdown import escape, links
 from akw.redaction.redact import redact
 from akw.review import proposal_page
 from akw.review.found import NOT_NOW, Finding, Queue, is_ignored
-from akw.shell import signature
 from akw.vault import session_page
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 MIN_SESSIONS = 3
-
-_SORT = "error"
 
 
 def update(space: Workspace, scanned: Scan, opened: Cache) -> None:
@@ -27,7 +23,7 @@ def update(space: Workspace, scanned: Scan, opened: Cache) -> None:
     if not space.settings.errors:
         return
     try:
-        queue = Queue(space, scanned, _SORT, _signatures_on)
+        queue = Queue(space, scanned, mentions.PITFALL, mentions.of_a_pitfall)
         every = recurring.every_project(space, opened)
         for name in queue.projects_waiting():
             if not any(errors.project.holds(name) for errors in every):  # Its sessions have gone.
@@ -41,7 +37,7 @@ def update(space: Workspace, scanned: Scan, opened: Cache) -> None:
 def update_project(space: Workspace, scanned: Scan, errors: ProjectErrors) -> int:
     """As `update`, for one project and a cache that is up to date. Returns by how many pages the inbox grew."""
     try:
-        return _offer(space, Queue(space, scanned, _SORT, _signatures_on), errors)
+        return _offer(space, Queue(space, scanned, mentions.PITFALL, mentions.of_a_pitfall), errors)
     except NOT_NOW:
         return 0
 
@@ -90,8 +86,3 @@ def _in_markdown(fix: str) -> str:
 
 def _as_prose(text: str) -> str:
     return " " * text.startswith(" ") + escape.line(text) + " " * text.endswith(" ")
-
-
-def _signatures_on(page: Page) -> list[str]:
-    code = [line for line, is_code in syntax.lines_with_code(page.body.split("\n")) if is_code]
-    return list(filter(None, map(signature.of, code[1:-1])))

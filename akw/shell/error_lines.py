@@ -6,7 +6,7 @@ for each tool would cost more than all the rest.
 
 import re
 
-from akw.shell import long_errors, passed_tests, programs, signature
+from akw.shell import git_output, long_errors, passed_tests, programs, signature
 
 MAX_LINES = 3
 MAX_CHARS = 400
@@ -26,11 +26,11 @@ _FIRST_LINE_CHARS = 260
 _HINTS = (
     *("err", "fail", "fatal", "panic", "exception", "not ", "no such", "no rule", "no space", "can't", "denied"),
     *("illegal", "invalid", "conflict", "unknown", "unrecogni", "timed out", "refused", "rejected", "unable", " fault"),
-    *("rspec ./", "::"),
+    *("rspec ./", "::", "would be ref", "style issues", "diff in "),
 )
 _PLAIN_WORDS = (
     *("err", "fail", "fatal", "panic", "exception", "not found", "not ok", "cannot", "denied", "no such", "conflict"),
-    *("rejected", "undefined", ".go:", "×", "✗", "✘", "✖"),
+    *("rejected", "undefined", ".go:", "×", "✗", "✘", "✖", "would be ref", "style issues", "diff in /"),
 )
 _NO_ERROR = ("error: none", "error: null", "error: nil", "error: <nil>", "error: false", "error: 0", "error: undefined")
 _CROSSES = "×✗✘✖✕❌●"
@@ -51,6 +51,7 @@ _FAILED_TEST_STARTS = (
 _NEVER_STARTS = (
     *("(pass)", "✓", "✔", "ok ", "PASS", "--- PASS", "$ ", "> ", "+", "at ", "File ", "//", "# ", "* ", "raise "),
     *("throw ", "hint:", "note:", "help:", "info", "debug", "INFO", "DEBUG", "warn", "WARN", "Warn", "npm warn"),
+    *("___", "===", "!!!"),  # Banners.
 )
 _PHRASES = (
     *("not found", "no such ", "cannot ", "can't ", "could not ", "couldn't ", "unable to ", "failed to ", " denied"),
@@ -91,8 +92,10 @@ def find(command: str, output: str, *, failed: bool) -> list[str]:
     """
     if not failed and not _speaks_of_failure(output):
         return []
-    if programs.only_reads(command):
+    if programs.only_reads(command) or programs.shows_an_old_log(command):
         return _complaints(command, output, failed=failed)
+    if "git " in command:
+        output = git_output.without_history(output)
     # A place and some words are a linter's finding, unless a search printed them.
     shows_a_file = programs.shows_a_file(command)
     trusts_places = failed and not shows_a_file
@@ -102,7 +105,7 @@ def find(command: str, output: str, *, failed: bool) -> list[str]:
         return _best(ranked, least=_FAILED_TEST) or _first_complaint(output.rstrip().rpartition("\n")[2])
     if failed:
         return _best(ranked, least=_PHRASE) or _first_complaint(output)
-    return _behind_a_zero(command, output, ranked)
+    return _behind_a_zero(command, output, [(rank, line) for rank, line in ranked if line not in command])
 
 
 def fit(text: str) -> str:
@@ -122,6 +125,11 @@ def fit(text: str) -> str:
 def is_error_line(line: str) -> bool:
     """Whether a line, taken alone, reads as an error."""
     return _rank(line, failed=False) > _NONE
+
+
+def is_failed_test(line: str) -> bool:
+    """Whether a line is a test runner's verdict on one test, which need not say why it failed."""
+    return _rank(line, failed=False) == _FAILED_TEST
 
 
 def _speaks_of_failure(output: str) -> bool:
@@ -198,7 +206,7 @@ def _rank(line: str, *, failed: bool) -> int:
         return _PHRASE if lower.startswith(("failed to", "failed asserting")) else _FAILED_TEST
     if _starts_as_an_error(line) or line[0] in _CROSSES or line.startswith(_ERROR_STARTS):
         return _SHAPE
-    if "is not recognized as" in line:
+    if "is not recognized as" in line or signature.unformatted(line):
         return _SHAPE
     if re.match(_PLACE, line[:_HEAD_CHARS]):
         is_mild = any(word in lower for word in (" warning", " note:", " info"))
@@ -218,6 +226,9 @@ def _is_no_message(line: str) -> bool:
     """Whether a line is source code, a frame of a trace, a passed test or a mere remark."""
     is_numbered_source = line.lstrip("0123456789 ")[:1] in ("|", "│") or line.endswith(("{", "(", ");", ","))
     if is_numbered_source and "is not recognized as" not in line:
+        return True
+    place, is_within, function = line.partition(": in ")
+    if is_within and place[-1:].isdigit() and " " not in function:
         return True
     has_passed = " PASSED" in line or line.endswith("... ok") or "(0 errors" in line
     return not line or has_passed or line.startswith(_NEVER_STARTS) or line.lower() in _NO_ERROR

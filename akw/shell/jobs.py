@@ -4,6 +4,7 @@
 """
 
 import functools
+import os
 import re
 from dataclasses import dataclass
 
@@ -42,9 +43,25 @@ _MENDING = frozenset(
     """.split()
 )
 _SHOWING = frozenset("check list ls status show view info whoami version help".split())
+# Options with which a run does not do its work, or cannot fail.
+_IDLE = frozenset(
+    """
+    --collect-only --co --collectonly --dry-run --dryrun --just-print --list --list-tests --listTests -list --no-run
+    --setup-plan --fixtures --showConfig --exit-zero --no-verify -DskipTests -Dmaven.test.skip
+    """.split()
+)
+_IDLE_WITH_N = ("make", "just", "ninja", "rsync", "git add", "git push", "git clean", "git commit")
+# Options whose value a check leaves out.
+_LEAVE_OUT = frozenset(
+    """
+    --deselect --ignore --ignore-glob --ignore-pattern --exclude --exclude-group --extend-ignore --skip -skip
+    --testPathIgnorePatterns --grep-invert
+    """.split()
+)
 _LONG_TEXT = r"""(?s)"\$\(cat <<.*\)"|<<-?\s*['"]?\w+['"]?\n.*"""
 _TRIMMING = r"\s*2>&1|\s*\|\s*(?:tail|head)(?: -n)?(?: -?\d+)?(?=\s*(?:$|[;&]))"
 _SHOWN_CHARS = 200
+_OPENING_CHARS = 50
 
 
 @dataclass(frozen=True)
@@ -62,6 +79,20 @@ class Job:
         if {"--fix", "--write"}.intersection(self.words):
             return ""
         return next((kind for kind, pattern in _CHECKS.items() if re.fullmatch(pattern, self.name)), "")
+
+    @property
+    def skips(self) -> set[str]:
+        """The options by which it does none of its work, or leaves out a part."""
+        found = set()
+        for word, following in zip(self.words, [*self.words[1:], ""], strict=True):
+            option, _, value = word.partition("=")
+            value = value or following
+            is_negated = option in ("-k", "-m") and "not" in value.split()
+            if option in _IDLE or (option == "-n" and (self.name in _IDLE_WITH_N or self.words[0] in _IDLE_WITH_N)):
+                found.add(option)
+            elif (option in _LEAVE_OUT or is_negated) and self.check:
+                found.add(f"{option} {value}")
+        return found
 
     @property
     def is_whole(self) -> bool:
@@ -88,7 +119,7 @@ class Job:
         """Whether nothing in its words says that it only looks or checks, as with a script of the project's."""
         if programs.is_reader(list(self.words)) or self._said & _SHOWING or self.name.startswith(_HANDS_OVER):
             return False
-        is_probe = {"--help", "--dry-run", "--version"}.intersection(self.words)
+        is_probe = self.skips - {"-DskipTests"} or {"--help", "--check", "--version"}.intersection(self.words)
         is_inline = self.name in _INTERPRETERS and {"-e", "-c", "-"}.intersection(self.words)
         return self.check not in (TEST, LINT) and not is_probe and not is_inline
 
@@ -152,11 +183,24 @@ def may_be_a_check(line: str) -> bool:
     )
 
 
-def shown(line: str) -> str:
-    """A command on one short line, without long texts, or the part that only trims its output."""
-    short = re.sub(_TRIMMING, "", re.sub(_LONG_TEXT, "…", line))
-    short = " ".join(short.replace("\\\n", " ").replace("\n", "; ").split())
+def shown(line: str, *, unlike: str = "") -> str:
+    """A command on one short line, without long texts, or the part that only trims its output.
+
+    A long one keeps the place where it first differs from the command `unlike`.
+    """
+    short, other = _on_one_line(line), _on_one_line(unlike)
+    if short != other and max(len(short), len(other)) > _SHOWN_CHARS:
+        shared = os.path.commonprefix([f"{short} ", f"{other} "])  # noqa: RUF071 - These are no paths.
+        between = shared[_OPENING_CHARS:].split(" ")[1:-2]  # Whole words, up to the last that both have.
+        if between:
+            start = shared.index(" ", _OPENING_CHARS)
+            short = f"{short[:start]} …{short[start + 1 + len(' '.join(between)) :]}"
     return short if len(short) <= _SHOWN_CHARS else short[: _SHOWN_CHARS - 1] + "…"
+
+
+def _on_one_line(line: str) -> str:
+    short = re.sub(_TRIMMING, "", re.sub(_LONG_TEXT, "…", line))
+    return " ".join(short.replace("\\\n", " ").replace("\n", "; ").split())
 
 
 def _is_look_up(words: list[str]) -> bool:

@@ -18,6 +18,14 @@ _JOINS = (
     ("^ this test timed out", r"\^ (this test timed out)", r"error: \1"),
     ("Exception in thread", r'Exception in thread "[^"\n]{0,80}" ', ""),
     ("Failed to execute goal", r"Failed to execute goal .{0,200}? on project [\w.-]+: ", ""),
+    # pytest marks the source of a syntax error as it marks the error.
+    ('  File "', r'(?m)^E +File ".*\n(?:E {5,}.*\n){0,3}', ""),
+    # unittest names a test above its traceback, and gives the reason below.
+    (
+        "-\nTraceback (most",
+        r"(?m)^((?:FAIL|ERROR): .*)\n-+\nTraceback .*\n(?: .*\n)++(.+)",
+        r"\1 - \2\n\2",
+    ),
     # Of a chain of Python's exceptions, the last is the one that was not handled.
     ("\nDuring handling of", r"(?m)^.+\n\nDuring handling of the above exception.*", ""),
     (

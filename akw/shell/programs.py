@@ -7,7 +7,7 @@ READERS = frozenset(
     ack ag awk bat cat cd column cut date diff dmesg du echo egrep fd fgrep file find for grep head hexdump jq
     journalctl less ls more nl od printf pwd read rg sed sleep sort stat strings tac tail tee test tr tree true type
     basename df dir dirname printenv ps readlink realpath whereis whoami get-location select-object test-path
-    uniq wc which xxd yq zcat zgrep [ [[ done fi get-content get-childitem select-string
+    uniq wc which xxd yq zcat zgrep [ [[ done fi false exit get-content get-childitem select-string
     """.split()
 )
 """Programs that only show what is already there, with the shell's own words that do nothing."""
@@ -52,6 +52,15 @@ def shows_a_file(line: str) -> bool:
     """Whether some of a line's output is a file or a page. A program that only trims a pipe shows neither."""
     pipelines = re.split(r"[|;&\n()]", re.sub(_QUOTED, " ", line).replace(" | ", " "))
     return any(pipeline.strip().partition(" ")[0] in _SHOW_A_FILE for pipeline in pipelines)
+
+
+def shows_an_old_log(line: str) -> bool:
+    """Whether a line shows a log that it did not write. The log's errors cannot be told from the line's own."""
+    if "log" not in line:
+        return False
+    shown = [word for words in _commands(line) if words[:1] in (["cat"], ["tail"], ["head"]) for word in words[1:]]
+    logs = [word for word in shown if "log" in word.rpartition("/")[2].split(".")]
+    return ">" not in line.replace("2>", "") and any(line.count(log) == 1 for log in logs)
 
 
 def _commands(line: str) -> list[list[str]]:

@@ -6,6 +6,7 @@ _MODULE_HOSTS = ("github.com/", "gitlab.com/", "golang.org/", "gopkg.in/")
 _UNITS = ("ms", "s", "m", "h", "µs", "ns", "kb", "mb", "gb", "kib", "mib", "gib")
 _HEADS = ("error", "exception", "fatal", "panic", "fail", "failed", "err!")
 _PUNCTUATION = "\"'`‘’“”.,;:!?()[]{}<>=*×✗✘✖✕❌●"
+_AROUND_A_CODE = str.maketrans(dict.fromkeys("\"'`,;:()[]{}=", " "))
 _GENERIC = frozenset(
     """
     a above abort aborted aborting all an and applying are assert assertion assertionerror assertionfailederror at bash
@@ -44,6 +45,10 @@ _BOILERPLATE = (
     ),
     *("assert.equal() failure", "compilation failure", "404 tarball", "failed asserting that"),
 )
+# What formatters say when they only check. Whichever files they name, it is one error.
+_UNFORMATTED = ("would be reformatted", "Code style issues found")
+_BEFORE_A_CODE = ("http", "status", "code", "statuscode", "status_code", "error", "sqlstate", "response")
+_AFTER_A_STATUS = frozenset("bad client forbidden gateway internal not server service too unauthorized".split())
 _MISSING = ("not found", "cannot find", "could not find", "does not exist", "could not resolve", "can't resolve")
 _OF_THE_MACHINE = (
     *("command not found", "not recognized as", "illegal option", "invalid option", "docker daemon", "no space left"),
@@ -56,11 +61,16 @@ def of(line: str) -> str:
     """An error line's signature, or "" for a line that any failure could print, such as "exit status 1"."""
     if is_missing_program(line):
         return f"missing program {missing_program(line)}"
+    if complaint := unformatted(line):
+        return complaint
+    if line.startswith("ERROR ") and line.endswith(".py") and line.count(" ") == 1:
+        return ""  # pytest could not load this file, for any reason.
     is_failed_package = line.startswith("FAIL ") and line.count(" ") == 2 and _is_changeable(line.split()[2])
     if is_failed_package or any(map(line.lower().__contains__, _BOILERPLATE)):
         return ""
     message = _message(line)
-    words = words_of(message)[:_MAX_WORDS]
+    words = words_of(message)
+    words[_MAX_WORDS:] = filter(str.isdecimal, words[_MAX_WORDS:])  # A code counts wherever it stands.
     if "no such file" in message.lower():
         name = _missing_thing(message)
         return f"missing file {name}" if name else ""
@@ -78,8 +88,12 @@ def of(line: str) -> str:
 def words_of(text: str) -> list[str]:
     """A text's words in lower case, with `#` for each run of those that change from one time to the next."""
     words: list[str] = []
-    for written in text.replace("…", " ").split():
+    pieces = text.replace("…", " ").split()
+    for place, written in enumerate(pieces):
         word = written.strip(_PUNCTUATION).lower()
+        if word[-1:].isdigit() and (code := _as_code(pieces, place)):
+            words += code
+            continue
         if word in _UNITS and words[-1:] == ["#"]:
             continue
         name, _, number = word.rpartition(":")
@@ -90,6 +104,16 @@ def words_of(text: str) -> list[str]:
         if any(map(str.isalnum, word)) or (word == "#" and words[-1:] != ["#"]):
             words.append(word)
     return " ".join(words).strip("# ").split()
+
+
+def unformatted(line: str) -> str:
+    """The signature of a formatter's complaint, or "" for any other line."""
+    if line.startswith("Diff in ") and line.endswith(":") and line[-2].isdigit():
+        return "rustfmt diff"
+    for phrase in _UNFORMATTED:
+        if phrase in line:
+            return phrase.lower()
+    return ""
 
 
 def is_of_the_machine(line: str) -> bool:
@@ -110,6 +134,26 @@ def missing_program(line: str) -> str:
         before, found, after = line.rpartition("not found")
     words = after.strip(": ").split()[:1] or before.strip(": ").split()[-1:]
     return words[0].lower() if found and words else ""
+
+
+def _as_code(pieces: list[str], place: int) -> list[str]:
+    """The words of a piece that is a status, an errno or an error's code, as in `HTTP 503` or `status=503`, or none."""
+    *names, number = pieces[place].lower().translate(_AROUND_A_CODE).rstrip(". ").split()
+    if not number.removeprefix("0x").removeprefix("-").isdecimal():
+        return []
+    earlier = [piece.strip(_PUNCTUATION).lower() for piece in pieces[max(place - 3, 0) : place]] + names
+    before = earlier[-1] if earlier else ""
+    after = "".join(pieces[place + 1 : place + 2]).strip(_PUNCTUATION).lower()
+    is_status = len(number) == 3 and number[0] in "45"
+    if before in ("errno", "winerror") or earlier[-2:] in (["os", "error"], ["error", "code"]):
+        return [*names, number]
+    if len(number) < 3 or after in _UNITS or any(word.startswith("exit") for word in earlier):
+        return []
+    is_a_count = before == "error" and not names and pieces[place - 1].endswith(":")
+    is_named = before in _BEFORE_A_CODE and not is_a_count
+    is_beside_its_words = before.endswith(("error", "returned")) or before.startswith("http/")
+    is_beside_its_words = is_beside_its_words or (not names and before != "line" and after in _AFTER_A_STATUS)
+    return [*names, number] if is_named or (is_status and is_beside_its_words) else []
 
 
 def _missing_thing(message: str) -> str:

@@ -79,6 +79,28 @@ CASES = {
         ["pytest => FAILED test_a.py::test_sum", "edit a.py", "pytest test_a.py"],
         Fix(edited=["a.py"]),
     ),
+    **{
+        skips: ([f"{job} => FAILED test_a.py::test_sum", f"{job} {skips}"], None)
+        for job, skips in [
+            ("pytest", "--collect-only"),
+            ("pytest", "--deselect test_a.py::test_sum"),
+            ("pytest", "--ignore=test_a.py"),
+            ("pytest tests", "-k 'not sum'"),
+            ("make build", "-n"),
+            ("npm publish", "--dry-run"),
+            ("mvn package", "-DskipTests"),
+            ("git commit", "--no-verify"),
+        ]
+    },
+    "a dry run in between": ([FAILS, "make -n build", "npm test"], Fix()),
+    "the same tests left out": (
+        [f"pytest -m 'not slow' => {ZOD}", "edit a.py", "pytest -m 'not slow'"],
+        Fix(edited=["a.py"]),
+    ),
+    "a formatter": (
+        ["ruff format --check . => 1 file would be reformatted", "ruff format ."],
+        Fix(ran=["ruff format ."]),
+    ),
     "half of a look-up": (["sed -n 1p a | cat -A => cat: illegal option -- A", "sed -n 1p a"], None),
     "the same option": (["cat -A a => cat: illegal option -- A", "/bin/cat -A a | head"], None),
     "a changed look-up": (["cat -A a => cat: illegal option -- A", "cat -v a"], Fix(changed="cat -v a")),
@@ -101,6 +123,15 @@ def test_what_came_before_the_same_error_did_not_help():
     assert (episode.tried, episode.fix) == (["rm -rf dist"], Fix(ran=["npm install"]))
 
 
+def test_a_long_command_is_shown_where_it_was_changed():
+    add = "git add " + " ".join(f"src/components/widgets/file{number}.txt" for number in range(8))
+
+    [episode] = episodes(f"{add} x.log => error: some paths are ignored", add)
+
+    assert episode.command.endswith("file7.txt x.log")
+    assert episode.fix.changed.endswith("file7.txt")
+
+
 def test_each_line_gets_its_own_fix():
     found = episodes(f"tsc => {ZOD}\n{COUNT}", "npm install", f"tsc => {COUNT}", "edit src/b.ts", "tsc")
 
@@ -116,10 +147,16 @@ INSTALLED_IN_VAIN = [FAILS, "npm install", FAILS]
 HISTORIES = {
     "worked in several": ([INSTALLED, INSTALLED, CLEANED], "npm install"),
     "failed in a later session": ([CLEANED, INSTALLED, INSTALLED, INSTALLED_IN_VAIN], "rm -rf dist"),
-    "failed later in the session": ([INSTALLED + INSTALLED_IN_VAIN], "not mended"),
+    "failed later in the session": ([INSTALLED + INSTALLED_IN_VAIN], "stopped working"),
     "with other edits": ([[FAILS, "npm install", f"edit {name}", "npm test"] for name in "ab"], "`npm install`\n"),
     "worked again since": ([INSTALLED_IN_VAIN, INSTALLED], "npm install"),
-    "a changed command failed": ([[FAILS, "CI=1 npm test"], [f"CI=1 {FAILS}"]], "not mended"),
+    "a changed command failed": ([[FAILS, "CI=1 npm test"], [f"CI=1 {FAILS}"]], "stopped working"),
+    "never mended": ([[FAILS]], "not mended"),
+    "another folder each time": ([[FAILS, f"rm -rf /tmp/{name}/x", "npm test"] for name in "ab"], "worked then"),
+    "one change to other commands": (
+        [[f"gcc {name}.c -o {name} => {ZOD}", f"gcc {name}.c -o {name} -lm"] for name in "ab"],
+        "worked in 2 of them",
+    ),
 }
 
 

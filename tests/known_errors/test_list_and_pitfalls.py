@@ -132,6 +132,45 @@ def test_the_note_gives_an_accepted_pitfall_first(home, akw):
     assert INSTALL in note
 
 
+def note_on(home, session_id, error):
+    session = {"session_id": session_id, "cwd": str(home.project), "hook_event_name": "PostToolUseFailure"}
+    failure = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": f"Exit code 1\n{error}"}
+    return home.hook(session | failure | {"tool_use_id": "x"})
+
+
+def test_the_fix_of_a_rejected_pitfall_is_no_longer_offered(home, akw):
+    meet_often(home)
+    path = home.json("review")[0]["path"]
+    assert INSTALL in note_on(home, "before", YAML)
+
+    akw("reject", path)
+
+    assert INSTALL not in note_on(home, "after", YAML)
+    assert INSTALL not in akw("context").stdout
+
+
+def test_a_test_that_fails_for_another_reason_is_another_error(home, akw):
+    name = "FAILED tests/test_a.py::test_sum"
+    meet(home, "earlier", f"E   {YAML}\n{name}")
+    akw("errors")
+
+    assert INSTALL not in note_on(home, "other", f"E   KeyError: 'price'\n{name}")
+    assert INSTALL in note_on(home, "unstated", name)
+
+
+def test_an_unknown_project_is_called_that(home, akw):
+    assert "No project is named nope" in akw("errors", "--project", "nope").stderr
+
+
+@pytest.mark.parametrize("text", ['{"errors": "false"}', '{"errors": null}', "{errors: false,", '{"Error": false}'])
+def test_a_faulty_switch_keeps_no_error(home, akw, text):
+    (home.data / "config.json").write_text(text)
+
+    meet(home, "one")
+
+    assert home.files_holding("No module named") == []
+
+
 def test_a_decision_in_obsidian_is_carried_out_and_can_be_undone(home, akw):
     for name in ("yaml", "toml", "lxml", "numpy"):
         meet_often(home, 3, name, error=YAML.replace("yaml", name))

@@ -53,7 +53,9 @@ def _as_text(error: KnownError) -> str:
         lines.append(f"  Approved page: {error.approved_page}")
     if error.command:
         lines.append(f"  From: {error.command}")
-    if error.worked_in > 1:
+    if error.stopped_working:
+        lines.append("  It was mended before, but that fix stopped working.")
+    elif error.worked_in > 1:
         lines.append(f"  Worked in {error.worked_in} sessions: {error.fix}")
     else:
         lines.append(f"  Worked: {error.fix}" if error.mended else f"  It was {error.fix}.")
