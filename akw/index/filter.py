@@ -80,6 +80,8 @@ class PageFilter:
     operators: Sequence[Operator] = ()
     any_of: Sequence[PageFilter] = ()
     """A page must also pass one of these."""
+    unless: PageFilter | None = None
+    """A page that passes this is left out."""
 
     def sql(self) -> str:
         """A condition on the index's `pages` table."""
@@ -125,6 +127,8 @@ class PageFilter:
         yield from map(_operator_test, self.operators)
         if self.any_of:
             yield _either([f"({other.sql()})" for other in self.any_of])
+        if self.unless:
+            yield f"NOT ({self.unless.sql()})"
 
 
 def _operator_test(wanted: Operator) -> str:

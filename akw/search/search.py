@@ -43,6 +43,8 @@ class SearchFilter:
 
 
 _BY_DEFAULT = SearchFilter()
+# Such a page only repeats a turn, which the search finds in its session.
+_WAITING_LESSONS = PageFilter(tiers=["knowledge_draft"], has_property=("found_as", "lesson"))
 
 
 def search_pages(
@@ -104,6 +106,7 @@ def _page_filter(space: Workspace, only: SearchFilter, query: Query) -> PageFilt
         agent=only.agent,
         file=only.file,
         operators=query.operators,
+        unless=_WAITING_LESSONS if "session_draft" in only.among else None,
     )
 
 
