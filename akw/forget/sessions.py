@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable
+from functools import partial
 
 from akw.base import clock, files
 from akw.base.errors import Invalid, NotFound
@@ -16,7 +17,7 @@ from akw.journal.sessions import Segment
 from akw.markdown.page import Page, load_pages
 from akw.pages import archive
 from akw.projects import registry
-from akw.vault import tombstones
+from akw.vault import lesson_turn, tombstones
 from akw.vault.scan import scan
 from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
@@ -93,6 +94,8 @@ def erase_sessions(space: Workspace, until: dict[str, str], pages: set[str], *, 
             for path in paths.union(in_history):
                 erase.erase_history(db, path, rows_too=True)
             erase.erase_from_inbox(db, paths - keep)
+            erase.replace_versions(db, partial(_without_turn_from, set(until)))
+        lesson_turn.take_off_curated(space.vault.root, change)
         proposals.withdraw(space, change, set(until), paths)
         these = Tombstones(sessions={tombstones.key(session_id): time for session_id, time in until.items()})
         kept_copies.erase_all(db, space.vault, these)
@@ -100,6 +103,15 @@ def erase_sessions(space: Workspace, until: dict[str, str], pages: set[str], *, 
             if kinds.is_session_file(path, files.read_bytes(os.path.join(space.vault.root, path))):
                 change.erase(path)
     wipe.remove_copies(space)
+
+
+def _without_turn_from(session_ids: set[str], _path: str, data: bytes) -> bytes:
+    """A version from history without its turn, if it is a lesson's that names one of these sessions."""
+    cleaned = lesson_turn.bytes_without(data)
+    if cleaned == data:
+        return data
+    text = files.decode(data).text
+    return cleaned if any(session_id in text for session_id in session_ids) else data
 
 
 def in_history_only(space: Workspace, until: Callable[[str], str]) -> dict[str, str]:

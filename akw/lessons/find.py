@@ -10,6 +10,7 @@ from akw.hosts import event, speakers
 from akw.lessons import passages, signs
 from akw.markdown.page import Page
 from akw.vault import session_page
+from akw.vault.matcher import MARK
 from akw.vault.session_page import Said
 
 LEAST_SCORE = 1.0
@@ -73,6 +74,8 @@ def _weighed(messages: list[Said]) -> Iterator[Candidate]:
         around = _CORRECTS * corrects + _IS_SAID_ASIDE * is_aside + _IS_AN_ANSWER * (said.kind == event.ANSWER)
         around += _IS_TAKEN_UP * bool(re.search(_TAKES_UP, reply))
         for passage in passages.of(words):
+            if MARK in passage.core:  # It no longer says what was meant, and may have been decided on when it did.
+                continue
             is_a_request = signs.is_a_request(passage.core)
             score = passage.score + around + _IS_A_STATEMENT * (not is_a_request)
             if score < LEAST_SCORE:

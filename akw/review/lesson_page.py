@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from akw.markdown import escape, frontmatter, syntax
-from akw.markdown.page import Page
-from akw.vault import found_page
+from akw.markdown.page import Page, parse_page
+from akw.vault import found_page, lesson_turn
 
 KIND = "lesson"
 
@@ -14,8 +14,6 @@ SAID = "The user said"
 REPLY = "The agent replied"
 OPPOSITE = "Later the user said what may be the opposite"
 
-_HEADING = "## The turn around it"
-_SECTION = rf"(?m)^{_HEADING}\r?\n(?:(?:>.*)?\r?\n|>.*\Z)*"
 _REMARK = r"(?m)^> \[!(?:note|warning)\] (.+?)(?:, in \[\[.*\]\])?\r?\n> (.*?)\r?$"
 
 
@@ -27,7 +25,7 @@ class Remark:
 
 
 def section(remarks: list[Remark]) -> str:
-    blocks = [_HEADING]
+    blocks = [lesson_turn.HEADING]
     for remark in remarks:
         callout = "warning" if remark.label == OPPOSITE else "note"
         source = f", in {remark.link}" if remark.link else ""
@@ -37,7 +35,7 @@ def section(remarks: list[Remark]) -> str:
 
 def remarks_on(page: Page) -> list[Remark]:
     """What a lesson's page shows of its turn. Any other page has none."""
-    shown = re.search(_SECTION, page.body) if is_a_lesson(page) else None
+    shown = re.search(lesson_turn.SECTION, page.body) if is_a_lesson(page) else None
     return [Remark(label, syntax.unescape(text)) for label, text in re.findall(_REMARK, shown[0])] if shown else []
 
 
@@ -54,5 +52,6 @@ def reworded(page: Page, claim: str, text: str, newline: str) -> str:
     return frontmatter.with_body(text, body.replace("\n", newline), newline)
 
 
-def without_turn(text: str) -> str:
-    return re.sub(_SECTION, "", text)
+def without_turn(page: Page) -> Page:
+    """A page as it reads once it is accepted."""
+    return parse_page(page.path, lesson_turn.without(page.text)) if is_a_lesson(page) else page

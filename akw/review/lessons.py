@@ -26,7 +26,7 @@ from akw.review.covering import Covers
 from akw.review.found import Finding, Queue
 from akw.review.lesson_page import Remark
 from akw.review.said_again import Joined
-from akw.vault import approval, found_page, rewording, session_page, tiers
+from akw.vault import approval, found_page, lesson_turn, rewording, session_page, tiers
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
@@ -206,6 +206,9 @@ class _Project:
         if path.startswith(tiers.ARCHIVE) or not vault.exists(path):
             return False
         page = vault.read(path)
+        if tiers.is_curated(path) and lesson_turn.is_in(page.text):
+            with vault.change("Accepted a lesson", by_rule=True) as change:
+                lesson_turn.take_off(vault.root, change, path)
         if covering.is_waiting(path) and lesson_page.is_a_lesson(page) and found_page.is_untouched(page):
             return True
         sessions = list(dict.fromkeys([*page.get_list("sessions"), *lesson.sessions]))

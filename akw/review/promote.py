@@ -217,9 +217,7 @@ def _waiting_draft(space: Workspace, given: str) -> Page:
     is_archived = path.startswith(tiers.ARCHIVE) and tiers.tier_of(path) != tiers.REJECTED
     if is_archived or not path.startswith("1_drafts/"):
         raise Refused(f"{path} is not a waiting draft.", hint="`akw review` lists those.")
-    page = space.vault.read(path)
-    if lesson_page.is_a_lesson(page):
-        page = parse_page(path, lesson_page.without_turn(page.text))
+    page = lesson_page.without_turn(space.vault.read(path))
     meant = authorship.as_reworded(space.reader, page)
     if meant is page:
         return page

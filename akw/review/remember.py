@@ -14,7 +14,7 @@ from akw.markdown import escape, frontmatter, syntax
 from akw.markdown.page import Page
 from akw.pages import move
 from akw.redaction.redact import redact
-from akw.review import claims, promote, proposal_page, propose, similar
+from akw.review import claims, lesson_page, promote, proposal_page, propose, similar
 from akw.search import refresh
 from akw.vault import citations, filenames, found_page, rewording, tiers
 from akw.vault.store import Change
@@ -155,7 +155,7 @@ def _curate(space: Workspace, change: Change, claim: _Claim, same: list[Entry]) 
 def _use_curated(space: Workspace, change: Change, claim: _Claim, curated: list[Entry]) -> Remembered | None:
     """Answer with a curated page that says all of the claim. One that says nothing else may be given its reach."""
     for entry in sorted(curated, key=lambda entry: not _reaches(entry, claim)):
-        page = space.vault.read(entry.path)
+        page = lesson_page.without_turn(space.vault.read(entry.path))
         if _adds_to(claim.text, page.body):
             continue
         if _reaches(entry, claim):
@@ -172,7 +172,7 @@ def _proposal_among(space: Workspace, same: list[Entry]) -> Page | None:
         if entry.tier == tiers.REJECTED:
             space.remarks.append(f"You rejected that before, as {entry.path}.")
         elif entry.tier == "knowledge_draft":
-            page = space.vault.read(entry.path)
+            page = lesson_page.without_turn(space.vault.read(entry.path))
             if _is_one_paragraph(page):
                 return page
             space.remarks.append(f"{page.path} says that and more, so it still waits in `akw review`.")
@@ -211,7 +211,7 @@ def _support_of(proposal: Page, claim: _Claim) -> dict[str, object]:
     support: dict[str, object] = {key: proposal.get(key) or None for key in _SUPPORT_VALUES}
     support |= {key: proposal.get_list(key) or None for key in _SUPPORT_LISTS}
     support |= {"seen": proposal_page.seen_of(proposal), **_origin(proposal, claim)}
-    if not claim.kind and proposal.get("kind") in proposal_page.KINDS:
+    if not claim.kind and proposal.get("kind") in (*proposal_page.KINDS, lesson_page.KIND):
         support["kind"] = proposal.get("kind")
     return support
 

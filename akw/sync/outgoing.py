@@ -10,7 +10,7 @@ from akw.redaction.redact import secret_lines
 from akw.sync import disk, forgotten
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
-from akw.vault import found_page, session_page, tiers, tombstones
+from akw.vault import found_page, lesson_turn, session_page, tiers, tombstones
 from akw.workspace import Workspace
 
 _SECRETS_NAMED_IN_A_FILE = 3
@@ -43,6 +43,8 @@ def plan(
         elif not sessions and _is_a_moved_session(path, data):
             space.remarks.append(f"{path} is a conversation, so it stays here unless you promote it.")
             continue
+        if data and path.lower().endswith(".md"):
+            data = lesson_turn.bytes_without(data)  # The file still has it in a dry run, or if it is a conflict's copy.
         if disk.blob_id_of(data) != theirs.get(path):
             leaving[path] = data
     return leaving

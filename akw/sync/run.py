@@ -26,7 +26,7 @@ from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
 from akw.sync.removals import Removals
 from akw.sync.rewritten import Rewritten
-from akw.vault import tiers, tombstones
+from akw.vault import lesson_turn, tiers, tombstones
 from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
@@ -182,7 +182,8 @@ class _Exchange:
         """Write the drafts that are due, their changes and our project pages. Returns what is to leave."""
         space = self._space
         catch_up(space)
-        with space.vault.change("Sync", by_rule=True):
+        with space.vault.change("Sync", by_rule=True) as change:
+            lesson_turn.take_off_curated(self._root, change)
             theirs = self._take_in(head)
             if again.carry_out(space):
                 space.remarks.append(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from akw.markdown import escape, syntax
 from akw.markdown.page import SUMMARY_CHARS, Page
-from akw.vault import filenames, quotations, tiers
+from akw.vault import filenames, lesson_turn, quotations, tiers
 
 HASH = "claim_hash"
 """The property by which akw knows the claim as it wrote it."""
@@ -56,7 +56,9 @@ def as_meant(page: Page, proposed: str = "") -> Page:
     """The page with its newest wording in every place. If it has only one wording, it is the page itself.
 
     Each line keeps its number. `proposed` is the claim as it was first written, if the caller knows that.
+    A lesson that was moved among the curated pages is read without its turn.
     """
+    page = lesson_turn.hidden(page)
     if not _summary_began_as_a_copy(page):
         return _without_outdated_labels(page, proposed) if proposed else page
     layout = _layout_of(page)

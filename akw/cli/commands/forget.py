@@ -1,5 +1,7 @@
 """`akw forget`."""
 
+import shlex
+
 import click
 
 from akw.base.text import count
@@ -8,6 +10,7 @@ from akw.cli.options import curator_option, dry_run_option, json_option, pass_sp
 from akw.forget import run
 from akw.forget.plan import Plan
 from akw.forget.run import Target
+from akw.vault import tiers
 from akw.workspace import Workspace
 
 _PAGES_LISTED = 50
@@ -98,4 +101,14 @@ def _describe(plan: Plan, target: Target) -> str:
         lines += [f"  {trace.path} ({trace.what})" for trace in plan.remaining[:_PAGES_LISTED]]
         if len(plan.remaining) > _PAGES_LISTED:
             lines.append(f"  and {len(plan.remaining) - _PAGES_LISTED:,} more, which --json lists")
+        lines += _advice_on_archived(plan) if is_text else []
     return "\n".join(lines)
+
+
+def _advice_on_archived(plan: Plan) -> list[str]:
+    """How to be rid of the preferences that `akw memory rm` only archived, and that a person takes for gone."""
+    archived = [trace.path for trace in plan.remaining if trace.path.startswith(f"{tiers.KNOWLEDGE}/_archived/")]
+    return [
+        f"To delete an archived page and its name in history, run `akw memory rm {shlex.quote(path)}` and forget again."
+        for path in archived[:_PAGES_LISTED]
+    ]
