@@ -129,11 +129,12 @@ class Tools:
         return _capped(found, "Narrow the search.") or "No matches."
 
     def update_blackboard(self, section: str, content: str, replace: bool = False) -> str:
+        earlier_remarks = len(self._space.remarks)
         written = board.write(self._space, section, content, replace=replace)
         name = board.section_named(section)
-        result = " ".join([f"Saved. {name} has room for {written.room_in(name)} more tokens.", *self._space.remarks])
-        self._space.remarks.clear()  # The model has had them, and it is the one that can act on them.
-        return result
+        remarks = self._space.remarks[earlier_remarks:]
+        del self._space.remarks[earlier_remarks:]  # The model gets these, since it is the one that can act on them.
+        return " ".join([f"Saved. {name} has room for {written.room_in(name)} more tokens.", *remarks])
 
 
 class _Outline:

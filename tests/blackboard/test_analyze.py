@@ -1,3 +1,4 @@
+import json
 import time
 from pathlib import Path
 
@@ -42,7 +43,9 @@ def test_a_killed_run_carries_on_and_a_refresh_sees_only_changes(home, model):
             time.sleep(0.05)
         process.kill()
     (home.project / "dirty.go").write_text("uncommitted")
-    assert home.json("analyze")["success"]
+    resumed = home.akw("analyze", "--json")
+    assert json.loads(resumed.stdout)["success"]
+    assert "Carried on from" in resumed.stderr
     assert "On overview" in model.requests[2]
     assert "latest first: main.go" in model.requests[2]
 
