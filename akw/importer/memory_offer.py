@@ -22,6 +22,7 @@ from akw.workspace import Workspace
 _TITLE_CHARS = 120
 _HEADING_CHARS = 40
 _KEPT_BY_REWORDING = 0.6  # The least share of its terms that a line keeps when it is only reworded.
+_TABLE_RULE = re.compile(r"\s*\|[ :|]*-[-\s:|]*")
 _FORBIDS = re.compile(r"(?i)\b(?:don['’]?ts?|not|never|avoid|forbidden|banned|anti-?patterns?|deprecated)\b")
 
 
@@ -143,8 +144,31 @@ def _claim(item: Item) -> str:
     return " ".join(map(syntax.readable, prose))
 
 
+def _has_table(item: Item) -> bool:
+    return any(map(_TABLE_RULE.fullmatch, item.text.split("\n")))
+
+
+def _listed(item: Item) -> str:
+    """An item's lines of code and the rows below its table's head, on one line."""
+    found: list[str] = []
+    for line, is_code in syntax.lines_with_code(item.text.split("\n")):
+        if is_code:
+            found.append("" if syntax.FENCE.match(line) else line.strip())
+        elif _TABLE_RULE.fullmatch(line):
+            del found[-1:]
+        elif line.lstrip().startswith("|"):
+            cells = (syntax.readable(cell).strip() for cell in line.split("|"))
+            found.append(", ".join(filter(None, cells)))
+    return "; ".join(filter(None, found))
+
+
 def _title(item: Item) -> str:
-    title = item.title or topic(_claim(item)).rstrip(":")
+    prose = _claim(item)
+    if _has_table(item):
+        prose = prose.partition("|")[0].strip()
+    title = item.title or topic(prose).rstrip(":")
+    if not item.title and (not prose or prose.endswith(":")):  # It only leads in to the code or the table.
+        title = ": ".join(filter(None, [title, _listed(item)]))
     if item.heading and not title.startswith(item.heading):
         title = f"{escape.plain(item.heading, _HEADING_CHARS)}: {title}"
     return escape.plain(title, _TITLE_CHARS) or "Imported memory"

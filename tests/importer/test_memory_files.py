@@ -173,3 +173,17 @@ def test_a_file_with_nothing_to_offer_is_no_error(home, akw, data):
     (home.project / "CLAUDE.md").write_bytes(data)
 
     assert home.json("import", "CLAUDE.md")["proposals"] == 0
+
+
+def test_code_or_a_table_is_titled_by_what_it_holds(home, akw):
+    code = "## Commands\n```sh\nmake test\n\nmake lint\n```\n"
+    table = "## Misc\n| Job | Tool |\n|---|---|\n| types | `mypy` |\n| docs | sphinx |\n"
+    (home.project / "CLAUDE.md").write_text(f"{code}{table}## Data\nSeed it:\n```\nbin/seed\n```\n")
+
+    akw("import", "CLAUDE.md")
+
+    assert sorted(item["title"] for item in home.json("review")) == [
+        "Commands: make test; make lint",
+        "Data: Seed it: bin/seed",
+        "Misc: types, mypy; docs, sphinx",
+    ]
