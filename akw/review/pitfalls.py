@@ -7,11 +7,11 @@ from akw.current_project import project_named
 from akw.known_errors import mentions, recurring
 from akw.known_errors.cache import Cache
 from akw.known_errors.recurring import Error, ProjectErrors
-from akw.markdown import escape, links
+from akw.markdown import escape, links, syntax
 from akw.redaction.redact import redact
 from akw.review import proposal_page
 from akw.review.found import NOT_NOW, Finding, Queue, is_ignored
-from akw.vault import session_page
+from akw.vault import rewording, session_page
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
@@ -64,17 +64,19 @@ def _finding(error: Error) -> Finding:
     if advice.command:
         paragraphs.append(f"It came from {escape.code_span(redact(clean(advice.command)))}.")
     sessions = [meeting.session_id for meeting in (advice.source, *error.meetings)]
+    summary = rewording.summary_of(f"What worked: {shorten(fix, 150)}. The error: {lines[0]}")
     return Finding(
         keys=error.signatures,
         name=error.signatures[0],  # Unlike the line, it holds only what all these sessions met.
         kind="pitfall",
         evidence=proposal_page.OBSERVED,
         title=lines[0],
-        summary=f"What worked: {shorten(fix, 150)}. The error: {lines[0]}",
+        summary=summary,
         body="\n\n".join(paragraphs),
         date=advice.last_met,
         sessions=list(dict.fromkeys(sessions)),
         sources=[links.to(advice.source.path, session_page.block_id(advice.turn))],
+        properties={rewording.PAIR_HASH: rewording.pair_hash_of(summary, syntax.unescape(paragraphs[0]))},
     )
 
 

@@ -14,6 +14,8 @@ from akw.vault import filenames, lesson_turn, quotations, tiers
 
 HASH = "claim_hash"
 """The property by which akw knows the claim as it wrote it."""
+PAIR_HASH = "summary_hash"
+"""The property by which akw knows a claim and a summary in other words, when it wrote both."""
 
 _TITLE_CHARS = 80
 _MAX_CLAIM_CHARS = 5_000
@@ -47,6 +49,11 @@ def hash_of(claim: str) -> str:
     return f"c{crc32(' '.join(_words(summary_of(claim))).encode(errors='replace')):08x}"
 
 
+def pair_hash_of(summary: str, claim: str) -> str:
+    """The value of `PAIR_HASH`. All of the claim's words count, since its summary may draw on any."""
+    return f"{hash_of(summary)}-{crc32(' '.join(_words(claim)).encode(errors='replace')):08x}"
+
+
 def first_claim(page: Page) -> str:
     """A page's first paragraph on one line, as it is written."""
     return syntax.unescape(_layout_of(page).paragraph)
@@ -60,6 +67,9 @@ def as_meant(page: Page, proposed: str = "") -> Page:
     """
     page = lesson_turn.hidden(page)
     if not _summary_began_as_a_copy(page):
+        if _is_summary_left_behind(page):
+            properties = {**page.properties, "summary": summary_of(first_claim(page))}
+            return Page(page.path, page.text, properties, page.body_start, page.fault, page.is_utf8)
         return _without_outdated_labels(page, proposed) if proposed else page
     layout = _layout_of(page)
     if not layout.claim:
@@ -94,6 +104,15 @@ def as_meant(page: Page, proposed: str = "") -> Page:
 def _summary_began_as_a_copy(page: Page) -> bool:
     """What akw finds itself, such as a pitfall, may have a summary in other words. It then has no hash."""
     return bool(page.get(HASH)) or page.get("proposed_by") not in ("", "akw")
+
+
+def _is_summary_left_behind(page: Page) -> bool:
+    """Whether a summary in other words is still as akw wrote it, and the claim is not."""
+    known = page.get(PAIR_HASH)
+    if not known or not known.startswith(hash_of(page.get("summary"))):
+        return False
+    claim = first_claim(page)
+    return bool(claim) and known != pair_hash_of(page.get("summary"), claim)
 
 
 def _without_outdated_labels(page: Page, proposed: str) -> Page:

@@ -128,8 +128,20 @@ def test_the_note_gives_an_accepted_pitfall_first(home, akw):
 
     note = home.hook(session | failure | {"hook_event_name": "PostToolUseFailure", "tool_use_id": "x"})
 
+    assert properties(home.read(accepted))["summary"].startswith("What worked")
     assert accepted in note
     assert INSTALL in note
+
+
+def test_the_summary_of_a_reworded_pitfall_follows_its_words(home, akw):
+    meet_often(home)
+    path = home.json("review")[0]["path"]
+    home.write(path, home.read(path).replace(f"`{INSTALL}`.", "`uv sync`."))
+
+    accepted = home.json("promote", path)["path"]
+
+    assert "uv sync" in properties(home.read(accepted))["summary"]
+    assert INSTALL not in home.read(accepted)
 
 
 def note_on(home, session_id, error):
