@@ -78,12 +78,13 @@ def _weighed(messages: list[Said]) -> Iterator[Candidate]:
                 continue
             is_a_request = signs.is_a_request(passage.core)
             score = passage.score + around + _IS_A_STATEMENT * (not is_a_request)
-            if score < LEAST_SCORE:
+            if score < LEAST_SCORE or signs.names_nothing(passage.claim):
                 continue
             states_a_rule = signs.states_a_rule(passage.core, corrects=corrects or said.kind == event.REASON)
             if not states_a_rule and outline.asks_for_a_chore(words):
                 continue
-            is_a_job = (is_a_request and not corrects) or not signs.sets_a_norm(passage.core)
+            may_last = signs.sets_a_norm(passage.core) or signs.states_a_fact(passage.core)
+            is_a_job = (is_a_request and not corrects) or not may_last
             yield Candidate(
                 turn=said.turn,
                 score=score + _STATES_A_RULE * states_a_rule,

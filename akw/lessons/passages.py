@@ -38,11 +38,14 @@ def of(message: str) -> list[Passage]:
     sentences = [text[start:end].strip() for start, end in spans]
     cores = [_without_lead_in(sentence) for sentence in sentences]
     scores = [signs.score_of(core) for core in cores]
+    is_short = len(message) <= signs.QUOTE_CHARS  # A long one is full of facts about the job in hand.
     taken: set[int] = set()
     chosen: list[tuple[int, int, int]] = []
     for best in sorted(range(len(spans)), key=lambda place: -scores[place]):
-        if len(chosen) == _MAX_PASSAGES or (chosen and scores[best] < _LEAST_FOR_ANOTHER):
+        if len(chosen) == _MAX_PASSAGES:
             break
+        if chosen and scores[best] < _LEAST_FOR_ANOTHER and not (is_short and signs.states_a_fact(cores[best])):
+            continue
         if best not in taken:
             first, last = _completed(sentences, spans, best, taken)
             taken.update(range(first, last + 1))

@@ -18,6 +18,7 @@ _WORDS = (
 _RULE = (
     r"(?:^|[,:;-] |\b(?:we|you|should|must|please|and|but|to) )(?:always|never(?! mind))\b(?! (?:\w+ed|did|said|ran)\b)"
     r"|\b(?:from now on|going forward|next time|keep in mind|as a rule|in (?:the )?future,|i prefer)"
+    r"|\b(?:btw|fyi|by the way|also|actually|note that|no) we (?:only |don'?t |do not )?use\b"
     r"|(?:^|[,:;-] )(?:please )?(?:remember\b|we (?:only |don'?t |do not )?use\b|(?:don'?t|do not) (?:ever )?use\b)"
     r"|\b(?:ab jetzt|niemals|a partir de ahora|désormais|всегда|никогда)\b|永远|以后|必ず|今後"
 )
@@ -29,7 +30,7 @@ def lesson_in(prompt: str) -> str:
     if not any(word in lowered for word in _WORDS):
         return ""
     passage = signs.best_passage(prompt)
-    if passage is None or passage.score < _LEAST_SCORE_OF_A_RULE:
+    if passage is None or passage.score < _LEAST_SCORE_OF_A_RULE or signs.names_nothing(passage.quote):
         return ""
     is_plain = passage.score >= _LEAST_SCORE or re.search(_RULE, passage.core.lower().replace("’", "'"))
     return passage.core if is_plain else ""

@@ -12,6 +12,14 @@ _LONG_MESSAGE_CHARS = 1_500
 _MIN_WORDS = 3
 _MAX_GAP_CHARS = 20  # More than this between two sentences is code or pasted output.
 
+# The verb of a sentence that tells where a thing is, or how it is done.
+_HOW_IT_IS = (
+    r"(?:(?:is|are|gets?) (?!(?:merg|push|fix|finish|clos|block|approv|attach|updat)ed)"
+    r"(?:\w+ed|kept|built|written|sent|run) (?:as|in|on|at|by|with|through|via|from|to|under)"
+    r"|(?:is|are) (?:on|in|at|under|behind|called|named)"
+    r"|(?:go(?:es)?|(?:live|run|come|belong|listen|happen|ship|deploy)s?) (?:in|into|on|at|to|through|via|from|under)"
+    r"|uses|requires|depends on)\b"
+)
 # "It never loads" and "it is always null" only describe.
 _LASTS = (
     r"\b(?:(?:always|never)(?<!\bis always)(?<!\bis never)"
@@ -21,6 +29,7 @@ _LASTS = (
     r"|remember(?<!n't remember)(?<!to remember)(?<!you remember)(?<!i remember)"
     r"|keep in mind|as a rule|convention|immer|niemals|siempre|nunca|toujours|jamais|sempre|всегда|никогда)\b"
     r"|^(?:always|never)\b(?! mind)|总是|永远|以后|必ず|今後"
+    rf"|\b{_HOW_IT_IS}[^,]*, never\b(?! mind)"
 )
 _NAMES_A_RULES_FILE = (
     r"\b(?:to|in|into|your|update|extend) (?:the |our )?@?(?:(?:claude|agents|gemini)\.?md|\.cursorrules)\b"
@@ -47,6 +56,25 @@ _FRAMING = (
     r"|i(?:'ve)? changed my mind|keep in mind|going forward|from now on|in (?:the )?future|for future reference"
     r"|next time|as a rule|once more|reminder)\b[,:]?"
 )
+# "Always", "never" and "must" that tell of a failing of the user's, or guess at the past.
+_ONLY_TELLS = (
+    r"\bi (?:always|never) (?:forget|remember|wonder|struggle|confuse|mix|lose|miss|end up|know|knew|underst\w+)\b"
+    r"|\b(?:must|should|[cw]ould|might|may) (?:never|always) have (?:been|gone|got\w*|had"
+    r"|(?:\w+ed|run|sent|made|left|done)(?= (?:the|an?|it|that|this|them|my|our|to|in|on|at)\b|[,.!]|$))"
+)
+_NAMES_NOTHING = frozenset(
+    """
+    no nope ok okay oh wait please actually and but so i we you always never ever not don't dont do does doing did stop
+    should must it that this those these them like again way thing more any anymore from now on going forward next time
+    remember keep in mind the future said told
+    """.split()
+)
+_NO_SUBJECT = (
+    r"(?:i|you|it|its|this|that|these|those|they|there|here|my|your|which|what|where|who|when|if|to|and|let's|off|up"
+    r"|please|then|just|now|can|will|should|sure)"
+)
+_FACT = rf"(?:(?:the|our|all) )?(?:(?!(?:{_NO_SUBJECT}|the|an?|our|all) )[^\s,:]+ ){{1,4}}{_HOW_IT_IS} \S"
+_IS_NEWS = r"\b(?:still|again|now|already|currently|wrong|above|below|progress|instead|too)\b|\?"
 _IS_FOR_NOW = r"\b(?:for now|this time|yet|today|right now|this one|i just)\b"
 _REQUEST = (
     r"(?i)\W*(?:(?:also|ok(?:ay)?|great|please|and|now|so)\W+)*(?:can|could|fix|add|update|check|run|create|remove|make"
@@ -157,6 +185,19 @@ def sets_a_norm(sentence: str) -> bool:
     return any(re.search(pattern, words) for pattern in (_FORBIDS, _NORM))
 
 
+def states_a_fact(sentence: str) -> bool:
+    """Whether a sentence tells how a named thing is set up. It has no other sign, so it counts only if said again."""
+    words = _plain(sentence)
+    if not re.match(_FACT, words) or is_a_request(words):
+        return False
+    return not (re.search(_IS_NEWS, words) or re.search(_IS_FOR_NOW, words))
+
+
+def names_nothing(words: str) -> bool:
+    """Whether words only point at something, as "never do that" does."""
+    return _NAMES_NOTHING.issuperset(re.findall(r"[\w']+", _plain(words)))
+
+
 def without_framing(sentence: str) -> str:
     """A sentence without the words that only say that it is a lesson. Two wordings are compared by the rest."""
     return re.sub(_FRAMING, "", sentence).strip() or sentence
@@ -167,7 +208,8 @@ def is_a_request(sentence: str) -> bool:
 
 
 def _plain(sentence: str) -> str:
-    return sentence.lower().replace("’", "'").strip()
+    words = sentence.lower().replace("’", "'").strip()
+    return re.sub(_ONLY_TELLS, "did", words) if "always" in words or "never" in words else words
 
 
 def own_sentences(text: str) -> list[tuple[int, int]]:

@@ -59,6 +59,12 @@ _CLAUSE_BREAK = re.compile(
 )
 _FAILS_TO = re.compile(r"(?i)\bfail(?:s|ed)? to\b|\bno longer\b")
 _PREFER_OVER = re.compile(r"(?i)\b((?:prefer|choos|favou?r|pick|use)\w* .{1,80}?) (?:over|in place of) ")
+# In "tabs instead of spaces in templates", the templates are not turned down.
+_CASE_AFTER_THE_LOSER = re.compile(r"(?i)( (?:instead of|rather than) [\w.-]+)( (?:in|for) (?:[^,;:!?().]|\.\w){1,80})")
+_ANY_MORE = re.compile(r"(?i) any ?(?:more|longer)\b(?! than)")
+_WE_SWITCHED = r"(?i)\bwe(?:'ve| have)? (?:switched|moved|migrated)(?: back| over)?"
+_SWITCHED_FROM = re.compile(rf"{_WE_SWITCHED} from (\S+) to ((?:[^,;:!?().]|\.\w){{1,80}})")
+_SWITCHED_TO = re.compile(rf"{_WE_SWITCHED} to\b")
 
 
 @dataclass(frozen=True)
@@ -158,9 +164,13 @@ def says_all_of(statement: str, claim: str) -> bool:
 
 
 def _plainly(text: str) -> str:
-    """The text with its roundabout negations as plain ones."""
+    """The text with its roundabout negations as plain ones, and a change of mind as what holds now."""
     text = _FAILS_TO.sub("not", text[:_MAX_CHARS].replace("’", "'"))
-    return _PREFER_OVER.sub(r"\1 instead of ", text)
+    text = _ANY_MORE.sub("", text)
+    text = _SWITCHED_FROM.sub(r"we use \2, not \1", text)
+    text = _SWITCHED_TO.sub("we use", text)
+    text = _PREFER_OVER.sub(r"\1 instead of ", text)
+    return _CASE_AFTER_THE_LOSER.sub(r"\2\1", text)
 
 
 def _share_a_subject(a: Claim, b: Claim) -> bool:

@@ -18,7 +18,7 @@ from akw.index.entry import entry_of, is_promoted_session
 from akw.lessons.answers import Answers
 from akw.markdown import frontmatter, syntax
 from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes
-from akw.review import claims, lesson_page, proposal_page, said_again
+from akw.review import claims, contradiction, lesson_page, proposal_page, said_again, statements
 from akw.review.said_again import Joined
 from akw.vault import filenames, found_page, quotations, tiers
 from akw.vault.scan import Scan
@@ -26,6 +26,8 @@ from akw.vault.scan import Scan
 _FOLDERS = tuple(f"{folder}/" for folder in (tiers.KNOWLEDGE, tiers.REJECTIONS, tiers.MERGED, tiers.PROPOSALS))
 _QUOTES_THE_USER = f"> [!quote] {quotations.BY_USER}"
 _PARAGRAPHS_COMPARED = 12
+_PAGES_COMPARED = 6
+_STATEMENTS_COMPARED = 60
 _SHORT_PAGE_PARAGRAPHS = 2  # A title and a claim.
 
 
@@ -47,6 +49,26 @@ class Covers:
             path = min(self._covering(project, lesson), key=is_waiting, default="")
             self.answers.note(project, lesson.keys, path)
         return path
+
+    def path_against(self, project: Scope, lesson: Joined) -> str:
+        """The path of a curated page that a lesson may take back, or "". What was said before the page does not."""
+        question = ("against", lesson.keys, lesson.sessions)
+        path = self.answers.recalled(project, question)
+        if path is None:
+            pages = (self._page(path) for path in self._curated_near(lesson))
+            path = next((page.path for page in pages if _holds_in(page, project) and _is_taken_back(page, lesson)), "")
+            self.answers.note(project, question, path)
+        return path
+
+    def _curated_near(self, lesson: Joined) -> list[str]:
+        """The curated pages that were made from a lesson, then those that share most words with it."""
+        if not any(map(tiers.is_curated, self._paths)):
+            return []
+        starts = said_again.starts_of(lesson.best["core"])
+        shared = Counter(itertools.chain.from_iterable(map(self._paragraphs_with, starts)))
+        near = [self._paragraphs[place][0] for place, count in shared.most_common() if count * 3 >= len(starts)]
+        known = [path for each in found_page.ids_for(lesson.keys) for path in self._with_id.get(each, ())]
+        return list(itertools.islice(filter(tiers.is_curated, dict.fromkeys(known + near)), _PAGES_COMPARED))
 
     def _covering(self, project: Scope, lesson: Joined) -> list[str]:
         known = [path for each in found_page.ids_for(lesson.keys) for path in self._with_id.get(each, ())]
@@ -150,6 +172,24 @@ def _may_cover(path: str) -> bool:
 def _holds_in(page: Page, project: Scope) -> bool:
     names = [*page.get_list("project_id"), *page.get_list("project")]
     return not names or project.holds(*(names[:1] if project.id and page.get("project_id") else names))
+
+
+def _is_taken_back(page: Page, lesson: Joined) -> bool:
+    counted = page.get_list("sessions")
+    since = [row for row in lesson.times if row["session_id"] not in counted and row["time"][:10] >= (page.date or "")]
+    is_made_from_it = not set(found_page.ids_for(lesson.keys)).isdisjoint(page.get_list(found_page.IDS))
+    if lesson.last_said[:10] < (page.date or "") or (is_made_from_it and not since):
+        return False
+    core = lesson.best["core"]
+    starts = said_again.starts_of(core)
+    first = (each.text for each in itertools.islice(statements.of_page(page), _STATEMENTS_COMPARED))
+    near = (text for text in first if any(start in text.lower() for start in starts))
+    claim = proposal_page.claim_of(page)
+    if said_again.are_one(core, claim):
+        return False
+    # A page that was made from the lesson may only add an exception to it.
+    is_opposed = not is_made_from_it and said_again.takes_back(core, claim)
+    return (is_opposed or any(contradiction.contradict(core, text) for text in near)) and _is_in_force(page)
 
 
 def _is_in_force(page: Page) -> bool:

@@ -209,6 +209,7 @@ def _draft_item(page: Page) -> Item:
         project=page.get("project") or None,
         date=page.date,
         status=page.get("status").lower() or proposal_page.PENDING,
+        warnings=tuple(lesson_page.warnings_on(page)),
     )
 
 
@@ -230,11 +231,8 @@ def _add_promotion(space: Workspace, shown: Detail) -> None:
 
 def _add_turn(shown: Detail, draft: Page) -> None:
     """Show the turn around a lesson, and warn if the user has since said the opposite."""
-    for remark in lesson_page.remarks_on(draft):
-        if remark.label == lesson_page.OPPOSITE:
-            shown.warnings.append(f"{remark.label}: “{remark.text}”")
-        else:
-            shown.turn.append(remark)
+    shown.turn += [remark for remark in lesson_page.remarks_on(draft) if remark.label not in lesson_page.WARNINGS]
+    shown.warnings += lesson_page.warnings_on(draft)
 
 
 def _check_quotations(shown: Detail) -> None:
@@ -259,4 +257,5 @@ def _add_neighbours(space: Workspace, shown: Detail, draft: Page) -> None:
         related = backlinks.related(index, f"{item.title} {shown.text}", curated, without=item.path)
     shown.similar = [each.as_near() for each in alike[:_MAX_SIMILAR]]
     shown.related = related[:_MAX_RELATED]
-    shown.warnings += [f"It may say the opposite of {path}." for path in similar.opposed(alike, shown.text)]
+    opposed = [f"{lesson_page.AGAINST} {path}." for path in similar.opposed(alike, shown.text)]
+    shown.warnings = list(dict.fromkeys(shown.warnings + opposed))

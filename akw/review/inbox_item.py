@@ -28,6 +28,8 @@ class Item:
     status: str = proposal_page.PENDING
     id: str = ""
     """The id of a plan or a ledger item. For a conflict, it is the path of the page in dispute."""
+    warnings: tuple[str, ...] = ()
+    """What may say the opposite of a lesson: the user's later words, or a curated page."""
 
     @property
     def is_a_draft(self) -> bool:

@@ -6,8 +6,8 @@ import math
 import sqlite3
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 from akw.base.errors import Invalid
@@ -35,6 +35,7 @@ DEFAULT_LIMIT = 20
 LABEL = "These are records of what the user once said. Nobody has confirmed that they still hold."
 
 _MAX_KEYS = 20
+_LATEST_CHECKED = 50
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Lesson:
     """The page on which it waits in the inbox."""
     opposite: str | None
     """Later words of the user's that may say the opposite."""
+    contradicts: str | None = None
+    """A curated page that it may take back."""
 
 
 def list_lessons(
@@ -168,8 +171,24 @@ class _Project:
         self.lessons = said_again.lessons_among(opened, self._candidates)
 
     def is_decided(self, lesson: Joined) -> bool:
-        path = self._covers.path_for(self._project, lesson)
+        path = self._path_for(lesson)
         return bool(path) and not covering.is_waiting(path)
+
+    def _path_for(self, lesson: Joined) -> str:
+        return self._covers.path_for(self._project, self._reopened(lesson))
+
+    def _against(self, lesson: Joined) -> str:
+        """The curated page that a lesson may take back. To ask for one job takes nothing back."""
+        if all(row["is_a_job"] for row in lesson.times):
+            return ""
+        return self._covers.path_against(self._project, lesson)
+
+    def _reopened(self, lesson: Joined) -> Joined:
+        """A lesson that was kept in words that deny it is a new question when it is said again, so it has new keys."""
+        against = self._against(lesson)
+        if not against or against != self._covers.path_for(self._project, lesson):
+            return lesson
+        return replace(lesson, keys=[f"{key} again" for key in lesson.keys])
 
     def described(self, lesson: Joined) -> Lesson:
         best = lesson.best
@@ -184,8 +203,9 @@ class _Project:
             date=best["time"][:10],
             path=best["path"],
             sessions=lesson.sessions,
-            proposal=self._covers.path_for(self._project, lesson) or None,
+            proposal=self._path_for(lesson) or None,
             opposite=_safe(opposite["claim"]) if opposite else None,
+            contradicts=self._against(lesson) or None,
         )
 
     def offer(self, queue: Queue) -> int:
@@ -193,10 +213,12 @@ class _Project:
         return queue.offer(self._project, self._findings())
 
     def _findings(self) -> Iterator[Finding]:
-        for lesson in self.lessons:
-            if not lesson.is_worth_asking:
-                continue
-            path = self._covers.path_for(self._project, lesson)
+        """Those that take back a curated page come first, since agents follow that page meanwhile."""
+        latest = sorted(self.lessons, key=lambda lesson: lesson.last_said, reverse=True)[:_LATEST_CHECKED]
+        urgent = [lesson for lesson in latest if self._against(lesson)]
+        others = (lesson for lesson in self.lessons if lesson.is_worth_asking and lesson not in urgent)
+        for lesson in chain(urgent, others):
+            path = self._path_for(lesson)
             if not path or self._join(lesson, path):
                 yield self._finding(lesson)
 
@@ -230,16 +252,18 @@ class _Project:
         ]
         if opposite:
             remarks.append(Remark(lesson_page.OPPOSITE, _safe(opposite["claim"]), _link(opposite)))
+        if against := self._against(lesson):
+            remarks.append(Remark(lesson_page.AGAINST, against))
         title = wording.topic(claim) or claim
         return Finding(
-            keys=lesson.keys[:_MAX_KEYS],
+            keys=self._reopened(lesson).keys[:_MAX_KEYS],
             name=title,
             kind=lesson_page.KIND,
             evidence=proposal_page.USER,
             title=title,
             summary=claim,
             body=f"{escape.line(claim)}\n\n{lesson_page.section([each for each in remarks if each.text])}",
-            date=max(row["time"] for row in lesson.times)[:10],
+            date=lesson.last_said[:10],
             sessions=lesson.sessions,
             sources=[_link(best)],
             properties={

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from akw.journal.database import transaction
-from akw.lessons import find, rows
-from akw.review import claims
+from akw.lessons import find, rows, signs
+from akw.review import claims, contradiction
 from akw.vault.store import digest
 
 _QUALIFIES = r"(?i)\b(?:if|when|unless|except|but|until)\b"
@@ -38,6 +38,10 @@ class Joined:
         return len(self.sessions), self.best["score"], self.best["time"]
 
     @property
+    def last_said(self) -> str:
+        return str(max(row["time"] for row in self.times))
+
+    @property
     def is_worth_asking(self) -> bool:
         """Whether it is likely enough to be worth a person's key press."""
         return len(self.sessions) > 1 or any(row["is_a_rule"] for row in self.times)
@@ -45,7 +49,9 @@ class Joined:
 
 def lessons_among(cache: sqlite3.Connection, candidates: list[sqlite3.Row]) -> list[Joined]:
     """A project's lessons, the best first."""
-    likely = [row for row in candidates if row["score"] >= find.LEAST_FOR_A_LESSON]
+    likely = [
+        row for row in candidates if _is_likely(row) or (not row["is_a_job"] and signs.states_a_fact(row["core"]))
+    ]
     places = _places(cache, likely)
     by_lesson: dict[str, list[sqlite3.Row]] = {}
     for row in likely:
@@ -53,9 +59,15 @@ def lessons_among(cache: sqlite3.Connection, candidates: list[sqlite3.Row]) -> l
     found = []
     for times in by_lesson.values():
         times.sort(key=lambda row: (not row["is_a_rule"], row["is_a_job"], -row["score"]))
-        if sessions := _sessions(times):
+        sessions = _sessions(times)
+        if len(sessions) > 1 or (sessions and any(map(_is_likely, times))):
             found.append(Joined(times, list(dict.fromkeys(places[row["core"]][1] for row in times)), sessions))
     return sorted(found, key=lambda lesson: lesson.rank, reverse=True)
+
+
+def _is_likely(row: sqlite3.Row) -> bool:
+    """Whether a candidate is listed though it was said only once."""
+    return bool(row["score"] >= find.LEAST_FOR_A_LESSON)
 
 
 def opposite_of(lesson: Joined, candidates: list[sqlite3.Row]) -> sqlite3.Row | None:
@@ -67,7 +79,7 @@ def opposite_of(lesson: Joined, candidates: list[sqlite3.Row]) -> sqlite3.Row | 
             break
         words = row["core"].lower()
         is_near = sum(start in words for start in starts) * 3 >= len(starts)
-        if is_near and _takes_back(row["core"], lesson.best["core"]):
+        if is_near and takes_back(row["core"], lesson.best["core"]):
             return row
     return None
 
@@ -81,9 +93,10 @@ def are_one(first: str, second: str) -> bool:
     return claims.compare(first, second) == claims.SAME
 
 
-def _takes_back(later: str, lesson: str) -> bool:
+def takes_back(later: str, lesson: str) -> bool:
+    """Whether later words may say the opposite of a lesson, or allow what it forbids."""
     allows_it = claims.read(lesson).denies(claims.read(later)) and re.search(_ALLOWS, later)
-    return bool(allows_it) or claims.are_opposed(lesson, later)
+    return bool(allows_it) or claims.are_opposed(lesson, later) or contradiction.contradict(lesson, later)
 
 
 def starts_of(claim: str) -> set[str]:

@@ -23,6 +23,8 @@ def prompt(home, text, session="one", **fields):
         "No, we use pnpm here, not npm",
         "Never commit straight to main.",
         "I prefer small commits",
+        "btw we use pnpm in this repo, not npm",
+        "no, money is stored as integer cents here, never floats. fix that and rerun",
     ],
 )
 def test_a_stated_rule_is_plain(text):
@@ -33,6 +35,7 @@ def test_a_stated_rule_is_plain(text):
 def test_everyday_prompts_are_not():
     prompts = (Path(__file__).parents[1] / "fixtures/everyday-prompts.txt").read_text().splitlines()
     prompts += ["the page never loads", "never mind, go on", "why is it always so slow?", f"```\n{RULE}\n```"]
+    prompts += ["No, never do that.", "The request must never have reached the server.", "it hangs, never finishes"]
 
     assert list(filter(plain_signs.lesson_in, prompts)) == []
 

@@ -72,6 +72,15 @@ def test_what_was_said_again_comes_first_but_a_chore_or_a_canned_prompt_does_not
     assert home.json("lessons", "--all-projects") == waiting(home) == []
 
 
+def test_a_plain_fact_is_a_lesson_once_two_sessions_hold_it(home, akw):
+    say(home, "a", "The API is on port 8081")
+    assert home.json("lessons") == []
+
+    say(home, "b", "The API is on port 8081")
+
+    assert [(item["title"], item["seen"]) for item in waiting(home)] == [("The API is on port 8081", 2)]
+
+
 def test_five_wait_and_the_next_move_up_within_a_sitting(home, akw, monkeypatch, capsys):
     for tool in TOOLS:
         say(home, tool, f"We never use {tool}.")
@@ -148,11 +157,41 @@ def test_the_opposite_is_shown_beside_a_lesson_until_its_session_is_forgotten(ho
     with package.open(home.data, folder=home.project) as memory:
         (warning,) = inbox.detail(memory._space, inbox.find(memory._space, item["path"])).warnings
     assert "opposite: “unittest.mock is fine for the old plover tests.”" in warning
+    assert item["warnings"] == [warning]
+    assert warning in akw("review").stdout
 
     akw("forget", "--session", "b", "--yes")
 
     assert b"plover" not in everything_in(home.data)
     assert len(waiting(home)) == 1
+
+
+SQUASH = "Always squash commits before merging."
+POSTGRES = "We always use Postgres 15 for tests."
+
+
+@pytest.mark.parametrize(
+    ("first", "kept_as", "later"),
+    [
+        (SQUASH, SQUASH, "Actually don't squash commits before merging any more, keep the history"),
+        (POSTGRES, "We always use MySQL 8 for tests.", POSTGRES),
+    ],
+)
+def test_words_against_a_kept_lesson_are_queued_with_its_page_named(home, akw, first, kept_as, later):
+    say(home, "a", first)
+    (item,) = waiting(home)
+    home.write(item["path"], home.read(item["path"]).replace(f"\n{first}", f"\n{kept_as}"))
+    kept = home.json("promote", item["path"])["path"]
+    assert waiting(home) == []
+
+    say(home, "b", later)
+
+    (item,) = waiting(home)
+    assert item["warnings"] == [f"It may say the opposite of {kept}."]
+    assert [(each["proposal"], each["contradicts"]) for each in home.json("lessons")] == [(item["path"], kept)]
+    akw("reject", item["path"])
+    assert waiting(home) == home.json("lessons") == []
+    assert properties(home.read(kept))["seen"] == 1
 
 
 @pytest.mark.parametrize("what", [("--session", "a"), ("--project", "shop"), ("--matching", "sandpiper")])

@@ -33,6 +33,8 @@ def rules(prompt):
         ),
         ("You edited the lock file by hand. Never do that.", ["You edited the lock file by hand. Never do that."]),
         ("Never push to master.", ["Never push to master."]),
+        ("Code must never have hardcoded keys.", ["Code must never have hardcoded keys."]),
+        ("Never forget to run mypy.", ["Never forget to run mypy."]),
         ("I prefer small commits.", ["I prefer small commits."]),
         ("Bitte immer Tabs verwenden.", ["Bitte immer Tabs verwenden."]),
         (
@@ -53,6 +55,10 @@ def test_a_rule_said_in_passing_is_cut_out_of_its_request(prompt, claims):
         "No, the total should be 5.",
         "Don't commit yet.",
         "I always get a 500 when I upload.",
+        "I always forget how this works, explain it",
+        "The request must never have reached the server, look at nginx.",
+        "No, never do that.",
+        "Please don't ever do this again!",
         "No, that didn't work.",
         "Never mind, carry on with the form.",
         "Why do we always get a timeout?",
@@ -65,6 +71,29 @@ def test_a_rule_said_in_passing_is_cut_out_of_its_request(prompt, claims):
 )
 def test_an_everyday_prompt_states_no_rule(prompt):
     assert rules(prompt) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_a_fact"),
+    [
+        ("Staging deploys go through the release branch.", True),
+        ("Errors get logged with structlog", True),
+        ("The API is on port 8081", True),
+        ("Add a health check. The worker listens on port 9000.", True),
+        ("The billing service uses Redis.", True),
+        ("Verify the API is on port 8081", False),
+        ("The API is on port 8081?", False),
+        ("The tests are failing on main", False),
+        ("The build is stuck in the queue again", False),
+        ("The PR is merged into main", False),
+        ("Here is the log", False),
+        ("Deploy to staging", False),
+        ("Kick off test runs on staging", False),
+        ("Looks good to me", False),
+    ],
+)
+def test_a_plain_fact_is_told_from_a_job_or_news(prompt, is_a_fact):
+    assert any(not candidate.is_a_job for candidate in found(prompt)) == is_a_fact
 
 
 def test_only_the_persons_own_words_count():

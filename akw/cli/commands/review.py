@@ -85,4 +85,4 @@ def _item_lines(item: "Item") -> list[str]:
     if item.status in (proposal_page.ACCEPTED, proposal_page.REJECTED):
         heading += f" ({item.status}; run `akw review --apply`)"
     support = f"evidence: {item.evidence} · seen {item.seen} · " if item.is_a_draft else ""
-    return [heading, f"    {support}{item.path}"]
+    return [heading, f"    {support}{item.path}", *(f"    {warning}" for warning in item.warnings)]
