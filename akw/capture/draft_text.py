@@ -72,7 +72,10 @@ class _Parts:
         self._turns = turns
         self.outline = Outline([Exchange(turn.number, turn.entries) for turn in turns])
         self.files = _changed_files(segment, turns)
-        self._results = [result for _, result in self.outline.results]
+
+    @functools.cached_property
+    def _results(self) -> list[str]:
+        return [result for _, result in self.outline.results]
 
     @property
     def title(self) -> str:
@@ -80,10 +83,11 @@ class _Parts:
         if self._segment.title:
             return escape.plain(self._segment.title, wording.TITLE_CHARS)
         request = self.outline.request
+        if outline.names_a_task(request) and (topic := wording.topic(request)):
+            return topic
         names = [self.outline.plan, *self.outline.subjects]
-        candidates = [request, *names] if outline.names_a_task(request) else [*names, request]
         others = [re.sub(r"</?[\w-]+[^<>]*>", "", text) for text in self._texts(event.PEER, event.ATTACHED)[:1]]
-        text = next(filter(None, [*candidates, self._result(), self._segment.summary, *others]), "")
+        text = next(filter(None, [*names, request, self._result(), self._segment.summary, *others]), "")
         return wording.topic(text) or f"Session of {self._segment.started_at[:10]}"
 
     @property

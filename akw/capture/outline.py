@@ -4,9 +4,10 @@ It is worked out from turns, with no model. Those may come from the journal or b
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice, takewhile
 
 from akw.base.text import shorten
 from akw.capture import corrections, wording
@@ -162,22 +163,30 @@ class Outline:
         the subjects of its commits say it better. Those have turn 0.
         """
         start = self._standing.index(self.opening) if self.opening in self._standing else 0
-        reported = [exchange for exchange in self._standing if exchange.result]
-        work = [exchange for exchange in self._standing[start:] if exchange.result and not exchange.is_chore]
-        told = [(exchange, self._result_that_stands(exchange, work)) for exchange in work or reported]
-        found = [(exchange.number, result) for exchange, result in told if result]
-        found[1:-_MAX_LATER] = []
-        is_main = bool(work and found) and (self.opening is None or found[0][0] == self.opening.number)
+        work = [exchange for exchange in self._standing[start:] if not exchange.is_chore]
+        last_work = next((exchange for exchange in reversed(work) if exchange.result), None)
+
+        def told(exchanges: Iterable[Exchange]) -> Iterator[tuple[int, str]]:
+            """Reading a reply is the costly part of a draft, so only those that are asked for are read."""
+            for exchange in exchanges:
+                if result := self._result_that_stands(exchange, last_work):
+                    yield exchange.number, result
+
+        reported = work if last_work else self._standing
+        found = list(islice(told(reported), 1))
+        later = takewhile(lambda each: each != found[0], told(reversed(reported)))
+        found += reversed(list(islice(later, _MAX_LATER)))
+        is_main = bool(last_work and found) and (self.opening is None or found[0][0] == self.opening.number)
         if self.subjects and not (is_main and wording.reads_as_prose(found[0][1])):
             subjects = shorten(wording.joined(self.subjects), RESULT_CHARS)
-            found = [(0, subjects), *(found[-_MAX_LATER:] if work else [])]
+            found = [(0, subjects), *(found[-_MAX_LATER:] if last_work else [])]
         return list({result: (number, result) for number, result in found}.values())
 
-    def _result_that_stands(self, exchange: Exchange, work: list[Exchange]) -> str:
+    def _result_that_stands(self, exchange: Exchange, last_work: Exchange | None) -> str:
         """A turn's result, or "" if it was corrected. Where no later one takes its place, it has the correction."""
-        if exchange.number not in self._corrected:
+        if exchange.number not in self._corrected or not exchange.result:
             return exchange.result
-        if work and work[-1].number > exchange.number:
+        if last_work and last_work.number > exchange.number:
             return ""
         correction = wording.gist(self._corrected[exchange.number], LATER_CHARS // 2)
         return wording.joined(

@@ -1,6 +1,7 @@
 """Cutting a message down with no model: its start, its topic, and the sentences of a reply that say something."""
 
 import re
+from collections.abc import Iterator
 
 from akw.base.text import shorten
 from akw.capture.echoes import ECHO_MARK
@@ -95,17 +96,25 @@ def substance(reply: str, limit: int) -> str:
     """
     kept: list[str] = []
     size = 0
-    said = list(filter(_says_something, sentences(_done_and_open(reply)[0])))
-    fix = next((place for place, sentence in enumerate(said) if re.match(_NAMES_THE_FIX, sentence)), 0)
-    if fix > 1:
-        del said[1:fix]  # A long account of the cause would leave no room for the fix.
-    for sentence in said:
+    for sentence in _worth_quoting(sentences(_done_and_open(reply)[0])):
         sentence = re.sub(_NUMBERING, "", re.sub(_FOLDERS, "`", sentence))
         if size > limit // 2 and size + len(sentence) > limit:
             break
         kept.append(sentence)
         size += len(sentence) + 1
     return shorten(joined(kept, between=";"), limit)
+
+
+def _worth_quoting(said: list[str]) -> Iterator[str]:
+    """The sentences that say something. After the first comes the fix, which a long cause would leave no room for."""
+    places = (place for place, sentence in enumerate(said) if _says_something(sentence))
+    first = next(places, None)
+    if first is None:
+        return
+    yield said[first]
+    fixes = (place for place in range(first, len(said)) if re.match(_NAMES_THE_FIX, said[place]))
+    fix = next((place for place in fixes if _says_something(said[place])), first)
+    yield from (said[place] for place in places if place >= fix)
 
 
 def listed_as_open(reply: str, limit: int) -> str:
