@@ -39,7 +39,7 @@ def gather(
         return [], 0
     try:
         with learn.fresh(space, scanned, deadline=deadline) as opened:
-            is_whole = time.monotonic() < deadline
+            is_whole = learn.is_whole(opened) and time.monotonic() < deadline
             if is_whole and rows.owners(opened):
                 from akw.review import lessons
 

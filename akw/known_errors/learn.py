@@ -28,6 +28,8 @@ _WAIT = 0.3
 _BATCH = 100
 _GIST_CHARS = 220
 _ALWAYS_READ = 5  # A scan that uses up the time must not keep the newest pages out.
+_LONG_BACKLOG = 600
+_BACKLOG_SECONDS = 0.08
 _MAX_FOLDERS = 300
 _CURATED_FOLDERS = (tiers.KNOWLEDGE, tiers.AGENTS, tiers.SKILLS)
 _MAX_CHECK_CHARS = 100
@@ -58,6 +60,11 @@ def update(space: Workspace, *, deadline: float | None = None, anew: bool = Fals
             _on_disk(space, None, deadline).close()
 
 
+def is_whole(opened: Cache) -> bool:
+    """Whether there was time to read every page."""
+    return opened.execute("SELECT 1 FROM folder_marks").fetchone() is not None
+
+
 def _on_disk(space: Workspace, scanned: Scan | None, deadline: float | None) -> Cache:
     path = cache.path_of(space.locations)
     space.locations.make(space.locations.index)
@@ -80,9 +87,9 @@ def _updated(space: Workspace, path: str, scanned: Scan | None, deadline: float 
         cache.prepare(opened)
         folder_marks = _folder_marks(root)  # Before the scan, so that a page added during it shows as a change.
         scanned = scanned or space.stores.scan()
-        is_whole = _catch_up(opened, root, scanned, deadline)
+        has_read_all = _catch_up(opened, root, scanned, deadline)
         _replace(opened, "superseded", [(older,) for older in _superseded(opened, scanned)])
-        _replace(opened, "folder_marks", folder_marks if is_whole else [])
+        _replace(opened, "folder_marks", folder_marks if has_read_all else [])
     except BaseException:
         opened.close()
         raise
@@ -130,6 +137,8 @@ def _catch_up(opened: Cache, root: str, scanned: Scan, deadline: float | None) -
             opened.execute("DELETE FROM folder_marks")
             opened.executemany("DELETE FROM pages WHERE path = ?", outdated)
     due = _most_wanted_first(due, known)
+    if deadline is not None and len(due) > _LONG_BACKLOG:  # A hook cannot finish it, so it reads only the newest.
+        deadline = min(deadline, time.monotonic() + _BACKLOG_SECONDS)
     for start in range(0, len(due), _BATCH):
         with transaction(opened):
             for place, path in enumerate(due[start : start + _BATCH], start):

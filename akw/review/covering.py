@@ -27,6 +27,7 @@ _FOLDERS = tuple(f"{folder}/" for folder in (tiers.KNOWLEDGE, tiers.REJECTIONS, 
 _QUOTES_THE_USER = f"> [!quote] {quotations.BY_USER}"
 _PARAGRAPHS_COMPARED = 12
 _PAGES_COMPARED = 6
+_MANY_PAGES = 500
 _STATEMENTS_COMPARED = 60
 _SHORT_PAGE_PARAGRAPHS = 2  # A title and a claim.
 
@@ -41,6 +42,11 @@ class Covers:
         self.answers = Answers(cache, root, stamps)
         self._pages: dict[str, Page] = {}
         self._with_start: dict[str, set[int]] = {}
+
+    @property
+    def are_many(self) -> bool:
+        """Whether looking through them for one project's lessons takes a good part of a second."""
+        return len(self._paths) > _MANY_PAGES
 
     def path_for(self, project: Scope, lesson: Joined) -> str:
         """The path of the page that covers a lesson, or "". One that is decided comes before one that waits."""

@@ -105,9 +105,11 @@ def update(
 ) -> int:
     """Bring the waiting lessons of each project up to date. Returns by how many pages the inbox grew.
 
-    The deadline does not hold for the project that is `first`.
+    The deadline does not hold for the project that is `first`. In a large vault, that is then the only one.
     """
     covers = Covers(space.locations.vault, scanned, opened)
+    if first and covers.are_many:
+        deadline = 0
     queue = Queue(space, scanned, lesson_page.KIND, room=WAITING)
     owners = _owners(space, opened)
     chosen = sorted(_every_project(space, owners), key=lambda each: each != first)
