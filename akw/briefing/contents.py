@@ -17,7 +17,7 @@ from akw.index.filter import PageFilter
 from akw.journal import drafts, projects
 from akw.journal.hook_errors import Failure
 from akw.markdown.page import Page, load_page, load_pages, parse_page
-from akw.review import waiting
+from akw.review import inbox_contents
 from akw.search import trust
 from akw.vault import filenames, tiers
 from akw.vault.scan import Scan
@@ -40,7 +40,7 @@ class Unqueued:
 
 
 @dataclass
-class Pending(Unqueued, waiting.Counts):
+class Pending(Unqueued, inbox_contents.Counts):
     """What waits for the curator, beside the drafts that do not."""
 
     total: int = 0
@@ -57,7 +57,7 @@ class Material:
     sessions: list[SessionRecord]
     older_sessions: int
     merged: dict[str, MergedClaims]
-    pending: waiting.Counts
+    pending: inbox_contents.Counts
     unqueued: Unqueued
     unread: int
     """How many pages are not indexed, and could not be read in the time allowed."""
@@ -146,7 +146,7 @@ def gather(
         contradictions=Contradictions(space.locations.vault, guidance).of,
         sessions=latest.records,
         older_sessions=latest.passed_over,
-        pending=waiting.count(space),
+        pending=inbox_contents.count(space),
         unqueued=_unqueued(sessions, drafted),
         unread=listed.unread,
         read=read,
@@ -172,7 +172,7 @@ def gather_guidance(space: Workspace, project: Scope, *, deadline: float) -> Mat
         contradictions=Contradictions(space.locations.vault, guidance).of,
         sessions=[],
         older_sessions=0,
-        pending=waiting.Counts(),
+        pending=inbox_contents.Counts(),
         unqueued=Unqueued(),
         unread=listed.unread,
         read=partial(load_page, space.locations.vault),

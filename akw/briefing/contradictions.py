@@ -10,7 +10,7 @@ from akw.index.entry import Entry
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes, with_line_feeds
 from akw.review import rivals
-from akw.vault import rewording
+from akw.vault import claim_text
 
 _READING_TIME = 0.4  # Seconds of processor time. The least important pages are left uncompared after that.
 _MAX_STATEMENTS = 2_000  # The pages share these, so that many long pages stay quick.
@@ -60,7 +60,7 @@ class Contradictions:
         is_one_wording = entry.title.rstrip("…") in entry.summary and f"\n{entry.summary.rstrip('…')}" in page.body
         if is_one_wording or "proposed_by" not in text:
             return page
-        return rewording.as_meant(parse_page(entry.path, text))
+        return claim_text.as_meant(parse_page(entry.path, text))
 
 
 def _shortened(page: Page, chars: int) -> Page:

@@ -9,7 +9,7 @@ from akw.base.text import Budget, byte_size, clip, count
 from akw.briefing.quote import quoted, unlabelled
 from akw.current_project import Scope
 from akw.known_errors import checks, learn
-from akw.known_errors.recurring import Error, ProjectErrors
+from akw.known_errors.project_errors import Error, ProjectErrors
 from akw.lessons import rows
 from akw.vault.scan import Scan
 from akw.workspace import Workspace

@@ -7,8 +7,8 @@ from akw.base.text import Budget, byte_size, clip, count
 from akw.briefing import commands_worked, instructions
 from akw.briefing.instructions import Instruction
 from akw.briefing.quote import quoted
+from akw.capture.excerpts import plan_heading
 from akw.capture.outline import Exchange
-from akw.capture.wording import plan_heading
 from akw.hosts import event
 from akw.journal import sessions
 from akw.journal.database import Database

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from akw.briefing.session_record import SessionPage, SessionRecord
-from akw.capture.wording import could_be_a_topic
+from akw.capture.excerpts import could_be_a_topic
 from akw.index import stopwords
 from akw.index.entry import Entry
 from akw.markdown.page import Page, Unreadable

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from akw.capture import corrections
 from akw.capture.echoes import ECHO_MARK
+from akw.capture.excerpts import gist
 from akw.capture.outline import Exchange, Outline
-from akw.capture.wording import gist
 from akw.hosts import event, speakers
 from akw.index.entry import Entry
 from akw.markdown import syntax

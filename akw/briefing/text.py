@@ -13,9 +13,9 @@ from akw.briefing.session_record import SessionRecord
 from akw.index.entry import Entry
 from akw.markdown import syntax
 from akw.markdown.page import Page, Unreadable
-from akw.review import proposal_page, waiting
+from akw.review import inbox_contents, proposal_page
 from akw.search import trust
-from akw.vault import rewording
+from akw.vault import claim_text
 
 _OPEN = "<akw-briefing>"
 _CLOSE = "</akw-briefing>"
@@ -206,7 +206,7 @@ def _page_heading(entry: Entry, changed_files: list[str], against: list[Contradi
 def _page_of(material: Material, entry: Entry) -> Page | None:
     """A page in its newest wording, or None if it can no longer be read."""
     try:
-        return rewording.as_meant(material.read(entry.path))
+        return claim_text.as_meant(material.read(entry.path))
     except (FileNotFoundError, Unreadable):
         return None
 
@@ -222,7 +222,7 @@ def _content(page: Page | None, entry: Entry) -> str:
         del lines[0]
     body = "\n".join(line for line in lines if line.strip())
     summary = page.get("summary", "description")
-    is_a_copy = summary == rewording.summary_of(rewording.first_claim(page))
+    is_a_copy = summary == claim_text.summary_of(claim_text.first_claim(page))
     if is_a_copy or summary in body or summary == entry.title:
         return approved_block(body)
     return approved_block(f"{summary}\n{body}".strip())
@@ -318,7 +318,7 @@ def _applied(sentences: list[str]) -> list[str]:
     return _section("\nThe user's review decisions were applied. Tell them briefly:", lines)
 
 
-def _pending(pending: waiting.Counts, ask_to_mention: bool) -> list[str]:
+def _pending(pending: inbox_contents.Counts, ask_to_mention: bool) -> list[str]:
     numbers = {
         "sync conflict": pending.conflicts,
         "spec": pending.specs,

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from akw.base import clock
 from akw.base.text import count, shorten
-from akw.capture import fixes, outline, turn_text, wording
+from akw.capture import excerpts, fixes, outline, turn_text
 from akw.capture.outline import Exchange, Outline, Remark
 from akw.hosts import event
 from akw.journal.sessions import Segment, Turn
@@ -81,14 +81,14 @@ class _Parts:
     def title(self) -> str:
         """The name that the person or the host gave, else the request or the plan's heading, else what was done."""
         if self._segment.title:
-            return escape.plain(self._segment.title, wording.TITLE_CHARS)
+            return escape.plain(self._segment.title, excerpts.TITLE_CHARS)
         request = self.outline.request
-        if outline.names_a_task(request) and (topic := wording.topic(request)):
+        if outline.names_a_task(request) and (topic := excerpts.topic(request)):
             return topic
         names = [self.outline.plan, *self.outline.subjects]
         others = [re.sub(r"</?[\w-]+[^<>]*>", "", text) for text in self._texts(event.PEER, event.ATTACHED)[:1]]
         text = next(filter(None, [*names, request, self._result(), self._segment.summary, *others]), "")
-        return wording.topic(text) or f"Session of {self._segment.started_at[:10]}"
+        return excerpts.topic(text) or f"Session of {self._segment.started_at[:10]}"
 
     @property
     def is_scripted(self) -> bool:
@@ -130,7 +130,7 @@ class _Parts:
         else:
             later = [shorten(result, outline.LATER_CHARS) for result in self._results[1:]]
             lines = [
-                (session_page.ASKED, wording.gist(self.outline.request, _GIST_CHARS)),
+                (session_page.ASKED, excerpts.gist(self.outline.request, _GIST_CHARS)),
                 (session_page.RESULT, self._result()),
                 *((session_page.LATER, result) for result in later),
                 (session_page.OPEN, self.outline.open),
@@ -148,18 +148,18 @@ class _Parts:
 
     def _one_line_summary(self) -> str:
         if self._segment.summary:
-            return wording.gist(self._segment.summary, SUMMARY_CHARS * 2)
+            return excerpts.gist(self._segment.summary, SUMMARY_CHARS * 2)
         first = self._result()
         if not first:
-            return self.outline.open or wording.gist(self.outline.request, SUMMARY_CHARS)
+            return self.outline.open or excerpts.gist(self.outline.request, SUMMARY_CHARS)
         if self.outline.open:
             first = first.replace(self.outline.open, "").strip() or first
             room = max(SUMMARY_CHARS - len(self.outline.open) - len(". Open: "), _LEAST_RESULT_CHARS)
-            return wording.joined([wording.first_part(first, room), f"Open: {self.outline.open}"])
+            return excerpts.joined([excerpts.first_part(first, room), f"Open: {self.outline.open}"])
         if len(self._results) < 2:
             return first
         last = self._results[-1]
-        return wording.joined([wording.first_part(first, max(SUMMARY_CHARS - len(last), _LEAST_RESULT_CHARS)), last])
+        return excerpts.joined([excerpts.first_part(first, max(SUMMARY_CHARS - len(last), _LEAST_RESULT_CHARS)), last])
 
     def _result(self) -> str:
         """What was achieved, or else which files were changed."""
@@ -187,9 +187,9 @@ def _remark_items(remarks: list[Remark]) -> list[str]:
     by_worth = sorted(enumerate(remarks), key=lambda pair: (bool(pair[1].corrects or pair[1].question), pair[0]))
     items = []
     for _, remark in sorted(by_worth[-_MAX_REMARKS:], key=lambda pair: pair[0]):
-        words = wording.gist(remark.text, _REMARK_CHARS)
+        words = excerpts.gist(remark.text, _REMARK_CHARS)
         if remark.question:
-            words = f"{wording.gist(remark.question, _QUESTION_CHARS)} → {words}"
+            words = f"{excerpts.gist(remark.question, _QUESTION_CHARS)} → {words}"
         items.append(f"{session_page.turn_link(remark.turn)}: {_as_line(words)}")
     return items
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from akw.capture import outline, wording
+from akw.capture import excerpts, outline
 from akw.hosts import event
 from akw.index import stopwords
 from akw.journal.sessions import Turn
@@ -232,7 +232,7 @@ def _fix(failure: _Step, line: str, between: list[_Step], success: _Step) -> Fix
         changed=jobs.shown(success.text, unlike=failure.text) if is_changed else "",
         ran=list(dict.fromkeys(ran))[-_MAX_RAN:],
         edited=edited[:_MAX_EDITED],
-        said=wording.gist(said[-1], _SAID_CHARS) if said else "",
+        said=excerpts.gist(said[-1], _SAID_CHARS) if said else "",
     )
 
 

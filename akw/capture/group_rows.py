@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
-from akw.capture import wording
+from akw.capture import excerpts
 from akw.hosts.event import APPROVED_PLAN, BY_USER, COMMANDS, FILE, REPLY
 from akw.journal import drafts, projects, sessions
 from akw.journal.sessions import Segment, Turn
@@ -138,7 +138,7 @@ def _topic(space: Workspace, segments: list[Segment]) -> str:
     """The topic of the first segment that has a title, a prompt or a summary."""
     for segment in segments:
         if text := segment.title or sessions.first_prompt(space.reader, segment.id) or segment.summary:
-            return wording.topic(text)
+            return excerpts.topic(text)
     return ""
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from akw.base.text import shorten
-from akw.capture import corrections, wording
+from akw.capture import corrections, excerpts
 from akw.capture.echoes import ECHO_MARK
 from akw.hosts import event
 from akw.hosts.event import Entry
@@ -73,7 +73,7 @@ class Exchange:
             if entry.kind == event.PROMPT:
                 return entry.text
             if entry.kind == event.APPROVED_PLAN:
-                return wording.plan_heading(entry.text)
+                return excerpts.plan_heading(entry.text)
         return ""
 
     @cached_property
@@ -94,7 +94,7 @@ class Exchange:
     @cached_property
     def result(self) -> str:
         """What the turn achieved, or "" if its last words do not say."""
-        return "" if self.was_cut_short else wording.substance(self.reply, RESULT_CHARS)
+        return "" if self.was_cut_short else excerpts.substance(self.reply, RESULT_CHARS)
 
     @cached_property
     def was_cut_short(self) -> bool:
@@ -104,7 +104,7 @@ class Exchange:
         if len(self.reply) >= RESULT_CHARS:
             return False
         said = [entry for entry in self.entries if entry.kind in (event.REPLY, event.INTERRUPT, event.ERROR)]
-        return said[-1].kind != event.REPLY or wording.announces_more(self.reply)
+        return said[-1].kind != event.REPLY or excerpts.announces_more(self.reply)
 
 
 class Outline:
@@ -119,7 +119,7 @@ class Outline:
         """The turn with the session's request: the first that could be a topic, or else the first with any."""
         asked = [exchange for exchange in (self._standing or self._all)[:_OPENING_TURNS] if exchange.request]
         topics = [
-            exchange for exchange in asked if wording.could_be_a_topic(exchange.request) or exchange.texts(event.FILE)
+            exchange for exchange in asked if excerpts.could_be_a_topic(exchange.request) or exchange.texts(event.FILE)
         ]
         tasks = [exchange for exchange in topics if names_a_task(exchange.request) or _is_a_short_task(exchange)]
         return next(iter(tasks or topics or asked), None)
@@ -134,7 +134,7 @@ class Outline:
         approved = [plan for exchange in self._standing for plan in exchange.texts(event.APPROVED_PLAN)]
         proposed = [plan for exchange in self._standing for plan in exchange.texts(event.PLAN)]
         plans = approved or proposed[-1:]
-        return wording.plan_heading(plans[0]) if plans else ""
+        return excerpts.plan_heading(plans[0]) if plans else ""
 
     @cached_property
     def remarks(self) -> list[Remark]:
@@ -177,8 +177,8 @@ class Outline:
         later = takewhile(lambda each: each != found[0], told(reversed(reported)))
         found += reversed(list(islice(later, _MAX_LATER)))
         is_main = bool(last_work and found) and (self.opening is None or found[0][0] == self.opening.number)
-        if self.subjects and not (is_main and wording.reads_as_prose(found[0][1])):
-            subjects = shorten(wording.joined(self.subjects), RESULT_CHARS)
+        if self.subjects and not (is_main and excerpts.reads_as_prose(found[0][1])):
+            subjects = shorten(excerpts.joined(self.subjects), RESULT_CHARS)
             found = [(0, subjects), *(found[-_MAX_LATER:] if last_work else [])]
         return list({result: (number, result) for number, result in found}.values())
 
@@ -188,18 +188,18 @@ class Outline:
             return exchange.result
         if last_work and last_work.number > exchange.number:
             return ""
-        correction = wording.gist(self._corrected[exchange.number], LATER_CHARS // 2)
-        return wording.joined(
-            [wording.first_part(exchange.result, LATER_CHARS // 3), f"The user then said: {correction}"]
+        correction = excerpts.gist(self._corrected[exchange.number], LATER_CHARS // 2)
+        return excerpts.joined(
+            [excerpts.first_part(exchange.result, LATER_CHARS // 3), f"The user then said: {correction}"]
         )
 
     @cached_property
     def last_words(self) -> str:
         """The start of the last reply that stood and is no narration. It serves where no reply tells of a result."""
         for exchange in reversed(self._standing):
-            is_empty = wording.is_narration(exchange.reply) or wording.is_handover(exchange.reply)
+            is_empty = excerpts.is_narration(exchange.reply) or excerpts.is_handover(exchange.reply)
             if not (is_empty or exchange.was_cut_short) and exchange.number not in self._corrected:
-                return wording.gist(exchange.reply, RESULT_CHARS)
+                return excerpts.gist(exchange.reply, RESULT_CHARS)
         return ""
 
     @cached_property
@@ -215,12 +215,12 @@ class Outline:
         last = self._standing[-1]
         said = [entry for entry in last.entries if entry.kind in (*event.BY_USER, event.REPLY, *event.PLANS)]
         if said and said[-1].kind == event.PLAN:
-            return f"Only planned: {wording.plan_heading(said[-1].text)}"
+            return f"Only planned: {excerpts.plan_heading(said[-1].text)}"
         if last.was_cut_short:
             is_work = bool(last.request) and not last.is_chore
-            return f"Not finished: {wording.gist(last.request, LATER_CHARS)}" if is_work else ""
+            return f"Not finished: {excerpts.gist(last.request, LATER_CHARS)}" if is_work else ""
         worked = [exchange for exchange in self._standing if not exchange.is_chore] or [last]
-        if listed := wording.listed_as_open(worked[-1].reply, LATER_CHARS):
+        if listed := excerpts.listed_as_open(worked[-1].reply, LATER_CHARS):
             return listed
         return _left_open(last.reply, questions=True) or _left_open(worked[-1].reply, questions=False)
 
@@ -252,7 +252,7 @@ def of_page(page: Page) -> Outline:
 def names_a_task(request: str) -> bool:
     """Whether a request says what the work is, as "commit this" and "continue" do not."""
     is_assent = re.match(_ASSENT, request) is not None and not stopwords.telling(request)
-    return wording.could_be_a_topic(request) and not is_assent and not asks_for_a_chore(request)
+    return excerpts.could_be_a_topic(request) and not is_assent and not asks_for_a_chore(request)
 
 
 def _is_a_short_task(exchange: Exchange) -> bool:
@@ -282,7 +282,7 @@ def _is_worth_noting(remark: Remark) -> bool:
         return True
     if re.fullmatch(r"/[\w:-]+", remark.text):
         return False
-    is_only_a_chore = asks_for_a_chore(remark.text) and len(wording.sentences(remark.text)) < 2
+    is_only_a_chore = asks_for_a_chore(remark.text) and len(excerpts.sentences(remark.text)) < 2
     return not is_only_a_chore and not stopwords.is_small_talk(remark.text, "")
 
 
@@ -290,15 +290,15 @@ def asks_for_a_chore(request: str) -> bool:
     """Whether a request is only to commit, push, rebase or open a pull request."""
     if len(request) > _CHORE_CHARS or not re.search(_CHORE, request):
         return False
-    asked = [sentence for sentence in wording.sentences(request) if not re.search(_VERDICT, sentence)]
+    asked = [sentence for sentence in excerpts.sentences(request) if not re.search(_VERDICT, sentence)]
     return _CHORE_WORDS.issuperset(stopwords.telling(" ".join(asked)))
 
 
 def _left_open(reply: str, *, questions: bool) -> str:
     """The closing sentence of a reply that names work still to do or, with `questions`, asks the user something."""
-    closing = wording.sentences(reply[-2_000:])[-_CLOSING_SENTENCES:]
+    closing = excerpts.sentences(reply[-2_000:])[-_CLOSING_SENTENCES:]
     for sentence in reversed(closing):
         is_question = questions and sentence is closing[-1] and sentence.endswith(("?", "？"))
         if (is_question or re.search(_LEFT_OPEN, sentence)) and not re.search(_COURTESY, sentence):
-            return wording.gist(sentence, LATER_CHARS)
+            return excerpts.gist(sentence, LATER_CHARS)
     return ""

@@ -8,7 +8,7 @@ import re
 
 from akw.base import clock
 from akw.capture import rollback
-from akw.capture.wording import topic
+from akw.capture.excerpts import topic
 from akw.current_project import Scope
 from akw.importer.memory_items import Item
 from akw.journal import database, imports

@@ -109,9 +109,9 @@ class Index:
         page = stored.page(self.root)
         if not page.get("proposed_by"):
             return page
-        from akw.vault import rewording  # Most searches meet no proposed claim.
+        from akw.vault import claim_text  # Most searches meet no proposed claim.
 
-        return rewording.as_meant(page)
+        return claim_text.as_meant(page)
 
     @contextmanager
     def healing(self, refill: Callable[[], object]) -> Iterator[None]:

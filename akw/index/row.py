@@ -14,7 +14,7 @@ from akw.index import analyser, passages, record
 from akw.index.columns import FACETS, TEXT_FIELDS, Source
 from akw.index.entry import Entry, as_columns, entry_of
 from akw.markdown.page import Page, Unreadable, load_page
-from akw.vault import rewording, session_page, tiers
+from akw.vault import claim_text, session_page, tiers
 from akw.vault.scan import stamp
 
 TERM_COLUMNS = {field: f"{field}_terms" for field in TEXT_FIELDS}
@@ -68,7 +68,7 @@ def read_row(root: str, path: str) -> Row | None:
 
 def row_of(page: Page, file_stamp: int, modified: float) -> Row:
     """The row of a page. `modified` dates a page that does not give its own date."""
-    meant = rewording.as_meant(page)
+    meant = claim_text.as_meant(page)
     source = Source(meant, entry_of(meant, modified), passages.split(meant), session_page.is_captured(page))
     passage_terms = [analyser.joined_terms(passage.text) for passage in source.passages]
     size = sum([terms.count(" ") for terms in passage_terms])

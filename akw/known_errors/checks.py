@@ -2,7 +2,7 @@
 
 import re
 
-from akw.known_errors.recurring import OWN_PAGES, ProjectErrors
+from akw.known_errors.project_errors import OWN_PAGES, ProjectErrors
 from akw.shell import jobs
 
 _LATEST_PAGES = 30  # Of those that ran a check of one kind. Older ones may tell of tools that have gone.

@@ -12,7 +12,7 @@ from collections.abc import Container, Iterator
 
 from akw.base import files
 from akw.base.text import clean
-from akw.capture import wording
+from akw.capture import excerpts
 from akw.index.entry import Entry, entry_of, is_promoted_session
 from akw.journal.database import is_busy, transaction
 from akw.known_errors import cache, mentions
@@ -173,7 +173,7 @@ def add_page(opened: Cache, path: str, page: Page | None, *, stamp: int = 0, mar
     values = (
         *(path, stamp, entry.session_id, entry.project_id.lower(), json.dumps(entry.projects), entry.time),
         _LONG_AGO if entry.superseded_by else entry.expires,
-        wording.gist(entry.summary or entry.title, _GIST_CHARS) if is_curated else "",
+        excerpts.gist(entry.summary or entry.title, _GIST_CHARS) if is_curated else "",
     )
     page_id = opened.execute("INSERT OR REPLACE INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
     opened.execute("INSERT INTO page_marks VALUES (?, ?)", (page_id, mark))

@@ -6,9 +6,9 @@ from akw.base.errors import Invalid
 from akw.base.text import clean, count
 from akw.capture.catch_up import catch_up
 from akw.current_project import is_in_no_project, project_given, project_here, project_meant
-from akw.known_errors import learn, recurring, unsaved
+from akw.known_errors import learn, project_errors, unsaved
 from akw.known_errors.cache import Cache
-from akw.known_errors.recurring import Error, ProjectErrors
+from akw.known_errors.project_errors import Error, ProjectErrors
 from akw.redaction.redact import redact
 from akw.shell import signature
 from akw.workspace import Workspace
@@ -109,7 +109,7 @@ def _chosen(space: Workspace, opened: Cache, project: str, all_projects: bool) -
         here = ProjectErrors(space, opened, project_here(space))
         if here.has_sessions or here.project.id:
             return [here]
-    return recurring.every_project(space, opened)
+    return project_errors.every_project(space, opened)
 
 
 def _ranked(chosen: list[ProjectErrors], wanted: _Wanted | None) -> list[tuple[ProjectErrors, Error]]:
@@ -122,7 +122,7 @@ def _ranked(chosen: list[ProjectErrors], wanted: _Wanted | None) -> list[tuple[P
 
 
 def _point_elsewhere(space: Workspace, opened: Cache, wanted: _Wanted) -> None:
-    if elsewhere := _ranked(recurring.every_project(space, opened), wanted):
+    if elsewhere := _ranked(project_errors.every_project(space, opened), wanted):
         space.remarks.append(f"Other projects have {count(len(elsewhere), 'such error')}. See `--all-projects`.")
 
 

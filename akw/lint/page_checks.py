@@ -14,7 +14,7 @@ from akw.markdown.page import Page, Unreadable, load_page
 from akw.redaction.redact import secret_lines
 from akw.review import proposal_page, rivals
 from akw.review.statements import Statement
-from akw.vault import lesson_turn, rewording, tiers
+from akw.vault import claim_text, lesson_turn, tiers
 
 ERROR = "error"
 WARNING = "warning"
@@ -88,7 +88,7 @@ def _check(page: Page, modified: float) -> Checked:
     checked = Checked(page.path, findings, list(links.found_in(page.text)))
     if tier in ("knowledge", "knowledge_draft") and not is_promoted_session(page.path):
         page = lesson_turn.hidden(page)
-        meant = rewording.as_meant(page)
+        meant = claim_text.as_meant(page)
         checked.knowledge = _knowledge_of(meant, modified)
         if tier == "knowledge" and meant is not page:
             message = f"Its title, summary, text and quotations disagree. Agents get: {meant.summary}"

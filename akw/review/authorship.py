@@ -3,7 +3,7 @@
 from akw.journal import edits
 from akw.journal.database import Database
 from akw.markdown.page import Page, Unreadable, page_from_bytes
-from akw.vault import approval, citations, rewording, tiers
+from akw.vault import approval, citations, claim_text, tiers
 from akw.vault.store import digest
 from akw.workspace import person_actor
 
@@ -54,9 +54,9 @@ def as_reworded(db: Database, draft: Page) -> Page:
     for edit in edits.listed(db, path=draft.path):
         if edit.action == "create":
             _, created = edits.contents(db, edit)
-            proposed = rewording.first_claim(page_from_bytes(draft.path, created)) if created else ""
-            return rewording.as_meant(draft, proposed)
-    return rewording.as_meant(draft)
+            proposed = claim_text.first_claim(page_from_bytes(draft.path, created)) if created else ""
+            return claim_text.as_meant(draft, proposed)
+    return claim_text.as_meant(draft)
 
 
 def _decision_in(path: str, data: bytes) -> str:

@@ -20,6 +20,7 @@ from akw.review import (
     evidence,
     found,
     inbox_conflicts,
+    inbox_contents,
     inbox_stale,
     inbox_work,
     lesson_page,
@@ -28,11 +29,10 @@ from akw.review import (
     promote,
     proposal_page,
     similar,
-    waiting,
 )
 from akw.review.inbox_item import Detail, Item
 from akw.search import refresh
-from akw.vault import rewording, tiers
+from akw.vault import claim_text, tiers
 from akw.vault.scan import scan
 from akw.vault.store import digest
 from akw.workspace import Workspace
@@ -64,7 +64,7 @@ class _Handler(Protocol):
 def items(space: Workspace) -> list[Item]:
     """All that waits: sync conflicts, then specs, then drafts by their support, then ledger items."""
     add_found(space)
-    return waiting.in_order(space, _drafts(space))
+    return inbox_contents.in_order(space, _drafts(space))
 
 
 def add_found(space: Workspace) -> None:
@@ -178,7 +178,7 @@ def _drafts(space: Workspace) -> list[Item]:
     """The proposals and skill drafts, the best supported first."""
     root = space.locations.vault
     drafts = []
-    for path in waiting.draft_paths(space):
+    for path in inbox_contents.draft_paths(space):
         try:
             page = evidence.check_again(space, load_page(root, path))
             drafts.append(_draft_item(page))
@@ -203,7 +203,7 @@ def _draft_item(page: Page) -> Item:
     return Item(
         path=page.path,
         kind=kind,
-        title=rewording.as_meant(page).title,
+        title=claim_text.as_meant(page).title,
         seen=proposal_page.seen_of(page),
         evidence=proposal_page.evidence_of(page),
         project=page.get("project") or None,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from akw.base.errors import Invalid
 from akw.base.text import clean
-from akw.capture import wording
+from akw.capture import excerpts
 from akw.capture.catch_up import catch_up
 from akw.current_project import Scope, is_in_no_project, project_given, project_here, project_named
 from akw.journal import projects
@@ -21,12 +21,12 @@ from akw.known_errors.cache import Cache
 from akw.lessons import rows
 from akw.markdown import escape, links
 from akw.redaction.redact import redact
-from akw.review import covering, found, lesson_page, proposal_page, said_again
-from akw.review.covering import Covers
+from akw.review import found, lesson_cover, lesson_page, proposal_page, said_again
 from akw.review.found import Finding, Queue
+from akw.review.lesson_cover import Covers
 from akw.review.lesson_page import Remark
 from akw.review.said_again import Joined
-from akw.vault import approval, found_page, lesson_turn, rewording, session_page, tiers
+from akw.vault import approval, claim_text, found_page, lesson_turn, session_page, tiers
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
@@ -115,7 +115,7 @@ def update(
     chosen = sorted(_every_project(space, owners), key=lambda each: each != first)
     grown = 0
     with contextlib.suppress(*found.NOT_NOW):
-        for name in sorted(covers.answers.project_ids_among(covering.is_waiting)):
+        for name in sorted(covers.answers.project_ids_among(lesson_cover.is_waiting)):
             if not any(each.holds(name) for each in chosen):  # Its sessions may have gone.
                 chosen.append(project_named(space, name))
         for each in chosen:
@@ -174,7 +174,7 @@ class _Project:
 
     def is_decided(self, lesson: Joined) -> bool:
         path = self._path_for(lesson)
-        return bool(path) and not covering.is_waiting(path)
+        return bool(path) and not lesson_cover.is_waiting(path)
 
     def _path_for(self, lesson: Joined) -> str:
         return self._covers.path_for(self._project, self._reopened(lesson))
@@ -233,12 +233,12 @@ class _Project:
         if tiers.is_curated(path) and lesson_turn.is_in(page.text):
             with vault.change("Accepted a lesson", by_rule=True) as change:
                 lesson_turn.take_off(vault.root, change, path)
-        if covering.is_waiting(path) and lesson_page.is_a_lesson(page) and found_page.is_untouched(page):
+        if lesson_cover.is_waiting(path) and lesson_page.is_a_lesson(page) and found_page.is_untouched(page):
             return True
         sessions = list(dict.fromkeys([*page.get_list("sessions"), *lesson.sessions]))
         # A page with no count is a person's own, and so is one that has been decided on as it reads now.
         is_counted = page.get("seen") and page.is_utf8 and not page.fault
-        is_held = covering.is_waiting(path) and (approval.decision_of(page) or found_page.is_untouched(page))
+        is_held = lesson_cover.is_waiting(path) and (approval.decision_of(page) or found_page.is_untouched(page))
         if is_counted and not is_held and len(sessions) > proposal_page.seen_of(page):
             found.count_sessions(self._space, page, sessions)
         return False
@@ -256,7 +256,7 @@ class _Project:
             remarks.append(Remark(lesson_page.OPPOSITE, _safe(opposite["claim"]), _link(opposite)))
         if against := self._against(lesson):
             remarks.append(Remark(lesson_page.AGAINST, against))
-        title = wording.topic(claim) or claim
+        title = excerpts.topic(claim) or claim
         return Finding(
             keys=self._reopened(lesson).keys[:_MAX_KEYS],
             name=title,
@@ -269,7 +269,7 @@ class _Project:
             sessions=lesson.sessions,
             sources=[_link(best)],
             properties={
-                rewording.HASH: rewording.hash_of(claim),
+                claim_text.HASH: claim_text.hash_of(claim),
                 found_page.ALSO_QUOTED: [opposite["session_id"]] if opposite else None,
             },
         )

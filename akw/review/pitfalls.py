@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from akw.base.text import clean, count, shorten
 from akw.current_project import project_named
-from akw.known_errors import mentions, recurring
+from akw.known_errors import mentions, project_errors
 from akw.known_errors.cache import Cache
-from akw.known_errors.recurring import Error, ProjectErrors
+from akw.known_errors.project_errors import Error, ProjectErrors
 from akw.markdown import escape, links, syntax
 from akw.redaction.redact import redact
 from akw.review import proposal_page
 from akw.review.found import NOT_NOW, Finding, Queue, is_ignored
-from akw.vault import rewording, session_page
+from akw.vault import claim_text, session_page
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
@@ -24,7 +24,7 @@ def update(space: Workspace, scanned: Scan, opened: Cache) -> None:
         return
     try:
         queue = Queue(space, scanned, mentions.PITFALL, mentions.of_a_pitfall)
-        every = recurring.every_project(space, opened)
+        every = project_errors.every_project(space, opened)
         for name in queue.projects_waiting():
             if not any(errors.project.holds(name) for errors in every):  # Its sessions have gone.
                 every.append(ProjectErrors(space, opened, project_named(space, name)))
@@ -64,7 +64,7 @@ def _finding(error: Error) -> Finding:
     if advice.command:
         paragraphs.append(f"It came from {escape.code_span(redact(clean(advice.command)))}.")
     sessions = [meeting.session_id for meeting in (advice.source, *error.meetings)]
-    summary = rewording.summary_of(f"What worked: {shorten(fix, 150)}. The error: {lines[0]}")
+    summary = claim_text.summary_of(f"What worked: {shorten(fix, 150)}. The error: {lines[0]}")
     return Finding(
         keys=error.signatures,
         name=error.signatures[0],  # Unlike the line, it holds only what all these sessions met.
@@ -76,7 +76,7 @@ def _finding(error: Error) -> Finding:
         date=advice.last_met,
         sessions=list(dict.fromkeys(sessions)),
         sources=[links.to(advice.source.path, session_page.block_id(advice.turn))],
-        properties={rewording.PAIR_HASH: rewording.pair_hash_of(summary, syntax.unescape(paragraphs[0]))},
+        properties={claim_text.PAIR_HASH: claim_text.pair_hash_of(summary, syntax.unescape(paragraphs[0]))},
     )
 
 

@@ -16,7 +16,7 @@ from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
 from akw.review import authorship, destination, inbox_conflicts, lesson_page, proposal_page, reach, similar
 from akw.search import refresh
-from akw.vault import citations, filenames, found_page, rewording, tiers
+from akw.vault import citations, claim_text, filenames, found_page, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -286,8 +286,8 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
     }
     if hashes := _cited_hashes(space, draft):
         properties[citations.HASHES] = hashes
-    if draft.get(rewording.HASH):
-        properties[rewording.HASH] = rewording.hash_of(rewording.first_claim(draft))
+    if draft.get(claim_text.HASH):
+        properties[claim_text.HASH] = claim_text.hash_of(claim_text.first_claim(draft))
     properties |= {proposal_page.UNHEARD: None, citations.STILL_TRUE: None, found_page.ALSO_QUOTED: None}
     return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None, found_page.SEAL: None}
 

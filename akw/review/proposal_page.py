@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import Page
-from akw.vault import approval, filenames, found_page, rewording, tiers
+from akw.vault import approval, claim_text, filenames, found_page, tiers
 from akw.vault.quotations import BY_AGENT, BY_USER, HEADING, OPENING
 from akw.vault.scan import scan
 
@@ -60,18 +60,18 @@ def waiting(root: str) -> list[str]:
 
 def claim_of(page: Page) -> str:
     """The claim that a page makes. That is its first paragraph, in the newest wording that the page has."""
-    page = rewording.as_meant(page)
+    page = claim_text.as_meant(page)
     prose = page.body.partition(f"\n{EVIDENCE}\n")[0]
     lines = _first_paragraph(prose[:_CLAIM_SEARCH_CHARS])
     return " ".join(map(syntax.readable, lines)) or page.summary or page.title
 
 
 def with_wording(meant: Page, text: str, newline: str) -> str:
-    """A page's text with the title, claim, summary and quotations of `meant`, which `rewording.as_meant` gave."""
+    """A page's text with the title, claim, summary and quotations of `meant`, which `claim_text.as_meant` gave."""
     body = re.sub(r"\n{3,}", "\n\n", meant.body)
     body = re.sub(rf"\n{EVIDENCE}\s*\Z", "", body).rstrip("\n") + "\n"
     changes = {key: meant.get(key) for key in ("title", "summary") if meant.get(key)}
-    changes[rewording.HASH] = rewording.hash_of(rewording.first_claim(meant))
+    changes[claim_text.HASH] = claim_text.hash_of(claim_text.first_claim(meant))
     text = frontmatter.with_body(text, body.replace("\n", newline), newline)
     return frontmatter.set_properties(text, changes, newline)
 

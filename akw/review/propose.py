@@ -9,7 +9,7 @@ from akw.base.checkout import Checkout
 from akw.base.errors import Invalid, NotFound
 from akw.base.locations import is_inside
 from akw.base.text import clean
-from akw.capture.wording import topic
+from akw.capture.excerpts import topic
 from akw.current_project import Scope, own_project, project_given, project_here, root_of
 from akw.index.filter import PageFilter
 from akw.index.index import Index
@@ -22,7 +22,7 @@ from akw.review import authorship, claims, evidence, lesson_page, proposal_page,
 from akw.review.proposal_page import Quotation
 from akw.review.similar import Near, Similar
 from akw.search import refresh
-from akw.vault import approval, citations, filenames, found_page, rewording, tiers
+from akw.vault import approval, citations, claim_text, filenames, found_page, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -207,7 +207,7 @@ def _create(space: Workspace, change: Change, claim: str, request: Request, supp
     quotation = support.quotation
     speaker = quotation.speaker if quotation else proposal_page.NONE
     properties = {
-        "summary": rewording.summary_of(claim),
+        "summary": claim_text.summary_of(claim),
         "kind": request.kind,
         "status": proposal_page.PENDING,
         **_scope_properties(request, support.project),
@@ -218,7 +218,7 @@ def _create(space: Workspace, change: Change, claim: str, request: Request, supp
         "sessions": [support.session] if support.session else None,
         "sources": [quotation.link] if quotation else None,
         **support.properties,
-        rewording.HASH: rewording.hash_of(claim),
+        claim_text.HASH: claim_text.hash_of(claim),
     }
     text = f"{frontmatter.render(properties)}# {escape.line(title)}\n\n{escape.block(claim)}\n"
     if quotation:
@@ -238,7 +238,7 @@ def _scope_properties(request: Request, project: Scope) -> dict[str, object]:
 
 def _answer(space: Workspace, change: Change, same: Similar, support: _Support) -> Proposed:
     """Answer with the page that already makes the claim. If that page is waiting, it gains the new support."""
-    page = rewording.as_meant(space.vault.read(same.entry.path))
+    page = claim_text.as_meant(space.vault.read(same.entry.path))
     answer = Proposed(
         outcome=CURATED,
         path=page.path,

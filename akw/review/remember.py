@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from akw.base import clock
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
-from akw.capture.wording import topic
+from akw.capture.excerpts import topic
 from akw.current_project import Scope, own_project, project_given
 from akw.index.entry import Entry
 from akw.markdown import escape, frontmatter, syntax
@@ -16,7 +16,7 @@ from akw.pages import move
 from akw.redaction.redact import redact
 from akw.review import claims, lesson_page, promote, proposal_page, propose, similar
 from akw.search import refresh
-from akw.vault import citations, filenames, found_page, rewording, tiers
+from akw.vault import citations, claim_text, filenames, found_page, tiers
 from akw.vault.store import Change
 from akw.workspace import Workspace
 
@@ -228,11 +228,11 @@ def _report_what_is_left_out(space: Workspace, proposal: Page, claim: _Claim) ->
 
 def _page_text(claim: _Claim, support: dict[str, object], quotations: list[proposal_page.Quotation]) -> str:
     properties = {
-        "summary": rewording.summary_of(claim.text),
+        "summary": claim_text.summary_of(claim.text),
         "kind": claim.kind or "fact",
         **claim.scope_properties,
         **support,
-        rewording.HASH: rewording.hash_of(claim.text),
+        claim_text.HASH: claim_text.hash_of(claim.text),
     }
     text = f"{frontmatter.render(properties)}# {escape.line(claim.title)}\n\n{escape.block(claim.text)}\n"
     for quotation in quotations:

@@ -15,7 +15,7 @@ from akw.search import query, trust
 from akw.search.query_run import Search
 from akw.search.rank import Ranked
 from akw.search.search import of_project
-from akw.vault import filenames, rewording, tiers
+from akw.vault import claim_text, filenames, tiers
 from akw.workspace import Workspace
 
 _PAGES_COMPARED = 12
@@ -64,7 +64,7 @@ def similar(index: Index, claim: str, scope: OfProject | None, *, without: str =
                 continue
             if filenames.is_conflict_copy(entry.path):
                 continue
-            if closest := _closest(claim, entry, rewording.as_meant(page), ranked):
+            if closest := _closest(claim, entry, claim_text.as_meant(page), ranked):
                 found.append(closest)
     return found
 
