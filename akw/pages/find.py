@@ -3,6 +3,7 @@
 import os
 
 from akw.base.errors import NotFound
+from akw.base.locations import is_inside
 from akw.base.text import clean, closest
 from akw.markdown import links
 from akw.vault.scan import scan
@@ -12,6 +13,8 @@ from akw.workspace import Workspace
 def find_page(space: Workspace, given: str) -> str:
     """The path of the page that `given` names. A skill can be named by its folder."""
     vault = space.vault
+    if os.path.isabs(given) and is_inside(given, vault.root):
+        given = os.path.relpath(os.path.realpath(given), os.path.realpath(vault.root))
     if not given.startswith("[["):
         path = vault.resolve(given)
         if os.path.isfile(os.path.join(vault.root, path)):

@@ -59,3 +59,12 @@ def test_a_rule_that_contradicts_a_curated_one_is_pointed_out_and_can_replace_it
 
     assert "Use Redis" not in home.akw("context").stdout
     assert "[contradiction]" not in home.akw("lint").stdout
+
+
+def test_a_page_can_be_named_by_its_whole_path_as_an_editor_copies_it(home):
+    draft = home.write("1_drafts/2_notes/idea.md", "# Idea\n")
+    outside = home.project / "idea.md"
+    outside.write_text("# Not in the vault\n")
+
+    assert "absolute" in home.akw("promote", outside, code=1).stderr
+    assert home.json("promote", draft)["source"] == "1_drafts/2_notes/idea.md"
