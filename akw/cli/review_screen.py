@@ -217,7 +217,9 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
     item = shown.item
     yield output.bold(shorten(item.title, width - 1))
     facts = [item.kind, item.project or "no project"]
-    if item.is_a_draft:
+    if item.imported_from:
+        facts.append(f"from {clean(item.imported_from)}")
+    elif item.is_a_draft:
         words, colour = _EVIDENCE[item.evidence]
         facts += [output.style(words, fg=colour), f"seen in {count(item.seen, 'session')}"]
     yield " · ".join(facts)

@@ -25,6 +25,7 @@ from akw.review import (
     inbox_work,
     lesson_page,
     lessons,
+    memory_page,
     pitfalls,
     promote,
     proposal_page,
@@ -154,7 +155,8 @@ def accept(
         if into:
             merged = promote.merge(space, item.path, into)
             return f"Merged into {merged.path}"
-        promoted = promote.promote(space, item.path, supersedes=supersedes, everywhere=everywhere, was_shown=True)
+        placement = promote.Placement(supersedes=supersedes, everywhere=everywhere)
+        promoted = promote.promote(space, item.path, placement, was_shown=True)
     if promoted.superseded:
         return f"Promoted to {promoted.path}, in place of {promoted.superseded}"
     return f"Promoted to {promoted.path}"
@@ -210,6 +212,7 @@ def _draft_item(page: Page) -> Item:
         date=page.date,
         status=page.get("status").lower() or proposal_page.PENDING,
         warnings=tuple(lesson_page.warnings_on(page)),
+        imported_from=page.get(memory_page.FILE) or None,
     )
 
 

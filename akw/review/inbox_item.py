@@ -30,6 +30,8 @@ class Item:
     """The id of a plan or a ledger item. For a conflict, it is the path of the page in dispute."""
     warnings: tuple[str, ...] = ()
     """What may say the opposite of a lesson: the user's later words, or a curated page."""
+    imported_from: str | None = None
+    """The memory file that an import took it from."""
 
     @property
     def is_a_draft(self) -> bool:

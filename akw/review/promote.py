@@ -34,6 +34,21 @@ class Decided:
 
 
 @dataclass(frozen=True)
+class Placement:
+    """Where the curator wants a draft, if not where it would go by itself."""
+
+    to: str = ""
+    project: str = ""
+    is_global: bool = False
+    supersedes: str = ""
+    everywhere: bool = False
+    """Whether it is to hold wherever the page that it supersedes did."""
+
+
+_AS_PROPOSED = Placement()
+
+
+@dataclass(frozen=True)
 class Promotion:
     """What promoting a draft would do."""
 
@@ -52,28 +67,19 @@ class Promotion:
         return self.moves[self.draft.path]
 
 
-def plan(
-    space: Workspace,
-    path: str,
-    *,
-    to: str = "",
-    project: str = "",
-    is_global: bool = False,
-    supersedes: str = "",
-    everywhere: bool = False,
-) -> Promotion:
+def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Promotion:
     """Work out what promoting a draft would do, and change nothing."""
     draft = _waiting_draft(space, path)
-    moves = destination.moves(space, draft, destination.when_promoted(space, draft, to))
+    moves = destination.moves(space, draft, destination.when_promoted(space, draft, placement.to))
     properties = _approval(space, draft)
-    if is_global:
+    if placement.is_global:
         properties |= _global_scope(space, draft)
     elif tiers.tier_of(moves[draft.path]) == "knowledge":
-        properties |= _project_scope(space, draft, project)
+        properties |= _project_scope(space, draft, placement.project)
 
     superseded: str | None
-    if supersedes:
-        superseded = find_page(space, supersedes)
+    if placement.supersedes:
+        superseded = find_page(space, placement.supersedes)
         destination.check_curated(superseded)
         properties["supersedes"] = links.to(superseded)
         superseded_changed = False
@@ -86,7 +92,7 @@ def plan(
     loss = ""
     if superseded and properties:
         old = space.vault.read(superseded)
-        if everywhere:
+        if placement.everywhere:
             properties |= _wider_scope(space, _with_properties(draft, properties), reach.of_page(old))
         loss = reach.lost_by_replacing(space, old, reach.of_page(_with_properties(draft, properties)))
     return Promotion(draft, moves, properties, superseded, superseded_changed, loss)
@@ -95,20 +101,16 @@ def plan(
 def promote(
     space: Workspace,
     path: str,
+    placement: Placement = _AS_PROPOSED,
     *,
-    to: str = "",
-    project: str = "",
-    is_global: bool = False,
-    supersedes: str = "",
-    everywhere: bool = False,
     force: bool = False,
     was_shown: bool = False,
     batch: LinkMap | None = None,
 ) -> Decided:
     """Make a draft a curated page. If `path` names a sync's conflict, use that version of its page.
 
-    With `everywhere`, it holds wherever the page that it supersedes did. `force` allows it to take that page from other
-    projects instead. `force` or `was_shown` allows it to supersede a page that was edited after the proposal was made.
+    `force` allows it to take the page that it supersedes from other projects.
+    `force` or `was_shown` allows it to supersede a page that was edited after the proposal was made.
     `batch` is for one of many decisions: they share that map, and pages that say the opposite are not looked for.
     """
     space.actor.require_curator("promote a draft")
@@ -116,9 +118,7 @@ def promote(
         inbox_conflicts.accept(space, conflict)
         return Decided("promoted", conflict.path, conflict.id)
     with space.vault.change(f"Promoted {clean(path)}") as change:
-        planned = plan(
-            space, path, to=to, project=project, is_global=is_global, supersedes=supersedes, everywhere=everywhere
-        )
+        planned = plan(space, path, placement)
         if not batch:
             _warn_of_opposites(space, planned)
         if planned.superseded_changed and not (force or was_shown):

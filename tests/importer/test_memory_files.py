@@ -187,3 +187,11 @@ def test_code_or_a_table_is_titled_by_what_it_holds(home, akw):
         "Data: Seed it: bin/seed",
         "Misc: types, mypy; docs, sphinx",
     ]
+
+
+def test_review_says_which_file_an_item_came_from(home):
+    (home.project / "AGENTS.md").write_text("- Money is kept in cents.\n")
+    home.akw("import", "AGENTS.md")
+
+    assert [item["imported_from"] for item in home.json("review")] == ["AGENTS.md"]
+    assert "from AGENTS.md" in home.akw("review").stdout

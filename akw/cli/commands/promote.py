@@ -21,7 +21,7 @@ from akw.workspace import Workspace
 @curator_option
 @json_option
 @pass_space
-def command(space: Workspace, /, path: str, into: str, as_json: bool, **options: Any) -> None:
+def command(space: Workspace, /, path: str, into: str, force: bool, as_json: bool, **options: Any) -> None:
     """Accept a draft as knowledge or as a skill. The curator's.
 
     Links to it keep working, and `akw memory undo` takes it back.
@@ -32,10 +32,12 @@ def command(space: Workspace, /, path: str, into: str, as_json: bool, **options:
     """
     from akw.review import promote
 
-    if into and any(options[name] for name in ("to", "project", "is_global", "supersedes", "everywhere")):
+    if into and any(options.values()):
         raise click.UsageError("--into goes with none of --to, --project, --global, --supersedes and --everywhere.")
-    force = options["force"]
-    done = promote.merge(space, path, into, force=force) if into else promote.promote(space, path, **options)
+    if into:
+        done = promote.merge(space, path, into, force=force)
+    else:
+        done = promote.promote(space, path, promote.Placement(**options), force=force)
     lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
     if done.superseded:
         lines.append(f"It supersedes {done.superseded}.")

@@ -85,4 +85,6 @@ def _item_lines(item: "Item") -> list[str]:
     if item.status in (proposal_page.ACCEPTED, proposal_page.REJECTED):
         heading += f" ({item.status}; run `akw review --apply`)"
     support = f"evidence: {item.evidence} · seen {item.seen} · " if item.is_a_draft else ""
+    if item.imported_from:
+        support = f"from {item.imported_from} · "
     return [heading, f"    {support}{item.path}", *(f"    {warning}" for warning in item.warnings)]
