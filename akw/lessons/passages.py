@@ -11,8 +11,12 @@ _LEAST_FOR_ANOTHER = 3.0
 _LEANS_BACK = r"(?i)\W*(?:it|its|that|they|those|because|otherwise|instead|use|only|except|unless)\b"
 _POINTS_BACK = r"(?i)\b(?:it|that|this|them)\W*$|\bdo (?:that|this|so)\b"
 _INTERJECTIONS = (
-    r"(?i)(?:[-*] |(?:no(?:pe)?|oh|ok(?:ay)?|wait|actually|again|thanks|great|by the way)(?:[,:!]| [-–—]) *"
-    r"|(?:also|and|but|btw|note that)\b[,:]? +)*"
+    r"(?i)(?:[-*] "
+    r"|(?:no(?:pe)?|nah|oh|ok(?:ay)?|wait|actually|again|thanks|great|hm+|um+|well|sorry|yeah|anyway"
+    r"|also|btw|fyi|by the way)(?:[,:!…]|\.{3}| [-–]| ?—) *"
+    r"|(?:also|and|but|btw|fyi|by the way|oh|hm+|actually|note that)\b[,:]? +"
+    # With no comma, "no" may belong to the claim, as in "no tabs".
+    r"|(?:no(?:pe)?|ok(?:ay)?|wait) (?=(?:we|i|you|please|actually|always|never|don['’]?t|do not)\b(?![/-])))*"
 )
 _ASIDE = (
     r"(?i)(?:[,;]| [-–—]) (?:(?:and|but|also|btw|by the way),? )*"

@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -61,6 +62,8 @@ class Lesson:
     """Later words of the user's that may say the opposite."""
     contradicts: str | None = None
     """A curated page that it may take back."""
+    is_for_review: bool = True
+    """False if it is too doubtful to be queued until it is said again."""
 
 
 def list_lessons(
@@ -208,18 +211,22 @@ class _Project:
             proposal=self._path_for(lesson) or None,
             opposite=_safe(opposite["claim"]) if opposite else None,
             contradicts=self._against(lesson) or None,
+            is_for_review=lesson.is_worth_asking or lesson in self._urgent,
         )
 
     def offer(self, queue: Queue) -> int:
         """Queue the best that no page covers. Those that are covered, down to there, raise their pages' `seen`."""
         return queue.offer(self._project, self._findings())
 
-    def _findings(self) -> Iterator[Finding]:
-        """Those that take back a curated page come first, since agents follow that page meanwhile."""
+    @cached_property
+    def _urgent(self) -> list[Joined]:
+        """Those that take back a curated page. They are queued first, since agents follow that page meanwhile."""
         latest = sorted(self.lessons, key=lambda lesson: lesson.last_said, reverse=True)[:_LATEST_CHECKED]
-        urgent = [lesson for lesson in latest if self._against(lesson)]
-        others = (lesson for lesson in self.lessons if lesson.is_worth_asking and lesson not in urgent)
-        for lesson in chain(urgent, others):
+        return [lesson for lesson in latest if self._against(lesson)]
+
+    def _findings(self) -> Iterator[Finding]:
+        others = (lesson for lesson in self.lessons if lesson.is_worth_asking and lesson not in self._urgent)
+        for lesson in chain(self._urgent, others):
             path = self._path_for(lesson)
             if not path or self._join(lesson, path):
                 yield self._finding(lesson)

@@ -99,6 +99,13 @@ def takes_back(later: str, lesson: str) -> bool:
     return bool(allows_it) or claims.are_opposed(lesson, later) or contradiction.contradict(lesson, later)
 
 
+def key_of(core: str) -> str:
+    """The key by which a wording is known again."""
+    claim = claims.read(core)
+    meaning = (sorted(set(claim.terms)) or core.lower(), sorted(claim.denied), sorted(claim.later))
+    return digest(repr(meaning).encode())[:_KEY_CHARS]
+
+
 def starts_of(claim: str) -> set[str]:
     """The first letters of a claim's terms, by which to pass over most texts without taking them apart."""
     return {term[:4] for term in claims.read(claim).terms}
@@ -137,7 +144,7 @@ def _places(cache: sqlite3.Connection, candidates: list[sqlite3.Row]) -> dict[st
     for core in dict.fromkeys(row["core"] for row in new if row["core"] not in places):
         claim = claims.read(core)
         its_terms = sorted(set(claim.terms))
-        key = digest(repr((its_terms or core.lower(), sorted(claim.denied), sorted(claim.later))).encode())[:_KEY_CHARS]
+        key = key_of(core)
         shared = Counter(other for term in its_terms for other in with_term.get(term, ()))
         least = min(len(its_terms) / 2, len(claim.denied) or len(its_terms))
         near = (other for other, count in shared.most_common(_COMPARED) if count >= least)

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import pytest
+import recording
 from failures import send
 
+from akw.hosts.event import END, PROMPT, RECORD, REPLY, Entry
 from akw.lessons import plain_signs
 
 RULE = "we never use unittest.mock"
@@ -69,6 +71,34 @@ def test_only_the_persons_own_new_words_count(home, akw, monkeypatch):
     monkeypatch.delenv("CLAUDE_CODE_SESSION_ATTENDED")
     home.configure(recall=False, nudge=False)
     assert prompt(home, RULE, "off") == ""
+
+
+def test_a_lesson_that_was_dismissed_or_kept_in_any_words_is_not_asked_about(home, akw):
+    home.configure(recall=False)
+    rules = [RULE, "Always deploy with Postgres 15.", "we never use yarn. Use the pnpm that is in the image."]
+    for number, rule in enumerate(rules):
+        recording.send(
+            home, f"s{number}", RECORD, Entry(PROMPT, f"{rule}\n\nNever push to master."), Entry(REPLY, "Ok.")
+        )
+        recording.send(home, f"s{number}", END)
+    postgres, _, mock, yarn = sorted(item["path"] for item in home.json("review"))
+    akw("reject", mock)
+    home.write(postgres, home.read(postgres).replace(f"\n{rules[1]}", "\nShip on the old database."))
+    akw("promote", postgres)
+    akw("promote", yarn)
+    home.write("2_knowledges/style.md", "# Style\n\nWe like short files. Never use `eval`. Ask if in doubt.\n")
+
+    said_again = [
+        f"Actually, {RULE}",
+        "No, never use unittest.mock",
+        rules[1],
+        "btw we never use yarn",
+        "Never use eval",
+    ]
+
+    assert [words for words in said_again if prompt(home, words, words)] == []
+    assert prompt(home, "Never push to master.")
+    assert prompt(home, "From now on always use unittest.mock")
 
 
 def test_it_comes_beside_recall(home, akw):

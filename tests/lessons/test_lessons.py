@@ -96,6 +96,17 @@ def test_five_wait_and_the_next_move_up_within_a_sitting(home, akw, monkeypatch,
     assert "The agent had said: “I patched the kestrel clock.”" in shown
 
 
+def test_the_listing_says_which_wait_and_why_the_others_do_not(home, akw):
+    for tool in TOOLS[:6]:
+        say(home, tool, f"We never use {tool}.")
+    say(home, "vague", "I want our reports to keep the old layout")
+
+    listed = akw("lessons").stdout
+
+    assert [listed.count(words) for words in ("Waits in", "moves up", "if you say it again")] == [5, 1, 1]
+    assert {each["proposal"] for each in home.json("lessons")} == {None, *(item["path"] for item in waiting(home))}
+
+
 def test_a_dismissed_or_reworded_lesson_does_not_come_back(home, akw):
     say(home, "a", MOCK)
     say(home, "b", "Always deploy with Postgres 15.")

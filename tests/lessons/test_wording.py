@@ -48,6 +48,19 @@ def test_a_rule_said_in_passing_is_cut_out_of_its_request(prompt, claims):
 
 
 @pytest.mark.parametrize(
+    "lead_in",
+    ["Actually,", "Actually", "No, actually", "Hmm, actually,", "Actually…", "Oh and also", "No", "btw -", "FYI:"],
+)
+def test_a_lead_in_stays_in_the_quote_but_not_in_the_claim(lead_in):
+    assert [(each.claim, each.quote) for each in found(f"{lead_in} {MOCK}")] == [(MOCK, f"{lead_in} {MOCK}")]
+
+
+@pytest.mark.parametrize("prompt", ["No tabs in our Makefiles, we use spaces.", "Actually-used flags must be listed."])
+def test_words_that_only_look_like_a_lead_in_stay(prompt):
+    assert [each.claim for each in found(prompt)] == [prompt]
+
+
+@pytest.mark.parametrize(
     "prompt",
     [
         "The page never loads, and the total is always null.",

@@ -5,6 +5,7 @@ import click
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import is_ready, json_option, pass_space
+from akw.review import inbox
 from akw.review.lessons import DEFAULT_LIMIT, LABEL, Lesson, list_lessons
 from akw.vault import session_page
 from akw.workspace import Workspace
@@ -32,6 +33,7 @@ def command(space: Workspace, project: str, all_projects: bool, limit: int | Non
         return
     if limit is None:
         limit = 0 if as_json else DEFAULT_LIMIT
+    inbox.add_found(space)  # So that the list names those that `akw review` would show now.
     found = list_lessons(space, project=project, all_projects=all_projects, limit=limit)
     blocks = [_as_text(lesson) for lesson in found] or ["No lesson is waiting."]
     if found and space.actor.is_agent:
@@ -44,5 +46,14 @@ def _as_text(lesson: Lesson) -> str:
     lines.append(f"  > {output.bold(' '.join(lesson.quote.split()))}")
     if lesson.opposite:
         lines.append(f"  Later, perhaps the opposite: {' '.join(lesson.opposite.split())}")
+    lines.append(f"  {_standing(lesson)}")
     lines.append(output.dim(f"  {lesson.path}#{session_page.block_id(lesson.turn)}"))
     return "\n".join(lines)
+
+
+def _standing(lesson: Lesson) -> str:
+    if lesson.proposal:
+        return "Waits in `akw review`."
+    if lesson.is_for_review:
+        return "Not in review yet: it moves up as you decide on those that wait."
+    return "Not in review: it states no plain rule. It is queued if you say it again in another session."
