@@ -2,16 +2,13 @@
 
 import itertools
 import re
-import sqlite3
-import time
 
 from akw.base.text import Budget, byte_size, clip, count
 from akw.briefing.quote import quoted, unlabelled
 from akw.current_project import Scope
-from akw.known_errors import checks, learn
+from akw.known_errors import checks
+from akw.known_errors.cache import Cache
 from akw.known_errors.project_errors import Error, ProjectErrors
-from akw.lessons import rows
-from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 HEADING = (
@@ -27,36 +24,15 @@ _FIX_BYTES = 110
 _PATH = r"(?<![\w@.:/])/(?:[^\s/'\"`]+/){3,}"
 
 
-def gather(
-    space: Workspace, project: Scope, scanned: Scan, *, room: int, deadline: float, propose: bool
-) -> tuple[list[str], int]:
-    """The lines, in `room` bytes, and by how many proposals the inbox grew.
-
-    The lessons in the inbox are brought up to date too, and with `propose` so are the project's pitfalls.
-    """
-    added = 0
-    if not space.is_initialised:
-        return [], 0
-    try:
-        with learn.fresh(space, scanned, deadline=deadline) as opened:
-            is_whole = learn.is_whole(opened) and time.monotonic() < deadline
-            if is_whole and rows.owners(opened):
-                from akw.review import lessons
-
-                added = lessons.update(space, scanned, opened, first=project, deadline=deadline)
-            errors = ProjectErrors(space, opened, project)
-            if not errors.has_sessions:
-                return [], added
-            if propose and is_whole and space.settings.errors:
-                from akw.review import pitfalls
-
-                added += pitfalls.update_project(space, scanned, errors)
-            lines = _checks(errors) + (_errors(errors) if space.settings.errors else [])
-    except (sqlite3.Error, OSError):
-        return [], added  # The rest of the briefing is still worth giving.
+def lines(space: Workspace, project: Scope, opened: Cache, *, room: int) -> list[str]:
+    """The section, in `room` bytes. With nothing to tell, it is empty."""
+    errors = ProjectErrors(space, opened, project)
+    if not errors.has_sessions:
+        return []
+    found = _checks(errors) + (_errors(errors) if space.settings.errors else [])
     budget = Budget(room - byte_size(HEADING))
-    fitted = [line for line in lines if budget.take(line)]
-    return ([HEADING, *fitted] if fitted else []), added
+    fitted = [line for line in found if budget.take(line)]
+    return [HEADING, *fitted] if fitted else []
 
 
 def _checks(errors: ProjectErrors) -> list[str]:

@@ -1,17 +1,19 @@
 """The briefing, in its three steps: apply the curator's decisions, build the text, and note what was shown."""
 
+import contextlib
 import sqlite3
 import time
 
 from akw.base import clock, installation
 from akw.base.errors import AkwError
-from akw.briefing import contents, costly_errors, open_work, own_session, unconfirmed
+from akw.briefing import contents, costly_errors, found_proposals, open_work, own_session, unconfirmed
 from akw.briefing.contents import Material
 from akw.briefing.text import Briefing, compose_briefing, compose_for_subagent, without_own_session
 from akw.capture import echoes
 from akw.capture.catch_up import catch_up
 from akw.current_project import project_here
 from akw.journal import database, hook_errors, notes, shown
+from akw.known_errors import learn
 from akw.review import obsidian
 from akw.workspace import Workspace
 
@@ -84,21 +86,22 @@ def _gather(space: Workspace, *, compacted: bool = False, propose: bool = False)
     material = contents.gather(
         space, project, unsaved=unsaved, deadline=deadline, except_session=own_id, scanned=scanned
     )
-    errors_share = _ERRORS_SHARE_COMPACTED if compacted else _ERRORS_SHARE
-    room = min(int((space.settings.briefing_bytes - _FIXED_BYTES) * errors_share), _MAX_ERRORS_BYTES)
-    deadline = time.monotonic() + _LEARNING_TIME
-    material.errors, added = costly_errors.gather(
-        space, project, scanned, room=room, deadline=deadline, propose=propose
-    )
-    material.pending.proposals += added
-    room = int((space.settings.briefing_bytes - _FIXED_BYTES) * _UNCONFIRMED_SHARE)
-    material.unconfirmed = unconfirmed.lines(space, project, scanned, material.guidance, room=room)
+    shared = space.settings.briefing_bytes - _FIXED_BYTES
+    errors_room = min(int(shared * (_ERRORS_SHARE_COMPACTED if compacted else _ERRORS_SHARE)), _MAX_ERRORS_BYTES)
+    said_room = int(shared * _UNCONFIRMED_SHARE)
+    work_room = int(shared * (_WORK_SHARE_COMPACTED if compacted else _WORK_SHARE))
+    if space.is_initialised:
+        deadline = time.monotonic() + _LEARNING_TIME
+        # The rest of the briefing is worth giving even if the cache fails.
+        with contextlib.suppress(sqlite3.Error, OSError), learn.fresh(space, scanned, deadline=deadline) as opened:
+            added = found_proposals.queue(space, project, scanned, opened, deadline=deadline, propose=propose)
+            material.pending.proposals += added
+            material.unconfirmed = unconfirmed.lines(space, project, scanned, opened, material.guidance, room=said_room)
+            material.errors = costly_errors.lines(space, project, opened, room=errors_room)
     if compacted:
         material.own_session = own_session.read(space.reader, own_id)
     material.failures = hook_errors.recent(space.locations, after=notes.get(space.reader, notes.FAILURES_TOLD))
-    work_share = _WORK_SHARE_COMPACTED if compacted else _WORK_SHARE
-    work_bytes = int((space.settings.briefing_bytes - _FIXED_BYTES) * work_share)
-    material.work = open_work.lines(space, work_bytes, installation.shortest_command())
+    material.work = open_work.lines(space, work_room, installation.shortest_command())
     material.applied = obsidian.untold(space)
     return material
 

@@ -7,7 +7,6 @@ import contextlib
 import os
 import re
 import sqlite3
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +18,7 @@ from akw.briefing.quote import quoted, unlabelled
 from akw.current_project import Scope
 from akw.index.entry import Entry
 from akw.journal import sessions
-from akw.known_errors import learn
+from akw.known_errors.cache import Cache
 from akw.markdown.page import Page, Unreadable, load_pages, parse_page, read_page_bytes
 from akw.review import claims, evidence, lessons, proposal_page
 from akw.vault import approval, filenames, tiers
@@ -50,7 +49,9 @@ class _Said:
     """What it was taken to mean. This is only compared, and never shown."""
 
 
-def lines(space: Workspace, project: Scope, scanned: Scan, guidance: list[Entry], *, room: int) -> list[str]:
+def lines(
+    space: Workspace, project: Scope, scanned: Scan, opened: Cache, guidance: list[Entry], *, room: int
+) -> list[str]:
     """The section, in `room` bytes. With nothing to tell, it is empty."""
     budget = Budget(room)
     shown: list[_Said] = []
@@ -58,7 +59,7 @@ def lines(space: Workspace, project: Scope, scanned: Scan, guidance: list[Entry]
     budget.take(HEADING)
     decided = _Decided(space.locations.vault, scanned, guidance)
     with contextlib.suppress(sqlite3.Error, OSError):  # The rest of the briefing is still worth giving.
-        for said in _alternating(_proposed(space, project, scanned), _said_twice(space, project, scanned)):
+        for said in _alternating(_proposed(space, project, scanned), _said_twice(space, project, scanned, opened)):
             if any(_repeats(said, each.words) or _repeats(said, each.claim) for each in shown):
                 continue
             line = f'- {said.date}: "{unlabelled(quoted(shorten(said.words, _MAX_CHARS)))}"'
@@ -74,13 +75,9 @@ def _alternating(first: Iterator[_Said], second: Iterator[_Said]) -> Iterator[_S
     return filter(None, chain.from_iterable(zip_longest(first, second)))
 
 
-def _said_twice(space: Workspace, project: Scope, scanned: Scan) -> Iterator[_Said]:
+def _said_twice(space: Workspace, project: Scope, scanned: Scan, opened: Cache) -> Iterator[_Said]:
     """The undecided lessons that two sessions hold, the best first. One that the user has taken back is left out."""
-    if not space.is_initialised:
-        return
-    with learn.fresh(space, scanned, deadline=time.monotonic()) as opened:  # The briefing has just updated it.
-        found = lessons.undecided(space, project, scanned, opened, least_seen=2, limit=_MAX_CHECKED)
-    for lesson in found:
+    for lesson in lessons.undecided(space, project, scanned, opened, least_seen=2, limit=_MAX_CHECKED):
         is_a_question = lesson.claim.endswith(("?", "？"))
         if is_a_question or lesson.opposite or (lesson.proposal and _is_marked_rejected(space, lesson.proposal)):
             continue
