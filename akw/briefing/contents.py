@@ -45,6 +45,8 @@ class Pending(Unqueued, inbox_contents.Counts):
 
     total: int = 0
     """How many items `akw review` lists."""
+    is_complete: bool = True
+    """False if there was no time to look for every lesson and pitfall, so that `akw review` may list more."""
 
 
 @dataclass
@@ -66,6 +68,7 @@ class Material:
     contradictions: Callable[[Entry], list[Contradiction]]
     disputed: set[str]
     """The pages that a sync found changed on two machines."""
+    is_pending_complete: bool = True
     work: list[str] = field(default_factory=list)
     """Lines on unfinished work, already fitted to their share."""
     errors: list[str] = field(default_factory=list)

@@ -44,7 +44,7 @@ def brief_session(space: Workspace, *, opening: bool, compacted: bool = False) -
     A session that was `compacted` also gets back what it had been told and had done.
     """
     _apply_decisions(space)
-    material = _gather(space, compacted=compacted, propose=True)
+    material = _gather(space, compacted=compacted)
     ask_to_mention = opening and _is_mention_due(space, material)
     briefing = _build(space, material, ask_to_mention=ask_to_mention)
     try:
@@ -72,13 +72,14 @@ def _apply_decisions(space: Workspace) -> None:
         pass  # They stay on their pages, for the next time.
 
 
-def _gather(space: Workspace, *, compacted: bool = False, propose: bool = False) -> Material:
+def _gather(space: Workspace, *, compacted: bool = False) -> Material:
     """All that the briefing could hold. Like every reader, this first writes the drafts that are due.
 
-    With `propose`, the project's pitfalls in the inbox are brought up to date as well.
+    The lessons and pitfalls in the inbox are brought up to date as well.
     """
     started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME).unsaved
+    is_drafted = time.monotonic() < started + _DRAFTING_TIME
     own_id = (space.actor.group_id or "") if compacted else ""
     deadline = started + _READING_TIME
     project = project_here(space)
@@ -92,10 +93,12 @@ def _gather(space: Workspace, *, compacted: bool = False, propose: bool = False)
     work_room = int(shared * (_WORK_SHARE_COMPACTED if compacted else _WORK_SHARE))
     if space.is_initialised:
         deadline = time.monotonic() + _LEARNING_TIME
+        material.is_pending_complete = False
         # The rest of the briefing is worth giving even if the cache fails.
         with contextlib.suppress(sqlite3.Error, OSError), learn.fresh(space, scanned, deadline=deadline) as opened:
-            added = found_proposals.queue(space, project, scanned, opened, deadline=deadline, propose=propose)
-            material.pending.proposals += added
+            queued = found_proposals.queue(space, project, scanned, opened, deadline=deadline)
+            material.pending.proposals += queued.grown
+            material.is_pending_complete = is_drafted and queued.is_complete
             material.unconfirmed = unconfirmed.lines(space, project, scanned, opened, material.guidance, room=said_room)
             material.errors = costly_errors.lines(space, project, opened, room=errors_room)
     if compacted:

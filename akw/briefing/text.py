@@ -13,7 +13,7 @@ from akw.briefing.session_record import SessionRecord
 from akw.index.entry import Entry
 from akw.markdown import syntax
 from akw.markdown.page import Page, Unreadable
-from akw.review import inbox_contents, proposal_page
+from akw.review import proposal_page
 from akw.search import trust
 from akw.vault import claim_text
 
@@ -83,7 +83,7 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
     `command` is how the agent's shell can run akw. `ask_to_mention` has the agent tell the person what waits.
     """
     opening = [_OPEN, *_usage(material.project, command)]
-    news = [*_failures(material, command), *_applied(material.applied), *_pending(material.pending, ask_to_mention)]
+    news = [*_failures(material, command), *_applied(material.applied), *_pending(material, ask_to_mention)]
     fixed_size = byte_size(
         "\n".join([*opening, *material.unconfirmed, *material.work, *material.errors, *news, _CLOSE])
     )
@@ -120,7 +120,10 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
         guidance=guidance,
         sessions=sessions,
         pending=Pending(
-            **vars(material.pending), **vars(material.unqueued), total=sum(vars(material.pending).values())
+            **vars(material.pending),
+            **vars(material.unqueued),
+            total=sum(vars(material.pending).values()),
+            is_complete=material.is_pending_complete,
         ),
         left_out=left_out,
         applied=material.applied,
@@ -318,7 +321,8 @@ def _applied(sentences: list[str]) -> list[str]:
     return _section("\nThe user's review decisions were applied. Tell them briefly:", lines)
 
 
-def _pending(pending: inbox_contents.Counts, ask_to_mention: bool) -> list[str]:
+def _pending(material: Material, ask_to_mention: bool) -> list[str]:
+    pending = material.pending
     numbers = {
         "sync conflict": pending.conflicts,
         "spec": pending.specs,
@@ -329,7 +333,8 @@ def _pending(pending: inbox_contents.Counts, ask_to_mention: bool) -> list[str]:
     counted = [count(number, noun) for noun, number in numbers.items() if number]
     if not counted:
         return []
-    line = f"\nPending curation: {', '.join(counted)}."
+    bound = "" if material.is_pending_complete else "at least "
+    line = f"\nPending curation: {bound}{', '.join(counted)}."
     if ask_to_mention:
         line += " Mention this briefly in your first reply."
     return [line]

@@ -76,6 +76,10 @@ class ProjectErrors:
     def has_sessions(self) -> bool:
         return bool(self._owners)
 
+    def has(self, owner: str) -> bool:
+        """Whether a key of `marks` is this project's."""
+        return owner in self._owners
+
     def met_in(self, least_sessions: int) -> Iterator[Error]:
         """The errors of at least this many sessions, the most first. Each is read only when it is asked for."""
         query = f"""
@@ -148,6 +152,15 @@ def every_project(space: Workspace, opened: Cache) -> list[ProjectErrors]:
             project = project_named(space, name)
             found[project.id or project.name.lower()] = project
     return [ProjectErrors(space, opened, project) for _, project in sorted(found.items())]
+
+
+def marks(opened: Cache) -> dict[str, int]:
+    """For each way in which pages with errors name their project, a number that changes when those pages do."""
+    query = """
+        SELECT project_id || projects AS owner, sum(stamp % 1000000007) FROM pages
+        WHERE id IN (SELECT page_id FROM met) GROUP BY owner
+    """
+    return dict(opened.execute(query).fetchall())
 
 
 def _is_a_line_of(line: Error, error: Error) -> bool:

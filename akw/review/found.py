@@ -52,6 +52,16 @@ class Finding:
     properties: dict[str, object] = field(default_factory=dict)
 
 
+@dataclass
+class Update:
+    """What came of bringing queues up to date."""
+
+    grown: int = 0
+    """By how many pages the inbox grew."""
+    is_complete: bool = False
+    """Whether no project was left for later."""
+
+
 class Queue:
     """The findings of one sort, such as `error`, that are in the vault.
 

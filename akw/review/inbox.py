@@ -75,10 +75,11 @@ def add_found(space: Workspace) -> None:
     catch_up(space)
     scanned = space.stores.scan()
     with contextlib.suppress(*found.NOT_NOW), learn.fresh(space, scanned) as opened:
-        pitfalls.update(space, scanned, opened)
-        if lessons.update(space, scanned, opened):
+        if pitfalls.update(space, scanned, opened).grown + lessons.update(space, scanned, opened).grown:
             # A second pass notes the new pages, so that the next look is quick.
-            lessons.update(space, space.stores.scan(), opened)
+            scanned = space.stores.scan()
+            pitfalls.update(space, scanned, opened)
+            lessons.update(space, scanned, opened)
 
 
 def find(space: Workspace, path: str) -> Item:

@@ -6,6 +6,7 @@ It does without the search index, which a briefing has no time to open.
 import bisect
 import contextlib
 import itertools
+import os
 import re
 import sqlite3
 from collections import Counter
@@ -28,6 +29,8 @@ _QUOTES_THE_USER = f"> [!quote] {quotations.BY_USER}"
 _PARAGRAPHS_COMPARED = 12
 _PAGES_COMPARED = 6
 _MANY_PAGES = 500
+_MANY_BYTES = 2_000_000
+_PAGES_MEASURED = 50
 _STATEMENTS_COMPARED = 60
 _SHORT_PAGE_PARAGRAPHS = 2  # A title and a claim.
 
@@ -46,7 +49,14 @@ class Covers:
     @property
     def are_many(self) -> bool:
         """Whether looking through them for one project's lessons takes a good part of a second."""
-        return len(self._paths) > _MANY_PAGES
+        if len(self._paths) <= _MANY_PAGES:
+            return False
+        step = len(self._paths) // _PAGES_MEASURED
+        measured = 0
+        for path in self._paths[::step]:
+            with contextlib.suppress(OSError):
+                measured += os.path.getsize(os.path.join(self._root, path))
+        return measured * step > _MANY_BYTES
 
     def path_for(self, project: Scope, lesson: Joined) -> str:
         """The path of the page that covers a lesson, or "". One that is decided comes before one that waits."""

@@ -105,8 +105,8 @@ def undecided(
 
 def update(
     space: Workspace, scanned: Scan, opened: Cache, *, first: Scope | None = None, deadline: float = math.inf
-) -> int:
-    """Bring the waiting lessons of each project up to date. Returns by how many pages the inbox grew.
+) -> found.Update:
+    """Bring the waiting lessons of each project up to date.
 
     The deadline does not hold for the project that is `first`. In a large vault, that is then the only one.
     """
@@ -116,20 +116,25 @@ def update(
     queue = Queue(space, scanned, lesson_page.KIND, room=WAITING)
     owners = _owners(space, opened)
     chosen = sorted(_every_project(space, owners), key=lambda each: each != first)
-    grown = 0
+    done = found.Update()
+    left = 0
     with contextlib.suppress(*found.NOT_NOW):
         for name in sorted(covers.answers.project_ids_among(lesson_cover.is_waiting)):
             if not any(each.holds(name) for each in chosen):  # Its sessions may have gone.
                 chosen.append(project_named(space, name))
         for each in chosen:
             said = ([owner.mark for owner in owners if each.holds(owner.project)], space.settings.ignore)
-            if covers.answers.recalled(each, said) or (each != first and time.monotonic() > deadline):
+            if covers.answers.recalled(each, said):
                 continue
-            grown += _Project(space, opened, covers, owners, each).offer(queue)
+            if each != first and time.monotonic() > deadline:
+                left += 1
+                continue
+            done.grown += _Project(space, opened, covers, owners, each).offer(queue)
             if not queue.is_outdated:
                 covers.answers.note(each, said, "queued")
+        done.is_complete = not left and not queue.is_outdated
     covers.answers.save()
-    return grown
+    return done
 
 
 class _Owner(NamedTuple):

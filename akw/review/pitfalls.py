@@ -1,16 +1,20 @@
 """Proposing, as a pitfall, each error that keeps coming back and has a known fix."""
 
+import contextlib
+import math
+import time
 from collections.abc import Iterator
 
 from akw.base.text import clean, count, shorten
-from akw.current_project import project_named
+from akw.current_project import Scope, project_named
 from akw.known_errors import mentions, project_errors
 from akw.known_errors.cache import Cache
 from akw.known_errors.project_errors import Error, ProjectErrors
 from akw.markdown import escape, links, syntax
 from akw.redaction.redact import redact
 from akw.review import proposal_page
-from akw.review.found import NOT_NOW, Finding, Queue, is_ignored
+from akw.review.found import NOT_NOW, Finding, Queue, Update, is_ignored
+from akw.review.lesson_cover import Covers
 from akw.vault import claim_text, session_page
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
@@ -18,28 +22,40 @@ from akw.workspace import Workspace
 MIN_SESSIONS = 3
 
 
-def update(space: Workspace, scanned: Scan, opened: Cache) -> None:
-    """Bring every project's waiting pitfalls up to date. Where nothing can be written, they stay as they are."""
+def update(
+    space: Workspace, scanned: Scan, opened: Cache, *, first: Scope | None = None, deadline: float = math.inf
+) -> Update:
+    """Bring every project's waiting pitfalls up to date. Where nothing can be written, they stay as they are.
+
+    With a project that is `first`, any other is looked at only if its pages have changed, and before the deadline.
+    """
     if not space.settings.errors:
-        return
-    try:
+        return Update(is_complete=True)
+    done = Update()
+    left = 0
+    with contextlib.suppress(*NOT_NOW):
         queue = Queue(space, scanned, mentions.PITFALL, mentions.of_a_pitfall)
         every = project_errors.every_project(space, opened)
         for name in queue.projects_waiting():
             if not any(errors.project.holds(name) for errors in every):  # Its sessions have gone.
                 every.append(ProjectErrors(space, opened, project_named(space, name)))
+        if not every:
+            return Update(is_complete=True)
+        every.sort(key=lambda errors: errors.project != first)
+        answers = Covers(space.locations.vault, scanned, opened).answers
+        marks = project_errors.marks(opened)
         for errors in every:
-            _offer(space, queue, errors)
-    except NOT_NOW:
-        pass
-
-
-def update_project(space: Workspace, scanned: Scan, errors: ProjectErrors) -> int:
-    """As `update`, for one project and a cache that is up to date. Returns by how many pages the inbox grew."""
-    try:
-        return _offer(space, Queue(space, scanned, mentions.PITFALL, mentions.of_a_pitfall), errors)
-    except NOT_NOW:
-        return 0
+            met = ("pitfalls", [mark for owner, mark in marks.items() if errors.has(owner)], space.settings.ignore)
+            is_noted = answers.recalled(errors.project, met)
+            if first and errors.project != first and (is_noted or time.monotonic() > deadline):
+                left += not is_noted
+                continue
+            done.grown += _offer(space, queue, errors)
+            if not is_noted and not queue.is_outdated:
+                answers.note(errors.project, met, "queued")
+        answers.save()
+        done.is_complete = not left and not queue.is_outdated
+    return done
 
 
 def _offer(space: Workspace, queue: Queue, errors: ProjectErrors) -> int:

@@ -103,6 +103,19 @@ def test_a_session_start_queues_a_pitfall_and_is_told_of_errors_and_checks(home,
     assert len(list((home.vault / "1_drafts/2_knowledges").glob("*.md"))) == 1
 
 
+def test_a_briefing_counts_the_pitfalls_of_other_projects(home, akw):
+    shop = home.project
+    other = home.root / "other"
+    other.mkdir()
+    for sessions, waiting in ((2, 0), (3, 1)):
+        home.project = other
+        meet_often(home, sessions)
+        home.project = shop
+
+        assert home.json("context")["pending"]["total"] == waiting
+    assert len(home.json("review")) == 1
+
+
 def test_the_queue_is_short_and_a_decided_pitfall_never_returns(home, akw):
     for name in ("yaml", "toml", "lxml", "numpy", "attrs"):
         meet_often(home, 3, name, error=YAML.replace("yaml", name), fix=f"pip install {name}")
