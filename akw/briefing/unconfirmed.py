@@ -12,14 +12,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 
-from akw.base import files
 from akw.base.text import Budget, shorten
 from akw.briefing.quote import quoted, unlabelled
 from akw.current_project import Scope
 from akw.index.entry import Entry
 from akw.journal import sessions
 from akw.known_errors.cache import Cache
-from akw.markdown.page import Page, Unreadable, load_pages, parse_page, read_page_bytes
+from akw.markdown.page import Page, load_pages, load_texts, parse_page
 from akw.review import claims, evidence, lessons, proposal_page
 from akw.vault import approval, filenames, tiers
 from akw.vault.quotations import BY_USER
@@ -120,7 +119,7 @@ def _proposed(space: Workspace, project: Scope, scanned: Scan) -> Iterator[_Said
 def _waiting_with_quotations(root: str, project: Scope, scanned: Scan) -> Iterator[Page]:
     paths = [path for path in scanned.stamps if path.startswith(f"{tiers.PROPOSALS}/")]
     texts = []
-    for path, text in _texts_of(root, paths):
+    for path, text in load_texts(root, paths):
         lowered = text.lower()
         may_hold_here = "global" in lowered or any(name in lowered for name in project.spellings)
         if f"[!quote] {BY_USER}" in text and may_hold_here and not filenames.is_conflict_copy(path):
@@ -176,17 +175,9 @@ class _Decided:
     def _texts(self) -> list[str]:
         rejected = [path for path in self._scanned.stamps if path.startswith(tiers.REJECTIONS)]
         paths = [*(entry.path for entry in self._guidance[:_PAGES_READ]), *rejected[:_PAGES_READ]]
-        return [_letters(text[:_PAGE_CHARS]) for _, text in _texts_of(self._root, paths)]
+        return [_letters(text[:_PAGE_CHARS]) for _, text in load_texts(self._root, paths)]
 
 
 def _letters(text: str) -> str:
     """A text without the marks that escaping and layout add."""
     return re.sub(r"[\W_]+", "", text.lower())
-
-
-def _texts_of(root: str, paths: list[str]) -> Iterator[tuple[str, str]]:
-    for path in paths:
-        try:
-            yield path, files.decode(read_page_bytes(root, path)).text
-        except (Unreadable, FileNotFoundError):
-            continue

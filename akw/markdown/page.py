@@ -188,6 +188,15 @@ def load_pages(root: str, paths: Iterable[str]) -> Iterator[Page]:
             continue
 
 
+def load_texts(root: str, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """As `load_pages`, but each path with its text unparsed, since parsing properties is slow."""
+    for path in paths:
+        try:
+            yield path, files.decode(read_page_bytes(root, path)).text
+        except (Unreadable, FileNotFoundError):
+            continue
+
+
 def read_page_bytes(root: str, path: str) -> bytes:
     """Read a page's bytes. A pipe or a device is never waited on. Raises `FileNotFoundError` or `Unreadable`."""
     full = os.path.join(root, path)

@@ -16,7 +16,7 @@ from akw.capture import ignore
 from akw.current_project import Scope
 from akw.journal import projects
 from akw.markdown import escape, frontmatter
-from akw.markdown.page import SUMMARY_CHARS, Page, Unreadable, parse_page, read_page_bytes
+from akw.markdown.page import SUMMARY_CHARS, Page, Unreadable, load_texts, parse_page
 from akw.review import proposal_page
 from akw.vault import filenames, found_page, tiers
 from akw.vault.scan import Scan
@@ -132,11 +132,10 @@ class Queue:
 
     def _read(self, paths: Iterable[str]) -> Iterator[Page]:
         sign = rf"{found_page.SOURCE}\W+{self._sort}"
-        for path in paths:
+        for path, text in load_texts(self._space.locations.vault, paths):
             try:
-                text = files.decode(read_page_bytes(self._space.locations.vault, path)).text
                 page = self._parsed(path, text) if re.search(sign, text) else None
-            except (Unreadable, FileNotFoundError):
+            except Unreadable:
                 continue
             if page and page.get(found_page.SOURCE) == self._sort:
                 yield page

@@ -12,13 +12,12 @@ import sqlite3
 from collections import Counter
 from functools import cached_property
 
-from akw.base import files
 from akw.base.text import clean
 from akw.current_project import Scope
 from akw.index.entry import entry_of, is_promoted_session
 from akw.lessons.answers import Answers
 from akw.markdown import frontmatter, syntax
-from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes
+from akw.markdown.page import Page, load_texts, parse_page
 from akw.review import claims, contradiction, lesson_page, proposal_page, said_again, statements
 from akw.review.said_again import Joined
 from akw.vault import filenames, found_page, quotations, tiers
@@ -138,12 +137,8 @@ class Covers:
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        texts = {}
-        for path in self._paths:
-            if not (filenames.is_conflict_copy(path) or is_promoted_session(path)):
-                with contextlib.suppress(Unreadable, FileNotFoundError):
-                    texts[path] = files.decode(read_page_bytes(self._root, path)).text
-        return texts
+        paths = (path for path in self._paths if not (filenames.is_conflict_copy(path) or is_promoted_session(path)))
+        return dict(load_texts(self._root, paths))
 
     @cached_property
     def _with_id(self) -> dict[str, list[str]]:
