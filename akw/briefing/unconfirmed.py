@@ -5,7 +5,6 @@ A page only says where to look. The words come from the journal, so that an edit
 
 import contextlib
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from akw.current_project import Scope
 from akw.index.entry import Entry
 from akw.journal import sessions
 from akw.known_errors.cache import Cache
+from akw.markdown.escape import letters_of
 from akw.markdown.page import Page, load_pages, load_texts, parse_page
 from akw.review import claims, evidence, lessons, proposal_page
 from akw.vault import approval, filenames, tiers
@@ -168,16 +168,11 @@ class _Decided:
     def covers(self, said: _Said) -> bool:
         if any(_repeats(said, text) for entry in self._guidance for text in (entry.summary, entry.title)):
             return True
-        letters = _letters(said.words)
+        letters = letters_of(said.words.lower())
         return any(letters in text for text in self._texts)
 
     @cached_property
     def _texts(self) -> list[str]:
         rejected = [path for path in self._scanned.stamps if path.startswith(tiers.REJECTIONS)]
         paths = [*(entry.path for entry in self._guidance[:_PAGES_READ]), *rejected[:_PAGES_READ]]
-        return [_letters(text[:_PAGE_CHARS]) for _, text in load_texts(self._root, paths)]
-
-
-def _letters(text: str) -> str:
-    """A text without the marks that escaping and layout add."""
-    return re.sub(r"[\W_]+", "", text.lower())
+        return [letters_of(text[:_PAGE_CHARS].lower()) for _, text in load_texts(self._root, paths)]

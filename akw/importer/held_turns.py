@@ -12,6 +12,7 @@ from akw.base import clock
 from akw.capture.echoes import ECHO_MARK
 from akw.hosts import reread
 from akw.hosts.event import OPENERS, PROMPT, REPLY, Entry
+from akw.markdown.escape import letters_of
 from akw.markdown.page import Page
 from akw.vault import session_page
 
@@ -40,8 +41,8 @@ class _Spoken:
 
 
 def bare(text: str) -> str:
-    """A text's letters and digits, which a page's escapes and layout leave as they are."""
-    return re.sub(r"[\W_]+", "", _FENCE_LABEL.sub("", text.replace(ECHO_MARK, "")))
+    """A text's letters and digits, without those that a page adds."""
+    return letters_of(_FENCE_LABEL.sub("", text.replace(ECHO_MARK, "")))
 
 
 def bare_prompt(entries: list[Entry], agent: str) -> str:

@@ -172,3 +172,8 @@ def _defused(text: str) -> str:
 
 def _longest_backticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
+
+
+def letters_of(text: str) -> str:
+    """A text's letters and digits, which a page's escapes and layout leave as they are."""
+    return re.sub(r"[\W_]+", "", text)
