@@ -150,8 +150,10 @@ def _catch_up(opened: Cache, root: str, scanned: Scan, deadline: float | None) -
 
 def _most_wanted_first(paths: list[str], known: Container[str]) -> list[str]:
     """Curated pages and the newest sessions take turns, so that neither kind waits for all of the other."""
-    curated = [path for path in paths if tiers.is_curated(path)]
-    sessions = [path for path in paths if not tiers.is_curated(path)]
+    curated: list[str] = []
+    sessions: list[str] = []
+    for path in paths:
+        (curated if tiers.is_curated(path) else sessions).append(path)
     sessions.sort(key=lambda path: (path in known, path.rpartition("/")[2]), reverse=True)  # Names start with a day.
     return [path for pair in itertools.zip_longest(curated, sessions) for path in pair if path]
 

@@ -57,11 +57,14 @@ SKILL_RESOURCE = "skill_resource"
 INSTRUCTIONS = ("README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 """The pages at the top of the vault that explain it. They are not indexed."""
 
+_COMMONEST = (f"{KNOWLEDGE}/", f"{SESSIONS}/")
 _AUDIT_TIERS = {"0_configs": "config", KNOWLEDGE: "knowledge", SKILLS: "skill", AGENTS: "agent", WORK: "work"}
 
 
 def tier_of(path: str) -> str | None:
     """A page's tier, or None for a page that is not indexed. A page outside the tiers' folders is a note."""
+    if path.startswith(_COMMONEST) and "/_archived/" not in path:  # This is asked of every page in a vault.
+        return "knowledge" if path.startswith(KNOWLEDGE) else "session_draft"
     if path.startswith(ARCHIVE + "/"):
         if path.startswith(REJECTIONS + "/"):
             return REJECTED
