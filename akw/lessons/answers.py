@@ -3,6 +3,7 @@
 import contextlib
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Callable
 
 from akw.current_project import Scope
@@ -25,6 +26,9 @@ class Answers:
         self._changed = [(path, stamps[path], _project_id_on(root, path)) for path in changed]
         self._project_ids = {path: project_id for path, (_, project_id) in known.items()}
         self._project_ids |= {path: project_id for path, _, project_id in self._changed}
+        self._sums: Counter[str] = Counter()
+        for path, stamp in stamps.items():
+            self._sums[self._project_ids[path]] += stamp
         self._marks: dict[str, str] = {}
         self._new: list[tuple[str, str, str, str]] = []
 
@@ -53,10 +57,9 @@ class Answers:
     def _mark(self, project: Scope) -> str:
         """It changes with any page but those that are known to be another project's."""
         if _name(project) not in self._marks:
-            others = {each for each in set(self._project_ids.values()) if each and not project.holds(each)}
-            own = [stamp for path, stamp in self._stamps.items() if self._project_ids[path] not in others]
-            stamps = own if project.id else self._stamps.values()
-            self._marks[_name(project)] = _hashed((sorted(stamps), sorted(project.spellings)))
+            sums = self._sums.items()
+            own = sum(total for named, total in sums if not project.id or not named or project.holds(named))
+            self._marks[_name(project)] = _hashed((own, sorted(project.spellings)))
         return self._marks[_name(project)]
 
 
