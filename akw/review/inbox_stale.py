@@ -1,15 +1,18 @@
 """The inbox items for stale guidance: a curated page whose cited files have changed, until a person says it is true."""
 
+import contextlib
 import math
 import os
-from collections.abc import Collection, Iterator
+import sqlite3
+from collections.abc import Iterator
 
 from akw.base import clock
-from akw.base.errors import Conflict, Invalid, Refused
+from akw.base.errors import AkwError, Conflict, Invalid, Refused
 from akw.current_project import root_of
 from akw.index import unindexed
 from akw.index.entry import Entry, entry_of
 from akw.index.filter import Operator, PageFilter
+from akw.journal import database, notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, load_pages
 from akw.pages import history
@@ -17,7 +20,7 @@ from akw.review import proposal_page
 from akw.review.inbox_item import Detail, Item
 from akw.search import trust
 from akw.vault import citations, tiers
-from akw.vault.scan import scan
+from akw.vault.scan import Scan, scan
 from akw.workspace import Workspace
 
 STALE = "stale"
@@ -29,9 +32,10 @@ _TICKED = PageFilter(operators=[Operator("property", "", citations.STILL_TRUE)])
 def items(space: Workspace) -> Iterator[Item]:
     """The stale pages that some briefing gives. They follow the inbox but do not wait in it, since they are in use."""
     wanted = PageFilter(any_of=(_CITING, trust.SUCCESSIONS))
-    entries, paths = _knowledge(space, wanted, (f"{citations.FILES}:", "supersede"))
+    scanned = scan(space.locations.vault, tiers.KNOWLEDGE)
+    entries = _knowledge(space, scanned, wanted, (f"{citations.FILES}:", "supersede")).entries
     citing = [entry for entry in entries if entry.cites and _is_guidance(entry)]
-    superseded = trust.successors(entries, paths) if citing else {}
+    superseded = trust.successors(entries, scanned.stamps) if citing else {}
     for entry in sorted(citing, key=lambda entry: entry.path):
         if entry.path not in superseded and trust.changed_files(space, entry):
             yield Item(entry.path, STALE, entry.title, project=entry.project or None, date=entry.date)
@@ -84,12 +88,18 @@ def confirm(space: Workspace, path: str) -> str:
 
 
 def ticked(space: Workspace, deadline: float) -> list[str]:
-    """The curated pages on which someone has set `still_true`."""
-    entries, _ = _knowledge(space, _TICKED, (citations.STILL_TRUE,), deadline)
-    pages = load_pages(
-        space.locations.vault, [entry.path for entry in entries if trust.level_of(entry) == trust.CURATED]
-    )
-    return [page.path for page in pages if page.is_true(citations.STILL_TRUE) and _has_its_files_here(space, page)]
+    """The curated pages on which someone has set `still_true`. Each session starts with this, so it is kept quick."""
+    scanned = scan(space.locations.vault, tiers.KNOWLEDGE)
+    mark = str(sum(scanned.stamps.values()))
+    if not scanned.stamps or notes.get(space.reader, notes.NOTHING_TICKED) == mark:
+        return []
+    listed = _knowledge(space, scanned, _TICKED, (citations.STILL_TRUE,), deadline)
+    curated = [entry.path for entry in listed.entries if trust.level_of(entry) == trust.CURATED]
+    pages = [page for page in load_pages(space.locations.vault, curated) if page.is_true(citations.STILL_TRUE)]
+    if not pages and not listed.unread:
+        with contextlib.suppress(sqlite3.Error, OSError, AkwError), database.impatient(space.journal, 0) as db:
+            notes.put(db, notes.NOTHING_TICKED, mark)
+    return [page.path for page in pages if _has_its_files_here(space, page)]
 
 
 def check_tick_is_current(space: Workspace, path: str) -> None:
@@ -109,16 +119,15 @@ def _is_guidance(entry: Entry) -> bool:
 
 
 def _knowledge(
-    space: Workspace, wanted: PageFilter, words: tuple[str, ...], deadline: float = math.inf
-) -> tuple[list[Entry], Collection[str]]:
-    """The wanted knowledge pages and the paths of all. One that is not indexed is wanted if it has any of `words`."""
+    space: Workspace, scanned: Scan, wanted: PageFilter, words: tuple[str, ...], deadline: float = math.inf
+) -> unindexed.Catalog:
+    """The wanted pages of a scan. One that is not indexed is wanted if it has any of `words`."""
 
     def has_a_word(_: str, text: str) -> bool:
         block = frontmatter.locate(text)
         return block is not None and any(word in text[: block.end].lower() for word in words)
 
-    scanned = scan(space.locations.vault, tiers.KNOWLEDGE)
-    return unindexed.gather(space.locations, scanned, wanted, has_a_word, deadline).entries, scanned.stamps
+    return unindexed.gather(space.locations, scanned, wanted, has_a_word, deadline)
 
 
 def _confirmed(space: Workspace, page: Page) -> dict[str, object]:
