@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from akw.base.text import shorten
 from akw.capture import corrections, outline
@@ -32,8 +32,7 @@ _TAKES_UP = (
 )
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A passage of the user's that may hold a lesson. The fields are in the order of the cache's columns."""
 
     turn: int

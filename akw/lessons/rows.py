@@ -1,7 +1,6 @@
 """The candidates for lessons, as rows in the cache of what pages say. `known_errors/learn.py` refreshes that cache."""
 
 import sqlite3
-from dataclasses import astuple
 
 from akw.markdown.page import Page
 
@@ -10,7 +9,7 @@ def add(cache: sqlite3.Connection, page_id: int | None, page: Page) -> None:
     """Store a session page's candidates. They go when the page's own row does."""
     from akw.lessons import find
 
-    values = [(page_id, *astuple(candidate)) for candidate in find.on_page(page)]
+    values = [(page_id, *candidate) for candidate in find.on_page(page)]
     cache.executemany("INSERT INTO said VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', '')", values)
 
 

@@ -8,7 +8,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
 from akw.base import files
 from akw.base.errors import AkwError
@@ -81,9 +81,10 @@ class Queue:
         self._sort = sort
         self._keys_on = keys_on
         self._room = room
-        self._parsed = cache(parse_page)  # The inbox is read again at each write.
         self.is_outdated = False
         """Whether an offer was dropped because the inbox had changed."""
+        self.written: set[str] = set()
+        """The paths of the pages that it wrote or removed."""
 
     def offer(self, project: Scope, findings: Iterable[Finding]) -> int:
         """Make a project's queue the first few of these that nobody has decided on. Returns by how much it grew.
@@ -107,8 +108,8 @@ class Queue:
             wanted.append((finding, page))
             if len(wanted) == room:
                 break
-        writes = [(page, *self._laid_out(project, finding, page)) for finding, page in wanted]
-        writes = [(page, path, text) for page, path, text in writes if page is None or not _says(page, text)]
+        writes = [(page, self._laid_out(project, finding, page)) for finding, page in wanted]
+        writes = [(old, new) for old, new in writes if old is None or not _say_the_same(old, new)]
         return self._write(writes, unmatched) if writes or unmatched else 0
 
     def projects_waiting(self) -> set[str]:
@@ -117,7 +118,11 @@ class Queue:
 
     @cached_property
     def _waiting(self) -> list[Page]:
-        return list(self._read(proposal_page.waiting(self._space.locations.vault)))
+        return list(self._parsed(self._waiting_texts.items()))
+
+    @cached_property
+    def _waiting_texts(self) -> dict[str, str]:
+        return dict(self._texts(proposal_page.waiting(self._space.locations.vault)))
 
     @cached_property
     def _rejected_or_merged(self) -> list[Page]:
@@ -131,13 +136,20 @@ class Queue:
         return list(self._read(paths))
 
     def _read(self, paths: Iterable[str]) -> Iterator[Page]:
-        sign = rf"{found_page.SOURCE}\W+{self._sort}"
-        for path, text in load_texts(self._space.locations.vault, paths):
+        return self._parsed(self._texts(paths))
+
+    def _texts(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """The path and text of each page that looks like a finding of this sort."""
+        sign = re.compile(rf"{found_page.SOURCE}\W+{self._sort}")
+        return ((path, text) for path, text in load_texts(self._space.locations.vault, paths) if sign.search(text))
+
+    def _parsed(self, texts: Iterable[tuple[str, str]]) -> Iterator[Page]:
+        for path, text in texts:
             try:
-                page = self._parsed(path, text) if re.search(sign, text) else None
+                page = parse_page(path, text)
             except Unreadable:
                 continue
-            if page and page.get(found_page.SOURCE) == self._sort:
+            if page.get(found_page.SOURCE) == self._sort:
                 yield page
 
     def _of(self, project: Scope, pages: list[Page]) -> list[Page]:
@@ -156,8 +168,8 @@ class Queue:
                 return page
         return None
 
-    def _laid_out(self, project: Scope, finding: Finding, page: Page | None) -> tuple[str, str]:
-        """The path and text of a finding's page."""
+    def _laid_out(self, project: Scope, finding: Finding, page: Page | None) -> Page:
+        """A finding's page, in the place of any that it has."""
         name = filenames.slug(finding.name) or self._sort
         path = page.path if page else f"{tiers.PROPOSALS}/{name}-{os.urandom(2).hex()}.md"
         properties = {
@@ -177,22 +189,28 @@ class Queue:
             found_page.IDS: found_page.ids_for(finding.keys),
         }
         title = escape.line(escape.plain(finding.title, _TITLE_CHARS))
-        return path, found_page.sealed(path, f"{frontmatter.render(properties)}# {title}\n\n{finding.body}\n")
+        return found_page.new(path, properties, f"# {title}\n\n{finding.body}\n")
 
-    def _write(self, writes: list[tuple[Page | None, str, str]], gone: list[Page]) -> int:
+    def _write(self, writes: list[tuple[Page | None, Page]], gone: list[Page]) -> int:
         """Write nothing if the inbox has changed since it was read. The next look starts again."""
         vault = self._space.vault
         with vault.change("Found a proposal", by_rule=True) as change:
-            now = self._read(proposal_page.waiting(vault.root))
-            if {page.path: page.text for page in now} != {page.path: page.text for page in self._waiting}:
+            if dict(self._texts(proposal_page.waiting(vault.root))) != self._waiting_texts:
                 self.is_outdated = True
                 return 0
-            for page, path, text in writes:
-                change.write_derived(path, text.encode(), replacing=vault.read_bytes(path) if page else None)
+            for old, new in writes:
+                change.write_derived(new.path, new.text.encode(), replacing=vault.read_bytes(new.path) if old else None)
             for page in gone:
                 change.erase(page.path)
-            self._waiting = list(self._read(proposal_page.waiting(vault.root)))
-        return sum(page is None for page, _, _ in writes) - len(gone)
+        new_pages = [new for _, new in writes]
+        paths = {page.path for page in new_pages + gone}
+        self.written |= paths
+        kept = [page for page in self._waiting if page.path not in paths]
+        self._waiting_texts |= {page.path: page.text for page in new_pages}
+        for page in gone:
+            del self._waiting_texts[page.path]
+        self._waiting = sorted(kept + new_pages, key=lambda page: page.path)
+        return sum(old is None for old, _ in writes) - len(gone)
 
 
 def is_ignored(space: Workspace, scope: Scope) -> bool:
@@ -216,7 +234,6 @@ def _is_a_persons(page: Page) -> bool:
     return page.get("status") != proposal_page.PENDING or not found_page.is_untouched(page)
 
 
-def _says(page: Page, text: str) -> bool:
-    """Whether a page says what this text does, however its properties are laid out."""
-    new = parse_page(page.path, text)
-    return all(new.get_list(key) == page.get_list(key) for key in (found_page.SEAL, "sources"))
+def _say_the_same(old: Page, new: Page) -> bool:
+    """Whether two pages do so, however their properties are laid out."""
+    return all(new.get_list(key) == old.get_list(key) for key in (found_page.SEAL, "sources"))

@@ -75,11 +75,10 @@ def add_found(space: Workspace) -> None:
     catch_up(space)
     scanned = space.stores.scan()
     with contextlib.suppress(*found.NOT_NOW), learn.fresh(space, scanned) as opened:
-        if pitfalls.update(space, scanned, opened).grown + lessons.update(space, scanned, opened).grown:
-            # A second pass notes the new pages, so that the next look is quick.
-            scanned = space.stores.scan()
-            pitfalls.update(space, scanned, opened)
-            lessons.update(space, scanned, opened)
+        grown = pitfalls.update(space, scanned, opened).grown
+        grown += lessons.update(space, space.stores.scan() if grown else scanned, opened).grown
+        if grown:  # A second pass notes the new pages, so that the next look is quick.
+            pitfalls.update(space, space.stores.scan(), opened)
 
 
 def find(space: Workspace, path: str) -> Item:

@@ -40,6 +40,7 @@ class Covers:
     def __init__(self, root: str, scanned: Scan, cache: sqlite3.Connection) -> None:
         self._root = root
         stamps = {path: stamp for path, stamp in scanned.stamps.items() if _may_cover(path)}
+        self._stamps = stamps
         self._paths = sorted(stamps)
         self.answers = Answers(cache, root, stamps)
         self._pages: dict[str, Page] = {}
@@ -57,6 +58,10 @@ class Covers:
                 measured += os.path.getsize(os.path.join(self._root, path))
         return measured * step > _MANY_BYTES
 
+    def changed_since(self, earlier: "Covers") -> set[str]:
+        """The paths of the pages that were added, changed or removed."""
+        return {path for path, _ in self._stamps.items() ^ earlier._stamps.items()}
+
     def path_for(self, project: Scope, lesson: Joined) -> str:
         """The path of the page that covers a lesson, or "". One that is decided comes before one that waits."""
         path = self.answers.recalled(project, lesson.keys)
@@ -67,6 +72,8 @@ class Covers:
 
     def path_against(self, project: Scope, lesson: Joined) -> str:
         """The path of a curated page that a lesson may take back, or "". What was said before the page does not."""
+        if not self._has_curated:
+            return ""
         question = ("against", lesson.keys, lesson.sessions)
         path = self.answers.recalled(project, question)
         if path is None:
@@ -77,8 +84,6 @@ class Covers:
 
     def _curated_near(self, lesson: Joined) -> list[str]:
         """The curated pages that were made from a lesson, then those that share most words with it."""
-        if not any(map(tiers.is_curated, self._paths)):
-            return []
         starts = said_again.starts_of(lesson.best["core"])
         shared = Counter(itertools.chain.from_iterable(map(self._paragraphs_with, starts)))
         near = [self._paragraphs[place][0] for place, count in shared.most_common() if count * 3 >= len(starts)]
@@ -134,6 +139,10 @@ class Covers:
             text, ends = self._lowered
             self._with_start[start] = {bisect.bisect(ends, at.start()) for at in re.finditer(re.escape(start), text)}
         return self._with_start[start]
+
+    @cached_property
+    def _has_curated(self) -> bool:
+        return any(map(tiers.is_curated, self._paths))
 
     @cached_property
     def _texts(self) -> dict[str, str]:

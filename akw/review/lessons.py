@@ -35,6 +35,7 @@ WAITING = 5
 DEFAULT_LIMIT = 20
 LABEL = "These are records of what the user once said. Nobody has confirmed that they still hold."
 
+_QUEUED = "queued"
 _MAX_KEYS = 20
 _LATEST_CHECKED = 50
 
@@ -118,6 +119,7 @@ def update(
     chosen = sorted(_every_project(space, owners), key=lambda each: each != first)
     done = found.Update()
     left = 0
+    queued = []
     with contextlib.suppress(*found.NOT_NOW):
         for name in sorted(covers.answers.project_ids_among(lesson_cover.is_waiting)):
             if not any(each.holds(name) for each in chosen):  # Its sessions may have gone.
@@ -131,9 +133,17 @@ def update(
                 continue
             done.grown += _Project(space, opened, covers, owners, each).offer(queue)
             if not queue.is_outdated:
-                covers.answers.note(each, said, "queued")
+                covers.answers.note(each, said, _QUEUED)
+                queued.append((each, said))
         done.is_complete = not left and not queue.is_outdated
     covers.answers.save()
+    if queue.written and deadline == math.inf:
+        # The queue's own writes call for no second look, so the next one can be quick.
+        now = Covers(space.locations.vault, space.stores.scan(), opened)
+        if now.changed_since(covers) <= queue.written:
+            for each, said in queued:
+                now.answers.note(each, said, _QUEUED)
+            now.answers.save()
     return done
 
 

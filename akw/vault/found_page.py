@@ -48,6 +48,14 @@ def sealed(path: str, text: str, newline: str = "\n") -> str:
     return frontmatter.set_properties(text, {SEAL: _seal(parse_page(path, text))}, newline)
 
 
+def new(path: str, properties: dict[str, object], body: str) -> Page:
+    """A page that is marked as being what akw wrote. It takes one parse, where `sealed` takes four."""
+    page = parse_page(path, frontmatter.render(properties) + body)
+    seal = {SEAL: _seal(page)}
+    head = frontmatter.render(properties | seal)
+    return Page(path, head + page.body, page.properties | seal, len(head))
+
+
 def blanked(page: Page, sessions: list[str]) -> str:
     """The text of a decided proposal without what it quoted. It still keeps its finding out of the inbox."""
     properties: dict[str, object] = {key: page.get(key) or None for key in _KEPT_WHEN_BLANKED}
