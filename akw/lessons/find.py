@@ -28,7 +28,8 @@ _IS_AN_ANSWER = -1.0  # Its words are mostly an option that the agent wrote.
 
 _REPLY_CHARS = 200
 _TAKES_UP = (
-    r"(?i)\b(?:got it|noted|understood|going forward|from now on|makes sense|good (?:point|call|catch)|you're right)\b"
+    *("got it", "noted", "understood", "going forward", "from now on", "makes sense"),
+    *("good point", "good call", "good catch", "you're right"),
 )
 
 
@@ -69,10 +70,11 @@ def _weighed(messages: list[Said]) -> Iterator[Candidate]:
         words = speakers.own_words(said.text)  # A page from release 0.3.0 has apps' text among the user's.
         reply = _reply_to(messages, place)
         is_aside = place > 0 and messages[place - 1].turn == said.turn and said.kind != event.ANSWER
+        around = _IS_SAID_ASIDE * is_aside + _IS_AN_ANSWER * (said.kind == event.ANSWER)
+        around += _IS_TAKEN_UP * _takes_up(reply)
         corrects = bool(earlier_reply) and corrections.is_correction(words, reply, earlier_reply)
-        around = _CORRECTS * corrects + _IS_SAID_ASIDE * is_aside + _IS_AN_ANSWER * (said.kind == event.ANSWER)
-        around += _IS_TAKEN_UP * bool(re.search(_TAKES_UP, reply))
-        for passage in passages.of(words):
+        around += _CORRECTS * corrects
+        for passage in passages.of(words, least_score=LEAST_SCORE - around - _IS_A_STATEMENT):
             if MARK in passage.core:  # It no longer says what was meant, and may have been decided on when it did.
                 continue
             is_a_request = signs.is_a_request(passage.core)
@@ -96,6 +98,11 @@ def _weighed(messages: list[Said]) -> Iterator[Candidate]:
                 before=_end_of(earlier_reply),
                 reply=shorten(reply, _REPLY_CHARS),
             )
+
+
+def _takes_up(reply: str) -> bool:
+    lowered = reply.lower()
+    return any(re.search(rf"\b{words}\b", lowered) for words in _TAKES_UP if words in lowered)
 
 
 def _end_of(reply: str) -> str:

@@ -1,5 +1,6 @@
 """Cutting a message into the passages that may each hold a lesson."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -35,13 +36,18 @@ class Passage:
     """The claim, with as much around it as there is room for."""
 
 
-def of(message: str) -> list[Passage]:
-    """A message's best passage, and any other that stands by itself. No two share a sentence."""
+def of(message: str, *, least_score: float = -math.inf) -> list[Passage]:
+    """A message's best passage, and any other that stands by itself. No two share a sentence.
+
+    A message in which no sentence reaches `least_score`, or 0, has none.
+    """
     text = message[: signs.READ_CHARS]
     spans = signs.own_sentences(text)
     sentences = [text[start:end].strip() for start, end in spans]
     cores = [_without_lead_in(sentence) for sentence in sentences]
     scores = [signs.score_of(core) for core in cores]
+    if max(scores, default=0) < min(least_score, 0):
+        return []
     is_short = len(message) <= signs.QUOTE_CHARS  # A long one is full of facts about the job in hand.
     taken: set[int] = set()
     chosen: list[tuple[int, int, int]] = []
@@ -57,7 +63,7 @@ def of(message: str) -> list[Passage]:
     found = []
     for best, first, last in chosen:
         core = cores[best]
-        claim = _without_lead_in(text[spans[first][0] : spans[last][1]].strip())
+        claim = core if first == last else _without_lead_in(text[spans[first][0] : spans[last][1]].strip())
         first, last = signs.widened(spans, scores, first, last, taken)
         taken.update(range(first, last + 1))
         quote = text[spans[first][0] : spans[last][1]].strip()
@@ -87,10 +93,12 @@ def _goes_on(sentence: str, following: str) -> bool:
 
 
 def _without_lead_in(words: str) -> str:
-    for bracketed in re.findall(r"\(([^()]{12,})\)", words):
-        if signs.states_a_rule(bracketed) and signs.is_a_request(words):
-            return str(bracketed)
-    aside = re.search(_ASIDE, words) if signs.is_a_request(words) else None
-    if aside and not signs.states_a_rule(words[: aside.start()]) and not re.search(_POINTS_BACK, words):
-        return words[aside.end() :]
-    return re.sub(_INTERJECTIONS, "", words, count=1) or words
+    if signs.is_a_request(words):
+        for bracketed in re.findall(r"\(([^()]{12,})\)", words):
+            if signs.states_a_rule(bracketed):
+                return str(bracketed)
+        aside = re.search(_ASIDE, words)
+        if aside and not signs.states_a_rule(words[: aside.start()]) and not re.search(_POINTS_BACK, words):
+            return words[aside.end() :]
+    lead_in = re.match(_INTERJECTIONS, words)
+    return words[lead_in.end() if lead_in else 0 :] or words

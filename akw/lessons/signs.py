@@ -3,6 +3,7 @@
 No one sign is enough: most lessons hold no "always" or "never". So each sentence is weighed by a few general ones.
 """
 
+import functools
 import re
 
 QUOTE_CHARS = 400
@@ -150,8 +151,14 @@ def best_passage(message: str) -> Passage | None:
 
 def score_of(sentence: str) -> float:
     words = _plain(sentence)
-    score = sum(weight for weight, pattern in _SIGNS if re.search(pattern, words))
+    score = sum(weight for weight, pattern in _compiled_signs() if pattern.search(words))
     return score + _ASKS_WEIGHT * bool(re.match(_ASKS, words))
+
+
+@functools.cache
+def _compiled_signs() -> list[tuple[float, re.Pattern[str]]]:
+    """They are compiled on first use, since most prompts never get this far in the hook."""
+    return [(weight, re.compile(pattern)) for weight, pattern in _SIGNS]
 
 
 def score_in_message(message: str, scores: list[float], best: int, first: int, last: int) -> float:
