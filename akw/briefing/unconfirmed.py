@@ -19,7 +19,7 @@ from akw.journal import sessions
 from akw.known_errors.cache import Cache
 from akw.markdown.escape import letters_of
 from akw.markdown.page import Page, load_pages, load_texts, parse_page
-from akw.review import claims, evidence, lessons, proposal_page
+from akw.review import claims, lessons, proposal_page
 from akw.vault import approval, filenames, tiers
 from akw.vault.quotations import BY_USER
 from akw.vault.scan import Scan
@@ -134,6 +134,8 @@ def _waiting_with_quotations(root: str, project: Scope, scanned: Scan) -> Iterat
 
 def _checked(space: Workspace, quote: str, claim: str, session_ids: list[str], project: Scope | None) -> _Said | None:
     """The whole sentences in which the user said a quotation, in one of these sessions."""
+    from akw.review import evidence  # It loads all of search, and most briefings have nothing to check.
+
     quote = quote.strip("… ")
     for session_id in reversed(session_ids[-_SESSIONS_CHECKED:] if evidence.is_usable(quote) else []):
         for text, at, project_id in sessions.said_by_person(space.reader, session_id):
