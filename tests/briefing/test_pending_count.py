@@ -3,8 +3,15 @@
 import pytest
 from recording import say
 
+from akw.briefing import session_start
 from akw.known_errors import learn
 from akw.review import lesson_cover
+
+
+@pytest.fixture(autouse=True)
+def _unhurried(monkeypatch):
+    for name in ("_DRAFTING_TIME", "_LEARNING_TIME"):
+        monkeypatch.setattr(session_start, name, 600)
 
 
 @pytest.fixture

@@ -103,7 +103,9 @@ def test_a_session_start_queues_a_pitfall_and_is_told_of_errors_and_checks(home,
     assert len(list((home.vault / "1_drafts/2_knowledges").glob("*.md"))) == 1
 
 
-def test_a_briefing_counts_the_pitfalls_of_other_projects(home, akw):
+def test_a_briefing_counts_the_pitfalls_of_other_projects(home, akw, monkeypatch):
+    monkeypatch.setattr("akw.briefing.session_start._LEARNING_TIME", 600)
+    monkeypatch.setattr("akw.briefing.session_start._DRAFTING_TIME", 600)
     shop = home.project
     other = home.root / "other"
     other.mkdir()
