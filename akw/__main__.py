@@ -16,9 +16,9 @@ def main() -> None:
         import gc
 
         gc.disable()  # The process is short, and most of what it makes is modules.
-        from akw import hook
+        from akw.hook.main import main as run_hook
 
-        hook.main(arguments[1:])
+        run_hook(arguments[1:])
     elif _reads_index_once(arguments):
         _run_quickly(arguments)
     else:

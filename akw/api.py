@@ -22,6 +22,7 @@ from akw.pages import archive, edit, history
 from akw.pages.list import Listed, list_pages
 from akw.review.lessons import Lesson, list_lessons
 from akw.review.remember import Remembered, Request, remember
+from akw.rules.list import Rule, list_rules
 from akw.search.hit import Hit
 from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
 from akw.vault import tiers
@@ -112,6 +113,11 @@ class Memory:
     def lessons(self, *, project: str = "", all_projects: bool = False, limit: int = 20) -> list[Lesson]:
         """List what the user said that may be meant to last, and is undecided. A limit of 0 gives all."""
         return list_lessons(self._space, project=project, all_projects=all_projects, limit=limit)
+
+    @_explained
+    def rules(self, *, project: str = "", all_projects: bool = False) -> list[Rule]:
+        """List the curated pages that act on tool calls, with how often each has."""
+        return list_rules(self._space, project=project, all_projects=all_projects)
 
     @_explained
     def context(self) -> Briefing:

@@ -7,8 +7,8 @@ import json
 import sys
 from unittest import mock
 
-from akw import hook
 from akw.base.locations import Locations
+from akw.hook.main import handle_event
 
 ERROR = "ModuleNotFoundError: No module named 'kestrel'"
 FIX = "pip install kestrel"
@@ -16,15 +16,20 @@ FIX = "pip install kestrel"
 _numbers = itertools.count()
 
 
-def send(home, host, session_id, name, folder=None, **fields):
-    """One event. Returns what the model is given."""
+def answer(home, host, session_id, name, folder=None, **fields):
+    """One event. Returns the hook's output, which is empty if it printed nothing."""
     payload = {"hook_event_name": name, "session_id": session_id, "cwd": str(folder or home.project), **fields}
     printed = io.TextIOWrapper(io.BytesIO())
     stdin = io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode()))
     with mock.patch.object(sys, "stdin", stdin), contextlib.redirect_stdout(printed):
-        hook._handle_event(host, Locations(str(home.data)))
-    answer = printed.buffer.getvalue()
-    return json.loads(answer)["hookSpecificOutput"]["additionalContext"] if answer else ""
+        handle_event(host, Locations(str(home.data)))
+    return json.loads(printed.buffer.getvalue() or "{}")
+
+
+def send(*arguments, **fields):
+    """One event. Returns what the model is given."""
+    said = answer(*arguments, **fields)
+    return said["hookSpecificOutput"]["additionalContext"] if said else ""
 
 
 class Agent:

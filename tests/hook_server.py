@@ -13,7 +13,12 @@ import sys
 import time
 
 LOADED = (
-    "akw.hook",
+    "akw.hook.main",
+    "akw.hook.prompt",
+    "akw.hook.session",
+    "akw.hook.tool",
+    "akw.rules.act",
+    "akw.rules.refresh",
     "akw.briefing.recall",
     "akw.briefing.session_start",
     "akw.capture.drafts",
@@ -51,7 +56,7 @@ def become_hook(host, environment, folder, streams):
     for descriptor, path in enumerate(streams):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC if descriptor else os.O_RDONLY), descriptor)
     sys.argv = [os.path.join(os.path.dirname(sys.executable), "akw"), "hook", host]
-    sys.modules["akw.hook"].main([host])
+    sys.modules["akw.hook.main"].main([host])
 
 
 def serve():

@@ -24,6 +24,7 @@ class Settings:
         self.briefing_bytes = self._number("briefing_bytes", 6_000, BRIEFING_BYTES)
         self.recall = self._switch("recall", default=True)
         self.nudge = self._switch("nudge", default=True)
+        self.rules = self._switch("rules", default=True)
         self.errors = self._switch("errors", default=True) and not self._may_refuse_errors()
         self.semantic_model = self._text("semantic_model")
         self.blackboard_tokens = self._number("blackboard_tokens", 4_000, _BLACKBOARD_TOKENS)

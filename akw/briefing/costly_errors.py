@@ -4,11 +4,11 @@ import itertools
 import re
 
 from akw.base.text import Budget, byte_size, clip, count
-from akw.briefing.quote import quoted, unlabelled
 from akw.current_project import Scope
 from akw.known_errors import checks
 from akw.known_errors.cache import Cache
 from akw.known_errors.project_errors import Error, ProjectErrors
+from akw.pages.quote import quoted, unlabelled
 from akw.workspace import Workspace
 
 HEADING = (

@@ -59,7 +59,7 @@ def _framed(rows: list[str], place: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    from akw.briefing.quote import quoted, unlabelled
+    from akw.pages.quote import quoted, unlabelled
 
     return unlabelled(quoted(text))
 

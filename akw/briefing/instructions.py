@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from akw.base.text import Budget, shorten
-from akw.briefing.quote import quoted
 from akw.capture.echoes import ECHO_MARK
 from akw.capture.outline import Exchange, Outline
 from akw.hosts import event
 from akw.hosts.event import Entry
 from akw.index import stopwords
+from akw.pages.quote import quoted
 
 _LENGTHS = (1_500, 600, 280)  # Each message is given the first of these at which all of them fit, or else the last.
 _ABOUT_CHARS = 120

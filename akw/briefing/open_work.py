@@ -3,9 +3,9 @@
 from akw.base.errors import AkwError
 from akw.base.text import Budget, byte_size, clip, count
 from akw.blackboard import board
-from akw.briefing.quote import quoted, quoted_block, unlabelled
 from akw.current_project import project_here
 from akw.markdown.page import Unreadable, load_page
+from akw.pages.quote import quoted, quoted_block, unlabelled
 from akw.runbook import run_state
 from akw.work import fields, handoff, handoff_text, plan_page
 from akw.work.plan_page import Plan

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from akw.base.text import Budget, byte_size, clip, count
 from akw.briefing import commands_worked, instructions
 from akw.briefing.instructions import Instruction
-from akw.briefing.quote import quoted
 from akw.capture.excerpts import plan_heading
 from akw.capture.outline import Exchange
 from akw.hosts import event
 from akw.journal import sessions
 from akw.journal.database import Database
+from akw.pages.quote import quoted
 
 HEADING = (
     "\n## This session, before it was compacted\nThe user's words, oldest first. A later one overrides an earlier."

@@ -9,7 +9,6 @@ from akw.base import installation
 from akw.base.errors import AkwError
 from akw.base.text import Budget, clip
 from akw.briefing import like_pages, like_sessions, request
-from akw.briefing.quote import quoted, quoted_block
 from akw.capture import echoes
 from akw.current_project import project_here
 from akw.hosts import speakers
@@ -17,6 +16,7 @@ from akw.index import stopwords
 from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
 from akw.journal import database, shown
+from akw.pages.quote import quoted, quoted_block
 from akw.search import query, refresh, sessions_meant, trust
 from akw.search.hit import Hit
 from akw.search.query_run import Search

@@ -8,14 +8,13 @@ from akw.briefing import merged_claims, own_session
 from akw.briefing.contents import Material, Pending
 from akw.briefing.contradictions import Contradiction
 from akw.briefing.merged_claims import MergedClaims
-from akw.briefing.quote import approved_block, quoted
 from akw.briefing.session_record import SessionRecord
 from akw.index.entry import Entry
-from akw.markdown import syntax
 from akw.markdown.page import Page, Unreadable
-from akw.review import proposal_page
+from akw.pages import words
+from akw.pages.quote import approved_block, quoted
 from akw.search import trust
-from akw.vault import claim_text
+from akw.vault import claim_text, quotations
 
 _OPEN = "<akw-briefing>"
 _CLOSE = "</akw-briefing>"
@@ -215,28 +214,15 @@ def _page_of(material: Material, entry: Entry) -> Page | None:
 
 
 def _content(page: Page | None, entry: Entry) -> str:
-    """What a page says, without its title, quotations and blank lines. Its summary comes first if it adds anything."""
-    if page is None:
-        return approved_block(entry.summary)
-    opening = page.body[: _MAX_PAGE * 4]  # Enough to fill its share, after what is taken out.
-    lines = proposal_page.without_evidence(opening).strip().split("\n")
-    heading = syntax.HEADING.match(lines[0])
-    if heading and syntax.readable(heading[2]) == entry.title:
-        del lines[0]
-    body = "\n".join(line for line in lines if line.strip())
-    summary = page.get("summary", "description")
-    is_a_copy = summary == claim_text.summary_of(claim_text.first_claim(page))
-    if is_a_copy or summary in body or summary == entry.title:
-        return approved_block(body)
-    return approved_block(f"{summary}\n{body}".strip())
+    return approved_block(words.of(page, entry.title) if page else entry.summary)
 
 
 def _content_with_claims(page: Page, entry: Entry, merged: MergedClaims, room: int, most: int) -> str:
     """A page's merged claims, each with a share of its own, and then its start. All of it fits in `most` bytes."""
     whole = _content(page, entry)
-    if not merged.alone and byte_size(whole) <= room and len(page.body) <= _MAX_PAGE * 4:
+    if not merged.alone and byte_size(whole) <= room and len(page.body) <= words.MAX_READ:
         return whole
-    own, claims = merged_claims.split(proposal_page.without_evidence(page.body).split("\n"), merged.titles)
+    own, claims = merged_claims.split(quotations.without(page.body).split("\n"), merged.titles)
     parts = [clip(approved_block(claim), max(room, _MIN_PAGE)) for claim in claims]
     if not merged.alone:
         rest = replace(page, text="\n".join(own), body_start=0)

@@ -12,13 +12,13 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from akw.base.text import Budget, shorten
-from akw.briefing.quote import quoted, unlabelled
 from akw.current_project import Scope
 from akw.index.entry import Entry
 from akw.journal import sessions
 from akw.known_errors.cache import Cache
 from akw.markdown.escape import letters_of
 from akw.markdown.page import Page, load_pages, load_texts, parse_page
+from akw.pages.quote import quoted, unlabelled
 from akw.review import claims, lessons, proposal_page
 from akw.vault import approval, filenames, tiers
 from akw.vault.quotations import BY_USER

@@ -46,7 +46,7 @@ def start(
     folder = os.path.abspath(os.path.expanduser(folder or _folder(space)))
     event = _event(space, START, _id_to_start(space, group), agent=agent, folder=folder, project=project)
     privacy.scrub(event)
-    is_unrecorded = privacy.is_disabled() or privacy.is_opted_out(
+    is_unrecorded = hosts.is_disabled() or privacy.is_opted_out(
         space.locations, space.settings, space.reader, folder, event.project
     )
     if is_unrecorded:
@@ -69,7 +69,7 @@ def record(space: Workspace, entries: list[Entry], group: str = "", *, session_i
 
     A prompt that an agent hands in is marked, so that it never counts as the user's evidence.
     """
-    if privacy.is_disabled():
+    if hosts.is_disabled():
         return False
     group_id = chosen(space, group, session_id=session_id, claim=True)
     if group_id is None:

@@ -51,11 +51,6 @@ _QUOTED_OR_CONTINUED = r""""(?:[^"\\]|\\.)*+"|'[^']*+'|\\\n"""
 _NEXT_COMMAND = r"&&|[;\n]"
 
 
-def is_disabled() -> bool:
-    """Whether the environment turns capture off."""
-    return os.environ.get("AKW_DISABLE", "").lower() not in ("", "0", "false", "no")
-
-
 def is_opted_out(
     locations: Locations, settings: Settings, db: Database | None, folder: str, project: str = "", remote: str = ""
 ) -> bool:

@@ -28,8 +28,8 @@ class Host:
 
     `name` is the host's folder and the word for it in commands, and `label` is what people call it. In the agent's
     shell, `session_variable` holds the session id, and any of `agent_variables` marks the shell as the agent's.
-    `project_variable` holds the folder that the session was started in. `gate_event` is the hook event that comes
-    before a shell command, in a host where akw pre-approves commands.
+    `project_variable` holds the folder that the session was started in. `has_gate` says that akw pre-approves
+    commands there.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Host:
         session_variable: str = "",
         agent_variables: tuple[str, ...] = (),
         project_variable: str = "",
-        gate_event: str = "",
+        has_gate: bool = False,
     ) -> None:
         self.name = name
         self.label = label
@@ -49,7 +49,7 @@ class Host:
         self.session_variable = session_variable
         self.agent_variables = agent_variables
         self.project_variable = project_variable
-        self.gate_event = gate_event
+        self.has_gate = has_gate
 
     def session_id(self) -> str:
         """The id of the session that runs this process, or "" if this host does not tell."""
@@ -68,7 +68,7 @@ TABLE = (
         session_variable="CLAUDE_CODE_SESSION_ID",
         agent_variables=("CLAUDECODE",),
         project_variable="CLAUDE_PROJECT_DIR",
-        gate_event="PreToolUse",
+        has_gate=True,
     ),
     Host(
         "codex",
@@ -84,7 +84,7 @@ TABLE = (
         session_variable="GEMINI_SESSION_ID",
         agent_variables=("GEMINI_CLI",),
         project_variable="GEMINI_PROJECT_DIR",
-        gate_event="BeforeTool",
+        has_gate=True,
     ),
     Host(
         "opencode",
@@ -145,6 +145,11 @@ def load_setup(name: str) -> Setup:
 def load_versioned(name: str) -> Versioned:
     versioned: Versioned = _load(name, SETUP)
     return versioned
+
+
+def is_disabled() -> bool:
+    """Whether the environment turns akw's hooks off."""
+    return os.environ.get("AKW_DISABLE", "").lower() not in ("", "0", "false", "no")
 
 
 def calling_agent() -> tuple[str, str] | None:

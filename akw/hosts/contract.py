@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 if TYPE_CHECKING:  # Every command in an agent's shell loads this module, and needs none of these.
     from akw.hosts.event import Event
     from akw.hosts.json_lines import Row, Skip
+    from akw.hosts.tool_use import ToolUse
     from akw.hosts.transcript import Step
 
 
@@ -28,9 +29,18 @@ class Hooks(Protocol):
     def answer(self, payload: dict[str, Any], context: str, notice: str = "") -> str:
         """The hook output that hands `context` to the model, and shows `notice` to the person."""
 
+    def session_folder(self, payload: dict[str, Any]) -> str:
+        """The folder that the session was started in."""
+
+    def tool_use(self, payload: dict[str, Any]) -> ToolUse | None:
+        """What the call in an event before or after a tool does. None if it runs, writes and reads nothing."""
+
+    def refuse(self, reason: str) -> str:
+        """The hook output that stops a tool call, and tells the model why."""
+
 
 class Gate(Protocol):
-    """What `hooks.py` also provides where akw pre-approves commands. The host's row then names a `gate_event`."""
+    """What `hooks.py` also provides where akw pre-approves commands. The host's row then says `has_gate`."""
 
     def shell_call(self, payload: dict[str, Any]) -> tuple[str, str]:
         """The line of shell that is about to run, or "" for another tool, and the folder that it starts in."""

@@ -100,3 +100,9 @@ def additional_context(payload: dict[str, Any], context: str, notice: str = "") 
     if notice:
         output["systemMessage"] = notice
     return json.dumps(output, ensure_ascii=False)
+
+
+def denial(reason: str) -> str:
+    """The hook output that stops a tool call, and tells the model why."""
+    decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+    return json.dumps({"hookSpecificOutput": decision}, ensure_ascii=False)

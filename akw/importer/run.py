@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from akw import hosts
 from akw.base.errors import Refused
 from akw.base.text import clean
 from akw.capture import drafts, privacy, recorder, rollback
@@ -86,7 +87,7 @@ def run(
 
     `host` and `project` choose sessions, and `since` the first day from which turns are taken.
     """
-    if privacy.is_disabled():
+    if hosts.is_disabled():
         raise Refused("AKW_DISABLE is set, so nothing is recorded.", hint="Unset it to import.")
     result = Imported(dry_run)
     histories = [path for path in paths if not memory_files.is_markdown(path)]

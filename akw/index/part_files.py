@@ -40,7 +40,7 @@ def remove_all(folder: str) -> None:
     if not os.path.isdir(folder):
         return
     for entry in os.scandir(folder):
-        if entry.name.endswith(".duckdb") or entry.name.startswith(("vectors-", "errors.")):
+        if entry.name.endswith(".duckdb") or entry.name.startswith(("vectors-", "errors.", "rules.")):
             remove(folder, entry.name)
         elif entry.name.startswith("build-"):
             shutil.rmtree(entry.path, ignore_errors=True)

@@ -4,7 +4,7 @@ A hook loads this, so it imports nothing.
 """
 
 READING = (
-    *("search", "errors", "lessons", "recall", "context", "guide", "status", "groups", "links", "lint"),
+    *("search", "errors", "lessons", "rules", "recall", "context", "guide", "status", "groups", "links", "lint"),
     *(f"group {verb}" for verb in ("status", "list", "turns")),
     *(f"plan {verb}" for verb in ("list", "get", "summary")),
     *(f"task {verb}" for verb in ("list", "get", "next")),

@@ -112,6 +112,13 @@ MIGRATIONS = [
     ALTER TABLE segments ADD COLUMN reading INTEGER NOT NULL DEFAULT 1;
     -- How many bytes of the host's transcript hooks have looked through.
     ALTER TABLE groups ADD COLUMN read_to INTEGER NOT NULL DEFAULT 0;
+    -- How often a page spoke to a session or a subagent at a tool call. Both are hashes, so that nothing is to forget.
+    CREATE TABLE firings (
+        page INTEGER NOT NULL, action TEXT NOT NULL, listener INTEGER NOT NULL,
+        times INTEGER NOT NULL, last_at TEXT NOT NULL, PRIMARY KEY (page, action, listener)
+    ) WITHOUT ROWID;
+    -- The rules that a sync brought, and that no session has been told of.
+    CREATE TABLE unannounced_rules (page INTEGER PRIMARY KEY);
     """,
 ]
 

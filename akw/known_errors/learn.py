@@ -31,7 +31,6 @@ _ALWAYS_READ = 5  # A scan that uses up the time must not keep the newest pages 
 _LONG_BACKLOG = 600
 _BACKLOG_SECONDS = 0.08
 _MAX_FOLDERS = 300
-_CURATED_FOLDERS = (tiers.KNOWLEDGE, tiers.AGENTS, tiers.SKILLS)
 _MAX_CHECK_CHARS = 100
 _LONG_AGO = "0001-01-01"
 _SESSION_SIGNS = (session_page.ERROR_MARK, "> ```sh")
@@ -98,7 +97,7 @@ def _updated(space: Workspace, path: str, scanned: Scan | None, deadline: float 
 
 def _folder_marks(root: str) -> list[tuple[object, ...]]:
     """The marks of the curated folders, the nearest to the top first. A hook has no time to look at very many."""
-    folders = [*_CURATED_FOLDERS, tiers.REJECTIONS.rstrip("/")]
+    folders = [*tiers.CURATED_FOLDERS, tiers.REJECTIONS.rstrip("/")]
     marks: list[tuple[object, ...]] = []
     for folder in itertools.islice(folders, _MAX_FOLDERS):
         marks.append((folder, cache.mark_of(root, folder)))

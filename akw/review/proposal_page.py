@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import Page
 from akw.vault import approval, claim_text, filenames, found_page, tiers
-from akw.vault.quotations import BY_AGENT, BY_USER, HEADING, OPENING
+from akw.vault.quotations import BLOCK, BY_AGENT, BY_USER, HEADING
 from akw.vault.scan import scan
 
 KINDS = ("fact", "decision", "preference", "pitfall", "howto")
@@ -34,7 +34,7 @@ SUPERSEDES_HASH_CHARS = 12
 _CLAIM_SEARCH_CHARS = 5_000
 _MAX_SEEN_DIGITS = 9
 _ATTRIBUTION = {USER: BY_USER, AGENT: BY_AGENT}
-_QUOTATION = re.compile(rf"(?m)^{OPENING}\r?\n((?:>.*\n?)*)(?:\r?\n)?")
+_QUOTATION = re.compile(BLOCK)
 
 
 @dataclass(frozen=True)
@@ -118,11 +118,6 @@ def with_evidence(page: Page, quotation: Quotation, text: str, newline: str) -> 
         "sources": [*page.get_list("sources"), quotation.link],
     }
     return frontmatter.set_properties(with_quotation(text, quotation, newline), changes, newline)
-
-
-def without_evidence(text: str) -> str:
-    """A page's text with no quotations, and no heading that is left empty by that."""
-    return re.sub(rf"(?m)^#?{EVIDENCE}\n+(?=#|\Z)", "", _QUOTATION.sub("", text))
 
 
 def without_quotations(text: str, names: set[str]) -> str:

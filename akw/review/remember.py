@@ -16,7 +16,7 @@ from akw.pages import move
 from akw.redaction.redact import redact
 from akw.review import claims, lesson_page, promote, proposal_page, propose, similar
 from akw.search import refresh
-from akw.vault import citations, claim_text, filenames, found_page, tiers
+from akw.vault import citations, claim_text, filenames, found_page, quotations, tiers
 from akw.vault.store import Change
 from akw.workspace import Workspace
 
@@ -195,7 +195,7 @@ def _adds_to(text: str, other: str) -> bool:
 
 def _is_one_paragraph(page: Page) -> bool:
     """Whether a page has only a title, one paragraph and its quotations."""
-    lines = proposal_page.without_evidence(page.body).split("\n")
+    lines = quotations.without(page.body).split("\n")
     prose = "\n".join("" if syntax.HEADING.match(line) else line.strip() for line in lines)
     return "\n\n" not in prose.strip()
 

@@ -21,6 +21,7 @@ from akw.pages import archive
 from akw.projects import project_page
 from akw.redaction.redact import redact
 from akw.review import memory_page
+from akw.rules import arrivals
 from akw.sync import disk, forgotten, incoming, losses, outgoing
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
@@ -51,6 +52,8 @@ class Synced:
     """The pages of forgotten sessions that stay for now, because a person edited them here."""
     removed: list[str] = field(default_factory=list)
     """The files that were removed here, and that `akw memory undo` brings back."""
+    rules: list[str] = field(default_factory=list)
+    """A sentence on each rule that arrived and will refuse tool calls."""
 
 
 class _Listings(NamedTuple):
@@ -241,6 +244,7 @@ class _Exchange:
             if path not in doomed and not forgotten.is_forgotten(known, path, data)
         }
         self._removals.expect(wanted, ours, known)
+        self._done.rules += arrivals.note(space, wanted)  # First, so that a kill cannot let one block unannounced.
         disk.write(root, wanted, ours, self._store.scripts(head), before_replacing=self._removals.record)
         self._done.removed = sorted(self._removals.paths)
         if has_new_tombstones:

@@ -6,6 +6,12 @@ HEADING = "## Evidence"
 BY_USER = "The user said"
 BY_AGENT = "An agent said"
 OPENING = rf"> \[!quote\] ({BY_USER}|{BY_AGENT}), in (\[\[.*\]\])"
+BLOCK = rf"(?m)^{OPENING}\r?\n((?:>.*\n?)*)(?:\r?\n)?"
+
+
+def without(text: str) -> str:
+    """A page's text with no quotations, and no heading that is left empty by that."""
+    return re.sub(rf"(?m)^#?{HEADING}\n+(?=#|\Z)", "", re.sub(BLOCK, "", text))
 
 
 def as_said(lines: list[str]) -> list[str]:

@@ -3,7 +3,6 @@
 import os
 from binascii import crc32
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from akw.base.locations import is_inside
 
@@ -11,18 +10,23 @@ _HAS_INODES = os.name != "nt"  # There, a folder's listing gives none, and `os.s
 _BY_DESCRIPTOR = os.scandir in os.supports_fd  # Then each stat resolves one name instead of a whole path.
 
 
-@dataclass
 class Scan:
     """What a walk of the vault found."""
 
-    stamps: dict[str, int] = field(default_factory=dict)
-    """Each page's stamp, by path."""
-    skipped: dict[str, str] = field(default_factory=dict)
-    """The reason, by path, for what looks like a page and is not one."""
-    links: list[str] = field(default_factory=list)
-    """The pages that are symbolic links."""
-    revision: int = 0
-    """For a scan that is kept up to date, a number that changes whenever it does."""
+    def __init__(
+        self,
+        stamps: dict[str, int] | None = None,
+        skipped: dict[str, str] | None = None,
+        links: list[str] | None = None,
+    ) -> None:
+        self.stamps = stamps or {}
+        """Each page's stamp, by path."""
+        self.skipped = skipped or {}
+        """The reason, by path, for what looks like a page and is not one."""
+        self.links = links or []
+        """The pages that are symbolic links."""
+        self.revision = 0
+        """For a scan that is kept up to date, a number that changes whenever it does."""
 
 
 def stamp(path: str, status: os.stat_result) -> int:
@@ -32,6 +36,14 @@ def stamp(path: str, status: os.stat_result) -> int:
     """
     name = crc32(path.encode("utf-8", "surrogatepass"))
     return hash((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino if _HAS_INODES else 0))
+
+
+def stamp_of(root: str, path: str) -> int:
+    """The stamp that a file or a folder has now, or 0 if it is gone. A folder's changes with its list of files."""
+    try:
+        return stamp(path, os.stat(os.path.join(root, path)))
+    except OSError:
+        return 0
 
 
 def scan(root: str, folder: str = "") -> Scan:

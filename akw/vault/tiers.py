@@ -14,6 +14,7 @@ KNOWLEDGE = "2_knowledges"
 SKILLS = "3_intelligences/skills"
 AGENTS = "3_intelligences/agents"
 WORK = "work"
+CURATED_FOLDERS = (KNOWLEDGE, AGENTS, SKILLS)
 
 FOLDERS = (
     "0_configs/rules",

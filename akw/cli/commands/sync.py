@@ -69,6 +69,7 @@ def command(
         lines.append(f"Conflict: {path}. Both versions are kept; `akw review` shows them.")
     for path in done.awaiting_confirmation:
         lines.append(f"Forgotten elsewhere, and edited here: {path}. Confirm in `akw review`.")
+    lines += [f"New rule: {sentence}" for sentence in done.rules]
     if done.forgotten:
         lines.append(f"Forgot {count(len(done.forgotten), 'session')}, as another machine did.")
     if done.removed:

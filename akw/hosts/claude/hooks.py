@@ -11,6 +11,7 @@ from akw.hosts import file_end, payloads, speakers
 from akw.hosts.claude import tools
 from akw.hosts.event import COMPACTION, END, ERROR, INTERRUPT, PEER, PROMPT, RECORD, REPLY, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
+from akw.hosts.tool_use import ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,14 +55,14 @@ TAIL_MARKS = (
 )
 
 answer = payloads.additional_context
+refuse = payloads.denial
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
     name = text(payload, "hook_event_name")
     kind = SUBAGENT_START if name == "SubagentStart" else payloads.kind_of(payload)
     entries = _entries(payload) if kind == RECORD else []
-    # `cwd` follows the agent's `cd`; the project folder stays put.
-    folder = hosts.named("claude").project_folder() or payloads.working_folder(payload)
+    folder = session_folder(payload)
     event = payloads.event_with(kind, "claude", payload, entries, folder=folder, turn_id=text(payload, "prompt_id"))
     if event is None:
         return None
@@ -72,6 +73,15 @@ def parse(payload: dict[str, Any]) -> Event | None:
     if name == "Stop" or kind == END:
         event.title = _title_in(event.transcript)
     return event
+
+
+def session_folder(payload: dict[str, Any]) -> str:
+    # `cwd` follows the agent's `cd`; the project folder stays put.
+    return hosts.named("claude").project_folder() or payloads.working_folder(payload)
+
+
+def tool_use(payload: dict[str, Any]) -> ToolUse | None:
+    return tools.use(text(payload, "tool_name"), payload.get("tool_input"), payloads.working_folder(payload))
 
 
 def is_script(entrypoint: str) -> bool:

@@ -8,6 +8,7 @@ from akw.hosts import tool_calls
 from akw.hosts.event import Entry
 from akw.hosts.payloads import keyword, text
 from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
+from akw.hosts.tool_use import ToolUse, added
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +41,21 @@ def entries(tool: str, arguments: object, call_id: str, result: Result, response
     if tool.endswith("AskUserQuestion") and result.outcome == SUCCEEDED:
         return tool_calls.answers(_answers(arguments, response, result.output), call_id)
     return tool_calls.reason(call_id, result)
+
+
+def use(tool: str, arguments: object, folder: str) -> ToolUse | None:
+    """What a call does, for rules."""
+    path = text(arguments, "file_path") or text(arguments, "notebook_path")
+    if tool in SHELLS:
+        return ToolUse(folder, command=text(arguments, "command"))
+    if tool == "Read" and path:
+        return ToolUse(folder, reads=[path])
+    if tool not in _EDITORS or not path:
+        return None
+    listed = arguments.get("edits") if isinstance(arguments, dict) else None
+    edits = listed if isinstance(listed, list) else [arguments]
+    edited = "\n".join(added(text(edit, "old_string"), text(edit, "new_string")) for edit in edits)
+    return ToolUse(folder, writes={path: text(arguments, "content") or text(arguments, "new_source") or edited})
 
 
 def success(output: str, response: object) -> Result:

@@ -9,6 +9,7 @@ from akw.hosts.codex import messages, threads, tools
 from akw.hosts.event import END, INTERRUPT, RECORD, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
 from akw.hosts.tool_calls import Result
+from akw.hosts.tool_use import ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ TAIL_MARKS = (
 )
 
 answer = payloads.additional_context
+refuse = payloads.denial
+session_folder = payloads.working_folder
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
@@ -120,3 +123,9 @@ def _is_scripted(rollout: str) -> bool:
 def _payload_of(row: dict[str, Any]) -> dict[str, Any]:
     payload = row.get("payload")
     return payload if isinstance(payload, dict) else {}
+
+
+def tool_use(payload: dict[str, Any]) -> ToolUse | None:
+    if text(payload, "tool_name") != "Bash":
+        return None
+    return ToolUse(payloads.working_folder(payload), command=text(payload.get("tool_input"), "command"))

@@ -11,6 +11,7 @@ from akw.hosts import payloads, speakers
 from akw.hosts.event import RECORD, REPLY, Entry, Event
 from akw.hosts.gemini import tools
 from akw.hosts.payloads import text
+from akw.hosts.tool_use import ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ answer = payloads.additional_context
 def parse(payload: dict[str, Any]) -> Event | None:
     name = text(payload, "hook_event_name")
     kind = payloads.kind_of(payload)
-    cwd = hosts.named("gemini").project_folder() or payloads.working_folder(payload)
+    cwd = session_folder(payload)
     entries: list[Entry] = []
     if name == "BeforeAgent":
         entries = prompt_entries(payloads.message(payload, "prompt"))
@@ -95,3 +96,17 @@ def _is_scripted() -> bool:
     arguments = process.host_arguments()
     is_gemini = any(os.path.basename(word) in ("gemini", "gemini.js") or "gemini-cli" in word for word in arguments)
     return is_gemini and any(word.partition("=")[0] in ("-p", "--prompt") for word in arguments)
+
+
+def tool_use(payload: dict[str, Any]) -> ToolUse | None:
+    if text(payload, "tool_name") != "run_shell_command":
+        return None
+    return ToolUse(payloads.working_folder(payload), command=text(payload.get("tool_input"), "command"))
+
+
+def session_folder(payload: dict[str, Any]) -> str:
+    return hosts.named("gemini").project_folder() or payloads.working_folder(payload)
+
+
+def refuse(reason: str) -> str:
+    return json.dumps({"decision": "deny", "reason": reason}, ensure_ascii=False)

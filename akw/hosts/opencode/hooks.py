@@ -8,6 +8,7 @@ from akw.hosts import payloads, speakers
 from akw.hosts.event import COMPACTION, INTERRUPT, RECORD, REPLY, UNDONE, Entry, Event
 from akw.hosts.opencode import tools
 from akw.hosts.payloads import keyword, text
+from akw.hosts.tool_use import ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ _DEFAULT_TITLES = ("New session - ", "Child session - ")
 TAIL_MARKS = ()
 
 answer = payloads.additional_context
+refuse = payloads.denial
+session_folder = payloads.working_folder
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
@@ -77,3 +80,9 @@ def _state(payload: dict[str, Any]) -> dict[str, Any]:
     if isinstance(state, dict):
         return state
     return {"status": "completed", "input": payload.get("tool_input"), "metadata": {"exit": payload.get("exit_code")}}
+
+
+def tool_use(payload: dict[str, Any]) -> ToolUse | None:
+    if text(payload, "tool_name") != "bash":
+        return None
+    return ToolUse(payloads.working_folder(payload), command=text(payload.get("tool_input"), "command"))

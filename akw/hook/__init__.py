@@ -1,0 +1,1 @@
+"""`akw hook`, which hosts run on each event."""

@@ -1,0 +1,47 @@
+"""What the hook does when a session or a subagent starts, and when a session ends."""
+
+import time
+
+from akw.capture import catch_up
+from akw.hook import rules
+from akw.hook.call import Call
+from akw.hosts.event import COMPACTED, END, START, SUBAGENT_START
+from akw.known_errors import learn
+
+_LEARNING_TIME = 0.15
+_DECISIONS_SHOWN = 10
+
+
+def _brief(call: Call) -> None:
+    """Give the agent its briefing, and tell the person which of their decisions were applied."""
+    from akw.briefing.session_start import brief_session
+    from akw.install import utf8_upgrade
+
+    call.close_journal()  # The workspace opens its own, and an upgrade may replace the file.
+    with call.workspace() as space:
+        try:
+            utf8_upgrade.upgrade(space, attended=False)
+        except Exception as error:  # The briefing is still worth giving.
+            call.note_failure(error)
+        opening = call.event.kind == START and call.event.attended
+        briefing = brief_session(space, opening=opening, compacted=call.event.kind == COMPACTED)
+        call.say(briefing.text, "\n".join(briefing.applied[:_DECISIONS_SHOWN]))
+    rules.refresh(call)
+
+
+def _brief_subagent(call: Call) -> None:
+    """Give a subagent the guidance, if there is any."""
+    from akw.briefing.session_start import brief_subagent
+
+    with call.workspace() as space:
+        call.say(brief_subagent(space))
+
+
+def _write_draft(call: Call) -> None:
+    """Write the draft of the segment that has just ended, and let the sessions that are running know of its errors."""
+    with call.workspace() as space:
+        catch_up.write_own(space)
+        learn.update(space, deadline=time.monotonic() + _LEARNING_TIME)
+
+
+HANDLERS = {START: _brief, COMPACTED: _brief, END: _write_draft, SUBAGENT_START: _brief_subagent}

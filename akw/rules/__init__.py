@@ -1,0 +1,1 @@
+"""Rules: curated pages that act when an agent calls a tool."""

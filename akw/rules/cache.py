@@ -1,0 +1,128 @@
+"""The SQLite file that holds what the curated pages say of tool calls. A hook has no time for YAML, so it asks this.
+
+Like the rest of the index, it may be deleted at any time. `refresh.py` fills it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+
+from akw.base.locations import Locations
+from akw.base.text import clean
+from akw.rules.triggers import Triggers
+from akw.vault import scan
+
+Cache = sqlite3.Connection
+
+_NAME = "rules.v1.sqlite"  # Raise the number with any change to the tables, or to what is read.
+_WAIT = 1.0
+_TABLES = """
+    -- Every page in the curated folders, and those folders, as they were when they were read.
+    CREATE TABLE IF NOT EXISTS stamps (path TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS folders (path TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROWID;
+    -- The pages that are rules, cite files or replace others. `projects` is a JSON list.
+    CREATE TABLE IF NOT EXISTS pages (
+        path TEXT PRIMARY KEY REFERENCES stamps ON DELETE CASCADE, title TEXT, words TEXT,
+        project_id TEXT, projects TEXT, is_global INTEGER, expires TEXT,
+        supersedes TEXT, superseded_by TEXT, is_superseded INTEGER NOT NULL DEFAULT 0
+    );
+    -- `triggers` is JSON. A rule that has a fault is left out.
+    CREATE TABLE IF NOT EXISTS rules (path TEXT PRIMARY KEY REFERENCES stamps ON DELETE CASCADE, triggers TEXT);
+    CREATE TABLE IF NOT EXISTS cited (
+        file TEXT, path TEXT REFERENCES stamps ON DELETE CASCADE, PRIMARY KEY (file, path)
+    ) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS cited_by_page ON cited (path);
+"""
+
+
+def current(locations: Locations, *, thorough: bool) -> Cache:
+    """The cache, up to date. One that is damaged is made anew, and where none can be written it is kept in memory.
+
+    A `thorough` check looks at every curated page. A quick one looks only at their folders, and so misses a page that
+    was saved in place.
+    """
+    path = os.path.join(locations.index, _NAME)
+    try:
+        return _opened(locations, path, thorough=thorough)
+    except (sqlite3.DatabaseError, OSError) as error:
+        if _is_damage(error):
+            remove(locations)
+    return _opened(locations, ":memory:", thorough=True)
+
+
+def remove(locations: Locations) -> None:
+    """Delete the cache and those of other versions, each with its side files."""
+    for name in os.listdir(locations.index) if os.path.isdir(locations.index) else []:
+        if name.startswith("rules."):
+            try:
+                os.remove(os.path.join(locations.index, name))
+            except OSError:
+                continue  # The folder is read-only, or Windows has the file open.
+
+
+def rules(cache: Cache) -> dict[str, Triggers]:
+    """The triggers of every project's rules, by path."""
+    rows = cache.execute("SELECT path, triggers FROM rules").fetchall()
+    decoded = json.loads("[" + ",".join([row[1] for row in rows]) + "]")  # One call is much faster than 500.
+    return {row[0]: Triggers(*values) for row, values in zip(rows, decoded, strict=True)}
+
+
+def has_citations(cache: Cache) -> bool:
+    return cache.execute("SELECT 1 FROM cited").fetchone() is not None
+
+
+def citing(cache: Cache, files: list[str]) -> dict[str, str]:
+    """By page, the first of these files that it cites."""
+    found: dict[str, str] = {}
+    for file in files:
+        for (path,) in cache.execute("SELECT path FROM cited WHERE file = ?", (file,)):
+            found.setdefault(path, file)
+    return found
+
+
+def page(cache: Cache, path: str) -> sqlite3.Row:
+    row: sqlite3.Row = cache.execute("SELECT * FROM pages JOIN stamps USING (path) WHERE path = ?", (path,)).fetchone()
+    return row
+
+
+def _opened(locations: Locations, path: str, *, thorough: bool) -> Cache:
+    is_new = not os.path.exists(path)
+    if is_new and path != ":memory:":
+        locations.make(locations.index)
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    cache = sqlite3.connect(path, timeout=_WAIT, isolation_level=None)
+    cache.row_factory = sqlite3.Row
+    try:
+        if not cache.execute("PRAGMA user_version").fetchone()[0]:
+            cache.executescript(f"PRAGMA synchronous = OFF; BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = 1; COMMIT")
+        _update(cache, locations.vault, thorough=thorough)
+        cache.execute("BEGIN")  # One view of it, under one lock.
+    except BaseException:
+        cache.close()
+        raise
+    return cache
+
+
+def _update(cache: Cache, root: str, *, thorough: bool) -> None:
+    folders = dict(cache.execute("SELECT path, stamp FROM folders").fetchall())
+    are_folders_same = bool(folders) and all(scan.stamp_of(root, path) == stamp for path, stamp in folders.items())
+    if are_folders_same and not thorough:
+        return
+    from akw.vault import tiers
+
+    stamps = {}
+    for folder in tiers.CURATED_FOLDERS:
+        stamps.update(scan.scan(root, folder).stamps)
+    # SQLite cannot hold a name that is not valid text.
+    stamps = {path: stamp for path, stamp in stamps.items() if path.isascii() or clean(path) == path}
+    if are_folders_same and stamps == dict(cache.execute("SELECT path, stamp FROM stamps").fetchall()):
+        return
+    from akw.rules import refresh
+
+    refresh.refresh(cache, root, stamps)
+
+
+def _is_damage(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"))
