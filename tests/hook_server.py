@@ -5,12 +5,16 @@ installation and of the product as a whole start the installed command instead.
 """
 
 import contextlib
+import gc
 import importlib
 import json
 import os
+import pickle
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 LOADED = (
     "akw.hook.main",
@@ -22,9 +26,20 @@ LOADED = (
     "akw.briefing.recall",
     "akw.briefing.session_start",
     "akw.capture.drafts",
+    "akw.hosts.claude.hooks",
+    "akw.hosts.process",
     "akw.index.builder",
+    "akw.index.engine",
     "akw.install.utf8_upgrade",
+    "akw.lessons.plain_signs",
+    "akw.redaction.judge",
+    "akw.search.warmup",
+    "akw.watch.client",
+    "ctypes",
+    "encodings.utf_8_sig",
+    "filelock",
     "frontmatter",
+    "webencodings",
 )
 
 
@@ -59,16 +74,41 @@ def become_hook(host, environment, folder, streams):
     sys.modules["akw.hook.main"].main([host])
 
 
+def tell_patterns_at_exit(path):
+    """Write down the regular expressions that this hook had to compile, so that the next one finds them ready."""
+    known, hook, end = set(re._cache), os.getpid(), os._exit
+
+    def tell_and_end(code):
+        with contextlib.suppress(BaseException):
+            if os.getpid() == hook:
+                path.write_bytes(pickle.dumps([key[1:] for key in re._cache if key not in known]))
+        end(code)
+
+    os._exit = tell_and_end
+
+
+def learn_patterns(path):
+    with contextlib.suppress(OSError, EOFError):  # The hook was killed.
+        for pattern, flags in pickle.loads(path.read_bytes()):
+            re.compile(pattern, flags)
+
+
 def serve():
+    gc.disable()  # As in the installed command.
     for name in LOADED:
         importlib.import_module(name)
     for line in sys.stdin:
+        request = json.loads(line)
+        patterns = Path(request[-1][0]).with_name("patterns")
         child = os.fork()
         if child == 0:
+            tell_patterns_at_exit(patterns)
             with contextlib.suppress(BaseException):
-                become_hook(*json.loads(line))
+                become_hook(*request)
             os._exit(1)
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+        _, status = os.waitpid(child, 0)
+        learn_patterns(patterns)
+        print(os.waitstatus_to_exitcode(status), flush=True)
 
 
 if __name__ == "__main__":

@@ -54,9 +54,11 @@ def properties(text):
 
 
 class Home:
-    def __init__(self, root, hook_server=None):
+    hook_server = None
+    """What runs the hooks of every home in the current test. Without one, each hook starts the installed command."""
+
+    def __init__(self, root):
         self.root = root
-        self.hook_server = hook_server
         self.folder = root / "home"
         self.project = root / "shop"
         self.data = self.folder / ".agent-knowledge"
