@@ -97,6 +97,8 @@ def serve():
     gc.disable()  # As in the installed command.
     for name in LOADED:
         importlib.import_module(name)
+    parts = importlib.import_module("akw.index.parts")
+    parts.release(parts.connect("/"))  # Each hook then has a DuckDB that is started already.
     for line in sys.stdin:
         request = json.loads(line)
         patterns = Path(request[-1][0]).with_name("patterns")

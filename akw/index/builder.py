@@ -119,6 +119,7 @@ class Builder:
 
     def _load_batch(self) -> None:
         """Move the rows that are held into the staging tables. The first batch creates those, even if it is empty."""
+        parts.add_threads(self._db, parts.weight_of([page.size for page in self._listing[-len(self._batch) :]]))
         self._db.execute(f"CREATE OR REPLACE TABLE batch AS {_select_batch()}", [_ROW_END.join(self._batch) or None])
         statements = [f"CREATE OR REPLACE TABLE counted AS {_select_counts()}"]
         selects = {"pages": _select_pages(), "postings": _select_postings(), "records": _select_records()}

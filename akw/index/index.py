@@ -63,7 +63,8 @@ class Index:
         self._refill: Callable[[], object] | None = None
 
     def close(self) -> None:
-        self.db.close()
+        parts.release(self.db)
+        del self.db  # It may be another index's from now on.
 
     def rows(self, table: str, condition: str = "true") -> str:
         """SQL for a table's rows, across the parts. Ask only an index that has pages."""

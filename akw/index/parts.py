@@ -21,9 +21,13 @@ HASH_PROBE = "hash(concat(hash('akw'), ' ', hash('a term of more than twelve byt
 """SQL for a number that changes if DuckDB's `hash()` does. Postings store each term as its hash."""
 
 _MAX_THREADS = 4
+_WORTH_THREADS = 50_000  # Terms. With fewer, handing work to other threads costs more than it saves.
 _PAGE_WEIGHT = 50  # A page costs as much to write as this many terms.
 _LONG_PAGE = 50_000  # Terms.
 _MANY_DEAD = 50  # This many ids go to DuckDB as one string, and not as a literal each.
+
+_spare: list[DuckDBPyConnection] = []
+"""An empty DuckDB that `release` kept. Starting one takes as long as a search of a small vault."""
 
 
 @dataclass
@@ -99,18 +103,46 @@ def weight_of(sizes: Sequence[int]) -> int:
 
 
 def connect(folder: str) -> DuckDBPyConnection:
-    """Start a DuckDB in memory, to attach parts to. A large build spills to a scratch folder beside them."""
+    """An empty DuckDB in memory, to attach parts to. A large build spills to a scratch folder beside them."""
     from akw.index import engine
 
+    scratch = os.path.join(folder, f"build-spill-{os.urandom(6).hex()}")
+    try:
+        return _spare.pop().execute(f"SET temp_directory = {quoted(scratch)}")
+    except (IndexError, engine.Error):
+        pass  # There is no spare, or it has spilled and so cannot move.
     settings: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "checkpoint_threshold": "1TB",  # Each checkpoint of a growing table would compress its last rows again.
-        "threads": min(os.cpu_count() or 1, _MAX_THREADS),
+        "threads": 1,  # The caller's own, until `add_threads`.
+        "async_threads": 0,
         "memory_limit": f"{MEMORY_MB}MB",
-        "temp_directory": os.path.join(folder, f"build-spill-{os.urandom(6).hex()}"),
+        "temp_directory": scratch,
     }
     return engine.connect(":memory:", config=settings)
+
+
+def release(db: DuckDBPyConnection) -> None:
+    """Let go of a DuckDB and its parts. One that did only small work, and so has no threads, serves the next caller."""
+    from akw.index import engine
+
+    try:
+        if not _spare and db.execute("SELECT current_setting('threads')").fetchall() == [(1,)]:
+            attached = "SELECT database_name FROM duckdb_databases() WHERE NOT internal AND database_name <> 'memory'"
+            for (alias,) in db.execute(attached).fetchall():
+                db.execute(f"DETACH {alias}")
+            _spare.append(db)
+            return
+    except engine.Error:
+        pass  # After some errors, DuckDB refuses every further query.
+    db.close()
+
+
+def add_threads(db: DuckDBPyConnection, weight: int) -> None:
+    """Let DuckDB use several cores from now on, if work on this many terms gains from them."""
+    if weight >= _WORTH_THREADS:
+        db.execute(f"SET threads = {min(os.cpu_count() or 1, _MAX_THREADS)}; RESET async_threads")
 
 
 def new_alias() -> str:
@@ -135,6 +167,7 @@ def read_listing(db: DuckDBPyConnection, name: str, alias: str) -> Part:
     if not has_our_hash:
         raise ValueError("The part was written by a DuckDB with another hash function.")
     ids, stamps, sizes, passages = (array("q", blob) for blob in blobs)
+    add_threads(db, weight_of(sizes))
     return Part(name, alias, ids, stamps, sizes, passages)
 
 
