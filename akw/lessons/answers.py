@@ -36,6 +36,10 @@ class Answers:
         """The project ids that the pages at some of the paths name."""
         return {self._project_ids[path] for path in self._stamps if is_wanted(path)} - {""}
 
+    def may_hold(self, project: Scope, path: str) -> bool:
+        """Whether a page is not known to be another project's."""
+        return _may_be_of(project, self._project_ids[path])
+
     def recalled(self, project: Scope, question: object) -> str | None:
         query = "SELECT answer FROM answers WHERE project = ? AND question = ? AND mark = ?"
         row = self._cache.execute(query, (_name(project), _hashed(question), self._mark(project))).fetchone()
@@ -58,9 +62,13 @@ class Answers:
         """It changes with any page but those that are known to be another project's."""
         if _name(project) not in self._marks:
             sums = self._sums.items()
-            own = sum(total for named, total in sums if not project.id or not named or project.holds(named))
+            own = sum(total for named, total in sums if _may_be_of(project, named))
             self._marks[_name(project)] = _hashed((own, sorted(project.spellings)))
         return self._marks[_name(project)]
+
+
+def _may_be_of(project: Scope, named_id: str) -> bool:
+    return not project.id or not named_id or project.holds(named_id)
 
 
 def _project_id_on(root: str, path: str) -> str:

@@ -3,28 +3,26 @@
 It does without the search index, which a briefing has no time to open.
 """
 
-import bisect
 import contextlib
 import itertools
 import os
 import re
 import sqlite3
-from collections import Counter
 from functools import cached_property
 
 from akw.base.text import clean
 from akw.current_project import Scope
 from akw.index.entry import entry_of, is_promoted_session
 from akw.lessons.answers import Answers
-from akw.markdown import frontmatter, syntax
+from akw.markdown import syntax
 from akw.markdown.page import Page, load_texts, parse_page
 from akw.review import claims, contradiction, lesson_page, proposal_page, said_again, statements
+from akw.review.paragraphs import QUOTES_THE_USER, Paragraph, Paragraphs
 from akw.review.said_again import Joined
-from akw.vault import filenames, found_page, quotations, tiers
+from akw.vault import filenames, found_page, tiers
 from akw.vault.scan import Scan
 
 _FOLDERS = tuple(f"{folder}/" for folder in (tiers.KNOWLEDGE, tiers.REJECTIONS, tiers.MERGED, tiers.PROPOSALS))
-_QUOTES_THE_USER = f"> [!quote] {quotations.BY_USER}"
 _PARAGRAPHS_COMPARED = 12
 _PAGES_COMPARED = 6
 _MANY_PAGES = 500
@@ -44,7 +42,6 @@ class Covers:
         self._paths = sorted(stamps)
         self.answers = Answers(cache, root, stamps)
         self._pages: dict[str, Page] = {}
-        self._with_start: dict[str, set[int]] = {}
 
     @property
     def are_many(self) -> bool:
@@ -77,40 +74,36 @@ class Covers:
         question = ("against", lesson.keys, lesson.sessions)
         path = self.answers.recalled(project, question)
         if path is None:
-            pages = (self._page(path) for path in self._curated_near(lesson))
+            pages = (self._page(path) for path in self._curated_near(project, lesson))
             path = next((page.path for page in pages if _holds_in(page, project) and _is_taken_back(page, lesson)), "")
             self.answers.note(project, question, path)
         return path
 
-    def _curated_near(self, lesson: Joined) -> list[str]:
+    def _curated_near(self, project: Scope, lesson: Joined) -> list[str]:
         """The curated pages that were made from a lesson, then those that share most words with it."""
-        starts = said_again.starts_of(lesson.best["core"])
-        shared = Counter(itertools.chain.from_iterable(map(self._paragraphs_with, starts)))
-        near = [self._paragraphs[place][0] for place, count in shared.most_common() if count * 3 >= len(starts)]
+        core = lesson.best["core"]
+        near = [paragraph.path for paragraph, _ in self._near(project, core, len(said_again.starts_of(core)) / 3)]
         known = [path for each in found_page.ids_for(lesson.keys) for path in self._with_id.get(each, ())]
         return list(itertools.islice(filter(tiers.is_curated, dict.fromkeys(known + near)), _PAGES_COMPARED))
 
     def _covering(self, project: Scope, lesson: Joined) -> list[str]:
         known = [path for each in found_page.ids_for(lesson.keys) for path in self._with_id.get(each, ())]
         found = [path for path in known if _holds_in(self._page(path), project)]
-        for path in self._saying(lesson.best["core"], lesson.best["claim"]):
+        for path in self._saying(project, lesson.best["core"], lesson.best["claim"]):
             page = self._page(path)
             is_queued = is_waiting(path) and lesson_page.is_a_lesson(page)
             if not is_queued and _holds_in(page, project) and _is_in_force(page):
                 found.insert(0, path)
         return found
 
-    def _saying(self, core: str, claim: str) -> list[str]:
+    def _saying(self, project: Scope, core: str, claim: str) -> list[str]:
         """The pages that make the claim. A sentence far down a page must say all of it."""
         starts = said_again.starts_of(core)
-        shared = Counter(itertools.chain.from_iterable(map(self._paragraphs_with, starts)))
         least = min(len(starts) / 2, len(claims.read(core).denied) or len(starts))
-        near = [place for place, count in shared.items() if count >= least]
-        near.sort(key=lambda place: (-shared[place], len(self._paragraphs[place][2])))
+        near = sorted(self._near(project, core, least), key=lambda pair: (-pair[1], len(pair[0].text)))
         found = []
-        for place in near[:_PARAGRAPHS_COMPARED]:
-            path, number, paragraph = self._paragraphs[place]
-            if paragraph.startswith(_QUOTES_THE_USER):
+        for (path, number, paragraph), _ in near[:_PARAGRAPHS_COMPARED]:
+            if paragraph.startswith(QUOTES_THE_USER):
                 found += [path] if self._is_made_from(path, paragraph, core) else []
                 continue
             whole = syntax.readable(" ".join(paragraph.lstrip("#-* ").split()))
@@ -134,11 +127,10 @@ class Covers:
         claim = proposal_page.claim_of(self._page(path))
         return bool(said_again.starts_of(claim) & said_again.starts_of(core)) and not claims.are_opposed(claim, core)
 
-    def _paragraphs_with(self, start: str) -> set[int]:
-        if start not in self._with_start:
-            text, ends = self._lowered
-            self._with_start[start] = {bisect.bisect(ends, at.start()) for at in re.finditer(re.escape(start), text)}
-        return self._with_start[start]
+    def _near(self, project: Scope, core: str, at_least: float) -> list[tuple[Paragraph, int]]:
+        """The paragraphs that share words with a lesson, without those that are known to be another project's."""
+        sharing = self._paragraphs.sharing(said_again.starts_of(core), at_least)
+        return [(paragraph, count) for paragraph, count in sharing if self.answers.may_hold(project, paragraph.path)]
 
     @cached_property
     def _has_curated(self) -> bool:
@@ -158,22 +150,8 @@ class Covers:
         return found
 
     @cached_property
-    def _paragraphs(self) -> list[tuple[str, int, str]]:
-        """Each paragraph, list item and checked quotation of the user, with its page and its number there."""
-        found = []
-        for path, text in self._texts.items():
-            block = frontmatter.locate(text)
-            pieces = re.split(r"\n(?:\s*\n|(?=[-*] ))", text[block.end if block else 0 :].strip())
-            for number, piece in enumerate(pieces):
-                if piece.startswith(_QUOTES_THE_USER) or not piece.startswith(">"):
-                    found.append((path, number, piece))
-        return found
-
-    @cached_property
-    def _lowered(self) -> tuple[str, list[int]]:
-        """All the paragraphs as one text, and where each ends."""
-        lowered = [f"{paragraph.lower()}\n" for _, _, paragraph in self._paragraphs]
-        return "".join(lowered), list(itertools.accumulate(map(len, lowered)))
+    def _paragraphs(self) -> Paragraphs:
+        return Paragraphs(self._texts)
 
     def _page(self, path: str) -> Page:
         if path not in self._pages:
