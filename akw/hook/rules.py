@@ -1,5 +1,6 @@
 """Rules, in the hook. Whatever goes wrong with them is noted, and the session goes on as if there were none."""
 
+from akw.base.errors import Unavailable
 from akw.hook.call import Call
 from akw.rules import act
 from akw.rules.session import Session
@@ -12,7 +13,7 @@ def refresh(call: Call) -> None:
             said = act.on_prompt(_session(call))
             call.say(said.context, said.notice)
     except Exception as error:
-        call.note_failure(error)
+        _note_failure(call, error)
 
 
 def refuse(call: Call) -> bool:
@@ -21,7 +22,7 @@ def refuse(call: Call) -> bool:
         use = call.settings.rules and call.host.tool_use(call.payload)
         reason = act.before(_session(call), use) if use else ""
     except Exception as error:
-        call.note_failure(error)
+        _note_failure(call, error)
         return False
     if reason:
         call.print(call.host.refuse(reason))
@@ -36,7 +37,11 @@ def add_notes(call: Call) -> None:
             said = act.after(_session(call), use)
             call.say(said.context, said.notice)
     except Exception as error:
-        call.note_failure(error)
+        _note_failure(call, error)
+
+
+def _note_failure(call: Call, error: Exception) -> None:
+    call.note_failure(Unavailable(f"Rules did not act on {call.name}. {type(error).__name__}: {error}"))
 
 
 def _session(call: Call) -> Session:

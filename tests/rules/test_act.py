@@ -143,7 +143,8 @@ def test_when_something_goes_wrong_the_call_goes_ahead_and_the_failure_is_record
     (home.data / "db/journal.db").write_bytes(b"damaged" * 1000)
 
     assert agent.before() == ""
-    assert "not a database" in (home.data / "db/hook-failures.jsonl").read_text()
+    failures = (home.data / "db/hook-failures.jsonl").read_text()
+    assert "Rules did not act on PreToolUse. DatabaseError: file is not a database" in failures
 
 
 def test_a_page_cannot_close_the_message_or_leak_a_secret(home, agent):
