@@ -45,6 +45,7 @@ class Repository:
         self._folder = folder
         self._remote = remote
         self.branch = "main"
+        self._trees: dict[str, list[_TreeEntry]] = {}
         for lock in glob.glob(os.path.join(glob.escape(folder), ".git/refs/akw/*.lock")):
             files.remove(lock)
         if not os.path.lexists(os.path.join(folder, ".git")):
@@ -55,13 +56,15 @@ class Repository:
     def fetch(self) -> str:
         """Choose the remote's branch and fetch it. Returns its latest commit, or "" if it has none."""
         listed = self._ask_remote("ls-remote", "--symref", "--", self._remote, "HEAD", "refs/heads/*")
-        branches = re.findall(r"(?m)^\w+\trefs/heads/(.+)$", listed)
+        branches = {name: commit for commit, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listed)}
         if not branches:
             self.branch = self._unborn_branch()
             return ""
         default = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listed)
         preferred = [name for name in (*default, "main", "master") if name in branches]
-        self.branch = preferred[0] if preferred else branches[0]
+        self.branch = preferred[0] if preferred else next(iter(branches))
+        if branches[self.branch] in self._commits_at(_BASE):
+            return branches[self.branch]  # Nothing is new, so the remote need not be asked again.
         refspec = f"+refs/heads/{self.branch}:{_FETCHED}"
         self._ask_remote("fetch", "-q", "--no-tags", "--no-auto-gc", "--", self._remote, refspec)
         return self._output("rev-parse", _FETCHED)
@@ -71,10 +74,10 @@ class Repository:
         if not theirs:
             return ""
         # The commit that was being pushed counts too: it may have landed just before a kill.
-        shared = [ref for ref in (_NEXT, _BASE, "HEAD") if self._is_ancestor(ref, theirs)]
-        for ref in shared:
-            if all(self._is_ancestor(other, ref) for other in shared):
-                return self._output("rev-parse", ref)
+        shared = [commit for commit in self._commits_at(_NEXT, _BASE, "HEAD") if self._is_ancestor(commit, theirs)]
+        for commit in shared:
+            if all(self._is_ancestor(other, commit) for other in shared):
+                return commit
         return self._output("merge-base", "HEAD", theirs)
 
     def tree(self, commit: str) -> dict[str, str]:
@@ -147,9 +150,10 @@ class Repository:
         """Point HEAD at a commit, only so that `git log` and `git status` make sense. A person's own commits stay."""
         if not self._output("remote", "get-url", "origin"):
             self._output("remote", "add", "origin", "--", self._remote)
-        if not git.head(self._folder):
+        head = git.head(self._folder)
+        if not head:
             self._output("symbolic-ref", "HEAD", f"refs/heads/{self.branch}")
-        elif not self._is_ancestor("HEAD", commit):
+        elif not self._is_ancestor(head, commit):
             return
         self._output("update-ref", "HEAD", commit)
         self._output("read-tree", commit)
@@ -175,8 +179,16 @@ class Repository:
     def _entries(self, commit: str) -> list[_TreeEntry]:
         if not commit:
             return []
-        listed = self._checked("ls-tree", "-rz", commit)
-        return [_TreeEntry(*fields) for fields in re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listed)]
+        if commit not in self._trees:
+            listed = re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", self._checked("ls-tree", "-rz", commit))
+            self._trees[commit] = [_TreeEntry(*fields) for fields in listed]
+        return self._trees[commit]
+
+    def _commits_at(self, *refs: str) -> list[str]:
+        """The commits that these refs point at, each once. A ref that is missing is left out."""
+        request = "".join(f"{ref}\n" for ref in refs).encode()
+        answer = git.run(self._folder, "cat-file", "--batch-check", stdin=request).stdout
+        return list(dict.fromkeys(re.findall(r"(?m)^(\w+) commit ", os.fsdecode(answer))))
 
     def _unborn_branch(self) -> str:
         """The branch that a clone of this empty remote would look for."""
@@ -185,7 +197,7 @@ class Repository:
             return git.output(scratch, "symbolic-ref", "--short", "HEAD") or self.branch
 
     def _is_ancestor(self, older: str, newer: str) -> bool:
-        return git.run(self._folder, "merge-base", "--is-ancestor", older, newer).returncode == 0
+        return older == newer or git.run(self._folder, "merge-base", "--is-ancestor", older, newer).returncode == 0
 
     def _output(self, *arguments: str) -> str:
         return git.output(self._folder, *arguments)
