@@ -1,9 +1,8 @@
 import http.client
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import AGENT
 
 HOSTILE = """---
@@ -25,19 +24,9 @@ def address(home, akw):
 
 
 @pytest.fixture
-def page(address, monkeypatch):
-    monkeypatch.delenv("TMPDIR")  # The test's own is too long a path for Chromium's socket.
-    if not (browser := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as driver:
-        opened, faults = driver.chromium.launch(executable_path=browser).new_page(), []
-        opened.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        opened.on("pageerror", lambda error: faults.append(error))
-        opened.on("dialog", lambda dialog: faults.append(dialog))
-        opened.on("request", lambda request: "127.0.0.1" in request.url or faults.append(request.url))
-        opened.goto(address)
-        yield opened
-        assert faults == []
+def page(address, tab):
+    tab.goto(address)
+    return tab
 
 
 def status(address, path, method="GET", body=None, **headers):
