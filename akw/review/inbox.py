@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from akw.base.errors import Conflict, NotFound
+from akw.base.errors import Conflict, Invalid, NotFound
 from akw.capture.catch_up import catch_up
 from akw.index.filter import PageFilter
 from akw.known_errors import learn
@@ -30,6 +30,7 @@ from akw.review import (
     promote,
     proposal_page,
     similar,
+    skill_draft,
 )
 from akw.review.inbox_item import Detail, Item
 from akw.search import refresh
@@ -220,10 +221,12 @@ def _add_promotion(space: Workspace, shown: Detail) -> None:
     """Show the page that accepting would make, and warn of any page that it would replace."""
     try:
         planned = promote.plan(space, shown.item.path)
-    except Conflict as error:
+    except (Conflict, Invalid) as error:
         shown.warnings.append(error.message)
         return
     promoted_text = frontmatter.set_properties(planned.draft.text, planned.properties)
+    if skill_draft.is_skill(planned.target):
+        promoted_text = skill_draft.as_skill(planned.draft, planned.target, promoted_text, "\n")
     shown.diff = history.unified(planned.target, None, promoted_text)
     if planned.superseded:
         warning = f"It supersedes {planned.superseded}."

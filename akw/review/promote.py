@@ -14,7 +14,7 @@ from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
 from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
-from akw.review import authorship, destination, inbox_conflicts, lesson_page, proposal_page, reach, similar
+from akw.review import authorship, destination, inbox_conflicts, lesson_page, proposal_page, reach, similar, skill_draft
 from akw.search import refresh
 from akw.vault import citations, claim_text, filenames, found_page, tiers
 from akw.vault.store import Change, digest
@@ -87,7 +87,8 @@ def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Pr
         superseded = _page_superseded_by(space, draft)
         superseded_changed = superseded is not None and _changed_since_proposed(space, superseded, draft)
 
-    if draft.path.startswith(destination.SKILL_DRAFTS + "/"):
+    skill_draft.check(draft, moves[draft.path], superseded)
+    if skill_draft.is_skill(moves[draft.path]):
         properties = {}  # A skill may have only the properties that its format names.
     loss = ""
     if superseded and properties:
@@ -139,6 +140,7 @@ def promote(
         _save_wording(space, change, planned.draft)
         move.move(space, change, planned.moves, action="promote", known=batch)
         change.set_properties(planned.target, planned.properties)
+        skill_draft.finish(space, change, planned.draft, planned.target)
         if planned.superseded:
             change.set_properties(planned.superseded, succession)
             if batch:
@@ -156,6 +158,7 @@ def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Dec
         draft = _waiting_draft(space, path)
         target = find_page(space, into)
         destination.check_curated(target)
+        skill_draft.check_merge(target)
         superseded = _page_superseded_by(space, draft)
         succession = {"superseded_by": links.to(target)}
         scope = {} if draft.get("scope") == "global" else _project_scope(space, draft, "")

@@ -1,0 +1,66 @@
+"""What a page says, in a form that can be read outside the vault."""
+
+import re
+
+from akw.markdown import links, syntax
+from akw.markdown.page import Page
+from akw.redaction.redact import redact
+from akw.vault import claim_text, quotations
+
+_QUOTATION = r"(?m)^> \[!quote\].*\n?(?:>.*\n?)*"
+_EMPTY_EVIDENCE = rf"(?m)^#?{quotations.HEADING}\s*(?=^#|\Z)"
+_CODE_OR_COMMENT = rf"{syntax.CODE_SPAN.pattern}|(?P<comment>%%(?s:.*?)%%|<!--(?s:.*?)-->)"
+_LINK = r"(?<!\\)!?\[(?:\[(?P<wiki>[^\[\]\n]+)\]\]|(?P<label>[^\[\]\n]*)\]\((?P<target><[^<>\n]+>|[^\s()]+)\))"
+_BLOCK_ID = r"(?:^| )\^[\w-]+$"
+
+
+def of_page(page: Page) -> str:
+    """A page's body in its newest wording, with no quotation, comment or secret, and each link as plain words."""
+    body = re.sub(_EMPTY_EVIDENCE, "", re.sub(_QUOTATION, "", claim_text.as_meant(page).body))
+    parts = []
+    prose: list[str] = []
+    for line, is_code in syntax.lines_with_code(body.split("\n")):
+        if is_code:
+            parts += [_readable("".join(prose)), f"{line}\n"]
+            prose = []
+        else:
+            prose.append(f"{line}\n")
+    return redact("".join([*parts, _readable("".join(prose))])).strip("\n")
+
+
+def as_section(title: str, words: str) -> str:
+    """A page's words below its title, with every heading one level lower."""
+    lines = []
+    for line, is_code in syntax.lines_with_code(words.split("\n")):
+        is_heading = not is_code and re.match("#{1,5} ", line)
+        lines.append(f"#{line}" if is_heading else line)
+    if not words.startswith("# "):
+        lines.insert(0, f"## {redact(title)}\n")
+    return "\n".join(lines)
+
+
+def _readable(prose: str) -> str:
+    prose = re.sub(_CODE_OR_COMMENT, lambda match: "" if match["comment"] else match[0], prose)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(map(_readable_line, prose.split("\n"))))
+
+
+def _readable_line(line: str) -> str:
+    outside_code = syntax.without_code(line)
+    for link in reversed(list(re.finditer(_LINK, line))):  # From the end, so that the earlier positions hold.
+        if outside_code[link.start()] != " ":
+            line = line[: link.start()] + _link_as_words(link) + line[link.end() :]
+    return re.sub(_BLOCK_ID, "", line)
+
+
+def _link_as_words(link: re.Match[str]) -> str:
+    """A link's label, or else the name of its page and heading. A link that leads out of the vault stays."""
+    if not link["wiki"]:
+        is_to_a_page = any(found.target.endswith(".md") for found in links.found_in(link[0]))
+        return link["label"] if is_to_a_page else link[0]
+    if link["wiki"].startswith(" ") and link["wiki"].endswith(" "):
+        return link[0]  # It is a shell's test, such as [[ -f x ]].
+    target, _, label = link["wiki"].partition("|")
+    path, _, anchor = target.partition("#")
+    name = path.removesuffix("/SKILL").rpartition("/")[2].removesuffix(".md")
+    heading = "" if anchor.startswith("^") else anchor
+    return label or ", ".join(filter(None, [name, heading]))
