@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process"
 
 const COMMAND = AKW_HOOK_COMMAND
 const IS_RUN = process.argv.includes("run")
+const RULED_TOOLS = /^(bash|write|edit|multiedit|patch|apply_patch)$/
 const KEPT_TOOLS = /^(bash|write|edit|multiedit|patch|apply_patch|question)$/
 
 export const Akw = async ({ directory }) => {
@@ -14,26 +15,30 @@ export const Akw = async ({ directory }) => {
   const sentCalls = new Set()
 
   // Synchronous, because `opencode run` exits without waiting for a plugin. It never throws.
-  const send = (sessionID, event, fields = {}) => {
+  const ask = (sessionID, event, fields = {}) => {
     try {
       const turn_id = sessions.get(sessionID)?.turns.at(-1)
       const title = infos.get(sessionID)?.title
       const about = { session_id: sessionID, cwd: directory, turn_id, title, is_run: IS_RUN }
       const input = JSON.stringify({ hook_event_name: event, ...about, ...fields })
       const { stdout } = spawnSync(COMMAND[0], COMMAND.slice(1), { input, encoding: "utf8", timeout: 10000 })
-      return stdout ? JSON.parse(stdout).hookSpecificOutput.additionalContext : ""
+      return JSON.parse(stdout).hookSpecificOutput ?? {}
     } catch {
-      return ""
+      return {}
     }
   }
-  // A subagent's call goes to the current turn of the session that started it. The answer is a note on its error.
+  const send = (sessionID, event, fields) => ask(sessionID, event, fields).additionalContext ?? ""
+  // A subagent's call belongs to the current turn of the session that started it.
+  const rootOf = (sessionID) => (parents.has(sessionID) ? rootOf(parents.get(sessionID)) : sessionID)
+  const aboutCall = (sessionID, tool, callID) => {
+    return { tool_name: tool, tool_use_id: callID, agent_id: parents.has(sessionID) ? sessionID : undefined }
+  }
+  // The answer is what the model should read beside the call's result.
   const sendCall = (sessionID, tool, callID, state) => {
     const key = `${sessionID} ${callID}`
-    const agent_id = parents.has(sessionID) ? sessionID : undefined
-    while (parents.has(sessionID)) sessionID = parents.get(sessionID)
-    if (!sessions.has(sessionID) || (callID && sentCalls.has(key))) return ""
+    if (!sessions.has(rootOf(sessionID)) || (callID && sentCalls.has(key))) return ""
     sentCalls.add(key)
-    return send(sessionID, "PostToolUse", { tool_name: tool, tool_use_id: callID, agent_id, state })
+    return send(rootOf(sessionID), "PostToolUse", { ...aboutCall(sessionID, tool, callID), state })
   }
   // A revert can be taken back until its messages are deleted or the session ends. Message ids ascend.
   const sendRevert = (sessionID) => {
@@ -100,10 +105,19 @@ export const Akw = async ({ directory }) => {
       if (briefing) sessions.get(sessionID).context = [briefing]
     },
 
+    // Throwing stops the call, and the model reads the message. Only a rule's refusal does so.
+    "tool.execute.before": async ({ sessionID, tool, callID }, output) => {
+      if (!RULED_TOOLS.test(tool)) return
+      const call = { ...aboutCall(sessionID, tool, callID), tool_input: output?.args }
+      const answer = ask(rootOf(sessionID), "PreToolUse", call)
+      if (answer.permissionDecision === "deny") throw new Error(answer.permissionDecisionReason)
+    },
+
     "tool.execute.after": async ({ sessionID, tool, callID, args }, output) => {
-      if (!KEPT_TOOLS.test(tool)) return
+      if (!KEPT_TOOLS.test(tool) && tool !== "read") return
       const { exit, answers } = output?.metadata ?? {}
-      const state = { status: "completed", input: args, output: output?.output, metadata: { exit, answers } }
+      const printed = tool === "read" ? undefined : output?.output
+      const state = { status: "completed", input: args, output: printed, metadata: { exit, answers } }
       const note = sendCall(sessionID, tool, callID, state)
       if (note && typeof output?.output === "string") output.output += `\n\n${note}`
     },

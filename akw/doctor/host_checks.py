@@ -11,7 +11,7 @@ from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count, shorten
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
-from akw.install import connect, hooks, host_version, permissions, plugin_files
+from akw.install import connect, hooks, host_version, permissions, plugin_files, rule_hooks
 from akw.install.permissions import ALLOW, ASK
 from akw.journal import sessions
 from akw.workspace import Workspace
@@ -37,7 +37,17 @@ def every(space: Workspace) -> Iterator[Check]:
 
 
 def _check_hooks(space: Workspace, name: str) -> Check:
-    return _check_settings(space, name) if hooks.are_in_settings(name) else _check_plugin(space, name)
+    check = _check_settings(space, name) if hooks.are_in_settings(name) else _check_plugin(space, name)
+    is_connected = bool(data_folder.installed_folder(name))
+    lack = rule_hooks.shortfall(name) if is_connected else ""
+    if lack and check.status == OK:
+        return _needs_install(name, lack, status=WARNING)
+    if lack:
+        return Check(check.name, check.status, f"{check.detail} {lack}", check.remedy)
+    if check.status == OK and (waiting := rule_hooks.unapproved(name)):
+        detail = f"The hooks for {', '.join(waiting)} wait for your approval."
+        return Check(check.name, WARNING, detail, hosts.load_setup(name).APPROVAL)
+    return check
 
 
 def _check_for_other_folder(name: str, folder: str) -> Check:

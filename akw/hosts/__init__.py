@@ -14,7 +14,7 @@ TYPE_CHECKING = False  # Importing typing would cost a hook a sixth of its time.
 if TYPE_CHECKING:
     from typing import Any
 
-    from akw.hosts.contract import Gate, History, Hooks, Memory, Setup, Tail, Versioned
+    from akw.hosts.contract import Approving, Gate, History, Hooks, Memory, Setup, Tail, Versioned
 
 # The modules that a host's folder can have.
 HOOKS = "hooks"
@@ -145,6 +145,11 @@ def load_setup(name: str) -> Setup:
 def load_versioned(name: str) -> Versioned:
     versioned: Versioned = _load(name, SETUP)
     return versioned
+
+
+def load_approving(name: str) -> Approving:
+    approving: Approving = _load(name, SETUP)
+    return approving
 
 
 def is_disabled() -> bool:

@@ -33,7 +33,10 @@ class Hooks(Protocol):
         """The folder that the session was started in."""
 
     def tool_use(self, payload: dict[str, Any]) -> ToolUse | None:
-        """What the call in an event before or after a tool does. None if it runs, writes and reads nothing."""
+        """What the call in an event before or after a tool does.
+
+        None if it runs, writes and reads nothing, or if it turned out not to run.
+        """
 
     def refuse(self, reason: str) -> str:
         """The hook output that stops a tool call, and tells the model why."""
@@ -168,3 +171,10 @@ class Versioned(Protocol):
 
     def recent_versions(self) -> list[str]:
         """The versions that the host's latest sessions ran."""
+
+
+class Approving(Protocol):
+    """What `setup.py` also provides where it has an `APPROVAL`."""
+
+    def approved(self, places: list[tuple[str, int, int]]) -> list[tuple[str, int, int]]:
+        """Those of these hooks that the person has approved. Each is an event, an entry's place and a handler's."""

@@ -12,7 +12,7 @@ from akw.base.errors import AkwError, Unavailable
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hooks, host_version, mcp, permissions, plugin_files, receipt
+from akw.install import hooks, host_version, mcp, permissions, plugin_files, receipt, rule_hooks
 from akw.install.host_version import Version
 from akw.install.permissions import ALLOW, ASK, KINDS
 from akw.install.receipt import Receipt
@@ -75,7 +75,7 @@ def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: b
         for path, content in plugin_files.wanted(name, locations).items():
             with _step(outcome, path):
                 outcome.changes += plugin_files.put(path, content, dry_run=dry_run)
-        if outcome.changes and setup.APPROVAL:
+        if setup.APPROVAL and (outcome.changes or rule_hooks.unapproved(name)):
             outcome.next_step = setup.APPROVAL
         if earlier_folder:
             _note_move(outcome, earlier_folder, locations.data)

@@ -81,6 +81,28 @@ def every_command(settings: JsonFile) -> list[str]:
     return [command for commands in commands_by_event(settings).values() for command in commands]
 
 
+def our_places(settings: JsonFile, event: str) -> list[tuple[int, int]]:
+    """Where akw's handlers for an event are: the entry's place in the list, and the handler's in the entry."""
+    return [
+        (entry_place, handler_place)
+        for entry_place, entry in enumerate(_entries_for(settings, event))
+        for handler_place, command in enumerate(_commands_in(entry))
+        if is_ours(command)
+    ]
+
+
+def unseen_tools(host_name: str, settings: JsonFile) -> dict[str, list[str]]:
+    """By event, the tools that akw should be told of, and that none of its entries in these settings names."""
+    unseen = {}
+    for event, (shipped, *_) in template(host_name)["hooks"].items():
+        entries = _entries_for(settings, event)
+        matchers = [str(entries[place].get("matcher") or "*") for place, _ in our_places(settings, event)]
+        named = {tool for matcher in matchers for tool in matcher.split("|")}
+        if "matcher" in shipped and named.isdisjoint(["*", ".*"]):
+            unseen[event] = [tool for tool in shipped["matcher"].split("|") if tool not in named]
+    return unseen
+
+
 def put(settings: JsonFile, wanted_entries: dict[str, dict[str, Any]]) -> list[str]:
     """Make akw's entries exactly these, and return the events that changed.
 
@@ -90,11 +112,11 @@ def put(settings: JsonFile, wanted_entries: dict[str, dict[str, Any]]) -> list[s
     changed = take_out(settings, is_ours, events=[event for event in section if event not in wanted_entries])
     for event, wanted_entry in wanted_entries.items():
         entries = settings.section(event, list, section)
-        our_places = [place for place, entry in enumerate(entries) if any(map(is_ours, _commands_in(entry)))]
-        if [entries[place] for place in our_places] == [wanted_entry]:
+        places = [place for place, _ in our_places(settings, event)]
+        if [entries[place] for place in places] == [wanted_entry]:
             continue
         entries[:] = _without(entries, is_ours)
-        entries.insert(our_places[0] if our_places else len(entries), wanted_entry)
+        entries.insert(places[0] if places else len(entries), wanted_entry)
         changed.append(event)
     return changed
 
@@ -126,6 +148,12 @@ def _without(entries: list[Any], matches: Callable[[str], bool]) -> list[Any]:
         elif others:
             kept.append(entry | {"hooks": others})
     return kept
+
+
+def _entries_for(settings: JsonFile, event: str) -> list[Any]:
+    section = settings.values.get("hooks")
+    entries = section.get(event) if isinstance(section, dict) else None
+    return entries if isinstance(entries, list) else []
 
 
 def _commands_in(entry: object) -> list[str]:

@@ -6,6 +6,7 @@ from akw.base import clock
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import is_ready, json_option, pass_space
+from akw.install import rule_hooks
 from akw.rules.list import ALLOW, Decision, Rule, list_rules, try_command
 from akw.rules.triggers import BLOCK, NOTE, PAUSE
 from akw.workspace import Workspace
@@ -37,6 +38,8 @@ def command(space: Workspace, line: str | None, project: str, all_projects: bool
         raise click.UsageError("Give only one of --try, --project and --all-projects.")
     if not is_ready(space, as_json, [] if line is None else Decision(line, ALLOW)):
         return
+    for remark in rule_hooks.remarks(space.locations):
+        output.remark(remark)
     if line is None:
         rules = list_rules(space, project=project, all_projects=all_projects)
         output.emit(rules, as_json, "\n\n".join(map(_as_text, rules)) or _NO_RULES)

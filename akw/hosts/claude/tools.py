@@ -8,7 +8,7 @@ from akw.hosts import tool_calls
 from akw.hosts.event import Entry
 from akw.hosts.payloads import keyword, text
 from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
-from akw.hosts.tool_use import ToolUse, added
+from akw.hosts.tool_use import ToolUse, added, is_refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,6 +77,8 @@ def error(message: str, details: dict[str, Any]) -> Result:
         return Result(INTERRUPTED)
     if exit_line:
         return Result(FAILED, output, exit_code=int(exit_line[1]))
+    if is_refusal(message):
+        return Result(REFUSED)
     if details.get("toolDenialKind") or message.startswith(_DENIED):
         return Result(REFUSED, reason=text(details, "userFeedback") or _reason_in(message, details))
     return Result(FAILED, output)

@@ -9,7 +9,7 @@ from akw.hosts.codex import messages, threads, tools
 from akw.hosts.event import END, INTERRUPT, RECORD, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
 from akw.hosts.tool_calls import Result
-from akw.hosts.tool_use import ToolUse
+from akw.hosts.tool_use import RULE_TAG, ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ _FAR_BYTES = 4_000_000  # A command's item holds its output.
 TAIL_MARKS = (
     '"declined"',
     '"failed"}',  # With no exit code after it.
+    RULE_TAG,
     "rejected by user",
     "aborted by user",
     '"Plan"',
@@ -64,6 +65,26 @@ def parse(payload: dict[str, Any]) -> Event | None:
     if event and not is_subagent:
         _add_from_rollout(event, name, text(payload, "transcript_path"))
     return event
+
+
+def tool_use(payload: dict[str, Any]) -> ToolUse | None:
+    tool = text(payload, "tool_name")
+    folder = payloads.working_folder(payload)
+    if tool == tools.SHELL:
+        folder = os.path.normpath(os.path.join(folder, _workdir(payload)))
+    return tools.use(tool, text(payload.get("tool_input"), "command"), folder)
+
+
+def _workdir(payload: dict[str, Any]) -> str:
+    """The folder that the model chose for a command, or "". Where the payload leaves it out, the rollout has it."""
+    given = text(payload.get("tool_input"), "workdir")
+    call_id = text(payload, "tool_use_id")
+    if given or not call_id:
+        return given
+    for row in file_end.rows_with(file_end.last(text(payload, "transcript_path"), _NEAR_BYTES), call_id):
+        if _payload_of(row).get("call_id") == call_id and "arguments" in _payload_of(row):
+            return tools.workdir(_payload_of(row))
+    return ""
 
 
 def _add_from_rollout(event: Event, name: str, rollout: str) -> None:
@@ -123,9 +144,3 @@ def _is_scripted(rollout: str) -> bool:
 def _payload_of(row: dict[str, Any]) -> dict[str, Any]:
     payload = row.get("payload")
     return payload if isinstance(payload, dict) else {}
-
-
-def tool_use(payload: dict[str, Any]) -> ToolUse | None:
-    if text(payload, "tool_name") != "Bash":
-        return None
-    return ToolUse(payloads.working_folder(payload), command=text(payload.get("tool_input"), "command"))

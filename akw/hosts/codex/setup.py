@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 
-from akw.base import locations
+from akw.base import files, locations
 from akw.hosts import conventions
 from akw.hosts.contract import Persona, PersonaFormat
 
@@ -40,3 +41,21 @@ def mcp_file() -> str:
 
 def personas_folder() -> str:
     return os.path.join(folder(), "agents")
+
+
+def approved(places: list[tuple[str, int, int]]) -> list[tuple[str, int, int]]:
+    """Codex keeps each approval in its config.toml, under `FILE:event_name:ENTRY:HANDLER`."""
+    import tomllib  # Every command in Codex's shell loads this module.
+
+    try:
+        states = tomllib.loads(files.read_text(mcp_file()))["hooks"]["state"]
+        trusted = [key.rsplit(":", 3) for key, state in states.items() if state.get("trusted_hash")]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):  # It has none, or has them in another form.
+        return []
+    own_file = os.path.realpath(hooks_file())
+    known = [place for file, *place in trusted if os.path.realpath(file) == own_file]
+    return [place for place in places if [_snake_case(place[0]), str(place[1]), str(place[2])] in known]
+
+
+def _snake_case(event: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()

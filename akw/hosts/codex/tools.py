@@ -10,6 +10,7 @@ from akw.hosts import payloads, tool_calls
 from akw.hosts.event import Entry
 from akw.hosts.payloads import keyword, text
 from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
+from akw.hosts.tool_use import ToolUse, is_refusal, patch_writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ _RUNNING_LINE = r"(?m)^Process running with session ID (\d+)$"
 _REFUSAL = r"rejected by user|Rejected\(|\brejected: |blocked by (?:policy|\w+ hook)|approval policy is"
 _FAILURE = r"(?:\w+ )?(?:verification )?(?:failed|error)\b|execution error"
 _STOPPED = ("aborted", "command timed out")
+_PATCH_IN_SHELL = r"""\s*(?:cd\s+["']?([^"'\n&]+?)["']?\s*&&\s*)?apply_?patch\b"""
 _TIMED_OUT = 124
 _HEAD_CHARS = 400
 
@@ -33,6 +35,19 @@ def entries(tool: str, command: str, call_id: str, cwd: str, result: Result) -> 
         paths = [os.path.normpath(os.path.join(cwd, path)) for path in payloads.patched_files(command)]
         return tool_calls.edit(paths, call_id, result)
     return tool_calls.command(command, call_id, result) if tool == SHELL else []
+
+
+def use(tool: str, command: str, folder: str) -> ToolUse | None:
+    """What a call does, for rules. Codex also takes a patch that is written as a shell command."""
+    if tool == PATCH:
+        return ToolUse(folder, writes=patch_writes(command))
+    if tool != SHELL:
+        return None
+    patching = re.match(_PATCH_IN_SHELL, command) if "*** Begin Patch" in command else None
+    if not patching:
+        return ToolUse(folder, command=command)
+    writes = {os.path.join(patching[1] or "", path): new for path, new in patch_writes(command).items()}
+    return ToolUse(folder, command=command, writes=writes)
 
 
 def command_line(command: object) -> str:
@@ -76,6 +91,8 @@ def output_result(output: str) -> Result:
     if output.startswith("{") and (wrapped := _object_in(output)):
         details = wrapped.get("metadata")
         return _exited(details.get("exit_code") if isinstance(details, dict) else None, text(wrapped, "output"))
+    if is_refusal(output):
+        return Result(REFUSED)
     head, has_body, body = output.partition("Output:\n")
     head = head[:_HEAD_CHARS]
     if exit_line := re.search(_EXIT_LINE, head):
@@ -85,6 +102,11 @@ def output_result(output: str) -> Result:
     if re.search(_REFUSAL, head):
         return Result(REFUSED)
     return Result(FAILED if re.match(_FAILURE, head) else UNKNOWN, output)
+
+
+def workdir(row: dict[str, Any]) -> str:
+    """The folder that the model chose for a command, from the rollout's row for the call, or ""."""
+    return text(_object_in(text(row, "arguments")), "workdir")
 
 
 def running_process(output: str) -> str:

@@ -49,6 +49,21 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return event
 
 
+def session_folder(payload: dict[str, Any]) -> str:
+    return hosts.named("gemini").project_folder() or payloads.working_folder(payload)
+
+
+def tool_use(payload: dict[str, Any]) -> ToolUse | None:
+    response = payload.get("tool_response")
+    if isinstance(response, dict) and response.get("error"):
+        return None
+    return tools.use(text(payload, "tool_name"), payload.get("tool_input"), response, payloads.working_folder(payload))
+
+
+def refuse(reason: str) -> str:
+    return json.dumps({"decision": "deny", "reason": reason}, ensure_ascii=False)
+
+
 def shell_call(payload: dict[str, Any]) -> tuple[str, str]:
     arguments = payload.get("tool_input")
     line = text(arguments, "command") if payload.get("tool_name") == "run_shell_command" else ""
@@ -96,17 +111,3 @@ def _is_scripted() -> bool:
     arguments = process.host_arguments()
     is_gemini = any(os.path.basename(word) in ("gemini", "gemini.js") or "gemini-cli" in word for word in arguments)
     return is_gemini and any(word.partition("=")[0] in ("-p", "--prompt") for word in arguments)
-
-
-def tool_use(payload: dict[str, Any]) -> ToolUse | None:
-    if text(payload, "tool_name") != "run_shell_command":
-        return None
-    return ToolUse(payloads.working_folder(payload), command=text(payload.get("tool_input"), "command"))
-
-
-def session_folder(payload: dict[str, Any]) -> str:
-    return hosts.named("gemini").project_folder() or payloads.working_folder(payload)
-
-
-def refuse(reason: str) -> str:
-    return json.dumps({"decision": "deny", "reason": reason}, ensure_ascii=False)

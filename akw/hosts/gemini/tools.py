@@ -9,6 +9,7 @@ from akw.hosts import tool_calls
 from akw.hosts.event import Entry
 from akw.hosts.payloads import text
 from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
+from akw.hosts.tool_use import ToolUse, added, is_refusal
 
 SHELL = "run_shell_command"
 EDITORS = ("write_file", "replace")
@@ -30,6 +31,30 @@ def entries(tool: str, arguments: object, call_id: str, cwd: str, result: Result
     return []
 
 
+def use(tool: str, arguments: object, response: object, folder: str) -> ToolUse | None:
+    """What a call does, for rules."""
+    if tool == SHELL:
+        own_folder = text(arguments, "dir_path") or text(arguments, "directory")
+        return ToolUse(os.path.normpath(os.path.join(folder, own_folder)), command=text(arguments, "command"))
+    if tool == "read_many_files":
+        return ToolUse(folder, reads=_files_read(response))
+    path = text(arguments, "file_path") or text(arguments, "absolute_path")
+    if tool == "read_file" and path:
+        return ToolUse(folder, reads=[path])
+    if tool in EDITORS and path:
+        edited = added(text(arguments, "old_string"), text(arguments, "new_string"))
+        return ToolUse(folder, writes={path: text(arguments, "content") or edited})
+    return None
+
+
+def _files_read(response: object) -> list[str]:
+    """The files that `read_many_files` found for its globs. Each is a part of its result, headed `--- path ---`."""
+    content = response.get("llmContent") if isinstance(response, dict) else None
+    parts = content if isinstance(content, list) else [content]
+    headings = [(part if isinstance(part, str) else text(part, "text")).partition("\n")[0] for part in parts]
+    return [heading[4:-4] for heading in headings if heading.startswith("--- ") and heading.endswith(" ---")]
+
+
 def result_of(tool: str, status: str, output: str) -> Result:
     """How a call ended. Its status is "success" whenever the tool ran, whatever became of the command."""
     output = _unwrapped(output)
@@ -38,7 +63,8 @@ def result_of(tool: str, status: str, output: str) -> Result:
     if status not in ("error", "cancelled"):
         return Result(UNKNOWN)
     first_line = output.partition("\n")[0]
-    if not first_line.startswith("Output:") and any(words in first_line for words in REFUSALS):
+    is_denied = is_refusal(output) or any(words in first_line for words in REFUSALS)
+    if is_denied and not first_line.startswith("Output:"):
         return Result(REFUSED)
     if status == "cancelled":
         return Result(INTERRUPTED if output else REFUSED)

@@ -49,6 +49,13 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return event
 
 
+def tool_use(payload: dict[str, Any]) -> ToolUse | None:
+    state = _state(payload)
+    if state.get("status") == "error":
+        return None
+    return tools.use(text(payload, "tool_name"), state.get("input"), payloads.working_folder(payload))
+
+
 def title_in(session: dict[str, Any]) -> str:
     """A session's title, unless it is the one that every session starts with."""
     title = text(session, "title")
@@ -75,14 +82,8 @@ def is_text(part: object) -> bool:
 
 
 def _state(payload: dict[str, Any]) -> dict[str, Any]:
-    """A call's state. The plugin of an earlier release sends only its input and its exit code."""
+    """A call's state. Before the call, and from the plugin of an earlier release, little but its input is sent."""
     state = payload.get("state")
     if isinstance(state, dict):
         return state
     return {"status": "completed", "input": payload.get("tool_input"), "metadata": {"exit": payload.get("exit_code")}}
-
-
-def tool_use(payload: dict[str, Any]) -> ToolUse | None:
-    if text(payload, "tool_name") != "bash":
-        return None
-    return ToolUse(payloads.working_folder(payload), command=text(payload.get("tool_input"), "command"))

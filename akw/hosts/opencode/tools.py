@@ -8,11 +8,15 @@ from akw.hosts import payloads, tool_calls
 from akw.hosts.event import Entry
 from akw.hosts.payloads import text
 from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
+from akw.hosts.tool_use import RULE_TAG, ToolUse, added, is_refusal, patch_writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_EDITORS = ("write", "edit", "multiedit")
+_PATCHERS = ("patch", "apply_patch")
+_NOTE_TAGS = ("<akw-error>", RULE_TAG)
 _REFUSED = ("The user rejected permission", "The user has specified a rule", "The user dismissed")
 _FEEDBACK = "with the following feedback:"
 _STOPPED = ("User aborted the command", "terminated command after exceeding timeout")
@@ -29,18 +33,38 @@ def entries(tool: str, state: dict[str, Any], call_id: str, cwd: str) -> list[En
         return tool_calls.command(text(arguments, "command"), call_id, result)
     if tool == "question" and result.outcome == SUCCEEDED:
         return tool_calls.answers(_answers(arguments, details.get("answers")), call_id)
-    if tool in ("write", "edit", "multiedit"):
+    if tool in _EDITORS:
         paths = [text(arguments, "filePath")]
-    elif tool in ("patch", "apply_patch"):
+    elif tool in _PATCHERS:
         paths = payloads.patched_files(text(arguments, "patchText"))
     else:
         return tool_calls.reason(call_id, result)
     return tool_calls.edit([os.path.normpath(os.path.join(cwd, path)) for path in paths if path], call_id, result)
 
 
+def use(tool: str, arguments: object, folder: str) -> ToolUse | None:
+    """What a call does, for rules."""
+    if tool == "bash":
+        own_folder = os.path.normpath(os.path.join(folder, text(arguments, "workdir")))
+        return ToolUse(own_folder, command=text(arguments, "command"))
+    if tool in _PATCHERS:
+        return ToolUse(folder, writes=patch_writes(text(arguments, "patchText")))
+    path = text(arguments, "filePath")
+    if tool == "read" and path:
+        return ToolUse(folder, reads=[path])
+    if tool not in _EDITORS or not path:
+        return None
+    listed = arguments.get("edits") if isinstance(arguments, dict) else None
+    edits = listed if isinstance(listed, list) else [arguments]
+    edited = "\n".join(added(text(edit, "oldString"), text(edit, "newString")) for edit in edits)
+    return ToolUse(folder, writes={path: text(arguments, "content") or edited})
+
+
 def _result(tool: str, state: dict[str, Any], details: dict[str, Any]) -> Result:
     if state.get("status") == "error":
         error = text(state, "error").removeprefix("Error: ")
+        if is_refusal(error):
+            return Result(REFUSED)
         if error.startswith(_REFUSED):
             return Result(REFUSED, reason=error.partition(_FEEDBACK)[2])
         was_stopped = details.get("interrupted") is True or error == "Tool execution aborted"
@@ -50,12 +74,19 @@ def _result(tool: str, state: dict[str, Any], details: dict[str, Any]) -> Result
     output = text(state, "output")
     if tool != "bash":
         return Result(SUCCEEDED, output)
-    if output.endswith("</akw-error>"):  # The plugin's note is saved as a part of the output.
-        output = output.rpartition("<akw-error>")[0].rstrip()
+    output = _without_notes(output)
     exit_code = details.get("exit")
     if exit_code is None and any(note in output[-_NOTE_CHARS:] for note in _STOPPED):
         return Result(INTERRUPTED, output)
     return tool_calls.exited(exit_code, output)
+
+
+def _without_notes(output: str) -> str:
+    """A command's own output. What the plugin added for the model is saved as a part of it."""
+    for tag in _NOTE_TAGS:
+        while output.endswith(tag.replace("<", "</")):
+            output = output.rpartition(tag)[0].rstrip()
+    return output
 
 
 def _answers(arguments: object, given: object) -> list[tuple[str, str]]:
