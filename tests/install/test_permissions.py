@@ -26,7 +26,7 @@ NOT_OPENED = {
 TEXTS = """
     --agent --assignee --content --created-by --depends-on --description --document --domain --generated-for --group-id
     --item --lines --name --note --notes --objective --plan --project --provenance --quote --rationale --result --run
-    --segment-start --session --since --spec --status --summary --supersedes --tags --tier --title
+    --segment-start --session --since --spec --status --summary --supersedes --tags --tier --title --try
     claim content group_id name page prompt section step task_id text title words
 """
 PLAIN = ["search --file a.py", "handoff add-oauth", "plan create --spec text", "memory create --path 1_drafts/a.md"]
