@@ -1,4 +1,8 @@
-"""Whether a tool call matches a rule's triggers. This runs on every tool call, so each part is worked out on demand."""
+"""Whether a tool call matches a rule's triggers.
+
+This runs on every tool call, against every rule. So a look for plain text comes first, and each further part is loaded
+and worked out only when a rule needs it, and then once.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,17 @@ import os
 from akw.hosts.tool_use import ToolUse
 from akw.rules.triggers import Triggers
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from akw.rules.command_pattern import Commands
+    from akw.rules.places import Places
+    from akw.shell.file_use import FileUse
+    from akw.shell.line import Command
+
+_SIGNS_OF_WRITING = (">", "tee", "sed", "apply_patch", "applypatch")
+_SIGNS_OF_READING = ("cat", "head", "tail", "sed", "nl", "bat")
+_NO_WRITING = (">&1", ">&2", ">/dev/null", "> /dev/null")
+
 
 class Subject:
     """A tool call, as rules see it. `project_folder` is any folder of the project that it is made in."""
@@ -14,26 +29,114 @@ class Subject:
     def __init__(self, use: ToolUse, project_folder: str) -> None:
         self._use = use
         self._project_folder = project_folder
+        self._bare_line = _without_quotes(use.command)
+        self._has_coded_text = "$'" in use.command
+        self._split: list[Command] | None = None
+        self._commands: Commands | None = None
+        self._file_use: FileUse | None = None
+        self._written: dict[str, list[str]] | None = None
+        self._places: Places | None = None
+        self._names_by_path: dict[str, list[str]] = {}
 
     def matches(self, triggers: Triggers, *, is_global: bool = True) -> bool:
-        """Whether each kind of trigger matches. Only a global rule reaches the files outside the project."""
-        from fnmatch import fnmatchcase
-
-        if triggers.commands and not any(self._use.command.startswith(each) for each in triggers.commands):
+        """Whether each kind of trigger matches. Only a global rule's text reaches the files outside the project."""
+        if triggers.commands and not (self._bare_line and any(map(self._runs, triggers.commands))):
             return False
         if not (triggers.paths or triggers.texts):
             return bool(triggers.commands)
-        for path, text in self._use.writes.items():
-            is_the_place = not triggers.paths or any(fnmatchcase(self._relative(path), glob) for glob in triggers.paths)
-            if is_the_place and (not triggers.texts or any(each in text for each in triggers.texts)):
+        for path, texts in self._writes().items():
+            if triggers.texts and not _holds(texts, triggers.texts):
+                continue
+            if self._is_among(path, triggers.paths) if triggers.paths else (is_global or self._names(path)):
                 return True
         return False
 
     def files(self) -> list[str]:
         """The project's files that the call reads or writes, by their paths from its root, with `/`."""
-        return list(map(self._relative, [*self._use.reads, *self._use.writes]))
+        paths = [*map(self._located, self._use.reads), *self._writes()]
+        if any(sign in self._bare_line for sign in _SIGNS_OF_READING):
+            paths += self._shell_files().reads
+        return list(dict.fromkeys(name for path in paths for name in self._names(path)))
 
-    def _relative(self, path: str) -> str:
-        from akw.base.checkout import Checkout
+    def _runs(self, pattern: str) -> bool:
+        if not self._has_coded_text:
+            for word in pattern.split():
+                if word not in self._bare_line and self._lacks(word):
+                    return False
+        if self._commands is None:
+            from akw.rules.command_pattern import Commands
 
-        return os.path.relpath(os.path.join(self._use.folder, path), Checkout(self._project_folder).top)
+            self._commands = Commands(self._split_line())
+        return self._commands.match(pattern)
+
+    def _lacks(self, word: str) -> bool:
+        """Whether no command can have a pattern's word, though the line does not hold it as it is written."""
+        if word.isalnum():
+            return True
+        stem = word.partition(".")[0] or word  # A program's ending may be left out.
+        pieces = stem.replace("*", "/").split("/")
+        return any(piece.replace("-", "").isalnum() and piece not in self._bare_line for piece in pieces)
+
+    def _is_among(self, path: str, patterns: list[str]) -> bool:
+        import akw.rules.path_pattern as path_pattern  # Unlike `from`, this costs little the second time.
+
+        for name in self._names(path):
+            for pattern in patterns:
+                if path_pattern.matches(pattern, name):
+                    return True
+        return False
+
+    def _writes(self) -> dict[str, list[str]]:
+        """The texts that are about to be written, by the path of their file."""
+        if self._written is None:
+            self._written = {}
+            line = self._bare_line
+            for harmless in _NO_WRITING:
+                line = line.replace(harmless, " ")
+            if any(sign in line for sign in _SIGNS_OF_WRITING):
+                self._written.update(self._shell_files().writes)
+            for path, text in self._use.writes.items():
+                self._written.setdefault(self._located(path), []).append(text)
+        return self._written
+
+    def _shell_files(self) -> FileUse:
+        if self._file_use is None:
+            from akw.shell.file_use import FileUse
+
+            self._file_use = FileUse(self._split_line(), self._located("."))
+        return self._file_use
+
+    def _split_line(self) -> list[Command]:
+        if self._split is None:
+            from akw.shell.line import split_leniently
+
+            self._split = [command for command in split_leniently(self._use.command) if not command.is_quoted]
+        return self._split
+
+    def _located(self, path: str) -> str:
+        if path.startswith("~/"):
+            return os.path.expanduser("~") + path[1:]
+        return os.path.join(self._use.folder or self._project_folder, path)
+
+    def _names(self, path: str) -> list[str]:
+        if path not in self._names_by_path:
+            from akw.rules.places import Places
+
+            self._places = self._places or Places(self._project_folder)
+            self._names_by_path[path] = self._places.names(path)
+        return self._names_by_path[path]
+
+
+def _holds(texts: list[str], wanted: list[str]) -> bool:
+    for text in texts:
+        for each in wanted:
+            if each in text:
+                return True
+    return False
+
+
+def _without_quotes(line: str) -> str:
+    """The line without whatever may stand inside a word and be no part of it."""
+    for sign in ("\\\r\n", "\\\n", "\\", '$"', '"', "'"):
+        line = line.replace(sign, "")
+    return line

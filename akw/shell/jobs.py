@@ -147,7 +147,7 @@ class Job:
 def of(line: str) -> tuple[Job, ...]:
     """The jobs in a line, in order. Commands that only read count only where it has no others."""
     try:
-        commands = [_from_its_program(command.words) for command in split(line)]
+        commands = [_from_its_program(command.words) for command in split(line) if not command.is_quoted]
     except ValueError:
         commands = [_from_its_program(line.split())]
     jobs = [_job(words) for words in commands if words and words[0] != "cd"]
@@ -161,7 +161,7 @@ def of(line: str) -> tuple[Job, ...]:
 def work_in(line: str) -> tuple[tuple[str, ...], ...]:
     """The commands in a line that do more than look something up, with each `cd`, or none if it has no such command."""
     try:
-        commands = [command.words for command in split(line)]
+        commands = [command.words for command in split(line) if not command.is_quoted]
     except ValueError:
         commands = [line.split()]
     work = [words for words in commands if not _is_look_up(_from_its_program(words))]
