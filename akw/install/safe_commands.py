@@ -9,7 +9,7 @@ READING = (
     *(f"plan {verb}" for verb in ("list", "get", "summary")),
     *(f"task {verb}" for verb in ("list", "get", "next")),
     *(f"ledger {verb}" for verb in ("status", "list", "log", "validate", "export")),
-    *("handoff", "blackboard show", "runbook next", "runbook status"),
+    *("handoff", "blackboard show", "runbook list", "runbook next", "runbook status"),
     *("memory read", "memory ls", "memory history", "project ls"),
     *("skill list", "skill search", "skill show", "agent list", "agent search", "agent show"),
 )

@@ -20,9 +20,6 @@ ERROR = "error"
 WARNING = "warning"
 
 _DATE_PROPERTIES = ("date", "expires")
-_SKILL_NAME = re.compile(r"[^\W_A-Z]+(?:-[^\W_A-Z]+)*")
-_MAX_SKILL_NAME_CHARS = 64
-_MAX_SKILL_DESCRIPTION_CHARS = 1024
 _ONE_CLAIM_CHARS = 1500  # A page this long is taken to make more than one claim, unless it began as a proposal.
 _TRIVIAL_SENTENCE_CHARS = 20
 
@@ -72,7 +69,7 @@ def check(root: str, path: str) -> Checked | None:
 
 def line_of(page: Page, key: str) -> int:
     """The line on which a property is set, or 1 if it is not."""
-    match = re.search(rf"(?im)^{key}\s*:", page.text[: page.body_start])
+    match = re.search(rf"(?im)^{re.escape(key)}\s*:", page.text[: page.body_start])
     return _line_at(page, match.start()) if match else 1
 
 
@@ -83,8 +80,6 @@ def _check(page: Page, modified: float) -> Checked:
     tier = tiers.tier_of(page.path)
     findings += _merge_markers(page)
     findings += _property_faults(page, tier)
-    if page.path.endswith("/SKILL.md") and tier in ("skill", "skill_draft"):
-        findings += _skill_faults(page)
     checked = Checked(page.path, findings, list(links.found_in(page.text)))
     if tier in ("knowledge", "knowledge_draft") and not is_promoted_session(page.path):
         page = lesson_turn.hidden(page)
@@ -129,23 +124,6 @@ def _property_faults(page: Page, tier: str | None) -> Iterator[Finding]:
     is_proposal = tier == "knowledge_draft" and page.get("proposed_by")
     if is_proposal and page.get("status").lower() not in ("", proposal_page.PENDING, *proposal_page.DECIDED):
         yield fault("status", ERROR, "`status` must be pending, accepted or rejected.")
-
-
-def _skill_faults(page: Page) -> Iterator[Finding]:
-    """The ways in which a SKILL.md breaks the Agent Skills specification."""
-
-    def fault(key: str, message: str) -> Finding:
-        return Finding(page.path, line_of(page, key), ERROR, "skill", message)
-
-    name = page.get("name")
-    if not name:
-        yield fault("name", "A skill needs a `name`.")
-    elif len(name) > _MAX_SKILL_NAME_CHARS or not _SKILL_NAME.fullmatch(name):
-        yield fault("name", "A skill's `name` is at most 64 lower-case letters, digits and single hyphens.")
-    elif name != page.stem:
-        yield fault("name", f"The `name` {name!r} is not that of its folder, {page.stem!r}.")
-    if not 0 < len(page.get("description")) <= _MAX_SKILL_DESCRIPTION_CHARS:
-        yield fault("description", "A skill needs a `description` of at most 1,024 characters.")
 
 
 def _knowledge_of(page: Page, modified: float) -> Knowledge:

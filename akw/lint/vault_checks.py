@@ -7,7 +7,7 @@ from akw.base import parallel
 from akw.base.errors import NotFound
 from akw.base.text import clean
 from akw.current_project import project_meant
-from akw.lint import duplicates, page_checks
+from akw.lint import duplicates, page_checks, skill_checks
 from akw.lint.page_checks import ERROR, WARNING, Checked, Finding, Knowledge
 from akw.markdown import links, sections
 from akw.markdown.page import Unreadable, load_page
@@ -39,6 +39,7 @@ def lint(space: Workspace) -> list[Finding]:
         _skipped_files(scanned.skipped),
         _conflict_copies(file_paths),
         _stale_bundles(root, file_paths),
+        skill_checks.findings(root, page_paths, superseded),
         _link_faults(root, pages, links.Resolver(file_paths)),
         _out_of_date(space, current),
         duplicates.findings(current),

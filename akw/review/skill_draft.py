@@ -12,11 +12,11 @@ from akw.workspace import Workspace
 
 # What review, `akw memory create` and Obsidian put on any draft. Another property may mean something to a host, so it
 # is not dropped from a skill unasked.
-_OF_ANY_DRAFT = (
+OF_ANY_DRAFT = (
     *("status", "reason", "rejected_at", "title", "summary", "tags", "aliases", "cssclasses"),
     *("date", "created", "updated", personal.KEY),
 )
-_BEYOND_STRICT_YAML = r"(?m)---|(?::|^ *-) +[\[{&*!]"
+_BEYOND_STRICT_YAML = r"(?m)---|^ *(?:[^\s:]+:|-)? *[\[{&*!]"
 
 
 def is_skill(path: str) -> bool:
@@ -78,7 +78,7 @@ def as_skill(draft: Page, target: str, text: str, newline: str) -> str:
 def _properties(page: Page, *, keep_unknown: bool) -> dict[str, object]:
     properties: dict[str, object] = {"name": "", "description": ""}
     for key, value in page.properties.items():
-        if key in skill_page.PROPERTIES or (keep_unknown and key.lower() not in _OF_ANY_DRAFT):
+        if key in skill_page.PROPERTIES or (keep_unknown and key.lower() not in OF_ANY_DRAFT):
             properties[key] = value
     properties["name"] = page.stem
     properties["description"] = properties["description"] or page.get("summary")

@@ -6,6 +6,7 @@ import stat
 from dataclasses import dataclass
 from importlib import resources
 
+from akw import skills
 from akw.base import files, json_files
 from akw.base.errors import AkwError, Conflict, Invalid
 from akw.base.locations import is_inside
@@ -71,10 +72,15 @@ def compile_to(space: Workspace, path: str, output: str, *, language: str, force
     return Compiled(book.name, folder, list(bundle), source_hash(book), book.faults)
 
 
-def compile_into_vault(space: Workspace, path: str, *, domain: str, language: str, force: bool) -> Compiled:
-    """Compile a runbook into the vault's skills. An agent's goes among the skill drafts."""
+def compile_into_vault(space: Workspace, path: str, *, domain: str | None, language: str, force: bool) -> Compiled:
+    """Compile a runbook into the vault's skills. An agent's goes among the skill drafts.
+
+    With no `domain`, it goes where it was compiled before.
+    """
     space.require_initialised()
     book, _ = check.sound(path)
+    if domain is None:
+        domain = _earlier_domain(space, book.name)
     if not domain or filenames.slug(domain) != domain:
         raise Invalid(f"{domain!r} is not a domain.", hint="Use lower-case words with hyphens.")
     _refuse_secrets(book)
@@ -112,8 +118,13 @@ def staleness(root: str, folder: str) -> str:
         except (AkwError, OSError):
             continue
         if source_hash(book) != manifest["source_hash"]:
-            return f"The bundle is stale: {source} has changed since it was compiled."
+            return f"The bundle is stale: {source} has changed since it was compiled. Compile it again."
     return ""
+
+
+def origin_of(folder: str) -> str:
+    """The path of the runbook that the bundle in a folder was compiled from, or ""."""
+    return str(_read_manifest(folder).get("source") or "")
 
 
 def _helpers_needed(book: Runbook) -> list[str]:
@@ -141,6 +152,14 @@ def _origin(book: Runbook, root: str) -> str:
     else:
         origin = source.replace(os.path.expanduser(f"~{os.sep}"), "~/", 1)
     return origin.replace(os.sep, "/")
+
+
+def _earlier_domain(space: Workspace, name: str) -> str:
+    """The domain of the one compiled skill that has this name, and otherwise the default."""
+    namesakes = [item for item in skills.every(space, skills.SKILL) if item.slug == name]
+    domains = [item.domain or "" for item in namesakes if space.vault.exists(f"{item.source}/{MANIFEST}")]
+    is_settled = len(domains) == 1 and domains[0] and filenames.slug(domains[0]) == domains[0]
+    return domains[0] if is_settled else "general"
 
 
 def _folder_in_vault(space: Workspace, domain: str, name: str) -> str:

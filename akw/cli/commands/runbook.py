@@ -7,15 +7,17 @@ from typing import Any
 
 import click
 
-from akw.base.text import clean, count
+from akw.base.text import clean, count, shorten
 from akw.cli import output
-from akw.cli.options import curator_option, json_option, pass_space
+from akw.cli.options import Verbs, curator_option, is_ready, json_option, pass_space
 from akw.runbook import check, mermaid, run, run_state, translations
 from akw.runbook.compile import compile_into_vault, compile_to
-from akw.runbook.locate import locate
+from akw.runbook.locate import every, locate, locate_source
 from akw.runbook.model import Fault
 from akw.runbook.next_steps import Action
 from akw.workspace import Workspace
+
+_DESCRIPTION_CHARS = 60
 
 _file_argument = click.argument("file", type=click.Path())
 _run_option = click.option(
@@ -29,12 +31,28 @@ def _marking_options(command: Callable[..., None]) -> Callable[..., None]:
     return item(note(_run_option(json_option(command))))
 
 
-@click.group("runbook")
+@click.group("runbook", cls=Verbs)
 def command() -> None:
     """Check a runbook, compile it into a skill, and keep track of a run.
 
-    FILE is a runbook's YAML, its folder, or the name of a skill that was compiled from one.
+    FILE is a runbook's YAML, its folder, or a name from `akw runbook list`.
     """
+
+
+@command.command("list")
+@json_option
+@pass_space
+def list_runbooks(space: Workspace, as_json: bool) -> None:
+    """List the vault's runbooks: sources, compiled skills and drafts.
+
+    \b
+    Example:
+      akw runbook list
+    """
+    if is_ready(space, as_json, []):
+        found = every(space)
+        rows = [(each.name, each.state, each.path, shorten(each.description, _DESCRIPTION_CHARS)) for each in found]
+        output.emit(found, as_json, output.table(rows) or "There is no runbook.")
 
 
 @command.command()
@@ -62,14 +80,14 @@ def check_command(space: Workspace, file: str, as_json: bool) -> None:
 @click.option(
     "-o", "--output", "--out", "folder", type=click.Path(file_okay=False), help="Write DIR/<name>/, not the vault."
 )
-@click.option("--domain", default="general", show_default=True, help="Its folder among the vault's skills.")
+@click.option("--domain", help="Its folder among the vault's skills. By default the one that it has, or general.")
 @click.option("--lang", type=click.Choice(translations.LANGUAGES), default="en", show_default=True)
 @click.option("--force", is_flag=True, help="Overwrite files that were edited by hand.")
 @curator_option
 @json_option
 @pass_space
 def compile_runbook(
-    space: Workspace, file: str, folder: str | None, domain: str, lang: str, force: bool, as_json: bool
+    space: Workspace, file: str, folder: str | None, domain: str | None, lang: str, force: bool, as_json: bool
 ) -> None:
     """Compile a runbook into a self-contained skill. An agent's goes into the vault as a draft.
 
@@ -78,9 +96,9 @@ def compile_runbook(
       akw runbook compile runbook.yaml --domain ops
     """
     if folder:
-        done = compile_to(space, locate(space, file), folder, language=lang, force=force)
+        done = compile_to(space, locate_source(space, file), folder, language=lang, force=force)
     else:
-        done = compile_into_vault(space, locate(space, file), domain=domain, language=lang, force=force)
+        done = compile_into_vault(space, locate_source(space, file), domain=domain, language=lang, force=force)
     space.remarks += [click.unstyle(_fault_line(each)) for each in done.warnings]
     output.emit(done, as_json, f"Compiled {done.name}: {done.path} ({count(len(done.files), 'file')})")
 
@@ -117,12 +135,12 @@ def start_command(
 
     \b
     Example:
-      akw runbook start runbook.yaml --param host=web-1
+      akw runbook start upgrade-dependencies --param test_command="make test"
     """
     if not all("=" in each for each in parameters):
         raise click.UsageError("Write each parameter as NAME=VALUE.")
     given = dict(each.split("=", 1) for each in parameters)
-    _show(run.start(space, locate(space, file), given, folder=folder or "", restart=restart), as_json)
+    _show(run.start(space, locate(space, file, drafts=False), given, folder=folder or "", restart=restart), as_json)
 
 
 @command.command("next")
