@@ -74,23 +74,29 @@ def become_hook(host, environment, folder, streams):
     sys.modules["akw.hook.main"].main([host])
 
 
-def tell_patterns_at_exit(path):
-    """Write down the regular expressions that this hook had to compile, so that the next one finds them ready."""
-    known, hook, end = set(re._cache), os.getpid(), os._exit
+def tell_needs_at_exit(path):
+    """Write down the modules and regular expressions that this hook had to load, so that the next one has them."""
+    had_modules, had_patterns = len(sys.modules), set(re._cache)
+    hook, end = os.getpid(), os._exit
 
     def tell_and_end(code):
         with contextlib.suppress(BaseException):
-            if os.getpid() == hook:
-                path.write_bytes(pickle.dumps([key[1:] for key in re._cache if key not in known]))
+            modules = list(sys.modules)[had_modules:] if len(sys.modules) > had_modules else []
+            patterns = [key[1:] for key in re._cache if key not in had_patterns]
+            if os.getpid() == hook and (modules or patterns):
+                path.write_bytes(pickle.dumps((modules, patterns)))
         end(code)
 
     os._exit = tell_and_end
 
 
-def learn_patterns(path):
-    with contextlib.suppress(OSError, EOFError):  # The hook was killed.
-        for pattern, flags in pickle.loads(path.read_bytes()):
+def load_needs(path):
+    with contextlib.suppress(OSError, EOFError, ImportError):
+        modules, patterns = pickle.loads(path.read_bytes())
+        for pattern, flags in patterns:
             re.compile(pattern, flags)
+        for name in modules:
+            importlib.import_module(name)
 
 
 def serve():
@@ -101,15 +107,15 @@ def serve():
     parts.release(parts.connect("/"))  # Each hook then has a DuckDB that is started already.
     for line in sys.stdin:
         request = json.loads(line)
-        patterns = Path(request[-1][0]).with_name("patterns")
+        needs = Path(request[-1][0]).with_name("needs")
         child = os.fork()
         if child == 0:
-            tell_patterns_at_exit(patterns)
+            tell_needs_at_exit(needs)
             with contextlib.suppress(BaseException):
                 become_hook(*request)
             os._exit(1)
         _, status = os.waitpid(child, 0)
-        learn_patterns(patterns)
+        load_needs(needs)
         print(os.waitstatus_to_exitcode(status), flush=True)
 
 
