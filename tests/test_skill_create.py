@@ -96,3 +96,13 @@ def test_a_rebuild_keeps_an_edit_unless_it_is_forced(home):
     assert "was edited" in home.akw("skill", "rebuild", "deploy", code=1).stderr
     home.akw("skill", "rebuild", "deploy", "--force")
     assert home.read(SKILL) == built
+
+
+def test_a_source_that_akw_moved_is_followed_even_once_it_is_edited(home):
+    home.write("1_drafts/2_notes/idea.md", "An idea.")
+    first = home.json("promote", "idea")["path"]
+    home.akw(*CREATE, first)
+    home.akw("memory", "undo", first)
+    home.write(home.json("promote", "idea", "--to", "better.md")["path"], "A better idea.")
+
+    assert "2_knowledges/better.md has changed" in stale(home)[0]

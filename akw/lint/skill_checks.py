@@ -7,12 +7,13 @@ from akw.markdown.page import Page, load_pages
 from akw.review import skill_draft
 from akw.skills import sources
 from akw.vault import filenames, personal, skill_page, tiers
+from akw.workspace import Workspace
 
 
-def findings(root: str, paths: Collection[str], successors: Mapping[str, str]) -> Iterator[Finding]:
+def findings(space: Workspace, paths: Collection[str], successors: Mapping[str, str]) -> Iterator[Finding]:
     """The faults of every skill and skill draft among the vault's pages."""
-    tracer = sources.Tracer(root, set(paths), successors)
-    for skill in load_pages(root, filter(_is_a_skill, paths)):
+    tracer = sources.Tracer(space, set(paths), successors)
+    for skill in load_pages(space.locations.vault, filter(_is_a_skill, paths)):
         yield from _format_faults(skill)
         for source in sources.listed_in(skill):
             if message := _source_fault(skill, source, tracer.standing(source)):

@@ -39,7 +39,7 @@ def lint(space: Workspace) -> list[Finding]:
         _skipped_files(scanned.skipped),
         _conflict_copies(file_paths),
         _stale_bundles(root, file_paths),
-        skill_checks.findings(root, page_paths, superseded),
+        skill_checks.findings(space, page_paths, superseded),
         _link_faults(root, pages, links.Resolver(file_paths)),
         _out_of_date(space, current),
         duplicates.findings(current),

@@ -133,7 +133,7 @@ def _check_folder(space: Workspace, path: str) -> None:
 
 def _tracer(space: Workspace) -> sources.Tracer:
     with refresh.index_of_disk(space) as index:
-        return sources.Tracer(space.vault.root, set(index.paths), trust.successors_in(index))
+        return sources.Tracer(space, set(index.paths), trust.successors_in(index))
 
 
 def _current_page(space: Workspace, tracer: sources.Tracer, given: str) -> Page:

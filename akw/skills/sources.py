@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from akw.index.entry import entry_of, is_promoted_session
+from akw.journal import edits
 from akw.markdown.page import Page, load_pages
 from akw.search import trust
 from akw.skills import words
 from akw.vault import skill_page, tiers
+from akw.workspace import Workspace
 
 _PATH_KEY = r"source-\d+"
 _HASH_CHARS = 16
@@ -68,14 +70,15 @@ def may_be_one(path: str) -> bool:
 class Tracer:
     """Finds sources among the vault's pages. `successors` is as `trust.successors` gives it."""
 
-    def __init__(self, root: str, paths: Collection[str], successors: Mapping[str, str]) -> None:
-        self._root = root
+    def __init__(self, space: Workspace, paths: Collection[str], successors: Mapping[str, str]) -> None:
+        self._space = space
+        self._root = space.locations.vault
         self._paths = paths
         self._successors = successors
 
     def standing(self, source: Source) -> Standing:
-        """A source that is not at its path is looked for by its words, so any tool may rename it."""
-        page = self.page_at(source.path) or self.page_at(self._path_by_hash.get(source.hash, ""))
+        """A source that is not at its path is followed through akw's moves, or else looked for by its words."""
+        page = self._followed(source.path) or self._page_at(self._path_by_hash.get(source.hash, ""))
         if page is None:
             return Standing(None)
         return Standing(
@@ -85,7 +88,15 @@ class Tracer:
             is_expired=trust.is_expired(entry_of(page, 0)),
         )
 
-    def page_at(self, path: str) -> Page | None:
+    def _followed(self, path: str) -> Page | None:
+        seen = set()
+        while path not in self._paths and path not in seen:
+            seen.add(path)
+            for latest in edits.listed(self._space.reader, path=path, limit=1):
+                path = latest.page_path
+        return self._page_at(path)
+
+    def _page_at(self, path: str) -> Page | None:
         """The page at a path, if it can be a source."""
         if path not in self._paths or not may_be_one(path):
             return None

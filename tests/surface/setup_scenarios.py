@@ -16,6 +16,9 @@ def installing(home, run):
         run(f"{kind} search", name.removeprefix("akw/"))
         for verb in ("show", "link", "unlink"):
             run(f"{kind} {verb}", name)
+    home.write("2_knowledges/drain.md", "Drain the queue.")
+    run("skill create", "deploy", "--from", "drain", "--description", "Use when deploying.")
+    run("skill rebuild", "deploy")
     run("uninstall")
     run("demo")
 

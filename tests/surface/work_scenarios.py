@@ -89,6 +89,7 @@ def runbooks(home, run):
     file.write_text(RUNBOOK + "".join(LATER_STEP % name for name in "bcd"))
     run("runbook check", file)
     run("runbook compile", file)
+    run("runbook list")
     run("runbook start", file, "--param", "host=web-1")
     (home.project / "a.json").write_text("{}")
     run("runbook done", "a")
