@@ -141,10 +141,33 @@ class Memory:
 
     @_explained
     def remember(
-        self, text: str, *, title: str = "", kind: str = "", project: str = "", is_global: bool = False
+        self,
+        text: str,
+        *,
+        title: str = "",
+        kind: str = "",
+        project: str = "",
+        is_global: bool = False,
+        personal: bool = False,
+        when_command: str | Sequence[str] = (),
+        when_path: str | Sequence[str] = (),
+        when_text: str | Sequence[str] = (),
+        action: str | None = None,
     ) -> Remembered:
-        """Make one claim a curated page. An agent's claim becomes a proposal, which `outcome` tells."""
-        return remember(self._space, Request(text, title, kind, project, is_global))
+        """Make one claim a curated page, or with triggers a rule. An agent's becomes a proposal, as `outcome` tells."""
+        request = Request(
+            text,
+            title,
+            kind,
+            project,
+            is_global,
+            personal,
+            when_command=when_command,
+            when_path=when_path,
+            when_text=when_text,
+            action=action,
+        )
+        return remember(self._space, request)
 
     @_explained
     def update(self, path: str, content: str, *, summary: str = "") -> str:

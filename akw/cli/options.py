@@ -16,6 +16,7 @@ from akw.cli import output
 from akw.data_folder import find_locations, vault_elsewhere
 from akw.install import init
 from akw.markdown.page import MAX_PAGE_BYTES
+from akw.rules.triggers import ACTIONS
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -126,6 +127,7 @@ FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 global_option = click.option("--global", "is_global", is_flag=True, help="It holds in every project.")
+personal_option = click.option("--personal", is_flag=True, help="Keep it out of exports and team sync.")
 plan_option = click.option("--plan", help="Its name or id. Not needed if the project has one live plan.")
 tier_option = click.option(
     "-t",
@@ -140,6 +142,20 @@ host_option = click.option(
     type=click.Choice(hosts.names_with(hosts.SETUP)),
     help="Only this host. It may be repeated.",
 )
+
+
+def rule_options(command: Command) -> Command:
+    """Add the options that make a claim a rule."""
+    triggers = {
+        "--when-command": ("WORDS", "Act on a command that starts with these words; * is allowed."),
+        "--when-path": ("GLOB", "Act on a write to these files, from the project's root."),
+        "--when-text": ("TEXT", "Act on a write of this text."),
+    }
+    meaning = "Add a note to the result, refuse once in a session, or always refuse. By default, note."
+    command = click.option("--action", type=click.Choice(ACTIONS), help=meaning)(command)
+    for name, (metavar, meaning) in reversed(triggers.items()):
+        command = click.option(name, multiple=True, metavar=metavar, help=f"{meaning} It may be repeated.")(command)
+    return command
 
 
 def plan_argument(command: Command) -> Command:

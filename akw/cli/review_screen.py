@@ -12,18 +12,19 @@ import click
 
 from akw.base.errors import AkwError
 from akw.base.text import clean, count, shorten
-from akw.cli import output
+from akw.cli import output, rule_text
 from akw.markdown import links
 from akw.pages import history
-from akw.review import inbox, inbox_stale, lesson_page, reach
+from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, reach, rule_request
 from akw.review.inbox_item import Detail, Item
+from akw.rules.triggers import ACTIONS, NOTE, Triggers
 from akw.workspace import Workspace
 
 _KEYS = "[a]ccept [m]erge re[p]lace [e]dit [r]eject [s]kip [u]ndo [d]iff [q]uit"
 _STALE_KEYS = "still [t]rue [e]dit [r]eject [s]kip [u]ndo [d]iff [q]uit"
 _ESCAPE = "\x1b"
 _UNDID = "Undid"
-_FOOTER_LINES = 5
+_FOOTER_LINES = 6
 _BOOKKEEPING = (
     r"\+(?:(?:summary|claim_hash|project_id|date|evidence|seen|proposed_by|sessions|sources"
     r"|found_\w+|approved_\w+|promoted_from):|  - )"
@@ -67,6 +68,7 @@ class _Review:
         self._session_drafts = inbox.count_session_drafts(space)
         self._position = 0
         self._notice = ""
+        self._chosen: dict[str, Triggers] = {}  # By path, the rules that the person has typed.
 
     def step(self) -> bool:
         """Show one screen and act on one key. Returns False when the review is over."""
@@ -93,7 +95,8 @@ class _Review:
         """The item to show, or None after the last. One that cannot be shown is passed over with a notice."""
         while self._position < len(self._waiting):
             try:
-                return inbox.detail(self._space, self._waiting[self._position])
+                item = self._waiting[self._position]
+                return inbox.detail(self._space, item, self._chosen.get(item.path))
             except AkwError as error:
                 self._position += 1
                 self._notice = error.message
@@ -108,8 +111,10 @@ class _Review:
         _draw(shown, f"{number} of {total} · {count(self._session_drafts, 'session draft')} not queued", self._notice)
 
     def _act(self, shown: Detail, key: str) -> None:
-        if key in ("a", "m", "p", "r"):
+        if key in ("a", "w", "o", "m", "p", "r"):
             self._decide(shown, key)
+        elif key == "c" and inbox_rules.takes_a_rule(shown.item):
+            self._chosen[shown.item.path] = rule_request.checked(self._space, _ask_for_rule(shown.item))
         elif key == "t" and shown.item.kind == inbox_stale.STALE:
             self._decide(shown, "a")
         elif key == "e":
@@ -158,6 +163,10 @@ def _chosen_act(space: Workspace, shown: Detail, key: str) -> Callable[..., str]
         return partial(inbox.reject, space, shown.item, reason)
     if not shown.item.is_a_draft:
         return None
+    if key == "w":
+        return partial(accept, rule=shown.item.offer.triggers) if shown.item.offer else None
+    if key == "o":
+        return partial(accept, is_personal=True)
     if key == "m":
         path = _ask_for_page(shown, "Merge into")
         return partial(accept, into=path) if path else None
@@ -173,6 +182,38 @@ def _ask_for_page(shown: Detail, purpose: str) -> str:
     return by_number.get(answer, answer)
 
 
+def _ask_for_rule(item: Item) -> rule_request.RuleRequest:
+    """A rule as the person changes it, starting from the one on show."""
+    start = item.offer or item.rule
+    old = start.triggers if start else Triggers([], [], [], NOTE)
+    output.say("Enter keeps a value, and - removes it.")
+    commands = _ask_for_values("Command", old.commands)
+    paths = _ask_for_values("Path", old.paths)
+    texts = _ask_for_values("Text", old.texts)
+    action = None
+    if commands or paths or texts:
+        action = click.prompt("Action", type=click.Choice(ACTIONS), default=old.action if old.action in ACTIONS else NOTE)
+    return rule_request.RuleRequest(when_command=commands, when_path=paths, when_text=texts, action=action)
+
+
+def _ask_for_values(kind: str, old: list[str]) -> list[str]:
+    answers = [click.prompt(kind, default=value, show_default=bool(value)) for value in old or [""]]
+    return [answer for answer in answers if answer.strip() not in ("", "-")]
+
+
+def _keys_for(item: Item) -> str:
+    if item.kind == inbox_stale.STALE:
+        return _STALE_KEYS
+    more = []
+    if item.offer:
+        more.append("accept [w]ith the offered rule")
+    if inbox_rules.takes_a_rule(item):
+        more.append("[c]hange the rule" if item.offer or item.rule else "[c]reate a rule")
+    if item.is_a_draft:
+        more.append("accept as pers[o]nal")
+    return "\n".join(filter(None, [" · ".join(more), _KEYS]))
+
+
 def _draw(shown: Detail | None, position: str, notice: str) -> None:
     """Fill the screen with an item, or with the closing words if there is none."""
     columns, height = shutil.get_terminal_size()
@@ -181,7 +222,7 @@ def _draw(shown: Detail | None, position: str, notice: str) -> None:
     if shown:
         lines += _described(shown, width)
         lines += _fitted_diff(shown, width, room=max(height - len(lines) - _FOOTER_LINES, 2))
-        offered = _STALE_KEYS if shown.item.kind == inbox_stale.STALE else _KEYS
+        offered = _keys_for(shown.item)
         keys = re.sub(r"(?<=\[)\w", lambda key: output.style(key[0], bold=True, fg="cyan"), offered)
     else:
         lines.append("That was the last one.")
@@ -222,6 +263,8 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
     elif item.is_a_draft:
         words, colour = _EVIDENCE[item.evidence]
         facts += [output.style(words, fg=colour), f"seen in {count(item.seen, 'session')}"]
+    if item.personal:
+        facts.append("personal")
     yield " · ".join(facts)
     if shown.text.rstrip(".") != item.title:
         yield ""
@@ -236,6 +279,12 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
     for warning in shown.warnings:
         yield ""
         yield from (output.style(line, fg="yellow") for line in _wrapped(warning, width))
+    for label, rule in (("Rule", item.rule), ("Offered rule", item.offer)):
+        if rule:
+            heading, *rest = rule_text.lines(label, rule)
+            yield ""
+            yield output.bold(heading)  # It is never cut short: all of it would be approved.
+            yield from rest
     sections = {
         "Similar claims": [f"{output.tier(each.tier)} {shorten(each.claim, width - 24)}" for each in shown.similar],
         "Related pages": [f"{at}. {shorten(each.path, width - 6)}" for at, each in enumerate(shown.related, 1)],

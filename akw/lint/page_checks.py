@@ -55,6 +55,8 @@ class Checked:
     findings: list[Finding]
     links: list[Link] = field(default_factory=list)
     knowledge: Knowledge | None = None
+    is_about_a_rule: bool = False
+    """Whether it has a property that a rule has, or one like it."""
 
 
 def check(root: str, path: str) -> Checked | None:
@@ -81,6 +83,7 @@ def _check(page: Page, modified: float) -> Checked:
     findings += _merge_markers(page)
     findings += _property_faults(page, tier)
     checked = Checked(page.path, findings, list(links.found_in(page.text)))
+    checked.is_about_a_rule = any(str(key).lower().startswith(("when", "action")) for key in page.properties)
     if tier in ("knowledge", "knowledge_draft") and not is_promoted_session(page.path):
         page = lesson_turn.hidden(page)
         meant = claim_text.as_meant(page)

@@ -7,7 +7,7 @@ from akw.base import parallel
 from akw.base.errors import NotFound
 from akw.base.text import clean
 from akw.current_project import project_meant
-from akw.lint import duplicates, page_checks, skill_checks
+from akw.lint import duplicates, page_checks, rule_checks, skill_checks
 from akw.lint.page_checks import ERROR, WARNING, Checked, Finding, Knowledge
 from akw.markdown import links, sections
 from akw.markdown.page import Unreadable, load_page
@@ -46,6 +46,7 @@ def lint(space: Workspace) -> list[Finding]:
         duplicates.contradictions(root, [page for page in current if _is_in_use(page)]),
         _broken_plans(space),
         _mistyped_projects(space, current),
+        rule_checks.findings(space, [page.path for page in pages if page.is_about_a_rule and page.path not in superseded]),
     )
     return sorted(map(_printable, findings))
 

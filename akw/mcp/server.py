@@ -14,7 +14,7 @@ from akw.base import json_files
 from akw.base.errors import Invalid, NotFound, explain
 from akw.base.text import clean, shorten
 from akw.capture.groups import session_actor
-from akw.mcp.tools import TOOLS, Json, Tool
+from akw.mcp.tools import TEXTS, TOOLS, Json, Tool
 from akw.workspace import Stores, Workspace
 
 _INSTRUCTIONS = (
@@ -74,11 +74,14 @@ def serve(starter: Workspace, host_name: str) -> None:
 
 
 def _call(space: Workspace, name: str, given: Json) -> Json:
-    """Run one tool, and add its remarks to the result. An argument that is null counts as left out."""
+    """Run one tool, and add its remarks to the result. A null argument is left out, and a text is a list of one."""
     if name not in TOOLS:
         raise NotFound(f"There is no tool {name!r}.", hint=f"The tools are {', '.join(TOOLS)}.")
     tool = TOOLS[name]
     arguments = {key: value for key, value in given.items() if value is not None}
+    for key, value in arguments.items():
+        if isinstance(value, str) and tool.schema["properties"].get(key) == TEXTS:
+            arguments[key] = [value]
     _check_arguments(tool, arguments)
     result = tool.run(space, **arguments)
     if space.remarks:

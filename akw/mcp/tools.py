@@ -14,6 +14,7 @@ from akw.known_errors.list import list_errors
 from akw.pages import edit
 from akw.review import proposal_page
 from akw.review.propose import Request, propose_claim
+from akw.rules.triggers import ACTIONS
 from akw.search.search import DEFAULT_LIMIT, SearchFilter, search_pages
 from akw.vault import tiers
 from akw.work import handoff, handoff_text, ledger, ledger_page, plan_page, task_page, tasks
@@ -26,6 +27,7 @@ TEXT = {"type": "string"}
 WHOLE = {"type": "integer"}
 FLAG = {"type": "boolean"}
 LIST = {"type": "array"}
+TEXTS = {"type": "array", "items": TEXT}
 
 # A result goes into the model's context, so its size is bounded.
 _MAX_HITS = 50
@@ -102,9 +104,13 @@ def context_tool(space: Workspace) -> Json:
         "claim": TEXT,
         "kind": {"enum": list(proposal_page.KINDS)},
         "quote": TEXT,
-        "files": {"type": "array", "items": TEXT},
+        "files": TEXTS,
         "supersedes": TEXT,
         "is_global": FLAG,
+        "when_command": TEXTS,
+        "when_path": TEXTS,
+        "when_text": TEXTS,
+        "action": {"enum": list(ACTIONS)},
     },
     requires=["claim"],
     gives={"outcome": TEXT, "path": TEXT, "evidence": TEXT},

@@ -21,6 +21,7 @@ from akw.review import (
     found,
     inbox_conflicts,
     inbox_contents,
+    inbox_rules,
     inbox_stale,
     inbox_work,
     lesson_page,
@@ -33,8 +34,9 @@ from akw.review import (
     skill_draft,
 )
 from akw.review.inbox_item import Detail, Item
+from akw.rules.triggers import Triggers
 from akw.search import refresh
-from akw.vault import claim_text, tiers
+from akw.vault import claim_text, personal, tiers
 from akw.vault.scan import scan
 from akw.vault.store import digest
 from akw.workspace import Workspace
@@ -95,16 +97,17 @@ def count_session_drafts(space: Workspace) -> int:
     return len(scan(space.locations.vault, tiers.SESSIONS).stamps)
 
 
-def detail(space: Workspace, item: Item) -> Detail:
-    """What a person is shown of an item, in order to decide on it."""
+def detail(space: Workspace, item: Item, chosen: Triggers | None = None) -> Detail:
+    """What a person is shown of an item, in order to decide on it. `chosen` is a rule that they have in mind for it."""
     if not item.is_a_draft:
         shown = Detail(item, text="", diff="", version=version(space, item))
         _handler(item).describe(space, shown)
         return shown
+    read_version = version(space, item)  # First, so that an edit while it is read is never taken as shown.
     page = authorship.as_reworded(space.reader, space.vault.read(item.path))
-    item = replace(item, title=page.title)
+    item = inbox_rules.with_rule(space, replace(item, title=page.title, personal=personal.is_personal(page)), chosen)
     text = page.summary if item.kind == "skill" else proposal_page.claim_of(page)
-    shown = Detail(item, text=text, diff="", version=version(space, item), quotations=proposal_page.quotations(page))
+    shown = Detail(item, text=text, diff="", version=read_version, quotations=proposal_page.quotations(page))
     _add_promotion(space, shown)
     if item.status in proposal_page.DECIDED:
         shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")
@@ -138,11 +141,13 @@ def accept(
     supersedes: str = "",
     everywhere: bool = False,
     wording: str = "",
+    rule: Triggers | None = None,
+    is_personal: bool = False,
 ) -> str:
     """Accept an item, unless it changed after it was shown. Returns what was done, as a sentence.
 
     Raises `reach.Narrowed` if other projects would lose the page that it replaces. `everywhere` replaces it for all.
-    `wording` is a lesson's claim as the person wants it.
+    `wording` is a lesson's claim as the person wants it. `rule` takes the place of any that the draft has.
     """
     with space.vault.change(f"Accepted {item.title}") as change:
         if version(space, item) != shown_version:
@@ -155,12 +160,13 @@ def accept(
             change.edit(item.path, partial(lesson_page.reworded, page, wording))
         if into:
             merged = promote.merge(space, item.path, into)
+            space.remarks += merged.rules
             return f"Merged into {merged.path}"
-        placement = promote.Placement(supersedes=supersedes, everywhere=everywhere)
+        placement = promote.Placement(supersedes=supersedes, everywhere=everywhere, personal=is_personal, rule=rule)
         promoted = promote.promote(space, item.path, placement, was_shown=True)
-    if promoted.superseded:
-        return f"Promoted to {promoted.path}, in place of {promoted.superseded}"
-    return f"Promoted to {promoted.path}"
+    space.remarks += promoted.rules
+    sentence = f"Promoted to {promoted.path}{', as a personal page' if is_personal else ''}"
+    return f"{sentence}, in place of {promoted.superseded}" if promoted.superseded else sentence
 
 
 def reject(space: Workspace, item: Item, reason: str) -> str:
@@ -214,6 +220,7 @@ def _draft_item(page: Page) -> Item:
         status=page.get("status").lower() or proposal_page.PENDING,
         warnings=tuple(lesson_page.warnings_on(page)),
         imported_from=page.get(memory_page.FILE) or None,
+        personal=personal.is_personal(page),
     )
 
 
@@ -232,7 +239,7 @@ def _add_promotion(space: Workspace, shown: Detail) -> None:
         warning = f"It supersedes {planned.superseded}."
         if planned.superseded_changed:
             warning += " That page was edited after this was proposed."
-        shown.warnings.append(f"{warning} {planned.loss}".strip())
+        shown.warnings.append(" ".join([warning, *planned.ended, planned.loss]).strip())
 
 
 def _add_turn(shown: Detail, draft: Page) -> None:

@@ -11,6 +11,7 @@ from akw.vault import tiers
 if TYPE_CHECKING:  # These load the search, which a briefing that only counts items does not need.
     from akw.pages.backlinks import Related
     from akw.review.similar import Near
+    from akw.rules.past_calls import Preview
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Item:
     """What may say the opposite of a lesson: the user's later words, or a curated page."""
     imported_from: str | None = None
     """The memory file that an import took it from."""
+    personal: bool = False
+    rule: "Preview | None" = None
+    """The rule that accepting puts in force. It is looked up only for an item that is shown, as is `offer`."""
+    offer: "Preview | None" = None
+    """A rule that the person may add. Plain accepting does not."""
 
     @property
     def is_a_draft(self) -> bool:

@@ -6,7 +6,7 @@ A person may also set `still_true` on a stale page.
 import json
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from akw.base import files
@@ -35,13 +35,15 @@ class Applied:
     """One of promoted, rejected, confirmed and failed."""
     path: str | None
     error: str | None = None
+    rules: list[str] = field(default_factory=list)
+    """A sentence on each rule that it started or ended."""
 
     @property
     def sentence(self) -> str:
         if self.error:
             return f"Could not apply the decision on {self.source}, so it waits again: {self.error}"
         if self.action == "promoted":
-            return f"Promoted {self.source} → {self.path}"
+            return " · ".join([f"Promoted {self.source} → {self.path}", *self.rules])
         if self.action == "confirmed":
             return f"Still true: {self.source}"
         return f"Rejected {self.source}"
@@ -147,7 +149,7 @@ def _apply_one(space: Workspace, path: str, batch: "LinkMap") -> Applied | None:
             done = promote.promote(space, path, batch=batch)
         else:
             done = promote.reject(space, path, batch=batch)
-        return Applied(path, done.action, done.path)
+        return Applied(path, done.action, done.path, rules=done.rules)
     except AkwError as error:
         return Applied(path, "failed", None, error.message)
 

@@ -1,7 +1,7 @@
 """The curator's decision on a draft: promote it, merge it into a page, or reject it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from akw.base import clock
@@ -14,9 +14,11 @@ from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
 from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
-from akw.review import authorship, destination, inbox_conflicts, lesson_page, proposal_page, reach, similar, skill_draft
+from akw.review import authorship, destination, inbox_conflicts, lesson_page, proposal_page, reach, rule_decision, similar, skill_draft
+from akw.rules import rule_page
+from akw.rules.triggers import Triggers
 from akw.search import refresh
-from akw.vault import citations, claim_text, filenames, found_page, tiers
+from akw.vault import citations, claim_text, filenames, found_page, personal, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -31,6 +33,8 @@ class Decided:
     path: str
     superseded: str | None = None
     reason: str | None = None
+    rules: list[str] = field(default_factory=list)
+    """A sentence on each rule that this started or ended."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,9 @@ class Placement:
     supersedes: str = ""
     everywhere: bool = False
     """Whether it is to hold wherever the page that it supersedes did."""
+    personal: bool = False
+    rule: Triggers | None = None
+    """The rule that it is to have, in place of its own."""
 
 
 _AS_PROPOSED = Placement()
@@ -61,6 +68,10 @@ class Promotion:
     """Whether the page that it replaces was edited after the proposal was made."""
     loss: str
     """A sentence on the projects that would lose the page that it replaces, or ""."""
+    started: list[str]
+    """A sentence on the rule that it would start, if any."""
+    ended: list[str]
+    """A sentence on the rule that it would end, if any."""
 
     @property
     def target(self) -> str:
@@ -72,6 +83,8 @@ def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Pr
     draft = _waiting_draft(space, path)
     moves = destination.moves(space, draft, destination.when_promoted(space, draft, placement.to))
     properties = _approval(space, draft)
+    if placement.rule:
+        properties |= rule_page.properties(placement.rule)
     if placement.is_global:
         properties |= _global_scope(space, draft)
     elif tiers.tier_of(moves[draft.path]) == "knowledge":
@@ -91,12 +104,22 @@ def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Pr
     if skill_draft.is_skill(moves[draft.path]):
         properties = {}  # A skill may have only the properties that its format names.
     loss = ""
+    ended = []
     if superseded and properties:
         old = space.vault.read(superseded)
+        ended = rule_decision.ended(old, placement.rule or rule_page.triggers_of(draft))
+        if personal.is_personal(old) and not draft.get(personal.KEY):
+            properties[personal.KEY] = True
         if placement.everywhere:
             properties |= _wider_scope(space, _with_properties(draft, properties), reach.of_page(old))
         loss = reach.lost_by_replacing(space, old, reach.of_page(_with_properties(draft, properties)))
-    return Promotion(draft, moves, properties, superseded, superseded_changed, loss)
+    if placement.personal:
+        properties |= _personal_mark(draft, moves[draft.path])
+    promoted = _with_properties(draft, properties)
+    rule_decision.check(promoted)
+    rule_decision.check_carried(space, [path for path in moves if path != draft.path])
+    started = rule_decision.in_force(promoted)
+    return Promotion(draft, moves, properties, superseded, superseded_changed, loss, started, ended)
 
 
 def promote(
@@ -145,7 +168,8 @@ def promote(
             change.set_properties(planned.superseded, succession)
             if batch:
                 batch.note_links(planned.superseded)
-    return Decided("promoted", planned.draft.path, planned.target, planned.superseded)
+    rules = planned.started + planned.ended
+    return Decided("promoted", planned.draft.path, planned.target, planned.superseded, rules=rules)
 
 
 def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Decided:
@@ -162,10 +186,14 @@ def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Dec
         superseded = _page_superseded_by(space, draft)
         succession = {"superseded_by": links.to(target)}
         scope = {} if draft.get("scope") == "global" else _project_scope(space, draft, "")
-        _check_merge(space, _with_properties(draft, scope), space.vault.read(target), superseded, force=force)
+        scoped = _with_properties(draft, scope)
+        _check_merge(space, scoped, space.vault.read(target), superseded, force=force)
+        triggers = rule_decision.merged(space, scoped, space.vault.read(target), force=force)
+        rule = rule_page.properties(triggers) if triggers else {}
 
         # Every edit is tried first, so that a refusal leaves nothing half done.
         _with_draft(space, draft, space.vault.read(target), space.vault.read_to_edit(target).text, "\n")
+        _try_edit(space, target, rule)
         _try_edit(space, draft.path, {"status": proposal_page.ACCEPTED})
         if superseded:
             _try_edit(space, superseded, succession)
@@ -174,13 +202,17 @@ def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Dec
         _save_wording(space, change, draft)
         move.relink_for_merge(space, change, {draft.path: target})
         change.edit(target, partial(_with_draft, space, draft, space.vault.read(target)))
+        change.set_properties(target, rule)
         change.move(draft.path, kept, action="merge")
         change.set_properties(kept, {"status": proposal_page.ACCEPTED, "merged_into": links.to(target), **scope})
         if superseded == target:
             superseded = None  # It has taken the claim in, so it stays current.
+        merged = space.vault.read(target)
+        rules = rule_decision.in_force(merged) if triggers else []
         if superseded:
             change.set_properties(superseded, succession)
-    return Decided("merged", draft.path, target, superseded)
+            rules += rule_decision.ended(space.vault.read(superseded), rule_page.triggers_of(merged))
+    return Decided("merged", draft.path, target, superseded, rules=rules)
 
 
 def reject(space: Workspace, path: str, reason: str = "", *, batch: LinkMap | None = None) -> Decided:
@@ -240,6 +272,10 @@ def _check_merge(space: Workspace, draft: Page, target: Page, superseded: str | 
     if not loss and superseded and superseded != target.path:
         held = reach.of_page(target)
         loss = reach.lost_by_replacing(space, space.vault.read(superseded), held if held.is_briefed else claim)
+    if not loss and personal.is_personal(draft) and not personal.is_personal(target):
+        loss = f"The claim is personal, and {target.path} is shared."
+    if personal.is_personal(target) and not personal.is_personal(draft):
+        space.remarks.append(f"The claim is now personal, as {target.path} is.")
     if loss and not force:
         raise Conflict(loss, hint="Accept it as a page of its own, or merge it with `akw promote --into … --force`.")
     space.remarks += [loss] if loss else reach.changed_by_merging(space, claim, target)
@@ -293,6 +329,14 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
         properties[claim_text.HASH] = claim_text.hash_of(claim_text.first_claim(draft))
     properties |= {proposal_page.UNHEARD: None, citations.STILL_TRUE: None, found_page.ALSO_QUOTED: None}
     return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None, found_page.SEAL: None}
+
+
+def _personal_mark(draft: Page, target: str) -> dict[str, object]:
+    """The property that keeps a page out of exports and team sync. A skill's format allows it only in `metadata`."""
+    if not target.endswith("/SKILL.md"):
+        return {personal.KEY: True}
+    metadata = draft.properties.get("metadata")
+    return {"metadata": (metadata if isinstance(metadata, dict) else {}) | {personal.KEY: "true"}}
 
 
 def _global_scope(space: Workspace, draft: Page) -> dict[str, object]:

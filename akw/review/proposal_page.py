@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from akw.markdown import escape, frontmatter, links, syntax
 from akw.markdown.page import Page
 from akw.vault import approval, claim_text, filenames, found_page, tiers
-from akw.vault.quotations import BLOCK, BY_AGENT, BY_USER, HEADING
+from akw.vault.quotations import BLOCK, BY_AGENT, BY_USER, HEADING, without
 from akw.vault.scan import scan
 
 KINDS = ("fact", "decision", "preference", "pitfall", "howto")
@@ -64,6 +64,13 @@ def claim_of(page: Page) -> str:
     prose = page.body.partition(f"\n{EVIDENCE}\n")[0]
     lines = _first_paragraph(prose[:_CLAIM_SEARCH_CHARS])
     return " ".join(map(syntax.readable, lines)) or page.summary or page.title
+
+
+def is_one_paragraph(page: Page) -> bool:
+    """Whether a page has only a title, one paragraph and its quotations."""
+    lines = without(page.body).split("\n")
+    prose = "\n".join("" if syntax.HEADING.match(line) else line.strip() for line in lines)
+    return "\n\n" not in prose.strip()
 
 
 def with_wording(meant: Page, text: str, newline: str) -> str:

@@ -1,7 +1,7 @@
 """`akw propose`: one claim, checked against what was said, and joined with any other that makes it."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from akw.base import clock
@@ -18,11 +18,14 @@ from akw.markdown import escape, frontmatter, links
 from akw.markdown.page import Page
 from akw.pages.find import find_page
 from akw.redaction.redact import redact
-from akw.review import authorship, claims, evidence, lesson_page, proposal_page, similar
+from akw.review import authorship, claims, evidence, lesson_page, proposal_page, reach, rule_request, similar
 from akw.review.proposal_page import Quotation
+from akw.review.rule_request import RuleRequest
 from akw.review.similar import Near, Similar
+from akw.rules import rule_page
+from akw.rules.triggers import Triggers
 from akw.search import refresh
-from akw.vault import approval, citations, claim_text, filenames, found_page, tiers
+from akw.vault import approval, citations, claim_text, filenames, found_page, personal, tiers
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -42,7 +45,7 @@ _ANSWERING_TIERS = ("knowledge", tiers.REJECTED, "knowledge_draft")
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(RuleRequest):
     claim: str
     title: str = ""
     kind: str = "fact"
@@ -54,6 +57,7 @@ class Request:
     is_global: bool = False
     session: str = ""
     """The session that it comes from, if that is not the caller's."""
+    personal: bool = False
 
 
 @dataclass
@@ -88,16 +92,19 @@ def propose_claim(space: Workspace, request: Request) -> Proposed:
     space.require_initialised()
     claim = " ".join(_redacted(space, request.claim, request).split())
     _check(claim, request)
+    triggers = rule_request.checked(space, request, request.session)
     with space.vault.change(f"Proposed: {topic(claim)}") as change, refresh.index_of_disk(space) as index:
         support = _gather_support(space, index, request)
         project = support.project.id or support.project.name
         scope = None if request.is_global else similar.scope_of(space, project)
         alike = similar.similar(index, claim, scope)
         same = [each for each in alike if each.verdict == claims.SAME and _can_answer(each, request, support)]
-        if same:
-            answering = min(same, key=lambda each: _ANSWERING_TIERS.index(each.entry.tier))
+        whole = [each for each in same if _has_all(space.vault.read(each.entry.path), request, triggers)]
+        if whole:
+            answering = min(whole, key=lambda each: _ANSWERING_TIERS.index(each.entry.tier))
             proposed = _answer(space, change, answering, support)
         else:
+            support = _with_rule(space, support, request, triggers, same)
             proposed = _create(space, change, claim, request, support)
     if support.quotation:
         proposed.source = support.quotation.link
@@ -128,6 +135,8 @@ def _gather_support(space: Workspace, index: Index, request: Request) -> _Suppor
     session = request.session or space.actor.group_id or ""
     project = _project_of(space, index, request)
     properties = _citations(space, project, request.files) | _succession(space, request.supersedes)
+    if request.personal:
+        properties[personal.KEY] = True
     quote = _redacted(space, request.quote, request)
     quotation = None
     if not evidence.is_usable(quote):
@@ -200,6 +209,41 @@ def _can_answer(same: Similar, request: Request, support: _Support) -> bool:
     return not (request.is_global and same.entry.project)
 
 
+def _has_all(page: Page, request: Request, triggers: Triggers) -> bool:
+    """Whether a page that makes the claim also answers for its rule, and for its being personal.
+
+    A waiting page never gains a rule, since the curator may have read it without one.
+    """
+    own = rule_page.triggers_of(page)
+    tier = tiers.tier_of(page.path)
+    if tier == tiers.REJECTED and not own:
+        return True
+    if triggers and not rule_page.are_same(own, rule_request.in_place_of(own, triggers, request)):
+        return False
+    if tier == "knowledge" and triggers and not reach.of_page(page).is_briefed:
+        return False
+    if not request.personal or personal.is_personal(page) or tier == tiers.REJECTED:
+        return True
+    return tier == "knowledge_draft" and _takes_support(page)
+
+
+def _with_rule(
+    space: Workspace, support: _Support, request: Request, triggers: Triggers, same: list[Similar]
+) -> _Support:
+    """The support of a new proposal, with its rule. It asks to replace a curated page that makes only this claim."""
+    properties = dict(support.properties)
+    wanted = reach.Reach(() if request.is_global else (support.project.name,), request.is_global)
+    for page in (space.vault.read(each.entry.path) for each in same):
+        is_replaced = tiers.is_curated(page.path) and "supersedes" not in properties
+        if is_replaced and proposal_page.is_one_paragraph(page) and wanted.covers(space, reach.of_page(page)):
+            properties |= _succession(space, page.path)
+            triggers = rule_request.in_place_of(rule_page.triggers_of(page), triggers, request)
+            space.remarks.append(f"{page.path} makes the claim already. If this is accepted, it replaces that page.")
+        elif tiers.tier_of(page.path) != tiers.REJECTED:
+            space.remarks.append(f"{page.path} makes the claim too, and stays as it is.")
+    return replace(support, properties=properties | rule_page.properties(triggers))
+
+
 def _create(space: Workspace, change: Change, claim: str, request: Request, support: _Support) -> Proposed:
     """Write a new proposal's page."""
     given_title = escape.plain(_redacted(space, request.title, request), _TITLE_CHARS)
@@ -252,16 +296,22 @@ def _answer(space: Workspace, change: Change, same: Similar, support: _Support) 
         answer.reason = page.get("reason") or None
     elif same.entry.tier == "knowledge_draft":
         answer.outcome = JOINED
-        # The curator decided on the page as it reads now. A pitfall counts only what akw saw.
-        takes_support = lesson_page.is_a_lesson(page) or not found_page.stays_here(page)
-        if takes_support and not approval.decision_of(page):
+        if _takes_support(page):
             _join(space, change, page, support, answer)
     return answer
+
+
+def _takes_support(page: Page) -> bool:
+    """A page that the curator has decided on stays as it reads now. A pitfall counts only what akw saw."""
+    is_a_pitfall = found_page.stays_here(page) and not lesson_page.is_a_lesson(page)
+    return not is_a_pitfall and not approval.decision_of(page)
 
 
 def _join(space: Workspace, change: Change, page: Page, support: _Support, answer: Proposed) -> None:
     """Add a session and a quotation to a waiting proposal, and count them in `answer`."""
     changes = {key: value for key, value in support.properties.items() if not page.get_list(key)}
+    if personal.KEY in support.properties:
+        changes[personal.KEY] = True
     sessions = page.get_list("sessions")
     if support.session and not _is_counted(space, page, support.session):
         answer.seen += 1

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from akw.base import clock
 from akw.base.errors import Invalid
@@ -10,13 +10,17 @@ from akw.base.text import clean, shorten
 from akw.capture.excerpts import topic
 from akw.current_project import Scope, own_project, project_given
 from akw.index.entry import Entry
-from akw.markdown import escape, frontmatter, syntax
+from akw.markdown import escape, frontmatter
 from akw.markdown.page import Page
 from akw.pages import move
 from akw.redaction.redact import redact
-from akw.review import claims, lesson_page, promote, proposal_page, propose, similar
+from akw.review import claims, inbox_rules, lesson_page, promote, proposal_page, propose, reach, rule_request, similar
+from akw.review.rule_request import RuleRequest
+from akw.rules import rule_page
+from akw.rules.past_calls import Preview
+from akw.rules.triggers import Triggers
 from akw.search import refresh
-from akw.vault import citations, claim_text, filenames, found_page, quotations, tiers
+from akw.vault import citations, claim_text, filenames, found_page, personal, tiers
 from akw.vault.store import Change
 from akw.workspace import Workspace
 
@@ -24,6 +28,7 @@ from akw.workspace import Workspace
 REMEMBERED = "remembered"
 ACCEPTED = "accepted"
 WIDENED = "widened"
+UPDATED = "updated"
 # What can come of an agent's, beside `propose.CURATED` and `propose.REJECTED`.
 PROPOSED = "proposed"
 
@@ -34,13 +39,14 @@ _SUPPORT_VALUES = ("date", "evidence", "proposed_by", found_page.SOURCE)
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(RuleRequest):
     claim: str
     title: str = ""
     kind: str = ""
     """By default, that of the proposal that makes the claim, or else `fact`."""
     project: str = ""
     is_global: bool = False
+    personal: bool = False
 
 
 @dataclass
@@ -52,6 +58,8 @@ class Remembered:
     """Why the curator rejected it before."""
     contradicts: list[str] = field(default_factory=list)
     """The paths of the curated pages that may say the opposite."""
+    rule: Preview | None = None
+    """The page's rule, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,12 @@ class _Claim:
     kind: str
     project: Scope | None
     """None if it holds in every project."""
+    triggers: Triggers
+    request: Request
+
+    @property
+    def reach(self) -> reach.Reach:
+        return reach.Reach((self.project.name,) if self.project else (), self.project is None)
 
     @property
     def scope_properties(self) -> dict[str, object]:
@@ -82,6 +96,9 @@ def remember(space: Workspace, request: Request) -> Remembered:
             done = _curate(space, change, claim, same)
         else:
             done = _propose(space, request)
+    if done.outcome != propose.REJECTED:
+        page = space.vault.read(done.path)
+        done.rule = inbox_rules.preview(space, page, rule_page.triggers_of(page))
     done.contradicts = [path for path in similar.opposed(alike, claim.text) if path != done.path]
     for path in done.contradicts:
         advice = " If that no longer holds, edit it or run `akw memory rm` on it." if space.actor.is_curator else ""
@@ -105,7 +122,8 @@ def _checked(space: Workspace, request: Request) -> _Claim:
     if redacted != given:
         space.remarks.append("What looked like a secret, or was marked private, was left out.")
     title = escape.plain(space.vault.redacted(clean(request.title)), _TITLE_CHARS) or topic(text) or "Note"
-    return _Claim(text, title, request.kind, _project_of(space, request))
+    triggers = rule_request.checked(space, request)
+    return _Claim(text, title, request.kind, _project_of(space, request), triggers, request)
 
 
 def _project_of(space: Workspace, request: Request) -> Scope | None:
@@ -126,10 +144,7 @@ def _alike(space: Workspace, claim: _Claim) -> list[similar.Similar]:
 
 
 def _propose(space: Workspace, request: Request) -> Remembered:
-    kind = request.kind or "fact"
-    proposed = propose.propose_claim(
-        space, propose.Request(request.claim, request.title, kind, project=request.project, is_global=request.is_global)
-    )
+    proposed = propose.propose_claim(space, propose.Request(**asdict(request) | {"kind": request.kind or "fact"}))
     waits = proposed.outcome in (propose.CREATED, propose.JOINED)
     return Remembered(PROPOSED if waits else proposed.outcome, proposed.path, proposed.title, proposed.reason)
 
@@ -153,17 +168,39 @@ def _curate(space: Workspace, change: Change, claim: _Claim, same: list[Entry]) 
 
 
 def _use_curated(space: Workspace, change: Change, claim: _Claim, curated: list[Entry]) -> Remembered | None:
-    """Answer with a curated page that says all of the claim. One that says nothing else may be given its reach."""
+    """Answer with a curated page that says all of the claim. One that says nothing else may be given what it lacks."""
+    passed_over = []
     for entry in sorted(curated, key=lambda entry: not _reaches(entry, claim)):
         page = lesson_page.without_turn(space.vault.read(entry.path))
         if _adds_to(claim.text, page.body):
             continue
-        if _reaches(entry, claim):
+        marks = _marks(page, claim)
+        reaches = _reaches(entry, claim)
+        if reaches and not marks:
             return Remembered(propose.CURATED, page.path, page.title)
-        if _is_one_paragraph(page) and not _adds_to(proposal_page.claim_of(page), claim.text):
-            change.set_properties(page.path, claim.scope_properties | _origin(page, claim))
-            return Remembered(WIDENED, page.path, page.title)
+        says_more = not proposal_page.is_one_paragraph(page) or _adds_to(proposal_page.claim_of(page), claim.text)
+        spreads_the_rule = rule_page.ACTION in marks and not claim.reach.covers(space, reach.of_page(page))
+        if says_more or spreads_the_rule:
+            passed_over += [page.path] if marks else []
+            continue
+        change.set_properties(page.path, marks if reaches else claim.scope_properties | _origin(page, claim) | marks)
+        if rule_page.ACTION in marks and (old := rule_page.triggers_of(page)):
+            space.remarks.append(f"That replaces its earlier rule, which {old.describe()}.")
+        return Remembered(UPDATED if reaches else WIDENED, page.path, page.title)
+    space.remarks += [f"{path} says more, or holds in more projects, so it stays as it is." for path in passed_over]
     return None
+
+
+def _marks(page: Page, claim: _Claim) -> dict[str, object]:
+    """The properties that a page lacks of the claim's rule, and of its being personal."""
+    marks: dict[str, object] = {}
+    old = rule_page.triggers_of(page)
+    new = rule_request.in_place_of(old, claim.triggers, claim.request)
+    if not rule_page.are_same(old, new):
+        marks |= rule_page.properties(new)
+    if claim.request.personal and not personal.is_personal(page):
+        marks[personal.KEY] = True
+    return marks
 
 
 def _proposal_among(space: Workspace, same: list[Entry]) -> Page | None:
@@ -173,7 +210,7 @@ def _proposal_among(space: Workspace, same: list[Entry]) -> Page | None:
             space.remarks.append(f"You rejected that before, as {entry.path}.")
         elif entry.tier == "knowledge_draft":
             page = lesson_page.without_turn(space.vault.read(entry.path))
-            if _is_one_paragraph(page):
+            if proposal_page.is_one_paragraph(page):
                 return page
             space.remarks.append(f"{page.path} says that and more, so it still waits in `akw review`.")
     return None
@@ -193,13 +230,6 @@ def _adds_to(text: str, other: str) -> bool:
     return any(len(terms - known) * 2 > len(terms) for terms in sentences)
 
 
-def _is_one_paragraph(page: Page) -> bool:
-    """Whether a page has only a title, one paragraph and its quotations."""
-    lines = quotations.without(page.body).split("\n")
-    prose = "\n".join("" if syntax.HEADING.match(line) else line.strip() for line in lines)
-    return "\n\n" not in prose.strip()
-
-
 def _origin(page: Page, claim: _Claim) -> dict[str, object]:
     """The property that says where a page's cited files are, once it names no project."""
     origin = page.get("project", "origin")
@@ -211,6 +241,8 @@ def _support_of(proposal: Page, claim: _Claim) -> dict[str, object]:
     support: dict[str, object] = {key: proposal.get(key) or None for key in _SUPPORT_VALUES}
     support |= {key: proposal.get_list(key) or None for key in _SUPPORT_LISTS}
     support |= {"seen": proposal_page.seen_of(proposal), **_origin(proposal, claim)}
+    if personal.is_personal(proposal):
+        support[personal.KEY] = True
     if not claim.kind and proposal.get("kind") in (*proposal_page.KINDS, lesson_page.KIND):
         support["kind"] = proposal.get("kind")
     return support
@@ -220,6 +252,9 @@ def _report_what_is_left_out(space: Workspace, proposal: Page, claim: _Claim) ->
     proposed = proposal_page.claim_of(proposal)
     if set(claims.read(proposed).terms) - set(claims.read(claim.text).terms):
         space.remarks.append(f"The page has your words. The proposal said: {shorten(proposed, 300)}")
+    asked = rule_page.triggers_of(proposal)
+    if asked and not rule_page.are_same(asked, claim.triggers):
+        space.remarks.append(f"The proposal asked for a rule that {asked.describe()}. That was left out.")
     if replaced := proposal.get("supersedes"):
         space.remarks.append(f"The proposal asked to replace {replaced}, which stays as it is.")
     if claim.project and proposal.get("scope") == "global":
@@ -231,6 +266,8 @@ def _page_text(claim: _Claim, support: dict[str, object], quotations: list[propo
         "summary": claim_text.summary_of(claim.text),
         "kind": claim.kind or "fact",
         **claim.scope_properties,
+        **rule_page.properties(claim.triggers),
+        personal.KEY: claim.request.personal or None,
         **support,
         claim_text.HASH: claim_text.hash_of(claim.text),
     }

@@ -19,7 +19,9 @@ from akw.markdown.page import Page, flatten
 from akw.pages import backlinks, history
 from akw.pages.list import activity, projects_and_agents, tasks_by_plan
 from akw.pages.view import PageView, view_page
-from akw.review import inbox, inbox_stale, reach
+from akw.review import inbox, inbox_rules, inbox_stale, reach, rule_request
+from akw.rules import rule_page
+from akw.rules.triggers import ACTIONS, Triggers
 from akw.runbook import run_state
 from akw.search.search import SearchFilter, search_pages
 from akw.vault import filenames, tiers
@@ -167,7 +169,8 @@ def review(site: Site, space: Workspace, given: Given) -> Response:
     waiting = [*site.waiting(space), *inbox_stale.items(space)]
     paths = [item.path for item in waiting]
     at = paths.index(given["path"]) if given.get("path") in paths else 0
-    shown = inbox.detail(space, waiting[at]) if waiting else None
+    chosen = _typed_rule(space, given) if given.get("path") in paths else None
+    shown = inbox.detail(space, waiting[at], chosen) if waiting else None
     return site.render(
         "review.html",
         space,
@@ -175,6 +178,8 @@ def review(site: Site, space: Workspace, given: Given) -> Response:
         waiting=waiting,
         at=at,
         shown=shown,
+        takes_a_rule=shown and inbox_rules.takes_a_rule(shown.item),
+        actions=ACTIONS,
         sessions=inbox.count_session_drafts(space),
     )
 
@@ -211,10 +216,25 @@ def _decision(space: Workspace, given: Given) -> Callable[[], str]:
     supersedes = given.get("supersedes", "")
     if action == "reject":
         return partial(inbox.reject, space, item, given.get("reason", ""))
-    if action == "accept" or into or supersedes:
+    if action in ("accept", "accept_rule", "accept_personal") or into or supersedes:
         accept = partial(inbox.accept, space, item, given.get("version", ""), wording=given.get("wording", ""))
+        rule = _typed_rule(space, given) if action == "accept_rule" else None
+        if action == "accept_rule" and not (rule and inbox_rules.takes_a_rule(item)):
+            raise Refused("There is no rule to accept it with.", hint="Give a command, a path or a text.")
+        accept = partial(accept, rule=rule, is_personal=action == "accept_personal")
         return partial(accept, into=into, supersedes=supersedes, everywhere=bool(given.get("everywhere")))
     raise Refused("That is no decision.", hint="Accept or reject it.")
+
+
+def _typed_rule(space: Workspace, given: Given) -> Triggers | None:
+    """The rule in a form, whose fields have one value to a line."""
+    fields = (given.get(kind, "").splitlines() for kind in rule_page.KINDS)
+    commands, paths, texts = ([line for line in lines if line.strip()] for lines in fields)
+    if not (commands or paths or texts):
+        return None
+    action = given.get("rule_action")
+    request = rule_request.RuleRequest(when_command=commands, when_path=paths, when_text=texts, action=action)
+    return rule_request.checked(space, request)
 
 
 def _back_to_review(path: str) -> Response:

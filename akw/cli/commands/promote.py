@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from akw.cli import output
-from akw.cli.options import complete_path, curator_option, global_option, json_option, pass_space
+from akw.cli.options import complete_path, curator_option, global_option, json_option, pass_space, personal_option
 from akw.workspace import Workspace
 
 
@@ -15,6 +15,7 @@ from akw.workspace import Workspace
 @click.option("--into", default="", metavar="PAGE", help="Add it to the end of this curated page instead.")
 @click.option("-p", "--project", default="", help="The project whose briefing it joins, if not its own.")
 @global_option
+@personal_option
 @click.option("--supersedes", default="", metavar="PAGE", help="The curated page that it replaces.")
 @click.option("--everywhere", is_flag=True, help="Replace that page in every project that has it.")
 @click.option("--force", is_flag=True, help="Go ahead though the page was edited since, or a project loses by it.")
@@ -33,7 +34,9 @@ def command(space: Workspace, /, path: str, into: str, force: bool, as_json: boo
     from akw.review import promote
 
     if into and any(options.values()):
-        raise click.UsageError("--into goes with none of --to, --project, --global, --supersedes and --everywhere.")
+        raise click.UsageError(
+            "--into goes with none of --to, --project, --global, --personal, --supersedes and --everywhere."
+        )
     if into:
         done = promote.merge(space, path, into, force=force)
     else:
@@ -41,4 +44,4 @@ def command(space: Workspace, /, path: str, into: str, force: bool, as_json: boo
     lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
     if done.superseded:
         lines.append(f"It supersedes {done.superseded}.")
-    output.emit(done, as_json, lines)
+    output.emit(done, as_json, lines + done.rules)

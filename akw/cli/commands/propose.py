@@ -6,7 +6,7 @@ import click
 
 from akw.base.text import count, shorten
 from akw.cli import output
-from akw.cli.options import global_option, json_option, pass_space, text_or_stdin
+from akw.cli.options import global_option, json_option, pass_space, personal_option, rule_options, text_or_stdin
 from akw.review import proposal_page, propose
 from akw.workspace import Workspace
 
@@ -20,6 +20,8 @@ from akw.workspace import Workspace
 @click.option("--supersedes", default="", metavar="PAGE", help="The curated page that it replaces.")
 @click.option("-p", "--project", default="", help="By default, this folder's.")
 @global_option
+@personal_option
+@rule_options
 @click.option("--session", default="", metavar="ID", help="The session that it comes from, if not the caller's.")
 @json_option
 @pass_space
@@ -27,8 +29,9 @@ def command(space: Workspace, /, claim: str, as_json: bool, **options: Any) -> N
     """Propose one claim for the curator to accept as knowledge.
 
     \b
-    Example:
+    Examples:
       akw propose "Drain the queue before a deploy" --kind preference --quote "always drain the queue first"
+      akw propose "The generator writes gen/" --when-path "gen/**" --action block
     """
     done = propose.propose_claim(space, propose.Request(text_or_stdin(claim), **options))
     facts = f"evidence: {done.evidence}, seen in {count(done.seen, 'session')}"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from akw.base.text import count
-from akw.cli import output
+from akw.cli import output, rule_text
 from akw.cli.options import curator_option, is_ready, json_option, pass_space
 from akw.review import proposal_page
 from akw.workspace import Workspace
@@ -34,7 +34,7 @@ def command(space: Workspace, applying: bool, still_true: str, limit: int | None
       akw review --still-true 2_knowledges/patterns/deploy.md
     """
     from akw.pages.find import find_page
-    from akw.review import inbox, inbox_stale, obsidian
+    from akw.review import inbox, inbox_rules, inbox_stale, obsidian
 
     if not is_ready(space, as_json, []):
         return
@@ -64,7 +64,7 @@ def command(space: Workspace, applying: bool, still_true: str, limit: int | None
         return
     if limit is None:
         limit = 0 if as_json else inbox.SHOWN
-    shown = waiting[:limit] if limit else waiting
+    shown = [inbox_rules.with_rule(space, item) for item in waiting[: limit or None]]
     if as_json:
         output.emit(shown, as_json)
         return
@@ -87,4 +87,7 @@ def _item_lines(item: "Item") -> list[str]:
     support = f"evidence: {item.evidence} · seen {item.seen} · " if item.is_a_draft else ""
     if item.imported_from:
         support = f"from {item.imported_from} · "
-    return [heading, f"    {support}{item.path}", *(f"    {warning}" for warning in item.warnings)]
+    if item.personal:
+        support += "personal · "
+    rules = rule_text.lines("Rule", item.rule) + rule_text.lines("Offered rule", item.offer)
+    return [heading, *(f"    {line}" for line in (support + item.path, *item.warnings, *rules))]
