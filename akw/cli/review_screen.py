@@ -192,7 +192,9 @@ def _ask_for_rule(item: Item) -> rule_request.RuleRequest:
     texts = _ask_for_values("Text", old.texts)
     action = None
     if commands or paths or texts:
-        action = click.prompt("Action", type=click.Choice(ACTIONS), default=old.action if old.action in ACTIONS else NOTE)
+        action = click.prompt(
+            "Action", type=click.Choice(ACTIONS), default=old.action if old.action in ACTIONS else NOTE
+        )
     return rule_request.RuleRequest(when_command=commands, when_path=paths, when_text=texts, action=action)
 
 

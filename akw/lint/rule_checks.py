@@ -16,7 +16,8 @@ from akw.workspace import Workspace
 
 _LATEST_COMMANDS = 500
 _ENOUGH_COMMANDS = 10
-_ABSOLUTE = r"[/\\]|~|[A-Za-z]:[/\\]|\.\./"
+# A slash may also stand for the project's root, as in `/gen/**`.
+_ABSOLUTE = r"/(?:[^/*]+/[^/*]+|(?:etc|home|opt|root|tmp|usr|var|Users)/)"
 _MISREAD_START = ("*", "&", "!", "@", "`", "%", "#")
 
 _Problem = tuple[str, str]
@@ -32,7 +33,7 @@ def findings(space: Workspace, paths: list[str]) -> Iterator[Finding]:
         errors = rule_page.faults_by_key(page) or list(_missing(page, triggers))
         by_finding = {
             (ERROR, "rule"): errors,
-            (WARNING, "rule"): list(_doubts(page, triggers)),
+            (WARNING, "rule"): [] if rule_page.faults(page) else list(_doubts(page, triggers)),
             (WARNING, "broad-rule"): [] if errors else list(_too_broad(page, triggers, latest)),
         }
         for (severity, name), problems in by_finding.items():
@@ -61,20 +62,22 @@ def _doubts(page: Page, triggers: Triggers) -> Iterator[_Problem]:
             yield from _doubts_in_line(page, key, line)
     for key, values in ((COMMAND, triggers.commands), (PATH, triggers.paths), (TEXT, triggers.texts)):
         for value in values:
-            if value[0] == value[-1] == "`" or (value[0], value[-1]) in (("“", "”"), ("‘", "’")):
+            if key != COMMAND and value[0] + value[-1] in ("``", "“”", "‘’"):
                 yield key, f"The marks around {value} are part of what it looks for. Use plain quotes."
             elif key != TEXT and re.search(r"\w, +[\w*.]|\*, ", value) and not re.search("[\"'{]", value):
                 yield key, f"`{value}` is one value, comma and all. For several, write a list."
     for glob in triggers.paths:
         if re.match(_ABSOLUTE, glob):
-            yield PATH, f"`{glob}` looks like an absolute path. Write it from the project's root, as in `gen/**`."
+            yield PATH, f"`{glob}` looks like an absolute path. {rule_page.FROM_THE_ROOT}"
 
 
 def _doubts_in_line(page: Page, key: str, line: str) -> Iterator[_Problem]:
     is_plain = not line.startswith(("'", '"', "["))
     if key == TEXT and is_plain and not page.fault and re.match(r"[^#].*\s#", line):
         yield key, f"In `{line}`, all from the `#` is a comment. If it is part of the text, put the text in quotes."
-    elif is_plain and (line.startswith(_MISREAD_START) or ": " in line) and typed.values(page, key, is_code=key == TEXT):
+    elif (
+        is_plain and (line.startswith(_MISREAD_START) or ": " in line) and typed.values(page, key, is_code=key == TEXT)
+    ):
         yield key, f"akw reads `{line}` as it is typed, but YAML and Obsidian do not. Put it in quotes."
 
 

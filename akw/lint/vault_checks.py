@@ -46,7 +46,9 @@ def lint(space: Workspace) -> list[Finding]:
         duplicates.contradictions(root, [page for page in current if _is_in_use(page)]),
         _broken_plans(space),
         _mistyped_projects(space, current),
-        rule_checks.findings(space, [page.path for page in pages if page.is_about_a_rule and page.path not in superseded]),
+        rule_checks.findings(
+            space, [page.path for page in pages if page.is_about_a_rule and page.path not in superseded]
+        ),
     )
     return sorted(map(_printable, findings))
 

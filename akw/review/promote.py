@@ -14,7 +14,17 @@ from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
 from akw.pages.find import find_page
 from akw.pages.link_map import LinkMap
-from akw.review import authorship, destination, inbox_conflicts, lesson_page, proposal_page, reach, rule_decision, similar, skill_draft
+from akw.review import (
+    authorship,
+    destination,
+    inbox_conflicts,
+    lesson_page,
+    proposal_page,
+    reach,
+    rule_decision,
+    similar,
+    skill_draft,
+)
 from akw.rules import rule_page
 from akw.rules.triggers import Triggers
 from akw.search import refresh
@@ -114,9 +124,9 @@ def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Pr
             properties |= _wider_scope(space, _with_properties(draft, properties), reach.of_page(old))
         loss = reach.lost_by_replacing(space, old, reach.of_page(_with_properties(draft, properties)))
     if placement.personal:
-        properties |= _personal_mark(draft, moves[draft.path])
+        properties[personal.KEY] = True
     promoted = _with_properties(draft, properties)
-    rule_decision.check(promoted)
+    rule_decision.check(promoted, moves[draft.path])
     rule_decision.check_carried(space, [path for path in moves if path != draft.path])
     started = rule_decision.in_force(promoted)
     return Promotion(draft, moves, properties, superseded, superseded_changed, loss, started, ended)
@@ -157,6 +167,8 @@ def promote(
         if planned.loss:
             space.remarks.append(planned.loss)
         succession = {"superseded_by": links.to(planned.target)}
+        if planned.properties.get(personal.KEY) and not placement.personal:
+            space.remarks.append(f"It is personal, as {planned.superseded} was.")
         _try_edit(space, planned.draft.path, planned.properties)
         if planned.superseded:
             _try_edit(space, planned.superseded, succession)
@@ -329,14 +341,6 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
         properties[claim_text.HASH] = claim_text.hash_of(claim_text.first_claim(draft))
     properties |= {proposal_page.UNHEARD: None, citations.STILL_TRUE: None, found_page.ALSO_QUOTED: None}
     return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None, found_page.SEAL: None}
-
-
-def _personal_mark(draft: Page, target: str) -> dict[str, object]:
-    """The property that keeps a page out of exports and team sync. A skill's format allows it only in `metadata`."""
-    if not target.endswith("/SKILL.md"):
-        return {personal.KEY: True}
-    metadata = draft.properties.get("metadata")
-    return {"metadata": (metadata if isinstance(metadata, dict) else {}) | {personal.KEY: "true"}}
 
 
 def _global_scope(space: Workspace, draft: Page) -> dict[str, object]:

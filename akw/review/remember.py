@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from akw.base import clock
 from akw.base.errors import Invalid
@@ -144,7 +144,8 @@ def _alike(space: Workspace, claim: _Claim) -> list[similar.Similar]:
 
 
 def _propose(space: Workspace, request: Request) -> Remembered:
-    proposed = propose.propose_claim(space, propose.Request(**asdict(request) | {"kind": request.kind or "fact"}))
+    asked = replace(request, kind=request.kind or "fact")
+    proposed = propose.propose_claim(space, propose.Request(**asdict(asked)))
     waits = proposed.outcome in (propose.CREATED, propose.JOINED)
     return Remembered(PROPOSED if waits else proposed.outcome, proposed.path, proposed.title, proposed.reason)
 

@@ -2,18 +2,18 @@
 
 from akw.base.errors import Conflict
 from akw.markdown.page import Page, load_pages
-from akw.review import reach
+from akw.review import reach, skill_draft
 from akw.rules import rule_page
 from akw.rules.triggers import Triggers
 from akw.workspace import Workspace
 
-_ON_ITS_OWN = "Accept it as a page of its own"
 
-
-def check(page: Page) -> None:
-    """Raise if a page that is about to be curated has a rule that would not act."""
+def check(page: Page, target: str) -> None:
+    """Raise if a page that is about to be curated, at `target`, has a rule that would not act."""
     if faults := rule_page.faults(page):
         raise Conflict(f"Its rule could not act. {' '.join(faults)}", hint="Edit the draft first.")
+    if rule_page.triggers_of(page) and skill_draft.is_skill(target):
+        raise Conflict("It has a rule, which a skill cannot hold.", hint="Remove its triggers, or make it knowledge.")
     if rule_page.triggers_of(page) and not reach.of_page(page).is_briefed:
         raise Conflict(
             "Its rule could not act, since it names no project.", hint="Promote it with --project or --global."
@@ -61,10 +61,12 @@ def merged(space: Workspace, draft: Page, target: Page, *, force: bool) -> Trigg
     elif not joined or rule_page.faults(target):
         problem = f"{target.path} has a rule of its own, and one page cannot hold both."
     else:
-        check(draft)
+        check(draft, target.path)
         return joined
     if not force:
-        raise Conflict(problem, hint=f"{_ON_ITS_OWN}, or merge it without its rule: `akw promote --into … --force`.")
+        raise Conflict(
+            problem, hint="Accept it by itself, or merge it without its rule: `akw promote --into … --force`."
+        )
     space.remarks.append(f"{problem} So its rule, which {ours.describe()}, was left out.")
     return None
 

@@ -1,8 +1,10 @@
 """The rule that comes with a claim, as a caller gives it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from akw.base.checkout import Checkout
 from akw.base.errors import Invalid
 from akw.base.text import clean
 from akw.rules import rule_page
@@ -34,6 +36,9 @@ def checked(space: Workspace, request: RuleRequest, session: str = "") -> Trigge
         raise Invalid("An action needs a trigger.", hint="Give --when-command, --when-path or --when-text.")
     if faults := rule_page.faults_in(triggers):
         raise Invalid(f"That rule could not act. {' '.join(faults)}", hint="Correct it, and try again.")
+    for glob in paths:
+        if glob.startswith(Checkout(space.folder).top + os.sep):
+            raise Invalid(f"`{glob}` is an absolute path.", hint=rule_page.FROM_THE_ROOT)
     return triggers
 
 

@@ -10,6 +10,7 @@ from akw.hosts import event
 from akw.hosts.tool_use import ToolUse
 from akw.journal import projects
 from akw.journal.database import Database
+from akw.rules.command_pattern import words_of
 from akw.rules.match import Subject
 from akw.rules.triggers import Triggers
 
@@ -53,13 +54,13 @@ class _Tally:
 def preview(db: Database, triggers: Triggers, names: Sequence[str]) -> Preview:
     """Count a rule's matches in the projects of these names or ids, or with none in every project."""
     noun = "command" if triggers.commands else "edit"
-    known = Triggers(triggers.commands, [] if triggers.commands else triggers.paths, [])
+    known = triggers if triggers.commands else Triggers([], triggers.paths, [])  # A command holds what it writes.
     tally = _tally(db, known, names)
     where = "this project" if len(names) == 1 else "its projects" if names else "all projects"
     share = f"{tally.matched:,} of {count(tally.total, f'past {noun}')}"
     if not tally.is_whole:
         share = f"{tally.matched:,} of the latest {count(tally.total, noun)}"
-    is_counted = not triggers.texts and not (triggers.commands and triggers.paths)
+    is_counted = bool(triggers.commands) or not triggers.texts
     if is_counted:
         summary = f"It would have matched {share} in {where}."
     elif known:
@@ -115,7 +116,7 @@ def _candidates(db: Database, triggers: Triggers, calls: str, values: list[objec
     """The entries that have the plain words of some trigger, the newest first."""
     if not triggers:
         return
-    wanted = [_plain_words(each) for each in triggers.commands] + [_plain_parts(each) for each in triggers.paths]
+    wanted = list(map(_plain_words, triggers.commands) if triggers.commands else map(_plain_parts, triggers.paths))
     words = [word for each in wanted for word in each]
     if all(wanted) and len(words) <= _MAX_WORDS:
         # A path may be relative to its session's folder.
@@ -126,13 +127,14 @@ def _candidates(db: Database, triggers: Triggers, calls: str, values: list[objec
 
 
 def _plain_words(pattern: str) -> list[str]:
-    """The words that a command must hold. An option, a folder or a setting may be spelled in another way."""
-    words = [word for word in pattern.split() if re.fullmatch(r"[A-Za-z][A-Za-z_-]*", word)]
-    return [word for word in words if word not in ("sudo", "env")]
+    """The words that a command must hold. A program's folder and ending may be left out."""
+    words = (word.rpartition("/")[2].partition(".")[0] for word in words_of(pattern))
+    return [piece for word in words for piece in re.findall(r"[A-Za-z0-9_-]+", word)]
 
 
 def _plain_parts(glob: str) -> list[str]:
-    return re.findall(r"[A-Za-z0-9]+", re.split(r"[\[{~]", glob)[0])
+    """The words that a path must hold: those outside the glob's sets and alternatives."""
+    return re.findall(r"[A-Za-z0-9]+", re.sub(r"[\[{].*[\]}]", " ", glob))
 
 
 def _add_example(examples: list[str], text: str, folder: str, triggers: Triggers) -> None:

@@ -14,7 +14,9 @@ ACTION = "action"
 KINDS = (COMMAND, PATH, TEXT)
 
 NO_REACH = "It names no project. Give it `project`, or `scope: global`."
+FROM_THE_ROOT = "Write it from the project's root, as in `gen/**`."
 
+_OUTSIDE = r"~[/\\]|[A-Za-z]:[/\\]|\.\./|/(?:home|Users)/[^/*]+/"
 _NEAR_KIND = r"when[-_ ]?(command|cmd|path|file|text)s?"
 _KIND_MEANT = {"command": COMMAND, "cmd": COMMAND, "path": PATH, "file": PATH, "text": TEXT}
 
@@ -94,6 +96,8 @@ def _faults_in(triggers: Triggers) -> list[tuple[str, str]]:
     for glob in triggers.paths:
         if glob.startswith("!"):
             found.append((PATH, f"`{glob}` starts with `!`, and a rule cannot leave files out."))
+        elif re.match(_OUTSIDE, glob):
+            found.append((PATH, f"`{glob}` is an absolute path, or leaves the project. {FROM_THE_ROOT}"))
     return found
 
 

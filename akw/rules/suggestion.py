@@ -102,7 +102,9 @@ def _readings(sentence: str) -> Iterator[Triggers]:
             by_kind, rest = _listed(read, sentence[found.end() :])
             # A pause lets the agent go on where the claim leaves room for that.
             around = f"{sentence[: found.start()]} {re.split('[,:]', rest)[0]}"
-            is_soft = re.search(r"(?i)\b(?:avoid|prefer)\b", found[0]) or re.search(_EXCEPTION, re.sub(_LASTING, "", around))
+            is_soft = re.search(r"(?i)\b(?:avoid|prefer)\b", found[0]) or re.search(
+                _EXCEPTION, re.sub(_LASTING, "", around)
+            )
             if by_kind:
                 commands, paths, texts = (by_kind.get(kind, []) for kind in rule_page.KINDS)
                 yield Triggers(commands, paths, texts, PAUSE if action == BLOCK and is_soft else action)
@@ -157,7 +159,7 @@ def _known_command(text: str) -> _Found | None:
         rest = after
         following = ""
     # "npm packages" and "git add ." are not the command that they start with.
-    goes_on = following.isalpha() and following not in _ENDINGS or rest.startswith((" .", " /", " ~"))
+    goes_on = (following.isalpha() and following not in _ENDINGS) or rest.startswith((" .", " /", " ~"))
     if goes_on or (len(words) == 1 and words[0] in _ALSO_ENGLISH):
         return None
     return rule_page.COMMAND, " ".join(words), rest
@@ -185,7 +187,7 @@ def _command_or_text(text: str) -> _Found | None:
         return rule_page.COMMAND, f"* {code}", rest
     if is_quoted and re.fullmatch(r"[a-z][\w-]*(?: [\w-]+)* --?\w.*", code):
         return _command(text)
-    if re.search(_FILE_END, code) or "/" in code.strip("/") and not is_quoted:
+    if re.search(_FILE_END, code) or ("/" in code.strip("/") and not is_quoted):
         return None
     is_a_name = re.fullmatch(r"[A-Za-z_]\w+(?:\.[A-Za-z_]\w+)+(?:\(\))?|\w+\(\)|@[a-z]+-[\w-]+", code)
     # A short word such as `any` is inside too many others.

@@ -5,7 +5,15 @@ from typing import Any
 import click
 
 from akw.cli import output, rule_text
-from akw.cli.options import curator_option, global_option, json_option, pass_space, personal_option, rule_options, text_or_stdin
+from akw.cli.options import (
+    curator_option,
+    global_option,
+    json_option,
+    pass_space,
+    personal_option,
+    rule_options,
+    text_or_stdin,
+)
 from akw.review import proposal_page, propose, remember
 from akw.workspace import Workspace
 
