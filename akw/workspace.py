@@ -19,6 +19,7 @@ from akw.vault.scan import Scan, scan
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+    from akw.base.identity import Identity
     from akw.index.index import Index
     from akw.vault.store import Vault
 
@@ -144,6 +145,18 @@ class Workspace:
     @cached_property
     def settings(self) -> Settings:
         return Settings(self.locations.settings)
+
+    @cached_property
+    def identity(self) -> Identity:
+        """The person and the machine. Finding them runs git, so only an approval or a sync asks."""
+        from akw.base import identity
+
+        return identity.here(self.settings, (self.locations.vault, self.folder))
+
+    @property
+    def approver(self) -> str:
+        """Whom an approval names. An agent that acts as the curator is named too, since no person pressed the key."""
+        return f"{self.identity}, through {self.actor.name}" if self.actor.is_agent else str(self.identity)
 
     @property
     def sandbox_hint(self) -> str:

@@ -31,6 +31,8 @@ class Settings:
         self.blackboard_section_tokens = self._number("blackboard_section_tokens", 600, _BLACKBOARD_TOKENS)
         self.provider = self._text("provider")
         self.model = self._text("model")
+        self.person = self._text("person")
+        self.machine = self._text("machine")
         self.faults += [f"has an unknown key, {key!r}" for key in self._values if key not in self._known]
 
     def check(self) -> None:

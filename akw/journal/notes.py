@@ -32,6 +32,8 @@ IMPORTED_BY_READING = "imported_by_reading"
 """The version of the rules by which an import last went through every host's history."""
 LAST_SYNC = "last_sync"
 """A JSON list: when the vault last agreed with the remote, as text and in nanoseconds."""
+SYNC_KEPT_HERE = "sync_kept_here"
+"""The hashes of the paths that the last sync kept here as personal."""
 SYNC_LEFT_OUT = "sync_left_out"
 """A JSON list of the remote's paths that a sync did not write on this machine."""
 

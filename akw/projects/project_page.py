@@ -1,5 +1,7 @@
 """Projects as pages, so that another machine knows a clone of a repository under the same name and id."""
 
+from collections.abc import Collection
+
 from akw.base import files
 from akw.journal import database, projects
 from akw.journal.database import Database
@@ -15,20 +17,22 @@ _PORTABLE_MARKS = ("remote:", "commit:", _ALIAS)  # Other marks, such as a path,
 _PROJECT_PROPERTIES = ("project", "project_id", "origin")
 
 
-def publish(space: Workspace, *, with_sessions: bool) -> None:
-    """Write the project pages that are missing or out of date."""
+def publish(space: Workspace, *, with_sessions: bool, withheld: Collection[str] = ()) -> bool:
+    """Write the project pages that are missing or out of date. Returns whether there were any."""
     with space.vault.change("Project identities", by_rule=True) as change:
-        for path, content in unpublished(space, with_sessions=with_sessions).items():
+        pages = unpublished(space, with_sessions=with_sessions, withheld=withheld)
+        for path, content in pages.items():
             change.write_derived(path, content)
+    return bool(pages)
 
 
-def unpublished(space: Workspace, *, with_sessions: bool) -> dict[str, bytes]:
+def unpublished(space: Workspace, *, with_sessions: bool, withheld: Collection[str] = ()) -> dict[str, bytes]:
     """The content, by path, of the project pages that are missing or lack a mark.
 
     Only a project that a shared page is about gets a page: the others are private. `with_sessions` says whether session
-    pages are shared.
+    pages are shared, and `withheld` which other pages are not.
     """
-    shared_names = _names_on_shared_pages(space, with_sessions=with_sessions)
+    shared_names = _names_on_shared_pages(space, withheld, with_sessions=with_sessions)
     pages = {}
     for project in projects.every(space.reader):
         marks = sorted(_portable(projects.marks_of(space.reader, project)))
@@ -73,10 +77,10 @@ def _adopt_one(db: Database, name: str, project_id: str, marks: list[str]) -> No
         projects.add_mark(db, project, mark)
 
 
-def _names_on_shared_pages(space: Workspace, *, with_sessions: bool) -> set[str]:
+def _names_on_shared_pages(space: Workspace, withheld: Collection[str], *, with_sessions: bool) -> set[str]:
     """In lower case, the project names and ids that the shared pages give."""
     root = space.locations.vault
-    paths = [path for path in scan(root).stamps if not path.startswith("0_configs/")]
+    paths = [path for path in scan(root).stamps if not path.startswith("0_configs/") and path not in withheld]
     if not with_sessions:
         paths = [path for path in paths if not tiers.is_session(path)]
     shared = (page for page in load_pages(root, paths) if not found_page.stays_here(page))

@@ -8,11 +8,12 @@ from akw.base.errors import Refused
 from akw.base.text import clean
 from akw.index import part_files
 from akw.journal import erase, notes
+from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, load_page, parse_page
 from akw.pages import history
 from akw.pages.find import find_page
 from akw.review.inbox_item import Detail, Item
-from akw.vault import filenames, tiers
+from akw.vault import conflict_copy, filenames, personal, tiers
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
@@ -26,10 +27,10 @@ def note_forgotten(space: Workspace, paths: set[str]) -> None:
     _save_forgotten(space, dict.fromkeys(paths, True) | _forgotten(space))
 
 
-def items(space: Workspace) -> Iterator[Item]:
-    """The conflicts, then the forgotten sessions that the person has not decided on."""
+def items(space: Workspace, *, with_names: bool = True) -> Iterator[Item]:
+    """The conflicts, then the forgotten sessions that the person has not decided on. Names may take a run of git."""
     for copy in sorted(every_file(space.locations.vault, tiers.CONFLICTS)):
-        yield _conflict_item(space, copy)
+        yield _conflict_item(space, copy, _sides(space, copy) if with_names else None)
     for path, is_waiting in _forgotten(space).items():
         if is_waiting and space.vault.exists(path):
             yield Item(path, FORGOTTEN, f"Forgotten on another machine, and edited here: {path}")
@@ -39,7 +40,7 @@ def named(space: Workspace, given: str) -> Item | None:
     """The conflict whose copy `given` names, or None if it names some other page."""
     path = find_page(space, given)
     is_copy = path.startswith(tiers.CONFLICTS + "/") and path in every_file(space.locations.vault, tiers.CONFLICTS)
-    return _conflict_item(space, path) if is_copy else None
+    return _conflict_item(space, path, _sides(space, path)) if is_copy else None
 
 
 def refuse_if_forgotten(space: Workspace, path: str) -> None:
@@ -72,6 +73,12 @@ def describe(space: Workspace, shown: Detail) -> None:
         "The page has the version that was shared first. Accept to use the other, as below. "
         "Reject to keep the page as it is. Or edit the page first."
     )
+    if sides := _sides(space, item.path):
+        shown.text = (
+            f"The page is as {sides.page_by} left it. Accept to use the version by {sides.copy_by}, as below. "
+            "Reject to keep the page as it is. Or edit the page first."
+        )
+    copy_text = files.decode(_other_version(space, item)).text
     if page_text is None:
         shown.warnings.append(_why_gone(space, copy_text))
     shown.diff = history.unified(item.id, page_text, copy_text)
@@ -87,7 +94,7 @@ def accept(space: Workspace, item: Item) -> str:
             change.erase(item.path)
             part_files.remove_all(space.locations.index)
             return f"Deleted {item.path} for good"
-        other_version = space.vault.read_bytes(item.path)
+        other_version = _other_version(space, item)
         if space.vault.exists(item.id):
             change.replace(item.id, other_version, any_encoding=True)  # One whole file for another.
         else:
@@ -107,7 +114,18 @@ def reject(space: Workspace, item: Item, _reason: str) -> str:
     return f"Kept {item.id} as it is"
 
 
-def _conflict_item(space: Workspace, copy: str) -> Item:
+def _other_version(space: Workspace, item: Item) -> bytes:
+    """What accepting a conflict puts in the page. A personal page stays personal."""
+    data = conflict_copy.unlabelled(space.vault.read_bytes(item.path))
+    page, copy = _page_if_readable(space, item.id), _page_if_readable(space, item.path)
+    if not (page and copy and copy.is_utf8) or not personal.is_personal(page) or personal.is_personal(copy):
+        return data
+    decoded = files.decode(data)
+    mark = {"metadata": {personal.KEY: "true"}} if item.id.endswith("/SKILL.md") else {personal.KEY: True}
+    return decoded.encode(frontmatter.set_properties(decoded.text, mark, decoded.newline))
+
+
+def _conflict_item(space: Workspace, copy: str, sides: conflict_copy.Sides | None) -> Item:
     path = filenames.original_of(copy)
     what = "A task was changed or claimed on two machines" if "/tasks/" in path else "Changed on two machines"
     if path.startswith(tiers.WORK + "/"):
@@ -115,7 +133,14 @@ def _conflict_item(space: Workspace, copy: str) -> Item:
     else:
         page = _page_if_readable(space, copy)
         project = page.get("project") if page else ""
-    return Item(copy, CONFLICT, clean(f"{what}: {path}"), project=project or None, id=path)
+    whose = f" (the page by {sides.page_by}, the copy by {sides.copy_by})" if sides else ""
+    return Item(copy, CONFLICT, clean(f"{what}: {path}{whose}"), project=project or None, id=path)
+
+
+def _sides(space: Workspace, copy: str) -> conflict_copy.Sides | None:
+    page = _page_if_readable(space, copy)
+    labels = conflict_copy.sides_of(page) if page else None
+    return labels or conflict_copy.sides_in_history(space.locations.vault, copy)
 
 
 def _why_gone(space: Workspace, copy_text: str) -> str:

@@ -37,20 +37,20 @@ def draft_paths(space: Workspace) -> list[str]:
     return paths
 
 
-def in_order(space: Workspace, drafts: list[Item]) -> list[Item]:
+def in_order(space: Workspace, drafts: list[Item], *, with_names: bool = True) -> list[Item]:
     """All that waits: sync conflicts, specs, these drafts, then ledger items."""
     # A spec holds work up. A ledger item is briefed already, labelled, so it can wait.
     work = list(inbox_work.items(space))
     specs = [item for item in work if item.kind == inbox_work.SPEC]
     ledger_items = [item for item in work if item.kind != inbox_work.SPEC]
-    return [*inbox_conflicts.items(space), *specs, *drafts, *ledger_items]
+    return [*inbox_conflicts.items(space, with_names=with_names), *specs, *drafts, *ledger_items]
 
 
 def count(space: Workspace) -> Counts:
     """Count what waits without parsing any draft, and add no remark."""
     earlier_remarks = len(space.remarks)
     drafts = [Item(path, kind="", title="") for path in draft_paths(space)]
-    items = in_order(space, drafts)
+    items = in_order(space, drafts, with_names=False)
     del space.remarks[earlier_remarks:]
     counts = Counts()
     for item in items:

@@ -332,7 +332,7 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
     properties: dict[str, object] = {
         "status": proposal_page.ACCEPTED,
         "approved_at": clock.today(),
-        "approved_by": space.actor.name,
+        "approved_by": space.approver,
         "promoted_from": draft.path,
     }
     if hashes := _cited_hashes(space, draft):

@@ -12,12 +12,16 @@ from typing import NamedTuple
 
 from akw.base import files, git
 from akw.base.errors import Conflict, Unavailable
+from akw.base.identity import Identity, as_name
 from akw.base.text import clean, shorten
 from akw.redaction.redact import redact
 
 _BASE = "refs/akw/base"  # The last commit that this machine took in or pushed.
 _NEXT = "refs/akw/next"  # The commit that is being pushed.
 _FETCHED = "refs/akw/fetched"  # The remote's latest commit.
+
+_NOBODY = "akw"  # The author where no name is known.
+_MACHINE = "Machine: "  # This line of a commit's message names the machine. Release 0.3.0 wrote none.
 
 _NETWORK_SECONDS = 600
 _PLAIN_REPOSITORY = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}  # Whatever git's defaults are.
@@ -41,7 +45,8 @@ class Repository:
     Open it under the sync lock, because it clears the git locks that a killed run left.
     """
 
-    def __init__(self, folder: str, remote: str) -> None:
+    def __init__(self, folder: str, remote: str, identity: Identity) -> None:
+        self.identity = identity
         self._folder = folder
         self._remote = remote
         self.branch = "main"
@@ -56,7 +61,8 @@ class Repository:
     def fetch(self) -> str:
         """Choose the remote's branch and fetch it. Returns its latest commit, or "" if it has none."""
         listed = self._ask_remote("ls-remote", "--symref", "--", self._remote, "HEAD", "refs/heads/*")
-        branches = {name: commit for commit, name in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listed)}
+        heads: list[tuple[str, str]] = re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listed)
+        branches = {name: commit for commit, name in heads}
         if not branches:
             self.branch = self._unborn_branch()
             return ""
@@ -123,11 +129,25 @@ class Repository:
         versions = re.findall(r":\d+ \d+ \w+ (\w+) \w\0([^\0]*)\0", changes)
         return {path for blob, path in versions if listing.get(path) == blob}
 
-    def push(self, parent: str, changes: Mapping[str, bytes | None], message: str) -> str:
+    def changed_by(self, commit: str, path: str, word: str = "") -> Identity:
+        """Who last changed or deleted a file in a commit's history. With `word`, only a line that has it counts."""
+        only = ("-i", f"-G{word}") if word else ()
+        shown = self._output("log", "-1", "--no-show-signature", "--format=%an%n%b", *only, commit, "--", path)
+        author, *lines = shown.split("\n")
+        machines = [line.removeprefix(_MACHINE) for line in lines if line.startswith(_MACHINE)]
+        return Identity("" if author == _NOBODY else as_name(author), as_name(machines[-1]) if machines else "")
+
+    def is_by_another(self, commit: str, path: str, word: str) -> bool:
+        """Whether it is known that another person wrote a file's line that has this word."""
+        git_name = as_name(self._committer().partition(" <")[0])
+        return self.changed_by(commit, path, word).person not in ("", self.identity.person, git_name)
+
+    def push(self, parent: str, changes: Mapping[str, bytes | None], subject: str, trailers: list[str]) -> str:
         """Push one commit on top of theirs, so that no earlier local state leaves. Returns its id.
 
         Raises `Conflict` if another machine has pushed since the fetch.
         """
+        message = "\n".join([f"{subject} from {self.identity}", "", _MACHINE + self.identity.machine, *trailers, ""])
         stream = self._import_stream(parent, changes, message)
         # Where the disk ignores case, git would take a page's old and new spellings for one, and drop both.
         self._checked("-c", "core.ignoreCase=false", "fast-import", "--quiet", "--force", "--done", stdin=stream)
@@ -160,8 +180,10 @@ class Repository:
 
     def _import_stream(self, parent: str, changes: Mapping[str, bytes | None], message: str) -> bytes:
         """The commands from which `git fast-import` makes the next commit."""
-        committer = self._output("var", "GIT_COMMITTER_IDENT") or f"akw <akw@localhost> {int(time.time())} +0000"
-        stream = [f"reset {_NEXT}\ncommit {_NEXT}\ncommitter {committer}\n".encode(), _data_command(message.encode())]
+        committer = self._committer()
+        author = f"{self.identity.person or _NOBODY} <{committer.partition('<')[2]}"
+        opening = f"reset {_NEXT}\ncommit {_NEXT}\nauthor {author}\ncommitter {committer}\n"
+        stream = [opening.encode(errors="replace"), _data_command(message.encode())]
         if parent:
             stream.append(f"from {parent}\n".encode())
         for path, content in changes.items():
@@ -172,6 +194,11 @@ class Repository:
                 stream += [b"M %s inline %s\n" % (mode, _quoted(path)), _data_command(content)]
         stream.append(b"done\n")
         return b"".join(stream)
+
+    def _committer(self) -> str:
+        """git's line for the committer: a name, an address and the time."""
+        stated = clean(self._output("var", "GIT_COMMITTER_IDENT"))
+        return stated or f"{self.identity.person or _NOBODY} <akw@localhost> {int(time.time())} +0000"
 
     def _is_executable(self, path: str) -> bool:
         return os.name == "posix" and bool(os.stat(os.path.join(self._folder, path)).st_mode & stat.S_IXUSR)

@@ -6,8 +6,10 @@ those three is `was`, `mine` and `yours`.
 
 import contextlib
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from akw.sync import disk, merge
 from akw.sync.disk import Listing, Writes
@@ -19,16 +21,35 @@ from akw.work import plan_page
 from akw.workspace import Workspace
 
 
+class KeptAside(NamedTuple):
+    """A version that lost its place in a conflict."""
+
+    page: str
+    copy: str
+    is_ours: bool
+    their_path: str
+    """The path at which the remote's history has their change."""
+
+
 @dataclass
 class Incoming:
     writes: Writes
     """What to write here. A copy that is kept aside comes before the page that it was taken from."""
-    conflicts: list[str]
-    """The paths of which a version is kept aside."""
+    conflicts: list[KeptAside]
 
 
-def plan(root: str, store: Repository | Rewritten, base: Listing, ours: Listing, theirs: Listing) -> Incoming:
-    """Work out the writes that bring their changes here, merged with ours. It writes nothing."""
+def plan(
+    root: str,
+    store: Repository | Rewritten,
+    base: Listing,
+    ours: Listing,
+    theirs: Listing,
+    personal: Collection[str] = (),
+) -> Incoming:
+    """Work out the writes that bring their changes here, merged with ours. It writes nothing.
+
+    Their changes never delete or replace the `personal` files.
+    """
     changed = []
     for path in base.keys() | theirs.keys():
         is_news = theirs.get(path) not in (base.get(path), ours.get(path))
@@ -40,7 +61,7 @@ def plan(root: str, store: Repository | Rewritten, base: Listing, ours: Listing,
     base_blobs = [base[path] for path in changed if path in base]
     their_blobs = [theirs[path] for path in changed if path in theirs]
     contents = store.blobs(base_blobs + their_blobs)
-    reconciler = _Reconciler(root, base, ours, theirs)
+    reconciler = _Reconciler(root, base, ours, theirs, personal)
     for path in changed:
         was = contents[base[path]] if path in base else None
         yours = contents[theirs[path]] if path in theirs else None
@@ -87,8 +108,9 @@ def _rename_plan(space: Workspace, folder: str, plan_id: str) -> None:
 class _Reconciler:
     """Gathers the writes for their changes, one file at a time."""
 
-    def __init__(self, root: str, base: Listing, ours: Listing, theirs: Listing) -> None:
+    def __init__(self, root: str, base: Listing, ours: Listing, theirs: Listing, personal: Collection[str]) -> None:
         self._root = root
+        self._personal = personal
         self._base = base
         self._ours = ours
         self._theirs = theirs
@@ -96,7 +118,7 @@ class _Reconciler:
         self._copies: dict[str, bytes] = {}
         self._writes: dict[str, bytes] = {}
         self._deletions: list[str] = []
-        self._conflicts: list[str] = []
+        self._conflicts: list[KeptAside] = []
 
     def result(self) -> Incoming:
         deletions = dict.fromkeys(self._deletions, None)
@@ -105,7 +127,7 @@ class _Reconciler:
     def take_in(self, path: str, was: bytes | None, yours: bytes | None) -> None:
         """Decide what becomes of a file that they changed, added or deleted."""
         is_unchanged_here = self._ours.get(path) == self._base.get(path)
-        if is_unchanged_here:
+        if is_unchanged_here and path not in self._personal:
             if yours is None:
                 self._deletions.append(path)
             else:
@@ -129,15 +151,15 @@ class _Reconciler:
         if not any(target.startswith(tiers.REJECTIONS) for target in outcomes):
             return
         for target, data in outcomes.items():
-            if tiers.tier_of(target) in tiers.CURATED:
-                self._keep_aside(target, data)
+            if tiers.tier_of(target) in tiers.CURATED and target not in self._personal:
+                self._keep_aside(target, data, is_ours=target in self._ours, their_path=proposal)
                 self._deletions.append(target)
 
     def _changed_on_both(self, path: str, was: bytes | None, mine: bytes, yours: bytes) -> None:
         if path == starter.MANIFEST or self._is_pristine(path, yours):
             return
         differs_only_in_line_ends = mine.replace(b"\r\n", b"\n") == yours.replace(b"\r\n", b"\n")
-        if self._is_pristine(path, mine) or differs_only_in_line_ends:
+        if self._is_pristine(path, mine) or differs_only_in_line_ends or merge.differ_only_in_approver(mine, yours):
             self._writes[path] = yours
             return
         if was is None and path.startswith(tiers.PROJECTS):
@@ -146,35 +168,41 @@ class _Reconciler:
 
     def _gone_there(self, path: str, was: bytes | None, mine: bytes) -> None:
         """We changed a file that they moved or deleted."""
+        if path in self._personal:
+            return
         if target := self._added_there.target_of(path, was):
             self._merge(target, was, mine, self._writes[target])
             self._deletions.append(path)
         elif not tiers.is_session(path):
-            self._keep_aside(path, mine)
+            self._keep_aside(path, mine, is_ours=True)
             self._deletions.append(path)
 
     def _gone_here(self, path: str, was: bytes | None, yours: bytes) -> None:
         """They changed a file that we moved or deleted."""
         if target := self._added_here.target_of(path, was):
-            self._merge(target, was, disk.read(self._root, target) or b"", yours)
+            self._merge(target, was, disk.read(self._root, target) or b"", yours, their_path=path)
         elif tiers.is_session(path):
             self._writes[path] = yours  # If it was forgotten, its tombstone takes it away again.
         else:
-            self._keep_aside(path, yours)
+            self._keep_aside(path, yours, is_ours=False)
 
-    def _merge(self, path: str, was: bytes | None, mine: bytes, yours: bytes) -> None:
+    def _merge(self, path: str, was: bytes | None, mine: bytes, yours: bytes, their_path: str = "") -> None:
         """Merge two versions of a page. Where that cannot be done, theirs stays in place and ours is kept aside."""
         if was is not None and path.endswith(".md"):
             with contextlib.suppress(merge.Clash):
                 self._writes[path] = merge.merge(path, was, mine, yours)
                 return
-        self._keep_aside(path, mine)
+        if path in self._personal:
+            self._keep_aside(path, yours, is_ours=False, their_path=their_path)
+            return
+        self._keep_aside(path, mine, is_ours=True, their_path=their_path)
         self._writes[path] = yours  # It was shared first.
 
-    def _keep_aside(self, path: str, data: bytes) -> None:
+    def _keep_aside(self, path: str, data: bytes, *, is_ours: bool, their_path: str = "") -> None:
         """Keep a version as a conflict copy, which the inbox shows."""
-        self._copies[filenames.conflict_copy_path(path, blob_id(data))] = data
-        self._conflicts.append(path)
+        copy = filenames.conflict_copy_path(path, blob_id(data))
+        self._copies[copy] = data
+        self._conflicts.append(KeptAside(path, copy, is_ours, their_path or path))
 
     @cached_property
     def _added_here(self) -> Arrivals:

@@ -13,6 +13,7 @@ from akw.review import proposal_page
 from akw.vault import tiers
 
 _LATEST_WINS = ("updated_at", "updated", "date", "approved_at", "rejected_at", "distilled")
+_APPROVERS = ("approved_by", "locked_by")
 _MANY_LINES = 2000  # Past this, the comparison skips very common lines to stay quick.
 
 
@@ -45,6 +46,12 @@ def merge(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
     return editable[0].encode(text.replace("\n", editable[0].newline))
 
 
+def differ_only_in_approver(ours: bytes, theirs: bytes) -> bool:
+    """Whether two versions show that two people made the same decision."""
+    line = rb"(?m)^(?:%s): .*\n" % "|".join(_APPROVERS).encode()
+    return re.sub(line, b"", ours, count=1) == re.sub(line, b"", theirs, count=1)
+
+
 def _is_claimed(was: Page, now: Page) -> bool:
     return was.get("status") != "in_progress" and now.get("status") == "in_progress"
 
@@ -56,7 +63,10 @@ def _merge_frontmatter(was: Page, mine: Page, yours: Page) -> str:
     changes: dict[str, object] = {}
     for key in dict.fromkeys([*mine.properties, *yours.properties]):
         old, ours, theirs = (page.properties.get(key) for page in (was, mine, yours))
-        if theirs not in (old, ours):
+        if key in _APPROVERS and old not in (ours, theirs):
+            is_ours_later = mine.get("approved_at") > yours.get("approved_at")  # The name goes with the time.
+            changes[key] = ours if is_ours_later else theirs
+        elif theirs not in (old, ours):
             merged = theirs if ours == old else _merge_values(key, old, ours, theirs)
             changes[key] = _typed(merged)
     sessions = changes.get("sessions")

@@ -10,6 +10,7 @@ from akw.redaction.redact import secret_lines
 from akw.sync import disk, forgotten
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
+from akw.sync.personal_pages import Split
 from akw.vault import found_page, lesson_turn, session_page, tiers, tombstones
 from akw.workspace import Workspace
 
@@ -18,16 +19,24 @@ _SECRETS_NAMED = 20
 
 
 def plan(
-    space: Workspace, store: Repository, ours: Listing, theirs: Listing, unwritten: Writes, *, sessions: bool
+    space: Workspace,
+    store: Repository,
+    ours: Listing,
+    theirs: Listing,
+    unwritten: Writes,
+    personal: Split,
+    *,
+    sessions: bool,
 ) -> Writes:
     """Work out the writes that bring the remote up to date. `unwritten` is what a dry run would have written here.
 
     A session's page leaves only if `sessions` is set, and a forgotten one is taken off the remote either way.
+    So is a `personal` file of this person's.
     """
     root = space.locations.vault
     known = tombstones.load(root)
     differing = {path for path in ours.keys() | theirs.keys() if ours.get(path) != theirs.get(path)}
-    differing.update(unwritten)
+    differing.update(unwritten, personal.own & theirs.keys())
     their_sessions = _their_session_pages(store, theirs, differing) if known.sessions else {}
     differing -= store.ignored(root) - theirs.keys()  # Ignoring a file does not take it back once it is shared.
 
@@ -36,7 +45,13 @@ def plan(
         if not disk.is_shared(root, path):
             continue
         data = _our_content(root, ours, unwritten, path)
-        if any(forgotten.is_forgotten(known, path, version) for version in (data, their_sessions.get(path))):
+        if path in personal.foreign:
+            if data is not None and path not in personal.own:
+                space.remarks.append(f"{path} is not shared: another person's personal page has that path. Rename it.")
+            continue
+        if path in personal.own or any(
+            forgotten.is_forgotten(known, path, version) for version in (data, their_sessions.get(path))
+        ):
             data = None
         elif _is_found_here(path, data) or (not sessions and tiers.is_session(path)):
             continue
@@ -50,15 +65,17 @@ def plan(
     return leaving
 
 
-def describe(leaving: Writes, remote: str, *, sessions: bool) -> str:
+def describe(leaving: Writes, remote: str, *, sessions: bool, personal: bool) -> str:
     """Tell a person what will leave, by folder, and what never does."""
-    counts = Counter(map(_listed_folder, leaving))
+    counts = Counter(_listed_folder(path) for path, data in leaving.items() if data is not None)
     listed = "".join(f"\n  {clean(folder)}/: {count(number, 'file')}" for folder, number in sorted(counts.items()))
     if sessions:
         drafts = "Session drafts are shared too."
     else:
         drafts = "Session drafts stay here; proposals keep their short quotations."
-    return f"This will leave for {remote}:{listed or ' nothing new.'}\n{drafts} The journal and the index never leave."
+    marked = "Personal pages are shared too." if personal else "Personal pages stay here."
+    never = "The journal and the index never leave."
+    return f"This will leave for {remote}:{listed or ' nothing new.'}\n{drafts} {marked} {never}"
 
 
 def refuse_secrets(leaving: Writes) -> None:

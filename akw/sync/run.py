@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import tempfile
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
@@ -20,14 +21,15 @@ from akw.known_errors import learn
 from akw.pages import archive
 from akw.projects import project_page
 from akw.redaction.redact import redact
-from akw.review import memory_page
+from akw.review import memory_page, obsidian
 from akw.rules import arrivals
-from akw.sync import disk, forgotten, incoming, losses, outgoing
+from akw.sync import disk, forgotten, incoming, losses, outgoing, personal_pages, unshared_links
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
+from akw.sync.personal_pages import Split
 from akw.sync.removals import Removals
 from akw.sync.rewritten import Rewritten
-from akw.vault import lesson_turn, tiers, tombstones
+from akw.vault import conflict_copy, lesson_turn, tiers, tombstones, unshared
 from akw.vault.tombstones import Tombstones
 from akw.workspace import Workspace
 
@@ -35,6 +37,16 @@ _ATTEMPTS = 4
 
 Answer = Literal["delete", "keep"]
 """What a person says to a mass deletion."""
+
+
+@dataclass
+class Versions:
+    """The two sides of a conflict. Each is by a person on a machine, and the page's may be its deletion."""
+
+    path: str
+    page_by: str
+    copy: str
+    copy_by: str
 
 
 @dataclass
@@ -54,6 +66,12 @@ class Synced:
     """The files that were removed here, and that `akw memory undo` brings back."""
     rules: list[str] = field(default_factory=list)
     """A sentence on each rule that arrived and will refuse tool calls."""
+    personal: bool = False
+    """Whether personal pages are shared too."""
+    withdrawn: list[str] = field(default_factory=list)
+    """The files that were taken off the remote because they are personal now."""
+    versions: list[Versions] = field(default_factory=list)
+    """Whose version is whose, in each of the `conflicts`."""
 
 
 class _Listings(NamedTuple):
@@ -64,6 +82,8 @@ class _Listings(NamedTuple):
     theirs: Listing
     left_out: set[str]
     """Their files that this disk cannot hold, which are in neither `base` nor `theirs`."""
+    personal: Split
+    """Another person's personal files are not in `theirs`, so a copy that is here counts as deleted there."""
 
 
 def sync(
@@ -74,8 +94,9 @@ def sync(
     dry_run: bool,
     announce: Callable[[str], None],
     answer: Answer | None = None,
+    personal: bool | None = None,
 ) -> Synced:
-    """Exchange changes with the remote. Where `remote` or `sessions` is None, the last sync's choice holds.
+    """Exchange changes with the remote. Where a choice is None, the last sync's choice holds.
 
     `announce` is told what will leave, before it does, the first time and whenever the choices change.
     Without an `answer`, a mass deletion raises `Stopped` before any page changes.
@@ -85,14 +106,19 @@ def sync(
     earlier = json_files.read_note(space.locations.sync_choices)
     address = _address(space.locations.vault, remote or earlier.get("remote"))
     shares_sessions = bool(earlier.get("sessions")) if sessions is None else sessions
-    choices = {"remote": address, "sessions": shares_sessions}
-    are_choices_new = any(earlier.get(name) != choice for name, choice in choices.items())
+    # Another remote may be a team's, so the choice to share personal pages is not carried over to it.
+    shared_personal = earlier.get("personal") is True and earlier.get("remote") == address
+    shares_personal = shared_personal if personal is None else personal
+    choices = {"remote": address, "sessions": shares_sessions, "personal": shares_personal}
+    are_choices_new = any(earlier.get(name, False) != choice for name, choice in choices.items())
+    list_name = _list_name(earlier.get(unshared.LIST_NAME))
+    choices[unshared.LIST_NAME] = list_name
     if earlier.get("sessions") and not shares_sessions:
         space.remarks.append("Session drafts now stay here. Those that were shared before stay on the remote.")
 
-    done = Synced(redact(address), shares_sessions, dry_run)
+    done = Synced(redact(address), shares_sessions, dry_run, personal=shares_personal)
     with _open_repository(space, address, dry_run=dry_run) as store:
-        exchange = _Exchange(space, store, done, answer)
+        exchange = _Exchange(space, store, done, answer, list_name)
         for attempt in range(1, _ATTEMPTS + 1):
             head = store.fetch()
             if not dry_run:
@@ -109,6 +135,13 @@ def sync(
     if sessions is None and not shares_sessions and any(map(tiers.is_session, done.pulled)):
         space.remarks.append("Another machine shares its sessions. To share this one's too, add --sessions.")
     return done
+
+
+def _list_name(earlier: object) -> str:
+    """The name of this machine's list of unshared links. It is random, since two machines may have one name."""
+    if isinstance(earlier, str) and re.fullmatch("[0-9a-f]{16}", earlier):
+        return earlier
+    return os.urandom(8).hex()
 
 
 def _address(root: str, chosen: object) -> str:
@@ -136,80 +169,115 @@ def _open_repository(space: Workspace, address: str, *, dry_run: bool) -> Iterat
     with locked(os.path.join(space.locations.db, "sync.lock"), wait=space.wait, what="the remote"):
         if dry_run and not _is_repository(root):
             with tempfile.TemporaryDirectory(prefix="akw-") as scratch:
-                yield Repository(scratch, address)
+                yield Repository(scratch, address, space.identity)
         else:
-            yield Repository(root, address)
+            yield Repository(root, address, space.identity)
 
 
 class _Exchange:
     """The rounds of one sync, which add what they do to `done`. `head` is the remote's latest commit, or ""."""
 
-    def __init__(self, space: Workspace, store: Repository, done: Synced, answer: Answer | None) -> None:
+    def __init__(
+        self, space: Workspace, store: Repository, done: Synced, answer: Answer | None, list_name: str
+    ) -> None:
         self._space = space
         self._store = store
         self._done = done
         self._answer = answer
         self._root = space.locations.vault
         self._removals = Removals(space)
+        self._finder = personal_pages.Finder(space, store)
+        self._list_name = list_name
+        self._kept_here: set[str] = set()
 
     def run(self, head: str, announce: Callable[[str], None] | None) -> None:
         """Take in and push, once. Raises `Conflict` if either side changed meanwhile."""
         done = self._done
-        leaving = self._preview(head) if done.dry_run else self._update_vault(head)
+        leaving, own_list = (self._preview(head), {}) if done.dry_run else self._update_vault(head)
         listed_at = losses.now()
         if announce:
-            announce(outgoing.describe(leaving, done.remote, sessions=done.sessions))
+            announce(outgoing.describe(leaving, done.remote, sessions=done.sessions, personal=done.personal))
         outgoing.refuse_secrets(leaving)
         if not done.dry_run:
-            self._push(head, leaving)
+            self._push(head, leaving, own_list)
             losses.note_sync(self._space, listed_at)
+            personal_pages.note_kept(self._space, self._kept_here)
         done.pushed = sorted(map(clean, leaving))
 
     def _preview(self, head: str) -> Writes:
         """Note what would be taken in, and return what would leave."""
         space = self._space
         done = self._done
-        base, ours, theirs, _ = self._listings(head)
+        base, ours, theirs, _, personal = self._listings(head)
         base = self._guarded_base(head, base, ours, theirs)
-        planned = incoming.plan(self._root, self._store, base, ours, theirs)
+        clashes = {} if done.personal else self._finder.clashes(base, ours, theirs)
+        for old, new in clashes.items():
+            space.remarks.append(clean(f"A teammate's page would arrive at {old}, and your personal one become {new}."))
+        renamed = {path for path, page in self._finder.here(ours, theirs).items() if page in clashes}
+        ours = _without(ours, renamed)
+        personal = Split(personal.own - renamed, personal.foreign)
+        planned = incoming.plan(self._root, self._store, base, ours, theirs, personal.own)
         done.pulled = sorted(map(clean, planned.writes))
-        done.conflicts = planned.conflicts
-        project_pages = project_page.unpublished(space, with_sessions=done.sessions)
+        self._label_conflicts(head, planned, ())
+        personal.own.update(kept.copy for kept in planned.conflicts if kept.page in personal.own)
+        project_pages = project_page.unpublished(space, with_sessions=done.sessions, withheld=personal.own | renamed)
         unwritten: Writes = {**project_pages, **planned.writes}
-        leaving = outgoing.plan(space, self._store, ours, theirs, unwritten, sessions=done.sessions)
+        unwritten |= personal_pages.without_successions(self._root, unwritten, ours, personal.own | personal.foreign)
+        leaving = outgoing.plan(space, self._store, ours, theirs, unwritten, personal, sessions=done.sessions)
+        done.withdrawn = personal_pages.withdrawn(self._root, self._store, personal.own, theirs, leaving)
         if any(path.startswith(tombstones.FOLDER) for path in planned.writes):
             space.remarks.append("What another machine forgot would also be removed here, for good.")
         return leaving
 
-    def _update_vault(self, head: str) -> Writes:
-        """Write the drafts that are due, their changes and our project pages. Returns what is to leave."""
+    def _update_vault(self, head: str) -> tuple[Writes, Writes]:
+        """Write the drafts that are due, their changes and our project pages.
+
+        Returns the files that are to leave, and the change to our list of unshared links.
+        """
         space = self._space
+        done = self._done
+        root = self._root
         catch_up(space)
+        # A decision that left undone would be carried out by a teammate's machine, and bear that person's name.
+        space.remarks += [applied.sentence for applied in obsidian.apply(space)]
         with space.vault.change("Sync", by_rule=True) as change:
             lesson_turn.take_off_curated(self._root, change)
-            theirs = self._take_in(head)
+            theirs, foreign = self._take_in(head)
             if again.carry_out(space):
                 space.remarks.append(
                     "The vault was an older copy. What was forgotten or purged since is removed again."
                 )
-            project_page.publish(space, with_sessions=self._done.sessions)
-            ours = disk.listing(self._root, space.remarks)
-            leaving = outgoing.plan(space, self._store, ours, theirs, {}, sessions=self._done.sessions)
+            ours = disk.listing(root, space.remarks)
+            own = set() if done.personal else set(self._finder.here(ours, theirs))
+            self._kept_here = own
+            is_changed = personal_pages.move_successions(space, ours, own | foreign)
+            if project_page.publish(space, with_sessions=done.sessions, withheld=own) or is_changed:
+                ours = disk.listing(root, space.remarks)
+            leaving = outgoing.plan(space, self._store, ours, theirs, {}, Split(own, foreign), sessions=done.sessions)
+            done.withdrawn = personal_pages.withdrawn(root, self._store, own, theirs, leaving)
             forgotten.note_edits(space, leaving, theirs)
-        return leaving
+            unshared_links.take_in(root, self._store, theirs, foreign)
+            return leaving, unshared_links.publish(root, self._list_name, ours, theirs, leaving)
 
-    def _push(self, head: str, leaving: Writes) -> None:
-        if leaving:
-            head = self._store.push(head, leaving, f"Sync {count(len(leaving), 'file')}")
+    def _push(self, head: str, leaving: Writes, own_list: Writes) -> None:
+        if leaving or own_list:
+            subject = f"Sync {count(len(leaving), 'file')}"
+            trailers = [
+                conflict_copy.trailer(versions.copy, conflict_copy.Sides(versions.page_by, versions.copy_by))
+                for versions in self._done.versions
+                if leaving.get(versions.copy) is not None
+            ]
+            head = self._store.push(head, leaving | own_list, subject, trailers)
             self._store.set_base(head)
         if head:
             self._store.show_as_checkout(head)
 
-    def _take_in(self, head: str) -> Listing:
-        """Write their changes here, and remove what they forgot. Returns their listing."""
+    def _take_in(self, head: str) -> tuple[Listing, set[str]]:
+        """Write their changes here, and remove what they forgot. Returns their listing, and others' personal files."""
         space = self._space
         root = self._root
-        base, ours, theirs, left_out = self._listings(head)
+        base, ours, theirs, left_out, personal = self._listings(head)
+        noted_before = _noted_left_out(space)
         has_new_tombstones = any(path.startswith(tombstones.FOLDER) for path in (ours | theirs).keys() - base.keys())
         base = self._guarded_base(head, base, ours, theirs)
         if rollback.undone_tombstones(space.reader, root):
@@ -217,8 +285,16 @@ class _Exchange:
             ours = disk.listing(root, space.remarks)
         if incoming.rename_clashing_plans(space, self._store, base, ours, theirs):
             ours = disk.listing(root, space.remarks)
+        if personal.own and self._finder.make_way(base, ours, theirs):
+            ours = disk.listing(root, space.remarks)
+            personal = Split(set(self._finder.here(ours, theirs)) - (personal.foreign - personal.own), personal.foreign)
         # Until the base has moved, the files that were left out before are still missing here.
-        _note_left_out(space, left_out | _noted_left_out(space))
+        _note_left_out(space, left_out | (personal.foreign - ours.keys()) | _noted_left_out(space))
+        if personal.foreign - noted_before:
+            space.remarks.append(
+                "Another machine shares personal pages, which are left on the remote. "
+                "If they are yours, and the remote is too, add --personal."
+            )
 
         # Tombstones come first: they say which of the other changes are moot, and which deletions must wait.
         arrived = self._take_in_tombstones(base, ours, theirs)
@@ -235,8 +311,9 @@ class _Exchange:
             edited = {new_paths.get(path, path) for path in edited}
             ours = disk.listing(root, space.remarks)
         shared = Rewritten(root, self._store, texts, base, listed, ours, theirs)
-        planned = incoming.plan(root, shared, shared.base, ours, shared.theirs)
+        planned = incoming.plan(root, shared, shared.base, ours, shared.theirs, personal.own)
         doomed = forgotten.pages_among(root, known, ours)
+        self._label_conflicts(head, planned, doomed)
 
         wanted = {
             path: data
@@ -252,24 +329,35 @@ class _Exchange:
         self._done.forgotten += forgotten.carry_out(space, known, doomed, edited)
         if head:
             self._store.set_base(head)
-        _note_left_out(space, left_out)
+        _note_left_out(space, left_out | personal.foreign)
 
         self._done.pulled += sorted(map(clean, wanted.keys() | arrived))
-        self._done.conflicts += [clean(path) for path in planned.conflicts if path not in doomed]
         self._done.awaiting_confirmation = sorted(edited)
         if wanted:
             archive.reconcile(space)
         project_page.adopt(space)
-        return theirs
+        return theirs, personal.foreign
+
+    def _label_conflicts(self, head: str, planned: incoming.Incoming, doomed: Collection[str]) -> None:
+        """Say whose version is whose, on each planned conflict copy and in the result."""
+        us = str(self._store.identity)
+        for kept in planned.conflicts:
+            them = str(self._store.changed_by(head, kept.their_path))
+            sides = conflict_copy.Sides(them, us) if kept.is_ours else conflict_copy.Sides(us, them)
+            planned.writes[kept.copy] = conflict_copy.labelled(kept.copy, planned.writes[kept.copy] or b"", sides)
+            versions = Versions(clean(kept.page), sides.page_by, clean(kept.copy), sides.copy_by)
+            if kept.page not in doomed and versions not in self._done.versions:
+                self._done.conflicts.append(versions.path)
+                self._done.versions.append(versions)
 
     def _take_in_tombstones(self, base: Listing, ours: Listing, theirs: Listing) -> set[str]:
         """Write their changes to the tombstones, and return the paths written."""
         root = self._root
         sides = [_tombstones_in(listing) for listing in (base, ours, theirs)]
         writes = incoming.plan(root, self._store, *sides).writes
-        unshared = [disk.read(root, path) for path in _tombstones_in(ours).keys() - base.keys()]
+        unsent = [disk.read(root, path) for path in _tombstones_in(ours).keys() - base.keys()]
         undone = rollback.undone_tombstones(self._space.reader, root)
-        _look_again_for_texts(self._space, [*writes.values(), *unshared, *undone.values()])
+        _look_again_for_texts(self._space, [*writes.values(), *unsent, *undone.values()])
         disk.write(root, writes, ours, executable=())
         return set(writes)
 
@@ -288,7 +376,9 @@ class _Exchange:
         base = losses.base_that_keeps_tombstones(self._store, self._root, base, ours, theirs)
         if self._answer == "delete":
             return base
-        survey = losses.Survey(self._space, self._store, base, ours, theirs)
+        # A page whose personal mark was removed may be as it was once shared, and yet is no older copy.
+        unmarked = personal_pages.kept_before(self._space, ours.keys() - base.keys())
+        survey = losses.Survey(self._space, self._store, base, _without(ours, unmarked), theirs)
         sent = survey.sent(head, sessions=self._done.sessions)
         received = survey.received()
         must_ask = sent.needs_consent or received.needs_consent
@@ -309,12 +399,16 @@ class _Exchange:
 
     def _listings(self, head: str) -> _Listings:
         space = self._space
-        base = _without(self._store.tree(self._store.base(head)), _noted_left_out(space))
+        base_commit = self._store.base(head)
+        base = _without(self._store.tree(base_commit), _noted_left_out(space))
         ours = disk.listing(self._root, space.remarks)
         theirs = self._store.tree(head)
         reasons = disk.cannot_hold(self._root, base, ours, theirs)
         space.remarks += [f"{path} is left on the remote: {why}. Rename it there." for path, why in reasons.items()]
-        return _Listings(_without(base, reasons), ours, _without(theirs, reasons), left_out=set(reasons))
+        personal = Split(set(), set()) if self._done.personal else self._finder.split(base_commit, base, ours, theirs)
+        theirs = _without(theirs, reasons.keys() | personal.foreign)
+        not_at_stake = (personal.foreign - ours.keys()) | (personal.own - theirs.keys())
+        return _Listings(_without(base, reasons.keys() | not_at_stake), ours, theirs, set(reasons), personal)
 
 
 def _tombstones_in(listing: Listing) -> Listing:

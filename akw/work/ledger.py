@@ -94,6 +94,7 @@ class Writer:
             turn=turn,
             locked=list(locked),
             unlocked=list(unlocked),
+            decided_by=self._space.approver if locked or unlocked else None,
         )
         self._append(commit)
         return commit
@@ -126,7 +127,8 @@ class Writer:
             self._change.set_properties(item.path, {"superseded_in_commit": commit.id})
         else:
             locked = item.content_hash if status == ledger_page.LOCKED else None
-            self._change.set_properties(item.path, {"locked": locked})
+            item.locked_by = self._space.approver if locked else None
+            self._change.set_properties(item.path, {"locked": locked, "locked_by": item.locked_by})
         item.status = status
         item.edited_since_lock = False
 

@@ -81,6 +81,8 @@ class Commit:
     locked: list[str] = field(default_factory=list)
     unlocked: list[str] = field(default_factory=list)
     imported: bool = False
+    decided_by: str | None = None
+    """The person and the machine, where it locks or unlocks. `author_id` is only a role."""
 
     def new_page(self, plan: Plan) -> tuple[str, str]:
         """The path and text of the commit's page."""
@@ -109,6 +111,7 @@ class Item:
     position: int = 0
     path: str = ""
     edited_since_lock: bool = False
+    locked_by: str | None = None
 
     @property
     def short_id(self) -> str:
@@ -306,6 +309,7 @@ def _read_commit(stated: Fields, task_id: str) -> Commit:
         locked=stated.texts("locked"),
         unlocked=stated.texts("unlocked"),
         imported=stated.page.is_true("imported"),
+        decided_by=stated.text("decided_by") or None,
     )
 
 
@@ -336,6 +340,7 @@ def _read_item(stated: Fields, task_id: str) -> Item:
         item.status = stated.choice("imported_status", STATUSES) if stated.text("imported_status") else DEPRECATED
     elif stated.text("locked") == item.content_hash:
         item.status = LOCKED
+        item.locked_by = stated.text("locked_by") or None
     else:
         item.edited_since_lock = bool(stated.text("locked"))
     return item

@@ -133,7 +133,7 @@ def approve(space: Workspace, wanted: str | None) -> Plan:
 
 def approval(space: Workspace, spec: str) -> dict[str, object]:
     """The properties that record the caller's approval of this spec."""
-    return {"approved_spec": plan_page.spec_hash(spec), "approved_by": space.actor.name, "approved_at": fields.now()}
+    return {"approved_spec": plan_page.spec_hash(spec), "approved_by": space.approver, "approved_at": fields.now()}
 
 
 def send_back(space: Workspace, wanted: str, reason: str) -> Plan:

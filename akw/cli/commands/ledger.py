@@ -16,7 +16,7 @@ from akw.providers import long_text
 from akw.providers.client import Choice, Model, context_tokens
 from akw.work import export_file, ledger, ledger_page, plan_page, stateframe, stateframe_format
 from akw.work.ledger import DEFAULT_CONFIDENCE, Statement
-from akw.work.ledger_page import Item, Ledger
+from akw.work.ledger_page import Commit, Item, Ledger
 from akw.workspace import Workspace
 
 _WITHOUT_A_MODEL = "have your own agent record them with `akw ledger add`. That needs no key."
@@ -143,10 +143,7 @@ def log_command(space: Workspace, plan: str | None, as_json: bool) -> None:
       akw ledger log
     """
     commits = _load(space, plan).commits
-    rows = [
-        (each.id[:8], clock.to_minute(each.timestamp), f"{each.author_type}:{each.author_id}", each.summary)
-        for each in commits
-    ]
+    rows = [(each.id[:8], clock.to_minute(each.timestamp), _author(each), each.summary) for each in commits]
     output.emit(commits, as_json, output.table(rows) or "No commits yet.")
 
 
@@ -389,3 +386,8 @@ def _lines(items: list[Item]) -> list[str]:
 def _counted(counts: dict[str, int]) -> str:
     """Counts that are keyed by plural nouns, as a phrase such as "1 commit, 3 items"."""
     return ", ".join(count(number, plural.removesuffix("s"), plural) for plural, number in counts.items())
+
+
+def _author(commit: Commit) -> str:
+    role = f"{commit.author_type}:{commit.author_id}"
+    return f"{role} ({commit.decided_by})" if commit.decided_by else role

@@ -14,6 +14,11 @@ from akw.workspace import Workspace
 @click.command("sync")
 @click.option("--remote", metavar="URL", help="A git repository. It is remembered.")
 @click.option("--sessions/--no-sessions", default=None, help="Whether session drafts are shared too. It is remembered.")
+@click.option(
+    "--personal/--no-personal",
+    default=None,
+    help="Whether personal pages are shared too, between your own machines. It is remembered.",
+)
 @click.option("-y", "--yes", is_flag=True, help="Go ahead with a mass deletion.")
 @click.option("--keep-pages", is_flag=True, help="Keep what would be deleted or set back, and get it back.")
 @dry_run_option
@@ -24,6 +29,7 @@ def command(
     space: Workspace,
     remote: str | None,
     sessions: bool | None,
+    personal: bool | None,
     yes: bool,
     keep_pages: bool,
     dry_run: bool,
@@ -31,7 +37,8 @@ def command(
 ) -> None:
     """Share the vault with other machines or teammates through git. The curator's.
 
-    Session drafts stay here unless you add --sessions. It asks before it sends or applies a mass deletion.
+    Session drafts stay here unless you add --sessions, and personal pages unless you add --personal.
+    It asks before it sends or applies a mass deletion.
 
     \b
     Examples:
@@ -42,7 +49,7 @@ def command(
 
     if yes and keep_pages:
         raise click.UsageError("Give --yes or --keep-pages, not both.")
-    sync = partial(run.sync, space, remote, sessions, dry_run=dry_run, announce=output.remark)
+    sync = partial(run.sync, space, remote, sessions, dry_run=dry_run, announce=output.remark, personal=personal)
     if yes or keep_pages:
         done = sync(answer="delete" if yes else "keep")
     else:
@@ -64,9 +71,15 @@ def command(
         incoming = set(done.pulled)
         for path in dict.fromkeys(done.pulled + done.pushed):
             arrow = "←" if path in incoming else "→"
-            lines.append(f"  {arrow} {path}")
-    for path in done.conflicts:
-        lines.append(f"Conflict: {path}. Both versions are kept; `akw review` shows them.")
+            if path not in done.withdrawn:
+                lines.append(f"  {arrow} {path}")
+    for versions in done.versions:
+        lines.append(f"Conflict: {versions.path}. Both versions are kept; `akw review` shows them.")
+        lines.append(f"  The page is as {versions.page_by} left it. The saved copy is by {versions.copy_by}.")
+    taken = "would be taken" if dry_run else "taken"
+    lines += [f"Personal, so {taken} off the remote: {path}" for path in done.withdrawn]
+    if done.withdrawn:
+        lines.append("Your pages stay here. The remote's git history still has what was shared before.")
     for path in done.awaiting_confirmation:
         lines.append(f"Forgotten elsewhere, and edited here: {path}. Confirm in `akw review`.")
     lines += [f"New rule: {sentence}" for sentence in done.rules]
