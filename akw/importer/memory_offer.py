@@ -122,7 +122,8 @@ def _rewords(item: Item, left: list[Page]) -> bool:
         differing = set(ours.terms) ^ set(theirs.terms)
         is_close = len(shared) >= _KEPT_BY_REWORDING * max(len(set(ours.terms)), len(set(theirs.terms)), 1)
         if is_close and differing.isdisjoint(ours.exact | theirs.exact) and not ours.negates(theirs):
-            return True
+            if not claims.differ_in_sense(claim, earlier):
+                return True
     return False
 
 

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 
 from akw.index import analyser, stopwords
+from akw.review import sense
 
 SAME = "same"
 DIFFERS = "differs"
@@ -135,7 +136,7 @@ def clauses(text: str) -> list[tuple[list[str], bool]]:
 def compare(first: str, second: str) -> str:
     """Judge two claims as `SAME`, `DIFFERS` or `UNRELATED`.
 
-    `DIFFERS` is for claims about one thing that differ in a negation, a number, a name or much else.
+    `DIFFERS` is for claims about one thing that differ in a negation, a number, a name, a small word or much else.
     """
     a = read(first)
     b = read(second)
@@ -144,8 +145,22 @@ def compare(first: str, second: str) -> str:
     if not _share_a_subject(a, b):
         return UNRELATED
     if _have_the_same_terms(a, b) and not _oppose(a, b) and not _swap_a_word(a, b):
-        return SAME
+        return DIFFERS if differ_in_sense(first, second) else SAME
     return DIFFERS
+
+
+def differ_in_sense(first: str, second: str) -> bool:
+    """Whether a small word, such as "may" or "at most", or the parts that their terms play set two claims apart."""
+    return sense_of(first).differs_from(sense_of(second))
+
+
+@functools.lru_cache(4096)
+def sense_of(text: str) -> sense.Sense:
+    found = [
+        sense.Clause([(word.lower(), terms_of(word)) for word in words], is_negated)
+        for words, is_negated in clauses(text)
+    ]
+    return sense.of(found)
 
 
 def are_opposed(first: str, second: str) -> bool:

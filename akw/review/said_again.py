@@ -89,7 +89,8 @@ def are_one(first: str, second: str) -> bool:
     a = claims.read(first)
     b = claims.read(second)
     if a.denied and a.denied == b.denied and a.later == b.later and not (a.affirmed and b.affirmed):
-        return not re.search(_QUALIFIES, f"{first} {second}") or claims.compare(first, second) == claims.SAME
+        if not re.search(_QUALIFIES, f"{first} {second}"):
+            return not claims.differ_in_sense(first, second)
     return claims.compare(first, second) == claims.SAME
 
 
@@ -103,7 +104,7 @@ def key_of(core: str) -> str:
     """The key by which a wording is known again."""
     claim = claims.read(core)
     meaning = (sorted(set(claim.terms)) or core.lower(), sorted(claim.denied), sorted(claim.later))
-    return digest(repr(meaning).encode())[:_KEY_CHARS]
+    return digest(repr((meaning, claims.sense_of(core).outline)).encode())[:_KEY_CHARS]
 
 
 def starts_of(claim: str) -> set[str]:
