@@ -26,7 +26,7 @@ _ESCAPE = "\x1b"
 _UNDID = "Undid"
 _FOOTER_LINES = 6
 _BOOKKEEPING = (
-    r"\+(?:(?:summary|claim_hash|project_id|date|evidence|seen|proposed_by|sessions|sources"
+    r"\+(?:(?:summary|claim_hash|heading_hashes|project_id|date|evidence|seen|proposed_by|sessions|sources"
     r"|found_\w+|approved_\w+|promoted_from):|  - )"
 )
 _ADDED_FENCE = "+---"

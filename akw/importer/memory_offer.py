@@ -16,7 +16,7 @@ from akw.markdown import escape, frontmatter, syntax
 from akw.markdown.page import Page, parse_page
 from akw.review import claims, memory_page, proposal_page, similar
 from akw.search import refresh
-from akw.vault import filenames, found_page, tiers
+from akw.vault import claim_text, filenames, found_page, tiers
 from akw.workspace import Workspace
 
 _TITLE_CHARS = 120
@@ -177,6 +177,7 @@ def _title(item: Item) -> str:
 
 def _laid_out(project: Scope | None, file_name: str, item_id: str, item: Item) -> Page:
     title = _title(item)
+    body = f"# {escape.line(title)}\n\n{escape.block(_body(item))}\n"
     reach = {"project": project.name, "project_id": project.id or None} if project else {"scope": "global"}
     properties = {
         "kind": item.kind,
@@ -189,7 +190,8 @@ def _laid_out(project: Scope | None, file_name: str, item_id: str, item: Item) -
         memory_page.FILE: file_name,
         found_page.SOURCE: memory_page.SORT,
         found_page.IDS: [item_id],
+        claim_text.HEADING_HASHES: claim_text.heading_hashes(body),
     }
     path = f"{tiers.PROPOSALS}/{filenames.slug(title) or memory_page.SORT}-{os.urandom(2).hex()}.md"
-    text = f"{frontmatter.render(properties)}# {escape.line(title)}\n\n{escape.block(_body(item))}\n"
+    text = frontmatter.render(properties) + body
     return parse_page(path, found_page.sealed(path, text))

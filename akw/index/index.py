@@ -108,7 +108,7 @@ class Index:
         if path in self.unsaved:
             return parse_page(path, self.unsaved[path])
         page = stored.page(self.root)
-        if not page.get("proposed_by"):
+        if not page.get("proposed_by") and not page.get_list("heading_hashes"):
             return page
         from akw.vault import claim_text  # Most searches meet no proposed claim.
 

@@ -77,7 +77,8 @@ def with_wording(meant: Page, text: str, newline: str) -> str:
     """A page's text with the title, claim, summary and quotations of `meant`, which `claim_text.as_meant` gave."""
     body = re.sub(r"\n{3,}", "\n\n", meant.body)
     body = re.sub(rf"\n{EVIDENCE}\s*\Z", "", body).rstrip("\n") + "\n"
-    changes = {key: meant.get(key) for key in ("title", "summary") if meant.get(key)}
+    changes: dict[str, object] = {key: meant.get(key) for key in ("title", "summary") if meant.get(key)}
+    changes[claim_text.HEADING_HASHES] = meant.get_list(claim_text.HEADING_HASHES) or None
     changes[claim_text.HASH] = claim_text.hash_of(claim_text.first_claim(meant))
     text = frontmatter.with_body(text, body.replace("\n", newline), newline)
     return frontmatter.set_properties(text, changes, newline)

@@ -10,14 +10,17 @@ from dataclasses import dataclass
 
 from akw.markdown import escape, syntax
 from akw.markdown.page import SUMMARY_CHARS, Page
-from akw.vault import filenames, lesson_turn, quotations, tiers
+from akw.vault import filenames, lesson_turn, quotations, sections, tiers
 
 HASH = "claim_hash"
 """The property by which akw knows the claim as it wrote it."""
 PAIR_HASH = "summary_hash"
 """The property by which akw knows a claim and a summary in other words, when it wrote both."""
+HEADING_HASHES = "heading_hashes"
+"""The property by which akw knows the headings that it wrote above imported or merged claims, and those claims."""
 
 _TITLE_CHARS = 80
+_MAX_LABEL_CHARS = 40
 _MAX_CLAIM_CHARS = 5_000
 _MAX_SMALL_WORD_CHARS = 3
 _SENTENCE_END = r"(?:(?<=[^\s.]{2}[.?!])|(?<=\d[.?!]))\s+(?=[A-Z`])|(?<=[。？！])"
@@ -54,6 +57,16 @@ def pair_hash_of(summary: str, claim: str) -> str:
     return f"{hash_of(summary)}-{crc32(' '.join(_words(claim)).encode(errors='replace')):08x}"
 
 
+def heading_hashes(body: str) -> list[str]:
+    """The value of `HEADING_HASHES` for a text that opens with a heading and a claim."""
+    return [pair_hash_of(section.title, section.text) for section in sections.of(body)[:1]]
+
+
+def is_rewording(old: str, new: str) -> bool:
+    """Whether one claim reads as the other with something changed."""
+    return _is_rival(old, new, strictly=True)
+
+
 def first_claim(page: Page) -> str:
     """A page's first paragraph on one line, as it is written."""
     return syntax.unescape(_layout_of(page).paragraph)
@@ -65,7 +78,7 @@ def as_meant(page: Page, proposed: str = "") -> Page:
     Each line keeps its number. `proposed` is the claim as it was first written, if the caller knows that.
     A lesson that was moved among the curated pages is read without its turn.
     """
-    page = lesson_turn.hidden(page)
+    page = _with_headings_as_meant(lesson_turn.hidden(page))
     if not _summary_began_as_a_copy(page):
         if _is_summary_left_behind(page):
             properties = {**page.properties, "summary": summary_of(first_claim(page))}
@@ -99,6 +112,51 @@ def as_meant(page: Page, proposed: str = "") -> Page:
     if not old or _words(old) == _words(claim):
         return page
     return _rewritten(page, layout, old, claim)
+
+
+def _with_headings_as_meant(page: Page) -> Page:
+    """Where only one of a heading and its claim was edited, make the other follow it."""
+    known = page.get_list(HEADING_HASHES)
+    if not known:
+        return page
+    lines = page.body.split("\n")
+    hashes = known.copy()
+    for section in sections.of(page.body):
+        pair = pair_hash_of(section.title, section.text)
+        if pair in known or not section.paragraph:
+            continue
+        title_hash, _, text_hash = pair.partition("-")
+        label, title = _label_and_rest(section.title)
+        if any(each.startswith(title_hash) for each in known):
+            old, claim = title, section.paragraph
+            if claim.startswith(label) or _repeats_what_changed(label, old, claim):
+                label = ""
+            title = escape.plain(label + _first_sentence(claim), _TITLE_CHARS).rstrip(".:。")
+            lines[section.start] = f"{'#' * section.level} {escape.line(title)}"
+            hashes.append(pair_hash_of(title, section.text))
+        elif any(each.endswith(text_hash) for each in known):
+            old = section.paragraph
+            title = section.title if old.startswith(label) else title
+            if _starts(old, title) or not _is_rival(_first_sentence(old), title, strictly=True):
+                continue
+            claim = _with_start(old, title)
+            lines[section.opening.start : section.opening.stop] = [escape.line(claim)] + [""] * (len(section.opening) - 1)
+            hashes.append(pair_hash_of(section.title, "\n".join(lines[section.opening.start : section.end])))
+        else:
+            continue
+        if _is_rival(old, claim):
+            _blank_quotations_among(lines, range(section.start, section.end - 1), old, claim)
+    body = "\n".join(lines)
+    if body == page.body:
+        return page
+    properties = {**page.properties, HEADING_HASHES: hashes}
+    return Page(page.path, page.text[: page.body_start] + body, properties, page.body_start, page.fault, page.is_utf8)
+
+
+def _label_and_rest(title: str) -> tuple[str, str]:
+    """An imported item's title starts with the heading that it stood under, as in "Storage: "."""
+    label, colon, rest = title.partition(": ")
+    return (label + colon, rest) if rest and len(label) <= _MAX_LABEL_CHARS else ("", title)
 
 
 def _summary_began_as_a_copy(page: Page) -> bool:
@@ -239,10 +297,14 @@ def _is_outdated_title(title: str, old: str, claim: str) -> bool:
 
 def _blank_quotations(lines: list[str], old: str, claim: str) -> None:
     """Empty the lines of each quotation that says what the claim no longer does. `sources` still links to its turn."""
-    for at, line in enumerate(lines[:-1]):
-        if line.startswith("#") and line.lstrip("#") == quotations.HEADING.lstrip("#") and line != quotations.HEADING:
-            return  # From here on, they belong to claims that were merged in.
-        if re.match(quotations.OPENING, line) and _repeats_what_changed(lines[at + 1], old, claim):
+    merged_heading = f"#{quotations.HEADING}"  # From there on, they belong to claims that were merged in.
+    end = lines.index(merged_heading) if merged_heading in lines else len(lines) - 1
+    _blank_quotations_among(lines, range(end), old, claim)
+
+
+def _blank_quotations_among(lines: list[str], places: range, old: str, claim: str) -> None:
+    for at in places:
+        if re.match(quotations.OPENING, lines[at]) and _repeats_what_changed(lines[at + 1], old, claim):
             lines[at] = ""
             lines[at + 1] = ""
 

@@ -110,3 +110,20 @@ def test_search_and_recall_give_a_half_reworded_page_in_its_new_words(home):
     recalled = home.akw("recall", "Which heron cluster do orders and invoices go to?").stdout
 
     assert [(NEW in shown, OLD in shown) for shown in (hits, recalled)] == [(True, False)] * 2
+
+
+def test_an_imported_item_is_accepted_in_its_new_words(home, tmp_path):
+    file = tmp_path / "AGENTS.md"
+    file.write_text(f"## Storage\n- Orders go to {OLD}\n- Carts are kept in {OLD}\n")
+    home.akw("import", str(file), "--project", "shop")
+    carts, orders = sorted(item["path"] for item in home.json("review"))
+    reword(home, orders, "claim")
+    reword(home, carts, "title")
+
+    pages = [home.json("promote", path)["path"] for path in (orders, carts)]
+
+    briefing = home.akw("context").stdout
+    assert f"Storage: Orders go to {NEW}" in briefing
+    assert "postgres" not in briefing.lower()
+    reword(home, pages[0], "claim", NEW, "SQLite")
+    assert f"Orders go to {NEW}" not in home.akw("context").stdout

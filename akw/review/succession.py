@@ -1,0 +1,46 @@
+"""Keeping the claims that were merged into a page, when that page is replaced."""
+
+from akw.markdown import frontmatter
+from akw.markdown.page import Page
+from akw.pages import move
+from akw.review import claims, contradiction, destination, merged, reach, statements
+from akw.vault import claim_text
+from akw.vault.store import Change
+from akw.workspace import Workspace
+
+
+def keep_merged_claims(space: Workspace, change: Change, superseded: str, replacement: Page) -> None:
+    """Give each claim a page of its own, unless the replacement repeats or contradicts it."""
+    said = [each.text for each in statements.of_page(replacement)]
+    for claim in merged.by_page(space.locations.vault, space.stores.scan().stamps).get(superseded, []):
+        if claim.draft.body == replacement.body:
+            continue
+        if any(_settles(text, claim.section.paragraph) for text in said):
+            space.remarks.append(f"It also replaces “{claim.section.title}”, which was merged into {superseded}.")
+            continue
+        head = claim.draft.text[: claim.draft.body_start]
+        text = frontmatter.set_properties(head + claim.as_page, _own_properties(claim))
+        change.replace(claim.draft.path, text)
+        target = destination.when_promoted(space, space.vault.read(claim.draft.path), "")
+        move.move(space, change, {claim.draft.path: target}, action="promote")
+        space.remarks.append(f"“{claim.section.title}” was merged into {superseded}. It is kept as {target}.")
+
+
+def _settles(new: str, old: str) -> bool:
+    return claims.says_all_of(new, old) or contradiction.contradict(new, old)
+
+
+def _own_properties(claim: merged.Merged) -> dict[str, object]:
+    """The properties by which a claim holds where and for as long as it did."""
+    properties: dict[str, object] = {
+        "summary": claim_text.summary_of(claim.section.paragraph),
+        claim_text.HASH: claim_text.hash_of(claim.section.paragraph),
+        "expires": claim.page.get("expires") or None,
+    }
+    properties |= dict.fromkeys(("merged_into", "supersedes", "supersedes_hash"))
+    held = reach.of_page(claim.page)
+    if held.is_global:
+        properties |= {"scope": "global", "project": None, "project_id": None}
+    elif held.projects:
+        properties |= {key: claim.page.properties.get(key) for key in ("project", "project_id", "scope")}
+    return properties

@@ -1,0 +1,61 @@
+"""A claim that was merged into a page stays a claim: it can be reworded, contradicted and kept."""
+
+import pytest
+from proposals import promoted, propose
+
+pytestmark = pytest.mark.usefixtures("akw")
+
+BLOG = {"AKW_PROJECT": "blog"}
+
+
+def merge(home, claim, into, *arguments, **options):
+    return home.akw("promote", propose(home, claim)["path"], "--into", into, *arguments, **options)
+
+
+def test_a_merged_claim_is_briefed_in_its_new_words(home):
+    for path, properties in (("2_knowledges/ours.md", "project: shop"), ("2_knowledges/loose.md", "tags: [a]")):
+        home.write(path, f"---\n{properties}\n---\n# Money\n\nIt is kept in cents.\n")
+        merge(home, "Invoices round half to even", path)
+        written = home.read(path)
+        for start in ("\n", "## "):
+            home.write(path, written.replace(f"{start}Invoices round half to even", f"{start}Invoices round half up"))
+
+            briefing = home.akw("context").stdout
+
+            assert ("half up" in briefing, "to even" in briefing) == (True, False), (path, start)
+        (home.vault / path).unlink()
+
+
+def test_a_merge_into_a_page_that_says_otherwise_is_refused_first(home):
+    page = promoted(home, "Workers use 4 threads")
+
+    assert f"--supersedes {page}" in merge(home, "Workers use 8 threads", page, code=1).stderr
+    assert "Workers use 4 threads" in merge(home, "Workers use 8 threads", page, "--force").stderr
+
+
+def test_replacing_a_page_keeps_the_other_claims_in_it(home):
+    page = promoted(home, "Uploads go to S3")
+    merge(home, "Thumbnails are WebP", page)
+    merge(home, "Uploads are limited to 10 MB", page)
+
+    replacement = propose(home, "Uploads go to GCS. Uploads are limited to 50 MB.")["path"]
+    said = home.akw("promote", replacement, "--supersedes", page).stderr
+
+    briefing = home.akw("context").stdout
+    assert [word in briefing for word in ("GCS", "WebP", "S3", "10 MB")] == [True, True, False, False]
+    assert "thumbnails-are-webp.md" in said
+
+
+def test_a_claim_in_a_page_of_no_project_is_its_own_projects_alone(home):
+    home.write("2_knowledges/none.md", "# Loose\n\nThe dev server listens on port 3000.\n")
+    home.write("2_knowledges/blog.md", "---\nproject: blog\n---\nThe dev server listens on port 80. Use Node 22.\n")
+    merge(home, "Sign every release tag", "none")
+    merge(home, "Use Node 18", "none")
+    home.akw("promote", propose(home, "Posts are in Markdown", env=BLOG)["path"], "--into", "none")
+    (home.vault / "2_knowledges/none.md").rename(home.vault / "2_knowledges/renamed.md")
+
+    theirs = home.akw("context", env=BLOG).stdout
+
+    assert ("Markdown" in theirs, "contradicts" in theirs) == (True, False)
+    assert propose(home, "Sign every release tag")["outcome"] == "curated"
+    assert propose(home, "Sign every release tag", env=BLOG)["outcome"] == "created"
