@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from akw.base import files
+from akw.briefing import merged_claims
+from akw.briefing.merged_claims import MergedClaims
 from akw.index.entry import Entry
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes, with_line_feeds
@@ -26,7 +28,8 @@ class Contradiction(NamedTuple):
 class Contradictions:
     """Compares a briefing's pages with all of the project's guidance, whether or not that fits in."""
 
-    def __init__(self, root: str, guidance: list[Entry]) -> None:
+    def __init__(self, root: str, guidance: list[Entry], merged: dict[str, MergedClaims]) -> None:
+        self._merged = merged
         self._root = root
         self._entries = {entry.path: entry for entry in guidance if entry.tier == "knowledge"}
 
@@ -55,6 +58,10 @@ class Contradictions:
     def _read(self, entry: Entry) -> Page:
         """A page in its newest wording. Parsing properties is slow, so that is left out where the wordings agree."""
         text = with_line_feeds(files.decode(read_page_bytes(self._root, entry.path)).text)
+        if merged := self._merged.get(entry.path):
+            page = claim_text.as_meant(parse_page(entry.path, text))
+            _, claims = merged_claims.split(page.body.split("\n"), merged.titles)
+            return replace(page, text="\n\n".join(claims), body_start=0) if merged.alone else page
         block = frontmatter.locate(text)
         page = Page(entry.path, text, {"summary": entry.summary}, block.body if block else 0)
         is_one_wording = entry.title.rstrip("…") in entry.summary and f"\n{entry.summary.rstrip('…')}" in page.body

@@ -1,16 +1,11 @@
-"""The claims that the curator merged into other pages. Each is briefed as surely as it would be on a page of its own.
+"""The claims that the curator merged into other pages. Each is briefed as surely as on a page of its own."""
 
-The merged draft, which is kept in the archive, tells which section is the claim and which project it was for.
-"""
-
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from akw.index.entry import Entry, entry_of
-from akw.markdown import links, syntax
-from akw.markdown.page import load_pages
-from akw.vault import tiers
+from akw.markdown import syntax
+from akw.pages import merged
 
 
 @dataclass(frozen=True)
@@ -23,18 +18,13 @@ class MergedClaims:
 
 
 def by_page(root: str, paths: Collection[str]) -> dict[str, list[Entry]]:
-    """The entries of the merged drafts, by the path of the page that took them in."""
-    drafts = list(load_pages(root, sorted(path for path in paths if path.startswith(tiers.MERGED + "/"))))
-    if not drafts:
-        return {}
-    resolver = links.Resolver(filter(tiers.is_curated, paths))
-    found = defaultdict(list)
-    for draft in drafts:
-        named = links.target_of(draft.get("merged_into"))
-        if target := named and resolver.resolve(named, draft.path):
-            entry = entry_of(draft, modified=0)
-            found[target].append(replace(entry, pinned=draft.get("scope") == "global"))
-    return found
+    """The entries of the merged drafts, by the path of the page that took them in. Each has its section's title."""
+    return {path: list(map(_entry_of, claims)) for path, claims in merged.by_page(root, paths).items()}
+
+
+def _entry_of(claim: merged.Merged) -> Entry:
+    entry = entry_of(claim.draft, modified=0)
+    return replace(entry, title=claim.section.title, pinned=claim.draft.get("scope") == "global")
 
 
 def split(lines: list[str], titles: list[str]) -> tuple[list[str], list[str]]:

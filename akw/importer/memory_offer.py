@@ -121,9 +121,9 @@ def _rewords(item: Item, left: list[Page]) -> bool:
         shared = set(ours.terms) & set(theirs.terms)
         differing = set(ours.terms) ^ set(theirs.terms)
         is_close = len(shared) >= _KEPT_BY_REWORDING * max(len(set(ours.terms)), len(set(theirs.terms)), 1)
-        if is_close and differing.isdisjoint(ours.exact | theirs.exact) and not ours.negates(theirs):
-            if not claims.differ_in_sense(claim, earlier):
-                return True
+        changes_a_name = not differing.isdisjoint(ours.exact | theirs.exact)
+        if is_close and not (changes_a_name or ours.negates(theirs) or claims.differ_in_sense(claim, earlier)):
+            return True
     return False
 
 

@@ -16,6 +16,7 @@ from akw.index.entry import entry_of, is_promoted_session
 from akw.lessons.answers import Answers
 from akw.markdown import syntax
 from akw.markdown.page import Page, load_texts, parse_page
+from akw.pages import merged
 from akw.review import claims, contradiction, lesson_page, proposal_page, said_again, statements
 from akw.review.paragraphs import QUOTES_THE_USER, Paragraph, Paragraphs
 from akw.review.said_again import Joined
@@ -103,6 +104,8 @@ class Covers:
         near = sorted(self._near(project, core, least), key=lambda pair: (-pair[1], len(pair[0].text)))
         found = []
         for (path, number, paragraph), _ in near[:_PARAGRAPHS_COMPARED]:
+            if self._is_anothers(path, paragraph, project):
+                continue
             if paragraph.startswith(QUOTES_THE_USER):
                 found += [path] if self._is_made_from(path, paragraph, core) else []
                 continue
@@ -116,6 +119,14 @@ class Covers:
             if any(claims.says_all_of(sentence, core) for sentence in sentences):
                 found.append(path)
         return found
+
+    def _is_anothers(self, path: str, paragraph: str, project: Scope) -> bool:
+        """Whether a paragraph was merged into a page of no project from another project."""
+        if not tiers.is_curated(path) or path not in self._merged:
+            return False
+        page = self._page(path)
+        given = merged.without_others(page, self._merged[path], lambda draft: _holds_in(draft, project))
+        return paragraph.strip() in page.body and paragraph.strip() not in given.body
 
     def _is_made_from(self, path: str, quotation: str, core: str) -> bool:
         """Whether a page puts the lesson in other words, and quotes it. A rejected one may have got it wrong."""
@@ -135,6 +146,10 @@ class Covers:
     @cached_property
     def _has_curated(self) -> bool:
         return any(map(tiers.is_curated, self._paths))
+
+    @cached_property
+    def _merged(self) -> dict[str, list[merged.Merged]]:
+        return merged.by_page(self._root, self._paths)
 
     @cached_property
     def _texts(self) -> dict[str, str]:

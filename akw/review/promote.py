@@ -21,6 +21,7 @@ from akw.review import (
     lesson_page,
     proposal_page,
     reach,
+    replacement,
     rule_decision,
     similar,
     skill_draft,
@@ -180,6 +181,7 @@ def promote(
             change.set_properties(planned.superseded, succession)
             if batch:
                 batch.note_links(planned.superseded)
+            replacement.keep_merged_claims(space, change, planned.superseded, planned.draft)
     rules = planned.started + planned.ended
     return Decided("promoted", planned.draft.path, planned.target, planned.superseded, rules=rules)
 
@@ -187,7 +189,8 @@ def promote(
 def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Decided:
     """Add a draft to the end of a curated page, as that page is now.
 
-    Without `force`, it is refused if some project would not get the claim there, or would lose a page by it.
+    Without `force`, it is refused if some project would not get the claim there, or would lose a page by it,
+    or if the page contradicts the claim.
     """
     space.actor.require_curator("promote a draft")
     with space.vault.change(f"Merged {clean(path)}") as change:
@@ -223,6 +226,7 @@ def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Dec
         rules = rule_decision.in_force(merged) if triggers else []
         if superseded:
             change.set_properties(superseded, succession)
+            replacement.keep_merged_claims(space, change, superseded, draft)
             rules += rule_decision.ended(space.vault.read(superseded), rule_page.triggers_of(merged))
     return Decided("merged", draft.path, target, superseded, rules=rules)
 
@@ -290,6 +294,12 @@ def _check_merge(space: Workspace, draft: Page, target: Page, superseded: str | 
         space.remarks.append(f"The claim is now personal, as {target.path} is.")
     if loss and not force:
         raise Conflict(loss, hint="Accept it as a page of its own, or merge it with `akw promote --into … --force`.")
+    if opposite := similar.contradicted_in(target, draft):
+        warning = f"{target.path} says otherwise: “{opposite}”"
+        if not force:
+            hint = f"Replace that page with `akw promote --supersedes {target.path}`, or edit it. --force keeps both."
+            raise Conflict(warning, hint=hint)
+        space.remarks.append(warning)
     space.remarks += [loss] if loss else reach.changed_by_merging(space, claim, target)
 
 
@@ -311,6 +321,7 @@ def _with_draft(space: Workspace, draft: Page, target: Page, text: str, newline:
         "sources": draft.get_list("sources"),
         citations.FILES: draft.get_list(citations.FILES),
         citations.HASHES: _cited_hashes(space, draft),
+        claim_text.HEADING_HASHES: claim_text.heading_hashes(_as_section(draft)),
     }
     changes: dict[str, object] = {}
     for key, values in added.items():

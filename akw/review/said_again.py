@@ -88,9 +88,9 @@ def are_one(first: str, second: str) -> bool:
     """Whether two sentences teach the same. So they do if both forbid one thing, and at most one says what to do."""
     a = claims.read(first)
     b = claims.read(second)
-    if a.denied and a.denied == b.denied and a.later == b.later and not (a.affirmed and b.affirmed):
-        if not re.search(_QUALIFIES, f"{first} {second}"):
-            return not claims.differ_in_sense(first, second)
+    forbid_one_thing = a.denied and a.denied == b.denied and a.later == b.later
+    if forbid_one_thing and not (a.affirmed and b.affirmed) and not re.search(_QUALIFIES, f"{first} {second}"):
+        return not claims.differ_in_sense(first, second)
     return claims.compare(first, second) == claims.SAME
 
 

@@ -33,7 +33,8 @@ _MARKS = {
 }
 # Under a negation these mean what their opposites do: "may not" is "must not", and "no A or B" rules out both.
 _MARKS_IF_AFFIRMED = {
-    "permission": r"(?:may|can|could|might)(?! you)|allowed|permitted|optional(?:ly)?|able to|free to|(?:fine|ok|okay) to",
+    "permission": r"(?:may|can|could|might)(?! you)|allowed|permitted|optional(?:ly)?"
+    r"|able to|free to|(?:fine|ok|okay) to",
     "or": r"or(?! more| less| fewer)|either",
 }
 _BE = frozenset("is are was were be been being get gets isn't aren't".split())
@@ -149,6 +150,7 @@ def _pair_up_differently(a: Sense, b: Sense) -> bool:
     theirs = [shared.intersection(clause) for clause in b.parts]
 
     def is_split(clause: set[str], others: list[set[str]]) -> bool:
-        return not any(clause <= other for other in others) and any(clause & other and other - clause for other in others)
+        is_kept_whole = any(clause <= other for other in others)
+        return not is_kept_whole and any(clause & other and other - clause for other in others)
 
     return any(is_split(clause, theirs) for clause in ours) and any(is_split(clause, ours) for clause in theirs)

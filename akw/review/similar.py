@@ -3,13 +3,15 @@
 import itertools
 import re
 from dataclasses import dataclass
+from functools import cache, partial
 
 from akw.current_project import project_named
 from akw.index.entry import Entry, is_promoted_session
 from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
 from akw.markdown.page import Page
-from akw.review import claims, contradiction, proposal_page, statements
+from akw.pages import merged
+from akw.review import claims, contradiction, proposal_page, reach, statements
 from akw.review.statements import Statement
 from akw.search import query, trust
 from akw.search.query_run import Search
@@ -55,6 +57,7 @@ def similar(index: Index, claim: str, scope: OfProject | None, *, without: str =
         return []
     superseded = trust.successors_in(index)
     found = []
+    merged_claims = cache(lambda: merged.by_page(index.root, index.paths))
     for among in _TIER_GROUPS:
         search = Search(index, wanted, PageFilter(tiers=among, project=scope), without=[without], loosely=False)
         for ranked in search.best(_PAGES_COMPARED):
@@ -64,7 +67,10 @@ def similar(index: Index, claim: str, scope: OfProject | None, *, without: str =
                 continue
             if filenames.is_conflict_copy(entry.path):
                 continue
-            if closest := _closest(claim, entry, claim_text.as_meant(page), ranked):
+            page = claim_text.as_meant(page)
+            if entry.tier == "knowledge" and not (entry.project or entry.pinned) and "\n## " in page.body:
+                page = merged.without_others(page, merged_claims().get(entry.path, []), partial(_holds_in, scope))
+            if closest := _closest(claim, entry, page, ranked):
                 found.append(closest)
     return found
 
@@ -75,11 +81,27 @@ def opposed(near: list[Similar], claim: str) -> list[str]:
     return [each.entry.path for each in curated if _is_opposed(claim, each.claim)]
 
 
+def contradicted_in(page: Page, draft: Page) -> str:
+    """The first sentence of a page that a draft contradicts, or ""."""
+    said = [each.text for each in itertools.islice(statements.of_page(draft), _SENTENCES_COMPARED)]
+    keys = set().union(*map(contradiction.keys_of, said))
+    for statement in statements.of_page(claim_text.as_meant(page)):
+        is_near = not keys.isdisjoint(contradiction.keys_of(statement.text))
+        if is_near and any(_is_opposed(text, statement.text) for text in said):
+            return statement.text
+    return ""
+
+
 def scope_of(space: Workspace, project: str) -> OfProject | None:
     """The pages that hold in a project: its own, and those of no project. With no project, every page holds."""
     if not project:
         return None
     return of_project(space, project_named(space, project), or_unassigned=True)
+
+
+def _holds_in(scope: OfProject | None, draft: Page) -> bool:
+    names = [name.lower() for name in (*reach.of_page(draft).projects, draft.get("project_id")) if name]
+    return not names or (scope is not None and any(name in scope.spellings for name in names))
 
 
 def _is_opposed(claim: str, other: str) -> bool:

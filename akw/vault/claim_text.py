@@ -140,7 +140,9 @@ def _with_headings_as_meant(page: Page) -> Page:
             if _starts(old, title) or not _is_rival(_first_sentence(old), title, strictly=True):
                 continue
             claim = _with_start(old, title)
-            lines[section.opening.start : section.opening.stop] = [escape.line(claim)] + [""] * (len(section.opening) - 1)
+            for at in section.opening:
+                lines[at] = ""
+            lines[section.opening.start] = escape.line(claim)
             hashes.append(pair_hash_of(section.title, "\n".join(lines[section.opening.start : section.end])))
         else:
             continue

@@ -2,8 +2,8 @@
 
 from akw.markdown import frontmatter
 from akw.markdown.page import Page
-from akw.pages import move
-from akw.review import claims, contradiction, destination, merged, reach, statements
+from akw.pages import merged, move
+from akw.review import claims, contradiction, destination, reach, statements
 from akw.vault import claim_text
 from akw.vault.store import Change
 from akw.workspace import Workspace
