@@ -48,8 +48,9 @@ class FileUse:
             if command.words == ["}"]:
                 printed = "\n".join(group)
                 group = []
-            elif not command.files and not command.is_piped:
-                group.append(printed)
+            elif command.is_piped:
+                del group[-1:]
+            group.append("" if command.files or command.words == ["}"] else printed)
             self._add_redirections(command, chain, printed)
             self._add_arguments(chain, given)
             if chain.name in ("cd", "pushd", "popd"):

@@ -70,7 +70,7 @@ class WordReader:
                 word.is_bare = False
                 return word
         parts = []
-        if self.line.startswith(("<(", ">("), self.place):
+        if self.line.startswith(("<(", ">(", "=("), self.place):  # The last is zsh's.
             parts.append(self._expansion(word))
         while True:
             plain = self._run(_PLAIN)
@@ -78,7 +78,7 @@ class WordReader:
             word.has_pattern |= "*" in plain or "?" in plain or "[" in plain or "{" in plain
             sign = self.peek()
             if sign == "(" and plain.endswith(("=", "?", "*", "+", "@", "!")) and parts != ["!"]:
-                word.has_pattern = True  # An array, or a pattern such as `@(a|b)`.
+                word.has_expansion = True  # An array, or a pattern such as `@(a|b)`.
                 parts.append(self.read_enclosed("(", ")", has_comments=plain.endswith("=")))
             elif sign and sign in "'\"\\$`":
                 parts.append(self._special_part(word))
@@ -114,8 +114,6 @@ class WordReader:
                 self.place = self._find("\n", self.place)
             elif sign in "(){}":
                 unclosed += (sign == opener == "(") - (sign == closer)  # The first `}` closes `${`.
-                self.place += 1
-            elif sign == "'" and self.is_quoted and opener == "{":
                 self.place += 1
             else:
                 self._special_part(Word())
@@ -183,6 +181,8 @@ class WordReader:
             self.read_enclosed("(", ")")
         elif self.take("("):
             self.read_substitution()
+        elif self.take("{ ", "{\t", "{\n", "{|"):
+            raise ValueError("A substitution in braces cannot be followed.")
         elif self.peek() == "{":
             self.read_enclosed("{", "}")
         else:

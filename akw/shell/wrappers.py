@@ -5,7 +5,8 @@ from akw.shell.line import BEFORE_A_COMMAND
 _HEADINGS = ("for", "select", "case", "function", "((", "}", "fi", "done", "esac")
 _WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 
-# For each wrapper, its options that take a value.
+# For each wrapper, its options that take a value. Runners such as `npx` and `uv run` are left out on purpose: a rule
+# against `pytest` often asks for `uv run pytest`.
 _WRAPPERS = {
     "sudo": "-u -g -C -D -h -p -R -r -T -t -U --user --group --close-from --chdir --host --prompt --chroot --role"
     " --command-timeout --type --other-user",
@@ -22,9 +23,10 @@ _WRAPPERS = {
     "flock": "-w -E --timeout --wait --conflict-exit-code",
     "watch": "-n --interval",
     "caffeinate": "-t -w",
-    **dict.fromkeys(("command", "builtin", "eval", "nohup", "setsid", "noglob", "winpty"), ""),
+    **dict.fromkeys(("command", "builtin", "eval", "nohup", "setsid", "noglob", "winpty", "rtk"), ""),
 }
 _WITH_AN_OPERAND = ("timeout", "gtimeout", "flock")
+_OWN_VERBS = {"rtk": ("proxy", "test", "err", "summary")}  # rtk shortens another program's output for an agent.
 _RUNS_NOTHING = {"command": ("-v", "-V"), "sudo": ("-l", "-v", "-V", "-e", "--list", "--validate", "--edit")}
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env --attr-source"
 
@@ -89,7 +91,8 @@ def _wrapped_place(words: list[str], place: int) -> int:
     options, after = _read_options(words, place + 1, _WRAPPERS[name])
     if not options.isdisjoint(("--help", "--version", *_RUNS_NOTHING.get(name, ()))):
         return len(words)
-    return after + 1 if name in _WITH_AN_OPERAND else after
+    has_verb = after < len(words) and words[after] in _OWN_VERBS.get(name, ())
+    return after + 1 if has_verb or name in _WITH_AN_OPERAND else after
 
 
 def _read_options(words: list[str], place: int, with_values: str) -> tuple[set[str], int]:

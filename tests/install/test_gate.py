@@ -52,6 +52,10 @@ ASKED = [
     f"cd ~ && cd .agent-knowledge; (cd memory/1_drafts; {CREATE})",
     f'cd "$PLACE" && {CREATE}',
     "akw search 'unclosed",
+    'echo "$(echo "a"; akw handoff -o x)"',
+    "echo ${ akw handoff -o x; }",
+    "cat =(akw handoff -o x)",
+    "cat <<EOF\nEOF\r\n'\nEOF\nakw handoff -o x #'",
 ]
 
 

@@ -46,6 +46,8 @@ INSTALLS = [
     "/usr/bin/env ./node_modules/.bin/npm install",
     "'C:\\Program Files\\npm.EXE' install",
     "npm.cmd install",
+    "rtk npm install",
+    "rtk proxy npm install",
     "\\n\"p\"m 'install'",
     "$'\\x6epm' install",
     'echo "$(echo "it\'s")"; npm install',
@@ -92,6 +94,7 @@ INSTALLS_NOTHING = [
     "command -v npm install",
     "sudo -u npm install",
     "sudo -l npm install",
+    "npx npm install",
     "echo 'not closed; npm install",
 ]
 PATTERNS = [
@@ -171,6 +174,7 @@ WRITES_NO_MOCK = [
     "echo import mock > b; echo other > gen/a",
     "echo import mock 2> gen/a",
     "echo import mock | wc > gen/a",
+    "{ echo import mock | wc; } > gen/a",
     "grep 'import mock' b > gen/a",
     "python - > gen/a <<EOF\nimport mock\nEOF",
     "sed -i 's/import mock/a/' gen/a",
