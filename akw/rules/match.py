@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from akw.hosts.tool_use import ToolUse
+from akw.hosts.tool_use import ToolUse, patch_writes
 from akw.rules.triggers import Triggers
 
 TYPE_CHECKING = False
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from akw.shell.line import Command
 
 _SIGNS_OF_WRITING = (">", "tee", "sed", "apply_patch", "applypatch")
-_SIGNS_OF_READING = ("cat", "head", "tail", "sed", "nl", "bat")
-_NO_WRITING = (">&1", ">&2", ">/dev/null", "> /dev/null")
+_SIGNS_OF_READING = ("cat", "head", "tail", "sed", "nl ", "bat ")
+_WITHOUT_A_FILE = (">&1", ">&2", ">/dev/null", "> /dev/null", "| head -", "| tail -")
 
 
 class Subject:
@@ -54,7 +54,7 @@ class Subject:
     def files(self) -> list[str]:
         """The project's files that the call reads or writes, by their paths from its root, with `/`."""
         paths = [*map(self._located, self._use.reads), *self._writes()]
-        if any(sign in self._bare_line for sign in _SIGNS_OF_READING):
+        if self._may_use_files(_SIGNS_OF_READING):
             paths += self._shell_files().reads
         return list(dict.fromkeys(name for path in paths for name in self._names(path)))
 
@@ -90,20 +90,23 @@ class Subject:
         """The texts that are about to be written, by the path of their file."""
         if self._written is None:
             self._written = {}
-            line = self._bare_line
-            for harmless in _NO_WRITING:
-                line = line.replace(harmless, " ")
-            if any(sign in line for sign in _SIGNS_OF_WRITING):
+            if self._may_use_files(_SIGNS_OF_WRITING):
                 self._written.update(self._shell_files().writes)
             for path, text in self._use.writes.items():
                 self._written.setdefault(self._located(path), []).append(text)
         return self._written
 
+    def _may_use_files(self, signs: tuple[str, ...]) -> bool:
+        line = self._bare_line
+        for phrase in _WITHOUT_A_FILE:
+            line = line.replace(phrase, " ")
+        return any(sign in line for sign in signs)
+
     def _shell_files(self) -> FileUse:
         if self._file_use is None:
             from akw.shell.file_use import FileUse
 
-            self._file_use = FileUse(self._split_line(), self._located("."))
+            self._file_use = FileUse(self._split_line(), self._located("."), patch_writes)
         return self._file_use
 
     def _split_line(self) -> list[Command]:

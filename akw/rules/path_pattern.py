@@ -25,9 +25,10 @@ def matches(pattern: str, path: str) -> bool:
     pattern = composed(pattern).strip().replace("\\", "/")
     if _IGNORES_CASE:
         pattern, path = pattern.lower(), path.lower()
-    first = pattern.partition("/")[0]
-    if first.isalnum() and first not in path:
-        return False  # Most rules end here.
+    certain = pattern.partition("{")[0].partition("[")[0]
+    for piece in certain.replace(".", "/").replace("*", "/").split("/"):
+        if piece not in path and "?" not in piece:
+            return False  # Most rules end here.
     return any(_fits(_names_of(each), path.split("/"), "**", _is_name) for each in _alternatives(pattern))
 
 

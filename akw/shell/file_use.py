@@ -9,6 +9,10 @@ from akw.shell import escapes
 from akw.shell.line import Command
 from akw.shell.wrappers import Chain
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 MAX_FILES = 1_000
 """So many written files of a line are kept, and so many read ones."""
 
@@ -26,9 +30,13 @@ _PLACEHOLDER = r"%[-\d.]{0,9}[sbdq]"
 
 
 class FileUse:
-    """The files of these commands, which start in `folder`. `writes` has the texts that go into each, where known."""
+    """The files of these commands, which start in `folder`. `writes` has the texts that go into each, where known.
 
-    def __init__(self, commands: list[Command], folder: str) -> None:
+    `read_patch` gives the new text in each file of a patch for `apply_patch`, whose format is the hosts' own.
+    """
+
+    def __init__(self, commands: list[Command], folder: str, read_patch: Callable[[str], dict[str, str]]) -> None:
+        self._read_patch = read_patch
         self.writes: dict[str, list[str]] = {}
         self.reads: list[str] = []
         self._folder = folder  # "" once it cannot be told.
@@ -45,12 +53,12 @@ class FileUse:
             chain = Chain(command.words)
             given = command.input or (printed if command.is_piped else "")
             printed = _printed(chain, given)
-            if command.words == ["}"]:
-                printed = "\n".join(group)
-                group = []
-            elif command.is_piped:
+            if command.is_piped:
                 del group[-1:]
-            group.append("" if command.files or command.words == ["}"] else printed)
+            group.append("" if command.files else printed)
+            if command.words == ["}"]:
+                printed = "\n".join(filter(None, group))
+                group = []
             self._add_redirections(command, chain, printed)
             self._add_arguments(chain, given)
             if chain.name in ("cd", "pushd", "popd"):
@@ -71,7 +79,7 @@ class FileUse:
         elif name in ("sed", "gsed"):
             self._add_sed(chain.arguments)
         elif name in ("apply_patch", "applypatch"):
-            for path, text in _patched(given or "\n".join(chain.arguments)).items():
+            for path, text in self._read_patch(given or "\n".join(chain.arguments)).items():
                 self._write(path, text)
         elif name in _READERS:
             for path in _operands(chain.arguments, _READERS[name]):
@@ -159,16 +167,3 @@ def _sed_flag(word: str) -> str:
     if letters.startswith(("i", "I")):
         return "i"
     return letters if letters in ("e", "f") else ""
-
-
-def _patched(patch: str) -> dict[str, str]:
-    """By path, the lines that a patch for `apply_patch` adds."""
-    added: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in patch.split("\n"):
-        heading, _, path = line.partition(": ")
-        if heading in ("*** Add File", "*** Update File", "*** Delete File", "*** Move to"):
-            lines = added.setdefault(path.strip(), [])
-        elif line.startswith("+"):
-            lines.append(line[1:])
-    return {path: "\n".join(lines) for path, lines in added.items()}

@@ -50,7 +50,7 @@ def split(line: str) -> list[Command]:
 def split_leniently(line: str) -> list[Command]:
     """The commands that the line's author meant: with Windows line ends taken as plain ones, and up to any fault."""
     reader = _Reader(line.replace("\r\n", "\n"), [])
-    try:  # noqa: SIM105 - A hook has no time to load contextlib.
+    try:
         reader.read_commands()
     except ValueError:
         pass

@@ -7,22 +7,44 @@ import shutil
 import subprocess
 
 import pytest
+from support import shared
 
 from akw.hosts.tool_use import ToolUse
 from akw.rules.match import Subject
 from akw.rules.triggers import Triggers
 from akw.shell.line import split
-from support import shared
 
 LINES = 100
 PROGRAMS = ("tool", "tools", "mytool")
 ARGUMENTS = ("add", "adder", "push", "-f", "-fx", "a b", "x;y", "#")
 STAND_IN = '#!/bin/sh\nline="${0##*/}"\nfor word; do line="$line,$word"; done\necho "$line" >> "$LOG"\n'
 
-BEFORE = ("", "", "", "A=1 ", "A='b; c' ", "2>/dev/null ", "env -u A B=2 ", "command ", "nice -n 1 ", "./", "command -v ")
+BEFORE = (
+    "",
+    "",
+    "",
+    "A=1 ",
+    "A='b; c' ",
+    "2>/dev/null ",
+    "env -u A B=2 ",
+    "command ",
+    "nice -n 1 ",
+    "./",
+    "command -v ",
+)
 # Each part of these runs exactly once, so what bash logs is what the line holds.
 AROUND = (
-    *("@ && @", "@; @", "@\n@", "{ @; } |\n{ @; }", "( @ )", "{ @; }", ": $( @ ) tool add", "A=$( @\n)", "! { @; } || @"),
+    *(
+        "@ && @",
+        "@; @",
+        "@\n@",
+        "{ @; } |\n{ @; }",
+        "( @ )",
+        "{ @; }",
+        ": $( @ ) tool add",
+        "A=$( @\n)",
+        "! { @; } || @",
+    ),
     *("if @; then @; fi", "for n in tool; do @; done", "until @; do :; done", "{ f() { @; }; f; }"),
     *("case tool in (b) :;; a|tool) @;; esac", "{ @ # it's; tool add\n}"),
 )
@@ -93,7 +115,10 @@ def look_at(line, folder):
 
 def test_no_jumble_of_signs_is_a_crash(tmp_path):
     chance = random.Random(20)
-    pieces = [*"'\"`\\$(){}<>|&;#=\n\r  ", *"$( (( <<a [[ ]] ;; case in esac function a -i -- cd sed tee printf sudo".split()]
+    pieces = [
+        *"'\"`\\$(){}<>|&;#=\n\r  ",
+        *"$( (( <<a [[ ]] ;; case in esac function a -i -- cd sed tee printf sudo".split(),
+    ]
     for _ in range(1_000):
         line = "".join(piece + chance.choice(("", " ")) for piece in chance.choices(pieces, k=chance.randrange(12)))
         look_at(line, str(tmp_path))
