@@ -5,6 +5,8 @@ BEFORE = ("PreToolUse", "BeforeTool")
 AFTER = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 RULE_TAG = "<akw-rule>"
 """How everything opens that a rule says to the model."""
+REFUSAL_MARK = "this call, so it did not run"
+"""Words that every refusal by a rule has, and no note. They show that a transcript's new rows are worth reading."""
 
 
 class ToolUse:

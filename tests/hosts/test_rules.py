@@ -9,6 +9,7 @@ from failures import answer
 from rule_calls import WORDS, write_rule
 
 from akw import hosts
+from akw.hosts import tool_use
 from akw.hosts.claude import tools as claude_tools
 from akw.hosts.codex import tools as codex_tools
 from akw.hosts.gemini import tools as gemini_tools
@@ -118,6 +119,8 @@ def test_codex_and_gemini_are_refused_in_their_own_forms(home, akw):
     assert (codex["permissionDecision"], gemini["decision"]) == ("deny", "deny")
     assert WORDS in codex["permissionDecisionReason"]
     assert WORDS in gemini["reason"]
+    assert tool_use.is_refusal(gemini["reason"])
+    assert tool_use.REFUSAL_MARK in gemini["reason"]
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")

@@ -11,7 +11,7 @@ from akw.hosts import file_end, payloads, speakers
 from akw.hosts.claude import tools
 from akw.hosts.event import COMPACTION, END, ERROR, INTERRUPT, PEER, PROMPT, RECORD, REPLY, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
-from akw.hosts.tool_use import RULE_TAG, ToolUse
+from akw.hosts.tool_use import REFUSAL_MARK, ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ _TITLE_BYTES = 262_144  # The host repeats a session's title near the end of its
 TAIL_MARKS = (
     tools.USER_REFUSED,
     tools.TASK_NOTICE,
-    RULE_TAG,
+    REFUSAL_MARK,
     '"toolDenialKind"',
     "Permission to use ",
     '"pr-link"',

@@ -9,7 +9,7 @@ from akw.hosts.codex import messages, threads, tools
 from akw.hosts.event import END, INTERRUPT, RECORD, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
 from akw.hosts.tool_calls import Result
-from akw.hosts.tool_use import RULE_TAG, ToolUse
+from akw.hosts.tool_use import REFUSAL_MARK, ToolUse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _FAR_BYTES = 4_000_000  # A command's item holds its output.
 TAIL_MARKS = (
     '"declined"',
     '"failed"}',  # With no exit code after it.
-    RULE_TAG,
+    REFUSAL_MARK,
     "rejected by user",
     "aborted by user",
     '"Plan"',
