@@ -2,7 +2,7 @@
 
 import re
 
-from akw.hosts import event, speakers
+from akw.hosts import event
 from akw.hosts.event import Entry
 
 # How a call ended.
@@ -83,7 +83,11 @@ def answers(pairs: list[tuple[str, str]], call_id: str) -> list[Entry]:
 
 def reason(call_id: str, result: Result) -> list[Entry]:
     """The person's reason for refusing a call of any tool, if they gave one."""
-    words = speakers.own_words(result.reason).strip() if result.reason else ""
+    if not result.reason:
+        return []
+    from akw.hosts import speakers
+
+    words = speakers.own_words(result.reason).strip()
     return [Entry(event.REASON, words, call_id)] if words else []
 
 

@@ -7,7 +7,7 @@ import os
 import re
 
 from akw import hosts
-from akw.hosts import file_end, payloads, speakers
+from akw.hosts import payloads
 from akw.hosts.claude import tools
 from akw.hosts.event import COMPACTION, END, ERROR, INTERRUPT, PEER, PROMPT, RECORD, REPLY, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
@@ -133,6 +133,8 @@ def _tool_entries(payload: dict[str, Any], *, failed: bool) -> list[Entry]:
 
 def prompt_entries(prompt: str) -> list[Entry]:
     """Who said what in a message in the user's role. One that the harness made has no entries."""
+    from akw.hosts import speakers  # A tool call's event has no use for it.
+
     if prompt.lstrip().startswith(_HARNESS_PROMPTS):
         return []
     # The plain tests spare most prompts the time that it takes to compile a pattern.
@@ -149,6 +151,8 @@ def prompt_entries(prompt: str) -> list[Entry]:
 
 def peer_entries(message: str) -> list[Entry]:
     """A message that is known to be another agent's, without the harness's words around it."""
+    from akw.hosts import speakers
+
     entries = speakers.entries_in(message)
     return [entry for entry in entries if entry.kind == PEER] or [
         Entry(PEER, entry.text) for entry in entries if entry.kind == PROMPT
@@ -162,6 +166,8 @@ def summary_text(summary: str) -> str:
 
 def _title_in(transcript: str) -> str:
     """The name that the person gave the session, or else the one that the host did."""
+    from akw.hosts import file_end
+
     end = file_end.last(transcript, _TITLE_BYTES)
     for key in ("customTitle", "aiTitle"):
         for row in file_end.rows_with(end, f'"{key}"'):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from akw.hosts import file_end, payloads, tool_calls
-from akw.hosts.codex import messages, threads, tools
+from akw.hosts.codex import tools
 from akw.hosts.event import END, INTERRUPT, RECORD, SUBAGENT_START, Entry, Event
 from akw.hosts.payloads import text
 from akw.hosts.tool_calls import Result
@@ -48,11 +48,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
         entries = tools.entries(text(payload, "tool_name"), command, call_id, cwd, _result(payload))
     elif (is_subagent and kind != SUBAGENT_START) or name in _UNUSED_EVENTS:
         return None
-    elif name == "UserPromptSubmit":
-        entries = messages.prompt_entries(payloads.message(payload, "prompt"))
-    elif name == "Stop":
-        entries = _slow_commands(payload)
-        entries += messages.reply_entries(payloads.message(payload, "last_assistant_message"))
+    elif name in ("UserPromptSubmit", "Stop"):
+        entries = _message_entries(name, payload)
     elif name == "Interrupt":
         entries = [Entry(INTERRUPT, "interrupted")]
     elif kind == RECORD:
@@ -87,11 +84,21 @@ def _workdir(payload: dict[str, Any]) -> str:
     return ""
 
 
+def _message_entries(name: str, payload: dict[str, Any]) -> list[Entry]:
+    from akw.hosts.codex import messages  # A tool call's event has no use for it.
+
+    if name == "UserPromptSubmit":
+        return messages.prompt_entries(payloads.message(payload, "prompt"))
+    return _slow_commands(payload) + messages.reply_entries(payloads.message(payload, "last_assistant_message"))
+
+
 def _add_from_rollout(event: Event, name: str, rollout: str) -> None:
     event.transcript = rollout
     if name in ("SessionStart", "UserPromptSubmit"):
         event.attended = not _is_scripted(rollout)
     elif name == "Stop" or event.kind == END:
+        from akw.hosts.codex import threads
+
         event.title = threads.name_of(rollout, event.group_id)
 
 
@@ -129,6 +136,8 @@ def _slow_commands(payload: dict[str, Any]) -> list[Entry]:
 
 def _is_scripted(rollout: str) -> bool:
     """Whether a program runs the session. The latest turn tells best, since a person may resume a script's thread."""
+    from akw.hosts.codex import threads
+
     for row in file_end.rows_with(file_end.last(rollout, _NEAR_BYTES), '"turn_trigger"'):
         is_scripted = threads.is_scripted_turn(_payload_of(row))
         if is_scripted is not None:

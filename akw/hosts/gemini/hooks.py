@@ -7,7 +7,7 @@ import os
 import re
 
 from akw import hosts
-from akw.hosts import payloads, speakers
+from akw.hosts import payloads
 from akw.hosts.event import RECORD, REPLY, Entry, Event
 from akw.hosts.gemini import tools
 from akw.hosts.payloads import text
@@ -81,6 +81,8 @@ def ask(line: str, reason: str) -> str:
 
 def prompt_entries(prompt: str) -> list[Entry]:
     """Who said what in a message in the user's role."""
+    from akw.hosts import speakers  # A tool call's event has no use for it.
+
     prompt = without_context(prompt)
     if prompt.startswith(_BACKGROUND_NEWS):
         return []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from akw.hosts import payloads, speakers
+from akw.hosts import payloads
 from akw.hosts.event import COMPACTION, INTERRUPT, RECORD, REPLY, UNDONE, Entry, Event
 from akw.hosts.opencode import tools
 from akw.hosts.payloads import keyword, text
@@ -64,6 +64,8 @@ def title_in(session: dict[str, Any]) -> str:
 
 def prompt_entries(parts: object) -> list[Entry]:
     """Who said what in a message in the user's role. A part that the model is not sent is a plugin's notice."""
+    from akw.hosts import speakers  # A tool call's event has no use for it.
+
     prompt = "\n\n".join(text(part, "text") for part in written_parts(parts) if not part.get("ignored")).strip()
     # `opencode run` puts quotes around an argument with spaces.
     if " " in prompt and re.fullmatch(r'"(?:[^"\\]|\\.)*+"', prompt, re.DOTALL):
