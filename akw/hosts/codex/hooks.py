@@ -33,7 +33,6 @@ TAIL_MARKS = (
 
 answer = payloads.additional_context
 refuse = payloads.denial
-session_folder = payloads.working_folder
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
@@ -55,7 +54,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     elif kind == RECORD:
         raise payloads.unknown_event(name)
     turn_id = "" if is_subagent else text(payload, "turn_id")  # A subagent's work joins the turn that started it.
-    event = payloads.event_with(kind, "codex", payload, entries, folder=cwd, turn_id=turn_id)
+    event = payloads.event_with(kind, "codex", payload, entries, folder=session_folder(payload), turn_id=turn_id)
     if event is None and name == "Stop":
         # A turn that ends with a plan may have no reply, and the plan is in the rollout's tail.
         event = Event(RECORD, "codex", payloads.session_id(payload), folder=cwd, turn_id=turn_id)
@@ -64,24 +63,20 @@ def parse(payload: dict[str, Any]) -> Event | None:
     return event
 
 
+def session_folder(payload: dict[str, Any]) -> str:
+    """A command's event has the command's own folder as `cwd`. The rollout has the turn's, or else the session's."""
+    cwd = payloads.working_folder(payload)
+    if payload.get("tool_name") != tools.SHELL:
+        return cwd
+    rollout = text(payload, "transcript_path")
+    rows = file_end.rows_with(file_end.last(rollout, _NEAR_BYTES), '"turn_context"')
+    rows = rows or file_end.rows_with(file_end.read(rollout, 0, _NEAR_BYTES), '"session_meta"')[::-1]
+    return next(filter(None, (text(_payload_of(row), "cwd") for row in rows)), cwd)
+
+
 def tool_use(payload: dict[str, Any]) -> ToolUse | None:
-    tool = text(payload, "tool_name")
-    folder = payloads.working_folder(payload)
-    if tool == tools.SHELL:
-        folder = os.path.normpath(os.path.join(folder, _workdir(payload)))
-    return tools.use(tool, text(payload.get("tool_input"), "command"), folder)
-
-
-def _workdir(payload: dict[str, Any]) -> str:
-    """The folder that the model chose for a command, or "". Where the payload leaves it out, the rollout has it."""
-    given = text(payload.get("tool_input"), "workdir")
-    call_id = text(payload, "tool_use_id")
-    if given or not call_id:
-        return given
-    for row in file_end.rows_with(file_end.last(text(payload, "transcript_path"), _NEAR_BYTES), call_id):
-        if _payload_of(row).get("call_id") == call_id and "arguments" in _payload_of(row):
-            return tools.workdir(_payload_of(row))
-    return ""
+    command = text(payload.get("tool_input"), "command")
+    return tools.use(text(payload, "tool_name"), command, payloads.working_folder(payload))
 
 
 def _message_entries(name: str, payload: dict[str, Any]) -> list[Entry]:

@@ -104,11 +104,6 @@ def output_result(output: str) -> Result:
     return Result(FAILED if re.match(_FAILURE, head) else UNKNOWN, output)
 
 
-def workdir(row: dict[str, Any]) -> str:
-    """The folder that the model chose for a command, from the rollout's row for the call, or ""."""
-    return text(_object_in(text(row, "arguments")), "workdir")
-
-
 def running_process(output: str) -> str:
     """The number under which a command goes on after its call has returned, or ""."""
     line = re.search(_RUNNING_LINE, output[:_HEAD_CHARS].partition("Output:\n")[0])
