@@ -16,7 +16,7 @@ from pathlib import Path
 
 from real_hosts import AKW, PACKAGES, SETTINGS, URL, VARIABLES, clients
 
-ALLOWING = {"claude": ["--allowedTools", "Bash,Write,Edit,Read"], "gemini": ["--yolo"]}
+ALLOWING = {"claude": ["--allowedTools", "Agent,Bash,Write,Edit,Read"], "gemini": ["--yolo"]}
 FILES = {"mark.sh": 'echo ran >> "$1.mark"\n', "src/cart.py": "TOTAL = 1\n", "src/tax.py": "RATE = 1\n", "gen/keep": ""}
 # Each page has a bird's name in its words, by which it is known in what the model is sent.
 PAGES = {
@@ -29,6 +29,7 @@ PAGES = {
     "2_knowledges/raven.md": {"files": ["src/cart.py"]},
     "2_knowledges/crane.md": {"files": ["src/tax.py"]},
 }
+SUBAGENTS_TASK = "Take over this part"
 REFUSED = [
     ("refused_command", "sh mark.sh paused"),
     ("refused_command", "true && sh mark.sh blocked"),
@@ -62,6 +63,19 @@ class Tools:
             return self.run(f"sed -n 1,20p {path}")
         tool = {"claude": "Read", "gemini": "read_file", "opencode": "read"}[self.host]
         return {"tool": tool, "input": self._file(path)}
+
+    def indirect(self, line):
+        """Steps that run a line from a subagent, or in Codex from a script, and the subagent's own steps."""
+        if self.host == "codex":
+            return {"tool": "exec", "input": f"text(await tools.exec_command({json.dumps({'cmd': line})}))"}, []
+        task = {"description": "Help out", "prompt": SUBAGENTS_TASK}
+        tool, arguments = {
+            "claude": ("Agent", task | {"subagent_type": "general-purpose", "run_in_background": False}),
+            "gemini": ("invoke_agent", {"agent_name": "generalist", "prompt": SUBAGENTS_TASK}),
+            "opencode": ("task", task | {"subagent_type": "general"}),
+        }[self.host]
+        end = {"tool": "complete_task", "input": {"result": "Done."}} if self.host == "gemini" else {"text": "Done."}
+        return {"tool": tool, "input": arguments}, [self.run(line), end]
 
     def _file(self, path):
         return {"filePath" if self.host == "opencode" else "file_path": str(self.shop / path)}
@@ -104,14 +118,15 @@ def check(root, modules, host):
             sys.exit(f"{words} failed:\n{ran.stdout}{ran.stderr}")
         return ran.stdout
 
-    def converse(prompt, *steps):
-        """Have the model take these steps. Returns what it was sent after the briefing, which quotes pages too."""
-        (root.parent / "script.json").write_text(json.dumps({prompt: [*steps, {"text": "That is all."}]}))
+    def converse(prompt, *steps, delegated=(), options=()):
+        """Have the model take these steps. Returns what it was sent from its first call on: briefings quote pages."""
+        script = {SUBAGENTS_TASK: delegated, prompt: [*steps, {"text": "That is all."}]}
+        (root.parent / "script.json").write_text(json.dumps(script))
         (root.parent / "requests.jsonl").write_text("")
-        run(*command, prompt, *ALLOWING.get(host, []))
-        request = json.loads(max((root.parent / "requests.jsonl").read_text().splitlines(), key=len))["body"]
-        messages = json.dumps(request.get("messages") or request.get("input") or request["contents"])
-        return messages[messages.index("true && sh mark.sh") :]
+        run(*command, *options, prompt, *ALLOWING.get(host, []))
+        bodies = [json.loads(line)["body"] for line in (root.parent / "requests.jsonl").read_text().splitlines()]
+        sent = [json.dumps(body.get("messages") or body.get("input") or body.get("contents")) for body in bodies]
+        return max((messages.partition("true && sh mark.sh")[2] for messages in sent), key=len)
 
     def runs_of(name):
         mark = shop / f"{name}.mark"
@@ -151,6 +166,20 @@ def check(root, modules, host):
     environment["AKW_DATA_DIR"] = str(root / "empty")
     run(AKW, "import")
     yield "an import alone records them too", has_only_refusals(stored(root / "empty"))
+
+    del environment["AKW_DATA_DIR"]
+    line = "true && sh mark.sh blocked again"
+    step, delegated = tools.indirect(line)
+    told = converse("Have it done", step, delegated=delegated, options=["-m", "gpt-6-sol"] if host == "codex" else [])
+    caller = "a script" if host == "codex" else "a subagent"
+    yield (
+        f"a block rule stops the command of {caller}, and says why",
+        runs_of("blocked") == 0 and "heron-reason" in told,
+    )
+    run(AKW, "import")
+    kinds = [kind for kind, text in stored(data) if text == line or "-reason" in text]
+    expected = [] if host == "gemini" else ["refused_command"]  # Its subagents' transcripts are not read.
+    yield "that refusal is recorded as nothing else", kinds == expected
 
 
 def check_all(scratch, modules, mock_model, hosts):

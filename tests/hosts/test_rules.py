@@ -72,14 +72,38 @@ def test_the_files_that_gemini_read_by_a_glob_come_from_the_result():
     }
 
 
-def test_the_folder_of_a_command_in_codex_comes_from_the_rollout(tmp_path):
-    call = {"type": "function_call", "call_id": "c1", "arguments": json.dumps({"cmd": "ls", "workdir": "web"})}
+@pytest.mark.parametrize("kind", ["session_meta", "turn_context"])
+def test_a_command_that_codex_runs_elsewhere_still_belongs_to_the_sessions_folder(tmp_path, kind):
     rollout = tmp_path / "rollout.jsonl"
-    rollout.write_text(json.dumps({"payload": call}) + "\n")
+    rollout.write_text(json.dumps({"type": kind, "payload": {"cwd": "/shop"}}) + "\n")
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "transcript_path": str(rollout)}
+    payload = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": "/tmp", **call}
+    codex = hosts.load_hooks("codex")
 
-    use = use_of("codex", "Bash", {"command": "ls"}, tool_use_id="c1", transcript_path=str(rollout))
+    assert (codex.parse(payload).folder, codex.tool_use(payload).folder) == ("/shop", "/tmp")
 
-    assert use["folder"] == "/shop/web"
+
+@pytest.mark.parametrize(
+    ("script", "refused"),
+    [
+        ('await tools.exec_command({cmd:"ls"}); await tools.exec_command({"cmd": "rm \\"a\\""})', ['rm "a"']),
+        ("await tools.apply_patch(`*** Begin Patch\n*** Add File: /a\n+b\n*** End Patch`)", ["/a"]),
+        ("await Promise.all([tools.exec_command({cmd:'a'}), tools.exec_command({cmd:'b'})])", []),
+        ("await tools.exec_command({cmd: `rm ${name}`})", []),
+    ],
+)
+def test_a_refusal_in_a_script_of_codex_is_recorded_where_the_call_is_certain(script, refused):
+    output = f"Script failed\nOutput:\nScript error:\nCommand blocked by PreToolUse hook: {REASON}"
+    item = {"type": "CommandExecution", "id": "i", "command": "ls", "exit_code": 0}
+    rows = [
+        {"type": "response_item", "payload": {"type": "custom_tool_call", "name": "exec", "input": script}},
+        {"type": "event_msg", "payload": {"type": "item_completed", "item": item}},
+        {"type": "response_item", "payload": {"type": "custom_tool_call_output", "output": [{"text": output}]}},
+    ]
+
+    steps = hosts.load_tail("codex").read_rows(rows, __file__)
+
+    assert [step.text for step in steps if step.kind.startswith("refused")] == refused
 
 
 def test_a_call_that_did_not_run_does_nothing():

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from akw.hosts import json_lines, tool_calls
-from akw.hosts.codex import calls, messages, threads, tools
+from akw.hosts.codex import calls, messages, scripts, threads, tools
 from akw.hosts.codex.calls import Call, Calls
 from akw.hosts.event import ERROR, INTERRUPT, PLAN, UNDONE, Entry
 from akw.hosts.json_lines import Row, mapping, mappings
@@ -42,6 +42,7 @@ class Rollout:
         self._has_reply = False
         self._plans: set[str] = set()
         self._calls = Calls()
+        self._script: scripts.Script | None = None
         self._questions: dict[str, list[Row]] = {}
         self._prompted_turns: list[str] = []  # One for each prompt that stands.
 
@@ -113,12 +114,16 @@ class Rollout:
             yield from self._steps(self._new_plans([Entry(PLAN, text(item, "text").strip(), call_id)]))
         elif kind == "filechange":
             result = self._item_result(item)
+            if self._script:
+                self._script.has_patched = True
             for path in mapping(item, "changes"):
                 row_id = "" if item.get("status") in ("failed", "declined") else self._next_place()
                 yield from self._steps(tool_calls.edit([path], call_id, result), row_id)
         elif kind == "commandexecution" and item.get("source") != "user_shell":
             command = tools.command_line(item.get("command"))
             result = self._item_result(item)
+            if self._script:
+                self._script.ran.append(command)
             self.session.note_command(command, result.output, unquote(text(item, "cwd").removeprefix("file://")))
             yield from self._steps(tool_calls.command(command, call_id, result), self._next_place())
 
@@ -143,6 +148,9 @@ class Rollout:
             if kind == "function_call_output" and not self._has_items and _FAILED_EXIT.search(text(row, "output")):
                 self._next_place()
             self._calls.note_output(call_id, calls.output_of(row))
+            if self._script:
+                yield from self._steps(self._script.refused(calls.output_of(row), call_id, self.session.folder))
+                self._script = None
             if questions := self._questions.pop(call_id, None):
                 yield from self._steps(tools.answers(questions, calls.output_of(row), call_id))
         elif kind == "verified_answer" and call_id not in self._questions:
@@ -169,6 +177,8 @@ class Rollout:
         self.call_ids.add(text(row, "call_id"))
         if row.get("name") == "request_user_input":
             self._questions[text(row, "call_id")] = mappings(calls.arguments_of(row), "questions")
+        if row.get("name") == scripts.TOOL:
+            self._script = scripts.Script(text(row, "input"))
         call = self._calls.begin(row, self._at)
         if call:
             call.row_ids = [self._place() if self._has_items else self._next_place() for _ in range(call.size)]
