@@ -1,5 +1,6 @@
 """Which of a project's curated pages contradict one another."""
 
+import itertools
 import time
 from dataclasses import replace
 from functools import cached_property
@@ -17,12 +18,15 @@ from akw.vault import claim_text
 _READING_TIME = 0.4  # Seconds of processor time. The least important pages are left uncompared after that.
 _MAX_STATEMENTS = 2_000  # The pages share these, so that many long pages stay quick.
 _MIN_STATEMENTS = 4
+_STATEMENTS_OF_A_PART = 200
 _CHARS_OF_A_STATEMENT = 80
 
 
 class Contradiction(NamedTuple):
     path: str
     is_newer: bool
+    merged_claim: str = ""
+    """If the page contradicts itself, the claim that was merged against what it said before."""
 
 
 class Contradictions:
@@ -34,7 +38,25 @@ class Contradictions:
         self._entries = {entry.path: entry for entry in guidance if entry.tier == "knowledge"}
 
     def of(self, entry: Entry) -> list[Contradiction]:
-        """The pages that contradict this one."""
+        """The pages that contradict this one. It is the first of them if a claim that was merged into it does."""
+        return self._within(entry) + self._by_others(entry)
+
+    def _within(self, entry: Entry) -> list[Contradiction]:
+        merged = self._merged.get(entry.path)
+        if not merged:
+            return []
+        try:
+            page = claim_text.as_meant(parse_page(entry.path, self._text_of(entry)))
+        except (Unreadable, FileNotFoundError):
+            return []
+        own, claims = merged_claims.split(page.body.split("\n"), merged.titles)
+        parts = claims if merged.alone else [*claims, "\n".join(own)]
+        said = {part: rivals.compared_in(Page(entry.path, part, {}, 0), _STATEMENTS_OF_A_PART) for part in parts}
+        among_parts = rivals.Rivals(said)
+        found = (rival for claim in claims for rival in among_parts.of(claim))
+        return [Contradiction(entry.path, True, rival.ours.text) for rival in itertools.islice(found, 1)]
+
+    def _by_others(self, entry: Entry) -> list[Contradiction]:
         if len(self._entries) < 2:
             return []
         age = rivals.age_of(self._root, entry)
@@ -57,7 +79,7 @@ class Contradictions:
 
     def _read(self, entry: Entry) -> Page:
         """A page in its newest wording. Parsing properties is slow, so that is left out where the wordings agree."""
-        text = with_line_feeds(files.decode(read_page_bytes(self._root, entry.path)).text)
+        text = self._text_of(entry)
         if merged := self._merged.get(entry.path):
             page = claim_text.as_meant(parse_page(entry.path, text))
             _, claims = merged_claims.split(page.body.split("\n"), merged.titles)
@@ -68,6 +90,9 @@ class Contradictions:
         if is_one_wording or "proposed_by" not in text:
             return page
         return claim_text.as_meant(parse_page(entry.path, text))
+
+    def _text_of(self, entry: Entry) -> str:
+        return with_line_feeds(files.decode(read_page_bytes(self._root, entry.path)).text)
 
 
 def _shortened(page: Page, chars: int) -> Page:

@@ -199,7 +199,10 @@ def _fit_guidance(material: Material, budget: Budget) -> tuple[list[Guidance], l
 def _page_heading(entry: Entry, changed_files: list[str], against: list[Contradiction], *, is_disputed: bool) -> str:
     facts = [trust.CURATED, entry.date, *trust.caveats(None, False, changed_files)]
     for other in against[:_MAX_CONTRADICTIONS]:
-        facts.append(f"contradicts {other.path}, which is {'newer' if other.is_newer else 'older'}")
+        if other.merged_claim:
+            facts.append(f"contradicts itself, and “{clip(other.merged_claim, _MAX_TITLE)}” is newer")
+        else:
+            facts.append(f"contradicts {other.path}, which is {'newer' if other.is_newer else 'older'}")
     if is_disputed:
         facts.append("another machine's version waits for review")
     return quoted(f"### {clip(entry.title, _MAX_TITLE)} ({entry.path}) [{', '.join(facts)}]")

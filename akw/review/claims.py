@@ -31,7 +31,7 @@ _FILLER = frozenset(
     always actually please prefer prefers preferred preference must should shall ought remember note important rule
     ensure sure user said says asked insists team repo repository codebase project here ever required require requires
     needed first any all instead rather choose chosen pick favour favor stick go work working allowed anything really
-    currently now whenever time everything keep done happen default enable enabled able
+    currently now whenever time everything keep done happen default enable enabled able least
     """.split()
 )
 _SYNONYMS = {
@@ -84,6 +84,10 @@ class Claim:
     def denies(self, other: "Claim") -> bool:
         """Whether this claim denies what the other affirms, and not merely something else about its subject."""
         return _is_mostly_in(self.denied, other.affirmed)
+
+    def affirms_the_terms_of(self, other: "Claim") -> bool:
+        """Whether both claims have the same terms, and deny none of them."""
+        return bool(self.terms) and self.affirmed == other.affirmed == {*self.terms, *other.terms}
 
     def negates(self, other: "Claim") -> bool:
         """Whether either claim denies a term that the other affirms."""
@@ -164,9 +168,11 @@ def sense_of(text: str) -> sense.Sense:
 
 
 def are_opposed(first: str, second: str) -> bool:
-    """Whether two claims are about one thing, and one denies what the other says."""
+    """Whether two claims are about one thing, and one denies or reverses what the other says."""
     a = read(first)
     b = read(second)
+    if a.affirms_the_terms_of(b) and sense_of(first).reverses(sense_of(second)):
+        return True
     is_denied = a.denies(b) or b.denies(a)
     return (is_denied or _reverse_the_order(a, b)) and compare(first, second) == DIFFERS
 

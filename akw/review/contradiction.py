@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from akw.index import analyser
-from akw.review import claims
+from akw.review import claims, sense
 
 # Words of which a project picks one for a purpose.
 _CHOICES = """
@@ -101,7 +101,11 @@ def contradict(first: str, second: str) -> bool:
         return False
     a = _read(first)
     b = _read(second)
-    return _denies(a, b) or _denies(b, a) or _differ_in_a_value(a, b) or _differ_in_order(a, b)
+    if _denies(a, b) or _denies(b, a) or _differ_in_order(a, b):
+        return True
+    if _differ_in_a_value(a, b):
+        return not _make_a_range(a, b)
+    return _turn_a_bound_round(a, b)
 
 
 def keys_of(text: str) -> set[str]:
@@ -240,6 +244,27 @@ def _are_rival_names(ours: _Word, theirs: _Word, shared: set[str]) -> bool:
 def _are_no_adjectives(*words: _Word) -> bool:
     common = _stems("slow fast small large big old new shared protected stale private public empty down busy full")
     return all(word.term not in common for word in words)
+
+
+def _turn_a_bound_round(a: _Reading, b: _Reading) -> bool:
+    """Whether one claim says "at most" of the very amount that the other says "at least" of."""
+    if a.denied or b.denied or a.terms != b.terms or not _amounts(a):
+        return False
+    return claims.sense_of(a.text).has_the_other_bound(claims.sense_of(b.text))
+
+
+def _make_a_range(a: _Reading, b: _Reading) -> bool:
+    """Whether the claims are two ends of one range, as "at least 2" and "at most 8" are."""
+    if not claims.sense_of(a.text).has_the_other_bound(claims.sense_of(b.text)):
+        return False
+    lower, upper = (b, a) if sense.UPPER_BOUND in claims.sense_of(a.text).marks else (a, b)
+    return _amounts(lower) < _amounts(upper)
+
+
+def _amounts(claim: _Reading) -> list[list[int]]:
+    """Each number or version, in a form that can be compared."""
+    numbers = (word.term for word in claim.affirmed.values() if word.is_number)
+    return [[int(part) for part in re.findall(r"\d+", number)] for number in numbers]
 
 
 def _differ_in_order(a: _Reading, b: _Reading) -> bool:

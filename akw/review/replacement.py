@@ -1,10 +1,13 @@
 """Keeping the claims that were merged into a page, when that page is replaced."""
 
+from akw.base import clock
 from akw.markdown import frontmatter
 from akw.markdown.page import Page
 from akw.pages import merged, move
 from akw.review import claims, contradiction, destination, reach, statements
-from akw.vault import claim_text
+from akw.rules import rule_page
+from akw.rules.triggers import Triggers
+from akw.vault import claim_text, personal
 from akw.vault.store import Change
 from akw.workspace import Workspace
 
@@ -19,7 +22,7 @@ def keep_merged_claims(space: Workspace, change: Change, superseded: str, replac
             space.remarks.append(f"It also replaces “{claim.section.title}”, which was merged into {superseded}.")
             continue
         head = claim.draft.text[: claim.draft.body_start]
-        text = frontmatter.set_properties(head + claim.as_page, _own_properties(claim))
+        text = frontmatter.set_properties(head + claim.as_page, _own_properties(space, claim))
         change.replace(claim.draft.path, text)
         target = destination.when_promoted(space, space.vault.read(claim.draft.path), "")
         move.move(space, change, {claim.draft.path: target}, action="promote")
@@ -30,13 +33,18 @@ def _settles(new: str, old: str) -> bool:
     return claims.says_all_of(new, old) or contradiction.contradict(new, old)
 
 
-def _own_properties(claim: merged.Merged) -> dict[str, object]:
-    """The properties by which a claim holds where and for as long as it did."""
+def _own_properties(space: Workspace, claim: merged.Merged) -> dict[str, object]:
+    """The properties by which a claim holds where, for whom and for as long as it did."""
     properties: dict[str, object] = {
         "summary": claim_text.summary_of(claim.section.paragraph),
         claim_text.HASH: claim_text.hash_of(claim.section.paragraph),
         "expires": claim.page.get("expires") or None,
+        "approved_at": clock.today(),
+        "approved_by": space.approver,
     }
+    if personal.is_personal(claim.page):
+        properties[personal.KEY] = True
+    properties |= rule_page.properties(Triggers([], [], []))  # A rule was the page's, and has ended with it.
     properties |= dict.fromkeys(("merged_into", "supersedes", "supersedes_hash"))
     held = reach.of_page(claim.page)
     if held.is_global:

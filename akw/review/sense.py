@@ -8,10 +8,13 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+UPPER_BOUND = "upper bound"
+LOWER_BOUND = "lower bound"
+
 # The wordings of each mark. Obligation, the present, "all" and "and" are what a claim means when it has none.
 _MARKS = {
-    "upper bound": r"at (?:the )?most|up to|max(?:imum)?|under|within|fewer|or less",
-    "lower bound": r"at least|min(?:imum)?|over(?= (?:\d|one|two|three|four|five|ten|a\b))|or more|beyond",
+    UPPER_BOUND: r"at (?:the )?most|up to|max(?:imum)?|under|within|fewer|or less",
+    LOWER_BOUND: r"at least|min(?:imum)?|over(?= (?:\d|one|two|three|four|five|ten|a\b))|or more|beyond",
     "roughly": r"(?:about|around|roughly|approximately)(?= \d)|almost|nearly",
     "most": r"(?<!at )(?<!at the )most|mostly|usually|generally|normally|typically|often|many",
     "some": r"some|sometimes|several|certain|occasionally|partly",
@@ -23,7 +26,8 @@ _MARKS = {
     "same": r"same",
     "last": r"last",
     "no need": r"(?:not|\w+n't|no|never) (?:need(?:s|ed)?|ha(?:ve|s) to|required?|necessary)|need(?: not|n't)",
-    "past": r"(?<!is )(?<!are )(?<!be )used to|was|were|wasn't|weren't|had|did|didn't|previously|formerly|originally"
+    "no more": r"(?<!is )(?<!are )(?<!be )used to|previously|formerly|originally",
+    "past": r"was|were|wasn't|weren't|had|did|didn't"
     r"|we (?!decided|agreed|picked|settled|standardi|banned|\w*eed)\w+ed",
     "future": r"will(?! you)|we'll|going to|plans? to|soon|eventually|yet",
     "unless": r"unless|except",
@@ -37,6 +41,7 @@ _MARKS_IF_AFFIRMED = {
     r"|able to|free to|(?:fine|ok|okay) to",
     "or": r"or(?! more| less| fewer)|either",
 }
+_BOUNDS = frozenset((UPPER_BOUND, LOWER_BOUND))
 _BE = frozenset("is are was were be been being get gets isn't aren't".split())
 _PREPOSITIONS = {word: word for word in "from to by in on at for with as than then of over".split()}
 _PREPOSITIONS |= {"into": "to", "onto": "to"}
@@ -74,10 +79,22 @@ class Sense:
         return (
             self.marks != other.marks
             or not (self.conditions <= _terms_in(other) and other.conditions <= _terms_in(self))
+            or self.reverses(other)
+        )
+
+    def reverses(self, other: "Sense") -> bool:
+        """Whether the claims have opposite bounds, directions or roles, or one puts the other in the past."""
+        return (
+            self.has_the_other_bound(other)
+            or "no more" in self.marks ^ other.marks
             or _point_other_ways(self, other)
             or any(_swap_roles(*pair) for pair in itertools.product(self.parts, other.parts))
             or _pair_up_differently(self, other)
         )
+
+    def has_the_other_bound(self, other: "Sense") -> bool:
+        """Whether one claim says "at most" and the other "at least", in any words."""
+        return bool(_BOUNDS & (self.marks - other.marks)) and bool(_BOUNDS & (other.marks - self.marks))
 
 
 def of(clauses: list[Clause]) -> Sense:

@@ -23,6 +23,7 @@ _TITLE_CHARS = 80
 _MAX_LABEL_CHARS = 40
 _MAX_CLAIM_CHARS = 5_000
 _MAX_SMALL_WORD_CHARS = 3
+_MAX_SWAPPED_WORDS = 3
 _SENTENCE_END = r"(?:(?<=[^\s.]{2}[.?!])|(?<=\d[.?!]))\s+(?=[A-Z`])|(?<=[。？！])"
 _WORD = r"\w+(?:['.]\w+)*"
 _NEGATION = r"(?i)\b(?:not|no|never|avoid|cannot|disable)\b|n['’]t\b"
@@ -49,7 +50,7 @@ def summary_of(claim: str) -> str:
 
 def hash_of(claim: str) -> str:
     """The value of `HASH` for a claim. Markup and punctuation do not count."""
-    return f"c{crc32(' '.join(_words(summary_of(claim))).encode(errors='replace')):08x}"
+    return _hash_of_words(_words(summary_of(claim)))
 
 
 def pair_hash_of(summary: str, claim: str) -> str:
@@ -136,10 +137,10 @@ def _with_headings_as_meant(page: Page) -> Page:
             hashes.append(pair_hash_of(title, section.text))
         elif any(each.endswith(text_hash) for each in known):
             old = section.paragraph
-            title = section.title if old.startswith(label) else title
-            if _starts(old, title) or not _is_rival(_first_sentence(old), title, strictly=True):
+            title_hashes = {each.partition("-")[0] for each in known if each.endswith(text_hash)}
+            claim = _as_its_heading_says(section, title_hashes)
+            if claim == old:
                 continue
-            claim = _with_start(old, title)
             for at in section.opening:
                 lines[at] = ""
             lines[section.opening.start] = escape.line(claim)
@@ -153,6 +154,44 @@ def _with_headings_as_meant(page: Page) -> Page:
         return page
     properties = {**page.properties, HEADING_HASHES: hashes}
     return Page(page.path, page.text[: page.body_start] + body, properties, page.body_start, page.fault, page.is_utf8)
+
+
+def _as_its_heading_says(section: sections.Section, title_hashes: set[str]) -> str:
+    """The claim below a heading that was edited. It stays as it is if the heading only labels it."""
+    claim = section.paragraph
+    swapped, places = claim, 0
+    if swap := _swapped_words(section.title, claim, title_hashes):
+        old, new = swap
+        swapped, places = re.subn(rf"(?i)(?<!\w){re.escape(old)}(?!\w)", lambda _: new, claim)
+    label, rest = _label_and_rest(section.title)
+    title = section.title if claim.startswith(label) else rest
+    if _starts(claim, title):
+        return claim
+    if places != 1 and _is_rival(_first_sentence(claim), title, strictly=True):
+        return _with_start(claim, title)
+    return swapped
+
+
+def _swapped_words(title: str, claim: str, title_hashes: set[str]) -> tuple[str, str] | None:
+    """The words of a claim that its title had before an edit, and those now in their place.
+
+    A title may put its claim in other words, and only its hash was kept. So the claim's words are tried in each place.
+    """
+    olds = [(_words(claim[start:end]), claim[start:end]) for start, end in _short_runs(claim)]
+    for start, end in _short_runs(title):
+        before = _words(title[:start])
+        after = _words(title[end:])
+        for words, old in olds:
+            if (before or after) and _hash_of_words([*before, *words, *after]) in title_hashes:
+                return old, title[start:end]
+    return None
+
+
+def _short_runs(text: str) -> list[tuple[int, int]]:
+    """Where each run of a few words starts and ends, in the opening of a text. The shortest come first."""
+    words = list(re.finditer(_WORD, text[:SUMMARY_CHARS]))
+    runs = (zip(words, words[more:], strict=False) for more in range(_MAX_SWAPPED_WORDS))
+    return [(first.start(), last.end()) for pairs in runs for first, last in pairs]
 
 
 def _label_and_rest(title: str) -> tuple[str, str]:
@@ -352,6 +391,10 @@ def _first_sentence(text: str) -> str:
 
 def _is_negated(text: str) -> bool:
     return re.search(_NEGATION, text) is not None
+
+
+def _hash_of_words(words: list[str]) -> str:
+    return f"c{crc32(' '.join(words).encode(errors='replace')):08x}"
 
 
 def _words(text: str) -> list[str]:

@@ -73,3 +73,20 @@ def test_a_page_that_only_mentions_a_subject_does_not_answer_for_it(home):
     assert propose(home, "Use tabs everywhere")["outcome"] == "created"
     assert propose(home, "Use tabs")["outcome"] == "created"
     assert propose(home, "The test image lacks the dependencies")["path"] == lacks
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_opposed", "contradict"),
+    [
+        ("Retry at most 3 times", "Retry at least 3 times", True, True),
+        ("Retry at most 3 times", "Retry at least 10 times", False, True),
+        ("Retry at most 10 times", "Retry at least 3 times", False, False),
+        ("Copy data from staging to production", "Copy data from production to staging", True, False),
+        ("Never copy data from staging to production", "Never copy data from production to staging", False, False),
+        ("The api calls the worker", "The worker calls the api", True, False),
+        ("We deploy with Ansible", "We used to deploy with Ansible", True, False),
+    ],
+)
+def test_a_reversed_claim_gets_a_warning_and_a_mark_only_if_both_cannot_hold(first, second, are_opposed, contradict):
+    for pair in ((first, second), (second, first)):
+        assert (claims.are_opposed(*pair), contradiction.contradict(*pair)) == (are_opposed, contradict)

@@ -31,6 +31,9 @@ def test_a_merge_into_a_page_that_says_otherwise_is_refused_first(home):
 
     assert f"--supersedes {page}" in merge(home, "Workers use 8 threads", page, code=1).stderr
     assert "Workers use 4 threads" in merge(home, "Workers use 8 threads", page, "--force").stderr
+    assert "contradicts itself, and “Workers use 8 threads” is newer" in home.akw("context").stdout
+    merge(home, "Copy data from staging to production", page)
+    merge(home, "Copy data from production to staging", page, code=1)
 
 
 def test_replacing_a_page_keeps_the_other_claims_in_it(home):
@@ -44,6 +47,15 @@ def test_replacing_a_page_keeps_the_other_claims_in_it(home):
     briefing = home.akw("context").stdout
     assert [word in briefing for word in ("GCS", "WebP", "S3", "10 MB")] == [True, True, False, False]
     assert "thumbnails-are-webp.md" in said
+
+
+def test_a_claim_that_outlives_a_personal_page_stays_personal(home):
+    home.write("2_knowledges/mine.md", "---\nproject: shop\npersonal: true\n---\nI work from Lisbon.\n")
+    merge(home, "Fridays are for the dentist", "mine")
+
+    home.akw("promote", propose(home, "I work from Porto")["path"], "--supersedes", "mine")
+
+    assert "personal: true" in home.read("2_knowledges/concepts/fridays-are-for-the-dentist.md")
 
 
 def test_a_claim_in_a_page_of_no_project_is_its_own_projects_alone(home):

@@ -5,6 +5,10 @@ import re
 import pytest
 from proposals import promoted, propose
 
+from akw.markdown import frontmatter
+from akw.markdown.page import parse_page
+from akw.vault import claim_text
+
 pytestmark = pytest.mark.usefixtures("akw")
 
 OLD, NEW = "Postgres 15", "MySQL 8"
@@ -127,3 +131,15 @@ def test_an_imported_item_is_accepted_in_its_new_words(home, tmp_path):
     assert "postgres" not in briefing.lower()
     reword(home, pages[0], "claim", NEW, "SQLite")
     assert f"Orders go to {NEW}" not in home.akw("context").stdout
+
+
+def test_a_claim_follows_an_edit_to_a_title_in_other_words():
+    body = "# Orders go through Postgres 15\n\nEach sale is kept in Postgres 15, on port 9.\n"
+    text = frontmatter.render({claim_text.HEADING_HASHES: claim_text.heading_hashes(body)}) + body
+
+    def claim_under(title):
+        page = parse_page("2_knowledges/orders.md", text.replace("Orders go through Postgres 15", title))
+        return claim_text.first_claim(claim_text.as_meant(page))
+
+    assert claim_under("Orders go through MySQL 8") == "Each sale is kept in MySQL 8, on port 9."
+    assert claim_under("Where orders go") == "Each sale is kept in Postgres 15, on port 9."
