@@ -15,6 +15,7 @@ from akw.briefing.session_start import brief
 from akw.briefing.text import Briefing
 from akw.capture import groups
 from akw.data_folder import find_locations
+from akw.export.run import Export, export
 from akw.hosts.event import PROMPT, REPLY, Entry
 from akw.install import init
 from akw.known_errors.list import KnownError, list_errors
@@ -123,6 +124,11 @@ class Memory:
     def context(self) -> Briefing:
         """The briefing that a session in this folder gets."""
         return brief(self._space)
+
+    @_explained
+    def export(self, *, to: str | None = None, skills: str | None = None, check: bool = False) -> Export:
+        """Write the project's guidance into a block of AGENTS.md. With `check`, only say what is out of date."""
+        return export(self._space, to=to, skills=skills, check=check)
 
     @_explained
     def pages(self, *, tier: str | None = None) -> list[Listed]:

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from akw.base import files
-from akw.briefing import merged_claims
-from akw.briefing.merged_claims import MergedClaims
+from akw.guidance import merged_claims
+from akw.guidance.merged_claims import MergedClaims
 from akw.index.entry import Entry
 from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes, with_line_feeds

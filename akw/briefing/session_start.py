@@ -51,7 +51,7 @@ def brief_session(space: Workspace, *, opening: bool, compacted: bool = False) -
         with database.transaction(space.journal):
             if compacted:
                 shown.forget_pages(space.journal, space.actor.group_id or "")
-            _note_shown(space, briefing)
+            _note_shown(space, briefing, material)
             if opening:
                 _note_told(space, material, mentioned=ask_to_mention)
     except _STORE_ERRORS:
@@ -59,9 +59,10 @@ def brief_session(space: Workspace, *, opening: bool, compacted: bool = False) -
     return briefing
 
 
-def brief_subagent(space: Workspace) -> str:
+def brief_subagent(space: Workspace, agent_type: str = "") -> str:
     """The guidance in short, or "" if there is none. It applies no decision, and leaves no note that it was given."""
-    material = contents.gather_guidance(space, project_here(space), deadline=time.monotonic() + _READING_TIME)
+    deadline = time.monotonic() + _READING_TIME
+    material = contents.gather_guidance(space, project_here(space), deadline=deadline, agent_type=agent_type)
     return compose_for_subagent(material, limit=_SUBAGENT_BYTES, command=installation.shortest_command())
 
 
@@ -121,10 +122,10 @@ def _build(space: Workspace, material: Material, *, ask_to_mention: bool) -> Bri
     return compose_briefing(material, limit=limit, command=command, ask_to_mention=ask_to_mention)
 
 
-def _note_shown(space: Workspace, briefing: Briefing) -> None:
+def _note_shown(space: Workspace, briefing: Briefing, material: Material) -> None:
     """Keep the agent's repeats of the briefing out of capture, and its sessions and whole pages out of recall."""
     whole_pages = [page.path for page in briefing.guidance if not page.content.endswith("…")]
-    pages = whole_pages + [record.path for record in briefing.sessions]
+    pages = [*whole_pages, *material.exported.held, *(record.path for record in briefing.sessions)]
     # What the session itself said and did is no echo when it comes up there again.
     fingerprints = echoes.fingerprints(without_own_session(briefing.text))
     shown.add(space.journal, space.actor.group_id or "", line_fingerprints=fingerprints, pages=pages)

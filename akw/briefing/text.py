@@ -4,11 +4,12 @@ from dataclasses import dataclass, field, replace
 
 from akw.base import clock
 from akw.base.text import Budget, byte_size, clip, count
-from akw.briefing import merged_claims, own_session
+from akw.briefing import own_session
 from akw.briefing.contents import Material, Pending
 from akw.briefing.contradictions import Contradiction
-from akw.briefing.merged_claims import MergedClaims
 from akw.briefing.session_record import SessionRecord
+from akw.guidance import merged_claims
+from akw.guidance.merged_claims import MergedClaims
 from akw.index.entry import Entry
 from akw.markdown.page import Page, Unreadable
 from akw.pages import words
@@ -81,7 +82,8 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
 
     `command` is how the agent's shell can run akw. `ask_to_mention` has the agent tell the person what waits.
     """
-    opening = [_OPEN, *_usage(material.project, command)]
+    material = _without_exported(material)
+    opening = [_OPEN, *_usage(material.project, command), *material.exported.lines()]
     news = [*_failures(material, command), *_applied(material.applied), *_pending(material, ask_to_mention)]
     fixed_size = byte_size(
         "\n".join([*opening, *material.unconfirmed, *material.work, *material.errors, *news, _CLOSE])
@@ -131,13 +133,27 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
 
 def compose_for_subagent(material: Material, *, limit: int, command: str) -> str:
     """Write the guidance and how to search, in `limit` bytes. With no guidance, that is ""."""
-    opening = [_OPEN, f'To search the memory of project {quoted(material.project)}: `{command} search "words"`']
+    material = _without_exported(material)
+    on_export = material.exported.lines()
+    how_to_search = f'To search the memory of project {quoted(material.project)}: `{command} search "words"`'
+    opening = [_OPEN, how_to_search, *on_export]
     all_left_out = _left_out(LeftOut(guidance=len(material.guidance)))
     guidance, lines = _fit_guidance(material, Budget(limit - _size([*opening, *all_left_out, _CLOSE])))
-    if not guidance:
+    if not guidance and not on_export:
         return ""
     left_out = _left_out(LeftOut(guidance=len(material.guidance) - len(guidance)))
-    return "\n".join([*opening, _GUIDANCE_HEADING, *lines, *left_out, _CLOSE])
+    return "\n".join([*opening, *_section(_GUIDANCE_HEADING, lines), *left_out, _CLOSE])
+
+
+def _without_exported(material: Material) -> Material:
+    """The material without the pages that the host has loaded. One that needs a warning stays, for its heading."""
+
+    def needs_telling(entry: Entry) -> bool:
+        if entry.path not in material.exported.held or entry.path in material.disputed:
+            return True
+        return bool(material.changed_files(entry) or material.contradictions(entry))
+
+    return replace(material, guidance=list(filter(needs_telling, material.guidance)))
 
 
 def _section(heading: str, lines: list[str]) -> list[str]:
@@ -171,7 +187,9 @@ def _fit_guidance(material: Material, budget: Budget) -> tuple[list[Guidance], l
         even_share = budget.left // (len(material.guidance) - position)
         share = min(max(even_share, _MIN_PAGE), _MAX_PAGE, budget.left)
         room = share - byte_size(heading) - 2  # The heading and the content each end a line.
-        if page and entry.path in material.merged:
+        if entry.path in material.exported.held:
+            content = quoted(f"Its words are in {material.exported.held[entry.path]}.")
+        elif page and entry.path in material.merged:
             most = budget.left - byte_size(heading) - 2
             content = _content_with_claims(page, entry, material.merged[entry.path], room, most)
         else:

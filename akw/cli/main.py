@@ -12,7 +12,7 @@ from akw.cli import output
 
 SECTIONS = {
     "Find": ("search", "errors", "lessons", "recall", "context", "guide"),
-    "Curate": ("remember", "propose", "review", "promote", "reject", "rules", "links", "lint"),
+    "Curate": ("remember", "propose", "review", "promote", "reject", "rules", "export", "links", "lint"),
     "Work": ("plan", "task", "ledger", "handoff", "runbook"),
     "Map and distil": ("blackboard", "analyze", "distill"),
     "Other doors": ("ui", "mcp"),

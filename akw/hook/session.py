@@ -5,6 +5,7 @@ import time
 from akw.capture import catch_up
 from akw.hook import rules
 from akw.hook.call import Call
+from akw.hosts import payloads
 from akw.hosts.event import COMPACTED, END, START, SUBAGENT_START
 from akw.known_errors import learn
 
@@ -34,7 +35,7 @@ def _brief_subagent(call: Call) -> None:
     from akw.briefing.session_start import brief_subagent
 
     with call.workspace() as space:
-        call.say(brief_subagent(space))
+        call.say(brief_subagent(space, payloads.text(call.payload, "agent_type")))
 
 
 def _write_draft(call: Call) -> None:

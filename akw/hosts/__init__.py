@@ -14,13 +14,14 @@ TYPE_CHECKING = False  # Importing typing would cost a hook a sixth of its time.
 if TYPE_CHECKING:
     from typing import Any
 
-    from akw.hosts.contract import Approving, Gate, History, Hooks, Memory, Setup, Tail, Versioned
+    from akw.hosts.contract import Approving, Gate, History, Hooks, Instructions, Memory, Setup, Tail, Versioned
 
 # The modules that a host's folder can have.
 HOOKS = "hooks"
 HISTORY = "history"
 SETUP = "setup"
 MEMORY = "memory"
+INSTRUCTIONS = "instructions"
 
 
 class Host:
@@ -64,7 +65,7 @@ TABLE = (
     Host(
         "claude",
         "Claude Code",
-        (HOOKS, HISTORY, SETUP, MEMORY),
+        (HOOKS, HISTORY, SETUP, MEMORY, INSTRUCTIONS),
         session_variable="CLAUDE_CODE_SESSION_ID",
         agent_variables=("CLAUDECODE",),
         project_variable="CLAUDE_PROJECT_DIR",
@@ -73,14 +74,14 @@ TABLE = (
     Host(
         "codex",
         "Codex",
-        (HOOKS, HISTORY, SETUP),
+        (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
         session_variable="CODEX_THREAD_ID",
         agent_variables=("CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
     ),
     Host(
         "gemini",
         "Gemini CLI",
-        (HOOKS, HISTORY, SETUP),
+        (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
         session_variable="GEMINI_SESSION_ID",
         agent_variables=("GEMINI_CLI",),
         project_variable="GEMINI_PROJECT_DIR",
@@ -89,7 +90,7 @@ TABLE = (
     Host(
         "opencode",
         "OpenCode",
-        (HOOKS, HISTORY, SETUP),
+        (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
         session_variable="OPENCODE_SESSION_ID",
         agent_variables=("OPENCODE",),
     ),
@@ -108,7 +109,7 @@ def named(name: str) -> Host:
 
 
 def names_with(module: str) -> tuple[str, ...]:
-    """The names of the hosts that have this module: HOOKS, HISTORY, SETUP or MEMORY."""
+    """The names of the hosts that have this module: HOOKS, HISTORY, SETUP, MEMORY or INSTRUCTIONS."""
     return tuple(host.name for host in TABLE if module in host.modules)
 
 
@@ -135,6 +136,11 @@ def load_tail(name: str) -> Tail:
 def load_memory(name: str) -> Memory:
     memory: Memory = _load(name, MEMORY)
     return memory
+
+
+def load_instructions(name: str) -> Instructions:
+    instructions: Instructions = _load(name, INSTRUCTIONS)
+    return instructions
 
 
 def load_setup(name: str) -> Setup:

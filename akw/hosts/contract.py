@@ -115,6 +115,19 @@ class Memory(Protocol):
         """The folders of notes in a copy of the host's history, or of a part of it."""
 
 
+class Instructions(Protocol):
+    """`instructions.py` tells which of a project's files the host gives its model unasked."""
+
+    ADVICE: str
+    """How to make the host load the file `{name}`, which is a path from the project's root."""
+
+    def loaded(self, folder: str, agent_type: str = "") -> dict[str, str]:
+        """By real path, the text that a session in this folder gets, or its subagent of this type.
+
+        A file that is in doubt is left out, since guidance that is said twice does less harm than none.
+        """
+
+
 @dataclass(frozen=True)
 class Persona:
     name: str

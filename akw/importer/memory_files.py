@@ -13,6 +13,7 @@ from akw.base.locations import is_inside
 from akw.base.text import clean
 from akw.capture import ignore, privacy
 from akw.current_project import Scope, project_given, project_named
+from akw.export import block
 from akw.hosts.contract import MemoryFolder
 from akw.importer import memory_items, scrub
 from akw.importer.memory_items import Item
@@ -193,7 +194,8 @@ def _forgotten_until(space: Workspace, removed: Tombstones, project: Scope, owne
 def _items(file: _File) -> list[Item]:
     if os.path.getsize(file.path) > MAX_BYTES:
         raise Invalid(f"it is larger than the limit of {MAX_BYTES:,} bytes for a file of memory")
-    text = redact(clean(files.read_text(file.path)))  # Whole, since a secret or a private part may span items.
+    text = block.left_out(clean(files.read_text(file.path)), os.path.basename(file.path))
+    text = redact(text)  # Whole, since a secret or a private part may span items.
     folder, name = os.path.split(file.path)
     if not file.index:
         return memory_items.of_instructions(text)

@@ -15,8 +15,6 @@ from akw.workspace import Workspace
 DEFAULT_DOMAIN = "general"
 
 _DRAFTS = tiers.FOLDER_OF["skill_draft"]
-_BODY_HASH = "body-hash"
-"""The key in `metadata` by which a rebuild notices that a person has edited the skill."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def rebuild(space: Workspace, name: str, *, force: bool = False) -> Built:
         listed = sources.listed_in(skill)
         if not listed:
             raise Invalid(f"{skill.path} was not built from pages.", hint="Edit it, or compile its runbook again.")
-        if not force and skill_page.metadata_of(skill).get(_BODY_HASH) != sources.hash_of(skill.body):
+        if not force and skill_page.metadata_of(skill).get(sources.BODY_HASH) != sources.hash_of(skill.body):
             raise Conflict(
                 f"{skill.path} was edited after it was built, so nothing was written.",
                 hint="Move the change into one of its sources, then add --force.",
@@ -180,7 +178,7 @@ def _write(space: Workspace, path: str, pages: list[Page], description: str) -> 
     sections = [words.as_section(page.title, words.of_page(page)) for page in pages]
     body = "\n\n".join([f"\n# {earlier.stem}", *sections]) + "\n"
 
-    metadata = skill_page.metadata_of(earlier) | {_BODY_HASH: sources.hash_of(body)}
+    metadata = skill_page.metadata_of(earlier) | {sources.BODY_HASH: sources.hash_of(body)}
     marked = [page.path for page in (*pages, earlier) if personal.is_personal(page)]
     if marked:
         metadata[personal.KEY] = "true"

@@ -14,6 +14,9 @@ from akw.skills import words
 from akw.vault import skill_page, tiers
 from akw.workspace import Workspace
 
+BODY_HASH = "body-hash"
+"""The key in `metadata` by which a rebuild notices that a person has edited the skill."""
+
 _PATH_KEY = r"source-\d+"
 _HASH_CHARS = 16
 

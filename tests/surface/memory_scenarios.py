@@ -41,7 +41,7 @@ def sessions(home, run):
     run("group status")
     run("group summary", "--content", "Moved the pool.")
     (draft,) = run("group end")["drafts"]
-    for command in ("group list", "group context", "groups", "context", "status", "project ls"):
+    for command in ("group list", "group context", "groups", "context", "status", "project ls", "export"):
         run(command)
     run("group turns", group)
     run("search", "pool", "--explain")

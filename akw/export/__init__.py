@@ -1,0 +1,1 @@
+"""Writing a project's guidance and skills into its repository, for teammates who have no akw."""

@@ -1,0 +1,24 @@
+"""Which of a project's files Gemini CLI loads: GEMINI.md or the names in its settings, with their imports."""
+
+import os
+import re
+
+from akw.hosts import instruction_files
+from akw.hosts.gemini import setup
+
+ADVICE = "Add the line `@./{name}` to GEMINI.md."
+
+# The settings may have comments, which a JSON parser refuses.
+_NAMES = r'(?m)^(?:(?!//).)*?"(?:fileName|contextFileName)"\s*:\s*("[^"]*"|\[[^\]]*\])'
+
+
+def loaded(folder: str, agent_type: str = "") -> dict[str, str]:
+    folders = instruction_files.folders_in_checkout(folder)
+    names = _names_in(os.path.join(folder, ".gemini", "settings.json")) or _names_in(setup.hooks_file())
+    paths = [os.path.join(each, name) for each in folders for name in names or ["GEMINI.md"]]
+    return instruction_files.with_imports(instruction_files.read(paths), folders[0])
+
+
+def _names_in(settings_file: str) -> list[str]:
+    value = re.search(_NAMES, instruction_files.text_of(settings_file))
+    return re.findall(r'"([^"]+)"', value[1]) if value else []
