@@ -33,7 +33,28 @@ def is_decided(root: str, db: Database, project_id: str, sentence: str) -> bool:
     from akw.lessons import passages, signs
 
     cores = [signs.without_framing(passage.core) for passage in passages.of(sentence)] or [sentence]
-    return any(_holds(path, text, cores[0]) and _is_in_force(db, project_id, path, text) for path, text in near)
+    for path, text in near:
+        if _holds(path, text, cores[0]) and _is_in_force(db, project_id, path, text):
+            given = _as_given(root, db, project_id, path, [path for path, _ in near])
+            if given is None or _holds(path, given, cores[0]):
+                return True
+    return False
+
+
+def _as_given(root: str, db: Database, project_id: str, path: str, near: list[str]) -> str | None:
+    """A page's text without the merged claims that are other projects' alone, or None if it has no merged claim."""
+    drafts = [each for each in near if each.startswith(tiers.MERGED)]
+    if not drafts:
+        return None
+    from akw.pages import merged
+
+    claims = merged.by_page(root, [path, *drafts]).get(path)
+    if not claims:
+        return None
+    page = merged.without_others(
+        claims[0].page, claims, lambda each: _is_in_force(db, project_id, each.path, each.text)
+    )
+    return page.text
 
 
 def _texts(root: str) -> Iterator[tuple[str, str]]:

@@ -5,8 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from akw.index.entry import entry_of
 from akw.lint.page_checks import WARNING, Finding, Knowledge
+from akw.pages import merged
 from akw.review import claims, contradiction, rivals
+from akw.review.statements import Statement
 
 _KEYS_OF_EACH_KIND = 2
 _MAX_COMPARED = 30  # Of the earlier pages that share one key with a page.
@@ -36,17 +39,31 @@ def findings(pages: list[Knowledge]) -> Iterator[Finding]:
             earlier_by_key[key].append(candidate)
 
 
-def contradictions(root: str, pages: list[Knowledge]) -> Iterator[Finding]:
+def contradictions(root: str, pages: list[Knowledge], all_paths: Collection[str]) -> Iterator[Finding]:
     """A warning on each curated page that contradicts another. Proposals that disagree are for the review to settle."""
     curated = {page.entry.path: page for page in pages if page.entry.tier == "knowledge"}
     said = {path: page.statements for path, page in curated.items()}
     among = rivals.Rivals(said, lambda ours, theirs: _share_a_scope(curated[ours], curated[theirs]))
+    merged_claims = merged.by_page(root, all_paths)
     for path, page in curated.items():
         for rival in among.of(path):
+            ours = _projects_of(rival.ours, page, merged_claims)
+            theirs = _projects_of(rival.theirs, curated[rival.path], merged_claims)
+            if ours and theirs and ours.isdisjoint(theirs):
+                continue
             is_newer = rivals.age_of(root, curated[rival.path].entry) > rivals.age_of(root, page.entry)
             age = "newer" if is_newer else "older"
             message = f"It may say the opposite of {rival.path}, which is {age}: “{rival.theirs.text}”"
             yield Finding(path, rival.ours.line, WARNING, "contradiction", message)
+
+
+def _projects_of(statement: Statement, page: Knowledge, merged_claims: dict[str, list[merged.Merged]]) -> set[str]:
+    """The projects that a sentence is for. In a page of no project, a merged claim keeps its own."""
+    if not page.entry.projects and not page.entry.pinned:
+        for claim in merged_claims.get(page.entry.path, []):
+            if claim.section.start <= statement.line - claim.page.body_line < claim.section.end:
+                return set(entry_of(claim.draft, modified=0).projects)
+    return set(page.entry.projects)
 
 
 def _keys_of(candidate: _Candidate, uses: Counter[str]) -> list[str | int]:

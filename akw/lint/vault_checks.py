@@ -43,7 +43,7 @@ def lint(space: Workspace) -> list[Finding]:
         _link_faults(root, pages, links.Resolver(file_paths), unshared.kept_elsewhere(space.locations)),
         _out_of_date(space, current),
         duplicates.findings(current),
-        duplicates.contradictions(root, [page for page in current if _is_in_use(page)]),
+        duplicates.contradictions(root, [page for page in current if _is_in_use(page)], page_paths),
         _broken_plans(space),
         _mistyped_projects(space, current),
         rule_checks.findings(

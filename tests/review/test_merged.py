@@ -1,6 +1,7 @@
 """A claim that was merged into a page stays a claim: it can be reworded, contradicted and kept."""
 
 import pytest
+from failures import send
 from proposals import promoted, propose
 
 pytestmark = pytest.mark.usefixtures("akw")
@@ -60,7 +61,8 @@ def test_a_claim_that_outlives_a_personal_page_stays_personal(home):
 
 def test_a_claim_in_a_page_of_no_project_is_its_own_projects_alone(home):
     home.write("2_knowledges/none.md", "# Loose\n\nThe dev server listens on port 3000.\n")
-    home.write("2_knowledges/blog.md", "---\nproject: blog\n---\nThe dev server listens on port 80. Use Node 22.\n")
+    home.write("2_knowledges/blog.md", "---\nproject: blog\n---\nUse Node 22.\n")
+    home.write("2_knowledges/port.md", "---\nproject: blog\n---\nThe dev server listens on port 80.\n")
     merge(home, "Sign every release tag", "none")
     merge(home, "Use Node 18", "none")
     home.akw("promote", propose(home, "Posts are in Markdown", env=BLOG)["path"], "--into", "none")
@@ -69,5 +71,20 @@ def test_a_claim_in_a_page_of_no_project_is_its_own_projects_alone(home):
     theirs = home.akw("context", env=BLOG).stdout
 
     assert ("Markdown" in theirs, "contradicts" in theirs) == (True, False)
+    assert [each["message"] for each in home.json("lint", code=1) if "Node" in each["message"]] == []
     assert propose(home, "Sign every release tag")["outcome"] == "curated"
     assert propose(home, "Sign every release tag", env=BLOG)["outcome"] == "created"
+
+
+def test_the_agent_is_asked_for_a_lesson_that_only_another_project_has(home):
+    home.configure(recall=False)
+    home.write("2_knowledges/none.md", "# Loose\n\nOdds and ends.\n")
+    merge(home, "Never log request bodies", "none")
+    home.akw("promote", propose(home, "Never commit to main", env=BLOG)["path"], "--into", "none")
+
+    asked = [
+        "propose" in send(home, "claude", "one", "UserPromptSubmit", prompt=prompt)
+        for prompt in ("Never commit to main.", "Never log request bodies.")
+    ]
+
+    assert asked == [True, False]
