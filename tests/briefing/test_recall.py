@@ -61,7 +61,8 @@ def test_the_prompt_hook_does_not_load_the_briefing(home):
 
     assert "crash.md" in ran.stdout
     loaded = set(re.findall(r"akw\.(?:briefing|review|pages)\.\w+", ran.stderr))
-    assert loaded == {f"akw.briefing.{name}" for name in ("request", "recall", "like_pages", "like_sessions", "quote")}
+    recall = {f"akw.briefing.{name}" for name in ("request", "recall", "like_pages", "like_sessions")}
+    assert loaded == {*recall, "akw.pages.quote"}
 
 
 def test_it_can_be_switched_off(home):
