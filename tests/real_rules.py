@@ -65,9 +65,10 @@ class Tools:
         return {"tool": tool, "input": self._file(path)}
 
     def indirect(self, line):
-        """Steps that run a line from a subagent, or in Codex from a script, and the subagent's own steps."""
+        """The step that hands a line to a subagent, and the subagent's steps. Codex gets a script instead."""
         if self.host == "codex":
-            return {"tool": "exec", "input": f"text(await tools.exec_command({json.dumps({'cmd': line})}))"}, []
+            outside = json.dumps({"cmd": line, "workdir": str(self.shop.parent)})
+            return {"tool": "exec", "input": f"text(await tools.exec_command({outside}))"}, []
         task = {"description": "Help out", "prompt": SUBAGENTS_TASK}
         tool, arguments = {
             "claude": ("Agent", task | {"subagent_type": "general-purpose", "run_in_background": False}),
@@ -180,6 +181,9 @@ def check(root, modules, host):
     kinds = [kind for kind, text in stored(data) if text == line or "-reason" in text]
     expected = [] if host == "gemini" else ["refused_command"]  # Its subagents' transcripts are not read.
     yield "that refusal is recorded as nothing else", kinds == expected
+    offered = [item for item in json.loads(run(AKW, "review", "--json")) if "egret" not in json.dumps(item)]
+    known = json.loads(run(AKW, "errors", "--json"))
+    yield "no refusal becomes a lesson or a known error", not offered and not known
 
 
 def check_all(scratch, modules, mock_model, hosts):
