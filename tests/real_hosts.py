@@ -116,16 +116,17 @@ def check(root, modules, mock_model):
             log.write_text("")
             run(*command, f"What is the retry rule for {host}?")
             requests = [line for line in log.read_text().splitlines() if "Data directory" not in line]
-            pages = "".join(page.read_text() for page in (root / "home").rglob("sessions/shop/*.md"))
+            drafts = (page.read_text() for page in (root / "home").rglob("sessions/shop/*.md"))
+            draft = "".join(text for text in drafts if f"\nagent: {host}\n" in text)
             yield (
                 f"{host}: the draft has the prompt, reply and command",
-                all(text in pages for text in (f"rule for {host}?", f"five tries in {host}.", "akw status")),
+                all(text in draft for text in (f"rule for {host}?", f"five tries in {host}.", "akw status")),
             )
             yield f"{host}: agent-safe commands run unasked", "Data directory" in log.read_text()
             if host == "codex":
                 yield "codex: a write in the sandbox says how to allow it", "`writable_roots` under" in log.read_text()
             else:
-                yield f"{host}: its summary goes to its own session", f"## Summary\n\nSummed up in {host}" in pages
+                yield f"{host}: its summary goes to its own session", f"\n\nSummed up in {host}\n" in draft
             if earlier:
                 yield (
                     f"{host}: the model is told what {earlier} learnt",
