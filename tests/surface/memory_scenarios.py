@@ -113,4 +113,16 @@ def pages(home, run):
     run("embed", "--off")
 
 
-SCENARIOS = [sessions, history, pages]
+def rules(home, run):
+    home.akw("init")
+    taught_and_failed(home)
+    run("review")
+    run("remember", "Run the tests with tox", "--when-command", "make test", "--action", "block")
+    run("propose", "Keep mocks out of the tests", "--when-text", "mock", "--when-path", "tests/**", env=AGENT)
+    run("review")
+    home.write("2_knowledges/old.md", "---\nscope: global\nwhen_command: make\nexpires: 2020-01-01\n---\n# Old")
+    run("rules")
+    run("rules", "--try", "make test")
+
+
+SCENARIOS = [sessions, history, pages, rules]
