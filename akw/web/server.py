@@ -18,7 +18,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from akw.base.errors import Unavailable
-from akw.web import views
+from akw.web.routes import routes
 from akw.web.site import Site
 from akw.workspace import Workspace
 
@@ -44,7 +44,7 @@ def serve(space: Workspace, port: int, announce: Callable[[str], None]) -> None:
         with contextlib.closing(Site(space)) as site:
             static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
             gate = Middleware(BaseHTTPMiddleware, dispatch=_gate(port, token))
-            app = Starlette(routes=[*views.routes(site), static], middleware=[gate])
+            app = Starlette(routes=[*routes(site), static], middleware=[gate])
             config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", proxy_headers=False)
             uvicorn.Server(config).run([listener])
 

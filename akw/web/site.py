@@ -1,7 +1,7 @@
 """What every view shares: a workspace for each request, the templates, and results kept until the vault changes."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 import jinja2
@@ -17,6 +17,8 @@ from akw.work import plan_page
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
+Given = Mapping[str, str]
+"""A request's values: those in its path, and those in its query or form."""
 Result = TypeVar("Result")
 
 

@@ -1,0 +1,57 @@
+"""Which view answers each address."""
+
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import parse_qsl
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from akw.base.errors import AkwError, Conflict, NotFound, Refused, explain
+from akw.web.site import Given, Site
+from akw.web.views import home, page, review, search, work
+from akw.workspace import Workspace
+
+View = Callable[[Site, Workspace, Given], Response]
+
+_STATUSES = {NotFound: 404, Refused: 403, Conflict: 409}
+
+
+def routes(site: Site) -> list[Route]:
+    route = partial(_route, site)
+    return [
+        route("/", home.home),
+        route("/search", search.search),
+        route("/page/{path:path}", page.show_page),
+        route("/file/{path:path}", page.image),
+        route("/edit/{id}", page.edit),
+        route("/review", review.review),
+        route("/review", review.decide, "POST"),
+        route("/work", work.work),
+        route("/work/{project}/{plan}", work.plan),
+        route("/version", _version),
+    ]
+
+
+def _route(site: Site, path: str, view: View, method: str = "GET") -> Route:
+    """Serve a view, with a workspace of its own for each request. This is the one error boundary."""
+
+    async def endpoint(request: Request) -> Response:
+        sent: Given = request.query_params
+        if method == "POST":
+            body = await request.body()
+            sent = dict(parse_qsl(body.decode(errors="replace")))
+        with site.workspace() as space:
+            try:
+                return view(site, space, {**sent, **request.path_params})
+            except Exception as error:
+                status = _STATUSES.get(type(error), 400) if isinstance(error, AkwError) else 500
+                return site.render("error.html", space, status, error=explain(error))
+
+    return Route(path, endpoint, methods=[method])
+
+
+def _version(site: Site, _space: Workspace, _: Given) -> Response:
+    """Tell an open page whether it is out of date."""
+    return PlainTextResponse(site.version())

@@ -1,0 +1,45 @@
+"""The first view."""
+
+from collections import Counter
+
+from starlette.responses import Response
+
+from akw.capture.catch_up import catch_up
+from akw.doctor import hook_failures
+from akw.pages.list import activity, tasks_by_plan
+from akw.search.search import SearchFilter, search_pages
+from akw.web.site import Given, Site
+from akw.work import task_page
+from akw.workspace import Workspace
+
+_CHART_DAYS = 30
+_CHART_HEIGHT = 120
+_LATEST_SESSIONS = 5
+_ANY_DATE = "0001"  # A search with no words lists pages only if it has some limit.
+_STUCK = (task_page.BLOCKED, task_page.NEEDS_GUIDANCE)
+
+
+def home(site: Site, space: Workspace, _: Given) -> Response:
+    """Show what needs a person, and the recent sessions."""
+    catch_up(space)
+    current_version = site.version(exactly=True)
+    days = activity(space, _CHART_DAYS)
+    by_plan = tasks_by_plan(space)
+    stuck = {folder: [task for task in tasks if task.status in _STUCK] for folder, tasks in by_plan.items()}
+    live_folders = set()
+    if any(stuck.values()):
+        live_folders = {each.folder for each in site.plans(space) if each.is_live}
+    agents = sum(days.values(), Counter[str]())
+    return site.render(
+        "home.html",
+        space,
+        version=current_version,
+        waiting=site.waiting(space),
+        stuck=[task for folder in sorted(live_folders) for task in stuck.get(folder, [])],
+        failures=hook_failures.recent(space)[::-1],
+        days=days,
+        agents=dict(agents.most_common()),
+        height=_CHART_HEIGHT,
+        peak=max(1, *(each.total() for each in days.values())),
+        latest=search_pages(space, "", SearchFilter(["session_draft"], since=_ANY_DATE), limit=_LATEST_SESSIONS),
+    )
