@@ -66,3 +66,9 @@ def test_a_recalled_page_starts_no_line(home, akw):
     assert lines[2].startswith("- [curated, ")
     assert lines[3].startswith("  > - (curated) Zeppelin")
     assert lines[4:] == ["</akw-recall>"]
+
+
+def test_gemini_is_not_made_to_read_a_file_that_the_briefing_names(home, akw):
+    home.converse("Why does the server ignore @.env when it starts?", "It is read too late.")
+
+    assert r"ignore \@.env when" in home.session("next", host="gemini").start()

@@ -23,7 +23,12 @@ _BACKGROUND_NEWS = "Background execution update:"
 
 TAIL_MARKS = (*tools.REFUSALS, '"ask_user"', '"exit_plan_mode"', '"$rewindTo"')
 
-answer = payloads.additional_context
+
+def answer(payload: dict[str, Any], context: str, notice: str = "") -> str:
+    if text(payload, "hook_event_name") == "SessionStart":
+        # `gemini -p` joins this to the prompt, where an `@name` that is not escaped pulls in that file.
+        context = re.sub(r"(?<!\\)@", r"\\@", context)
+    return payloads.additional_context(payload, context, notice)
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
