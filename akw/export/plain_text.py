@@ -7,7 +7,7 @@ from akw.markdown import syntax
 from akw.redaction.redact import redact
 
 _SPAN = r"(?<![`\\])(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)"
-_IMPORT = r"(?<![^\W_])(?<!\w/)@[^\s`]*[^\s`.,;:!?)*_\"']"
+_IMPORT = r"(?<![^\W_])(?<!\w/)(?<!\])@[^\s`]*[^\s`.,;:!?)*_\"']"
 _OPENS_HTML = r"(?i)<(?=[!?]|(?:script|pre|style|textarea)\b)"
 _OWN_TAG = r"(?i)<(?=[^\w<>]{0,40}(?:akw[\W_]|system-reminder|hook_context))"
 

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from akw import hosts
 from akw.base import files
@@ -14,7 +14,7 @@ from akw.export import block, page_section, places, skill_copies, skill_files
 from akw.export.block import Section
 from akw.guidance import choice
 from akw.index.entry import Entry
-from akw.markdown.page import load_page
+from akw.markdown.page import load_page, load_pages
 from akw.vault import personal
 from akw.workspace import Workspace
 
@@ -56,7 +56,7 @@ def export(space: Workspace, *, to: str | None = None, skills: str | None = None
     found = block.find(decoded.text, result.file)
 
     scanned = space.stores.scan()
-    entries = choice.candidates(space, scanned, math.inf).entries
+    entries = _as_teammates_have_them(space, choice.candidates(space, scanned, math.inf).entries)
     membership = choice.Membership(space, project_here(space))
     sections = _sections(space, entries, membership, scanned.stamps, result)
     wanted = block.render(sections)
@@ -83,6 +83,13 @@ def export(space: Workspace, *, to: str | None = None, skills: str | None = None
     result.written = not result.up_to_date
     _remark_on_hosts(space, path, result.file, sections)
     return result
+
+
+def _as_teammates_have_them(space: Workspace, entries: list[Entry]) -> list[Entry]:
+    """A personal page supersedes a shared one for this person alone."""
+    successors = load_pages(space.locations.vault, [entry.path for entry in entries if entry.supersedes])
+    own = {page.path for page in successors if personal.is_personal(page)}
+    return [replace(entry, supersedes="") if entry.path in own else entry for entry in entries]
 
 
 def _sections(

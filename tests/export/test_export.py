@@ -27,7 +27,7 @@ def test_the_block_has_this_projects_current_guidance_and_nothing_private(home, 
     page(home, "mocks", f"# Use fakes\n\n{words}\n\n## Why\n\nThey drift.\n\n{evidence}")
     page(home, "tabs", "# Indent with tabs", "scope: global")
     page(home, "other", "# leak of another project", "project: blog\npinned: true")
-    page(home, "german", "# leak in German", "scope: global\npersonal: true")
+    page(home, "german", "# leak in German", "scope: global\npersonal: true\nsupersedes: '[[tabs]]'")
     page(home, "expired", "# leak that expired", "project: shop\nexpires: 2020-01-01")
     page(home, "old", "# leak that was replaced")
     page(home, "gen", "# Generated code", "project: shop\nwhen_path: gen/**\nwhen_text: TODO\nsupersedes: '[[old]]'")
