@@ -21,12 +21,15 @@ NOT_OPENED = {
     # Names that are stored or searched for.
     ("search", "--file"),
     ("task update", "--worktree"),
+    ("remember", "--when-path"),
+    ("propose", "--when-path"),
 }
 # Every other parameter that takes free text. Before adding one, make sure that akw never opens what it names.
 TEXTS = """
     --agent --assignee --content --created-by --depends-on --description --document --domain --generated-for --group-id
     --item --lines --name --note --notes --objective --plan --project --provenance --quote --rationale --result --run
     --segment-start --session --since --spec --status --summary --supersedes --tags --tier --title --try
+    --when-command --when-text
     claim content group_id name page prompt section step task_id text title words
 """
 PLAIN = ["search --file a.py", "handoff add-oauth", "plan create --spec text", "memory create --path 1_drafts/a.md"]
