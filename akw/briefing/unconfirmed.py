@@ -127,7 +127,7 @@ def _waiting_with_quotations(root: str, project: Scope, scanned: Scan) -> Iterat
     for _, path, text in sorted(texts, reverse=True):
         page = parse_page(path, text)
         named = page.get("project_id", "project")
-        holds_here = project.holds(named) if named else page.get("scope") == "global"
+        holds_here = project.holds(named) if named else page.is_global
         if holds_here and approval.decision_of(page) != approval.REJECTED:
             yield page
 

@@ -24,7 +24,7 @@ def by_page(root: str, paths: Collection[str]) -> dict[str, list[Entry]]:
 
 def _entry_of(claim: merged.Merged) -> Entry:
     entry = entry_of(claim.draft, modified=0)
-    return replace(entry, title=claim.section.title, pinned=claim.draft.get("scope") == "global")
+    return replace(entry, title=claim.section.title, pinned=claim.draft.is_global)
 
 
 def split(lines: list[str], titles: list[str]) -> tuple[list[str], list[str]]:

@@ -74,7 +74,7 @@ def entry_of(page: Page, modified: float) -> Entry:
         project_id=page.get("project_id"),
         session_id=page.get("session_id", "group_id"),
         agent=page.get("agent") if is_session else "",
-        pinned=tier in tiers.CURATED and (page.is_true("pinned") or page.get("scope") == "global"),
+        pinned=tier in tiers.CURATED and (page.is_true("pinned") or page.is_global),
         imported=page.is_true("imported"),
         scripted=is_session and page.is_true("scripted"),
         said_by_user=page.get("evidence") == "user",

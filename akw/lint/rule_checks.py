@@ -1,5 +1,6 @@
 """What lint says of rules: those that cannot act, those that may be misread, and those that match too much."""
 
+import difflib
 import functools
 import re
 from collections.abc import Callable, Iterator
@@ -66,6 +67,14 @@ def _doubts(page: Page, triggers: Triggers) -> Iterator[_Problem]:
                 yield key, f"The marks around {value} are part of what it looks for. Use plain quotes."
             elif key != TEXT and re.search(r"\w, +[\w*.]|\*, ", value) and not re.search("[\"'{]", value):
                 yield key, f"`{value}` is one value, comma and all. For several, write a list."
+    if triggers and not page.get(ACTION):
+        for key in difflib.get_close_matches(ACTION, [str(key).lower() for key in page.properties], cutoff=0.8):
+            if key != ACTION:
+                yield key, f"It has no `{ACTION}`, so it is only a note. Did you mean that by `{key}`?"
+    if triggers and tiers.is_curated(page.path) and page.get("status").lower() in ("rejected", "draft"):
+        yield "status", "It acts whatever its status, since it is in a curated folder. Archive it to end that."
+    if triggers.commands and (triggers.paths or triggers.texts):
+        yield COMMAND, f"It {triggers.describe()}. To act on either alone, make two rules."
     for glob in triggers.paths:
         if re.match(_ABSOLUTE, glob):
             yield PATH, f"`{glob}` looks like an absolute path. {rule_page.FROM_THE_ROOT}"

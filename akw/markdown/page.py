@@ -79,6 +79,10 @@ class Page:
     def is_true(self, key: str) -> bool:
         return self.get(key).lower() in ("true", "yes", "on")
 
+    @property
+    def is_global(self) -> bool:
+        return self.get("scope").lower() == "global"
+
     @cached_property
     def title(self) -> str:
         """The `title` property, else the first heading, else the file's name."""

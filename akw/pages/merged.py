@@ -53,7 +53,7 @@ def by_page(root: str, paths: Collection[str]) -> dict[str, list[Merged]]:
 
 def without_others(page: Page, claims: list[Merged], holds: Callable[[Page], bool]) -> Page:
     """A page of no project without the claims whose drafts do not hold here. Each line keeps its number."""
-    if page.get_list("project") or page.get("project_id") or page.get("scope") == "global" or page.is_true("pinned"):
+    if page.get_list("project") or page.get("project_id") or page.is_global or page.is_true("pinned"):
         return page
     lines = page.body.split("\n")
     for claim in claims:

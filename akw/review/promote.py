@@ -200,7 +200,7 @@ def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Dec
         skill_draft.check_merge(target)
         superseded = _page_superseded_by(space, draft)
         succession = {"superseded_by": links.to(target)}
-        scope = {} if draft.get("scope") == "global" else _project_scope(space, draft, "")
+        scope = {} if draft.is_global else _project_scope(space, draft, "")
         scoped = _with_properties(draft, scope)
         _check_merge(space, scoped, space.vault.read(target), superseded, force=force)
         triggers = rule_decision.merged(space, scoped, space.vault.read(target), force=force)
@@ -383,7 +383,7 @@ def _project_scope(space: Workspace, draft: Page, chosen: str) -> dict[str, obje
 def _project_of(space: Workspace, draft: Page) -> str:
     """The project that a draft names, else that of the session that wrote it, else ""."""
     named = draft.get("project_id", "project")
-    if named or draft.get("scope") == "global":
+    if named or draft.is_global:
         return named
     sessions = [edit.group_id for edit in edits.listed(space.reader, path=draft.path) if edit.group_id]
     segment = append.latest_segment(space.reader, sessions[0] if sessions else "")

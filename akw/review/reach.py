@@ -43,7 +43,7 @@ class Reach:
 def of_page(page: Page) -> Reach:
     entry = entry_of(page, modified=0)
     projects = tuple(entry.projects or filter(None, [entry.project_id]))
-    return Reach(projects, not projects and (page.is_true("pinned") or page.get("scope") == "global"))
+    return Reach(projects, not projects and (page.is_true("pinned") or page.is_global))
 
 
 def lost_by_replacing(space: Workspace, old: Page, new: Reach) -> str:

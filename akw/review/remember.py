@@ -258,7 +258,7 @@ def _report_what_is_left_out(space: Workspace, proposal: Page, claim: _Claim) ->
         space.remarks.append(f"The proposal asked for a rule that {asked.describe()}. That was left out.")
     if replaced := proposal.get("supersedes"):
         space.remarks.append(f"The proposal asked to replace {replaced}, which stays as it is.")
-    if claim.project and proposal.get("scope") == "global":
+    if claim.project and proposal.is_global:
         space.remarks.append("It was proposed for every project. For that, run this again with --global.")
 
 

@@ -102,7 +102,18 @@ def on_prompt(session: Session) -> Said:
 
 
 def _find(session: Session, use: ToolUse, *, is_done: bool) -> _Found:
-    """What bears on a call in this session. No page acts in a wording that it has since lost."""
+    """What bears on a call, from the session's project and from any other that the call reaches into."""
+    visitors = session.as_visitor(use)
+    found = [_find_in_project(each, use, is_done=is_done) for each in (session, *visitors)]
+    if use.command and found[0].pages and any(map(session.has_left_for, visitors)):
+        del found[0]
+    rules = {rule.path: rule for each in found for rule in each.rules}
+    citing = {page["path"]: page for each in found for page in each.citing}
+    return _Found(list(rules.values()), list(citing.values()))
+
+
+def _find_in_project(session: Session, use: ToolUse, *, is_done: bool) -> _Found:
+    """No page acts in a wording that it has since lost."""
     root = session.locations.vault
     if not os.path.isdir(root):
         return _Found([], [])

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from akw.shell.file_use import FileUse
     from akw.shell.line import Command
 
-_SIGNS_OF_WRITING = (">", "tee", "sed", "apply_patch", "applypatch")
+_SIGNS_OF_WRITING = (">", "tee", "sed", "cp ", "mv ", "apply_patch", "applypatch")
 _SIGNS_OF_READING = ("cat", "head", "tail", "sed", "nl ", "bat ")
 _WITHOUT_A_FILE = (">&1", ">&2", ">/dev/null", "> /dev/null", "| head -", "| tail -")
 

@@ -48,11 +48,12 @@ _PREFER = (
 )
 _NOT_AN_ORDER = r"(?i)\b(?:if|when|why|unless|because|since|they|it)(?: \w+)? \Z"
 _EXCEPTION = (
-    r"(?i)\b(?:unless|until|without|before|after|while|when|if|except|yet|now|only|for|against|during"
+    r"(?i)\b(?:unless|until|without|before|after|while|when|if|except|yet|now|only|for|against|during|with|as|via"
     r"|(?:in|on|from|inside|outside|to) (?!(?:this|the|our) (?:repo|project|codebase)))\b"
 )
 _LASTING = r"(?i)from (?:now|here) on|(?:in|for) (?:the )?future|for the (?:last|\w+th) time|in general|`[^`]*`"
 _FAILS = r"`([^`]+)` (?:\w+ )?(?:fails|hangs|breaks|crashes|times out|errors|does ?n[o']t work)\b"
+_FORCE_PUSHES = ("git push * --force", "git push * -f")
 _MAX_COMMAND_WORDS = 4
 
 _Found = tuple[str, str, str]
@@ -90,6 +91,7 @@ def _readings(sentence: str) -> Iterator[Triggers]:
         (rf"{_NEVER} {_EDIT} {_PLACE}", _path, BLOCK),
         (rf"{_NEVER} (?:{_USE}|writ(?:e|ing)|add(?:ing)?|leav(?:e|ing)) ", _command_or_text, BLOCK),
         (rf"{_NEVER} ", _known_command, BLOCK),
+        (rf"{_NEVER} (?:do(?:ing)? an? |use )?", _force_push, BLOCK),
         (rf"{_PREFER}(?:,? and|,| [-–—]+)? \(?(?:not|never|instead of|rather than|over) ", _command_or_text, BLOCK),
         (r"^instead of (?:running |using )?(?=.*, (?:always |please )?(?:use|run) )", _command_or_text, BLOCK),
         (r"\bbefore (?:running |you run |every |each |any )?", _known_command, PAUSE),
@@ -103,11 +105,23 @@ def _readings(sentence: str) -> Iterator[Triggers]:
             # A pause lets the agent go on where the claim leaves room for that.
             around = f"{sentence[: found.start()]} {re.split('[,:]', rest)[0]}"
             is_soft = re.search(r"(?i)\b(?:avoid|prefer)\b", found[0]) or re.search(
-                _EXCEPTION, re.sub(_LASTING, "", around)
+                _EXCEPTION, re.sub(_LASTING, "that", around)
             )
             if by_kind:
                 commands, paths, texts = (by_kind.get(kind, []) for kind in rule_page.KINDS)
-                yield Triggers(commands, paths, texts, PAUSE if action == BLOCK and is_soft else action)
+                patterns = list(dict.fromkeys(pattern for command in commands for pattern in _as_typed(command)))
+                yield Triggers(patterns, paths, texts, PAUSE if action == BLOCK and is_soft else action)
+
+
+def _as_typed(command: str) -> list[str]:
+    """The patterns for a command as agents type it: its options may come late, and `--force` may be `-f`."""
+    pattern = command if "*" in command else re.sub(r" (?=--?\w)", " * ", command, count=1)
+    return list(_FORCE_PUSHES) if pattern in _FORCE_PUSHES else [pattern]
+
+
+def _force_push(text: str) -> _Found | None:
+    found = re.match(r"(?i)force[- ]push(?:ing)?\b", text)
+    return (rule_page.COMMAND, _FORCE_PUSHES[0], text[found.end() :]) if found else None
 
 
 def _listed(read: _Reader, text: str) -> tuple[dict[str, list[str]], str]:
@@ -187,7 +201,7 @@ def _command_or_text(text: str) -> _Found | None:
         return rule_page.COMMAND, f"* {code}", rest
     if is_quoted and re.fullmatch(r"[a-z][\w-]*(?: [\w-]+)* --?\w.*", code):
         return _command(text)
-    if re.search(_FILE_END, code) or ("/" in code.strip("/") and not is_quoted):
+    if re.search(_FILE_END, code) or code.endswith("/") or ("/" in code.strip("/") and not is_quoted):
         return None
     is_a_name = re.fullmatch(r"[A-Za-z_]\w+(?:\.[A-Za-z_]\w+)+(?:\(\))?|\w+\(\)|@[a-z]+-[\w-]+", code)
     # A short word such as `any` is inside too many others.
@@ -198,7 +212,7 @@ def _command_or_text(text: str) -> _Found | None:
 def _stops_the_preferred(triggers: Triggers, claim: str) -> bool:
     """Whether the rule would also stop what the claim asks for, as in "use `pytest -x`, not `pytest`"."""
     for code in re.findall(r"`([^`]+)`", claim):
-        is_the_trigger = code in triggers.commands or re.sub(r"\(\)\Z", "(", code) in triggers.texts
+        is_the_trigger = _as_typed(code)[0] in triggers.commands or re.sub(r"\(\)\Z", "(", code) in triggers.texts
         if is_the_trigger or triggers.paths or re.search(r"<|\.\.\.|…", code) or code.startswith("-"):
             continue
         if Subject(ToolUse(".", command=code, writes={"file": code}), ".").matches(triggers):

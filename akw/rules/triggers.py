@@ -28,6 +28,12 @@ class Triggers:
 
     def describe(self) -> str:
         """What the rule does, such as "blocks running `npm install`"."""
-        kinds = [("running {}", self.commands), ("writing to {}", self.paths), ("writing {}", self.texts)]
-        phrases = [form.format(" or ".join(f"`{value}`" for value in values)) for form, values in kinds if values]
-        return f"{VERBS.get(self.action, 'matches')} {', and '.join(phrases)}"
+        commands, paths, texts = (
+            " or ".join(f"`{value}`" for value in values) for values in (self.commands, self.paths, self.texts)
+        )
+        written = " ".join(filter(None, [texts and f"the text {texts}", paths and f"to {paths}"]))
+        if commands and written:
+            call = f"running {commands}, but only where the same line writes {written}"
+        else:
+            call = f"running {commands}" if commands else f"writing {written}"
+        return f"{VERBS.get(self.action, 'matches')} {call}"

@@ -76,6 +76,8 @@ class FileUse:
         if name == "tee":
             for path in _operands(chain.arguments):
                 self._write(path, given)
+        elif name in ("cp", "mv"):
+            self._add_copies(chain.arguments)
         elif name in ("sed", "gsed"):
             self._add_sed(chain.arguments)
         elif name in ("apply_patch", "applypatch"):
@@ -84,6 +86,15 @@ class FileUse:
         elif name in _READERS:
             for path in _operands(chain.arguments, _READERS[name]):
                 self._read(path)
+
+    def _add_copies(self, arguments: list[str]) -> None:
+        operands = _operands(arguments)
+        if len(operands) < 2 or any(word.startswith(("-t", "--target")) for word in arguments):
+            return
+        *sources, target = operands
+        is_folder = len(sources) > 1 or target.endswith("/") or os.path.isdir(self._located(target))
+        for source in sources:
+            self._write(os.path.join(target, os.path.basename(source.rstrip("/"))) if is_folder else target, "")
 
     def _add_sed(self, arguments: list[str]) -> None:
         flags = [_sed_flag(word) for word in arguments]

@@ -102,7 +102,7 @@ def _place(space: Workspace, name: str, domain: str, *, force: bool) -> str:
     if taken and not force:
         raise Conflict(
             f"There is a skill named {name} already: {taken[0]}",
-            hint=f"Choose another name, refresh it with `akw skill rebuild {name}`, or replace it with --force.",
+            hint="Choose another name, or replace it with --force. `akw skill rebuild` refreshes one built from pages.",
         )
     if approved:
         space.actor.require_curator("replace an approved skill")

@@ -75,7 +75,8 @@ def find(space: Workspace, kind: str, name: str) -> Item:
         names = ", ".join(item.name for item in found)
         raise Invalid(f"Several have the name {wanted}: {names}.", hint="Give the domain.")
     if not found:
-        raise NotFound(f"{kind.capitalize()} not found: {clean(name)}", hint=f"Look for it with `akw {kind} search`.")
+        hint = f"Look for it with `akw {kind} search`. A draft is found only once it is accepted in `akw review`."
+        raise NotFound(f"{kind.capitalize()} not found: {clean(name)}", hint=hint)
     return found[0]
 
 

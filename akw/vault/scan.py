@@ -103,6 +103,8 @@ def _add_odd(root: str, path: str, is_page: bool, found: Scan) -> None:
         return
     elif not os.path.exists(full):
         found.skipped[path] = "it is a link to nothing, or a loop of links"
+    elif not os.path.isfile(full):  # Opening a pipe would wait for ever.
+        found.skipped[path] = "it is not a plain file"
     elif not is_inside(full, root):
         found.skipped[path] = "it is a link out of the vault"
     else:

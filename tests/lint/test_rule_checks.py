@@ -44,6 +44,10 @@ FINDINGS = {
     "when_command: git": "12 of the latest 12",
     "when_path: '**'\nwhen_text: unittest.mock": "",
     "when_command: grep 'a|b'": "",
+    "when_command: npm\nproject:\nscope: Global": "",
+    "when_command: npm\nActon: block": "Did you mean that by `acton`?",
+    "when_command: make gen\nwhen_path: out/**": "only where the same line writes to `out/**`",
+    "when_command: npm\nstatus: rejected": "whatever its status",
     "action: Call the bank\nwhen: Monday": "",
 }
 

@@ -7,6 +7,7 @@ import sqlite3
 
 import pytest
 from rule_calls import NPM, WORDS, Caller, write_rule
+from support import repository
 
 
 @pytest.fixture
@@ -189,3 +190,19 @@ def test_a_tool_call_loads_neither_duckdb_nor_yaml(home, agent):
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "deny" in ran.stdout
     assert not imported & {"click", "duckdb", "_duckdb", "dataclasses", "typing", "yaml", "frontmatter"}
+
+
+def test_a_call_in_another_project_is_under_that_projects_rules(home, agent, monkeypatch):
+    blog = repository(home.root / "blog")
+    Caller(home, "blogging", blog).prompt()
+    write_rule(home)
+    write_rule(home, "2_knowledges/a.md", "Use bun.", project="blog", when_command="yarn")
+    write_rule(home, "2_knowledges/b.md", "It is generated.", project="blog", when_command=None, when_path="gen/**")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(home.project))
+    in_blog = Caller(home, agent.id, blog)
+    in_a_part = Caller(home, agent.id, repository(home.project / "vendor"))
+
+    assert ["Use bun." in in_blog.before("yarn"), in_blog.before(), agent.before("yarn")] == [True, "", ""]
+    assert "It is generated." in agent.before(tool="Write", file_path=str(blog / "gen/a.py"), content="")
+    assert agent.before(tool="Write", file_path="gen/a.py", content="") == ""
+    assert WORDS in in_a_part.before()

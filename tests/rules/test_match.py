@@ -267,6 +267,20 @@ def test_what_a_line_of_shell_plainly_writes_counts(tmp_path):
     assert [line for line in WRITES_NO_MOCK if writes(line)] == []
 
 
+def test_a_copy_writes_where_it_lands(tmp_path):
+    (tmp_path / "gen").mkdir()
+    lines = {
+        "cp a gen/b": True,
+        "mv -f a b gen": True,
+        "cp -r a gen": True,
+        "cp gen/a b": False,
+        "cp -t b gen/a": False,
+    }
+    subjects = {line: Subject(ToolUse(str(tmp_path), command=line), str(tmp_path)) for line in lines}
+
+    assert {line: each.matches(Triggers([], ["gen/**"], [])) for line, each in subjects.items()} == lines
+
+
 def test_what_a_line_of_shell_plainly_reads_is_listed_and_matches_no_rule(tmp_path):
     line = "cat a /etc/hosts $X; head -n 5 b | tail -3; cd src; sed -n '1,9p' c; nl -ba d; bat -r 1:2 e; cat < f; ls g"
     subject = Subject(ToolUse(str(tmp_path), command=line), str(tmp_path))

@@ -59,7 +59,7 @@ def test_the_forked_scan_equals_a_plain_one_and_is_used_once(home, locations, fo
 
     assert plain.skipped
     assert plain.links
-    assert take() == plain
+    assert vars(take()) == vars(plain)
     assert "2_knowledges/later.md" in take().stamps
 
 
@@ -75,7 +75,7 @@ def test_the_forked_scan_is_dropped_when_a_draft_is_written_after_the_fork(home,
 
     found = take()
 
-    assert found == scan(locations.vault)
+    assert vars(found) == vars(scan(locations.vault))
     assert any(path.startswith("1_drafts/") for path in found.stamps.keys() - before.stamps.keys())
 
 
@@ -87,7 +87,7 @@ def test_the_scan_survives_a_child_that_is_killed_halfway_through_its_answer(hom
     os.kill(child, signal.SIGKILL)
     assert os.WIFSIGNALED(os.waitpid(child, 0)[1])
 
-    assert take() == scan(locations.vault)
+    assert vars(take()) == vars(scan(locations.vault))
 
 
 def test_the_threads_connection_is_used_once(locations, monkeypatch):
