@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from akw.markdown.page import Page
-from akw.review import authorship, lesson_page, proposal_page, reach
+from akw.review import authorship, lesson_page, promote, proposal_page, reach, rule_decision
 from akw.review.inbox_item import Item
 from akw.rules import past_calls, rule_page, suggestion
 from akw.rules.past_calls import Preview
@@ -13,7 +13,10 @@ from akw.workspace import Workspace
 
 
 def with_rule(space: Workspace, item: Item, chosen: Triggers | None = None) -> Item:
-    """An item with its `rule` and `offer`. What a person has `chosen` is offered in place of akw's own idea."""
+    """An item with its `rule` and `offer`, and a warning if it would end a rule.
+
+    What a person has `chosen` is offered in place of akw's own idea.
+    """
     if not item.is_a_draft or not space.vault.exists(item.path):
         return item
     page = lesson_page.without_turn(authorship.as_reworded(space.reader, space.vault.read(item.path)))
@@ -21,7 +24,10 @@ def with_rule(space: Workspace, item: Item, chosen: Triggers | None = None) -> I
     offered = chosen
     if not chosen and not own and takes_a_rule(item) and reach.of_page(page).is_briefed:
         offered = _suggested(page)
-    return replace(item, rule=preview(space, page, own), offer=preview(space, page, offered))
+    replaced = promote.page_superseded_by(space, page)
+    ended = rule_decision.ended(space.vault.read(replaced), own) if replaced else []
+    warnings = (*item.warnings, *(f"It supersedes another page. {sentence}" for sentence in ended))
+    return replace(item, rule=preview(space, page, own), offer=preview(space, page, offered), warnings=warnings)
 
 
 def takes_a_rule(item: Item) -> bool:

@@ -108,7 +108,7 @@ def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Pr
         properties["supersedes"] = links.to(superseded)
         superseded_changed = False
     else:
-        superseded = _page_superseded_by(space, draft)
+        superseded = page_superseded_by(space, draft)
         superseded_changed = superseded is not None and _changed_since_proposed(space, superseded, draft)
 
     skill_draft.check(draft, moves[draft.path], superseded)
@@ -198,7 +198,7 @@ def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Dec
         target = find_page(space, into)
         destination.check_curated(target)
         skill_draft.check_merge(target)
-        superseded = _page_superseded_by(space, draft)
+        superseded = page_superseded_by(space, draft)
         succession = {"superseded_by": links.to(target)}
         scope = {} if draft.is_global else _project_scope(space, draft, "")
         scoped = _with_properties(draft, scope)
@@ -401,7 +401,7 @@ def _cited_hashes(space: Workspace, draft: Page) -> list[str]:
     return citations.hash_lines(root, cited)
 
 
-def _page_superseded_by(space: Workspace, draft: Page) -> str | None:
+def page_superseded_by(space: Workspace, draft: Page) -> str | None:
     """The knowledge page that a draft asks to replace, if it exists."""
     path = links.target_of(draft.get("supersedes")).removesuffix(".md") + ".md"
     if tiers.tier_of(path) == "knowledge" and space.vault.exists(path):

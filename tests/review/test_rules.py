@@ -148,3 +148,10 @@ def test_a_lesson_is_offered_a_rule_which_only_its_own_key_accepts(home, monkeyp
     assert review("oq") == ([], True)
     assert review("wq") == ([(["npm install"], "block")], False)
     assert review("cnpm\n\n\npause\nwq") == ([(["npm"], "pause")], False)
+
+
+def test_the_list_says_when_a_proposal_would_end_a_rule(home):
+    write_rule(home, "2_knowledges/pnpm.md")
+    home.akw("propose", "Any installer will do", "--supersedes", "2_knowledges/pnpm.md", env=AGENT)
+
+    assert "ends the rule of 2_knowledges/pnpm.md, which blocks" in home.akw("review").stdout
