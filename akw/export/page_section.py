@@ -25,7 +25,7 @@ def of(written: Page, merged: MergedClaims | None = None) -> Section:
     body = _plain(_own_summary(page), _below_title(page))
     if body.rstrip(".") == title:
         body = ""
-    return Section(title, "\n\n".join(filter(None, [body, _rule(page)])))
+    return Section(title, "\n\n".join(filter(None, [_rule(page), body])))
 
 
 def _plain(*parts: str) -> str:

@@ -68,7 +68,9 @@ def _skipped_files(reasons: Mapping[str, str]) -> Iterator[Finding]:
 
 def _conflict_copies(file_paths: list[str]) -> Iterator[Finding]:
     for path in filter(filenames.is_conflict_copy, file_paths):
-        yield Finding(path, 1, ERROR, "conflict", "A sync left this copy. Merge it into the original, and delete it.")
+        is_in_review = path.startswith(tiers.CONFLICTS + "/")
+        advice = "Settle it in `akw review`." if is_in_review else "Merge it into the original, and delete it."
+        yield Finding(path, 1, ERROR, "conflict", f"A sync left this copy. {advice}")
 
 
 def _stale_bundles(root: str, file_paths: list[str]) -> Iterator[Finding]:

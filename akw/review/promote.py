@@ -181,7 +181,7 @@ def promote(
             change.set_properties(planned.superseded, succession)
             if batch:
                 batch.note_links(planned.superseded)
-            replacement.keep_merged_claims(space, change, planned.superseded, planned.draft)
+            replacement.keep_merged_claims(space, change, planned.superseded, planned.draft, planned.target)
     rules = planned.started + planned.ended
     return Decided("promoted", planned.draft.path, planned.target, planned.superseded, rules=rules)
 
@@ -226,7 +226,7 @@ def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Dec
         rules = rule_decision.in_force(merged) if triggers else []
         if superseded:
             change.set_properties(superseded, succession)
-            replacement.keep_merged_claims(space, change, superseded, draft)
+            replacement.keep_merged_claims(space, change, superseded, draft, target)
             rules += rule_decision.ended(space.vault.read(superseded), rule_page.triggers_of(merged))
     return Decided("merged", draft.path, target, superseded, rules=rules)
 

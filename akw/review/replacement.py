@@ -12,8 +12,12 @@ from akw.vault.store import Change
 from akw.workspace import Workspace
 
 
-def keep_merged_claims(space: Workspace, change: Change, superseded: str, replacement: Page) -> None:
-    """Give each claim a page of its own, unless the replacement repeats or contradicts it."""
+def keep_merged_claims(space: Workspace, change: Change, superseded: str, replacement: Page, home: str) -> None:
+    """Give each claim a page of its own, unless the replacement, which is now in `home`, repeats or contradicts it.
+
+    A personal replacement leaves the old page current for teammates, so they must not get its claims again.
+    """
+    is_personal = any(personal.is_personal(space.vault.read(path)) for path in (superseded, home))
     said = [each.text for each in statements.of_page(replacement)]
     for claim in merged.by_page(space.locations.vault, space.stores.scan().stamps).get(superseded, []):
         if claim.draft.body == replacement.body:
@@ -22,7 +26,7 @@ def keep_merged_claims(space: Workspace, change: Change, superseded: str, replac
             space.remarks.append(f"It also replaces “{claim.section.title}”, which was merged into {superseded}.")
             continue
         head = claim.draft.text[: claim.draft.body_start]
-        text = frontmatter.set_properties(head + claim.as_page, _own_properties(space, claim))
+        text = frontmatter.set_properties(head + claim.as_page, _own_properties(space, claim, is_personal))
         change.replace(claim.draft.path, text)
         target = destination.when_promoted(space, space.vault.read(claim.draft.path), "")
         move.move(space, change, {claim.draft.path: target}, action="promote")
@@ -33,7 +37,7 @@ def _settles(new: str, old: str) -> bool:
     return claims.says_all_of(new, old) or contradiction.contradict(new, old)
 
 
-def _own_properties(space: Workspace, claim: merged.Merged) -> dict[str, object]:
+def _own_properties(space: Workspace, claim: merged.Merged, is_personal: bool) -> dict[str, object]:
     """The properties by which a claim holds where, for whom and for as long as it did."""
     properties: dict[str, object] = {
         "summary": claim_text.summary_of(claim.section.paragraph),
@@ -42,7 +46,7 @@ def _own_properties(space: Workspace, claim: merged.Merged) -> dict[str, object]
         "approved_at": clock.today(),
         "approved_by": space.approver,
     }
-    if personal.is_personal(claim.page):
+    if is_personal:
         properties[personal.KEY] = True
     properties |= rule_page.properties(Triggers([], [], []))  # A rule was the page's, and has ended with it.
     properties |= dict.fromkeys(("merged_into", "supersedes", "supersedes_hash"))

@@ -11,6 +11,7 @@ from akw.journal import notes
 from akw.markdown import frontmatter, links
 from akw.markdown.page import Page, Unreadable, parse_page
 from akw.pages import move
+from akw.skills import sources
 from akw.sync import disk, losses
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository
@@ -47,6 +48,7 @@ class Finder:
         found = self._covered(ours)
         if not found:
             return found
+        found = self._skills_built_from(found, ours) | found
         resolver = links.Resolver(ours)
         for path in ours.keys() - found.keys():
             if path.startswith(tiers.CONFLICTS + "/"):
@@ -106,6 +108,16 @@ class Finder:
             if folded(page) in arrived and page not in base:
                 moves[page] = _free_path(page, taken)
         return moves
+
+    def _skills_built_from(self, marked: dict[str, str], ours: Listing) -> dict[str, str]:
+        """The files of each skill that holds the words of a page that has been marked since."""
+        found: dict[str, str] = {}
+        for skill in [path for path in ours if path.endswith(_SKILL_PAGE) and _has_own_folder(path)]:
+            for source in sources.listed_in(disk.as_page(skill, disk.read(self._root, skill))):
+                if source.path in marked:
+                    folder = skill.removesuffix("SKILL.md")
+                    found |= {path: marked[source.path] for path in ours if path.startswith(folder)}
+        return found
 
     def _unread(self, listing: Listing) -> Listing:
         return {path: blob for path, blob in listing.items() if _is_a_page(path) and blob not in self._is_marked}

@@ -50,11 +50,12 @@ def test_replacing_a_page_keeps_the_other_claims_in_it(home):
     assert "thumbnails-are-webp.md" in said
 
 
-def test_a_claim_that_outlives_a_personal_page_stays_personal(home):
-    home.write("2_knowledges/mine.md", "---\nproject: shop\npersonal: true\n---\nI work from Lisbon.\n")
+@pytest.mark.parametrize(("mark", "flags"), [("personal: true\n", []), ("", ["--personal"])])
+def test_a_claim_that_outlives_a_personal_page_or_replacement_is_personal(home, mark, flags):
+    home.write("2_knowledges/mine.md", f"---\nproject: shop\n{mark}---\nI work from Lisbon.\n")
     merge(home, "Fridays are for the dentist", "mine")
 
-    home.akw("promote", propose(home, "I work from Porto")["path"], "--supersedes", "mine")
+    home.akw("promote", propose(home, "I work from Porto")["path"], "--supersedes", "mine", *flags)
 
     assert "personal: true" in home.read("2_knowledges/concepts/fridays-are-for-the-dentist.md")
 

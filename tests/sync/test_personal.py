@@ -74,3 +74,19 @@ def test_a_personal_page_on_the_remote_is_taken_only_by_choice(pair, remote):
 
     assert a.json("sync", "--no-personal")["withdrawn"] == [GERMAN, PAGE]
     assert b.json("sync", "--no-personal")["pulled"] == []
+
+
+def test_a_skill_leaves_the_remote_with_its_source(pair, remote):
+    a, b = pair
+    a.write("2_knowledges/deploy.md", "---\ntags: [a]\n---\nDeploy through staging.\n")
+    skill = a.json("skill", "create", "deploy", "--from", "deploy", "--description", "Use when deploying.")["path"]
+    a.akw("sync")
+    b.akw("sync")
+    assert skill in on_remote(remote)
+
+    edit(a, "---\ntags", f"{MARK}tags", "2_knowledges/deploy.md")
+    assert skill in a.akw("sync").stdout
+    b.akw("sync")
+    a.akw("sync")
+
+    assert [skill in on_remote(remote), (b.vault / skill).exists(), (a.vault / skill).exists()] == [False, False, True]
