@@ -131,7 +131,7 @@ def _find_in_any_project(session: Session, subject: Subject, *, is_done: bool, t
     opened = cache.current(session.locations, thorough=thorough)
     try:
         rules = []
-        for path, triggers in cache.rules(opened).items():
+        for path, triggers in cache.likely_rules(opened, subject.text_for).items():
             if (is_done or triggers.action != NOTE) and subject.matches(triggers):
                 page = cache.page(opened, path)
                 if page["is_global"] or subject.matches(triggers, is_global=False):

@@ -14,9 +14,13 @@ from akw.base.text import clean
 from akw.rules.triggers import Triggers
 from akw.vault import scan
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 Cache = sqlite3.Connection
 
-_NAME = "rules.v1.sqlite"  # Raise the number with any change to the tables, or to what is read.
+_NAME = "rules.v2.sqlite"  # Raise the number with any change to the tables, or to what is read.
 _WAIT = 1.0
 _TABLES = """
     -- Every page in the curated folders, and those folders, as they were when they were read.
@@ -30,6 +34,10 @@ _TABLES = """
     );
     -- `triggers` is JSON. A rule that has a fault is left out.
     CREATE TABLE IF NOT EXISTS rules (path TEXT PRIMARY KEY REFERENCES stamps ON DELETE CASCADE, triggers TEXT);
+    CREATE TABLE IF NOT EXISTS clues (
+        part TEXT, path TEXT REFERENCES stamps ON DELETE CASCADE, clue TEXT, PRIMARY KEY (part, path, clue)
+    ) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS clues_by_page ON clues (path);
     CREATE TABLE IF NOT EXISTS cited (
         file TEXT, path TEXT REFERENCES stamps ON DELETE CASCADE, PRIMARY KEY (file, path)
     ) WITHOUT ROWID;
@@ -64,7 +72,21 @@ def remove(locations: Locations) -> None:
 
 def rules(cache: Cache) -> dict[str, Triggers]:
     """The triggers of every project's rules, by path."""
-    rows = cache.execute("SELECT path, triggers FROM rules").fetchall()
+    return _decoded(cache.execute("SELECT path, triggers FROM rules").fetchall())
+
+
+def likely_rules(cache: Cache, text_for: Callable[[str], str]) -> dict[str, Triggers]:
+    """Those rules whose clue is in a call. `text_for` gives a part of the call, and is asked only when needed."""
+    query = "SELECT path, triggers FROM clues JOIN rules USING (path) WHERE part = ? AND instr(CAST(? AS TEXT), clue)"
+    rows = []
+    for part in ("command", "path", "text"):
+        is_needed = cache.execute("SELECT 1 FROM clues WHERE part = ?", (part,)).fetchone()
+        if is_needed and (text := text_for(part)):
+            rows += cache.execute(query, (part, text.encode(errors="replace"))).fetchall()
+    return dict(sorted(_decoded(rows).items()))
+
+
+def _decoded(rows: list[sqlite3.Row]) -> dict[str, Triggers]:
     decoded = json.loads("[" + ",".join([row[1] for row in rows]) + "]")  # One call is much faster than 500.
     return {row[0]: Triggers(*values) for row, values in zip(rows, decoded, strict=True)}
 

@@ -1,7 +1,6 @@
 """Whether a tool call matches a rule's triggers.
 
-This runs on every tool call, against every rule. So a look for plain text comes first, and each further part is loaded
-and worked out only when a rule needs it, and then once.
+This runs on every tool call. So each part is loaded and worked out only when a rule needs it, and then once.
 """
 
 from __future__ import annotations
@@ -30,13 +29,14 @@ class Subject:
         self._use = use
         self._project_folder = project_folder
         self._bare_line = _without_quotes(use.command)
-        self._has_coded_text = "$'" in use.command
         self._split: list[Command] | None = None
         self._commands: Commands | None = None
         self._file_use: FileUse | None = None
         self._written: dict[str, list[str]] | None = None
         self._places: Places | None = None
         self._names_by_path: dict[str, list[str]] = {}
+        if "$'" in use.command:  # Such quotes may spell a word in codes.
+            self._bare_line += " " + " ".join(word for command in self._split_line() for word in command.words)
 
     def matches(self, triggers: Triggers, *, is_global: bool = True) -> bool:
         """Whether each kind of trigger matches. Only a global rule's text reaches the files outside the project."""
@@ -58,27 +58,31 @@ class Subject:
             paths += self._shell_files().reads
         return list(dict.fromkeys(name for path in paths for name in self._names(path)))
 
+    def text_for(self, part: str) -> str:
+        """The text in which to look for the clues of a part, as `clues.py` names them. It is "" if there is none."""
+        if part == "command":
+            return self._bare_line
+        if part == "text":
+            return "\n".join(text for texts in self._writes().values() for text in texts)
+        if not self._writes():
+            return ""
+        from akw.rules.places import spellings
+
+        return "\n".join(spelling for path in self._writes() for spelling in spellings(path)).lower()
+
     def _runs(self, pattern: str) -> bool:
-        if not self._has_coded_text:
-            for word in pattern.split():
-                if word not in self._bare_line and self._lacks(word):
-                    return False
+        from akw.rules import clues
+
+        if clues.of_command(pattern) not in self._bare_line:
+            return False
         if self._commands is None:
             from akw.rules.command_pattern import Commands
 
             self._commands = Commands(self._split_line())
         return self._commands.match(pattern)
 
-    def _lacks(self, word: str) -> bool:
-        """Whether no command can have a pattern's word, though the line does not hold it as it is written."""
-        if word.isalnum():
-            return True
-        stem = word.partition(".")[0] or word  # A program's ending may be left out.
-        pieces = stem.replace("*", "/").split("/")
-        return any(piece.replace("-", "").isalnum() and piece not in self._bare_line for piece in pieces)
-
     def _is_among(self, path: str, patterns: list[str]) -> bool:
-        import akw.rules.path_pattern as path_pattern  # Unlike `from`, this costs little the second time.
+        from akw.rules import path_pattern
 
         for name in self._names(path):
             for pattern in patterns:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import sys
 
+from akw.rules import clues
 from akw.rules.places import composed
 
 TYPE_CHECKING = False
@@ -25,10 +26,8 @@ def matches(pattern: str, path: str) -> bool:
     pattern = composed(pattern).strip().replace("\\", "/")
     if _IGNORES_CASE:
         pattern, path = pattern.lower(), path.lower()
-    certain = pattern.partition("{")[0].partition("[")[0]
-    for piece in certain.replace(".", "/").replace("*", "/").split("/"):
-        if piece not in path and "?" not in piece:
-            return False  # Most rules end here.
+    if clues.of_path(pattern) not in path.lower():
+        return False
     return any(_fits(_names_of(each), path.split("/"), "**", _is_name) for each in _alternatives(pattern))
 
 

@@ -2,8 +2,6 @@
 
 import os
 
-from akw.base.checkout import Checkout
-
 _MAX_RESOLVED_DEPTH = 64
 
 
@@ -11,6 +9,8 @@ class Places:
     """The working trees of the project that holds a folder."""
 
     def __init__(self, project_folder: str) -> None:
+        from akw.base.checkout import Checkout
+
         checkout = Checkout(project_folder)
         tops = {checkout.top, checkout.root, *checkout.linked_worktrees()}
         # The longest first, since one worktree may lie inside another.
@@ -19,7 +19,7 @@ class Places:
     def names(self, path: str) -> list[str]:
         """A file's paths from the root, with `/`. Links give it several, and a file outside the project has none."""
         names = []
-        for spelling in map(composed, _spellings(path)):
+        for spelling in map(composed, spellings(path)):
             for top in self._tops:
                 if os.path.normcase(spelling).startswith(os.path.normcase(top)):
                     names.append(spelling[len(top) :].replace(os.sep, "/"))
@@ -36,7 +36,7 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _spellings(path: str) -> list[str]:
+def spellings(path: str) -> list[str]:
     """A path as it is written, and with more and more of its links followed."""
     written = os.path.abspath(path)
     if "\0" in path or path.count(os.sep) > _MAX_RESOLVED_DEPTH:

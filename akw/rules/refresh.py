@@ -8,6 +8,7 @@ import sqlite3
 
 from akw.base.text import clean
 from akw.journal.database import transaction
+from akw.rules import clues
 from akw.vault import scan, tiers
 
 _MAX_FOLDERS = 200  # Each is looked at on every tool call.
@@ -36,6 +37,8 @@ def refresh(cache: sqlite3.Connection, root: str, stamps: dict[str, int]) -> Non
             cache.executemany("INSERT OR IGNORE INTO cited VALUES (?, ?)", [(file, row.path) for file in row.files])
             if row.triggers:
                 cache.execute("INSERT INTO rules VALUES (?, ?)", (row.path, json.dumps(row.triggers.as_list())))
+                found = [(part, row.path, clue) for part, clue in clues.of(row.triggers)]
+                cache.executemany("INSERT OR IGNORE INTO clues VALUES (?, ?, ?)", found)
         if outdated:
             _mark_superseded(cache, stamps)
         cache.execute("DELETE FROM folders")

@@ -4,6 +4,7 @@ import pytest
 from support import git
 
 from akw.hosts.tool_use import ToolUse
+from akw.rules import clues
 from akw.rules.match import Subject
 from akw.rules.triggers import Triggers
 
@@ -287,3 +288,16 @@ def test_what_a_line_of_shell_plainly_reads_is_listed_and_matches_no_rule(tmp_pa
 
     assert subject.files() == ["a", "b", "src/c", "src/d", "src/e", "src/f"]
     assert not subject.matches(Triggers([], ["**"], []))
+
+
+def test_each_call_that_matches_holds_a_clue(tmp_path):
+    def command(line):
+        return Subject(ToolUse(str(tmp_path), command=line), str(tmp_path))
+
+    pairs = [(command(line), Triggers(["npm install"], [], [])) for line in INSTALLS]
+    pairs += [(command(line), Triggers([pattern], [], [])) for pattern, line, fits in PATTERNS if fits]
+    pairs += [(command(line), Triggers([], ["gen/**"], texts)) for line in WRITES_MOCK for texts in ([], ["mock"])]
+    pairs += [(writing(tmp_path, path), Triggers([], [glob], [])) for glob, paths, _ in GLOBS for path in paths.split()]
+
+    for subject, triggers in pairs:
+        assert any(clue in subject.text_for(part) for part, clue in clues.of(triggers)), triggers.as_list()
