@@ -50,3 +50,13 @@ def as_local(time: str) -> str:
         return datetime.fromisoformat(time).astimezone().isoformat(timespec="seconds")[:19]
     except (ValueError, OverflowError, OSError):  # It is too near the first or the last year that can be written.
         return time[:19]
+
+
+def local_day(time: str) -> str:
+    """The user's day at a stored time, such as `2026-05-04`. A bare date, or what is no time, stays as it is."""
+    return as_local(time)[:10] if len(time) > len("YYYY-MM-DD") else time
+
+
+def local_minute(time: str) -> str:
+    """A stored time on the user's clock, for people to read, such as `2026-05-04 11:00`."""
+    return to_minute(as_local(time)) if len(time) > len("YYYY-MM-DD") else time
