@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlencode
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 from akw.markdown import sections
 from akw.markdown.links import Resolver
 from akw.search import snippets
+from akw.search.hit import Hit
 
 IMAGES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
 
@@ -29,6 +30,15 @@ def address(path: str, anchor: str = "") -> str:
     """The site's address for a page, or for a heading or block in it."""
     fragment = f"#{quote(_anchor_id(anchor))}" if anchor else ""
     return f"/page/{quote(path, errors='replace')}{fragment}"
+
+
+def hit_address(hit: Hit) -> str:
+    """The address that opens a hit's page at its match, with the matched words highlighted."""
+    page, mark, fragment = address(hit.path, f"^turn-{hit.turn}" if hit.turn else "").partition("#")
+    if not hit.matched:
+        return page + mark + fragment
+    query = urlencode({"find": " ".join(hit.matched), "line": hit.line}, errors="replace")
+    return f"{page}?{query}{mark}{fragment}"
 
 
 def render(text: str, source: str, resolver: Resolver, *, inline: bool = False) -> Markup:

@@ -95,7 +95,7 @@ class Site:
 
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(loader=jinja2.PackageLoader("akw.web"), autoescape=True, trim_blocks=True)
-    templates.globals |= {"count": count, "address": html.address}
+    templates.globals |= {"count": count, "address": html.address, "hit_address": html.hit_address}
     templates.filters |= {
         "shorten": shorten,
         "minute": clock.to_minute,
