@@ -14,7 +14,7 @@ from akw.base.settings import Settings
 from akw.journal import append, database, drafts, sessions
 from akw.journal.database import Database
 from akw.vault.guard import Actor
-from akw.vault.scan import Scan, scan
+from akw.vault.scan import READ_ENDINGS, Scan, scan
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -72,7 +72,7 @@ class Stores:
 
     def scan(self) -> Scan:
         """The vault's pages as they are now."""
-        return self._scanner() if self._scanner else scan(self._locations.vault)
+        return self._scanner() if self._scanner else scan(self._locations.vault, endings=READ_ENDINGS)
 
 
 def agent_actor(host_name: str, session_id: str, *, is_curator: bool = False) -> Actor:

@@ -15,7 +15,6 @@ from akw.doctor import hook_failures
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.journal import database, salvage, sessions, spool
 from akw.search import refresh
-from akw.vault.scan import scan
 from akw.vault.store import every_page_as_bytes
 from akw.workspace import Workspace
 
@@ -96,7 +95,7 @@ def check_journal(space: Workspace) -> Iterator[Check]:
 def check_index(space: Workspace) -> Iterator[Check]:
     from akw.index import engine
 
-    found = scan(space.locations.vault)
+    found = space.stores.scan()
     index = space.stores.index
     try:
         waiting = len(index.compare(found))

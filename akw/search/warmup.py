@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from akw.base.locations import Locations
 from akw.vault import tiers
-from akw.vault.scan import Scan, scan
+from akw.vault.scan import READ_ENDINGS, Scan, scan
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -73,7 +73,7 @@ class _ForkedScan:
     def take(self) -> Scan:
         """The child's scan, the first time and if akw has written no draft since it began. Otherwise a new scan."""
         if self._is_taken:
-            return scan(self._locations.vault)
+            return scan(self._locations.vault, endings=READ_ENDINGS)
         self._is_taken = True
         with open(self._reading, "rb") as pipe:
             is_current = self._state == _writers_state(self._locations)
@@ -82,14 +82,14 @@ class _ForkedScan:
             found = Scan(*marshal.loads(data))
             os.waitpid(self._child, os.WNOHANG)
         except (EOFError, ValueError, ChildProcessError):  # The scan is out of date, or the child died.
-            return scan(self._locations.vault)
+            return scan(self._locations.vault, endings=READ_ENDINGS)
         return found
 
     def _scan_and_exit(self, writing: int) -> None:
         try:
             for descriptor in (self._reading, 1, 2):  # Whoever reads our output must not wait for this process.
                 os.close(descriptor)
-            found = scan(self._locations.vault)
+            found = scan(self._locations.vault, endings=READ_ENDINGS)
             with open(writing, "wb") as pipe:
                 pipe.write(marshal.dumps((found.stamps, found.skipped, found.links)))
         finally:

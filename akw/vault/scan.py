@@ -6,6 +6,10 @@ from collections.abc import Iterator
 
 from akw.base.locations import is_inside
 
+PAGE_ENDINGS = (".md", ".MD")
+READ_ENDINGS = (*PAGE_ENDINGS, ".canvas")
+"""What readers take. A canvas is searched and read as a page is, but it is JSON, so code that edits pages leaves it."""
+
 _HAS_INODES = os.name != "nt"  # There, a folder's listing gives none, and `os.stat` does.
 _BY_DESCRIPTOR = os.scandir in os.supports_fd  # Then each stat resolves one name instead of a whole path.
 
@@ -25,6 +29,8 @@ class Scan:
         """The reason, by path, for what looks like a page and is not one."""
         self.links = links or []
         """The pages that are symbolic links."""
+        self.excluded: dict[str, str] = {}
+        """The pages that Obsidian's settings set aside, each with its filter. `Stores.scan` fills it in."""
         self.revision = 0
         """For a scan that is kept up to date, a number that changes whenever it does."""
 
@@ -46,8 +52,8 @@ def stamp_of(root: str, path: str) -> int:
         return 0
 
 
-def scan(root: str, folder: str = "") -> Scan:
-    """Find the `.md` files at or below a folder.
+def scan(root: str, folder: str = "", endings: tuple[str, ...] = PAGE_ENDINGS) -> Scan:
+    """Find the pages at or below a folder: the files whose names have one of these endings.
 
     Dot-folders, and links to folders or out of the vault, are passed over.
     """
@@ -56,7 +62,7 @@ def scan(root: str, folder: str = "") -> Scan:
     while waiting:
         prefix = waiting.pop()
         try:
-            waiting += _scan_folder(root, prefix, found)
+            waiting += _scan_folder(root, prefix, endings, found)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
@@ -64,7 +70,7 @@ def scan(root: str, folder: str = "") -> Scan:
     return found
 
 
-def _scan_folder(root: str, prefix: str, found: Scan) -> list[str]:
+def _scan_folder(root: str, prefix: str, endings: tuple[str, ...], found: Scan) -> list[str]:
     """Add one folder's pages to `found`, and return its subfolders."""
     folders = []
     stamps = found.stamps
@@ -76,7 +82,7 @@ def _scan_folder(root: str, prefix: str, found: Scan) -> list[str]:
             if name[0] == ".":
                 continue
             path = prefix + name
-            is_page = name[-3:] in (".md", ".MD")
+            is_page = name.endswith(endings)
             if is_page and entry.is_file(follow_symlinks=False):
                 try:
                     stamps[path] = stamp(path, entry.stat())

@@ -9,7 +9,7 @@ from watchdog.observers import Observer
 
 from akw.base import files
 from akw.base.errors import Unavailable
-from akw.vault.scan import Scan, scan, stamp
+from akw.vault.scan import READ_ENDINGS, Scan, scan, stamp
 
 _MARKER = ".akw-marker-"
 _MARKER_WAIT = 0.3  # Seconds.
@@ -96,7 +96,7 @@ class Follower(events.FileSystemEventHandler):
 
     def _scan_again(self) -> None:
         earlier = self._found
-        self._found = scan(self._root)
+        self._found = scan(self._root, endings=READ_ENDINGS)
         self._scanned_at = time.monotonic()
         self._found.revision = earlier.revision
         if self._found.stamps != earlier.stamps or earlier.revision == 0:
@@ -150,7 +150,7 @@ class Follower(events.FileSystemEventHandler):
         if path in found.skipped or os.path.isdir(full_path) or os.path.islink(full_path) != is_known_link:
             return False
         try:
-            new_stamp = stamp(path, os.stat(full_path)) if path.endswith((".md", ".MD")) else None
+            new_stamp = stamp(path, os.stat(full_path)) if path.endswith(READ_ENDINGS) else None
         except OSError:
             new_stamp = None
         if new_stamp == found.stamps.get(path):
