@@ -23,7 +23,6 @@ _CALLOUT = re.compile(r"\[!([\w-]{1,30})\][+-]? *(.*)\n?")
 _BLOCK_ID = re.compile(r"(?:^|\s)(\^[\w-]+)$")
 _OUTSIDE = re.compile(r"(?i)(?:https?://|mailto:)")
 _CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ "}
-_DIFF_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
 
 
 def address(path: str, anchor: str = "") -> str:
@@ -54,13 +53,6 @@ def marked(text: str, words: list[str]) -> Markup:
     pieces = re.split(f"({snippets.pattern_for(words)})", text, flags=re.ASCII)
     pieces[1::2] = [Markup("<mark>{}</mark>").format(match) for match in pieces[1::2]]
     return Markup("").join(pieces)
-
-
-def diff(text: str) -> Markup:
-    """A unified diff, with each line classed for its colour."""
-    lines = [line for line in text.splitlines() if not line.startswith("--- ")]
-    span = Markup('<span class="{}">{}\n</span>')
-    return Markup("").join(span.format(_DIFF_CLASSES.get(line[:1], ""), line) for line in lines)
 
 
 def _anchor_id(anchor: str) -> str:

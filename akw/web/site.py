@@ -12,7 +12,7 @@ from akw.base.text import clean, count, shorten
 from akw.review import inbox
 from akw.review.inbox_item import Item
 from akw.watch.resident import Resident, refresh_index
-from akw.web import html
+from akw.web import diff, html
 from akw.work import plan_page
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
@@ -100,7 +100,7 @@ def _templates() -> jinja2.Environment:
         "shorten": shorten,
         "minute": clock.to_minute,
         "marked": html.marked,
-        "diff": html.diff,
+        "diff": diff.as_html,
         "twice": lambda value: (value, value),  # For a choice whose label is its value.
     }
     return templates
