@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from akw import hosts
+from akw.base import clock
 from akw.base.errors import NotFound
 from akw.base.locations import Locations, is_inside
 from akw.base.settings import Settings
@@ -109,6 +110,7 @@ class Workspace:
         stores: Stores | None = None,
         wait: float = 15,
     ) -> None:
+        clock.follow_zone()  # Watch, web and MCP make a workspace for each request.
         self.locations = locations
         self.folder = folder or working_folder()
         self.actor = actor or calling_actor(locations, self.folder)

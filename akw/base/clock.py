@@ -1,5 +1,10 @@
-"""Time, as UTC text with six decimals. In that one form, text order is time order."""
+"""Time, as UTC text with six decimals. In that one form, text order is time order.
 
+A time is stored in UTC, and put on the user's clock only when it is shown or compared with a day.
+"""
+
+import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 
@@ -17,8 +22,14 @@ def ago(*, days: float = 0, hours: float = 0, minutes: float = 0) -> str:
 
 
 def today() -> str:
-    """Today in UTC, as `YYYY-MM-DD`."""
-    return now()[:10]
+    """The user's day, as `YYYY-MM-DD`."""
+    return local_day(now())
+
+
+def follow_zone() -> None:
+    """Read the user's time zone again. A process that stays running would keep the one that it started in."""
+    if sys.platform != "win32":
+        time.tzset()
 
 
 def from_epoch(seconds: float) -> str:

@@ -65,6 +65,7 @@ _WORDED_WITHIN_CHARS = 60
 _MONTH_LEAD = r"(?:(?P<lead>last|this|in|on|of|since|during|from|early|late|mid)[ -])?"
 _LIKELY_YEARS = range(1000, 3000)
 _YEARS_BACK = 10
+_BEFORE_ALL, _AFTER_ALL = "0000", "9999-99"
 
 
 def parse(text: str) -> str | None:
@@ -151,6 +152,24 @@ def recent_in(text: str, now: str) -> tuple[re.Match[str], Span] | None:
 def local_day(moment: str) -> date:
     """The day on the user's clock at a moment."""
     return date.fromisoformat(clock.as_local(moment)[:10])
+
+
+def span_of(first: str, last: str = "") -> Span:
+    """From the start of one of the user's days to the end of another. With "" for either day, that side is open."""
+    return _edge(first, 0) or _BEFORE_ALL, _edge(last, 24) or _AFTER_ALL
+
+
+def days_of(span: Span) -> tuple[str, str]:
+    """The user's first and last day in a span. A night belongs to the day on which it began."""
+    first, after = map(local_day, span)
+    return first.isoformat(), max(first, after - timedelta(1)).isoformat()
+
+
+def _edge(day: str, hours: int) -> str:
+    try:
+        return _moment(date.fromisoformat(day), hours)
+    except (ValueError, OverflowError, OSError):  # It is no day, or one that the system's calendar does not reach.
+        return day
 
 
 def _moment(day: date, hours: int) -> str:

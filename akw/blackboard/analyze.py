@@ -65,7 +65,7 @@ def analyze(space: Workspace, model: Model, limits: Limits, *, refresh: bool, re
         if earlier and not earlier[0].get("success") and current.sections:
             unfinished = earlier[0]
             record.looked_at = unfinished.get("looked_at", [])
-            space.remarks.append(f"Carried on from the run of {clock.to_minute(unfinished['started_at'])} UTC.")
+            space.remarks.append(f"Carried on from the run of {clock.local_minute(unfinished['started_at'])}.")
         record.folder = run_log.new_folder(space.locations, project)
         _Run(space, model, limits, record, Tools(space, tree), report).run()
     return record

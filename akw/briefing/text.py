@@ -316,7 +316,7 @@ def _failures(material: Material, command: str) -> list[str]:
     times = count(len(material.failures), "time")
     error = quoted(clip(last.error, _MAX_ERROR))
     return [
-        f"\nCapture failed {times}, last at {clock.to_minute(last.at)} UTC: {error}",
+        f"\nCapture failed {times}, last at {clock.local_minute(last.at)}: {error}",
         f"Some turns may not be recorded. Tell the user to run `{command} doctor`.",
     ]
 

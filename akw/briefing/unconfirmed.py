@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 
+from akw.base import clock
 from akw.base.text import Budget, shorten
 from akw.current_project import Scope
 from akw.index.entry import Entry
@@ -141,7 +142,7 @@ def _checked(space: Workspace, quote: str, claim: str, session_ids: list[str], p
         for text, at, project_id in sessions.said_by_person(space.reader, session_id):
             words = evidence.in_own_words(quote, text)
             if words and (project is None or project.holds(project_id)):
-                return _Said(words, at[:10], claim)
+                return _Said(words, clock.local_day(at), claim)
     return None
 
 

@@ -85,7 +85,7 @@ def check_journal(space: Workspace) -> Iterator[Check]:
         yield Check("journal", OK, "not made yet")
     else:
         yield Check("journal", OK, f"intact, with {count(totals.turns, 'turn')} in {count(totals.groups, 'group')}")
-        last = f"{clock.to_minute(totals.last_capture)} UTC" if totals.last_capture else "nothing yet"
+        last = clock.local_minute(totals.last_capture) if totals.last_capture else "nothing yet"
         yield Check("last capture", OK, last)
     if waiting := len(spool.waiting(space.locations)):
         remedy = "The next hook or search stores them once the journal is free."

@@ -26,7 +26,7 @@ def check(space: Workspace) -> Check:
     if not failures:
         return Check("hook failures", OK, "none in the last 7 days")
     last_by_cause = {failure.error: failure for failure in failures}
-    causes = [f"{clock.to_minute(each.at)} UTC, {each.host}: {each.error}" for each in last_by_cause.values()]
+    causes = [f"{clock.local_minute(each.at)}, {each.host}: {each.error}" for each in last_by_cause.values()]
     heading = f"Capture failed {count(len(failures), 'time')} in the last 7 days."
     detail = "\n".join([heading, *causes[-_CAUSES_SHOWN:]])
     return Check(

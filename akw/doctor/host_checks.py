@@ -156,7 +156,7 @@ def _check_plugin(space: Workspace, name: str) -> Check:
 def _check_firing(space: Workspace, name: str, installed: Check) -> Check:
     """Add to a passed check when the hooks last fired, or turn it into a warning if they never have."""
     if last := sessions.last_capture(space.reader, name):
-        return Check(installed.name, OK, f"{installed.detail}; last fired {clock.to_minute(last)} UTC")
+        return Check(installed.name, OK, f"{installed.detail}; last fired {clock.local_minute(last)}")
     remedy = hosts.load_setup(name).APPROVAL or f"Start a new conversation in {hosts.named(name).label}."
     return Check(installed.name, WARNING, "The hooks are installed, and have never fired.", remedy)
 

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 
-from akw.base import clock
+from akw.base import clock, dates
 from akw.base.text import clean
 from akw.index import part_files
 from akw.journal import drafts, projects, sessions
@@ -112,9 +112,9 @@ def _groups(totals: sessions.Totals) -> Groups:
 
 def _count_unarchived(space: Workspace, paths: list[str]) -> int:
     """Count the session drafts, less those that the journal excuses and those with today's date in their path."""
-    today = clock.today()
+    today = clock.now()[:10]  # A draft's name has its day in UTC.
     compact_today = today.replace("-", "")
-    excused = drafts.not_pending(space.reader, today)
+    excused = drafts.not_pending(space.reader, dates.span_of(clock.today())[0])
     session_drafts = _inside(tiers.SESSIONS, paths)
     return sum(path not in excused and today not in path and compact_today not in path for path in session_drafts)
 

@@ -92,7 +92,7 @@ def choose(
 
 
 def _importance(entry: Entry) -> tuple[bool, bool, bool, str]:
-    return entry.pinned, bool(entry.project), entry.said_by_user, entry.date
+    return entry.pinned, bool(entry.project), entry.said_by_user, entry.dated[:10]  # The same in every zone.
 
 
 def is_worth_parsing(path: str, text: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from akw import hosts
-from akw.base import clock, files
+from akw.base import clock, dates, files
 from akw.base.checkout import Checkout
 from akw.base.errors import Invalid
 from akw.base.locations import is_inside
@@ -64,7 +64,7 @@ def offer(space: Workspace, paths: list[str], *, host: str | None, since: str, p
     for file in found:
         try:
             changed_at = clock.from_epoch(os.path.getmtime(file.path))
-            if changed_at < since or not _is_wanted(space, file, project):
+            if changed_at < dates.span_of(since)[0] or not _is_wanted(space, file, project):
                 continue
             items = _items(file)
             result.files += 1

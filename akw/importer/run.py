@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from akw import hosts
+from akw.base import dates
 from akw.base.errors import Refused
 from akw.base.text import clean
 from akw.capture import drafts, privacy, recorder, rollback
@@ -146,7 +147,7 @@ class _Importer:
         self.tombstones = rollback.tombstones_in_force(self.db, space.locations.vault)
         self._space = space
         self._result = result
-        self._since = since
+        self._since, _ = dates.span_of(since)
         self._only_project = project
         self.places = Places(space, self.db, project, self.tombstones)
         self._finished_files: list[_ChangedFile] = []

@@ -91,7 +91,19 @@ def _started(source: Source) -> str:
     if entry.tier not in tiers.SESSION_TIERS:
         return ""
     started = source.page.get("segment_start_at", "started_at") or entry.time
-    return clock.normalise(f"{started}T12:00" if started == entry.date else started) or ""
+    return clock.normalise(f"{started}T12:00" if len(started) == len("YYYY-MM-DD") else started) or ""
+
+
+def _minutes(source: Source) -> str:
+    """The minutes, in UTC, by which a date filter finds a page: a session's turns, or else the moment that dates it.
+
+    A page that gives only its day has none.
+    """
+    entry = source.entry
+    moments = list(session_page.turn_times(source.page).values()) if source.is_captured else []
+    if not moments and "T" in entry.dated:
+        moments = [moment for moment in (entry.dated, entry.time) if "T" in moment]
+    return " ".join(dict.fromkeys(moment[:16] for moment in moments))
 
 
 def _linked_names(source: Source) -> str:
@@ -145,10 +157,11 @@ def _lead(source: Source) -> str:
 
 
 FACETS = {
-    "day": Facet("INTEGER", lambda source: date.fromisoformat(source.entry.date).toordinal()),
+    "day": Facet("INTEGER", lambda source: date.fromisoformat(source.entry.dated[:10]).toordinal()),
     "digest": Facet("BIGINT", lambda source: digest(source.page)),
     "tie": Facet("BIGINT", lambda source: number_for(source.page.path)),  # Orders pages that are otherwise equal.
     "started": Facet("VARCHAR", _started),
+    "minutes": Facet("VARCHAR", _minutes),
     "tags": Facet("VARCHAR", lambda source: _as_list(source.page.tags)),
     "properties": Facet("VARCHAR", _properties),
     "files": Facet("VARCHAR", _changed_files),

@@ -23,7 +23,8 @@ class Entry:
     tier: str
     title: str = ""
     summary: str = ""
-    date: str = ""
+    dated: str = ""
+    """The moment that dates it, in UTC, or its day if it gives no more. `date` is what a person is shown."""
     time: str = ""
     """When a session ended. It orders the sessions of one day."""
     project: str = ""
@@ -48,6 +49,11 @@ class Entry:
     """Why the file could not be read as a page."""
 
     @property
+    def date(self) -> str:
+        """Its day on the user's clock. That is not stored, since the user's zone may change."""
+        return clock.local_day(self.dated)
+
+    @property
     def projects(self) -> list[str]:
         return self.project.split(", ") if self.project else []
 
@@ -62,14 +68,14 @@ def entry_of(page: Page, modified: float) -> Entry:
     tier = tiers.tier_of(page.path) or ""
     is_session = tier in tiers.SESSION_TIERS or is_promoted_session(page.path)
     ended = clock.normalise(page.get("segment_end_at", "ended_at")) if is_session else None
-    date = page.date or _day_of(modified)
+    dated = _dated(page, modified)
     entry = Entry(
         path=page.path,
         tier=tier,
         title=_title(page, tier),
         summary=page.summary,
-        date=date,
-        time=ended or date,
+        dated=dated,
+        time=ended or dated[:10],
         project=_project(page),
         project_id=page.get("project_id"),
         session_id=page.get("session_id", "group_id"),
@@ -104,9 +110,8 @@ def from_values(texts: list[str]) -> Entry:
     return Entry(*values)
 
 
-def _day_of(seconds: float) -> str:
-    in_range = max(min(seconds, _LATEST_TIME), 0)
-    return clock.from_epoch(in_range)[:10]
+def _dated(page: Page, modified: float) -> str:
+    return page.moment or page.date or clock.from_epoch(max(min(modified, _LATEST_TIME), 0))
 
 
 def _title(page: Page, tier: str) -> str:

@@ -6,8 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from akw.base import dates
 from akw.index.parts import among, quoted
 
+_LAST_DAY = "9999-12-31"
 _NAMES_NO_PROJECT = "project || project_id = ''"
 
 
@@ -62,9 +64,9 @@ class PageFilter:
     except_session: str = ""
     since: str = ""
     until: str = ""
-    """The first and the last day, as `YYYY-MM-DD`."""
-    during: tuple[str, str] | None = None
-    """Only sessions that ran at some time between these two moments."""
+    """The first and the last day on the user's clock, as `YYYY-MM-DD`. A session needs a turn on one of the days."""
+    during: dates.Span | None = None
+    """Only sessions that have a turn between these two moments."""
     scripted: bool | None = None
     agent: str = ""
     file: str = ""
@@ -83,6 +85,11 @@ class PageFilter:
     unless: PageFilter | None = None
     """A page that passes this is left out."""
 
+    @property
+    def span(self) -> dates.Span | None:
+        """The time that it asks for, if any."""
+        return dates.span_of(self.since, self.until) if self.since or self.until else self.during
+
     def sql(self) -> str:
         """A condition on the index's `pages` table."""
         return " AND ".join(self._tests()) or "true"
@@ -100,13 +107,10 @@ class PageFilter:
             yield f"session_id = {quoted(self.session)}"
         if self.except_session:
             yield f"session_id <> {quoted(self.except_session)}"
-        if self.since:
-            yield f"date >= {quoted(self.since)}"
-        if self.until:
-            yield f"date <= {quoted(self.until)}"
+        if self.since or self.until:
+            yield _within(dates.span_of(self.since, self.until), self.since, self.until or _LAST_DAY)
         if self.during:
-            start, end = self.during
-            yield f"started <> '' AND started < {quoted(end)} AND greatest(time, started) >= {quoted(start)}"
+            yield f"started <> '' AND {_within(self.during, *dates.days_of(self.during))}"
         if self.scripted is not None:
             yield "scripted" if self.scripted else "NOT scripted"
         if self.agent:
@@ -129,6 +133,17 @@ class PageFilter:
             yield _either([f"({other.sql()})" for other in self.any_of])
         if self.unless:
             yield f"NOT ({self.unless.sql()})"
+
+
+def has_minute_in(spans: Sequence[dates.Span]) -> str:
+    """SQL for "has a turn, or is dated by a moment, in one of these spans"."""
+    tests = [f"(m >= {quoted(start[:16])} AND m < {quoted(end[:16])})" for start, end in spans]
+    return f"len(list_filter(string_split(minutes, ' '), lambda m: {_either(tests)})) > 0"
+
+
+def _within(span: dates.Span, first_day: str, last_day: str) -> str:
+    """SQL for "is of this time". A page that gives only its day has the same day in every zone."""
+    return f"if(minutes = '', dated BETWEEN {quoted(first_day)} AND {quoted(last_day)}, {has_minute_in([span])})"
 
 
 def _operator_test(wanted: Operator) -> str:

@@ -1,8 +1,10 @@
 """Lists and counts of pages that DuckDB makes several times faster than Python would from entries."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from akw.base import clock
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.vault import tiers
@@ -30,8 +32,9 @@ def count_pages(index: Index, wanted: PageFilter) -> int:
 
 
 def count_by_day_and_agent(index: Index, wanted: PageFilter) -> list[tuple[str, str, int]]:
-    """Each date and agent among the wanted pages, with how many pages have them."""
-    return index.select("date, agent, count(*)", wanted, "GROUP BY ALL")
+    """Each day on the user's clock and agent among the wanted pages, with how many pages have them."""
+    counted = Counter((clock.local_day(dated), agent) for dated, agent in index.select("dated, agent", wanted))
+    return [(day, agent, pages) for (day, agent), pages in counted.items()]
 
 
 def work_statuses(index: Index) -> list[tuple[str, str, str]]:

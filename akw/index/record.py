@@ -66,6 +66,9 @@ class Record:
             return NOWHERE
         return Place(*map(int, places[passage].split(",")))
 
+    def all_places(self) -> list[Place]:
+        return [Place(*map(int, place.split(","))) for place in self.places.split()]
+
     def is_detail(self, passage: int) -> bool:
         """Whether the passage of this number is a session's files, commands or errors."""
         return self.details[passage : passage + 1] == "1"

@@ -91,13 +91,13 @@ def note_move(db: Database, source: str, target: str) -> None:
     db.execute(query, {"source": source, "target": target, "mark": NOT_OURS})
 
 
-def not_pending(db: Database, today: str) -> set[str]:
+def not_pending(db: Database, start_of_today: str) -> set[str]:
     """The paths of the drafts that do not wait for curation yet, or at all: today's, and imported ones."""
     query = """
         SELECT path FROM drafts JOIN segments ON segments.id = segment_id
         WHERE origin = 'import' OR coalesce(ended_at, latest_at) >= ?
     """
-    return {row[0] for row in db.execute(query, (today,))}
+    return {row[0] for row in db.execute(query, (start_of_today,))}
 
 
 def inherited(db: Database) -> dict[str, tuple[str, str, str]]:

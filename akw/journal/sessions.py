@@ -211,7 +211,7 @@ def place_of(db: Database, turn_id: int) -> tuple[str | None, int, str]:
     """The path of a turn's draft, its number there, and its day."""
     query = "SELECT path, number, created_at FROM turns LEFT JOIN drafts ON drafts.id = draft_id WHERE turns.id = ?"
     path, number, at = db.execute(query, (turn_id,)).fetchone()
-    return path, number, at[:10]
+    return path, number, clock.local_day(at)
 
 
 def group_id_from(db: Database, prefix: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 
+from akw.base import clock
 from akw.known_errors.cache import Meeting
 from akw.shell import signature
 
@@ -19,8 +20,8 @@ class Advice:
     def __init__(self, meetings: list[Meeting]) -> None:
         """`meetings` are the latest first, and at least one."""
         self.sessions = len({meeting.session_id for meeting in meetings})
-        self.last_met = meetings[0].time[:10]
-        self.first_met = meetings[-1].time[:10]
+        self.last_met = clock.local_day(meetings[0].time)
+        self.first_met = clock.local_day(meetings[-1].time)
         # The meetings of one page have one time, and come in the page's order.
         latest_first = sorted(meetings, key=lambda meeting: meeting.time)[::-1]
         cases = [_Case(meeting) for meeting in latest_first[:_MEETINGS_WEIGHED]]

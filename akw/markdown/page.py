@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from akw.base import dates, files
+from akw.base import clock, dates, files
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
 from akw.markdown import frontmatter, syntax
@@ -17,6 +17,7 @@ SUMMARY_CHARS = 200
 BINARY = "it is binary, or not UTF-8"
 
 _DATE_KEYS = ("date", "segment_start_at", "started_at", "approved_at", "created", "created_at", "updated", "modified")
+_TIME_WITH_ZONE = r"[T ][\d:.]+(?:Z|[-+][\d:]+)"
 _DATE_IN_NAME = r"(?<![^\W_])(?:\d{4}-\d\d-\d\d|20\d{6})(?!\d)"
 _EMPTY_VALUES = ("", "~", "null")
 _TITLE_CHARS = 300
@@ -129,6 +130,15 @@ class Page:
                 return day
         in_name = re.search(_DATE_IN_NAME, self.stem)
         return dates.parse(in_name[0]) if in_name else None
+
+    @property
+    def moment(self) -> str | None:
+        """The time behind its `date`, in UTC, if a property gives one with its zone."""
+        day = self.date or ""
+        for key in _DATE_KEYS:
+            if key in self._lowered and re.fullmatch(day + _TIME_WITH_ZONE, self.get(key)):
+                return clock.normalise(self.get(key))
+        return None
 
     @cached_property
     def _lowered(self) -> frontmatter.Properties:

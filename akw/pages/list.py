@@ -57,12 +57,13 @@ def list_paths(space: Workspace, among: Collection[str], progress: Progress = it
 
 def activity(space: Workspace, days: int) -> dict[str, Counter[str]]:
     """How many sessions each agent had on each of the last days, oldest day first."""
-    last_days = [clock.ago(days=back)[:10] for back in reversed(range(days))]
+    last_days = [clock.local_day(clock.ago(days=back)) for back in reversed(range(days))]
     by_day = {day: Counter[str]() for day in last_days}
     recent = PageFilter(tiers=tiers.SESSION_TIERS, since=min(by_day), until=max(by_day))
     with refresh.index_of_disk(space) as index:
         for day, agent, sessions in page_lists.count_by_day_and_agent(index, recent):
-            by_day[day][agent or "other"] += sessions
+            if day in by_day:
+                by_day[day][agent or "other"] += sessions
     return by_day
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from akw.base import clock
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
 from akw.journal import edits
@@ -68,10 +69,14 @@ def reject(space: Workspace, item: Item, reason: str) -> str:
 def _items_of(plan: Plan) -> Iterator[Item]:
     if plan.awaits_approval:
         path = plan.spec_path
-        yield Item(path, SPEC, clean(plan.title), project=plan.project, date=plan.updated_at[:10], id=plan.id)
+        yield Item(
+            path, SPEC, clean(plan.title), project=plan.project, date=clock.local_day(plan.updated_at), id=plan.id
+        )
     for entry in ledger.awaiting_review(plan):
         title = f"{entry.type}: {shorten(clean(entry.content), _TITLE_CHARS)}"
-        yield Item(entry.path, LEDGER_ITEM, title, project=plan.project, date=entry.created_at[:10], id=entry.id)
+        yield Item(
+            entry.path, LEDGER_ITEM, title, project=plan.project, date=clock.local_day(entry.created_at), id=entry.id
+        )
 
 
 def _plan_of(space: Workspace, item: Item) -> Plan:

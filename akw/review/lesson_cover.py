@@ -10,6 +10,7 @@ import re
 import sqlite3
 from functools import cached_property
 
+from akw.base import clock
 from akw.base.text import clean
 from akw.current_project import Scope
 from akw.index.entry import entry_of, is_promoted_session
@@ -187,11 +188,15 @@ def _holds_in(page: Page, project: Scope) -> bool:
     return not names or project.holds(*(names[:1] if project.id and page.get("project_id") else names))
 
 
+def _is_since(time: str, page: Page) -> bool:
+    return clock.local_day(time) >= (page.date or "")
+
+
 def _is_taken_back(page: Page, lesson: Joined) -> bool:
     counted = page.get_list("sessions")
-    since = [row for row in lesson.times if row["session_id"] not in counted and row["time"][:10] >= (page.date or "")]
+    since = [row for row in lesson.times if row["session_id"] not in counted and _is_since(row["time"], page)]
     is_made_from_it = not set(found_page.ids_for(lesson.keys)).isdisjoint(page.get_list(found_page.IDS))
-    if lesson.last_said[:10] < (page.date or "") or (is_made_from_it and not since):
+    if not _is_since(lesson.last_said, page) or (is_made_from_it and not since):
         return False
     core = lesson.best["core"]
     starts = said_again.starts_of(core)

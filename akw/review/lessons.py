@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
+from akw.base import clock
 from akw.base.errors import Invalid
 from akw.base.text import clean
 from akw.capture import excerpts
@@ -220,7 +221,7 @@ class _Project:
             project=self._project.name,
             session_id=best["session_id"],
             turn=best["turn"],
-            date=best["time"][:10],
+            date=clock.local_day(best["time"]),
             path=best["path"],
             sessions=lesson.sessions,
             proposal=self._path_for(lesson) or None,
@@ -287,7 +288,7 @@ class _Project:
             title=title,
             summary=claim,
             body=f"{escape.line(claim)}\n\n{lesson_page.section([each for each in remarks if each.text])}",
-            date=lesson.last_said[:10],
+            date=clock.local_day(lesson.last_said),
             sessions=lesson.sessions,
             sources=[_link(best)],
             properties={
@@ -303,4 +304,5 @@ def _safe(text: str) -> str:
 
 
 def _link(row: sqlite3.Row) -> str:
-    return links.to(row["path"], session_page.block_id(row["turn"]), f"turn {row['turn']} of {row['time'][:10]}")
+    day = clock.local_day(row["time"])
+    return links.to(row["path"], session_page.block_id(row["turn"]), f"turn {row['turn']} of {day}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,13 +13,14 @@ from akw.index.entry import Entry
 from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
 from akw.index.parts import among
+from akw.index.record import Place
 from akw.markdown.page import Page, Unreadable
 from akw.search import rank, sessions_meant, snippets, term_weights, trust, turn_fate
 from akw.search.explain import reasons
 from akw.search.hit import Hit
 from akw.search.query import Query, folded_for_phrases, phrase_matcher, written_words
 from akw.search.rank import Ranked
-from akw.vault import tiers
+from akw.vault import session_page, tiers
 
 if TYPE_CHECKING:
     from akw.search.semantic.rank import Meaning
@@ -54,6 +55,11 @@ class Search:
     def weights(self) -> dict[str, term_weights.Weight]:
         return term_weights.weigh(self.index, self.query, loosely=self.loosely)
 
+    @cached_property
+    def _sought(self) -> dict[str, term_weights.Weight]:
+        """The terms that are worth showing in a hit."""
+        return {term: weight for term, weight in self.weights.items() if weight.synonym_of or not weight.is_stop}
+
     def best(self, limit: int) -> list[Ranked]:
         """The best pages. Those past the first few dozen keep their order by page score, whatever the limit."""
         return self.index.read(lambda: self._best(limit))
@@ -73,10 +79,8 @@ class Search:
         if page is None:
             return None
         entry = ranked.stored.entry
-        shows_words = ranked.said >= 0 and not self.query.is_an_error
-        place = ranked.stored.place(ranked.said if shows_words else ranked.passage)
-        sought = {term: weight.page for term, weight in self.weights.items() if weight.synonym_of or not weight.is_stop}
-        snippet = snippets.cut(page, place, sought)
+        place, date = self._place_and_day(ranked, page)
+        snippet = snippets.cut(page, place, {term: weight.page for term, weight in self._sought.items()})
         changed = self.changed_files(entry)
         fate = turn_fate.fate_of(page, place.turn)
         return Hit(
@@ -87,7 +91,7 @@ class Search:
             score=round(ranked.score, 4),
             snippet=snippet.text,
             line=snippet.line,
-            date=entry.date,
+            date=date,
             project=entry.project or None,
             session_id=entry.session_id or None,
             turn=place.turn or None,
@@ -113,6 +117,38 @@ class Search:
             except (FileNotFoundError, Unreadable):
                 self._pages[path] = None
         return self._pages[path]
+
+    def _place_and_day(self, ranked: Ranked, page: Page) -> tuple[Place, str]:
+        """Where a hit points, and its day. If a time is asked for, a session's turns of that time come first."""
+        stored = ranked.stored
+        span = self.wanted.span or (self.meant.span if self.meant else None)
+        times = session_page.turn_times(page) if span else {}
+        then = {turn: time for turn, time in times.items() if span and span[0] <= time < span[1]}
+        if not then:
+            return self._place(ranked), stored.entry.date
+        place = self._place(ranked)
+        if len(then) < len(times) and place.turn not in then:
+            place = self._place_among(ranked, then) or place
+        return place, clock.local_day(then.get(place.turn) or min(then.values()))
+
+    def _place(self, ranked: Ranked) -> Place:
+        shows_words = ranked.said >= 0 and not self.query.is_an_error
+        return ranked.stored.place(ranked.said if shows_words else ranked.passage)
+
+    def _place_among(self, ranked: Ranked, turns: Collection[int]) -> Place | None:
+        """The best place in these turns, or None if the words that were sought are only in others."""
+        places = ranked.stored.all_places()
+        passages = zip(places, ranked.stored.passages, strict=False)
+        narrowed = Ranked(ranked.page, ranked.boost, {})
+        narrowed.stored = replace(
+            ranked.stored, passages=[terms if at.turn in turns else " " for at, terms in passages]
+        )
+        rank.add_best_passage(self.index, narrowed, self._sought)
+        if narrowed.passage >= 0:
+            return self._place(narrowed)
+        if ranked.passage >= 0 and (self.meant is None or self.meant.has_subject):
+            return None
+        return next((place for place in places if place.turn in turns), None)
 
     def _best(self, limit: int) -> list[Ranked]:
         if not self.index.totals.pages:  # The index healed, and its deadline left no time to fill it again.

@@ -4,8 +4,8 @@ import itertools
 import re
 from dataclasses import dataclass, field
 
-from akw.base.dates import Period, Span
-from akw.index.filter import PageFilter
+from akw.base.dates import Period, Span, span_of
+from akw.index.filter import PageFilter, has_minute_in
 from akw.index.index import Index
 from akw.index.parts import among
 from akw.index.record import Record
@@ -81,8 +81,11 @@ def boost(own_project: str, periods: list[Period], span: Span | None) -> str:
             f"greatest((day - {last.toordinal()}) / {_DAYS_AFTER}, ({first.toordinal()} - day) / {_DAYS_BEFORE}, 0)"
             for first, last in periods
         )
+        # `day` is a day in UTC, so it only says how far off a page is. Its minutes say whether it is of that time.
+        is_then = has_minute_in([span_of(first.isoformat(), last.isoformat()) for first, last in periods])
+        gap = f"if(minutes = '', least({gaps}), if({is_then}, 0, greatest(least({gaps}), {1 / _DAYS_AFTER})))"
         ran_then = PageFilter(during=span).sql() if span else "false"
-        factors.append(f"if({ran_then}, {_RAN_THEN_BOOST}, 1 + pow(1 + least({gaps}), -2))")
+        factors.append(f"if({ran_then}, {_RAN_THEN_BOOST}, 1 + pow(1 + {gap}, -2))")
     return " * ".join(factors)
 
 

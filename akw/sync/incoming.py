@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from akw.capture.drafts import is_as_composed
 from akw.sync import disk, merge
 from akw.sync.disk import Listing, Writes
 from akw.sync.git_remote import Repository, blob_id
@@ -161,6 +162,9 @@ class _Reconciler:
         differs_only_in_line_ends = mine.replace(b"\r\n", b"\n") == yours.replace(b"\r\n", b"\n")
         if self._is_pristine(path, mine) or differs_only_in_line_ends or merge.differ_only_in_approver(mine, yours):
             self._writes[path] = yours
+            return
+        if tiers.is_session(path) and is_as_composed(mine.decode(errors="replace"), yours.decode(errors="replace")):
+            self._writes[path] = yours  # Both machines imported the session, each in its own time zone.
             return
         if was is None and path.startswith(tiers.PROJECTS):
             was = b""  # Each machine may make a project's page, and the two still merge.

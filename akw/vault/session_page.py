@@ -83,6 +83,7 @@ _LABELS = (ASKED, RESULT, LATER, OPEN, _OLD_RESULT)
 _NOTES = {INTERRUPTED: event.INTERRUPT, UNDONE: event.UNDONE, NO_REPLY: "", SCRIPTED: ""}
 _FURNITURE = ("^turn-", NO_PROMPT, *_NOTES, REFUSED, "# ")
 _TURN = re.compile(r"### Turn (\d+)(?: · .*)?")
+_TIMED_TURN = r"\n### Turn (\d{1,9}) · (?:(\d{4}-\d\d-\d\d) )?(\d\d:\d\d) UTC(?=\n|$)"
 
 FIXED_LINES = (*_SECTIONS, *_KIND_OF_CALLOUT, *_NOTES)
 """The lines of the layout that are the same on every page. Forgetting leaves them as they are."""
@@ -124,6 +125,16 @@ def error_callout(markdown: str) -> str:
 def is_captured(page: Page) -> bool:
     """Whether akw laid this page out. Other session pages are ordinary markdown."""
     return bool(page.get("session_id")) and "\n## Conversation\n" in page.text
+
+
+def turn_times(page: Page) -> dict[int, str]:
+    """When each turn began, by its number, as `clock.stamp` writes it."""
+    headings = re.findall(_TIMED_TURN, page.text)
+    if str(len(headings)) != page.get("turn_count"):  # Someone may have quoted a heading in a block of code.
+        prose = [line for line, is_code in syntax.lines_with_code(page.body.split("\n")) if not is_code]
+        headings = re.findall(_TIMED_TURN, "\n".join(prose))
+    first_day = page.get("segment_start_at")[:10] or page.date
+    return {int(turn): f"{day or first_day}T{time}:00.000000Z" for turn, day, time in headings if day or first_day}
 
 
 def read_lines(page: Page) -> Iterator[tuple[str, int, str]]:

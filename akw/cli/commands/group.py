@@ -212,7 +212,7 @@ def list_groups(space: Workspace, recent: bool, as_json: bool) -> None:
     """
     if is_ready(space, as_json, []):
         found = group_rows.groups(space, last=10 if recent else 0)
-        lines = [group_line(each, clock.to_minute(each.latest_at)) for each in found]
+        lines = [group_line(each, clock.local_minute(each.latest_at)) for each in found]
         output.emit(found, as_json, lines or "No groups found.")
 
 
@@ -251,7 +251,9 @@ def context_command(space: Workspace, as_json: bool) -> None:
     if found and not as_json:
         output.remark("[agent-knowledge] recent groups:")
         for each in found:
-            output.remark(f"  {group_line(each, clock.to_minute(each.latest_at))} ({count(each.turn_count, 'turn')})")
+            output.remark(
+                f"  {group_line(each, clock.local_minute(each.latest_at))} ({count(each.turn_count, 'turn')})"
+            )
             for path in each.drafts[-2:]:
                 output.remark(f"      {path}")
 

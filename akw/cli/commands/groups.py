@@ -31,6 +31,6 @@ def command(space: Workspace, project: str | None, as_json: bool) -> None:
         return
     lines = []
     for group in found:
-        times = f"started {clock.to_minute(group.started_at)} | last {clock.to_minute(group.latest_at)}"
+        times = f"started {clock.local_minute(group.started_at)} | last {clock.local_minute(group.latest_at)}"
         lines.append(group_line(group, times))
     output.emit(found, as_json, lines or "No groups found.")

@@ -143,7 +143,7 @@ def log_command(space: Workspace, plan: str | None, as_json: bool) -> None:
       akw ledger log
     """
     commits = _load(space, plan).commits
-    rows = [(each.id[:8], clock.to_minute(each.timestamp), _author(each), each.summary) for each in commits]
+    rows = [(each.id[:8], clock.local_minute(each.timestamp), _author(each), each.summary) for each in commits]
     output.emit(commits, as_json, output.table(rows) or "No commits yet.")
 
 

@@ -2,6 +2,7 @@
 
 import click
 
+from akw.base import clock
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import curator_option, dry_run_option, is_ready, json_option, pass_space
@@ -31,7 +32,7 @@ def stats_command(space: Workspace, stale_days: int, as_json: bool) -> None:
     lines = [output.bold("Pages:"), *(f"  {line}" for line in output.labelled(found.pages.items()))]
     lines += [output.bold("Groups:"), *(f"  {line}" for line in output.labelled(vars(found.groups).items()))]
     lines.append(output.bold(f"Not changed in {stale_days} days: {count(len(found.stale_pages), 'page')}"))
-    lines += [f"  {page.last_modified[:10]} {page.path}" for page in found.stale_pages[:10]]
+    lines += [f"  {clock.local_day(page.last_modified)} {page.path}" for page in found.stale_pages[:10]]
     output.emit(found, as_json, lines)
 
 

@@ -168,7 +168,7 @@ def history_command(space: Workspace, path: str | None, page_path: str | None, l
 
     found = history.listed(space, path or page_path, limit)
     lines = [
-        f"[{edit.action:8}] {clock.to_minute(edit.created_at)} | {edit.page_path} "
+        f"[{edit.action:8}] {clock.local_minute(edit.created_at)} | {edit.page_path} "
         + output.dim(f"| {edit.id[:8]} | {shorten(edit.summary, 80)}")
         for edit in found
     ]
@@ -189,7 +189,7 @@ def diff_command(space: Workspace, target: str | None, as_json: bool) -> None:
     from akw.pages import history
 
     shown = history.diff(space, target)
-    heading = output.bold(f"{shown.id[:8]} {clock.to_minute(shown.created_at)} {shown.action}: {shown.summary}")
+    heading = output.bold(f"{shown.id[:8]} {clock.local_minute(shown.created_at)} {shown.action}: {shown.summary}")
     output.emit(shown, as_json, [heading, output.diff(shown.diff)])
 
 

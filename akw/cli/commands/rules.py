@@ -52,7 +52,7 @@ def command(space: Workspace, line: str | None, project: str, all_projects: bool
 def _as_text(rule: Rule) -> str:
     fired = "never fired"
     if rule.last_fired:
-        fired = f"fired {count(rule.fired, 'time')}, last {clock.as_local(rule.last_fired)[:16].replace('T', ' ')}"
+        fired = f"fired {count(rule.fired, 'time')}, last {clock.local_minute(rule.last_fired)}"
     reach = rule.project or ("global" if rule.is_global else "no project")
     lines = [f"[{rule.action}] {output.bold(rule.title)}"]
     if rule.triggers:

@@ -28,7 +28,7 @@ def command(space: Workspace, as_json: bool) -> None:
         "Projects": found.projects,
         "Groups": f"{groups.total} total, {groups.open} open, {groups.orphaned} orphaned",
         "Turns": found.turns,
-        "Last capture": f"{clock.to_minute(found.last_capture)} UTC" if found.last_capture else "nothing yet",
+        "Last capture": clock.local_minute(found.last_capture) if found.last_capture else "nothing yet",
         "Session drafts": f"{pending.unarchived_session_drafts} before today, {found.pages['session_draft']} in all",
         "Incomplete": f"{pending.incomplete_segments} ({incomplete})",
         "Knowledge pages": found.pages["knowledge"],
