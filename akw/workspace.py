@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
@@ -12,6 +12,7 @@ from akw.base import clock
 from akw.base.errors import NotFound
 from akw.base.locations import Locations, is_inside
 from akw.base.settings import Settings
+from akw.base.source import Source
 from akw.journal import append, database, drafts, sessions
 from akw.journal.database import Database
 from akw.vault.guard import Actor
@@ -35,8 +36,8 @@ Kept = TypeVar("Kept", bound=Closable)
 class Stores:
     """What is slow to open, such as the index. Watch, web and MCP keep one between requests. It holds no lock.
 
-    `scanner` lists the vault's pages where that is quicker than a walk. `connect` hands over a DuckDB connection that
-    was started ahead of time.
+    `scanner` lists the vault's pages where that is quicker than a walk, and `source_scanner` the sources' notes.
+    `connect` hands over a DuckDB connection that was started ahead of time.
     """
 
     def __init__(
@@ -44,10 +45,12 @@ class Stores:
         locations: Locations,
         *,
         scanner: Callable[[], Scan] | None = None,
+        source_scanner: Callable[[Sequence[Source]], Scan] | None = None,
         connect: Callable[[], DuckDBPyConnection] | None = None,
     ) -> None:
         self._locations = locations
         self._scanner = scanner
+        self._source_scanner = source_scanner
         self._connect = connect
         self._kept: dict[str, Any] = {}
 
@@ -74,6 +77,14 @@ class Stores:
     def scan(self) -> Scan:
         """The vault's pages as they are now."""
         return self._scanner() if self._scanner else scan(self._locations.vault, endings=READ_ENDINGS)
+
+    def scan_sources(self, sources: Sequence[Source]) -> Scan:
+        """The notes of these sources as they are now."""
+        if self._source_scanner:
+            return self._source_scanner(sources)
+        from akw.vault.source_scan import scan_sources
+
+        return scan_sources(self._locations, sources)
 
 
 def agent_actor(host_name: str, session_id: str, *, is_curator: bool = False) -> Actor:
@@ -147,6 +158,10 @@ class Workspace:
     @cached_property
     def settings(self) -> Settings:
         return Settings(self.locations.settings)
+
+    def sources(self) -> list[Source]:
+        """The sources that the settings name now. A workspace may stay open while one is added or removed."""
+        return Settings(self.locations.settings).sources
 
     @cached_property
     def identity(self) -> Identity:

@@ -13,6 +13,7 @@ class Locations:
         self.settings = os.path.join(self.data, "config.json")
         self.vault = os.path.join(self.data, "memory")
         self.index = os.path.join(self.data, "index")
+        self.source_index = os.path.join(self.index, "sources")
         self.socket = os.path.join(self.data, "watch.sock")
         self.runs = os.path.join(self.data, "runs")
         self.analyses = os.path.join(self.data, "analyses")

@@ -4,6 +4,7 @@ import re
 
 from akw.base import files, json_files
 from akw.base.errors import Invalid
+from akw.base.source import Source, from_setting
 
 BRIEFING_BYTES = range(2_000, 9_901)
 _BLACKBOARD_TOKENS = range(10, 200_001)
@@ -33,6 +34,7 @@ class Settings:
         self.model = self._text("model")
         self.person = self._text("person")
         self.machine = self._text("machine")
+        self.sources = self._sources()
         self.faults += [f"has an unknown key, {key!r}" for key in self._values if key not in self._known]
 
     def check(self) -> None:
@@ -75,6 +77,19 @@ class Settings:
         if not all(isinstance(item, str) for item in items):
             self.faults.append(f"needs a list of strings for {key!r}")
         return _strings(value)
+
+    def _sources(self) -> list[Source]:
+        self._known.append("sources")
+        value = self._values.get("sources", [])
+        by_name: dict[str, Source] = {}
+        for number, entry in enumerate(value if isinstance(value, list) else [value], 1):
+            source = from_setting(entry)
+            if source is None or source.name in by_name:
+                needs = "a name of its own and an absolute path, and no other trust than curated or record"
+                self.faults.append(f"needs, for source {number}, {needs}")
+            else:
+                by_name[source.name] = source
+        return list(by_name.values())
 
     def _switch(self, key: str, *, default: bool) -> bool:
         self._known.append(key)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from akw.briefing import exported, recent_sessions
+from akw.briefing import exported, recent_sessions, source_notes
 from akw.briefing.contradictions import Contradiction, Contradictions
 from akw.briefing.exported import Exported
 from akw.briefing.own_session import OwnSession
@@ -75,6 +75,8 @@ class Material:
     """Lines on the project's checks and costly errors, already fitted to their share."""
     unconfirmed: list[str] = field(default_factory=list)
     """Lines on what the user said that nobody has confirmed, already fitted to their share."""
+    sources: list[str] = field(default_factory=list)
+    """Lines on the project's trusted sources."""
     applied: list[str] = field(default_factory=list)
     """Decisions that were carried out unseen."""
     failures: list[Failure] = field(default_factory=list)
@@ -128,6 +130,7 @@ def gather(
         read=read,
         changed_files=partial(trust.changed_files, space),
         disputed=disputed,
+        sources=source_notes.lines(space, project),
         exported=exported.find(space, guidance, merged),
     )
 
@@ -150,6 +153,7 @@ def gather_guidance(space: Workspace, project: Scope, *, deadline: float, agent_
         read=partial(load_page, space.locations.vault),
         changed_files=partial(trust.changed_files, space),
         disputed=_disputed(scanned.stamps),
+        sources=source_notes.lines(space, project),
         exported=exported.find(space, guidance, merged, agent_type),
     )
 

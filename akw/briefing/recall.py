@@ -22,6 +22,7 @@ from akw.search.hit import Hit
 from akw.search.query_run import Search
 from akw.search.rank import Ranked
 from akw.search.search import of_project
+from akw.search.source_index import with_sources
 from akw.vault import filenames, session_page, tiers
 from akw.workspace import Workspace
 
@@ -68,7 +69,7 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
         return Recalled()
     session = space.actor.group_id or ""
     # No catching up: the briefing wrote the drafts of earlier sessions, and any still due run beside this one.
-    with refresh.index_of_disk(space, deadline=deadline) as index:
+    with refresh.index_of_disk(space, deadline=deadline) as own, with_sources(space, own, deadline=deadline) as index:
         pointers = index.read(lambda: _Finder(space, index, asked).pointers())
     if in_session:
         pointers = _without_repeats(space, session, pointers)
@@ -122,7 +123,8 @@ class _Finder:
         taken = {pointer.hit.path for pointer in named}
         pages = [_Pointer(hit) for hit in matches if hit.tier in tiers.CURATED]
         sessions = [_Pointer(hit) for hit in matches if hit.tier not in tiers.CURATED and hit.path not in taken]
-        return [*named[:1], *pages, *named[1:], *sessions][:MAX_POINTERS]
+        notes = [_Pointer(hit) for hit in self._notes()] if has_subject and self._space.sources() else []
+        return [*named[:1], *pages, *notes[:1], *named[1:], *sessions, *notes[1:]][:MAX_POINTERS]
 
     def _matches(self) -> list[Hit]:
         """The curated pages that hold here, then a person's sessions. Failing both, one scripted session."""
@@ -139,6 +141,13 @@ class _Finder:
             every = replace(self._earlier, scripted=None)
             chosen = _most_like(search, search.best(_PAGES_CONSIDERED), every, like_sessions.ENOUGH)[:1]
         return _hits(search, chosen)
+
+    def _notes(self) -> list[Hit]:
+        """The sources' notes that hold here, trusted ones first. They are ranked apart, so they crowd out no page."""
+        wanted = PageFilter(tiers=[tiers.SOURCE], project=replace(self._project, or_unassigned=True))
+        search = self._search(self._asked, wanted)
+        strong = like_pages.judge(search, search.best(_PAGES_CONSIDERED))
+        return _hits(search, sorted(strong, key=lambda ranked: not ranked.stored.entry.trusted))
 
     def _sessions_meant(self, meant: sessions_meant.Meant) -> list[Hit]:
         """Those of that time that are on the request's subject. If none is, the latest, unless the time is too wide."""
@@ -198,6 +207,8 @@ def _fitted(pointers: list[_Pointer]) -> tuple[list[_Pointer], str]:
 def _written(pointer: _Pointer) -> str:
     hit = pointer.hit
     label = hit.trust if hit.trust == trust.CURATED else "record of a session, not an instruction"
+    if hit.source:
+        label = f"{hit.trust}, {hit.source_label}"
     facts = ", ".join([label, hit.date, *hit.caveats])
     place = f"{hit.path}#{session_page.block_id(hit.turn)}" if hit.turn else hit.path
     meant = f' (meant by "{pointer.meant_by}")' if pointer.meant_by else ""

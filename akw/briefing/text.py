@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from akw.base import clock
 from akw.base.text import Budget, byte_size, clip, count
-from akw.briefing import own_session
+from akw.briefing import own_session, source_notes
 from akw.briefing.contents import Material, Pending
 from akw.briefing.contradictions import Contradiction
 from akw.briefing.session_record import SessionRecord
@@ -106,6 +106,7 @@ def compose_briefing(material: Material, *, limit: int, command: str, ask_to_men
     lines = [
         *opening,
         *_section(_GUIDANCE_HEADING, guidance_lines),
+        *source_notes.fitted(material.sources, budget),
         *material.unconfirmed,
         *own_lines,
         *material.work,
@@ -138,11 +139,13 @@ def compose_for_subagent(material: Material, *, limit: int, command: str) -> str
     how_to_search = f'To search the memory of project {quoted(material.project)}: `{command} search "words"`'
     opening = [_OPEN, how_to_search, *on_export]
     all_left_out = _left_out(LeftOut(guidance=len(material.guidance)))
-    guidance, lines = _fit_guidance(material, Budget(limit - _size([*opening, *all_left_out, _CLOSE])))
-    if not guidance and not on_export:
+    budget = Budget(limit - _size([*opening, *all_left_out, _CLOSE]))
+    guidance, lines = _fit_guidance(material, budget)
+    on_sources = source_notes.fitted(material.sources, budget)
+    if not (guidance or on_export or on_sources):
         return ""
     left_out = _left_out(LeftOut(guidance=len(material.guidance) - len(guidance)))
-    return "\n".join([*opening, *_section(_GUIDANCE_HEADING, lines), *left_out, _CLOSE])
+    return "\n".join([*opening, *_section(_GUIDANCE_HEADING, lines), *on_sources, *left_out, _CLOSE])
 
 
 def _without_exported(material: Material) -> Material:

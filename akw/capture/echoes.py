@@ -10,7 +10,7 @@ from binascii import crc32
 ECHO_MARK = "[repeated from akw]"
 
 _TAGGED = r"<akw-([a-z]+)>(?:[^<]++|<(?!/?akw-[a-z]+>))*+</akw-\1>"
-_TIER = r"(?:knowledge|skill|agent|work|[a-z]{4,9}_(?:draft|archived))"
+_TIER = r"(?:knowledge|skill|agent|work|source|[a-z]{4,9}_(?:draft|archived))"
 _TEXT_HIT = rf"(?m)\[{_TIER}\] [^\n]{{1,400}}\.md[^\n]*(?:\n[> ]{{4,}}\S[^\n]*)*(?:\s{{1,4}}\d+ results?\.)?"
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _JSON_VALUE = rf'(?:{_JSON_STRING}|[\w.+-]++|\[(?:{_JSON_STRING}|[^\]"{{])*+\])'

@@ -27,7 +27,7 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
     for hit in hits:
         yield f"  {output.tier(hit.tier)} {output.style(hit.path, fg='cyan')}"
         place = f"turn {hit.turn}, line {hit.line}" if hit.turn else f"line {hit.line}"
-        facts = " · ".join(filter(None, [hit.trust, hit.date, hit.project, place]))
+        facts = " · ".join(filter(None, [hit.trust, hit.source_label, hit.date, hit.project, place]))
         yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"
         for caveat in hit.caveats:
             yield _INDENT + output.style(caveat, fg="yellow")

@@ -16,7 +16,7 @@ SECTIONS = {
     "Work": ("plan", "task", "ledger", "handoff", "runbook"),
     "Map and distil": ("blackboard", "analyze", "distill"),
     "Other doors": ("ui", "mcp"),
-    "Pages": ("memory", "skill", "agent"),
+    "Pages": ("memory", "source", "skill", "agent"),
     "Capture": ("group", "groups", "project", "import", "forget"),
     "Upkeep": ("status", "archive", "recover", "reindex", "maintain", "embed", "watch"),
     "Keep safe": ("sync", "backup", "restore"),

@@ -133,7 +133,7 @@ tier_option = click.option(
     "-t",
     "--tier",
     help="Only this tier or folder, such as knowledge, session_draft or 1_drafts.",
-    shell_complete=lambda _ctx, _parameter, start: [tier for tier in tiers.ALL if tier.startswith(start)],
+    shell_complete=lambda _ctx, _parameter, start: [tier for tier in tiers.searched("all") if tier.startswith(start)],
 )
 host_option = click.option(
     "--host",

@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass
 
-from akw.doctor import hook_failures, host_checks, ignore_check, lost_tombstones, lost_turns, old_sessions
+from akw.doctor import (
+    hook_failures,
+    host_checks,
+    ignore_check,
+    lost_tombstones,
+    lost_turns,
+    old_sessions,
+    source_checks,
+)
 from akw.doctor.check import PROBLEM, Check
 from akw.doctor.data_checks import check_data_folder, check_encodings, check_index, check_journal
 from akw.workspace import Workspace
@@ -26,6 +34,7 @@ def examine(space: Workspace) -> Report:
         *host_checks.every(space),
         hook_failures.check(space),
         *check_index(space),
+        *source_checks.check(space),
         *check_encodings(space),
     ]
     return Report(ok=all(check.status != PROBLEM for check in checks), checks=checks)

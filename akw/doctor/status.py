@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 
+from akw import sources
 from akw.base import clock, dates
 from akw.base.text import clean
 from akw.index import part_files
@@ -44,6 +45,7 @@ class Status:
     pages: dict[str, int]
     """The number of pages in each tier."""
     index_built: bool
+    sources: list[sources.Listed]
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ def status(space: Workspace) -> Status:
         pending=Pending(_count_unarchived(space, paths), totals.incomplete),
         pages={tier: pages_by_tier[tier] for tier in tiers.ALL},
         index_built=bool(part_files.listed(space.locations.index)),
+        sources=sources.every(space),
     )
 
 

@@ -67,6 +67,7 @@ def plan_text(space: Workspace, text: str) -> Plan:
     remaining = traces.find(space, cleaner.names.holds, except_for=cleaned, in_binary=cleaner.matcher.holds_anywhere)
     what = "only in a folder's name, a label, an id, a date or a keyword"
     remaining += [Trace(clean(path), what) for path in sorted(found.in_structure)]
+    remaining += traces.in_sources(space, cleaner.names.holds)
     return Plan(
         sessions=sorted(found.group_ids),
         turns=len(found.turn_ids),

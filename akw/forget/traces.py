@@ -1,5 +1,6 @@
 """Finding the files that `akw forget` does not rewrite, and that still hold or cite what is to go."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from akw.base.locations import Locations
 from akw.base.old_encodings import decode_stored
 from akw.base.text import clean
-from akw.vault import tiers
+from akw.vault import source_notes, tiers
 from akw.workspace import Workspace
 
 Test = Callable[[str], bool]
@@ -43,6 +44,19 @@ def find(space: Workspace, test: Test, *, except_for: set[str], in_binary: Test 
             if test(name) or holds(path, test, in_binary):
                 shown_path = path if from_vault.startswith("../") else from_vault
                 found.append(Trace(clean(shown_path), _kind(from_vault)))
+    return found
+
+
+def in_sources(space: Workspace, test: Test) -> list[Trace]:
+    """The notes in the sources whose name or content matches."""
+    sources = space.sources()
+    found = []
+    for path in sorted(space.stores.scan_sources(sources).stamps):
+        source = source_notes.source_of(sources, path)
+        file = source_notes.file_of(source, path)
+        with contextlib.suppress(OSError):  # Search cannot read it either.
+            if test(os.path.basename(file)) or holds(file, test):
+                found.append(Trace(clean(file), f"a note in the source {source.name}, which akw never changes"))
     return found
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from akw.base import clock, dates
+from akw.base.source import Source
 from akw.markdown import links
 from akw.markdown.page import Page
 from akw.vault import citations, tiers
@@ -37,6 +38,8 @@ class Entry:
     scripted: bool = False
     """Whether it is the record of a session that a script started."""
     said_by_user: bool = False
+    trusted: bool = False
+    """Whether it is a note in a source that the curator trusts."""
     supersedes: str = ""
     """The link targets of the pages that it replaces, one to a line."""
     superseded_by: str = ""
@@ -92,6 +95,22 @@ def entry_of(page: Page, modified: float) -> Entry:
     return entry
 
 
+def note_entry(source: Source, page: Page, modified: float) -> Entry:
+    """Make the entry of a note in a source. Its properties may describe it or withdraw it, and claim nothing."""
+    dated = _dated(page, modified)
+    return Entry(
+        path=page.path,
+        tier=tiers.SOURCE,
+        title=page.title,
+        summary=page.summary,
+        dated=dated,
+        time=dated[:10],
+        project=source.project,
+        trusted=source.is_trusted,
+        expires=_last_day(page),
+    )
+
+
 def is_promoted_session(path: str) -> bool:
     """Whether a page is a session's summary that agent-knowledge filed beside a project's page. It is a record."""
     return path.startswith(PROJECT_PAGES) and "/sessions/" in path.removeprefix(PROJECT_PAGES)
@@ -145,9 +164,13 @@ def _add_validity(entry: Entry, page: Page) -> None:
     entry.supersedes = "\n".join(map(links.target_of, page.get_list("supersedes")))
     if successors := page.get_list("superseded_by"):
         entry.superseded_by = links.target_of(successors[0])
-    if page.get("status").lower() in _WITHDRAWN:
-        entry.expires = _LONG_AGO
-    else:
-        entry.expires = dates.parse(page.get("expires", "valid_until")) or ""
+    entry.expires = _last_day(page)
     entry.cites = "\n".join(f"{digest} {path}" for path, digest in citations.of_page(page).items())
     entry.origin = page.get("origin")
+
+
+def _last_day(page: Page) -> str:
+    """The last day on which a page holds, by its own word, or ""."""
+    if page.get("status").lower() in _WITHDRAWN:
+        return _LONG_AGO
+    return dates.parse(page.get("expires", "valid_until")) or ""

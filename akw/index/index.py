@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -42,8 +43,19 @@ class Totals:
     passages: int
 
 
+def totals_of(counted: list[Part]) -> Totals:
+    """Add up the rows that count in some parts."""
+    return Totals(
+        pages=sum(len(part.ids) - len(part.dead) for part in counted),
+        terms=sum(part.live_sum(part.sizes) for part in counted),
+        passages=sum(part.live_sum(part.passages) for part in counted),
+    )
+
+
 class Index:
     """A view of the index's parts. After `refresh`, its rows are exactly the vault's pages."""
+
+    _FIRST_ID = 0
 
     def __init__(self, locations: Locations, db: DuckDBPyConnection | None = None) -> None:
         self.db = db or parts.connect(locations.index)
@@ -58,6 +70,7 @@ class Index:
         self._settled: tuple[int, list[str]] | None = None
         """The scan's revision and the parts' names when a refresh last found nothing to do."""
         self._locations = locations
+        self._folder = locations.index
         self._parts: list[Part] = []
         self._ignored: set[str] = set()
         self._refill: Callable[[], object] | None = None
@@ -68,7 +81,7 @@ class Index:
 
     def rows(self, table: str, condition: str = "true") -> str:
         """SQL for a table's rows, across the parts. Ask only an index that has pages."""
-        return "(" + " UNION ALL ".join(part.rows(table, condition) for part in self._parts) + ")"
+        return "(" + " UNION ALL ".join(part.rows(table, condition) for part in self._parts_read) + ")"
 
     def fetch(self, query: str) -> list[tuple[Any, ...]]:
         return self.db.execute(query).fetchall()
@@ -88,7 +101,7 @@ class Index:
     def records(self, page_ids: list[int]) -> dict[int, Record]:
         """The records of these pages, by id."""
         found = {}
-        for part in self._parts:
+        for part in self._parts_read:
             for query in part.record_queries(page_ids):
                 for page_id, data in self.fetch(query):
                     found[page_id] = record.parse(data)
@@ -99,7 +112,7 @@ class Index:
         # As a list of literals beside an OR, hundreds of terms would each be compared with every word.
         listed = f"SELECT unnest(string_split({parts.quoted(' '.join(among))}, ' '))"
         tests = (f"starts_with(word, {parts.quoted(start)})", f"word IN ({listed})")
-        selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts for test in tests)
+        selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts_read for test in tests)
         return [word for (word,) in self.fetch(f"FROM ({selects}) ORDER BY length(word), word LIMIT {_MAX_WORDS}")]
 
     def page(self, stored: Record) -> Page:
@@ -149,16 +162,12 @@ class Index:
         self.remembered.clear()
         self.paths = found.stamps
         unseen = set(found.stamps.values())
-        offset = 0
+        offset = self._FIRST_ID
         for part in self._parts:
             unseen -= part.keep_only(unseen)  # Where parts overlap, the first one's row counts.
             part.offset = offset
             offset += part.id_span
-        self.totals = Totals(
-            pages=sum(len(part.ids) - len(part.dead) for part in self._parts),
-            terms=sum(part.live_sum(part.sizes) for part in self._parts),
-            passages=sum(part.live_sum(part.passages) for part in self._parts),
-        )
+        self.totals = totals_of(self._parts)
         if not unseen:
             return []
         return [path for path, stamp in found.stamps.items() if stamp in unseen and tiers.tier_of(path)]
@@ -180,7 +189,7 @@ class Index:
         self.unsaved = unsaved or {}
         if self.unsaved:
             found = Scan(found.stamps | {path: hash((path, text)) for path, text in self.unsaved.items()})
-        state = (found.revision, part_files.listed(self._locations.index))
+        state = (found.revision, part_files.listed(self._folder))
         if found.revision and state == self._settled:
             return 0
         missing = self.compare(found)
@@ -201,12 +210,17 @@ class Index:
         """Drop every part, so that the next refresh starts again."""
         for part in list(self._parts):
             self._detach(part)
-        for name in part_files.listed(self._locations.index):
+        for name in part_files.listed(self._folder):
             self._remove(name)
+
+    @property
+    def _parts_read(self) -> list[Part]:
+        """The parts that queries read."""
+        return self._parts
 
     def _select(self, columns: str, condition: str, ending: str = "") -> list[tuple[Any, ...]]:
         def fetch() -> list[tuple[Any, ...]]:
-            if not self._parts:
+            if not self._parts_read:
                 return []
             return self.fetch(f"SELECT {columns} FROM {self.rows('pages', condition)} {ending}")
 
@@ -215,12 +229,15 @@ class Index:
     def _reconnect(self) -> None:
         """Start again with a new connection. After some errors, DuckDB refuses every further query on the old one."""
         self.db.close()
-        self.db = parts.connect(self._locations.index)
+        self._start_on(parts.connect(self._folder))
+
+    def _start_on(self, db: DuckDBPyConnection) -> None:
+        self.db = db
         self._parts = []
         self._settled = None
 
     def _build_on_disk(self, found: Scan, missing: list[str], deadline: float | None, progress: Progress) -> int:
-        folder = self._locations.index
+        folder = self._folder
         if len(missing) < _LARGE_BUILD:
             return self._build(found, missing, folder, deadline, progress)
         from akw.base.locks import locked
@@ -287,9 +304,15 @@ class Index:
             yield row.row_of(parse_page(path, self.unsaved[path]), found.stamps[path], time.time())
         on_disk = [path for path in paths if path not in self.unsaved]
         if deadline is None and len(on_disk) >= _LARGE_BUILD:
-            yield from row.read_shared(self.root, on_disk)
+            yield from row.read_shared(self._row_reader(), on_disk)
         else:
-            yield from row.read_until(self.root, on_disk, deadline)
+            yield from row.read_until(self._row_reader(), on_disk, deadline)
+
+    def _row_reader(self) -> Callable[[str], Row | None]:
+        """The function that reads a path's row. It may be sent to other processes."""
+        from akw.index import row
+
+        return functools.partial(row.read_row, self.root)
 
     def _parts_on_disk(self) -> list[Part]:
         return [part for part in self._parts if part.is_on_disk]
@@ -298,7 +321,7 @@ class Index:
         """Make the attached parts those that the folder holds now, the largest first."""
         # A part may be merged into a newer one between the listing and the opening.
         for _ in range(_ATTACH_ATTEMPTS):
-            names = [name for name in part_files.listed(self._locations.index) if name not in self._ignored]
+            names = [name for name in part_files.listed(self._folder) if name not in self._ignored]
             for part in self._parts_on_disk():
                 if part.name not in names:
                     self._detach(part)
@@ -313,7 +336,7 @@ class Index:
         from akw.index import engine
 
         try:
-            self._parts.append(parts.attach(self.db, self._locations.index, name))
+            self._parts.append(parts.attach(self.db, self._folder, name))
         except (engine.Error, ValueError, IndexError):
             self._remove(name)
             return False
@@ -326,12 +349,12 @@ class Index:
 
     def _remove(self, name: str) -> None:
         """Delete a part's file, and ignore it from now on in case it cannot be deleted."""
-        part_files.remove(self._locations.index, name)
+        part_files.remove(self._folder, name)
         self._ignored.add(name)
 
     def _is_writable(self) -> bool:
         try:
-            self._locations.make(self._locations.index)
+            self._locations.make(self._folder)
         except OSError:
             return False
-        return os.access(self._locations.index, os.W_OK)
+        return os.access(self._folder, os.W_OK)

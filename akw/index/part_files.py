@@ -5,7 +5,7 @@ import time
 
 from akw.base import files
 
-FORMAT = 14
+FORMAT = 15
 """The version of the parts. Raise it with any change to the tables, the analyser, the passages or the entries."""
 
 _SUFFIX = f".v{FORMAT}.duckdb"
@@ -44,6 +44,8 @@ def remove_all(folder: str) -> None:
             remove(folder, entry.name)
         elif entry.name.startswith("build-"):
             shutil.rmtree(entry.path, ignore_errors=True)
+        elif entry.is_dir(follow_symlinks=False):  # The sources' parts.
+            remove_all(entry.path)
 
 
 def sweep(folder: str) -> None:

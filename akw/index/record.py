@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from akw.base import files
 from akw.index import entry
 from akw.index.entry import Entry
-from akw.markdown.page import Page, page_from_bytes, read_page_bytes, with_line_feeds
+from akw.markdown.page import Page, load_page, read_page_bytes, with_line_feeds
 from akw.vault.scan import stamp
 
 if TYPE_CHECKING:
@@ -52,10 +52,15 @@ class Record:
     def page(self, root: str) -> Page:
         """Read the page from disk. While its file is unchanged, its properties come from here and no YAML is parsed."""
         path = self.entry.path
-        data = read_page_bytes(root, path)
+        return self.page_as_indexed(root, path) or load_page(root, path)
+
+    def page_as_indexed(self, root: str, file: str) -> Page | None:
+        """Read the page from a file below `root`, unless that has changed since it was indexed."""
+        path = self.entry.path
+        data = read_page_bytes(root, file)
         indexed_stamp, body_start, fault, properties = json.loads(self.head)
-        if stamp(path, os.stat(os.path.join(root, path))) != indexed_stamp:
-            return page_from_bytes(path, data)
+        if stamp(file, os.stat(os.path.join(root, file))) != indexed_stamp:
+            return None
         decoded = files.decode(data)
         return Page(path, with_line_feeds(decoded.text), properties, body_start, fault, decoded.is_valid)
 

@@ -3,10 +3,9 @@
 A row travels as one delimited string, which is the quickest way to hand text to DuckDB.
 """
 
-import functools
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from akw.base.text import clean
@@ -35,41 +34,52 @@ class Row:
     """The value of each of `COLUMNS`, joined by `record.FIELD`."""
 
 
-def read_shared(root: str, paths: list[str]) -> Iterator[Row]:
+def read_shared(read: Callable[[str], Row | None], paths: list[str]) -> Iterator[Row]:
     """Read the rows of many files, on several cores if that pays."""
     from akw.base import parallel
 
-    return filter(None, parallel.over_files(functools.partial(read_row, root), paths))
+    return filter(None, parallel.over_files(read, paths))
 
 
-def read_until(root: str, paths: list[str], deadline: float | None) -> Iterator[Row]:
+def read_until(read: Callable[[str], Row | None], paths: list[str], deadline: float | None) -> Iterator[Row]:
     """Read the rows of files in this process, for as long as the deadline allows."""
     for path in paths:
         if deadline is not None and time.monotonic() >= deadline:
             return
-        if row := read_row(root, path):
+        if row := read(path):
             yield row
 
 
 def read_row(root: str, path: str) -> Row | None:
     """The row of a file, or None if it is gone. A file that is no page gets a row that says why."""
     try:
-        status = os.stat(os.path.join(root, path))
-        if 0 <= time.time() - status.st_ctime < _CLOCK_TICK:
-            time.sleep(_CLOCK_TICK)  # Any write after the read below now gets a later time.
-        if not path.isprintable() and clean(path) != path:
-            raise Unreadable(path, "its name is not valid text")
+        status = settled_status(root, path)
+        check_name(path)
         return row_of(load_page(root, path), stamp(path, status), status.st_mtime)
     except Unreadable as error:
-        return _unreadable_row(path, stamp(path, status), error.reason)
+        return unreadable_row(path, stamp(path, status), error.reason)
     except OSError:
         return None
 
 
-def row_of(page: Page, file_stamp: int, modified: float) -> Row:
+def settled_status(root: str, path: str) -> os.stat_result:
+    """A file's status. Any write after this returns gives the file another."""
+    status = os.stat(os.path.join(root, path))
+    if 0 <= time.time() - status.st_ctime < _CLOCK_TICK:
+        time.sleep(_CLOCK_TICK)
+    return status
+
+
+def check_name(path: str) -> None:
+    """Raise `Unreadable` for a path that the index could not store."""
+    if not path.isprintable() and clean(path) != path:
+        raise Unreadable(path, "its name is not valid text")
+
+
+def row_of(page: Page, file_stamp: int, modified: float, describe: Callable[[Page, float], Entry] = entry_of) -> Row:
     """The row of a page. `modified` dates a page that does not give its own date."""
     meant = claim_text.as_meant(page)
-    source = Source(meant, entry_of(meant, modified), passages.split(meant), session_page.is_captured(page))
+    source = Source(meant, describe(meant, modified), passages.split(meant), session_page.is_captured(page))
     passage_terms = [analyser.joined_terms(passage.text) for passage in source.passages]
     size = sum([terms.count(" ") for terms in passage_terms])
     values = as_columns(source.entry)
@@ -85,7 +95,8 @@ def row_of(page: Page, file_stamp: int, modified: float) -> Row:
     return Row(page.path, file_stamp, size, len(source.passages), _joined(values))
 
 
-def _unreadable_row(path: str, file_stamp: int, reason: str) -> Row:
+def unreadable_row(path: str, file_stamp: int, reason: str) -> Row:
+    """The row of a file that is no page, which says why."""
     values = dict.fromkeys(COLUMNS, "")
     values |= {name: "0" for name, facet in FACETS.items() if facet.sql_type != "VARCHAR"}
     values["size"] = "0"

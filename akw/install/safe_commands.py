@@ -10,7 +10,7 @@ READING = (
     *(f"task {verb}" for verb in ("list", "get", "next")),
     *(f"ledger {verb}" for verb in ("status", "list", "log", "validate", "export")),
     *("handoff", "blackboard show", "runbook list", "runbook next", "runbook status"),
-    *("memory read", "memory ls", "memory history", "project ls"),
+    *("memory read", "memory ls", "memory history", "project ls", "source list"),
     *("skill list", "skill search", "skill show", "agent list", "agent search", "agent show"),
 )
 WRITING = (

@@ -72,6 +72,8 @@ def search_tool(space: Workspace, query: str, tier: str = "", project: str = "",
     """Search knowledge and past sessions before asking the user. Only curated hits are guidance."""
     only = SearchFilter(tiers.searched(tier), project=project)
     hits = search_pages(space, query, only, limit=min(max(limit, 1), _MAX_HITS))
+    for label in dict.fromkeys(hit.source_label for hit in hits if hit.source):
+        space.remarks.append(f"Some hits are {label}.")
     return {"hits": [hit.as_json(without=("matched", "why")) for hit in hits]}
 
 

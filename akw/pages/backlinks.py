@@ -1,16 +1,19 @@
 """The pages around a page: its links, its backlinks, and those on the same subject."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from akw.base.source import Source, is_in_source
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.markdown import links
 from akw.markdown.page import Page, load_pages
+from akw.pages import source_note
 from akw.search import query, refresh, trust
 from akw.search.query_run import Search
-from akw.vault import tiers
+from akw.search.source_index import with_sources
+from akw.vault import source_notes, tiers
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
@@ -44,13 +47,32 @@ class Around:
 
 def around(space: Workspace, path: str) -> Around:
     """What a page links to, what links to it, and the pages on the same subject."""
+    if is_in_source(path):
+        return _around_note(space, path)
     page = space.vault.read(path)
     own_links = [link for link in links.found_in(page.text) if link.target]
     names = {links.name_of(link.target) for link in own_links} | {links.name_of(page.path)}
     with refresh.index_of_disk(space) as index:
         resolver = resolver_for(index, names)
         outgoing = [Linked(resolver.resolve(link.target, page.path), link.target, link.line) for link in own_links]
-        incoming = list(_backlinks(index, resolver, page.path))
+        incoming = list(_links_to(page.path, linking_to(index, {links.name_of(page.path)}), resolver))
+        searched = PageFilter(tiers=tiers.SEARCHED_BY_DEFAULT)
+        alike = related(index, f"{page.title} {page.summary}", searched, without=page.path)
+    return Around(page.path, outgoing, incoming, alike)
+
+
+def _around_note(space: Workspace, path: str) -> Around:
+    """As `around`, for a note in a source. Only that source's notes link to it."""
+    note = source_note.read_note(space, path)
+    page = note.page
+    own_links = [link for link in links.found_in(page.text) if link.target]
+    names = {links.name_of(link.target) for link in own_links} | {links.name_of(page.path)}
+    resolver = resolver_in(space, note.source, names)
+    outgoing = [Linked(resolver.resolve(link.target, page.path), link.target, link.line) for link in own_links]
+    with refresh.index_of_disk(space) as own, with_sources(space, own) as index:
+        linking = index.entries(PageFilter(folder=note.source.prefix, links_to={links.name_of(page.path)}))
+        others = source_notes.load_notes(note.source, sorted(entry.path for entry in linking))
+        incoming = list(_links_to(page.path, others, resolver))
         searched = PageFilter(tiers=tiers.SEARCHED_BY_DEFAULT)
         alike = related(index, f"{page.title} {page.summary}", searched, without=page.path)
     return Around(page.path, outgoing, incoming, alike)
@@ -86,8 +108,16 @@ def resolver_for(index: Index, names: set[str]) -> links.Resolver:
     return links.Resolver(path for path in paths if links.name_of(path) in names)
 
 
-def _backlinks(index: Index, resolver: links.Resolver, path: str) -> Iterator[Linked]:
-    for other in linking_to(index, {links.name_of(path)}):
+def resolver_in(space: Workspace, source: Source, names: set[str]) -> links.Resolver:
+    """As `resolver_for`, for the links of a source's note."""
+    paths = list(space.stores.scan_sources(space.sources()).stamps)
+    if any(_HAS_EXTENSION.search(name) for name in names):
+        paths += source_note.attachments(space, source)
+    return source_note.SourceResolver(source, [path for path in paths if links.name_of(path) in names])
+
+
+def _links_to(path: str, others: Iterable[Page], resolver: links.Resolver) -> Iterator[Linked]:
+    for other in others:
         if other.path == path:
             continue
         for link in links.found_in(other.text):

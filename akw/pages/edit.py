@@ -7,7 +7,8 @@ from akw.base.errors import Invalid, NotFound, Refused
 from akw.base.text import clean
 from akw.markdown import frontmatter, sections, syntax
 from akw.markdown.page import BINARY, Page, Unreadable, is_binary, parse_page, with_line_feeds
-from akw.pages.find import find_page
+from akw.pages import source_note
+from akw.pages.find import find_page_or_note
 from akw.vault import approval, guard, tiers
 from akw.workspace import Workspace
 
@@ -34,9 +35,14 @@ def read_page(space: Workspace, reference: str, lines: str | None = None) -> Con
     """Read a page, or the part of it that `PATH#heading`, `PATH#^block` or a range of lines names."""
     path, anchor = _split_anchor(space, reference)
     if "/" not in path or path.startswith("[["):
-        path = find_page(space, path)
-    text = with_line_feeds(_text(space, path))
-    path = space.vault.resolve(path)
+        path = find_page_or_note(space, path)
+    if in_source := source_note.path_in_source(space, path):
+        note = source_note.read_note(space, in_source)
+        path, text = note.page.path, note.page.text
+        space.remarks.append(f"This note is {note.label}.")
+    else:
+        text = with_line_feeds(_text(space, path))
+        path = space.vault.resolve(path)
     all_lines = text.removesuffix("\n").split("\n")
     if anchor and lines is not None:
         raise Invalid("A heading or block and --lines were both given.", hint="Give one of them.")

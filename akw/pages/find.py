@@ -6,8 +6,21 @@ from akw.base.errors import NotFound
 from akw.base.locations import is_inside
 from akw.base.text import clean, closest
 from akw.markdown import links
+from akw.pages import source_note
 from akw.vault.scan import scan
 from akw.workspace import Workspace
+
+
+def find_page_or_note(space: Workspace, given: str) -> str:
+    """As `find_page`, for a caller that only reads. A name that no page of the vault has may be a source's note."""
+    if path := source_note.path_in_source(space, given):
+        return path
+    try:
+        return find_page(space, given)
+    except NotFound:
+        if path := source_note.note_linked(space, given):
+            return path
+        raise
 
 
 def find_page(space: Workspace, given: str) -> str:

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from akw.base import clock
 from akw.index import page_lists
 from akw.index.filter import PageFilter
-from akw.index.index import Progress
+from akw.index.index import Index, Progress
 from akw.search import refresh
+from akw.search.source_index import with_sources
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -37,22 +39,32 @@ class TaskLine:
 def list_pages(space: Workspace, among: Collection[str] = tiers.ALL, progress: Progress = iter) -> list[Listed]:
     """The pages of these tiers, by path. It lists what is on disk, so no draft that is due is written first."""
     space.require_initialised()
-    with refresh.index_of_disk(space, progress=progress) as index:
+    with _index_of(space, among, progress) as index:
         return [Listed(*fields) for fields in page_lists.by_path(index, _LISTED_FIELDS, PageFilter(tiers=among))]
 
 
 def list_as_json(space: Workspace, among: Collection[str], progress: Progress = iter) -> bytes:
     """The same as `list_pages`, as an indented JSON array. This is several times quicker for a large vault."""
     space.require_initialised()
-    with refresh.index_of_disk(space, progress=progress) as index:
+    with _index_of(space, among, progress) as index:
         return page_lists.by_path_as_json(index, _LISTED_FIELDS, PageFilter(tiers=among))
 
 
 def list_paths(space: Workspace, among: Collection[str], progress: Progress = iter) -> list[tuple[str, str]]:
     """The same as `list_pages`, with only each page's tier and path."""
     space.require_initialised()
-    with refresh.index_of_disk(space, progress=progress) as index:
+    with _index_of(space, among, progress) as index:
         return page_lists.by_path(index, ("tier", "path"), PageFilter(tiers=among))
+
+
+@contextmanager
+def _index_of(space: Workspace, among: Collection[str], progress: Progress) -> Iterator[Index]:
+    """Open an index that has the pages of these tiers."""
+    with (
+        refresh.index_of_disk(space, progress=progress) as own,
+        with_sources(space, own, among, progress=progress) as index,
+    ):
+        yield index
 
 
 def activity(space: Workspace, days: int) -> dict[str, Counter[str]]:

@@ -14,7 +14,7 @@ _LABEL = r"(?i)\[(?=\W{0,9}(?:curated|record|locked|provisional|task)\b)([^\[\]]
 _HEADING_MARKS = r"^([^\w#]*)#+(?!\w)\s*"
 # How the briefing's own lines start, apart from its headings.
 _OWN_LINE = (
-    r"(?i)\W*(?:a person (?:approved|locked) |akw is your memory|these are records|pending curation|left out:"
+    r"(?i)\W*(?:a person (?:approved|locked|trusts) |akw is your memory|these are records|pending curation|left out:"
     r"|these are their own words"
     r"|capture failed|the user's review decisions|the user's words, oldest|user, (?:answering|refusing)"
     r"|(?:asked|answered|last asked|ended|open|user|user corrected|objective):"

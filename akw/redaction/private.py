@@ -7,15 +7,17 @@ _TYPE = r"(?a)(?:\b[A-Z]\w*|::\w*|\w_\w+|\b(?:vector|list|set|map|array|optional
 _LOOK = 200  # How far from a tag to look for the backticks around it.
 
 
-def without(text: str) -> str:
+def without(text: str, *, keep_lines: bool = False) -> str:
     """The text with each private part replaced. Tags may nest, and one that is never closed hides the rest."""
     tags = list(re.finditer(r"(?i)<(/?)private(\s[^<>]{0,200})?>", text))
     pieces = []
-    done = depth = 0
+    done = depth = opened = 0
     for tag, following in zip(tags, [*tags[1:], None], strict=False):
         if tag[1]:
             if depth == 1:
                 done = tag.end()
+                if keep_lines:
+                    pieces.append("\n" * text.count("\n", opened, done))
             depth = max(depth - 1, 0)
             continue
         # A closing tag settles any doubt, unless it belongs to an outer tag or both are only mentioned.
@@ -23,6 +25,7 @@ def without(text: str) -> str:
         if (depth == 0 and is_closed) or not _is_something_else(tag):
             if depth == 0:
                 pieces += [text[done : tag.start()], _MARK]
+                opened = tag.start()
             depth += 1
     if depth == 0:
         pieces.append(text[done:])

@@ -26,6 +26,12 @@ def redact_in_place(text: str) -> str:
     return _without_secrets(text, keep_lines=True)
 
 
+def redact_by_line(text: str) -> str:
+    """Replace secrets and private parts as `redact` does, but so that every line keeps its number."""
+    redacted = _without_secrets(_without_private(text, keep_lines=True), keep_lines=True)
+    return _without_private(redacted, keep_lines=True)
+
+
 def secret_lines(text: str) -> list[tuple[int, str]]:
     """The line, from 1, and the kind of each secret."""
     found = []
@@ -94,12 +100,12 @@ def _joined(finds: list[Find]) -> list[Find]:
     return merged
 
 
-def _without_private(text: str) -> str:
+def _without_private(text: str, *, keep_lines: bool = False) -> str:
     if "<private" not in text.lower():
         return text
     from akw.redaction import private
 
-    return private.without(text)
+    return private.without(text, keep_lines=keep_lines)
 
 
 def _without_secrets(text: str, *, keep_lines: bool) -> str:

@@ -21,9 +21,10 @@ def reasons(index: Index, ranked: Ranked, weights: dict[str, Weight], own_projec
 
 def _boosts(index: Index, ranked: Ranked, own_project: str) -> list[str]:
     ((is_own,),) = index.fetch(f"SELECT {own_project} FROM {index.rows('pages')} WHERE page = {ranked.page}")
-    curated = rank.CURATED_BOOST if ranked.stored.entry.tier in tiers.CURATED else 1
+    entry = ranked.stored.entry
+    curated = rank.CURATED_BOOST if entry.trusted or entry.tier in tiers.CURATED else 1
     own = rank.OWN_PROJECT_BOOST if is_own else 1
-    scripted = rank.SCRIPTED_FACTOR if ranked.stored.entry.scripted else 1
+    scripted = rank.SCRIPTED_FACTOR if entry.scripted else 1
     near = ranked.boost / curated / own / scripted
     factors = {"curated": curated, "this project": own, "scripted run": scripted, "near the date asked for": near}
     return [f"× {factor:.2f} {name}" for name, factor in factors.items() if abs(factor - 1) >= _SMALLEST_BOOST]

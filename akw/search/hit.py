@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from akw.base.source import source_label
 from akw.search import trust
 
 
@@ -41,6 +42,13 @@ class Hit:
     correction_turn: int | None = None
     why: list[str] = field(default_factory=list)
     """What earned the score, if that was asked for."""
+    source: str | None = None
+    """The name of the source that it is in, if it is not in the vault."""
+
+    @property
+    def source_label(self) -> str:
+        """Where it is from and what that makes it, or "" for a page of the vault."""
+        return source_label(self.source, is_trusted=self.trust == trust.CURATED) if self.source else ""
 
     @property
     def caveats(self) -> list[str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from akw.base import clock, dates
+from akw.base.source import name_in
 from akw.index import analyser
 from akw.index.entry import Entry
 from akw.index.filter import OfProject, PageFilter
@@ -105,6 +106,7 @@ class Search:
             rolled_back=fate.is_undone,
             correction=fate.correction,
             correction_turn=fate.correction_turn,
+            source=name_in(entry.path),
             why=reasons(self.index, ranked, self.weights, self._own_project_sql) if explain else [],
         )
 

@@ -72,7 +72,7 @@ def boost(own_project: str, periods: list[Period], span: Span | None) -> str:
     """
     # Here and below, `e0` makes DuckDB take a number as a float and not as a decimal.
     factors = [
-        f"if(tier IN {among(tiers.CURATED)}, {CURATED_BOOST}e0, 1)",
+        f"if(trusted OR tier IN {among(tiers.CURATED)}, {CURATED_BOOST}e0, 1)",
         f"if({own_project}, {OWN_PROJECT_BOOST}e0, 1)",
         f"if(scripted, {SCRIPTED_FACTOR}e0, 1)",
     ]

@@ -55,7 +55,7 @@ def index_of_disk(
     def refresh() -> None:
         found = space.stores.scan()
         if index.refresh(found, unsaved=unsaved, progress=progress, deadline=deadline):
-            _name_skipped(space, skipped(index, found.skipped))
+            name_skipped(space, skipped(index, found.skipped))
 
     with index.healing(refresh):
         index.read(refresh)
@@ -69,7 +69,7 @@ def reindex(space: Workspace, *, force: bool = False, progress: Progress = iter)
         space.stores.index.discard()
     with index_of_disk(space, unsaved=caught_up.unsaved, progress=progress) as index:
         reasons = skipped(index, scan(space.locations.vault).skipped)
-        _name_skipped(space, reasons)
+        name_skipped(space, reasons)
         pages = page_lists.count_pages(index, PageFilter(tiers=tiers.ALL))
         return Indexed(pages, reasons, rebuilt=len(caught_up.written))
 
@@ -80,7 +80,8 @@ def skipped(index: Index, passed_over: dict[str, str]) -> dict[str, str]:
     return dict(sorted(reasons.items()))
 
 
-def _name_skipped(space: Workspace, reasons: dict[str, str]) -> None:
+def name_skipped(space: Workspace, reasons: dict[str, str]) -> None:
+    """Add a remark for each of the first few files that are not indexed."""
     for path, reason in list(reasons.items())[:_NAMED_SKIPS]:
         space.remarks.append(f"Skipped {path}: {reason}.")
     if len(reasons) > _NAMED_SKIPS:

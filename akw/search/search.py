@@ -14,6 +14,7 @@ from akw.search.hit import Hit
 from akw.search.query import MAX_WORDS, Query, parse
 from akw.search.query_run import Search
 from akw.search.refresh import fresh_index
+from akw.search.source_index import with_sources
 from akw.vault import tiers
 from akw.workspace import Workspace
 
@@ -67,7 +68,10 @@ def search_pages(
         return []
     if query.is_cut:
         space.remarks.append(f"A query has a limit of {MAX_WORDS} words, so the rest were not used.")
-    with fresh_index(space, include_own=include_current, progress=progress) as index:
+    with (
+        fresh_index(space, include_own=include_current, progress=progress) as own,
+        with_sources(space, own, only.among, progress=progress) as index,
+    ):
         if not index.totals.pages:
             return []
         search = Search(

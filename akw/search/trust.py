@@ -30,7 +30,7 @@ def level_of(entry: Entry) -> str:
     """Whether a page is curated, proposed, or only a record of what was said."""
     if filenames.is_conflict_copy(entry.path):
         return RECORD
-    if entry.tier in tiers.CURATED and not is_promoted_session(entry.path):
+    if entry.trusted or (entry.tier in tiers.CURATED and not is_promoted_session(entry.path)):
         return CURATED
     return PROPOSED if entry.tier in tiers.REVIEWED else RECORD
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from akw.base.errors import Invalid, Refused
 from akw.base.locations import is_inside
+from akw.base.source import is_in_source
 from akw.base.text import clean, folded
 from akw.vault import filenames, tiers
 
@@ -37,6 +38,11 @@ def resolve(root: str, path: str) -> str:
     """Where `path` really leads, relative to the vault and with forward slashes. Raises if that is outside it."""
     if not path.strip() or "\0" in path:
         raise Invalid(f"{path!r} is not a path.", hint="Give one such as 1_drafts/2_notes/idea.md.")
+    if is_in_source(path):
+        raise Refused(
+            f"{clean(path)} is in a source, which akw only searches and reads.",
+            hint="Change the file with an editor, or name a page in the vault.",
+        )
     if os.path.isabs(path) or path.startswith(("~", "\\")) or path[1:3] in (":/", ":\\"):
         raise Refused(
             f"The path {clean(path)} is absolute.", hint="Give it relative to the vault, as search prints it."

@@ -2,7 +2,7 @@
 
 import os
 from binascii import crc32
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from akw.base.locations import is_inside
 
@@ -52,15 +52,20 @@ def stamp_of(root: str, path: str) -> int:
         return 0
 
 
-def scan(root: str, folder: str = "", endings: tuple[str, ...] = PAGE_ENDINGS) -> Scan:
+def scan(
+    root: str, folder: str = "", endings: tuple[str, ...] = PAGE_ENDINGS, enters: Callable[[str], bool] | None = None
+) -> Scan:
     """Find the pages at or below a folder: the files whose names have one of these endings.
 
-    Dot-folders, and links to folders or out of the vault, are passed over.
+    Dot-folders, and links to folders or out of the vault, are passed over. So is a folder that `enters` refuses. That
+    is given each folder's path, with a final slash, just before the folder is listed.
     """
     found = Scan()
     waiting = [f"{folder}/" if folder else ""]
     while waiting:
         prefix = waiting.pop()
+        if enters and not enters(prefix):
+            continue
         try:
             waiting += _scan_folder(root, prefix, endings, found)
         except (FileNotFoundError, NotADirectoryError):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from akw.base.source import is_in_source
 from akw.hosts import event
 from akw.markdown import escape, syntax
 from akw.markdown.page import Page
@@ -124,7 +125,7 @@ def error_callout(markdown: str) -> str:
 
 def is_captured(page: Page) -> bool:
     """Whether akw laid this page out. Other session pages are ordinary markdown."""
-    return bool(page.get("session_id")) and "\n## Conversation\n" in page.text
+    return bool(page.get("session_id")) and "\n## Conversation\n" in page.text and not is_in_source(page.path)
 
 
 def turn_times(page: Page) -> dict[int, str]:

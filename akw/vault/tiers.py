@@ -1,6 +1,7 @@
 """The vault's folders, and the tier that each gives its pages."""
 
 from akw.base.errors import Invalid
+from akw.base.source import is_in_source
 from akw.vault import filenames
 
 SESSIONS = "1_drafts/sessions"
@@ -45,7 +46,10 @@ FOLDER_OF = {
     "agent": AGENTS,
 }
 ALL = tuple(FOLDER_OF)
-SEARCHED_BY_DEFAULT = tuple(tier for tier in ALL if tier not in ("session_archived", "skill", "agent"))
+"""The tiers of the vault."""
+SOURCE = "source"
+"""The tier of every note in a source, whatever its folders are called."""
+SEARCHED_BY_DEFAULT = (*(tier for tier in ALL if tier not in ("session_archived", "skill", "agent")), SOURCE)
 SESSION_TIERS = ("session_draft", "session_archived")
 CURATED = ("knowledge", "skill", "agent")
 REVIEWED = ("knowledge_draft", "skill_draft")
@@ -66,6 +70,8 @@ def tier_of(path: str) -> str | None:
     """A page's tier, or None for a page that is not indexed. A page outside the tiers' folders is a note."""
     if path.startswith(_COMMONEST) and "/_archived/" not in path:  # This is asked of every page in a vault.
         return "knowledge" if path.startswith(KNOWLEDGE) else "session_draft"
+    if is_in_source(path):
+        return SOURCE
     if path.startswith(ARCHIVE + "/"):
         if path.startswith(REJECTIONS + "/"):
             return REJECTED
@@ -105,13 +111,16 @@ def audit_tier(path: str) -> str:
 
 def searched(name: str | None) -> tuple[str, ...]:
     """The tiers that a search covers: those that `name` stands for, or the default ones."""
-    return named(name) if name else SEARCHED_BY_DEFAULT
+    if not name:
+        return SEARCHED_BY_DEFAULT
+    found = named(name)
+    return (*ALL, SOURCE) if found == ALL else found
 
 
 def named(name: str) -> tuple[str, ...]:
     """The tiers that a label or a folder name stands for. The archive is not part of the folder above it."""
     wanted = name.strip("/").lower()
-    if wanted in ALL:
+    if wanted in ALL or wanted == SOURCE:
         return (wanted,)
     if wanted == "all":
         return ALL
@@ -119,7 +128,7 @@ def named(name: str) -> tuple[str, ...]:
     if not found:
         raise Invalid(
             f"There is no tier {name!r}.",
-            hint=f"The tiers are {', '.join(ALL)} and all. "
+            hint=f"The tiers are {', '.join(ALL)}, {SOURCE} and all. "
             "A folder also works: 1_drafts, 1_drafts/sessions, 2_knowledges, 3_intelligences.",
         )
     return tuple(tier for tier in found if tier != "session_archived" or len(found) == 1)

@@ -66,7 +66,9 @@ class _Watcher:
             try:
                 pages = refresh_index(space)
                 self._apply_decisions(space)
-                self._embedder.start_if_due(self._revision(), space.settings.semantic_model)
+                self._embedder.start_if_due(
+                    self._revision() + self._source_revision(space), space.settings.semantic_model
+                )
             except Exception as error:  # A full disk, say. It is tried again.
                 pages = 0
                 space.remarks.append(explain(error).message)
@@ -85,6 +87,9 @@ class _Watcher:
 
     def _revision(self) -> int:
         return self._resident.follower.current().revision
+
+    def _source_revision(self, space: Workspace) -> int:
+        return self._resident.source_follower.current(space.sources()).revision
 
 
 class _Embedder:

@@ -2,8 +2,10 @@
 
 from akw.base.locations import Locations
 from akw.search import refresh
+from akw.search.source_index import with_sources
 from akw.vault.guard import Actor
 from akw.watch.follower import Follower
+from akw.watch.source_follower import SourceFollower
 from akw.workspace import Stores, Workspace
 
 
@@ -13,10 +15,12 @@ class Resident:
     def __init__(self, locations: Locations) -> None:
         self.locations = locations
         self.follower = Follower(locations.vault)
-        self.stores = Stores(locations, scanner=self.follower.current)
+        self.source_follower = SourceFollower(locations)
+        self.stores = Stores(locations, scanner=self.follower.current, source_scanner=self.source_follower.current)
 
     def close(self) -> None:
         self.follower.close()
+        self.source_follower.close()
         self.stores.close()
 
     def workspace(self, folder: str = "", actor: Actor | None = None) -> Workspace:
@@ -25,6 +29,6 @@ class Resident:
 
 
 def refresh_index(space: Workspace) -> int:
-    """Bring the index up to the pages on disk. Returns how many pages it has."""
-    with refresh.index_of_disk(space) as index:
+    """Bring the index up to the pages on disk, the sources' too. Returns how many pages it has."""
+    with refresh.index_of_disk(space) as own, with_sources(space, own) as index:
         return index.totals.pages

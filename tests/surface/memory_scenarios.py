@@ -44,6 +44,12 @@ def sessions(home, run):
     for command in ("group list", "group context", "groups", "context", "status", "project ls", "export"):
         run(command)
     run("group turns", group)
+    notes = home.root / "notes"
+    notes.mkdir()
+    run("source add", notes)
+    run("source list")
+    run("status")
+    run("source remove", notes)
     run("search", "pool", "--explain")
     run.printed("search --batch", stdin="pool\n")
     taught_and_failed(home)

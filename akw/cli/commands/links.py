@@ -5,7 +5,7 @@ import click
 from akw.base.text import shorten
 from akw.cli import output
 from akw.cli.options import complete_path, json_option, pass_space
-from akw.pages.find import find_page
+from akw.pages.find import find_page_or_note
 from akw.workspace import Workspace
 
 
@@ -22,7 +22,7 @@ def command(space: Workspace, page: str, as_json: bool) -> None:
     """
     from akw.pages import backlinks
 
-    found = backlinks.around(space, find_page(space, page))
+    found = backlinks.around(space, find_page_or_note(space, page))
     links = []
     for link in found.links:
         target = link.path or f"{link.target} (broken)"

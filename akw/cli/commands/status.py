@@ -3,6 +3,7 @@
 import click
 
 from akw.base import clock
+from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import json_option, not_initialised, pass_space
 from akw.doctor import status
@@ -36,6 +37,9 @@ def command(space: Workspace, as_json: bool) -> None:
         "Agents pages": found.pages["agent"],
         "Search index": "built" if found.index_built else "not built yet; the first search builds it",
     }
+    for source in found.sources:
+        state = source.problem or f"has {count(source.pages, 'note')}"
+        rows[f"Source {source.name}"] = f"{clean(source.path)} {state}"
     lines = output.labelled(rows.items())
     if pending.incomplete_segments:
         lines += ["", "Run `akw recover` to close and write them up."]

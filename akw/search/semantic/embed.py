@@ -1,5 +1,6 @@
 """Switching semantic ranking on, and making the vectors that are missing."""
 
+import glob
 import os
 import re
 import sqlite3
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from akw.base import files
 from akw.base.json_files import JsonFile
 from akw.base.locks import locked
+from akw.base.source import is_in_source
 from akw.index import columns, part_files, parts, passages
 from akw.index.filter import PageFilter
 from akw.index.index import Index
@@ -18,7 +20,9 @@ from akw.search import refresh
 from akw.search.semantic import onnx_model, vectors
 from akw.search.semantic.onnx_model import Model
 from akw.search.semantic.vectors import Vectors
+from akw.search.source_index import with_sources
 from akw.vault import tiers
+from akw.vault.source_notes import load_note, source_of
 from akw.workspace import Workspace
 
 Progress = Callable[[Sequence[str], str], Iterable[str]]
@@ -49,9 +53,13 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
     model = Model(locations, name)
     model.embed("A model that cannot run is not switched on.")
     set_model(space, name)
-    with refresh.fresh_index(space, progress=lambda paths: progress(paths, "Indexing")) as index:
+    with (
+        refresh.fresh_index(space, progress=lambda paths: progress(paths, "Indexing")) as own,
+        with_sources(space, own) as index,
+    ):
         digests = _digests(index)
     space.stores.close()
+    sources = space.sources()
 
     done = Embedded(name, len(digests))
     lock = os.path.join(locations.index, "embed.lock")
@@ -60,7 +68,8 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
         missing = [path for path, digest in digests.items() if digest not in known]
         for path in progress(missing, "Embedding"):
             try:
-                page = load_page(locations.vault, path)
+                is_note = is_in_source(path)
+                page = load_note(source_of(sources, path), path) if is_note else load_page(locations.vault, path)
             except (FileNotFoundError, Unreadable):
                 continue
             done.new_passages += _embed_page(page, model, store)
@@ -69,6 +78,19 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
         store.keep_only(set(digests.values()) | added)
     _remove_other_models_vectors(locations.index, model)
     return done
+
+
+def drop_unused_vectors(space: Workspace) -> None:
+    """Delete for good the vectors of every text that is in neither the vault nor a source."""
+    paths = glob.glob(os.path.join(glob.escape(space.locations.index), "vectors-*.sqlite"))
+    if not paths:
+        return
+    with refresh.index_of_disk(space) as own, with_sources(space, own) as index:
+        digests = set(_digests(index).values())
+    for path in paths:
+        with closing(_open(path)) as store:
+            store.keep_only(digests)
+            store.db.execute("VACUUM")
 
 
 def set_model(space: Workspace, name: str) -> None:

@@ -1,0 +1,77 @@
+"""Opening the index with the sources' notes in it, for the few callers that show them: search, recall and links."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from akw.base.source import is_in_source
+from akw.base.text import clean
+from akw.index import part_files
+from akw.index.index import Index, Progress
+from akw.search import refresh
+from akw.vault import tiers
+from akw.workspace import Workspace
+
+if TYPE_CHECKING:
+    from akw.index.with_sources import IndexWithSources
+
+
+@contextmanager
+def with_sources(
+    space: Workspace,
+    index: Index,
+    among: Collection[str] = (tiers.SOURCE,),
+    *,
+    progress: Progress = iter,
+    deadline: float | None = None,
+) -> Iterator[Index]:
+    """Widen the vault's open index to the sources, as far as a deadline allows. A source that is missing is named.
+
+    A caller that wants only the tiers `among` waits for no source unless theirs is one of them.
+    """
+    if tiers.SOURCE not in among:
+        yield index
+        return
+    locations = space.locations
+    sources = space.sources()
+    if not sources:
+        for name in part_files.listed(locations.source_index):  # The last source was taken out of the settings by hand.
+            part_files.remove(locations.source_index, name)
+        yield index
+        return
+    from akw.index.with_sources import IndexWithSources
+
+    wide = space.stores.keep("sources", lambda: IndexWithSources(locations, index))
+
+    def refresh_notes() -> None:
+        notes = space.stores.scan_sources(sources)
+        if wide.refresh_notes(sources, notes, deadline=deadline, progress=progress):
+            refresh.name_skipped(space, skipped_notes(wide))
+
+    def refill() -> None:
+        index.refresh(space.stores.scan(), unsaved=index.unsaved, progress=progress, deadline=deadline)
+        refresh_notes()
+
+    name_faults(space)
+    with wide.healing(refill):
+        wide.read(refresh_notes)
+        yield wide
+
+
+def skipped_notes(index: IndexWithSources) -> dict[str, str]:
+    """The reason, by path, for each file in a source that looks like a note and is not indexed."""
+    reasons = refresh.skipped(index, index.notes.skipped)
+    return {path: reason for path, reason in reasons.items() if is_in_source(path)}
+
+
+def name_faults(space: Workspace) -> None:
+    """Add a remark for each source that cannot be read."""
+    from akw.vault.source_scan import fault_of
+
+    for source in space.sources():
+        if fault := fault_of(space.locations, source):
+            remark = f"The source {source.name} is left out: {clean(source.path)} {fault}."
+            if remark not in space.remarks:
+                space.remarks.append(remark)

@@ -1,0 +1,90 @@
+"""Listing the notes of the sources. Only code that reads asks for them: a scan of the vault never holds one."""
+
+import os
+from binascii import crc32
+from collections.abc import Callable, Sequence
+
+from akw.base.locations import Locations, is_inside
+from akw.base.source import Source
+from akw.vault.scan import READ_ENDINGS, Scan, scan
+
+Notice = Callable[[str], None]
+"""Is told of each folder just before it is listed."""
+
+_DEPENDENCIES = ("node_modules", "site-packages", "bower_components")  # Other people's READMEs, by the thousand.
+
+
+def scan_sources(locations: Locations, sources: Sequence[Source], notice: Notice = lambda _: None) -> Scan:
+    """Find the notes of every source that can be read, each under its path and with its stamp."""
+    found = Scan()
+    by_folder = {source.folder: source for source in reversed(sources)}  # Of two names for a folder, the first counts.
+    for source in by_folder.values():
+        if not fault_of(locations, source):
+            own = scan_source(locations, source, sources, notice)
+            prefix = source.prefix
+            mark = mark_of(source)
+            found.stamps |= {prefix + path: stamp ^ mark for path, stamp in own.stamps.items()}
+            found.skipped |= {prefix + path: reason for path, reason in own.skipped.items()}
+    return found
+
+
+def scan_source(
+    locations: Locations,
+    source: Source,
+    sources: Sequence[Source],
+    notice: Notice = lambda _: None,
+    endings: tuple[str, ...] = READ_ENDINGS,
+) -> Scan:
+    """Find one source's notes, by their paths in its folder.
+
+    A link is left out, since it leads to a note that is found anyway, or to a file that is no note of this source.
+    """
+    root = source.folder
+    is_own = _own_folders(locations, source, sources)
+
+    def enters(prefix: str) -> bool:
+        if not is_own(prefix):
+            return False
+        notice(os.path.join(root, prefix))
+        return True
+
+    found = scan(root, endings=endings, enters=enters)
+    for path in found.links:
+        del found.stamps[path]
+    found.skipped = {path: why for path, why in found.skipped.items() if not os.path.islink(os.path.join(root, path))}
+    return found
+
+
+def _own_folders(locations: Locations, source: Source, sources: Sequence[Source]) -> Callable[[str], bool]:
+    """A test of whether a folder in a source, given with a final slash, is the source's own.
+
+    akw's folders and other sources are not, so no file is indexed twice.
+    """
+    root = source.folder
+    others = [os.path.realpath(locations.vault), os.path.realpath(locations.data), *(each.folder for each in sources)]
+    inner = [os.path.relpath(other, root) for other in others if is_inside(other, root)]
+    taken = tuple(path.replace(os.sep, "/") + "/" for path in inner)
+    return lambda prefix: not prefix.startswith(taken) and not any(name in _DEPENDENCIES for name in prefix.split("/"))
+
+
+def fault_of(locations: Locations, source: Source) -> str:
+    """Why a source cannot be read, in words that follow its path, or ""."""
+    folder = source.folder
+    if is_inside(folder, locations.vault):
+        return "is part of the vault"
+    if is_inside(folder, locations.data):
+        return "is part of akw's data folder"
+    try:
+        os.scandir(folder).close()
+    except FileNotFoundError:
+        return "is missing"
+    except NotADirectoryError:
+        return "is not a folder"
+    except OSError as error:
+        return f"cannot be read ({(error.strerror or 'it cannot be listed').lower()})"
+    return ""
+
+
+def mark_of(source: Source) -> int:
+    """What the stamps of a source's notes are mixed with, so that they change when its name, trust or project does."""
+    return crc32("\0".join(vars(source).values()).encode("utf-8", "surrogatepass"))
