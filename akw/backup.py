@@ -20,18 +20,19 @@ from akw.base.text import clean, count
 from akw.capture import recorder
 from akw.journal import database, sessions
 from akw.known_errors import learn
-from akw.vault import starter, tombstones
+from akw.vault import obsidian_vault, place, starter, tombstones
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
 FORMAT = 1
 
 _MANIFEST = "akw-backup.json"
-# These are paths in the zip file, and equally in the data folder.
+# These are paths in the zip file, and equally in the data folder. A backup never says where else its vault was.
 _JOURNAL = "db/journal.db"
 _VAULT = "memory"
 _SETTINGS = "config.json"
-_PARTS = (_VAULT, "runs", _SETTINGS)
+_RUNS = "runs"
+_PARTS = (_VAULT, _RUNS, _SETTINGS)
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, sqlite3.DatabaseError)
 
@@ -92,14 +93,15 @@ def _pack(space: Workspace, path: str, *, journal_copy: str) -> _Totals:
 
 def _add_files(space: Workspace, archive: zipfile.ZipFile) -> None:
     """Add the settings, the vault and the runbook runs, without git's files or akw's scratch files."""
-    paths = [space.locations.settings]
-    for top in (space.locations.vault, space.locations.runs):
+    members = {space.locations.settings: _SETTINGS}
+    for part, top in ((_VAULT, space.locations.vault), (_RUNS, space.locations.runs)):
         for folder, subfolders, names in os.walk(top):
             subfolders[:] = [name for name in subfolders if name != ".git" and not name.startswith(".akw-")]
-            paths += [os.path.join(folder, name) for name in names if not name.startswith(".akw-")]
-    for path in paths:
-        if os.path.isfile(path) and clean(path) == path:
-            archive.write(path, os.path.relpath(path, space.locations.data))
+            paths = [os.path.join(folder, name) for name in names if not name.startswith(".akw-")]
+            members |= {path: os.path.join(part, os.path.relpath(path, top)) for path in paths}
+    for path, member in members.items():
+        if os.path.isfile(path) and clean(member) == member:
+            archive.write(path, member)
         elif os.path.lexists(path):
             space.remarks.append(f"Left out {path}: it is no plain file, or its name is not valid text.")
 
@@ -111,6 +113,7 @@ def restore(space: Workspace, source: str, *, force: bool) -> Copied:
     """
     space.actor.require_curator("restore a backup")
     locations = space.locations
+    place.require(locations)
     had_data = _has_data(space)
     if had_data and not force:
         raise Conflict(
@@ -124,7 +127,8 @@ def restore(space: Workspace, source: str, *, force: bool) -> Copied:
         totals = _unpack(source, scratch)
         with locked(locations.vault_lock, wait=space.wait, what="the vault"):
             os.makedirs(os.path.join(aside, "db"))
-            _swap(locations.data, scratch, aside)
+            _keep_from_nesting(locations.vault, scratch)
+            _swap(locations, scratch, aside)
     _remark_on_lost_tombstones(space, aside)
     if not had_data and os.listdir(aside) == ["db"]:
         shutil.rmtree(aside)
@@ -181,7 +185,13 @@ def _is_restored(name: str) -> bool:
     return name == _JOURNAL or name.split("/")[0] in _PARTS
 
 
-def _swap(data: str, unpacked: str, aside: str) -> None:
+def _keep_from_nesting(vault: str, unpacked: str) -> None:
+    """Drop the backup's Obsidian settings if the vault is a folder in an Obsidian vault, whose own settings apply."""
+    if obsidian_vault.top_of(vault) != vault:
+        shutil.rmtree(os.path.join(unpacked, _VAULT, obsidian_vault.SETTINGS), ignore_errors=True)
+
+
+def _swap(locations: Locations, unpacked: str, aside: str) -> None:
     """Move the data folder's parts aside, and the unpacked ones into their place.
 
     If a move fails, the earlier ones are undone. Windows refuses to move what another program has open.
@@ -193,15 +203,15 @@ def _swap(data: str, unpacked: str, aside: str) -> None:
                 os.rename(source, target)
                 undo.callback(os.rename, target, source)
 
-        vault = os.path.join(data, _VAULT)
+        vault = locations.vault
         names = [*_PARTS, f"{_JOURNAL}-wal", f"{_JOURNAL}-shm", _JOURNAL]
         scratch = None
-        if _is_link(vault):
+        if locations.is_vault_elsewhere or _is_link(vault):
             names.remove(_VAULT)
             target = os.path.realpath(vault)
             scratch = _swap_contents(target, os.path.join(unpacked, _VAULT), os.path.join(aside, _VAULT), undo)
         for name in names:
-            present = os.path.join(data, name)
+            present = os.path.join(locations.data, name)
             restored = os.path.join(unpacked, name)
             if name == _SETTINGS and not os.path.exists(restored):
                 continue  # A backup with no settings leaves the present ones.
@@ -219,7 +229,7 @@ def _is_link(path: str) -> bool:
 
 
 def _swap_contents(vault: str, unpacked: str, aside: str, undo: ExitStack) -> str:
-    """Swap what a linked vault holds, and leave the folder itself, which may be on another disk or be watched.
+    """Swap what a vault outside the data folder holds. The folder stays, since it may be on another disk or watched.
 
     Both copies are whole before any page moves, so a full disk changes nothing. Returns a scratch folder, to
     delete once nothing needs to be undone.

@@ -15,6 +15,7 @@ from akw.base.settings import Settings
 from akw.base.source import Source
 from akw.journal import append, database, drafts, sessions
 from akw.journal.database import Database
+from akw.vault import place
 from akw.vault.guard import Actor
 from akw.vault.scan import READ_ENDINGS, Scan, scan
 
@@ -177,16 +178,21 @@ class Workspace:
 
     @property
     def sandbox_hint(self) -> str:
-        """How to let the calling agent's shell write the data folder, or ""."""
+        """How to let the calling agent's shell write the data folder and the vault, or ""."""
         if not self.actor.is_agent or self.actor.name not in hosts.names_with(hosts.SETUP):
             return ""
-        return hosts.load_setup(self.actor.name).SANDBOX_HINT.format(data=self.locations.data)
+        folders = [self.locations.data, *([self.locations.vault] if self.locations.is_vault_elsewhere else [])]
+        quoted = " and ".join(f'"{folder}"' for folder in folders)
+        return hosts.load_setup(self.actor.name).SANDBOX_HINT.format(folders=quoted)
 
     @property
     def is_initialised(self) -> bool:
-        return os.path.isdir(self.locations.vault) or os.path.exists(self.locations.journal)
+        locations = self.locations
+        return os.path.isdir(locations.vault) or os.path.exists(locations.journal) or locations.is_vault_elsewhere
 
     def require_initialised(self) -> None:
+        """Raise unless there is a vault, and it can be used now."""
+        place.require(self.locations)
         if not self.is_initialised:
             raise NotFound(f"There is no vault in {self.locations.data} yet.", hint="Run `akw init`.")
 

@@ -11,7 +11,8 @@ class Locations:
     def __init__(self, data_dir: str) -> None:
         self.data = os.path.abspath(os.path.expanduser(data_dir))
         self.settings = os.path.join(self.data, "config.json")
-        self.vault = os.path.join(self.data, "memory")
+        self.default_vault = os.path.join(self.data, "memory")
+        self.vault_path_file = os.path.join(self.data, "vault-path")
         self.index = os.path.join(self.data, "index")
         self.source_index = os.path.join(self.index, "sources")
         self.socket = os.path.join(self.data, "watch.sock")
@@ -24,6 +25,9 @@ class Locations:
         self.spool = os.path.join(self.db, "spool")
         self.failures = os.path.join(self.db, "hook-failures.jsonl")
         self.vault_lock = os.path.join(self.db, "vault.lock")
+        self.vault_move = os.path.join(self.db, "vault-move.json")
+        self.vault_copy_note = os.path.join(self.db, "vault-copy.json")
+        self.sync_lock = os.path.join(self.db, "sync.lock")
         self.receipt = os.path.join(self.db, "installed.json")
         self.sync_choices = os.path.join(self.db, "sync.json")
 
@@ -31,6 +35,26 @@ class Locations:
     def find(cls, fallback: str = "") -> "Locations":
         """The data folder in use: `AKW_DATA_DIR`, else `fallback`, else the default one."""
         return cls(os.environ.get("AKW_DATA_DIR") or fallback or DEFAULT_DATA_DIR)
+
+    @property
+    def vault(self) -> str:
+        """The vault's folder. It is looked up each time, so that a process that stays running follows a move.
+
+        If the file that names it is damaged, this is that file's own path, below which no page can be written.
+        """
+        try:
+            with open(self.vault_path_file, "rb", buffering=0) as file:
+                named = os.fsdecode(file.read().removeprefix(b"\xef\xbb\xbf").strip(b"\r\n"))
+        except (FileNotFoundError, NotADirectoryError):
+            return self.default_vault
+        except OSError:
+            return self.vault_path_file
+        return os.path.normpath(named) if os.path.isabs(named) and "\0" not in named else self.vault_path_file
+
+    @property
+    def is_vault_elsewhere(self) -> bool:
+        """Whether the curator chose a folder for the vault outside the data folder."""
+        return self.vault != self.default_vault
 
     @property
     def as_option(self) -> list[str]:

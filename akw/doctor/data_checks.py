@@ -13,8 +13,10 @@ from akw.base.text import clean, count, shorten
 from akw.capture.catch_up import catch_up
 from akw.doctor import hook_failures
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
+from akw.install import sandbox
 from akw.journal import database, salvage, sessions, spool
 from akw.search import refresh
+from akw.vault import place
 from akw.vault.store import every_page_as_bytes
 from akw.workspace import Workspace
 
@@ -49,7 +51,7 @@ def _is_journal_damaged(space: Workspace) -> bool:
 
 def check_data_folder(space: Workspace) -> Iterator[Check]:
     data = space.locations.data
-    if not os.path.isdir(space.locations.vault):
+    if not os.path.isdir(space.locations.vault) and not space.locations.is_vault_elsewhere:
         elsewhere = data_folder.vault_elsewhere(space.locations)
         remedy = data_folder.advice_to_use(elsewhere) if elsewhere else "Run `akw init`."
         yield Check("data folder", PROBLEM, f"There is no vault in {data}.", remedy)
@@ -66,6 +68,18 @@ def check_data_folder(space: Workspace) -> Iterator[Check]:
         space.settings.check()
     except AkwError as error:
         yield Check("settings", PROBLEM, error.message, error.hint)
+
+
+def check_vault(space: Workspace) -> Iterator[Check]:
+    vault = space.locations.vault
+    if error := place.fault(space.locations):
+        yield Check("vault", PROBLEM, error.message, error.hint)
+    elif advice := sandbox.advice(space.locations):
+        yield Check(
+            "vault", WARNING, f"An agent's sandbox can write the data folder, but not {vault}.", " ".join(advice)
+        )
+    elif os.path.isdir(vault):
+        yield Check("vault", OK, clean(vault))
 
 
 def check_journal(space: Workspace) -> Iterator[Check]:

@@ -9,11 +9,14 @@ from akw.capture import rollback, tombstone_copies
 from akw.doctor.check import PROBLEM, Check
 from akw.forget import again
 from akw.journal import tally
+from akw.vault import place
 from akw.workspace import Workspace
 
 
 def check(space: Workspace) -> Iterator[Check]:
     """Say so if the vault is from before something was forgotten or purged."""
+    if place.fault(space.locations):
+        return  # The vault's own check reports this.
     try:
         undone = rollback.undone_tombstones(space.reader, space.locations.vault)
     except (sqlite3.Error, AkwError):

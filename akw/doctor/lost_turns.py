@@ -9,7 +9,7 @@ from akw.base.text import clean, count
 from akw.capture import redraft
 from akw.doctor import lost_tombstones
 from akw.doctor.check import PROBLEM, Check
-from akw.vault import starter
+from akw.vault import place, starter
 from akw.workspace import Workspace
 
 _NAMED_DRAFTS = 10
@@ -17,6 +17,8 @@ _NAMED_DRAFTS = 10
 
 def check(space: Workspace) -> Iterator[Check]:
     """Name the drafts that lack turns because the vault, or one page, was lost or put back from an older copy."""
+    if place.fault(space.locations):
+        return  # The vault's own check reports this.
     try:
         gaps = redraft.find_gaps(space.reader, space.locations.vault)
     except (sqlite3.Error, AkwError):
@@ -36,6 +38,8 @@ def fix(space: Workspace) -> list[str]:
 
     What was forgotten goes first, since that may rename or rewrite the drafts that are then compared.
     """
+    if place.fault(space.locations):
+        return []
     had_vault = os.path.isdir(space.locations.vault)
     lines = lost_tombstones.fix(space)
     if any(check(space)):

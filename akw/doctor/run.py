@@ -12,7 +12,7 @@ from akw.doctor import (
     source_checks,
 )
 from akw.doctor.check import PROBLEM, Check
-from akw.doctor.data_checks import check_data_folder, check_encodings, check_index, check_journal
+from akw.doctor.data_checks import check_data_folder, check_encodings, check_index, check_journal, check_vault
 from akw.workspace import Workspace
 
 
@@ -26,6 +26,7 @@ def examine(space: Workspace) -> Report:
     """Run every check. The report is ok unless one finds a problem; a warning does not count."""
     checks = [
         *check_data_folder(space),
+        *check_vault(space),
         *check_journal(space),
         *lost_tombstones.check(space),
         *lost_turns.check(space),

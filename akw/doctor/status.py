@@ -37,6 +37,7 @@ class Pending:
 class Status:
     initialized: bool
     data_dir: str
+    memory_dir: str
     projects: int
     groups: Groups
     turns: int
@@ -70,6 +71,7 @@ def status(space: Workspace) -> Status:
     return Status(
         initialized=space.is_initialised,
         data_dir=space.locations.data,
+        memory_dir=space.locations.vault,
         projects=len(projects.every(space.reader)),
         groups=_groups(totals),
         turns=totals.turns,

@@ -16,7 +16,7 @@ Test = Callable[[str], bool]
 
 _CHUNK_BYTES = 4 << 20
 _OVERLAP_BYTES = 16 << 10  # Kept from the chunk before, so that a match across the two is found.
-_AGENT_KNOWLEDGE_FILES = ("../db/sessions.db", "../turn_buffer.jsonl", "../pending_prompt.txt")
+_AGENT_KNOWLEDGE_FILES = ("db/sessions.db", "turn_buffer.jsonl", "pending_prompt.txt")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Trace:
 def find(space: Workspace, test: Test, *, except_for: set[str], in_binary: Test | None = None) -> list[Trace]:
     """The data folder's files whose name or content matches, and its git histories, which are not searched."""
     skipped = _not_searched(space.locations)
+    vault_prefix = space.locations.vault + os.sep
     found = []
     for folder, subfolders, names in _walk(space.locations):
         if ".git" in subfolders:
@@ -38,12 +39,14 @@ def find(space: Workspace, test: Test, *, except_for: set[str], in_binary: Test 
         subfolders[:] = sorted(name for name in subfolders if os.path.join(folder, name) not in skipped)
         for name in sorted(names):
             path = os.path.join(folder, name)
-            from_vault = os.path.relpath(path, space.locations.vault).replace(os.sep, "/")
+            from_vault = path.removeprefix(vault_prefix).replace(os.sep, "/")
             if path in skipped or path in except_for or from_vault in except_for:
                 continue
             if test(name) or holds(path, test, in_binary):
-                shown_path = path if from_vault.startswith("../") else from_vault
-                found.append(Trace(clean(shown_path), _kind(from_vault)))
+                if not path.startswith(vault_prefix):
+                    found.append(Trace(clean(path), _kind_of_data(os.path.relpath(path, space.locations.data))))
+                else:
+                    found.append(Trace(clean(from_vault), _kind_of_page(from_vault)))
     return found
 
 
@@ -76,9 +79,9 @@ def holds(path: str, test: Test, in_binary: Test | None = None) -> bool:
 
 
 def _walk(locations: Locations) -> Iterator[tuple[str, list[str], list[str]]]:
-    """Walk the data folder, and the vault too if it is a link, which a walk does not follow."""
+    """Walk the data folder, and the vault too if it is elsewhere or is a link, which a walk does not follow."""
     yield from os.walk(locations.data)
-    if os.path.islink(locations.vault):
+    if locations.is_vault_elsewhere or os.path.islink(locations.vault):
         yield from os.walk(locations.vault)
 
 
@@ -95,9 +98,11 @@ def _not_searched(locations: Locations) -> set[str]:
     }
 
 
-def _kind(from_vault: str) -> str:
-    if from_vault.startswith(_AGENT_KNOWLEDGE_FILES):
+def _kind_of_data(from_data: str) -> str:
+    if from_data.replace(os.sep, "/").startswith(_AGENT_KNOWLEDGE_FILES):
         return "agent-knowledge's old file"
-    if from_vault.startswith("../"):
-        return "a backup" if "backup" in from_vault else "a file"
-    return "a curated page" if tiers.tier_of(from_vault) in tiers.CURATED else "a page"
+    return "a backup" if "backup" in from_data else "a file"
+
+
+def _kind_of_page(path: str) -> str:
+    return "a curated page" if tiers.tier_of(path) in tiers.CURATED else "a page"

@@ -8,6 +8,7 @@ from akw.capture import recorder
 from akw.index import part_files
 from akw.journal import erase
 from akw.pages import archive
+from akw.vault import place
 from akw.workspace import Workspace
 
 
@@ -25,6 +26,8 @@ def remove_copies(space: Workspace) -> None:
         for name in names:
             if name.startswith(".akw-") and name.endswith(".tmp"):
                 files.remove(os.path.join(folder, name))
+    with space.vault.change("Forget"):
+        place.discard_copy(space.locations)
     for copy in glob.glob(glob.escape(space.locations.journal) + ".backup-format-*"):
         files.remove(copy)
     space.journal.execute("VACUUM")

@@ -8,6 +8,7 @@ from akw.hook.call import Call
 from akw.hosts import payloads
 from akw.hosts.event import COMPACTED, END, START, SUBAGENT_START
 from akw.known_errors import learn
+from akw.vault import place
 
 _LEARNING_TIME = 0.15
 _DECISIONS_SHOWN = 10
@@ -27,6 +28,8 @@ def _brief(call: Call) -> None:
         opening = call.event.kind == START and call.event.attended
         briefing = brief_session(space, opening=opening, compacted=call.event.kind == COMPACTED)
         call.say(briefing.text, "\n".join(briefing.applied[:_DECISIONS_SHOWN]))
+    if notice := place.notice(call.locations):
+        call.say(f"akw: {notice}", f"akw: {notice}")
     rules.refresh(call)
 
 

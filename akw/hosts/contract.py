@@ -150,7 +150,7 @@ class Setup(Protocol):
     APPROVAL: str
     """What the person must do before the host runs new hooks, or ""."""
     SANDBOX_HINT: str
-    """How to let the agent's shell write to `{data}`, or "" if it always can."""
+    """How to let the agent's shell write to `{folders}`, or "" if it always can."""
     NEEDS_MCP: bool
     """Whether the MCP server is registered without being asked for."""
     MCP_SECTION: str
@@ -174,6 +174,9 @@ class Setup(Protocol):
 
     def personas_folder(self) -> str:
         """Where the host looks for personas."""
+
+    def writable_folders(self) -> list[str]:
+        """The folders that the person has opened to the host's sandbox."""
 
 
 class Versioned(Protocol):

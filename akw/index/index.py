@@ -59,7 +59,6 @@ class Index:
 
     def __init__(self, locations: Locations, db: DuckDBPyConnection | None = None) -> None:
         self.db = db or parts.connect(locations.index)
-        self.root = locations.vault
         self.totals = Totals(0, 0, 0)
         self.unsaved: Mapping[str, str] = {}
         """The text, by path, of the pages that are not on disk."""
@@ -74,6 +73,10 @@ class Index:
         self._parts: list[Part] = []
         self._ignored: set[str] = set()
         self._refill: Callable[[], object] | None = None
+
+    @property
+    def root(self) -> str:
+        return self._locations.vault
 
     def close(self) -> None:
         parts.release(self.db)

@@ -14,6 +14,7 @@ from akw import data_folder
 from akw.base.errors import AkwError, explain
 from akw.install import utf8_upgrade
 from akw.journal import notes
+from akw.vault import place
 from akw.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -40,12 +41,15 @@ class Initialised:
 def initialise(space: Workspace) -> Initialised:
     """Make the data folder private, plant the starter files, and bring older data over. It is safe to repeat."""
     from akw.agent_knowledge import migrate
+    from akw.install import vault_move
     from akw.projects import project_page
     from akw.vault import starter
 
     locations = space.locations
     if not space.is_initialised:
         _point_to_the_hooks_folder(space)
+    vault_move.finish(space)
+    place.require(locations)
     locations.make(locations.vault)
     if hasattr(os, "getuid") and os.stat(locations.data).st_uid == os.getuid():
         os.chmod(locations.data, 0o700)
@@ -74,6 +78,9 @@ def bring_up_to_date(space: Workspace, *, attended: bool = True) -> None:
     """
     if attended and not space.is_initialised:
         _point_to_the_hooks_folder(space)
+    if notice := place.notice(space.locations):
+        space.remarks.append(notice)
+        return
     try:
         utf8_upgrade.upgrade(space, attended=attended)
     except (AkwError, OSError, sqlite3.Error) as error:

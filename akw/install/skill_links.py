@@ -10,7 +10,7 @@ from akw.hosts import conventions
 from akw.hosts.contract import Persona, PersonaFormat
 from akw.install.connect import Outcome, present_hosts
 from akw.skills import AGENT, SKILL, Item
-from akw.vault import starter, tiers
+from akw.vault import place, starter, tiers
 from akw.workspace import Workspace
 
 LINKED = "linked"
@@ -53,7 +53,7 @@ def unlink(space: Workspace, kind: str, names: list[str], *, dry_run: bool = Fal
     space.actor.require_curator(f"take a {kind} from the hosts")
     removed = []
     for folder in _folders(kind):
-        for path, source in _links_in(space, folder).items():
+        for path, source in _links_in(space.locations.vault, folder).items():
             name = source.split("/", 2)[-1].removesuffix(".md")  # It follows the two folders of the tier.
             slug = name.rpartition("/")[2]
             if names and {name, slug, source, f"{source}/SKILL.md"}.isdisjoint(names):
@@ -68,10 +68,32 @@ def kinds_still_linked(space: Workspace) -> list[str]:
     """The kinds that have a link which the person made, as against one that `akw install` made."""
     kinds = []
     for kind in (SKILL, AGENT):
-        sources = [source for folder in _folders(kind) for source in _links_in(space, folder).values()]
+        sources = [source for folder in _folders(kind) for source in _links_in(space.locations.vault, folder).values()]
         if any(not source.startswith(_SHIPPED_FOLDER) for source in sources):
             kinds.append(kind)
     return kinds
+
+
+def follow_move(space: Workspace, old_vault: str) -> None:
+    """Point the links and copies that came from the vault's old folder at its present one."""
+    for kind in (SKILL, AGENT):
+        for folder in _folders(kind):
+            for path, source in _links_in(old_vault, folder).items():
+                try:
+                    _point_at(path, os.path.join(space.locations.vault, source), is_folder=kind == SKILL)
+                except OSError as error:
+                    space.remarks.append(f"{path} still leads to the old folder: {error.strerror}. Link it again.")
+
+
+def _point_at(path: str, source: str, *, is_folder: bool) -> None:
+    if os.path.islink(path):
+        scratch = f"{path}.akw-new"
+        files.remove(scratch)
+        os.symlink(source, scratch, target_is_directory=is_folder)
+        files.replace(scratch, path)
+    else:
+        content = files.read_text(path).partition("\n")[2]
+        files.write_atomic(path, f"{_COPY_HEADER}{source}\n{content}".encode())
 
 
 def with_shipped_skills(space: Workspace, outcomes: list[Outcome], *, connect: bool, dry_run: bool) -> None:
@@ -89,6 +111,8 @@ def with_shipped_skills(space: Workspace, outcomes: list[Outcome], *, connect: b
 
 def _link_shipped(space: Workspace, outcomes: list[Outcome], *, dry_run: bool) -> None:
     if outcomes and not dry_run:
+        if place.fault(space.locations):
+            return  # The command names it. The hooks are in place, and record without the vault.
         space.locations.make(space.locations.vault)
         starter.plant(space.vault)
     shipped = [item for item in skills.every(space, SKILL) if item.domain == _SHIPPED_DOMAIN]
@@ -110,7 +134,8 @@ def _unlink_shipped(space: Workspace, outcomes: list[Outcome], staying_hosts: se
         folder = hosts.load_setup(outcome.host).skills_folder()
         if folder in still_read:
             continue
-        paths = [path for path, source in _links_in(space, folder).items() if source.startswith(_SHIPPED_FOLDER)]
+        linked = _links_in(space.locations.vault, folder)
+        paths = [path for path, source in linked.items() if source.startswith(_SHIPPED_FOLDER)]
         if not paths:
             continue
         if not dry_run:
@@ -174,7 +199,7 @@ def _persona_copy(space: Workspace, item: Item, persona_format: PersonaFormat) -
 
 def _place(space: Workspace, item: Item, path: str, *, copy: bytes | None, dry_run: bool) -> Link:
     """Put a link to the item at this path, or the copy if there is one."""
-    source = _source_of(space, path)
+    source = _source_of(space.locations.vault, path)
     if source == item.source:
         if copy is None or copy == files.read_bytes(path):
             return Link(item.name, path, UNCHANGED)
@@ -192,19 +217,19 @@ def _place(space: Workspace, item: Item, path: str, *, copy: bytes | None, dry_r
     return Link(item.name, path, LINKED)
 
 
-def _links_in(space: Workspace, folder: str) -> dict[str, str]:
+def _links_in(vault: str, folder: str) -> dict[str, str]:
     """The links and copies in a folder that come from the vault: each one's path, with its source."""
     if not os.path.isdir(folder):
         return {}
     links = {}
     for name in sorted(os.listdir(folder)):
         path = os.path.join(folder, name)
-        if source := _source_of(space, path):
+        if source := _source_of(vault, path):
             links[path] = source
     return links
 
 
-def _source_of(space: Workspace, path: str) -> str:
+def _source_of(vault: str, path: str) -> str:
     """The path in the vault that a link leads to, or that a copy was made from. "" for any other file."""
     if os.path.islink(path):
         target = os.readlink(path).removeprefix(_WINDOWS_LONG_PATH)
@@ -213,10 +238,9 @@ def _source_of(space: Workspace, path: str) -> str:
         target = first_line.removeprefix(_COPY_HEADER)
     else:
         return ""
-    vault = space.locations.vault + os.sep
-    if not target.startswith(vault):
+    if not target.startswith(vault + os.sep):
         return ""
-    return target.removeprefix(vault).replace(os.sep, "/")
+    return target.removeprefix(vault + os.sep).replace(os.sep, "/")
 
 
 def _copy_suffixes() -> tuple[str, ...]:

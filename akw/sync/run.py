@@ -164,9 +164,9 @@ def _is_repository(root: str) -> bool:
 @contextlib.contextmanager
 def _open_repository(space: Workspace, address: str, *, dry_run: bool) -> Iterator[Repository]:
     """The vault's repository, under the sync lock. A dry run must not create one, so it may get a temporary one."""
-    root = space.locations.vault
     space.locations.make(space.locations.db)
-    with locked(os.path.join(space.locations.db, "sync.lock"), wait=space.wait, what="the remote"):
+    with locked(space.locations.sync_lock, wait=space.wait, what="the remote"):
+        root = space.locations.vault
         if dry_run and not _is_repository(root):
             with tempfile.TemporaryDirectory(prefix="akw-") as scratch:
                 yield Repository(scratch, address, space.identity)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 
 from akw.base import files
-from akw.base.errors import Conflict, Invalid, NotFound, Refused
+from akw.base.errors import Conflict, Invalid, NotFound, Refused, Unavailable
 from akw.base.locations import Locations
 from akw.base.locks import locked
 from akw.base.text import clean
@@ -16,7 +16,7 @@ from akw.markdown import frontmatter
 from akw.markdown.page import MAX_PAGE_BYTES, Page, Unreadable, page_from_bytes, read_page_bytes
 from akw.redaction import known_secrets
 from akw.redaction.redact import redact, secret_lines
-from akw.vault import approval, guard, tiers
+from akw.vault import approval, guard, place, tiers
 from akw.vault.guard import Actor
 from akw.vault.scan import scan
 
@@ -54,13 +54,16 @@ class Vault:
     def __init__(
         self, locations: Locations, journal: Callable[[], Database], actor: Actor, *, wait: float, warnings: list[str]
     ) -> None:
-        self.root = locations.vault
         self.actor = actor
         self.warnings = warnings
         self._locations = locations
         self._journal = journal
         self._wait = wait
         self._change: Change | None = None
+
+    @property
+    def root(self) -> str:
+        return self._locations.vault
 
     def resolve(self, path: str) -> str:
         """Where a path really leads, relative to the vault. Raises if that is outside it."""
@@ -114,7 +117,11 @@ class Vault:
             if outer:
                 yield change
             else:
+                root = self.root
                 with locked(self._locations.vault_lock, wait=self._wait, what="the vault"):
+                    place.require(self._locations)
+                    if self.root != root:
+                        raise Unavailable("The vault was moved just now.", hint="Try again.")
                     yield change
         finally:
             self._change = outer

@@ -16,6 +16,7 @@ SKILLS = "3_intelligences/skills"
 AGENTS = "3_intelligences/agents"
 WORK = "work"
 CURATED_FOLDERS = (KNOWLEDGE, AGENTS, SKILLS)
+TOP_FOLDERS = ("0_configs", "1_drafts", KNOWLEDGE, "3_intelligences", WORK)
 
 FOLDERS = (
     "0_configs/rules",

@@ -52,6 +52,12 @@ class Follower(events.FileSystemEventHandler):
         self._observer.stop()
         self._observer.join(2)
 
+    def move_to(self, root: str) -> None:
+        """Follow this folder from now on, if it is another."""
+        if root != self._root:
+            self._root = root
+            self._followed_inode = None
+
     @property
     def revision(self) -> int:
         """The revision of the scan that `current` last gave. It rises with every change to a page."""

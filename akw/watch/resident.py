@@ -25,6 +25,7 @@ class Resident:
 
     def workspace(self, folder: str = "", actor: Actor | None = None) -> Workspace:
         """A workspace for one request, on the stores that are kept open."""
+        self.follower.move_to(self.locations.vault)
         return Workspace(self.locations, actor=actor, folder=folder, stores=self.stores)
 
 

@@ -32,8 +32,8 @@ class Site:
 
     def __init__(self, starter: Workspace) -> None:
         self._locations = starter.locations
-        # An agent is the curator inside the vault, which is how `--as-curator` reaches each request.
-        self._folder = starter.locations.vault if starter.actor.is_curator else starter.folder
+        self._is_curator = starter.actor.is_curator
+        self._folder = starter.folder
         self._resident = Resident(starter.locations)
         self._templates = _templates()
         self._kept: dict[str, _Kept] = {}
@@ -49,7 +49,8 @@ class Site:
 
     def workspace(self) -> Workspace:
         """A workspace for one request, with the rights of whoever started the server."""
-        return self._resident.workspace(self._folder)
+        # An agent is the curator inside the vault, which is how `--as-curator` reaches each request.
+        return self._resident.workspace(self._locations.vault if self._is_curator else self._folder)
 
     def version(self, *, exactly: bool = False) -> str:
         """A mark that changes whenever a view may have. With `exactly`, it waits for file events still on their way."""

@@ -25,11 +25,12 @@ def write(space: Workspace, path: str, text: str, own_marks: tuple[str, ...]) ->
 
 
 def _is_special(space: Workspace, path: str) -> bool:
-    """Whether a file is hidden, holds an agent's instructions, or is in the data folder."""
+    """Whether a file is hidden, holds an agent's instructions, or is in the data folder or the vault."""
     target = Path(os.path.realpath(path))
     below_shared = target.relative_to(_shared_folder(target, space.folder))
     is_hidden = any(part.startswith(".") for part in below_shared.parts)
-    return is_hidden or target.name in tiers.INSTRUCTIONS or is_inside(path, space.locations.data)
+    is_akws = is_inside(path, space.locations.data) or is_inside(path, space.locations.vault)
+    return is_hidden or target.name in tiers.INSTRUCTIONS or is_akws
 
 
 def _shared_folder(target: Path, working_folder: str) -> Path:

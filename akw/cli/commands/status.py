@@ -26,6 +26,7 @@ def command(space: Workspace, as_json: bool) -> None:
     incomplete = f"{groups.orphaned} orphan, {groups.closed_no_draft_segments} closed-no-draft"
     rows = {
         "Data directory": found.data_dir,
+        "Memory directory": found.memory_dir,
         "Projects": found.projects,
         "Groups": f"{groups.total} total, {groups.open} open, {groups.orphaned} orphaned",
         "Turns": found.turns,

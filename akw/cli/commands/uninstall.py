@@ -22,7 +22,8 @@ def command(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bo
     """
     outcomes = connect.uninstall(space.locations, list(names) or connect.present_hosts(), dry_run=dry_run)
     skill_links.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
-    space.remarks.append(f"Your data stays in {space.locations.data}.")
+    pages = f", and your pages in {space.locations.vault}" if space.locations.is_vault_elsewhere else ""
+    space.remarks.append(f"Your data stays in {space.locations.data}{pages}.")
     if not dry_run:
         for kind in skill_links.kinds_still_linked(space):
             space.remarks.append(f"What you linked with `akw {kind} link` stays until you run `akw {kind} unlink`.")

@@ -2,14 +2,15 @@
 
 import contextlib
 import glob
+import json
 import os
 
-from akw.base import locations
+from akw.base import files, locations
 from akw.base.errors import Invalid
 from akw.hosts import conventions, payloads
 
 APPROVAL = ""
-SANDBOX_HINT = 'If Claude Code\'s sandbox is on, add "{data}" to `sandbox.filesystem.allowWrite` in its settings.'
+SANDBOX_HINT = "If Claude Code's sandbox is on, add {folders} to `sandbox.filesystem.allowWrite` in its settings."
 NEEDS_MCP = False
 MCP_SECTION = "mcpServers"
 PERSONA_FORMAT = conventions.MARKDOWN_PERSONA
@@ -41,6 +42,13 @@ def skills_folder() -> str:
 
 def personas_folder() -> str:
     return os.path.join(folder(), "agents")
+
+
+def writable_folders() -> list[str]:
+    try:
+        return list(map(str, json.loads(files.read_text(hooks_file()))["sandbox"]["filesystem"]["allowWrite"]))
+    except (OSError, ValueError, LookupError, TypeError):  # It has none, or has them in another form.
+        return []
 
 
 def programs() -> list[str]:

@@ -16,7 +16,7 @@ def _persona_as_toml(persona: Persona) -> str:
 
 APPROVAL = "Start Codex and approve akw's hooks on its review screen (/hooks). Until then it skips them silently."
 SANDBOX_HINT = (
-    "Codex's sandbox keeps the data folder read-only. Use akw's MCP tools instead, or add \"{data}\" to "
+    "Codex's sandbox keeps the data folder read-only. Use akw's MCP tools instead, or add {folders} to "
     "`writable_roots` under [sandbox_workspace_write] in Codex's config.toml."
 )
 NEEDS_MCP = True  # Its sandbox keeps the agent's shell from writing the vault.
@@ -41,6 +41,15 @@ def mcp_file() -> str:
 
 def personas_folder() -> str:
     return os.path.join(folder(), "agents")
+
+
+def writable_folders() -> list[str]:
+    import tomllib  # Every command in Codex's shell loads this module.
+
+    try:
+        return list(map(str, tomllib.loads(files.read_text(mcp_file()))["sandbox_workspace_write"]["writable_roots"]))
+    except (OSError, ValueError, LookupError, TypeError):  # It has none, or has them in another form.
+        return []
 
 
 def approved(places: list[tuple[str, int, int]]) -> list[tuple[str, int, int]]:

@@ -29,3 +29,7 @@ def mcp_file() -> str:
 
 def personas_folder() -> str:
     return os.path.join(folder(), "agents")
+
+
+def writable_folders() -> list[str]:
+    return []

@@ -33,3 +33,7 @@ def mcp_entry(command: list[str]) -> dict[str, Any]:
 
 def personas_folder() -> str:
     return os.path.join(folder(), "agents")
+
+
+def writable_folders() -> list[str]:
+    return []
