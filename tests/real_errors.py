@@ -9,12 +9,9 @@ import json
 import sqlite3
 import subprocess
 import sys
-import tempfile
-import time
 from contextlib import closing
-from pathlib import Path
 
-from real_hosts import AKW, PACKAGES, SETTINGS, URL, VARIABLES, clients
+from real_hosts import AKW, SETTINGS, VARIABLES, clients, for_each_host, main
 
 ERROR = "Error: the kestrel schema is out of date"
 FILES = {"check.sh": f'test -e fresh || {{ echo "{ERROR}" >&2; exit 3; }}\n', "migrate.sh": "touch fresh\n"}
@@ -70,25 +67,5 @@ def check(root, modules, host):
     yield "an import alone keeps the same", stored(root / "empty") == expected
 
 
-def check_all(scratch, modules, mock_model, hosts):
-    files = [scratch / "script.json", scratch / "requests.jsonl"]
-    with subprocess.Popen([sys.executable, mock_model, URL.rpartition(":")[2], *files]) as mock:
-        try:
-            time.sleep(1)
-            for host in hosts or clients(modules):
-                for name, held in check(scratch / host, modules, host):
-                    print("ok  " if held else "FAIL", f"{host}: {name}", flush=True)
-                    yield held
-        finally:
-            mock.terminate()
-
-
 if __name__ == "__main__":
-    folder, mock_model = (Path(argument).resolve() for argument in sys.argv[1:3])
-    if "--isolated" not in sys.argv:
-        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *PACKAGES], check=True)
-        isolated = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "-", sys.executable]
-        sys.exit(subprocess.run([*isolated, *sys.argv, "--isolated"]).returncode)
-    with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
-        results = list(check_all(Path(scratch), folder / "node_modules", mock_model, sys.argv[3:-1]))
-    sys.exit(not all(results))
+    sys.exit(main(for_each_host(check)))

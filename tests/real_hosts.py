@@ -152,15 +152,38 @@ def check(root, modules, mock_model):
     yield "into an empty vault it imports all four", len(json.loads(run(AKW, "import", "--json"))["by_host"]) == 4
 
 
-if __name__ == "__main__":
+def for_each_host(check_host):
+    """A check that runs `check_host` for each host that the command line names, or for all, beside the mock."""
+
+    def check_all(scratch, modules, mock_model):
+        files = [scratch / "script.json", scratch / "requests.jsonl"]
+        files[0].write_text(json.dumps({"Carry on": [{"text": "That is all."}]}))
+        with subprocess.Popen([sys.executable, mock_model, URL.rpartition(":")[2], *files]) as mock:
+            try:
+                time.sleep(1)
+                for host in sys.argv[3:-1] or clients(modules):
+                    for name, held in check_host(scratch / host, modules, host):
+                        yield f"{host}: {name}", held
+            finally:
+                mock.terminate()
+
+    return check_all
+
+
+def main(checks):
+    """Install the clients, start again in a network of only loopback, and report each check. Returns the exit code."""
     folder, mock_model = (Path(argument).resolve() for argument in sys.argv[1:3])
     if "--isolated" not in sys.argv:
         subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *PACKAGES], check=True)
         isolated = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "-", sys.executable]
-        sys.exit(subprocess.run([*isolated, *sys.argv, "--isolated"]).returncode)
+        return subprocess.run([*isolated, *sys.argv, "--isolated"]).returncode
+    results = []
     with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
-        results = []
-        for name, held in check(Path(scratch), folder / "node_modules", mock_model):
+        for name, held in checks(Path(scratch), folder / "node_modules", mock_model):
             print("ok  " if held else "FAIL", name, flush=True)
             results.append(held)
-    sys.exit(not all(results))
+    return not all(results)
+
+
+if __name__ == "__main__":
+    sys.exit(main(check))

@@ -9,12 +9,10 @@ import json
 import sqlite3
 import subprocess
 import sys
-import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
-from real_hosts import AKW, PACKAGES, SETTINGS, URL, VARIABLES, clients
+from real_hosts import AKW, SETTINGS, VARIABLES, clients, for_each_host, main
 
 ALLOWING = {"claude": ["--allowedTools", "Agent,Bash,Write,Edit,Read"], "gemini": ["--yolo"]}
 FILES = {"mark.sh": 'echo ran >> "$1.mark"\n', "src/cart.py": "TOTAL = 1\n", "src/tax.py": "RATE = 1\n", "gen/keep": ""}
@@ -186,25 +184,5 @@ def check(root, modules, host):
     yield "no refusal becomes a lesson or a known error", not offered and not known
 
 
-def check_all(scratch, modules, mock_model, hosts):
-    files = [scratch / "script.json", scratch / "requests.jsonl"]
-    with subprocess.Popen([sys.executable, mock_model, URL.rpartition(":")[2], *files]) as mock:
-        try:
-            time.sleep(1)
-            for host in hosts or clients(modules):
-                for name, held in check(scratch / host, modules, host):
-                    print("ok  " if held else "FAIL", f"{host}: {name}", flush=True)
-                    yield held
-        finally:
-            mock.terminate()
-
-
 if __name__ == "__main__":
-    folder, mock_model = (Path(argument).resolve() for argument in sys.argv[1:3])
-    if "--isolated" not in sys.argv:
-        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *PACKAGES], check=True)
-        isolated = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "-", sys.executable]
-        sys.exit(subprocess.run([*isolated, *sys.argv, "--isolated"]).returncode)
-    with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
-        results = list(check_all(Path(scratch), folder / "node_modules", mock_model, sys.argv[3:-1]))
-    sys.exit(not all(results))
+    sys.exit(main(for_each_host(check)))
