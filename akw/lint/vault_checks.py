@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterator, Mapping
 
 from akw.base import parallel
-from akw.base.errors import NotFound
+from akw.base.errors import Invalid, NotFound
 from akw.base.text import clean
 from akw.current_project import project_meant
 from akw.lint import duplicates, page_checks, rule_checks, skill_checks
@@ -141,17 +141,21 @@ def _out_of_date(space: Workspace, pages: list[Knowledge]) -> Iterator[Finding]:
 
 
 def _broken_plans(space: Workspace) -> Iterator[Finding]:
-    """The first fault in each plan's tasks, and the first in its ledger."""
+    """The faults in each plan's tasks and ledger, stray notes among them."""
     root = space.locations.vault
+    faults: list[Invalid] = []
     for folder in plan_page.folders(space, everywhere=True):
-        for read_part in (task_page.of_plan, ledger_page.load):
-            try:
-                read_part(plan_page.load(root, folder))
-            except Broken as error:
-                line = page_checks.line_of(load_page(root, error.path), error.field)
-                yield Finding(error.path, line, ERROR, "plan", error.message.removeprefix(f"{error.path}: "))
-            except Unreadable:
-                continue  # The page's own check reports it.
+        try:
+            plan = plan_page.load(root, folder)
+        except Invalid as error:
+            faults.append(error)
+            continue
+        task_page.of_plan(plan, faults)
+        ledger_page.load(plan, faults)
+    for fault in faults:
+        if isinstance(fault, Broken):  # A page's own check reports that it cannot be read.
+            line = page_checks.line_of(load_page(root, fault.path), fault.field)
+            yield Finding(fault.path, line, ERROR, "plan", fault.message.removeprefix(f"{fault.path}: "))
 
 
 def _mistyped_projects(space: Workspace, pages: list[Knowledge]) -> Iterator[Finding]:

@@ -13,6 +13,8 @@ from akw.markdown.page import flatten, load_page
 from akw.workspace import Workspace
 
 Found = TypeVar("Found")
+Faults = list[Invalid] | None
+"""A reader that is given a list adds each fault to it and reads on. With None, it raises the first."""
 
 SHORT_ID_CHARS = 8
 _MIN_PREFIX_CHARS = 4
@@ -86,6 +88,14 @@ class Fields:
 
     def _wrong(self, key: str, value: str, expected: str) -> Broken:
         return Broken(self.path, key, f"is {value[:_QUOTED_CHARS]!r}, and must be {expected}")
+
+
+def report(found: Iterable[Invalid], faults: Faults) -> None:
+    """Add what was found wrong to `faults`, or else raise the first."""
+    for fault in found:
+        if faults is None:
+            raise fault
+        faults.append(fault)
 
 
 def from_caller(space: Workspace, text: str, what: str, *, one_line: bool = False, required: bool = False) -> str:

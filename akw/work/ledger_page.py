@@ -5,13 +5,15 @@ import json
 import os
 import uuid
 from binascii import crc32
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from akw.base.errors import Invalid
 from akw.base.text import clean
 from akw.markdown import escape, frontmatter, syntax
 from akw.vault import filenames
 from akw.work import fields, plan_page
-from akw.work.fields import Broken, Fields
+from akw.work.fields import Broken, Faults, Fields
 from akw.work.plan_page import Plan
 
 TYPES = {
@@ -216,12 +218,16 @@ def header_page(plan: Plan, header: Header) -> str:
     return f"{frontmatter.render(properties)}The items are in `ledger/`, and their history in `ledger/log/`.\n"
 
 
-def load(plan: Plan) -> Ledger:
-    """Read a plan's ledger. Raises `Broken` for a bad field, or for one that names no commit or item."""
-    header = header_of(plan)
-    commits = commits_of(plan, header.id)
-    items = items_of(plan, header.id)
-    _check_references(commits, items)
+def load(plan: Plan, faults: Faults = None) -> Ledger:
+    """Read a plan's ledger. A bad field is a fault, and so is one that names no commit or item."""
+    try:
+        header = header_of(plan)
+    except Invalid as error:
+        fields.report([error], faults)
+        header = _stand_in_header(plan)
+    commits = commits_of(plan, header.id, faults)
+    items = items_of(plan, header.id, faults)
+    fields.report(_bad_references(commits, items), faults)
     made_here = [commit.timestamp for commit in commits if not commit.imported]
     header.updated_at = max([header.updated_at, *made_here], key=fields.milliseconds)
     return Ledger(plan, header, commits, items)
@@ -229,43 +235,44 @@ def load(plan: Plan) -> Ledger:
 
 def header_of(plan: Plan) -> Header:
     """The header of a plan's ledger. If it has no page, the plan's own title and description stand in."""
-    plan_status = TASK_STATUS.get(plan.stated_status, "active")
     if not os.path.exists(os.path.join(plan.root, header_path(plan))):
-        return Header(
-            id=derived_id(plan.id),
-            title=plan.title,
-            objective=plan.description or plan.title,
-            domain="coding",
-            status=plan_status,
-            created_at=plan.created_at,
-            updated_at=plan.created_at,
-            tags=[],
-        )
+        return _stand_in_header(plan)
     stated = Fields(plan.root, header_path(plan))
     return Header(
         id=stated.text("id", required=True),
         title=stated.text("title", required=True),
         objective=stated.text("objective", required=True),
         domain=stated.choice("domain", DOMAINS),
-        status=_header_status(stated, plan) or plan_status,
+        status=_header_status(stated, plan) or TASK_STATUS.get(plan.stated_status, "active"),
         created_at=stated.time("created_at"),
         updated_at=stated.time("updated_at"),
         tags=stated.texts("tags"),
     )
 
 
-def items_of(plan: Plan, task_id: str = "") -> list[Item]:
+def items_of(plan: Plan, task_id: str = "", faults: Faults = None) -> list[Item]:
     """A ledger's items in order, without reading its commits."""
-    paths = plan_page.pages_in(plan.root, f"{plan.folder}/ledger")
-    items = [_read_item(Fields(plan.root, path), task_id) for path in paths]
+    items = plan.parts("ledger", lambda stated: _read_item(stated, task_id), "introduced_in_commit", faults)
     return sorted(items, key=lambda item: (item.position, item.created_at, item.id))
 
 
-def commits_of(plan: Plan, task_id: str = "") -> list[Commit]:
+def commits_of(plan: Plan, task_id: str = "", faults: Faults = None) -> list[Commit]:
     """A ledger's commits in order."""
-    paths = plan_page.pages_in(plan.root, f"{plan.folder}/ledger/log")
-    commits = [_read_commit(Fields(plan.root, path), task_id) for path in paths]
+    commits = plan.parts("ledger/log", lambda stated: _read_commit(stated, task_id), "author_type", faults)
     return sorted(commits, key=lambda commit: (commit.position, commit.timestamp, commit.id))
+
+
+def _stand_in_header(plan: Plan) -> Header:
+    return Header(
+        id=derived_id(plan.id),
+        title=plan.title,
+        objective=plan.description or plan.title,
+        domain="coding",
+        status=TASK_STATUS.get(plan.stated_status, "active"),
+        created_at=plan.created_at,
+        updated_at=plan.created_at,
+        tags=[],
+    )
 
 
 def _header_status(stated: Fields, plan: Plan) -> str | None:
@@ -275,20 +282,20 @@ def _header_status(stated: Fields, plan: Plan) -> str | None:
     return stated.choice("status", ("active", *TASK_STATUS.values()))
 
 
-def _check_references(commits: list[Commit], items: list[Item]) -> None:
+def _bad_references(commits: list[Commit], items: list[Item]) -> Iterator[Broken]:
     commit_ids = {commit.id for commit in commits}
     by_id: dict[str, Item] = {}
     for item in items:
         if item.id in by_id:
-            raise Broken(item.path, "id", f"is also that of {by_id[item.id].path}")
+            yield Broken(item.path, "id", f"is also that of {by_id[item.id].path}")
         by_id[item.id] = item
         for key in ("introduced_in_commit", "superseded_in_commit"):
             commit_id = getattr(item, key)
             if commit_id and commit_id not in commit_ids:
-                raise Broken(item.path, key, f"names {commit_id}, which is no commit")
+                yield Broken(item.path, key, f"names {commit_id}, which is no commit")
     for item in items:
         if item.correction_of and item.correction_of not in by_id:
-            raise Broken(item.path, "correction_of", f"names {item.correction_of}, which is no item")
+            yield Broken(item.path, "correction_of", f"names {item.correction_of}, which is no item")
 
 
 def _read_commit(stated: Fields, task_id: str) -> Commit:

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 from akw.base import files
 from akw.base.errors import Invalid, NotFound
@@ -13,8 +14,10 @@ from akw.current_project import is_in_no_project, project_here
 from akw.markdown.page import read_page_bytes
 from akw.vault import filenames, tiers
 from akw.work import fields
-from akw.work.fields import Fields
+from akw.work.fields import Faults, Fields
 from akw.workspace import Workspace
+
+Part = TypeVar("Part")
 
 DRAFT = "draft"
 DISCOVERY = "discovery"
@@ -67,6 +70,8 @@ class Plan:
     approved_by: str
     reason: str
     """Why the spec was sent back."""
+    remarks: list[str] = field(default_factory=list, compare=False)
+    """Where its readers name the stray files that they leave out."""
 
     @property
     def path(self) -> str:
@@ -136,6 +141,28 @@ class Plan:
             "rejection": self.reason if self.is_rejected else None,
         }
 
+    def parts(self, folder: str, read: Callable[[Fields], Part], mark: str, faults: Faults = None) -> list[Part]:
+        """Read each page in one of its folders, such as `tasks`. `mark` is a property that akw gives them all.
+
+        A bad page with that property raises `Broken`, since work must not go on without it. Any other bad file is a
+        stray, and is left out with a remark.
+        """
+        found = []
+        for path in pages_in(self.root, f"{self.folder}/{folder}"):
+            is_ours = False
+            try:
+                stated = Fields(self.root, path)
+                is_ours = mark in stated.page.properties
+                found.append(read(stated))
+            except FileNotFoundError:
+                continue  # It was moved in the last moment.
+            except Invalid as error:
+                if is_ours or faults is not None:
+                    fields.report([error], faults)
+                elif f"Left out {error.message}" not in self.remarks:
+                    self.remarks.append(f"Left out {error.message}")
+        return found
+
     def _read(self, path: str) -> str:
         try:
             data = read_page_bytes(self.root, path)
@@ -150,7 +177,7 @@ def spec_hash(spec: str) -> str:
     return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
 
 
-def load(root: str, folder: str) -> Plan:
+def load(root: str, folder: str, remarks: list[str] | None = None) -> Plan:
     """Read the plan in this folder of the vault. Raises `Broken` for a bad field."""
     stated = Fields(root, f"{folder}/{PLAN}")
     _, project, name = folder.split("/")
@@ -171,6 +198,7 @@ def load(root: str, folder: str) -> Plan:
         rejected_spec=stated.text("rejected_spec"),
         approved_by=stated.text("approved_by"),
         reason=stated.text("reason"),
+        remarks=[] if remarks is None else remarks,
     )
 
 
@@ -234,7 +262,7 @@ def every(space: Workspace, *, everywhere: bool = False) -> list[Plan]:
     found = []
     for folder in folders(space, everywhere=everywhere):
         try:
-            found.append(load(space.locations.vault, folder))
+            found.append(load(space.locations.vault, folder, space.remarks))
         except Invalid as error:
             space.remarks.append(f"Left out {error.message}")
     return sorted(found, key=lambda plan: fields.milliseconds(plan.created_at), reverse=True)
@@ -242,7 +270,7 @@ def every(space: Workspace, *, everywhere: bool = False) -> list[Plan]:
 
 def named(space: Workspace, wanted: str) -> Plan | None:
     """The plan that has this name, id or `project/name`, if there is one."""
-    matching = [load(space.locations.vault, folder) for folder in _folders_named(space, wanted)]
+    matching = [load(space.locations.vault, folder, space.remarks) for folder in _folders_named(space, wanted)]
     if not matching:
         matching = [plan for plan in every(space) if _answers_to(plan, wanted)]
     if len(matching) > 1:

@@ -1,14 +1,16 @@
 """A task's page, and reading and finding the tasks of a plan."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from akw.base import graph
 from akw.base.errors import Invalid, NotFound
 from akw.markdown import frontmatter
 from akw.vault import filenames
 from akw.work import fields, plan_page
-from akw.work.fields import Broken, Fields
+from akw.work.fields import Broken, Faults, Fields
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
@@ -108,7 +110,10 @@ def short(task_id: str) -> str:
 
 def load(plan: Plan, path: str) -> Task:
     """Read a task's page. Raises `Broken` for a bad field."""
-    stated = Fields(plan.root, path)
+    return _read(plan, Fields(plan.root, path))
+
+
+def _read(plan: Plan, stated: Fields) -> Task:
     description, _, notes = f"\n{stated.page.body}".partition(f"\n{_NOTES_HEADING}\n")
     return Task(
         id=stated.text("id", required=True),
@@ -125,31 +130,38 @@ def load(plan: Plan, path: str) -> Task:
         depends_on=tuple(stated.texts("depends_on")),
         created_at=stated.time("created_at"),
         updated_at=stated.time("updated_at"),
-        path=path,
+        path=stated.path,
     )
 
 
-def unchecked(plan: Plan) -> list[Task]:
+def unchecked(plan: Plan, faults: Faults = None) -> list[Task]:
     """A plan's tasks in order, without the checks across tasks that `of_plan` makes."""
-    tasks = [load(plan, path) for path in plan_page.pages_in(plan.root, f"{plan.folder}/tasks")]
+    tasks = plan.parts("tasks", partial(_read, plan), "position", faults)
     return sorted(tasks, key=lambda task: (task.position, task.created_at, task.id))
 
 
-def of_plan(plan: Plan) -> list[Task]:
-    """A plan's tasks in order. Raises `Broken` if an id is there twice, or dependencies dangle or form a cycle."""
-    tasks = unchecked(plan)
+def of_plan(plan: Plan, faults: Faults = None) -> list[Task]:
+    """A plan's tasks in order. It is a fault if an id is there twice, or dependencies dangle or form a cycle."""
+    tasks = unchecked(plan, faults)
+    fields.report(_faults_across(plan, tasks), faults)
+    return tasks
+
+
+def _faults_across(plan: Plan, tasks: list[Task]) -> Iterator[Invalid]:
     by_id: dict[str, Task] = {}
     for task in tasks:
-        if task.id in by_id:
-            raise Broken(task.path, "id", f"is also that of {by_id[task.id].path}")
-        by_id[task.id] = task
+        if by_id.setdefault(task.id, task) is not task:
+            yield Broken(task.path, "id", f"is also that of {by_id[task.id].path}")
     for task in tasks:
-        dangling = [each for each in task.depends_on if each not in by_id and not _in_another_plan(plan, each)]
+        try:
+            dangling = [each for each in task.depends_on if each not in by_id and not _in_another_plan(plan, each)]
+        except Invalid as error:
+            yield error
+            continue
         if dangling:
-            raise Broken(task.path, "depends_on", f"names {dangling[0]}, which is no task")
-    if ring := graph.cycle({task.id: task.depends_on for task in tasks}):
-        raise Broken(by_id[ring[0]].path, "depends_on", f"makes a cycle: {' → '.join(map(short, ring))}")
-    return tasks
+            yield Broken(task.path, "depends_on", f"names {dangling[0]}, which is no task")
+    if ring := graph.cycle({task.id: task.depends_on for task in by_id.values()}):
+        yield Broken(by_id[ring[0]].path, "depends_on", f"makes a cycle: {' → '.join(map(short, ring))}")
 
 
 def waits_for(plan: Plan, task: Task, by_id: dict[str, Task]) -> list[Task]:
@@ -199,6 +211,7 @@ def find(space: Workspace, wanted: str) -> tuple[Plan, Task]:
     if len(named) == 1:
         plan, task = named[0]
         if wanted.lower() in (task.id.lower(), task.short_id):
+            plan.remarks = space.remarks
             return plan, task
 
     try:
