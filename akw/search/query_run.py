@@ -30,6 +30,17 @@ _CANDIDATES = 30  # How many of the best pages are ranked again by their passage
 _READ_CLOSELY = 10  # How many of those are then read from disk.
 _OBSERVED_CUT = 0.25
 _MAX_RECORDS_AT_ONCE = 1000
+_READ_TO_COUNT = 200  # How many pages with a query's phrases are counted beyond those that are shown.
+
+
+@dataclass(frozen=True)
+class Window:
+    """Some of a query's hits, and how many it has in all."""
+
+    hits: list[Hit] = field(default_factory=list)
+    total: int = 0
+    is_exact: bool = True
+    """False if pages were left unread that may have the query's phrases, so that there may be more."""
 
 
 @dataclass
@@ -71,6 +82,29 @@ class Search:
         def find() -> list[Hit]:
             found = (self.hit(ranked, explain=explain) for ranked in self.best(limit))
             return [hit for hit in found if hit]
+
+        return self.index.read(find)
+
+    def window(self, start: int, size: int, *, count_all: bool = False) -> Window:
+        """The hits from position `start` on. Windows of one size never overlap, and together hold every hit.
+
+        Only reading a page tells whether it has a phrase, so such a count stops early unless `count_all` is set.
+        """
+
+        def find() -> Window:
+            first = self._best(size)
+            taken = {each.page for each in first}
+            rest = [each for each in self._every() if each.page not in taken]
+            is_exact = True
+            if self._required_phrases or self._excluded_phrases:
+                enough = len(rest) + 1 if count_all else start + _READ_TO_COUNT
+                rest = self._passing(rest, enough)
+                is_exact = len(rest) < enough
+            shown = self._passing([*first, *rest][start : start + size], size)
+            for each in shown:
+                if self.query.words and each.page not in taken:
+                    rank.add_best_passage(self.index, each, self.weights)
+            return Window([hit for hit in map(self.hit, shown) if hit], len(first) + len(rest), is_exact)
 
         return self.index.read(find)
 
@@ -164,7 +198,7 @@ class Search:
             return self._passing(rank.newest(self.index, where=where, limit=fetched), limit)
 
         boosted = self._boost()
-        required = [term for phrase in self.query.phrases for term in _whole_words(phrase)]
+        required = self._required
         ranked = rank.by_page(self.index, self.weights, where=where, boosted=boosted, required=required, limit=fetched)
         ranked = self._passing(ranked, wanted)
 
@@ -177,6 +211,23 @@ class Search:
             ranked = self._meant_first(self.meant, ranked, where, boosted, limit)
         return ranked[:limit]
 
+    def _every(self) -> list[Ranked]:
+        """Every page that the index takes for a hit, by page score alone. Their records are not filled in."""
+        where = self._condition()
+        if self.without:
+            where += f" AND path NOT IN {among(self.without)}"
+        limit = self.index.totals.pages
+        if not self.query.words:
+            return rank.newest(self.index, where=where, limit=limit)
+        boosted = self._boost()
+        ranked = rank.by_page(
+            self.index, self.weights, where=where, boosted=boosted, required=self._required, limit=limit
+        )
+        if self.meant and not (self.meant.has_subject and self.meant.span):  # They need have no word of the query.
+            found = {each.page for each in ranked}
+            ranked += [Ranked(page, 1, {}) for page in self._pages_meant(self.meant, where) if page not in found]
+        return ranked
+
     def _boost(self) -> str:
         now = clock.now()
         periods = [] if self.query.is_an_error else dates.periods_in(self.query.text, dates.local_day(now))
@@ -186,26 +237,28 @@ class Search:
     def _meant_first(
         self, meant: sessions_meant.Meant, ranked: list[Ranked], where: str, boosted: str, limit: int
     ) -> list[Ranked]:
-        """Put the sessions that are meant first: those on the query's subject, or all of them if it has none.
-
-        They are the caller's project's, if it has any of that time.
-        """
-        where = f"{where} AND {meant.among(PageFilter()).sql()}"
+        """Put the sessions that are meant first: those on the query's subject, or all of them if it has none."""
         if self.without:
             where += f" AND path NOT IN {among(self.without)}"
-        pages = sessions_meant.pages_of(self.index, meant, f"{where} AND {self._own_project_sql}")
-        pages = pages or sessions_meant.pages_of(self.index, meant, where)
+        pages = self._pages_meant(meant, where)
         found = {each.page: each for each in ranked}
         if meant.has_subject and meant.span:
             chosen = [each for each in ranked if each.page in pages]
         else:
-            boosts = dict(self.index.fetch(f"SELECT page, {boosted} FROM {self.index.rows('pages')} WHERE {where}"))
+            then = self.index.rows("pages", meant.among(PageFilter()).sql())
+            boosts = dict(self.index.fetch(f"SELECT page, {boosted} FROM {then}"))
             chosen = self._passing([found.get(page) or Ranked(page, boosts[page], {}) for page in pages], limit)
         top = max((each.score for each in ranked), default=1)
         for each in chosen:
             each.scores["the session meant"] = (top - each.score) / each.boost
         taken = {each.page for each in chosen}
         return chosen + [each for each in ranked if each.page not in taken]
+
+    def _pages_meant(self, meant: sessions_meant.Meant, where: str) -> list[int]:
+        """The pages of the sessions that are meant. They are the caller's project's, if it has any of that time."""
+        where = f"{where} AND {meant.among(PageFilter()).sql()}"
+        own = sessions_meant.pages_of(self.index, meant, f"{where} AND {self._own_project_sql}")
+        return own or sessions_meant.pages_of(self.index, meant, where)
 
     def _look_closer(self, candidates: list[Ranked]) -> list[Ranked]:
         """Add each candidate's best passage to its score, and then a close reading for the best of them."""
@@ -267,6 +320,11 @@ class Search:
     @property
     def _own_project_sql(self) -> str:
         return self.own_project.sql() if self.own_project else "false"
+
+    @property
+    def _required(self) -> list[str]:
+        """The terms that a page must have, if it is to have the query's phrases."""
+        return [term for phrase in self.query.phrases for term in _whole_words(phrase)]
 
     def _condition(self) -> str:
         """SQL for the pages that are wanted and have no excluded word. Excluded phrases are left to `_passing`."""

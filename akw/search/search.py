@@ -1,8 +1,10 @@
 """Searching a workspace: a caller's words, limits, project and settings, put together."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 from akw.base.errors import AkwError
 from akw.current_project import Scope, project_given, project_here
@@ -12,11 +14,13 @@ from akw.journal import drafts
 from akw.search import sessions_meant, trust
 from akw.search.hit import Hit
 from akw.search.query import MAX_WORDS, Query, parse
-from akw.search.query_run import Search
+from akw.search.query_run import Search, Window
 from akw.search.refresh import fresh_index
 from akw.search.source_index import with_sources
 from akw.vault import tiers
 from akw.workspace import Workspace
+
+Result = TypeVar("Result")
 
 DEFAULT_LIMIT = 10
 
@@ -66,15 +70,39 @@ def search_pages(
     query = parse(words)
     if not (query.words or query.operators or only.is_a_query) or not space.is_initialised:
         return []
+    with _searching(space, query, only, include_current=include_current, progress=progress) as search:
+        pages = search.index.totals.pages
+        if not pages:
+            return []
+        hits = _ranked(space, search, lambda: search.hits(limit or pages, explain=explain), keyword=keyword)
+    return _with_inherited_projects(space, hits)
+
+
+def search_window(
+    space: Workspace, words: str, only: SearchFilter, *, start: int, size: int, count_all: bool = False
+) -> Window:
+    """One stretch of a query's hits, as `Search.window` gives it. With no words, it lists the newest pages."""
+    if not space.is_initialised:
+        return Window()
+    with _searching(space, parse(words), only) as search:
+        if not search.index.totals.pages:
+            return Window()
+        window = _ranked(space, search, lambda: search.window(start, size, count_all=count_all))
+    return replace(window, hits=_with_inherited_projects(space, window.hits))
+
+
+@contextmanager
+def _searching(
+    space: Workspace, query: Query, only: SearchFilter, *, include_current: bool = False, progress: Progress = iter
+) -> Iterator[Search]:
+    """Set a query up on a fresh index, and remark on any of its words that were not used as they were written."""
     if query.is_cut:
         space.remarks.append(f"A query has a limit of {MAX_WORDS} words, so the rest were not used.")
     with (
         fresh_index(space, include_own=include_current, progress=progress) as own,
         with_sources(space, own, only.among, progress=progress) as index,
     ):
-        if not index.totals.pages:
-            return []
-        search = Search(
+        yield Search(
             index,
             query,
             _page_filter(space, only, query),
@@ -83,11 +111,9 @@ def search_pages(
             changed_files=partial(trust.changed_files, space),
             meant=None if query.is_an_error else sessions_meant.meant_in(query.text, is_a_query=True),
         )
-        hits = _ranked(space, search, limit or index.totals.pages, explain=explain, keyword=keyword)
     for word in query.words:
         if word.replaced_by:
             space.remarks.append(f'No page has "{word.written}", so this looked for {", ".join(word.replaced_by)}.')
-    return _with_inherited_projects(space, hits)
 
 
 def of_project(space: Workspace, project: Scope, *, or_unassigned: bool = False) -> OfProject:
@@ -114,7 +140,7 @@ def _page_filter(space: Workspace, only: SearchFilter, query: Query) -> PageFilt
     )
 
 
-def _ranked(space: Workspace, search: Search, limit: int, *, explain: bool, keyword: bool) -> list[Hit]:
+def _ranked(space: Workspace, search: Search, run: Callable[[], Result], *, keyword: bool = False) -> Result:
     """Rank by meaning too if that is switched on, and by keywords alone if the model fails."""
     model = space.settings.semantic_model
     if model and not keyword:
@@ -122,11 +148,11 @@ def _ranked(space: Workspace, search: Search, limit: int, *, explain: bool, keyw
 
         try:
             search.meaning = space.stores.keep(f"meaning {model}", lambda: Meaning(space.locations, model))
-            return search.hits(limit, explain=explain)
+            return run()
         except AkwError as error:
             space.remarks.append(f"Ranked by keywords alone. {error.message} {error.hint}")
             search.meaning = None
-    return search.hits(limit, explain=explain)
+    return run()
 
 
 def _with_inherited_projects(space: Workspace, hits: list[Hit]) -> list[Hit]:
