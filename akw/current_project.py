@@ -28,7 +28,7 @@ class Scope:
 
 def project_here(space: Workspace, *, register: bool = False) -> Scope:
     """The project that the caller works in. With `register`, one that is new is added to the journal."""
-    named = named_project()
+    named = space.project or named_project()
     checkout = Checkout(space.folder)
     segment = append.latest_segment(space.reader, space.actor.group_id) if space.actor.group_id else None
     if segment and segment["project_id"] and not named and is_inside(space.folder, segment["folder"]):
@@ -50,7 +50,7 @@ def own_project(space: Workspace, otherwise: str = "set AKW_PROJECT") -> Scope:
 
 def is_in_no_project(space: Workspace) -> bool:
     """Whether the caller stands in the vault, which is not a project, and names none."""
-    return is_inside(space.folder, space.locations.vault) and not named_project()
+    return is_inside(space.folder, space.locations.vault) and not (space.project or named_project())
 
 
 def project_named(space: Workspace, name: str) -> Scope:

@@ -110,7 +110,8 @@ class Workspace:
     """One caller's view of one data folder. Its actor, folder and stores are fixed when it is made.
 
     By default the actor is whoever runs this process, and the folder is the working one. Stores that are passed in
-    stay open when the workspace closes. `wait` is how many seconds to wait for a lock.
+    stay open when the workspace closes. `wait` is how many seconds to wait for a lock. `project` names the caller's
+    project in place of its folder's, as `AKW_PROJECT` does.
     """
 
     def __init__(
@@ -121,6 +122,7 @@ class Workspace:
         folder: str = "",
         stores: Stores | None = None,
         wait: float = 15,
+        project: str = "",
     ) -> None:
         clock.follow_zone()  # Watch, web and MCP make a workspace for each request.
         self.locations = locations
@@ -128,6 +130,7 @@ class Workspace:
         self.actor = actor or calling_actor(locations, self.folder)
         self.stores = stores or Stores(locations)
         self.wait = wait
+        self.project = project
         self.remarks: list[str] = []
         """What the caller should know beside the result."""
         self.project_roots: dict[str, str] = {}
@@ -148,10 +151,15 @@ class Workspace:
         if self._owns_stores:
             self.stores.close()
 
-    def derive(self, *, actor: Actor | None = None, folder: str = "") -> Workspace:
-        """A workspace for another actor or folder, which shares this one's stores and remarks."""
+    def derive(self, *, actor: Actor | None = None, folder: str = "", project: str = "") -> Workspace:
+        """A workspace for another actor, folder or project, which shares this one's stores and remarks."""
         other = Workspace(
-            self.locations, actor=actor or self.actor, folder=folder or self.folder, stores=self.stores, wait=self.wait
+            self.locations,
+            actor=actor or self.actor,
+            folder=folder or self.folder,
+            stores=self.stores,
+            wait=self.wait,
+            project=project,
         )
         other.remarks = self.remarks
         return other

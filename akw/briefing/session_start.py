@@ -1,8 +1,10 @@
 """The briefing, in its three steps: apply the curator's decisions, build the text, and note what was shown."""
 
 import contextlib
+import os
 import sqlite3
 import time
+from dataclasses import dataclass
 
 from akw.base import clock, installation
 from akw.base.errors import AkwError
@@ -11,11 +13,12 @@ from akw.briefing.contents import Material
 from akw.briefing.text import Briefing, compose_briefing, compose_for_subagent, without_own_session
 from akw.capture import echoes
 from akw.capture.catch_up import catch_up
-from akw.current_project import project_here
-from akw.journal import database, hook_errors, notes, shown
+from akw.current_project import Scope, project_here
+from akw.index.entry import Entry
+from akw.journal import database, hook_errors, notes, projects, shown
 from akw.known_errors import learn
 from akw.review import obsidian
-from akw.workspace import Workspace
+from akw.workspace import Workspace, agent_actor
 
 _APPLYING_TIME = 3  # Seconds.
 # Seconds from the start of gathering. With start-up and wording, a briefing stays under two.
@@ -31,6 +34,13 @@ _MAX_ERRORS_BYTES = 700
 _UNCONFIRMED_SHARE = 0.22
 _SUBAGENT_BYTES = 2_000
 _STORE_ERRORS = (sqlite3.Error, OSError, AkwError)
+
+
+@dataclass(frozen=True)
+class Preview:
+    text: str
+    guidance: list[Entry]
+    """All of the project's guidance, also what the text has no room for."""
 
 
 def brief(space: Workspace) -> Briefing:
@@ -57,6 +67,19 @@ def brief_session(space: Workspace, *, opening: bool, compacted: bool = False) -
     except _STORE_ERRORS:
         pass  # The briefing matters more than the note that it was given.
     return briefing
+
+
+def preview(space: Workspace, project: Scope, host: str) -> Preview:
+    """The briefing that a person's next session with this host would open on, in the project's folder.
+
+    It applies no decision, and nothing remembers that it was shown.
+    """
+    known = projects.named(space.reader, project.id or project.name)
+    folder = known.path if known and known.path else os.path.join(projects.NO_PLACE, "project")
+    newcomer = agent_actor(host, f"preview-{os.urandom(8).hex()}")
+    with space.derive(actor=newcomer, folder=folder, project=project.id or project.name) as there:
+        material = _gather(there)
+        return Preview(_build(there, material, ask_to_mention=_is_mention_due(there, material)).text, material.guidance)
 
 
 def brief_subagent(space: Workspace, agent_type: str = "") -> str:

@@ -58,6 +58,7 @@ class PageFilter:
     tiers: Collection[str] | None = None
     folder: str = ""
     """The start of the path."""
+    paths: Collection[str] | None = None
     project: OfProject | None = None
     names_a_project: bool = False
     session: str | None = None
@@ -74,6 +75,8 @@ class PageFilter:
     has_property: tuple[str, str] | None = None
     """A property's name and its whole value, in lower case."""
     lacks_property: str = ""
+    property_start: str = ""
+    """How the name of one of a page's properties starts, in lower case."""
     links_to: Collection[str] | None = None
     """Names as `links.name_of` gives them. A page must link to one of them."""
     pinned: bool = False
@@ -99,6 +102,8 @@ class PageFilter:
             yield f"tier IN {among(self.tiers)}"
         if self.folder:
             yield f"starts_with(path, {quoted(self.folder)})"
+        if self.paths is not None:
+            yield f"path IN {among(self.paths)}" if self.paths else "false"
         if self.project:
             yield self.project.sql()
         if self.names_a_project:
@@ -122,6 +127,8 @@ class PageFilter:
             yield _any_in("properties", f"\n{name}\t{value}\n")
         if self.lacks_property:
             yield "NOT " + _any_in("properties", f"\n{self.lacks_property}\t")
+        if self.property_start:
+            yield _any_in("properties", f"\n{self.property_start}")
         if self.links_to is not None:
             yield _any_in("links", *(f"\n{name}\n" for name in self.links_to))
         if self.pinned:

@@ -1,15 +1,15 @@
 """Lists and counts of pages that DuckDB makes several times faster than Python would from entries."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from akw.base import clock
-from akw.index.filter import PageFilter
+from akw.index.entry import Entry
+from akw.index.filter import Operator, PageFilter
 from akw.index.index import Index
 from akw.vault import tiers
 
 _MAX_VALUES = 500
+_SESSION = "if(session_id = '', path, session_id)"
 
 
 def by_path(index: Index, fields: Sequence[str], wanted: PageFilter) -> list[tuple[Any, ...]]:
@@ -31,16 +31,42 @@ def count_pages(index: Index, wanted: PageFilter) -> int:
     return int(counted[0][0]) if counted else 0
 
 
-def count_by_day_and_agent(index: Index, wanted: PageFilter) -> list[tuple[str, str, int]]:
-    """Each day on the user's clock and agent among the wanted pages, with how many pages have them."""
-    counted = Counter((clock.local_day(dated), agent) for dated, agent in index.select("dated, agent", wanted))
-    return [(day, agent, pages) for (day, agent), pages in counted.items()]
+def session_times(index: Index, wanted: PageFilter) -> list[tuple[str, str, str, str]]:
+    """For each wanted page, oldest first: its session, its agent, and when it began and ended."""
+    began = "if(started = '' OR started = time || 'T12:00:00.000000Z', time, started)"  # Noon stands for "that day".
+    return index.select(f"{_SESSION}, agent, {began}, time", wanted, "ORDER BY 3")
 
 
-def work_statuses(index: Index) -> list[tuple[str, str, str]]:
-    """The path, title and `status` property of each page under `work/`, in order of path."""
+def latest_sessions(index: Index, wanted: PageFilter, limit: int) -> list[Entry]:
+    """The last page of each of the latest sessions."""
+    last_pages = index.select(
+        "arg_max(path, time)", wanted, f"GROUP BY {_SESSION} ORDER BY max(time) DESC, 1 LIMIT {limit}"
+    )
+    entries = index.entries(PageFilter(paths=[path for (path,) in last_pages]))
+    return sorted(entries, key=lambda entry: (entry.time, entry.path), reverse=True)
+
+
+def count_sessions(index: Index, wanted: PageFilter) -> int:
+    """How many sessions the wanted pages are of. One that was resumed has several pages."""
+    counted = index.select(f"count(DISTINCT {_SESSION})", wanted)
+    return int(counted[0][0]) if counted else 0
+
+
+def by_project(index: Index) -> list[tuple[str, str, int, int, str]]:
+    """Each project and id that pages give, with how many sessions and curated pages do, and the last session's end."""
+    is_session = PageFilter(tiers=["session_draft"]).sql()
+    sessions = f"count(DISTINCT {_SESSION}) FILTER ({is_session})"
+    curated = f"count(*) FILTER ({PageFilter(tiers=tiers.CURATED).sql()})"
+    latest = f"coalesce(max(time) FILTER ({is_session}), '')"
+    wanted = PageFilter(tiers=tiers.ALL, names_a_project=True)
+    return index.select(f"project, project_id, {sessions}, {curated}, {latest}", wanted, "GROUP BY ALL ORDER BY 1, 2")
+
+
+def task_statuses(index: Index) -> list[tuple[str, str, str]]:
+    """The path, title and `status` of each page under `work/` that has a task's properties, in order of path."""
     columns = r"path, title, regexp_extract(properties, '\nstatus\t(\w+)', 1)"
-    return index.select(columns, PageFilter(tiers=[tiers.WORK]), "ORDER BY path")
+    needed = [Operator("property", "", key) for key in ("id", "status", "created_at", "updated_at")]
+    return index.select(columns, PageFilter(tiers=[tiers.WORK], operators=needed), "ORDER BY path")
 
 
 def distinct_values(index: Index, field: str) -> list[str]:

@@ -1,11 +1,13 @@
 """`akw rules`: the rules that there are, and what they would do with a call."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from akw.current_project import Scope, project_given, project_here
 from akw.hosts.tool_use import ToolUse
 from akw.index.entry import Entry, entry_of
+from akw.index.filter import PageFilter
 from akw.journal import firings, projects
 from akw.markdown.page import Page, load_pages
 from akw.rules import refresh, rule_page
@@ -56,12 +58,16 @@ class Decision:
     """The pages that match and do not act here."""
 
 
-def list_rules(space: Workspace, *, project: str = "", all_projects: bool = False) -> list[Rule]:
-    """A project's rules and the global ones, or every project's. Those that act come first, by strictness."""
+def list_rules(space: Workspace, *, project: str = "", all_projects: bool = False, indexed: bool = False) -> list[Rule]:
+    """A project's rules and the global ones, or every project's. Those that act come first, by strictness.
+
+    With `indexed` the index finds their pages, which is quicker for a caller that has it open.
+    """
     scope = None
     if not all_projects:
         scope = project_given(space, project) if project else project_here(space)
-    rules = [rule for rule, entry in _every(space) if tiers.is_curated(rule.path) and _may_hold(space, entry, scope)]
+    every = _every(space, indexed=indexed)
+    rules = [rule for rule, entry in every if tiers.is_curated(rule.path) and _may_hold(space, entry, scope)]
     return sorted(rules, key=_order)
 
 
@@ -83,11 +89,11 @@ def try_command(space: Workspace, command: str) -> Decision:
     return Decision(command, acting[0].action if acting else ALLOW, acting, passed_over)
 
 
-def _every(space: Workspace) -> list[tuple[Rule, Entry]]:
+def _every(space: Workspace, *, indexed: bool = False) -> list[tuple[Rule, Entry]]:
     """Every curated page and waiting proposal that has triggers."""
     root = space.locations.vault
-    paths = [path for folder in (*tiers.CURATED_FOLDERS, tiers.PROPOSALS) for path in scan(root, folder).stamps]
-    telling = [path for path in sorted(paths) if refresh.may_act(root, path)]
+    paths, likely = _from_index(space) if indexed else _from_disk(root)
+    telling = [path for path in likely if refresh.may_act(root, path)]
     pages = [claim_text.as_meant(page) for page in load_pages(root, telling)]
     entries = [entry_of(page, time.time()) for page in pages]
     successors = trust.successors(entries, paths)
@@ -96,6 +102,25 @@ def _every(space: Workspace) -> list[tuple[Rule, Entry]]:
         for page, entry in zip(pages, entries, strict=True)
         if rule_page.triggers_of(page) or rule_page.faults(page)
     ]
+
+
+def _from_disk(root: str) -> tuple[Collection[str], list[str]]:
+    """The paths that a link may lead to, and in order those that may be rules or replace one."""
+    paths = [path for folder in (*tiers.CURATED_FOLDERS, tiers.PROPOSALS) for path in scan(root, folder).stamps]
+    return paths, sorted(paths)
+
+
+def _from_index(space: Workspace) -> tuple[Collection[str], list[str]]:
+    """As `_from_disk`, but far fewer pages may be rules."""
+    from akw.index import page_lists
+    from akw.search.refresh import index_of_disk
+
+    kinds = (PageFilter(property_start="when"), PageFilter(in_succession=True))
+    with index_of_disk(space) as index:
+        likely = page_lists.by_path(
+            index, ["path"], PageFilter(tiers=[*tiers.CURATED, "knowledge_draft"], any_of=kinds)
+        )
+        return index.paths, [path for (path,) in likely]
 
 
 def _rule(space: Workspace, page: Page, entry: Entry, successor: str | None) -> Rule:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from akw.base import clock, files
-from akw.base.errors import Refused
+from akw.base.errors import AkwError, Refused
 from akw.base.text import clean
 from akw.current_project import project_here
 from akw.redaction.redact import redact
@@ -29,6 +29,16 @@ class Next:
     steps: list[Action]
     error_handling: list[tuple[str, str]]
     """The author's advice. It is given only once a step has failed."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A run's runbook in short."""
+
+    description: str
+    steps: dict[str, str]
+    """The description of each step and quality check, by key and in order."""
+    error_handling: list[tuple[str, str]]
 
 
 def start(space: Workspace, path: str, given: Mapping[str, str], *, folder: str = "", restart: bool = False) -> Next:
@@ -70,9 +80,19 @@ def upcoming(space: Workspace, wanted: str | None) -> Next:
 def status(space: Workspace, wanted: str | None) -> dict[str, object]:
     """A run for JSON output, with a row for every step and quality check in order."""
     run = run_state.find(space, wanted)
-    keys = _keys_in_order(_book_of(space, run).steps, "")
+    keys = [key for key, _ in _in_order(_book_of(space, run).steps, "")]
     rows = [{"id": key, "ready": key in run.ready} | vars(run.of(key)) for key in keys]
     return vars(run) | {"finished_steps": run.finished_steps, "steps": rows}
+
+
+def outline(space: Workspace, run: Run) -> Outline:
+    """What a run's runbook says. If its copy is damaged, this remarks on that, and gives the keys that the run has."""
+    try:
+        book = _book_of(space, run)
+    except AkwError as error:
+        space.remarks.append(f"The run's copy of its runbook cannot be read. {error.message}")
+        return Outline("", dict.fromkeys([*run.steps, *run.ready], ""), [])
+    return Outline(book.description, dict(_in_order(book.steps, "")), book.error_handling)
 
 
 def mark(
@@ -134,14 +154,14 @@ def _book_of(space: Workspace, run: Run) -> Runbook:
     return book
 
 
-def _keys_in_order(steps: list[Step], prefix: str) -> Iterator[str]:
-    """The key of each step, followed by those of its body and its quality check."""
+def _in_order(steps: list[Step], prefix: str) -> Iterator[tuple[str, str]]:
+    """The key and description of each step, followed by those of its body and its quality check."""
     for step in model.in_order(steps):
         key = prefix + step.id
-        yield key
-        yield from _keys_in_order(step.body, f"{key}/")
+        yield key, step.description
+        yield from _in_order(step.body, f"{key}/")
         if step.check:
-            yield key + slots.CHECK_SUFFIX
+            yield key + slots.CHECK_SUFFIX, f"The quality check of {step.id}."
 
 
 def _save(space: Workspace, book: Runbook, run: Run) -> Next:

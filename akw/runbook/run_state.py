@@ -81,6 +81,11 @@ class Run:
         top_level = [progress for key, progress in self.steps.items() if "/" not in key and ":" not in key]
         return sum(progress.is_finished for progress in top_level)
 
+    @property
+    def failures(self) -> dict[str, Progress]:
+        """The progress of each step that stands as failed, by key."""
+        return {key: progress for key, progress in self.steps.items() if progress.status == FAILED}
+
     def of(self, key: str) -> Progress:
         """The progress under a key. A step that has none yet is pending."""
         return self.steps.get(key) or Progress()
@@ -113,17 +118,21 @@ def load(space: Workspace, run_id: str) -> Run:
         raise Invalid(f"{path} is damaged.", hint="Delete its folder, and start the runbook again.") from None
 
 
-def every(space: Workspace, *, everywhere: bool = False) -> list[Run]:
-    """This project's runs, latest first. One that cannot be read is left out, and named in a remark."""
+def ids(space: Workspace) -> list[str]:
+    """The id of every project's runs."""
     if not os.path.isdir(space.locations.runs):
         return []
+    return [run_id for run_id in os.listdir(space.locations.runs) if os.path.isfile(_state_file(space, run_id))]
+
+
+def every(space: Workspace, *, everywhere: bool = False) -> list[Run]:
+    """This project's runs, latest first. One that cannot be read is left out, and named in a remark."""
     runs = []
-    for run_id in os.listdir(space.locations.runs):
-        if os.path.exists(_state_file(space, run_id)):
-            try:
-                runs.append(load(space, run_id))
-            except Invalid as error:
-                space.remarks.append(error.message)
+    for run_id in ids(space):
+        try:
+            runs.append(load(space, run_id))
+        except Invalid as error:
+            space.remarks.append(error.message)
     if runs and not everywhere:
         here = project_here(space)
         runs = [run for run in runs if here.holds(run.project)]

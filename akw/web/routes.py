@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from akw.base.errors import AkwError, Conflict, NotFound, Refused, explain
 from akw.web.site import Given, Site
-from akw.web.views import home, page, review, search, work
+from akw.web.views import home, page, project, review, run, search, work
 from akw.workspace import Workspace
 
 View = Callable[[Site, Workspace, Given], Response]
@@ -30,6 +30,10 @@ def routes(site: Site) -> list[Route]:
         route("/review", review.decide, "POST"),
         route("/work", work.work),
         route("/work/{project}/{plan}", work.plan),
+        route("/runs", run.runs),
+        route("/run/{id}", run.run),
+        route("/projects", project.projects),
+        route("/project", project.project),
         route("/version", _version),
     ]
 
@@ -43,11 +47,13 @@ def _route(site: Site, path: str, view: View, method: str = "GET") -> Route:
             body = await request.body()
             sent = dict(parse_qsl(body.decode(errors="replace")))
         with site.workspace() as space:
+            version = ""  # With one, an error page follows the vault, and gives way once the fault is mended.
             try:
+                version = site.version() if method == "GET" else ""
                 return view(site, space, {**sent, **request.path_params})
             except Exception as error:
                 status = _STATUSES.get(type(error), 400) if isinstance(error, AkwError) else 500
-                return site.render("error.html", space, status, error=explain(error))
+                return site.render("error.html", space, status, error=explain(error), version=version)
 
     return Route(path, endpoint, methods=[method])
 

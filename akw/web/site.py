@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 class _Kept(NamedTuple):
     version: str
     result: Any
+    remarks: list[str]
 
 
 class Site:
@@ -61,11 +62,11 @@ class Site:
 
     def waiting(self, space: Workspace) -> list[Item]:
         """The items that wait for review."""
-        return self._until_changed("inbox", lambda: inbox.items(space))
+        return self._until_changed(space, "inbox", lambda: inbox.items(space))
 
     def plans(self, space: Workspace) -> list[Plan]:
         """The plans of every project."""
-        return self._until_changed("plans", lambda: plan_page.every(space, everywhere=True))
+        return self._until_changed(space, "plans", lambda: plan_page.every(space, everywhere=True))
 
     def render(self, template: str, space: Workspace, status: int = 200, **values: Any) -> HTMLResponse:
         """Fill a template. It also gets the notice and the request's remarks."""
@@ -78,11 +79,13 @@ class Site:
         text = self._templates.get_template(template).render(shared | values)
         return HTMLResponse(clean(text), status)
 
-    def _until_changed(self, name: str, make: Callable[[], Result]) -> Result:
-        """The result of `make`, which is called again only after the version changes."""
+    def _until_changed(self, space: Workspace, name: str, make: Callable[[], Result]) -> Result:
+        """The result of `make`, which is called again only after the version changes. Its remarks are repeated."""
         version = self.version(exactly=True)
         if name not in self._kept or self._kept[name].version != version:
-            self._kept[name] = _Kept(version, make())
+            earlier = len(space.remarks)
+            self._kept[name] = _Kept(version, make(), space.remarks[earlier:])
+        space.remarks += self._kept[name].remarks
         result: Result = self._kept[name].result
         return result
 
@@ -99,9 +102,9 @@ def _templates() -> jinja2.Environment:
     templates.globals |= {"count": count, "address": html.address, "hit_address": html.hit_address}
     templates.filters |= {
         "shorten": shorten,
-        "minute": clock.to_minute,
+        "minute": clock.local_minute,
+        "day": clock.local_day,
         "marked": html.marked,
         "diff": diff.as_html,
-        "twice": lambda value: (value, value),  # For a choice whose label is its value.
     }
     return templates

@@ -1,59 +1,74 @@
-// Every view works without this. It adds search as you type, live updates and keys.
+// Every view works without this. It adds live updates and keys.
+const POLL_MS = 700
+const STOPPED = "akw ui has stopped. Start it again, and open the address that it prints."
+const RESTARTED = "akw ui was started again. Open the new address that it printed."
+
 const here = new URL(location)
 if (here.searchParams.has("token")) {
   here.searchParams.delete("token")
-  history.replaceState(null, "", here)
+  history.replaceState(history.state, "", here)
 }
 
-async function fetchPart(address, id, signal) {
-  const text = await (await fetch(address, { signal })).text()
-  return new DOMParser().parseFromString(text, "text/html").getElementById(id)
+// Fetch from the server. If it is gone, or no longer knows this browser, the error's message says so.
+export async function ask(address, signal) {
+  let answer, text
+  try {
+    answer = await fetch(address, { signal })
+    text = await answer.text()
+  } catch {
+    throw new Error(STOPPED)
+  }
+  if (answer.status === 401) throw new Error(RESTARTED)
+  return { ok: answer.ok, text }
 }
 
-const form = document.getElementById("search")
-let typing, asking
-form?.addEventListener("input", () => {
-  clearTimeout(typing)
-  typing = setTimeout(async () => {
-    asking?.abort()
-    asking = new AbortController()
-    const address = `/search?${new URLSearchParams(new FormData(form))}`
-    const results = await fetchPart(address, "results", asking.signal).catch(() => null)
-    if (!results) return
-    document.getElementById("results").replaceChildren(...results.childNodes)
-    history.replaceState(null, "", address)
-  }, 80)
-})
+export function parsed(text) {
+  return new DOMParser().parseFromString(text, "text/html")
+}
+
+// Put a newer copy in the place of the page's content. What has the focus keeps it, and what was unfolded stays so.
+function replace(main, fresh) {
+  const focused = document.activeElement.getAttribute("href")
+  for (const unfolded of main.querySelectorAll("details[id][open]")) {
+    fresh.querySelector(`#${CSS.escape(unfolded.id)}`)?.setAttribute("open", "")
+  }
+  main.replaceWith(fresh)
+  if (focused) fresh.querySelector(`a[href="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true })
+}
+
+async function update(main) {
+  const version = await ask("/version")
+  if (!version.ok || !main.dataset.version || version.text === main.dataset.version) return
+  const fresh = parsed((await ask(location.href)).text).getElementById("main")
+  if (!fresh) return
+  if ("failed" in main.dataset && !("failed" in fresh.dataset)) {
+    location.reload() // The view has a title, styles and scripts that the error's page lacks.
+  } else {
+    fresh.dataset.version ??= version.text
+    replace(main, fresh)
+  }
+}
 
 async function follow() {
-  const main = document.getElementById("main")
-  if (!main.dataset.version) return
-  try {
-    const answer = document.hidden ? null : await fetch("/version")
-    document.getElementById("offline").hidden = answer?.ok ?? true
-    if (answer?.ok && (await answer.text()) !== main.dataset.version) {
-      const focused = document.activeElement.getAttribute("href")
-      const fresh = await fetchPart(location.href, "main")
-      fresh.dataset.version ??= "broken"
-      main.replaceWith(fresh)
-      if (focused) fresh.querySelector(`a[href="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true })
+  const offline = document.getElementById("offline")
+  if (!document.hidden) {
+    try {
+      await update(document.getElementById("main"))
+      if (!offline.hidden) document.dispatchEvent(new Event("reconnected"))
+      offline.hidden = true
+    } catch (error) {
+      if (offline.textContent !== error.message) offline.textContent = error.message
+      offline.hidden = false
     }
-  } catch {
-    document.getElementById("offline").hidden = false
   }
-  setTimeout(follow, 700)
+  setTimeout(follow, POLL_MS)
 }
-follow()
+if (document.querySelector("#main[data-version], #search")) setTimeout(follow, POLL_MS)
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return
   const isTyping = event.target.matches("input, select, textarea")
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key]
-  if (form && step && !event.target.matches("select")) {
-    const stops = [form.q, ...document.querySelectorAll("#results a")]
-    stops[stops.indexOf(document.activeElement) + step]?.focus()
-    event.preventDefault()
-  } else if (event.key === "Escape") {
+  if (event.key === "Escape") {
     event.target.blur()
   } else if (!isTyping && event.key === "/") {
     document.querySelector("input[type=search]").focus()

@@ -1,21 +1,20 @@
 """The first view."""
 
+import itertools
 from collections import Counter
 
 from starlette.responses import Response
 
 from akw.capture.catch_up import catch_up
 from akw.doctor import hook_failures
-from akw.pages.list import activity, tasks_by_plan
-from akw.search.search import SearchFilter, search_pages
+from akw.pages.list import activity, latest_sessions, tasks_by_plan
 from akw.web.site import Given, Site
 from akw.work import task_page
 from akw.workspace import Workspace
 
 _CHART_DAYS = 30
-_CHART_HEIGHT = 120
+_MAX_SCALE_STEPS = 4
 _LATEST_SESSIONS = 5
-_ANY_DATE = "0001"  # A search with no words lists pages only if it has some limit.
 _STUCK = (task_page.BLOCKED, task_page.NEEDS_GUIDANCE)
 
 
@@ -39,7 +38,13 @@ def home(site: Site, space: Workspace, _: Given) -> Response:
         failures=hook_failures.recent(space)[::-1],
         days=days,
         agents=dict(agents.most_common()),
-        height=_CHART_HEIGHT,
-        peak=max(1, *(each.total() for each in days.values())),
-        latest=search_pages(space, "", SearchFilter(["session_draft"], since=_ANY_DATE), limit=_LATEST_SESSIONS),
+        scale=_scale(max(each.total() for each in days.values())),
+        sessions=latest_sessions(space, _LATEST_SESSIONS),
     )
+
+
+def _scale(peak: int) -> list[int]:
+    """A few round numbers from 0, the last of which is at least `peak`."""
+    round_steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
+    step = next(step for step in round_steps if step * _MAX_SCALE_STEPS >= peak)
+    return list(range(0, max(peak, 1) + step, step))

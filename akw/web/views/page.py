@@ -12,6 +12,7 @@ from akw.pages.view import PageView, view_page
 from akw.vault import filenames
 from akw.web import html
 from akw.web.site import Given, Site
+from akw.work import task_links
 from akw.workspace import Workspace
 
 _EDITS = 10
@@ -25,6 +26,7 @@ def show_page(site: Site, space: Workspace, given: Given) -> Response:
         "page.html",
         space,
         view=view,
+        in_plan=task_links.of_page(space, page.path),
         body=html.render(_body_under_title(page), page.path, view.resolver),
         properties={key: _property_values(view, value) for key, value in page.properties.items()},
         around=backlinks.around(space, page.path),

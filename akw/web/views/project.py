@@ -1,0 +1,54 @@
+"""The projects, and all that akw holds for one of them."""
+
+from starlette.responses import Response
+
+from akw import hosts
+from akw.base.errors import NotFound
+from akw.briefing.session_start import preview
+from akw.capture.catch_up import catch_up
+from akw.current_project import project_given
+from akw.known_errors.list import list_errors
+from akw.pages.list import latest_sessions
+from akw.projects.list import list_projects
+from akw.rules.list import list_rules
+from akw.web.site import Given, Site
+from akw.web.views.work import progress
+from akw.work import plan_page
+from akw.workspace import Workspace
+
+_SESSIONS = 8
+
+
+def projects(site: Site, space: Workspace, _: Given) -> Response:
+    """List the projects, latest session first."""
+    catch_up(space)
+    return site.render("projects.html", space, version=site.version(exactly=True), projects=list_projects(space))
+
+
+def project(site: Site, space: Workspace, given: Given) -> Response:
+    """Show a project. Its name is in the query, since it may be any text, such as `..` or `a/b`."""
+    if not given.get("name", "").strip():
+        raise NotFound("No project is named.", hint="Choose one under Projects.")
+    catch_up(space)
+    current_version = site.version(exactly=True)
+    scope = project_given(space, given["name"])
+    sessions = latest_sessions(space, _SESSIONS, scope)
+    briefed_hosts = hosts.names_with(hosts.HOOKS)
+    likely_hosts = [given.get("agent"), *(entry.agent for entry in sessions.latest), *briefed_hosts]
+    host = next(name for name in likely_hosts if name and name in briefed_hosts)
+    plans = [plan for plan in site.plans(space) if scope.holds(plan_page.folder_name(plan.folder.rpartition("/")[0]))]
+    return site.render(
+        "project.html",
+        space,
+        version=current_version,
+        name=scope.name,
+        listed=next((each for each in list_projects(space) if scope.holds(each.name)), None),
+        briefing=preview(space, scope, host),
+        sources=[source for source in space.sources() if scope.holds(source.project)],
+        host=host,
+        hosts=briefed_hosts,
+        rules=list_rules(space, project=scope.id or scope.name, indexed=True),
+        errors=list_errors(space, project=scope.id or scope.name, limit=0) if sessions.total else [],
+        plans=progress(space, plans),
+        sessions=sessions,
+    )
