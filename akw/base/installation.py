@@ -13,7 +13,7 @@ _MODULES_OF_EXTRA = {
     "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
     "llm": ("anthropic", "openai"),
     "mcp": ("mcp", "tomlkit"),
-    "ui": ("starlette", "uvicorn", "jinja2", "markdown_it"),
+    "ui": ("starlette", "uvicorn", "jinja2", "markdown_it", "mdit_py_plugins"),
 }
 
 

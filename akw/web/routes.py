@@ -24,7 +24,7 @@ def routes(site: Site) -> list[Route]:
         route("/", home.home),
         route("/search", search.search),
         route("/page/{path:path}", page.show_page),
-        route("/file/{path:path}", page.image),
+        route("/file/{path:path}", page.file),
         route("/edit/{id}", page.edit),
         route("/review", review.review),
         route("/review", review.decide, "POST"),

@@ -24,7 +24,8 @@ from akw.workspace import Workspace
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-DNS-Prefetch-Control": "off",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -76,7 +77,8 @@ def _gate(port: int, token: str) -> DispatchFunction:
             response = await onward(request)
         else:
             response = PlainTextResponse("Open the address that `akw ui` printed.", 401)
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)  # An image brings a policy of its own.
         return response
 
     return dispatch

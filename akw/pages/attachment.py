@@ -1,0 +1,46 @@
+"""The files that lie beside the pages, such as images."""
+
+import os
+from dataclasses import dataclass
+
+from akw.base import files
+from akw.base.errors import NotFound
+from akw.base.text import clean
+from akw.markdown.page import is_binary
+from akw.vault.scan import READ_ENDINGS
+from akw.workspace import Workspace
+
+_MAX_TEXT_BYTES = 200_000
+
+
+@dataclass(frozen=True)
+class Attachment:
+    path: str
+    file: str
+    """Where it is on disk."""
+    size: int
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    def text(self) -> str:
+        """What it says, if it is a small file of text, or else ""."""
+        if self.size > _MAX_TEXT_BYTES or self.name.lower().endswith(".pdf"):
+            return ""
+        with open(self.file, "rb") as file:
+            decoded = files.decode(file.read())
+        return decoded.text if decoded.is_valid and not is_binary(decoded.text) else ""
+
+
+def is_attachment(path: str) -> bool:
+    return not path.lower().endswith(READ_ENDINGS)
+
+
+def find(space: Workspace, path: str) -> Attachment:
+    """The plain file at a path. Raises if there is none, or if the path leads out of the vault."""
+    path = space.vault.resolve(path)
+    file = os.path.join(space.vault.root, path)
+    if not os.path.isfile(file):
+        raise NotFound(f"File not found: {clean(path)}", hint="Find a page's path with `akw search`.")
+    return Attachment(path, file, os.path.getsize(file))
