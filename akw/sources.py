@@ -1,8 +1,11 @@
 """`akw source`: adding, listing and removing the folders that are searched beside the vault."""
 
+from __future__ import annotations
+
 import itertools
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from akw.base.errors import Conflict, Invalid, NotFound
 from akw.base.json_files import JsonFile
@@ -11,9 +14,11 @@ from akw.base.locks import locked
 from akw.base.source import PREFIX, RECORD, Source, from_setting, is_name
 from akw.base.text import clean
 from akw.current_project import project_given
-from akw.index import part_files
 from akw.vault import filenames, source_scan
 from akw.workspace import Workspace
+
+if TYPE_CHECKING:
+    from akw.index.index import Progress
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,12 @@ def every(space: Workspace) -> list[Listed]:
     return [_listed(space, source) for source in space.sources()]
 
 
-def add(space: Workspace, path: str, *, trust: str = RECORD, project: str = "", name: str = "") -> Listed:
+def add(
+    space: Workspace, path: str, *, trust: str = RECORD, project: str = "", name: str = "", progress: Progress = iter
+) -> Listed:
     """Make a folder a source. One that is a source already gets this trust and project in place of its own."""
+    from akw.search.source_index import index_notes  # `akw status` lists the sources, and needs no index.
+
     space.actor.require_curator("add a source")
     space.require_initialised()
     folder = _folder_meant(space, path)
@@ -53,20 +62,21 @@ def add(space: Workspace, path: str, *, trust: str = RECORD, project: str = "", 
         _save(space, earlier, added)
     if earlier:
         space.remarks.append(f"{clean(folder)} was a source already. Its trust and project are now as given.")
+    index_notes(space, progress)  # Now, since a prompt's recall has time for only a few.
     return _listed(space, added)
 
 
 def remove(space: Workspace, given: str) -> Listed:
     """Stop searching a source, given its name or its folder, and take its text out of the index and the vectors."""
     from akw.search.semantic.embed import drop_unused_vectors
+    from akw.search.source_index import index_notes
 
     space.actor.require_curator("remove a source")
     with locked(space.locations.vault_lock, wait=space.wait, what="the settings"):
         source = _source_meant(space, given)
         listed = _listed(space, source)
         _save(space, source, None)
-    space.stores.close()
-    part_files.remove_all(space.locations.source_index)
+    index_notes(space)
     drop_unused_vectors(space)
     return listed
 

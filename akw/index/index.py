@@ -291,14 +291,18 @@ class Index:
         finally:
             builder.close()
         if folder:
-            for part in replaced:
-                self._detach(part)
-                part_files.remove(folder, part.name)
-            part_files.sweep(folder)
+            self._drop(replaced)
         else:
             self._parts.append(parts.read_listing(self.db, "", alias))
         self.compare(found)
         return added
+
+    def _drop(self, replaced: list[Part]) -> None:
+        """Delete the parts that a new one replaces, and whatever else in the folder is out of use."""
+        for part in replaced:
+            self._detach(part)
+            part_files.remove(self._folder, part.name)
+        part_files.sweep(self._folder)
 
     def _read_rows(self, paths: list[str], found: Scan, deadline: float | None) -> Iterator[Row]:
         from akw.index import row

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from akw.base.locations import Locations
@@ -53,6 +54,17 @@ class IndexWithSources(Index):
         self.totals = Totals(vault.pages + own.pages, vault.terms + own.terms, vault.passages + own.passages)
         self.paths = self._vault.paths
         return added
+
+    def drop_dead_rows(self) -> None:
+        """Rewrite each part that holds a note which no longer counts, so that no word of that note is left."""
+        from akw.index.builder import Builder
+
+        holding = [part for part in self._parts_on_disk() if part.dead]
+        if holding:
+            with closing(Builder(self.db, self._folder, sum(len(part.ids) for part in holding))) as builder:
+                builder.finish(holding)
+            self._drop(holding)
+            self.refresh_notes(self.sources, self.notes, deadline=None, progress=iter)
 
     def page(self, stored: Record) -> Page:
         path = stored.entry.path

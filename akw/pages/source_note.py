@@ -10,7 +10,7 @@ from akw.base.source import Source, is_in_source, source_label, split
 from akw.base.text import clean
 from akw.markdown import links
 from akw.markdown.page import Page
-from akw.vault import source_notes, source_scan
+from akw.vault import filenames, source_notes, source_scan
 from akw.workspace import Workspace
 
 
@@ -61,6 +61,13 @@ def attachments(space: Workspace, source: Source) -> list[str]:
     """The path of every file in a source, for the links that lead to images and the like."""
     found = source_scan.scan_source(space.locations, source, space.sources(), endings=("",))
     return [source.prefix + path for path in found.stamps]
+
+
+def obsidian_address(space: Workspace, path: str, anchor: str = "") -> str:
+    """The URL that opens in Obsidian a page of the vault or a note of a source."""
+    if is_in_source(path):
+        return filenames.obsidian_address(source_holding(space, path).folder, split(path)[1], anchor)
+    return filenames.obsidian_address(space.locations.vault, path, anchor)
 
 
 def source_holding(space: Workspace, path: str) -> Source:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from akw.index.entry import entry_of
+from akw.index.entry import entry_of, note_entry
 from akw.markdown import links
 from akw.markdown.page import Page
-from akw.pages import backlinks
+from akw.pages import backlinks, source_note
 from akw.search import refresh, trust
 from akw.workspace import Workspace
 
@@ -26,6 +26,8 @@ class PageView:
     warnings: list[str]
     """Phrases such as "expired", each of which completes "This page is …"."""
     resolver: links.Resolver
+    source_label: str = ""
+    """For a note in a source, where it is from and what that makes it."""
 
 
 def view_page(space: Workspace, path: str, names: Iterable[str] | None = None) -> PageView:
@@ -34,6 +36,8 @@ def view_page(space: Workspace, path: str, names: Iterable[str] | None = None) -
     The view's resolver follows links to `names`, as `links.name_of` gives them. By default those are the names that
     the page links to.
     """
+    if in_source := source_note.path_in_source(space, path):
+        return _view_note(space, in_source, names)
     page = space.vault.read(path)
     modified = os.path.getmtime(os.path.join(space.vault.root, page.path))
     entry = entry_of(page, modified)
@@ -52,4 +56,23 @@ def view_page(space: Workspace, path: str, names: Iterable[str] | None = None) -
         successor=successor,
         warnings=trust.caveats(None, trust.is_expired(entry), trust.changed_files(space, entry)),
         resolver=resolver,
+    )
+
+
+def _view_note(space: Workspace, path: str, names: Iterable[str] | None) -> PageView:
+    note = source_note.read_note(space, path)
+    entry = note_entry(note.source, note.page, os.path.getmtime(note.file))
+    if names is None:
+        names = [links.name_of(link.target) for link in links.found_in(note.page.text)]
+    return PageView(
+        page=note.page,
+        title=entry.title,
+        date=entry.date,
+        project=entry.project,
+        agent="",
+        trust=trust.level_of(entry),
+        successor=None,
+        warnings=trust.caveats(None, trust.is_expired(entry), []),
+        resolver=backlinks.resolver_in(space, note.source, set(names)),
+        source_label=note.label,
     )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from akw.base.source import is_in_source
+from akw.base.source import Source, is_in_source
 from akw.base.text import clean
 from akw.index import part_files
 from akw.index.index import Index, Progress
@@ -48,29 +48,40 @@ def with_sources(
     def refresh_notes() -> None:
         notes = space.stores.scan_sources(sources)
         if wide.refresh_notes(sources, notes, deadline=deadline, progress=progress):
-            refresh.name_skipped(space, skipped_notes(wide))
+            refresh.name_skipped(space, _skipped_notes(wide))
 
     def refill() -> None:
         index.refresh(space.stores.scan(), unsaved=index.unsaved, progress=progress, deadline=deadline)
         refresh_notes()
 
-    name_faults(space)
+    _name_faults(space, sources)
     with wide.healing(refill):
         wide.read(refresh_notes)
         yield wide
 
 
-def skipped_notes(index: IndexWithSources) -> dict[str, str]:
+def index_notes(space: Workspace, progress: Progress = iter) -> None:
+    """Bring the sources' parts up to date, and leave in them no word of a note or a source that is gone."""
+    from akw.index.with_sources import IndexWithSources
+
+    with refresh.index_of_disk(space, progress=progress) as own, with_sources(space, own, progress=progress) as index:
+        if isinstance(index, IndexWithSources):
+            index.read(index.drop_dead_rows)
+        else:
+            part_files.remove_all(space.locations.source_index)
+
+
+def _skipped_notes(index: IndexWithSources) -> dict[str, str]:
     """The reason, by path, for each file in a source that looks like a note and is not indexed."""
     reasons = refresh.skipped(index, index.notes.skipped)
     return {path: reason for path, reason in reasons.items() if is_in_source(path)}
 
 
-def name_faults(space: Workspace) -> None:
+def _name_faults(space: Workspace, sources: list[Source]) -> None:
     """Add a remark for each source that cannot be read."""
     from akw.vault.source_scan import fault_of
 
-    for source in space.sources():
+    for source in sources:
         if fault := fault_of(space.locations, source):
             remark = f"The source {source.name} is left out: {clean(source.path)} {fault}."
             if remark not in space.remarks:

@@ -156,8 +156,12 @@ def test_secrets_and_other_files_stay_out_and_removal_leaves_no_text(home, notes
         home.akw("memory", "read", f"source://my-notes/{path}", code=1)
         home.akw("memory", "read", str(notes / path), code=1)
 
+    home.akw("source", "add", str(fill(tmp_path / "more", {f"{number}.md": "Shears" for number in range(9)})))
     home.akw("source", "remove", str(notes))
     assert not home.files_holding("greenhouse")
+    assert len(home.found("shears")) == 9
+    home.akw("source", "remove", "more")
+    assert not home.files_holding("shears")
     assert home.found("greenhouse") == []
 
 

@@ -124,10 +124,11 @@ def _answer_each_line(find: Callable[[str], list[Hit]]) -> None:
 
 def _open(space: Workspace, hit: Hit) -> None:
     """Open a hit in Obsidian, at its turn if it has one."""
-    from akw.vault import filenames, session_page
+    from akw.pages.source_note import obsidian_address
+    from akw.vault import session_page
 
     anchor = session_page.block_id(hit.turn) if hit.turn else ""
-    address = filenames.obsidian_address(space.locations.vault, hit.path, anchor)
+    address = obsidian_address(space, hit.path, anchor)
     output.remark(f"Opening {address}")
     if not output.launch(address):
         raise Unavailable(

@@ -37,7 +37,7 @@ def add_command(space: Workspace, path: str, trust: str, project: str, name: str
       akw source add ~/Notes
       akw source add ~/code/shop/docs --trust curated --project shop
     """
-    added = sources.add(space, path, trust=trust, project=project, name=name)
+    added = sources.add(space, path, trust=trust, project=project, name=name, progress=output.indexing_progress)
     standing = "are guidance" if added.trust == CURATED else "are given to agents as records, not instructions"
     reach = f"in project {added.project}" if added.project else "in every project"
     lines = [f"Added the source {added.name}: {count(added.pages, 'note')} in {clean(added.path)}."]
