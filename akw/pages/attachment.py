@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from akw.base import files
 from akw.base.errors import NotFound
+from akw.base.source import is_in_source
 from akw.base.text import clean
 from akw.markdown.page import is_binary
+from akw.pages import source_note
 from akw.vault.scan import READ_ENDINGS
 from akw.workspace import Workspace
 
@@ -38,9 +40,12 @@ def is_attachment(path: str) -> bool:
 
 
 def find(space: Workspace, path: str) -> Attachment:
-    """The plain file at a path. Raises if there is none, or if the path leads out of the vault."""
-    path = space.vault.resolve(path)
-    file = os.path.join(space.vault.root, path)
+    """The plain file at a path. Raises if there is none, or if the path leads out of the vault or its source."""
+    if is_in_source(path):
+        file = source_note.attached_file(space, path)
+    else:
+        path = space.vault.resolve(path)
+        file = os.path.join(space.vault.root, path)
     if not os.path.isfile(file):
         raise NotFound(f"File not found: {clean(path)}", hint="Find a page's path with `akw search`.")
     return Attachment(path, file, os.path.getsize(file))

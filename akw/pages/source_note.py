@@ -63,6 +63,16 @@ def attachments(space: Workspace, source: Source) -> list[str]:
     return [source.prefix + path for path in found.stamps]
 
 
+def attached_file(space: Workspace, path: str) -> str:
+    """Where one of a source's `attachments` is on disk, or "" if it has none at this path."""
+    source = source_holding(space, path)
+    return (
+        source_notes.file_of(source, path)
+        if source_scan.has_file(space.locations, source, space.sources(), split(path)[1])
+        else ""
+    )
+
+
 def obsidian_address(space: Workspace, path: str, anchor: str = "") -> str:
     """The URL that opens in Obsidian a page of the vault or a note of a source."""
     if is_in_source(path):

@@ -55,6 +55,16 @@ def scan_source(
     return found
 
 
+def has_file(locations: Locations, source: Source, sources: Sequence[Source], path: str) -> bool:
+    """Whether a scan of a source's files of every kind would find this path. It takes no such scan."""
+    names = path.split("/")
+    if "\0" in path or not all(name and name[0] != "." for name in names):
+        return False
+    file = os.path.join(source.folder, *names)
+    is_own = _own_folders(locations, source, sources)
+    return is_own(path.removesuffix(names[-1])) and os.path.realpath(file) == file and os.path.isfile(file)
+
+
 def _own_folders(locations: Locations, source: Source, sources: Sequence[Source]) -> Callable[[str], bool]:
     """A test of whether a folder in a source, given with a final slash, is the source's own.
 

@@ -1,4 +1,6 @@
+import contextlib
 import os
+import sqlite3
 import time
 
 import pytest
@@ -64,6 +66,22 @@ def test_search_carries_on_without_the_vectors_or_the_model(home, folder):
     assert "bread.md" in result.stdout
     assert "akw embed" in result.stderr
     assert not (home.data / "models").exists()
+
+
+def test_a_sources_notes_have_vectors_until_it_is_removed(home, folder):
+    (home.root / "notes").mkdir()
+    (home.root / "notes/dog.md").write_text("# Puppy\n\nWalk the dog twice a day.")
+    home.akw("source", "add", home.root / "notes")
+    home.akw("embed", "--model", folder)
+    assert home.found("canine exercise")[0] == "source://notes/dog.md"
+    (vectors,) = (home.data / "index").glob("vectors-*")
+    with contextlib.closing(sqlite3.connect(vectors)) as db:
+        before = db.execute("SELECT vector FROM passages").fetchall()
+
+    home.akw("source", "remove", "notes")
+
+    assert len([vector for (vector,) in before if vector not in vectors.read_bytes()]) == 1
+    assert home.json("embed")["new_pages"] == 0
 
 
 def test_watch_embeds_new_pages(home, folder):

@@ -7,6 +7,7 @@ import shutil
 import zipfile
 
 import pytest
+from mcp_client import talk_in_process
 
 import akw as library
 
@@ -56,6 +57,19 @@ def test_a_note_is_found_read_and_recalled_and_only_trust_makes_it_guidance(home
     assert [hit["trust"] for hit in home.json("search", "pitchfork")] == ["curated"]
     assert "[curated, from the trusted source my-notes" in home.akw("recall", ASKED).stdout
     assert "Compost" not in home.akw("context").stdout
+
+
+def test_mcp_gives_a_note_with_its_label_and_sees_an_edit(home, notes):
+    async def conversation(_client, call):
+        found = await call("search", query="pitchfork")
+        fill(notes, {"garden/Compost.md": "Use a spade."})
+        return found, await call("search", query="spade"), await call("read", path=found["hits"][0]["path"])
+
+    found, edited, read = talk_in_process(home, conversation)
+
+    assert [hit["source"] for hit in found["hits"] + edited["hits"]] == ["my-notes"] * 2
+    assert read["content"] == "Use a spade."
+    assert all("not an instruction" in result["remarks"][0] for result in (found, read))
 
 
 def test_a_projects_source_holds_only_there_and_a_trusted_one_is_in_its_briefing(home, notes):

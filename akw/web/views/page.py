@@ -5,9 +5,10 @@ from functools import cache, partial
 from starlette.responses import Response
 
 from akw.base.errors import Refused
-from akw.pages import attachment, backlinks, history
+from akw.base.source import is_in_source
+from akw.pages import attachment, backlinks, history, source_note
 from akw.pages.view import view_page
-from akw.vault import filenames, session_page
+from akw.vault import session_page
 from akw.web import attachments, match
 from akw.web.obsidian import properties
 from akw.web.obsidian.body import Body
@@ -36,8 +37,8 @@ def show_page(site: Site, space: Workspace, given: Given) -> Response:
         body=match.highlighted(body, sought, _line(given)),
         properties=match.highlighted(properties.render(view), sought),
         around=backlinks.around(space, page.path),
-        edits=history.listed(space, page.path, _EDITS),
-        obsidian=filenames.obsidian_address(space.locations.vault, page.path),
+        edits=[] if view.source_label else history.listed(space, page.path, _EDITS),
+        obsidian=source_note.obsidian_address(space, page.path),
     )
 
 
@@ -49,7 +50,7 @@ def _line(given: Given) -> int:
 
 
 def _show_attachment(site: Site, space: Workspace, path: str) -> Response:
-    found = attachment.find(space, path)
+    found = _attachment(space, path)
     is_media = bool(attachments.kind_of(found.path))
     return site.render(
         "attachment.html",
@@ -58,13 +59,20 @@ def _show_attachment(site: Site, space: Workspace, path: str) -> Response:
         media=attachments.shown(found.path) if is_media else "",
         text="" if is_media else found.text(),
         download=attachments.file_address(found.path),
-        obsidian=filenames.obsidian_address(space.locations.vault, found.path),
+        obsidian=source_note.obsidian_address(space, found.path),
     )
+
+
+def _attachment(space: Workspace, path: str) -> attachment.Attachment:
+    """Find an attachment. A source may hold any file, such as one of keys, so only its media are given."""
+    if is_in_source(path) and not attachments.kind_of(path):
+        raise Refused("Of a source, only notes and media are shown.", hint="Open the file from its folder.")
+    return attachment.find(space, path)
 
 
 def file(_site: Site, space: Workspace, given: Given) -> Response:
     """Serve an attachment."""
-    found = attachment.find(space, given["path"])
+    found = _attachment(space, given["path"])
     if not attachment.is_attachment(found.path):
         raise Refused("Only attachments are served as files.", hint="Open it as a page.")
     return attachments.response(found.file)
