@@ -193,7 +193,7 @@ class Memory:
     @_explained
     def history(self, path: str | None = None, *, limit: int = 20) -> list[Edit]:
         """List the changes made through akw, newest first."""
-        return history.listed(self._space, path, limit)
+        return [*history.listed(self._space, path, limit)]
 
     @_explained
     def undo(self, path_or_id: str | None = None) -> list[str]:

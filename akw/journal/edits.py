@@ -1,11 +1,14 @@
 """The audit trail of changes made to pages through akw."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 
 from akw.base import clock
+from akw.journal import notes
 from akw.journal.database import Database
+from akw.journal.drafts import NOT_OURS
 
 MAX_DAYS = 365
 MAX_BYTES = 256 << 20
@@ -43,6 +46,9 @@ class Edit:
 
 
 _COLUMNS = ", ".join(Edit.__annotations__)
+_AT_PATH = "(page_path = :path OR moved_from = :path)"
+_IS_EARLIER = "(:following IS NULL OR rowid < (SELECT rowid FROM edits WHERE id = :following))"
+_IS_LAST = f"edits.rowid IN (SELECT max(rowid) FROM edits WHERE {_IS_EARLIER} GROUP BY page_path)"
 
 
 def add(db: Database, edit: Edit, before: bytes | None = None, after: bytes | None = None) -> None:
@@ -93,8 +99,8 @@ def drop_contents(db: Database, change_ids: Iterable[str]) -> None:
 
 
 def listed(db: Database, *, path: str | None = None, limit: int = -1) -> list[Edit]:
-    """The edits of every page, or of one, newest first. A page's history includes its moves."""
-    condition = "page_path = :path OR moved_from = :path" if path is not None else "true"
+    """The edits at every path, or at one, newest first. Those at a path include the moves away from it."""
+    condition = _AT_PATH if path is not None else "true"
     query = f"SELECT {_COLUMNS} FROM edits WHERE {condition} ORDER BY created_at DESC, rowid DESC LIMIT :limit"
     return [Edit(**row) for row in db.execute(query, {"path": path, "limit": limit})]
 
@@ -111,20 +117,90 @@ def of_change(db: Database, edit: Edit) -> list[Edit]:
     return [Edit(**row) for row in db.execute(query, (edit.change_id,))] or [edit]
 
 
-def latest_standing(db: Database, path: str | None) -> Edit | None:
-    """The latest edit that kept its content, that is not undone, and that is not itself an undo."""
+def latest_standing(db: Database, among: Iterable[Edit] | None = None) -> Edit | None:
+    """The latest edit that kept its content, that is not undone, and that is not itself an undo.
+
+    It is the first such `among` some edits, or else the latest of all.
+    """
     undone: set[str] = set()
     for row in db.execute("SELECT change_id, undoes FROM edits WHERE undoes <> '' ORDER BY rowid DESC"):
         if row["change_id"] not in undone:  # An undo that was itself undone does not count.
             undone.add(row["undoes"])
-    query = f"""
-        SELECT {_COLUMNS} FROM edits WHERE (after_hash <> '' OR before IS NOT NULL) AND undoes = ''
-        AND (:path IS NULL OR page_path = :path OR moved_from = :path) ORDER BY rowid DESC
-    """
-    for row in db.execute(query, {"path": path}):
-        if row["change_id"] not in undone:
-            return Edit(**row)
+    if among is None:
+        among = (Edit(**row) for row in db.execute(f"SELECT {_COLUMNS} FROM edits ORDER BY rowid DESC"))
+    for edit in among:
+        if not edit.undoes and edit.change_id not in undone and (edit.after_hash or contents(db, edit)[0] is not None):
+            return edit
     return None
+
+
+def previous(db: Database, path: str, following: Edit | None) -> Edit | None:
+    """The last edit that wrote, removed or moved a page at this path, before `following` if that is given."""
+    query = f"SELECT {_COLUMNS} FROM edits WHERE {_AT_PATH} AND {_IS_EARLIER} ORDER BY rowid DESC LIMIT 1"
+    row = db.execute(query, {"path": path, "following": following and following.id}).fetchone()
+    return Edit(**row) if row else None
+
+
+def following(db: Database, edit: Edit) -> Edit | None:
+    """The next edit at the path where this one left its page."""
+    query = f"""
+        SELECT {_COLUMNS} FROM edits WHERE {_AT_PATH} AND rowid > (SELECT rowid FROM edits WHERE id = :id)
+        ORDER BY rowid LIMIT 1
+    """
+    row = db.execute(query, {"path": edit.page_path, "id": edit.id}).fetchone()
+    return Edit(**row) if row else None
+
+
+def last_kept(db: Database, following: Edit | None) -> list[tuple[str, str, int]]:
+    """For each path's last edit before `following`, newest first: its id, its path, and the size of what it left."""
+    query = f"""
+        WITH sizes AS (SELECT after_hash, max(length(after)) AS size FROM edits GROUP BY after_hash)
+        SELECT id, page_path, size FROM edits JOIN sizes USING (after_hash)
+        WHERE after_hash <> '' AND size IS NOT NULL AND {_IS_LAST}
+        ORDER BY edits.rowid DESC
+    """
+    return [tuple(row) for row in db.execute(query, {"following": following and following.id})]
+
+
+def last_leaving(db: Database, hashes: Iterable[str], following: Edit | None) -> list[Edit]:
+    """Each path's last edit before `following`, newest first, where one of these is among its `hashes_left`."""
+    query = f"""
+        WITH wanted AS (SELECT value FROM json_each(:hashes))
+        SELECT {_COLUMNS} FROM edits WHERE action <> 'delete' AND (
+            after_hash IN wanted
+            OR :rewritten || id IN (SELECT key FROM notes WHERE value IN wanted)
+            OR page_path IN (SELECT path FROM drafts WHERE hash IN wanted)
+        ) AND {_IS_LAST} ORDER BY rowid DESC
+    """
+    values = {
+        "hashes": json.dumps([*hashes]),
+        "rewritten": notes.rewritten(""),
+        "following": following and following.id,
+    }
+    return [Edit(**row) for row in db.execute(query, values)]
+
+
+def hashes_left(db: Database, edit: Edit) -> set[str]:
+    """The hashes that an edit's page may have if only akw has written it since. There are none if it is not known."""
+    hashes = {edit.after_hash, notes.get(db, notes.rewritten(edit.id))}
+    for row in db.execute("SELECT hash, next_hash FROM drafts WHERE path = ?", (edit.page_path,)):
+        hashes.update(row)
+    return hashes - {"", NOT_OURS}
+
+
+def note_rewrite(db: Database, path: str, old_hash: str, new_hash: str) -> None:
+    """Note a write that is not an edit, so that history does not take it for a change made outside akw."""
+    query = "SELECT id, after_hash FROM edits WHERE page_path = ? ORDER BY rowid DESC LIMIT 1"
+    for edit_id, after_hash in db.execute(query, (path,)).fetchall():
+        if after_hash and old_hash in (after_hash, notes.get(db, notes.rewritten(edit_id))):
+            notes.put(db, notes.rewritten(edit_id), new_hash)
+
+
+def content_with(db: Database, content_hash: str) -> bytes | None:
+    """The content that has this hash, if an edit wrote it. A move keeps only the hash."""
+    query = "SELECT after FROM edits WHERE after_hash = ? AND after IS NOT NULL ORDER BY rowid DESC LIMIT 1"
+    row = db.execute(query, (content_hash,)).fetchone()
+    return row[0] if row else None
 
 
 def contents(db: Database, edit: Edit) -> tuple[bytes | None, bytes | None]:

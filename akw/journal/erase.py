@@ -65,6 +65,8 @@ def erase_history(db: Database, path: str, *, rows_too: bool = False) -> None:
             SELECT ? UNION SELECT moved_from FROM edits JOIN paths ON page_path = path WHERE moved_from <> ''
         )
     """
+    rewrites = "SELECT ? || id FROM edits WHERE page_path IN paths"
+    db.execute(f"{paths} DELETE FROM notes WHERE key IN ({rewrites})", (path, notes.rewritten("")))
     if rows_too:
         db.execute(f"{paths} DELETE FROM edits WHERE page_path IN paths", (path,))
         db.execute("DELETE FROM archived WHERE path = ?", (path,))

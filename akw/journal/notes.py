@@ -60,6 +60,11 @@ def session_remotes(db: Connection) -> dict[str, list[str]]:
     return {group_id: json.loads(key.removeprefix("remotes "))[1:] for key, group_id in rows}
 
 
+def rewritten(edit_id: str) -> str:
+    """The key for the hash that an edit's page has since akw rewrote it without another edit."""
+    return f"rewritten {edit_id}"
+
+
 def tombstone(path: str) -> str:
     """The key for the copy of the tombstone at this path."""
     return f"tombstone {path}"

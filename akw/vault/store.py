@@ -235,7 +235,9 @@ class Change:
         """
         path = self._allowed(path)
         if replacing is not None or self._vault.exists(path):
+            before = self._vault.read_bytes(path) if replacing is None else replacing
             self._put(path, data, durable, replacing)
+            edits.note_rewrite(self._db, clean(path), digest(before), digest(data))
         else:
             with self._recorded(path, "create", None, None):
                 self._put(path, data, durable)

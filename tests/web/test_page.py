@@ -212,3 +212,23 @@ def test_attachments_are_shown_and_inert(home, site, tab):
         assert alone.title() != "ran"
         assert answered == [alone.url]
         assert alone.locator("circle").evaluate("circle => getComputedStyle(circle).fill") == "rgb(0, 128, 0)"
+
+
+def test_history_follows_a_page_on_disk(home, site, tab):
+    old, new = "1_drafts/2_notes/old.md", "1_drafts/2_notes/new.md"
+    home.akw("memory", "create", "--path", old, "--title", "Deploy", "--content", "Drain the queue before a deploy.")
+    home.write(old, home.read(old) + "\nThen wait.")
+    tab.goto(f"{site}/page/{old}")
+    expect(tab.locator("#history li")).to_contain_text(["Edited outside akw", "create"])
+
+    (home.vault / old).rename(home.vault / new)
+    tab.goto(f"{site}/page/{new}")
+    expect(tab.locator("#history li")).to_contain_text(["Renamed and edited outside akw", "as old.md"])
+
+    home.write(old, "# Lunch\n\nSoup on Mondays.")
+    tab.goto(f"{site}/page/{old}")
+    expect(tab.locator("aside")).to_contain_text("Replaced outside akw")
+    assert tab.locator("#history").count() == 0
+    tab.goto(f"{site}/page/{new}")
+    tab.get_by_role("link", name="create").click()
+    expect(tab.locator("main")).to_contain_text("Drain the queue before a deploy.")

@@ -166,12 +166,16 @@ def history_command(space: Workspace, path: str | None, page_path: str | None, l
     """
     from akw.pages import history
 
-    found = history.listed(space, path or page_path, limit)
-    lines = [
-        f"[{edit.action:8}] {clock.local_minute(edit.created_at)} | {edit.page_path} "
-        + output.dim(f"| {edit.id[:8]} | {shorten(edit.summary, 80)}")
-        for edit in found
-    ]
+    path = path or page_path
+    found = history.listed(space, path, limit)
+    if path and not found and (replaced := history.replacement(space, space.vault.resolve(path))):
+        space.remarks.append(replaced)
+    lines = []
+    for edit in found:
+        if edit.afterwards:
+            lines.append(f"[outside ] {edit.afterwards}")
+        about = output.dim(f"| {edit.id[:8]} | {shorten(edit.summary, 80)}")
+        lines.append(f"[{edit.action:8}] {clock.local_minute(edit.created_at)} | {edit.page_path} {about}")
     output.emit(found, as_json, lines or "No edits recorded.")
 
 

@@ -27,6 +27,7 @@ def show_page(site: Site, space: Workspace, given: Given) -> Response:
     page = view.page
     sought = match.pattern_of(given.get("find", ""))
     body = Body(view, cache(partial(view_page, space))).render(sought)
+    edits = [] if view.source_label else history.listed(space, page.path, _EDITS)
     return site.render(
         "page.html",
         space,
@@ -37,7 +38,8 @@ def show_page(site: Site, space: Workspace, given: Given) -> Response:
         body=match.highlighted(body, sought, _line(given)),
         properties=match.highlighted(properties.render(view), sought),
         around=backlinks.around(space, page.path),
-        edits=[] if view.source_label else history.listed(space, page.path, _EDITS),
+        edits=edits,
+        replacement="" if edits else history.replacement(space, page.path),
         obsidian=source_note.obsidian_address(space, page.path),
     )
 
