@@ -44,12 +44,14 @@ def _run_quickly(arguments: list[str]) -> None:
     from akw.search import warmup
 
     scanner = warmup.scan_ahead(locations)
+    source_scanner = warmup.scan_sources_ahead(locations) if arguments[0] == "search" else None
     connect = warmup.connect_ahead(locations)
     from akw.cli.main import cli
     from akw.data_folder import find_locations
     from akw.workspace import Stores, Workspace
 
-    stores = Stores(locations, scanner=scanner, connect=connect)  # Never closed: by the end they are only read.
+    # They are never closed: by the end they are only read.
+    stores = Stores(locations, scanner=scanner, source_scanner=source_scanner, connect=connect)
     chosen = find_locations()
     if chosen.data != locations.data:
         _exit_if_watch_answers(chosen.socket, arguments)

@@ -31,7 +31,9 @@ def lines(space: Workspace, project: Scope) -> list[str]:
             continue
         paths = source_scan.scan_source(space.locations, source, sources).stamps
         named.append(quoted(f"- {source.name}: {count(len(paths), 'note')} in {source.path}"))
-        topmost = sorted(paths, key=lambda path: (path.count("/"), path.casefold()))[:_MAX_NOTES]
+        topmost = sorted(filter(str.isprintable, paths), key=lambda path: (path.count("/"), path.casefold()))[
+            :_MAX_NOTES
+        ]
         notes += _note_lines(source, topmost)
     return named + notes
 

@@ -16,3 +16,6 @@ def check(space: Workspace) -> Iterator[Check]:
             yield Check(name, WARNING, f"{clean(source.path)} {source.problem}.", remedy)
         else:
             yield Check(name, OK, f"{count(source.pages, 'note')} in {clean(source.path)}")
+    if skipped := space.stores.scan_sources(space.sources()).skipped:
+        listed = "\n".join(f"{clean(path)}: {reason}" for path, reason in sorted(skipped.items()))
+        yield Check("skipped in sources", WARNING, listed, "Search works without them.")

@@ -11,11 +11,12 @@ from akw.hosts.event import ERROR_LINES, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from akw.hosts.contract import Hooks
     from akw.journal.database import Database
+    from akw.base.source import Source
     from akw.vault.scan import Scan
     from akw.workspace import Workspace
 
@@ -65,12 +66,16 @@ class Call:
             self._journal.close()
             self._journal = None
 
-    def workspace(self, scanner: Callable[[], Scan] | None = None) -> Workspace:
+    def workspace(
+        self,
+        scanner: Callable[[], Scan] | None = None,
+        source_scanner: Callable[[Sequence[Source]], Scan] | None = None,
+    ) -> Workspace:
         """The workspace of the agent whose session the event belongs to."""
         from akw.workspace import Stores, Workspace, agent_actor
 
         actor = agent_actor(self.event.agent, self.event.group_id)
-        stores = Stores(self.locations, scanner=scanner)
+        stores = Stores(self.locations, scanner=scanner, source_scanner=source_scanner)
         return Workspace(self.locations, actor=actor, folder=self.event.folder, stores=stores, wait=JOURNAL_WAIT)
 
     def error_lines(self) -> list[str]:

@@ -75,9 +75,10 @@ def _find_pointers(call: Call, prompt: str) -> str:
     from akw.search import warmup
 
     scanner = warmup.scan_ahead(call.locations)  # It scans while the slow import below runs.
+    source_scanner = warmup.scan_sources_ahead(call.locations)
     from akw.briefing.recall import recall
 
-    return recall(call.workspace(scanner), prompt, in_session=True).text
+    return recall(call.workspace(scanner, source_scanner), prompt, in_session=True).text
 
 
 def _call_after(seconds: float, act: Callable[[], None]) -> Callable[[], object]:

@@ -60,10 +60,15 @@ def with_sources(
         yield wide
 
 
-def index_notes(space: Workspace, progress: Progress = iter) -> None:
-    """Bring the sources' parts up to date, and leave in them no word of a note or a source that is gone."""
+def index_notes(space: Workspace, progress: Progress = iter, *, force: bool = False) -> None:
+    """Bring the sources' parts up to date, and leave in them no word of a note or a source that is gone.
+
+    With `force`, they are built again from nothing.
+    """
     from akw.index.with_sources import IndexWithSources
 
+    if force:
+        part_files.remove_all(space.locations.source_index)
     with refresh.index_of_disk(space, progress=progress) as own, with_sources(space, own, progress=progress) as index:
         if isinstance(index, IndexWithSources):
             index.read(index.drop_dead_rows)

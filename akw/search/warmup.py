@@ -1,7 +1,7 @@
 """Starting a search's two slow steps early, while a short-lived process still loads the rest of its code.
 
-The vault is scanned in a forked process, and DuckDB starts on a thread. `tests/bench/warmup.py` measures what each
-saves.
+The vault and the sources are scanned in forked processes, and DuckDB starts on a thread. `tests/bench/warmup.py`
+measures what each saves.
 """
 
 from __future__ import annotations
@@ -9,15 +9,17 @@ from __future__ import annotations
 import contextlib
 import marshal
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from akw.base.locations import Locations
 from akw.vault import tiers
-from akw.vault.scan import READ_ENDINGS, Scan, scan
+from akw.vault.scan import READ_ENDINGS, Scan, scan, stamp_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+    from akw.base.source import Source
 
 WORTH_A_FORK = 5_000_000
 """Bytes of index. A smaller vault is scanned in less time than a fork takes."""
@@ -28,12 +30,22 @@ def scan_ahead(locations: Locations) -> Callable[[], Scan] | None:
 
     Returns the function that gives the scan, or None where a fork is not possible or would not pay.
     """
-    try:
-        if not hasattr(os, "fork") or _index_bytes(locations) < WORTH_A_FORK:
-            return None
-        return _ForkedScan(locations).take
-    except OSError:
-        return None
+    return _forked(
+        locations.index, lambda: scan(locations.vault, endings=READ_ENDINGS), lambda: _writers_state(locations)
+    )
+
+
+def scan_sources_ahead(locations: Locations) -> Callable[[Sequence[Source]], Scan] | None:
+    """As `scan_ahead`, for the sources that the settings name."""
+
+    def scan_named() -> Scan:
+        from akw.base.settings import Settings
+        from akw.vault.source_scan import scan_sources
+
+        return scan_sources(locations, Settings(locations.settings).sources)
+
+    take = _forked(locations.source_index, scan_named, lambda: stamp_of(*os.path.split(locations.settings)))
+    return (lambda _sources: take()) if take else None
 
 
 def connect_ahead(locations: Locations) -> Callable[[], DuckDBPyConnection]:
@@ -57,12 +69,22 @@ def connect_ahead(locations: Locations) -> Callable[[], DuckDBPyConnection]:
     return take
 
 
-class _ForkedScan:
-    """A scan that a child process makes and sends back through a pipe."""
+def _forked(index_folder: str, make: Callable[[], Scan], state: Callable[[], object]) -> Callable[[], Scan] | None:
+    try:
+        if not hasattr(os, "fork") or sum(entry.stat().st_size for entry in os.scandir(index_folder)) < WORTH_A_FORK:
+            return None
+        return _ForkedScan(make, state).take
+    except OSError:
+        return None
 
-    def __init__(self, locations: Locations) -> None:
-        self._locations = locations
-        self._state = _writers_state(locations)
+
+class _ForkedScan:
+    """A scan that a child process makes and sends back through a pipe. It holds while `state` gives the same."""
+
+    def __init__(self, make: Callable[[], Scan], state: Callable[[], object]) -> None:
+        self._make = make
+        self._state = state
+        self._first_state = state()
         self._is_taken = False
         self._reading, writing = os.pipe()
         self._child = os.fork()
@@ -71,33 +93,29 @@ class _ForkedScan:
         os.close(writing)
 
     def take(self) -> Scan:
-        """The child's scan, the first time and if akw has written no draft since it began. Otherwise a new scan."""
+        """The child's scan, the first time and if it still holds. Otherwise a new scan."""
         if self._is_taken:
-            return scan(self._locations.vault, endings=READ_ENDINGS)
+            return self._make()
         self._is_taken = True
         with open(self._reading, "rb") as pipe:
-            is_current = self._state == _writers_state(self._locations)
+            is_current = self._first_state == self._state()
             data = pipe.read() if is_current else b""
         try:
             found = Scan(*marshal.loads(data))
             os.waitpid(self._child, os.WNOHANG)
         except (EOFError, ValueError, ChildProcessError):  # The scan is out of date, or the child died.
-            return scan(self._locations.vault, endings=READ_ENDINGS)
+            return self._make()
         return found
 
     def _scan_and_exit(self, writing: int) -> None:
         try:
             for descriptor in (self._reading, 1, 2):  # Whoever reads our output must not wait for this process.
                 os.close(descriptor)
-            found = scan(self._locations.vault, endings=READ_ENDINGS)
+            found = self._make()
             with open(writing, "wb") as pipe:
                 pipe.write(marshal.dumps((found.stamps, found.skipped, found.links)))
         finally:
             os._exit(0)
-
-
-def _index_bytes(locations: Locations) -> int:
-    return sum(entry.stat().st_size for entry in os.scandir(locations.index))
 
 
 def _writers_state(locations: Locations) -> list[tuple[int, int]]:

@@ -10,6 +10,10 @@ import pytest
 from mcp_client import talk_in_process
 
 import akw as library
+from akw.base.locations import Locations
+from akw.search import warmup
+from akw.search.search import search_pages
+from akw.watch.resident import Resident
 
 AGENT = {"CLAUDECODE": "1"}
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -220,6 +224,16 @@ def test_a_missing_source_is_named_and_the_rest_works(home, notes):
     assert len(home.found("pitchfork")) == 2
 
 
+def test_a_scan_made_ahead_gives_way_to_a_change_of_sources(home, notes, monkeypatch):
+    monkeypatch.setattr(warmup, "WORTH_A_FORK", 0)
+    locations = Locations(str(home.data))
+    early, late = warmup.scan_sources_ahead(locations), warmup.scan_sources_ahead(locations)
+
+    assert list(early([]).stamps) == ["source://my-notes/garden/Compost.md"]
+    home.akw("source", "remove", "my-notes")
+    assert late([]).stamps == {}
+
+
 def test_links_in_a_source_stay_in_it(home, notes):
     home.write("2_knowledges/Compost.md", "[[Plan]]")
     home.write("2_knowledges/Shed.md", "A shed.")
@@ -237,10 +251,6 @@ def test_links_in_a_source_stay_in_it(home, notes):
 
 
 def test_a_process_that_stays_running_sees_each_change_at_once_and_writes_nothing(home, notes, tmp_path):
-    from akw.base.locations import Locations
-    from akw.search.search import search_pages
-    from akw.watch.resident import Resident
-
     resident = Resident(Locations(str(home.data)))
 
     def found(word):
