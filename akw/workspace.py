@@ -16,6 +16,7 @@ from akw.base.source import Source
 from akw.journal import append, database, drafts, sessions
 from akw.journal.database import Database
 from akw.vault import place
+from akw.vault.exclusions import Exclusions
 from akw.vault.guard import Actor
 from akw.vault.scan import READ_ENDINGS, Scan, scan
 
@@ -76,8 +77,10 @@ class Stores:
         return self.keep("index", lambda: Index(self._locations, self._connect() if self._connect else None))
 
     def scan(self) -> Scan:
-        """The vault's pages as they are now."""
-        return self._scanner() if self._scanner else scan(self._locations.vault, endings=READ_ENDINGS)
+        """The vault's pages as they are now, and which of them Obsidian's settings exclude."""
+        found = self._scanner() if self._scanner else scan(self._locations.vault, endings=READ_ENDINGS)
+        Exclusions(self._locations.vault).mark(found)
+        return found
 
     def scan_sources(self, sources: Sequence[Source]) -> Scan:
         """The notes of these sources as they are now."""

@@ -21,6 +21,7 @@ from akw.markdown.page import Page, load_page, parse_page
 from akw.review import inbox_contents
 from akw.search import trust
 from akw.vault import filenames, tiers
+from akw.vault.exclusions import Exclusions
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
@@ -112,11 +113,13 @@ def gather(
     own_drafts = space.own_drafts()
     sessions = [entry for entry in entries if _is_a_session(entry) and entry.path not in own_drafts]
     others = [entry for entry in sessions if not except_session or entry.session_id != except_session]
+    excluded = scanned.excluded | Exclusions(space.locations.vault).among(unsaved)
+    others = [entry for entry in others if entry.path not in excluded]
     latest = recent_sessions.latest(list(filter(membership.has_session, others)), read, MAX_SESSIONS)
 
     drafted = [path for path in scanned.stamps if path.startswith("1_drafts/") and not path.startswith(tiers.SESSIONS)]
     disputed = _disputed(drafted)
-    guidance, merged = choose(space.locations.vault, entries, membership, scanned.stamps)
+    guidance, merged = choose(space.locations.vault, entries, membership, scanned)
     return Material(
         project=project.name,
         guidance=guidance,
@@ -139,7 +142,7 @@ def gather_guidance(space: Workspace, project: Scope, *, deadline: float, agent_
     """Choose a project's guidance alone, for a subagent of this type. No session's page is parsed."""
     scanned = space.stores.scan()
     listed = candidates(space, scanned, deadline)
-    guidance, merged = choose(space.locations.vault, listed.entries, Membership(space, project), scanned.stamps)
+    guidance, merged = choose(space.locations.vault, listed.entries, Membership(space, project), scanned)
     return Material(
         project=project.name,
         guidance=guidance,

@@ -49,7 +49,7 @@ class Contradictions:
             page = claim_text.as_meant(parse_page(entry.path, self._text_of(entry)))
         except (Unreadable, FileNotFoundError):
             return []
-        own, claims = merged_claims.split(page.body.split("\n"), merged.titles)
+        own, claims = merged_claims.split(page.prose.split("\n"), merged.titles)
         parts = claims if merged.alone else [*claims, "\n".join(own)]
         said = {part: rivals.compared_in(Page(entry.path, part, {}, 0), _STATEMENTS_OF_A_PART) for part in parts}
         among_parts = rivals.Rivals(said)
@@ -82,7 +82,7 @@ class Contradictions:
         text = self._text_of(entry)
         if merged := self._merged.get(entry.path):
             page = claim_text.as_meant(parse_page(entry.path, text))
-            _, claims = merged_claims.split(page.body.split("\n"), merged.titles)
+            _, claims = merged_claims.split(page.prose.split("\n"), merged.titles)
             return replace(page, text="\n\n".join(claims), body_start=0) if merged.alone else page
         block = frontmatter.locate(text)
         page = Page(entry.path, text, {"summary": entry.summary}, block.body if block else 0)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Collection
 
 from akw.base.text import Budget, byte_size, clip, count
 from akw.current_project import Scope
@@ -24,9 +25,9 @@ _FIX_BYTES = 110
 _PATH = r"(?<![\w@.:/])/(?:[^\s/'\"`]+/){3,}"
 
 
-def lines(space: Workspace, project: Scope, opened: Cache, *, room: int) -> list[str]:
+def lines(space: Workspace, project: Scope, opened: Cache, excluded: Collection[str], *, room: int) -> list[str]:
     """The section, in `room` bytes. With nothing to tell, it is empty."""
-    errors = ProjectErrors(space, opened, project)
+    errors = ProjectErrors(space, opened, project, excluded)
     if not errors.has_sessions:
         return []
     found = _checks(errors) + (_errors(errors) if space.settings.errors else [])

@@ -13,6 +13,7 @@ from akw.journal.database import Database
 from akw.known_errors import cache
 from akw.known_errors.cache import Cache, Meeting
 from akw.shell import error_lines, signature
+from akw.vault.exclusions import Exclusions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,6 +96,10 @@ def _best_note(
     for known_as, line in errors.items():
         pages = cache.pages_about(opened, known_as, " ".join(signature.words_of(line)))
         meetings = [each for each in cache.meetings(opened, known_as) if each.session_id != listener.group_id]
+        if pages or meetings:
+            excluded = Exclusions(root).among({*(page["path"] for page in pages), *(each.path for each in meetings)})
+            pages = [page for page in pages if page["path"] not in excluded]
+            meetings = [each for each in meetings if each.path not in excluded]
         if meetings and error_lines.is_failed_test(line):
             meetings = _for_the_same_reason(meetings, list(errors.values()))
         if pages or meetings:

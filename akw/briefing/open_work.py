@@ -7,6 +7,7 @@ from akw.current_project import project_here
 from akw.markdown.page import Unreadable, load_page
 from akw.pages.quote import quoted, quoted_block, unlabelled
 from akw.runbook import run_state
+from akw.vault.exclusions import Exclusions
 from akw.work import fields, handoff, handoff_text, plan_page
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
@@ -63,7 +64,7 @@ def _on_the_map(space: Workspace, limit: int, command: str) -> list[str]:
         parts = board.of_page(space, project, page).sections
     except (FileNotFoundError, Unreadable):
         return []
-    if not parts:
+    if not parts or Exclusions(space.locations.vault).among([page.path]):
         return []
     stale = [name for name, part in parts.items() if part.stale]
     label = f"record; stale: {', '.join(stale)}" if stale else "record"
@@ -77,6 +78,8 @@ def _on_the_map(space: Workspace, limit: int, command: str) -> list[str]:
 def _on_plans(space: Workspace, limit: int, command: str) -> list[str]:
     """The lines on live plans: the active ones first, then the most recently changed. They share the room evenly."""
     live = [plan for plan in plan_page.every(space) if plan.is_live]
+    excluded = Exclusions(space.locations.vault).among([plan.path for plan in live])
+    live = [plan for plan in live if plan.path not in excluded]
     if not live or limit < _MIN_ITEM:
         return []
     live.sort(key=lambda plan: (plan.status == plan_page.ACTIVE, fields.milliseconds(plan.updated_at)), reverse=True)

@@ -69,7 +69,11 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
         return Recalled()
     session = space.actor.group_id or ""
     # No catching up: the briefing wrote the drafts of earlier sessions, and any still due run beside this one.
-    with refresh.index_of_disk(space, deadline=deadline) as own, with_sources(space, own, deadline=deadline) as index:
+    with (
+        refresh.index_of_disk(space, deadline=deadline) as own,
+        with_sources(space, own, deadline=deadline) as index,
+        index.hiding_excluded(),
+    ):
         pointers = index.read(lambda: _Finder(space, index, asked).pointers())
     if in_session:
         pointers = _without_repeats(space, session, pointers)

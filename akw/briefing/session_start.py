@@ -124,7 +124,7 @@ def _gather(space: Workspace, *, compacted: bool = False) -> Material:
             material.pending.proposals += queued.grown
             material.is_pending_complete = is_drafted and queued.is_complete
             material.unconfirmed = unconfirmed.lines(space, project, scanned, opened, material.guidance, room=said_room)
-            material.errors = costly_errors.lines(space, project, opened, room=errors_room)
+            material.errors = costly_errors.lines(space, project, opened, scanned.excluded, room=errors_room)
     if compacted:
         material.own_session = own_session.read(space.reader, own_id)
     material.failures = hook_errors.recent(space.locations, after=notes.get(space.reader, notes.FAILURES_TOLD))

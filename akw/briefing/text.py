@@ -238,15 +238,15 @@ def _page_of(material: Material, entry: Entry) -> Page | None:
 
 
 def _content(page: Page | None, entry: Entry) -> str:
-    return approved_block(words.of(page, entry.title) if page else entry.summary)
+    return approved_block(words.of(page) if page else entry.summary)
 
 
 def _content_with_claims(page: Page, entry: Entry, merged: MergedClaims, room: int, most: int) -> str:
     """A page's merged claims, each with a share of its own, and then its start. All of it fits in `most` bytes."""
     whole = _content(page, entry)
-    if not merged.alone and byte_size(whole) <= room and len(page.body) <= words.MAX_READ:
+    if not merged.alone and byte_size(whole) <= room and len(page.prose) <= words.MAX_READ:
         return whole
-    own, claims = merged_claims.split(quotations.without(page.body).split("\n"), merged.titles)
+    own, claims = merged_claims.split(quotations.without(page.prose).split("\n"), merged.titles)
     parts = [clip(approved_block(claim), max(room, _MIN_PAGE)) for claim in claims]
     if not merged.alone:
         rest = replace(page, text="\n".join(own), body_start=0)

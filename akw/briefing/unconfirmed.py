@@ -78,6 +78,8 @@ def _alternating(first: Iterator[_Said], second: Iterator[_Said]) -> Iterator[_S
 def _said_twice(space: Workspace, project: Scope, scanned: Scan, opened: Cache) -> Iterator[_Said]:
     """The undecided lessons that two sessions hold, the best first. One that the user has taken back is left out."""
     for lesson in lessons.undecided(space, project, scanned, opened, least_seen=2, limit=_MAX_CHECKED):
+        if lesson.path in scanned.excluded:
+            continue
         is_a_question = lesson.claim.endswith(("?", "？"))
         if is_a_question or lesson.opposite or (lesson.proposal and _is_marked_rejected(space, lesson.proposal)):
             continue
@@ -118,7 +120,7 @@ def _proposed(space: Workspace, project: Scope, scanned: Scan) -> Iterator[_Said
 
 
 def _waiting_with_quotations(root: str, project: Scope, scanned: Scan) -> Iterator[Page]:
-    paths = [path for path in scanned.stamps if path.startswith(f"{tiers.PROPOSALS}/")]
+    paths = [path for path in scanned.stamps if path.startswith(f"{tiers.PROPOSALS}/") and path not in scanned.excluded]
     texts = []
     for path, text in load_texts(root, paths):
         lowered = text.lower()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from akw.doctor import (
+    excluded_pages,
     hook_failures,
     host_checks,
     ignore_check,
@@ -36,6 +37,7 @@ def examine(space: Workspace) -> Report:
         hook_failures.check(space),
         *check_index(space),
         *source_checks.check(space),
+        *excluded_pages.check(space),
         *check_encodings(space),
     ]
     return Report(ok=all(check.status != PROBLEM for check in checks), checks=checks)

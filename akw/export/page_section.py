@@ -5,7 +5,6 @@ from akw.export import plain_text
 from akw.export.block import Section
 from akw.guidance import merged_claims
 from akw.guidance.merged_claims import MergedClaims
-from akw.markdown import syntax
 from akw.markdown.page import Page
 from akw.rules import rule_page
 from akw.rules.triggers import BLOCK, NOTE, PAUSE
@@ -20,9 +19,9 @@ def of(written: Page, merged: MergedClaims | None = None) -> Section:
     page = claim_text.as_meant(written)
     title = plain_text.line(" ".join(words.of_text(clean(page.title)).split())).strip() or "Untitled"
     if merged and merged.alone:
-        _, claims = merged_claims.split(words.without_quotations(page.body).split("\n"), merged.titles)
+        _, claims = merged_claims.split(words.without_quotations(page.prose).split("\n"), merged.titles)
         return Section(title, _plain(*reversed(claims)))
-    body = _plain(_own_summary(page), _below_title(page))
+    body = _plain(_own_summary(page), page.below_title)
     if body.rstrip(".") == title:
         body = ""
     return Section(title, "\n\n".join(filter(None, [_rule(page), body])))
@@ -30,12 +29,6 @@ def of(written: Page, merged: MergedClaims | None = None) -> Section:
 
 def _plain(*parts: str) -> str:
     return plain_text.inert(words.of_text(clean("\n\n".join(parts))))
-
-
-def _below_title(page: Page) -> str:
-    first, _, rest = page.body.strip().partition("\n")
-    heading = syntax.HEADING.match(first)
-    return rest if heading and syntax.readable(heading[2]) == page.title else page.body
 
 
 def _own_summary(page: Page) -> str:

@@ -2,7 +2,6 @@
 
 import math
 import os
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from akw import hosts
@@ -16,6 +15,7 @@ from akw.guidance import choice
 from akw.index.entry import Entry
 from akw.markdown.page import load_page, load_pages
 from akw.vault import personal
+from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 DEFAULT_FILE = "AGENTS.md"
@@ -58,7 +58,7 @@ def export(space: Workspace, *, to: str | None = None, skills: str | None = None
     scanned = space.stores.scan()
     entries = _as_teammates_have_them(space, choice.candidates(space, scanned, math.inf).entries)
     membership = choice.Membership(space, project_here(space))
-    sections = _sections(space, entries, membership, scanned.stamps, result)
+    sections = _sections(space, entries, membership, scanned, result)
     wanted = block.render(sections)
     text = block.replaced(decoded.text, result.file, wanted, decoded.newline)
     is_block_current = wanted == (found.text if found else "")
@@ -66,7 +66,7 @@ def export(space: Workspace, *, to: str | None = None, skills: str | None = None
         result.differences = _differences(result.file, block.sections_in(decoded.text), sections)
     plan = None
     if skills is not None:
-        chosen = skill_files.of_project(space, entries, membership, scanned.stamps)
+        chosen = skill_files.of_project(space, entries, membership, scanned)
         plan = skill_copies.Plan(space, places.checked(space, skills), chosen)
         result.skills = sorted({name.partition("/")[0] for name in chosen})
         result.differences += plan.differences
@@ -93,11 +93,11 @@ def _as_teammates_have_them(space: Workspace, entries: list[Entry]) -> list[Entr
 
 
 def _sections(
-    space: Workspace, entries: list[Entry], membership: choice.Membership, paths: Collection[str], result: Export
+    space: Workspace, entries: list[Entry], membership: choice.Membership, scanned: Scan, result: Export
 ) -> list[Section]:
     """The sections in an order that depends on their words alone. What was taken and left out is noted in `result`."""
     root = space.locations.vault
-    chosen, merged = choice.choose(root, entries, membership, paths)
+    chosen, merged = choice.choose(root, entries, membership, scanned)
     ranked = []
     for entry in chosen:
         if entry.tier != "knowledge":

@@ -1,7 +1,7 @@
 """Which skills an export copies, and what each of their files holds in the copy."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from akw.base import files
@@ -14,7 +14,7 @@ from akw.redaction.redact import redact
 from akw.search import trust
 from akw.skills import catalogue, sources, words
 from akw.vault import filenames, personal, skill_page
-from akw.vault.scan import every_file
+from akw.vault.scan import Scan, every_file
 from akw.workspace import Workspace
 
 _OWN_DOMAIN = "akw"  # These skills are about akw, and of no use without it.
@@ -26,15 +26,13 @@ class File:
     is_program: bool
 
 
-def of_project(
-    space: Workspace, entries: list[Entry], membership: Membership, paths: Collection[str]
-) -> dict[str, File]:
+def of_project(space: Workspace, entries: list[Entry], membership: Membership, scanned: Scan) -> dict[str, File]:
     """The files of the project's skills, by their paths in a host's flat folder of skills."""
-    successors = trust.successors(entries, paths)
-    tracer = sources.Tracer(space, paths, successors)
+    successors = trust.successors(entries, scanned.stamps)
+    tracer = sources.Tracer(space, scanned.stamps, successors)
     listed = [item.path for item in catalogue.every(space, catalogue.SKILL) if item.domain != _OWN_DOMAIN]
     taken: dict[str, str] = {}
-    for skill in load_pages(space.locations.vault, listed):
+    for skill in load_pages(space.locations.vault, [path for path in listed if path not in scanned.excluded]):
         standings = [tracer.standing(source) for source in sources.listed_in(skill)]
         pages = [skill, *(standing.page for standing in standings if standing.page)]
         entry = entry_of(skill, 0)
@@ -42,7 +40,10 @@ def of_project(
         is_anothers = any(map(membership.is_anothers, [entry, *(entry_of(page, 0) for page in pages[1:])]))
         if is_anothers or any(map(personal.is_personal, pages)) or skill.path in successors or trust.is_expired(entry):
             continue
-        if any(not each.page or each.successor or each.is_expired for each in standings):
+        has_excluded_source = any(page.path in scanned.excluded for page in pages)
+        if has_excluded_source:
+            space.remarks.append(f"Left out {clean(skill.stem)}, as Obsidian's settings exclude one of its sources.")
+        elif any(not each.page or each.successor or each.is_expired for each in standings):
             name = clean(skill.stem)
             space.remarks.append(f"Left out {name}, as a source is no longer current. Run `akw skill rebuild {name}`.")
         elif taken.setdefault(skill.stem, skill.path) != skill.path:

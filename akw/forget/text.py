@@ -21,7 +21,7 @@ from akw.markdown.page import Page, load_pages, parse_page
 from akw.pages import archive
 from akw.vault import found_page, matcher, tombstones
 from akw.vault.matcher import Hashed
-from akw.vault.scan import scan
+from akw.vault.scan import READ_ENDINGS, scan
 from akw.vault.store import Change, digest
 from akw.work.ledger_page import Item
 from akw.workspace import Workspace
@@ -105,7 +105,7 @@ def erase_hashed(space: Workspace, texts: list[Hashed], name_hashes: list[Hashed
 def _name_what_is_left(space: Workspace, cleaner: Cleaner) -> None:
     """Add a remark on the pages that hold a text and are never rewritten, since no preview named them here."""
     root = space.locations.vault
-    others = scan(root).stamps.keys() - {page.path for page in _rewritable_pages(space)}
+    others = scan(root, endings=READ_ENDINGS).stamps.keys() - {page.path for page in _rewritable_pages(space)}
     paths = [path for path in sorted(others) if not path.startswith(tombstones.FOLDER)]
     left = [path for path in paths if traces.holds(os.path.join(root, path), cleaner.matcher.holds)]
     if left:
@@ -172,7 +172,7 @@ def _rewritable_pages(space: Workspace) -> Iterator[Page]:
     for page in load_pages(root, (path for path in paths if kinds.is_in_own_folder(path) or kinds.may_be_draft(path))):
         was_moved = archive.draft_name(page.path) in moved_names and not page.path.startswith("0_configs/")
         is_draft = kinds.is_in_own_folder(page.path) or was_moved or kinds.is_session(page) or kinds.is_proposal(page)
-        if is_draft and page.is_utf8:
+        if is_draft and page.is_utf8 and not page.is_drawing:  # Its JSON, often compressed, would keep the text.
             yield page
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from akw.base.locations import Locations
 from akw.base.old_encodings import decode_stored
 from akw.base.text import clean
+from akw.markdown import canvas, drawing
+from akw.markdown.page import load_texts, with_line_feeds
 from akw.vault import source_notes, tiers
 from akw.workspace import Workspace
 
@@ -67,6 +69,8 @@ def holds(path: str, test: Test, in_binary: Test | None = None) -> bool:
     """Whether a file's content matches. It is read in chunks, so it may be of any size."""
     if not os.path.isfile(path):
         return False
+    if path.endswith((canvas.ENDING, ".md")) and test(_drawn_text(path)):
+        return True
     with open(path, "rb") as file:
         window = b""
         while chunk := file.read(_CHUNK_BYTES):
@@ -76,6 +80,16 @@ def holds(path: str, test: Test, in_binary: Test | None = None) -> bool:
             if chosen(text):
                 return True
     return False
+
+
+def _drawn_text(path: str) -> str:
+    """What a canvas or a drawing says, which its JSON may hold escaped or compressed. For another page it is ""."""
+    for name, text in load_texts(os.path.dirname(path), [os.path.basename(path)]):
+        with contextlib.suppress(ValueError):
+            if name.endswith(canvas.ENDING):
+                return canvas.as_markdown(text)
+            return "\n".join(drawing.labels_in_json(with_line_feeds(text)))
+    return ""
 
 
 def _walk(locations: Locations) -> Iterator[tuple[str, list[str], list[str]]]:
@@ -105,4 +119,6 @@ def _kind_of_data(from_data: str) -> str:
 
 
 def _kind_of_page(path: str) -> str:
+    if path.endswith(canvas.ENDING):
+        return "a canvas"
     return "a curated page" if tiers.tier_of(path) in tiers.CURATED else "a page"

@@ -1,7 +1,6 @@
 """Choosing the curated pages that are a project's guidance."""
 
 import time
-from collections.abc import Collection
 
 from akw.current_project import Scope
 from akw.guidance import merged_claims
@@ -65,21 +64,23 @@ def candidates(space: Workspace, scanned: Scan, deadline: float) -> unindexed.Ca
 
 
 def choose(
-    root: str, entries: list[Entry], membership: Membership, all_paths: Collection[str]
+    root: str, entries: list[Entry], membership: Membership, scanned: Scan
 ) -> tuple[list[Entry], dict[str, MergedClaims]]:
     """The project's curated pages that are still in force, the most important first, and the claims merged in them."""
     merged = {
         path: drafts
-        for path, every in merged_claims.by_page(root, all_paths).items()
+        for path, every in merged_claims.by_page(root, scanned.stamps).items()
         if (drafts := list(filter(membership.has_guidance, every)))
     }
     unlisted = merged.keys() - {entry.path for entry in entries}
     entries = entries + [entry_of(page, time.time()) for page in load_pages(root, unlisted)]
-    superseded = trust.successors(entries, all_paths)
+    superseded = trust.successors(entries, scanned.stamps)
     guidance = []
     claims = {}
     for entry in entries:
         if trust.level_of(entry) != trust.CURATED or entry.path in superseded or trust.is_expired(entry):
+            continue
+        if entry.path in scanned.excluded:
             continue
         is_ours = membership.has_guidance(entry)
         if entry.path in merged and (is_ours or not (entry.project or entry.project_id)):

@@ -27,7 +27,7 @@ _MAX_VALUES = 100  # Of one property.
 _PLAN_MARKS = [session_page.callout(kind, "").partition("\n")[0] for kind in event.PLANS]
 _PLAN = re.compile(rf"\n(?:{'|'.join(map(re.escape, _PLAN_MARKS))})((?:\n>.*){{1,30}})")
 _ERROR = re.compile(rf"\n{re.escape(session_page.ERROR_MARK)}(?:\n>.*)+")
-_MAY_LINK = re.compile(r"\[\[|\]\((?!https?:)")
+_MAY_LINK = re.compile(r"\[\[|\]\((?!https?:)|\]:")
 
 
 @dataclass(slots=True)

@@ -64,10 +64,15 @@ class Index:
         """The text, by path, of the pages that are not on disk."""
         self.paths: Collection[str] = ()
         """Every page in the vault, indexed or not."""
+        self.excluded: Collection[str] = ()
+        """Those that Obsidian's settings exclude. They are indexed, since links and review need them."""
         self.remembered: dict[str, Any] = {}
         """What a reader worked out from the rows. It is emptied whenever they may have changed."""
         self._settled: tuple[int, list[str]] | None = None
         """The scan's revision and the parts' names when a refresh last found nothing to do."""
+        self._stamps: Mapping[str, int] = {}
+        self._excluded_stamps: set[int] = set()
+        self._hides_excluded = False
         self._locations = locations
         self._folder = locations.index
         self._parts: list[Part] = []
@@ -84,7 +89,23 @@ class Index:
 
     def rows(self, table: str, condition: str = "true") -> str:
         """SQL for a table's rows, across the parts. Ask only an index that has pages."""
-        return "(" + " UNION ALL ".join(part.rows(table, condition) for part in self._parts_read) + ")"
+        hidden = self._excluded_stamps if self._hides_excluded and table == "pages" else ()
+        return "(" + " UNION ALL ".join(part.rows(table, condition, hidden) for part in self._parts_read) + ")"
+
+    def exclude(self, paths: Iterable[str]) -> None:
+        """Note which of the pages that the last `refresh` saw are excluded."""
+        self.excluded = set(paths)
+        self._excluded_stamps = {self._stamps[path] for path in self.excluded}
+
+    @contextmanager
+    def hiding_excluded(self, is_hiding: bool = True) -> Iterator[None]:
+        """Inside this context, no query finds an excluded page."""
+        outer = self._hides_excluded
+        self._hides_excluded = is_hiding
+        try:
+            yield
+        finally:
+            self._hides_excluded = outer
 
     def fetch(self, query: str) -> list[tuple[Any, ...]]:
         return self.db.execute(query).fetchall()
@@ -125,10 +146,10 @@ class Index:
             return parse_page(path, self.unsaved[path])
         page = stored.page(self.root)
         if not page.get("proposed_by") and not page.get_list("heading_hashes"):
-            return page
+            return page.as_read
         from akw.vault import claim_text  # Most searches meet no proposed claim.
 
-        return claim_text.as_meant(page)
+        return claim_text.as_meant(page).as_read
 
     @contextmanager
     def healing(self, refill: Callable[[], object]) -> Iterator[None]:
@@ -192,6 +213,7 @@ class Index:
         self.unsaved = unsaved or {}
         if self.unsaved:
             found = Scan(found.stamps | {path: hash((path, text)) for path, text in self.unsaved.items()})
+        self._stamps = found.stamps
         state = (found.revision, part_files.listed(self._folder))
         if found.revision and state == self._settled:
             return 0

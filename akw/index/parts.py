@@ -9,7 +9,7 @@ from __future__ import annotations
 import bisect
 import os
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -76,11 +76,14 @@ class Part:
         """Add up one of its arrays over the pages that count."""
         return sum(numbers) - sum(numbers[position] for position in self.dead)
 
-    def rows(self, table: str, condition: str = "true") -> str:
-        """SQL for the rows of a table that count."""
-        if self.dead:
-            dead_ids = ",".join(str(self.ids[position]) for position in self.dead)
-            if len(self.dead) >= _MANY_DEAD:
+    def rows(self, table: str, condition: str = "true", hidden: Collection[int] = ()) -> str:
+        """SQL for the rows of a table that count, without those of the pages whose stamps are `hidden`."""
+        dead = self.dead
+        if hidden:
+            dead = dead + [position for position, stamp in enumerate(self.stamps) if stamp in hidden]
+        if dead:
+            dead_ids = ",".join(str(self.ids[position]) for position in dead)
+            if len(dead) >= _MANY_DEAD:
                 dead_ids = f"SELECT unnest(string_split('{dead_ids}', ','))::INTEGER"
             condition = f"({condition}) AND page NOT IN ({dead_ids})"
         return f"SELECT * REPLACE (page + {self.offset} AS page) FROM {self.alias}.{table} WHERE {condition}"

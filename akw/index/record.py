@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from akw.base import files
 from akw.index import entry
 from akw.index.entry import Entry
+from akw.markdown import canvas
 from akw.markdown.page import Page, load_page, read_page_bytes, with_line_feeds
 from akw.vault.scan import stamp
 
@@ -59,7 +60,7 @@ class Record:
         path = self.entry.path
         data = read_page_bytes(root, file)
         indexed_stamp, body_start, fault, properties = json.loads(self.head)
-        if stamp(file, os.stat(os.path.join(root, file))) != indexed_stamp:
+        if stamp(file, os.stat(os.path.join(root, file))) != indexed_stamp or path.endswith(canvas.ENDING):
             return None
         decoded = files.decode(data)
         return Page(path, with_line_feeds(decoded.text), properties, body_start, fault, decoded.is_valid)

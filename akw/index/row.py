@@ -78,7 +78,7 @@ def check_name(path: str) -> None:
 
 def row_of(page: Page, file_stamp: int, modified: float, describe: Callable[[Page, float], Entry] = entry_of) -> Row:
     """The row of a page. `modified` dates a page that does not give its own date."""
-    meant = claim_text.as_meant(page)
+    meant = claim_text.as_meant(page).as_read
     source = Source(meant, describe(meant, modified), passages.split(meant), session_page.is_captured(page))
     passage_terms = [analyser.joined_terms(passage.text) for passage in source.passages]
     size = sum([terms.count(" ") for terms in passage_terms])

@@ -26,7 +26,7 @@ def usual(errors: ProjectErrors) -> dict[str, list[str]]:
         ORDER BY sessions DESC, count(*) DESC, max(time) DESC, length(command), command
     """
     best: dict[str, list[str]] = {kind: [] for kind in _ROOM}
-    for kind, command, sessions in errors.cache.execute(query, {"owners": errors.owners, "latest": _LATEST_PAGES}):
+    for kind, command, sessions in errors.cache.execute(query, {**errors.own_pages, "latest": _LATEST_PAGES}):
         is_usual = not best[kind] or sessions >= _MIN_SESSIONS_OF_A_SECOND
         if is_usual and len(best[kind]) < _ROOM[kind] and not re.search(_UNFIT, command):
             best[kind].append(command)

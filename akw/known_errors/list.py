@@ -1,5 +1,6 @@
 """`akw errors`: the errors that recur, or those that match some words, with what worked."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from akw.base.errors import Invalid
@@ -61,11 +62,12 @@ def list_errors(
         return []
     drafts = catch_up(space).unsaved
     wanted = _Wanted(words) if words.strip() else None
-    with learn.fresh(space) as on_disk, unsaved.added(on_disk, drafts) as opened:
-        chosen = _chosen(space, opened, project, all_projects)
+    scanned = space.stores.scan()
+    with learn.fresh(space, scanned) as on_disk, unsaved.added(on_disk, drafts) as opened:
+        chosen = _chosen(space, opened, scanned.excluded, project, all_projects)
         found = _ranked(chosen, wanted)
         if wanted and not (found or project or all_projects):
-            _point_elsewhere(space, opened, wanted)
+            _point_elsewhere(space, opened, scanned.excluded, wanted)
         if 0 < limit < len(found):
             space.remarks.append(f"{len(found) - limit:,} more left out. Raise the limit to see them.")
         return [_described(errors, error) for errors, error in found[: limit or None]]
@@ -99,17 +101,19 @@ class _Wanted:
         return False
 
 
-def _chosen(space: Workspace, opened: Cache, project: str, all_projects: bool) -> list[ProjectErrors]:
+def _chosen(
+    space: Workspace, opened: Cache, excluded: Collection[str], project: str, all_projects: bool
+) -> list[ProjectErrors]:
     if project:
-        named = ProjectErrors(space, opened, project_given(space, project))
+        named = ProjectErrors(space, opened, project_given(space, project), excluded)
         if not (named.project.id or named.has_sessions or project_meant(space, project)):
             space.remarks.append(f"No project is named {clean(project)}. See `--all-projects`.")
         return [named]
     if not (all_projects or is_in_no_project(space)):
-        here = ProjectErrors(space, opened, project_here(space))
+        here = ProjectErrors(space, opened, project_here(space), excluded)
         if here.has_sessions or here.project.id:
             return [here]
-    return project_errors.every_project(space, opened)
+    return project_errors.every_project(space, opened, excluded)
 
 
 def _ranked(chosen: list[ProjectErrors], wanted: _Wanted | None) -> list[tuple[ProjectErrors, Error]]:
@@ -121,8 +125,8 @@ def _ranked(chosen: list[ProjectErrors], wanted: _Wanted | None) -> list[tuple[P
     return exact + [pair for pair in found if not wanted.is_exactly(pair[1]) and wanted.is_among_words_of(pair[1])]
 
 
-def _point_elsewhere(space: Workspace, opened: Cache, wanted: _Wanted) -> None:
-    if elsewhere := _ranked(project_errors.every_project(space, opened), wanted):
+def _point_elsewhere(space: Workspace, opened: Cache, excluded: Collection[str], wanted: _Wanted) -> None:
+    if elsewhere := _ranked(project_errors.every_project(space, opened, excluded), wanted):
         space.remarks.append(f"Other projects have {count(len(elsewhere), 'such error')}. See `--all-projects`.")
 
 

@@ -42,7 +42,7 @@ def has_sign(text: str) -> bool:
 
 def of_a_pitfall(page: Page) -> list[str]:
     """The signatures of the error that a pitfall's page quotes."""
-    code = [line for line, is_code in syntax.lines_with_code(page.body.split("\n")) if is_code]
+    code = [line for line, is_code in syntax.lines_with_code(page.prose.split("\n")) if is_code]
     return list(filter(None, map(signature.of, code[1:-1])))
 
 
@@ -61,7 +61,7 @@ def on_page(page: Page) -> list[Mention]:
 def _pieces(page: Page) -> Iterator[tuple[str, bool]]:
     """The lines of code, the paragraphs and the quotations in those, each with whether it is set apart from prose."""
     paragraph: list[str] = []
-    for line, is_code in syntax.lines_with_code([page.title, "", *quotations.as_said(page.body.split("\n")), ""]):
+    for line, is_code in syntax.lines_with_code([page.title, "", *quotations.as_said(page.prose.split("\n")), ""]):
         line = clean(line[:_MAX_CHARS]).strip("> \t")
         if paragraph and (is_code or not line or line.startswith(("- ", "* ", "#", "|"))):
             prose = " ".join(paragraph)[:_MAX_CHARS]

@@ -3,7 +3,7 @@
 import itertools
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,8 +16,9 @@ from akw.known_errors.reach import Ownership
 from akw.shell import signature
 from akw.workspace import Workspace
 
-OWN_PAGES = "project_id || projects IN (SELECT value FROM json_each(:owners))"
-"""The SQL condition for a project's pages. `ProjectErrors.owners` is its value."""
+OWN_PAGES = """project_id || projects IN (SELECT value FROM json_each(:owners))
+    AND path NOT IN (SELECT value FROM json_each(:excluded))"""
+"""The SQL condition for a project's pages. `ProjectErrors.own_pages` has its values."""
 
 _WEIGHED_AT_ONCE = 10
 _TOGETHER = 0.75  # A line that never comes without another, and with it this often, is the same error.
@@ -61,16 +62,17 @@ class Error:
 
 
 class ProjectErrors:
-    """What the cache holds on one project."""
+    """What the cache holds on one project, apart from the pages that are `excluded`."""
 
-    def __init__(self, space: Workspace, opened: Cache, project: Scope) -> None:
+    def __init__(self, space: Workspace, opened: Cache, project: Scope, excluded: Collection[str] = ()) -> None:
         self.project = project
         self.cache = opened
         self._read: dict[str, Error] = {}
         self._ownership = Ownership(space.reader, project.spellings)
         named = opened.execute("SELECT DISTINCT project_id, projects FROM pages WHERE session_id != ''")
         self._owners = [own_id + names for own_id, names in named if self._ownership.is_own(own_id, names)]
-        self.owners = json.dumps(self._owners)
+        self._excluded = excluded
+        self.own_pages = {"owners": json.dumps(self._owners), "excluded": json.dumps(list(excluded))}
 
     @property
     def has_sessions(self) -> bool:
@@ -87,7 +89,7 @@ class ProjectErrors:
             WHERE {OWN_PAGES} GROUP BY signature HAVING sessions >= :least
             ORDER BY sessions DESC, max(time) DESC, avg(place), signature
         """
-        values = {"owners": self.owners, "least": least_sessions}
+        values = {**self.own_pages, "least": least_sessions}
         earlier: dict[tuple[str, str], list[Error]] = {}
         held: list[Error] = []  # Those that a later line may yet join.
         for known_as, sessions in self.cache.execute(query, values).fetchall():
@@ -121,14 +123,14 @@ class ProjectErrors:
     def start_of_latest(self, pages: int) -> str:
         """The time of the earliest of the project's latest session pages that ran a command."""
         query = f"SELECT min(time) FROM (SELECT time FROM pages WHERE {OWN_PAGES} ORDER BY time DESC LIMIT :pages)"
-        return self.cache.execute(query, {"owners": self.owners, "pages": pages}).fetchone()[0] or ""
+        return self.cache.execute(query, {**self.own_pages, "pages": pages}).fetchone()[0] or ""
 
     def approved_page(self, error: Error) -> sqlite3.Row | None:
         """The curated page that quotes the error and is in force in this project, if there is one."""
         for line in error.lines:
             words = f" {' '.join(signature.words_of(line))} "
             for page in cache.pages_about(self.cache, signature.of(line), words):
-                if self._ownership.is_in_force(page):
+                if self._ownership.is_in_force(page) and page["path"] not in self._excluded:
                     return page
         return None
 
@@ -138,11 +140,11 @@ class ProjectErrors:
         return any(map(self._ownership.is_in_force, pages))
 
     def _meetings(self, known_as: str) -> list[Meeting]:
-        every = cache.meetings(self.cache, known_as)
+        every = [each for each in cache.meetings(self.cache, known_as) if each.path not in self._excluded]
         return [each for each in every if each.session_id and each.project_id + each.projects_as_json in self._owners]
 
 
-def every_project(space: Workspace, opened: Cache) -> list[ProjectErrors]:
+def every_project(space: Workspace, opened: Cache, excluded: Collection[str] = ()) -> list[ProjectErrors]:
     """Each project in which a session met an error."""
     query = "SELECT DISTINCT project_id, projects FROM pages WHERE id IN (SELECT page_id FROM met)"
     found = {}
@@ -151,7 +153,7 @@ def every_project(space: Workspace, opened: Cache) -> list[ProjectErrors]:
         for name in [project_id] if is_known else json.loads(names):
             project = project_named(space, name)
             found[project.id or project.name.lower()] = project
-    return [ProjectErrors(space, opened, project) for _, project in sorted(found.items())]
+    return [ProjectErrors(space, opened, project, excluded) for _, project in sorted(found.items())]
 
 
 def marks(opened: Cache) -> dict[str, int]:

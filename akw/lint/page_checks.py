@@ -18,6 +18,8 @@ from akw.vault import claim_text, lesson_turn, tiers
 
 ERROR = "error"
 WARNING = "warning"
+TEXT_RULES = ("secret", "encoding")
+"""The rules that hold for any file, even a template."""
 
 _DATE_PROPERTIES = ("date", "expires")
 _ONE_CLAIM_CHARS = 1500  # A page this long is taken to make more than one claim, unless it began as a proposal.
@@ -87,7 +89,7 @@ def _check(page: Page, modified: float) -> Checked:
     if tier in ("knowledge", "knowledge_draft") and not is_promoted_session(page.path):
         page = lesson_turn.hidden(page)
         meant = claim_text.as_meant(page)
-        checked.knowledge = _knowledge_of(meant, modified)
+        checked.knowledge = _knowledge_of(meant.as_read, modified)
         if tier == "knowledge" and meant is not page:
             message = f"Its title, summary, text and quotations disagree. Agents get: {meant.summary}"
             findings.append(Finding(page.path, 1, WARNING, "reworded", message))
@@ -96,7 +98,7 @@ def _check(page: Page, modified: float) -> Checked:
 
 def _text_faults(page: Page) -> Iterator[Finding]:
     """The faults that matter in any file, even a template."""
-    for line, kind in secret_lines(page.text):
+    for line, kind in secret_lines(page.as_read.text if page.is_drawing else page.text):
         yield Finding(page.path, line, ERROR, "secret", f"This looks like a secret ({kind}).")
     if not page.is_utf8:
         line = files.first_invalid_line(page.text)

@@ -13,7 +13,8 @@ from akw.markdown import links, sections
 from akw.markdown.page import Unreadable, load_page
 from akw.search import trust
 from akw.vault import filenames, tiers, unshared
-from akw.vault.scan import every_file, scan
+from akw.vault.exclusions import Exclusions
+from akw.vault.scan import READ_ENDINGS, every_file, scan
 from akw.work import ledger_page, plan_page, task_page
 from akw.work.fields import Broken
 from akw.workspace import Workspace
@@ -25,14 +26,17 @@ def lint(space: Workspace) -> list[Finding]:
     """Every fault in the vault, in order of file and line."""
     space.require_initialised()
     root = space.locations.vault
-    scanned = scan(root)
+    scanned = scan(root, endings=READ_ENDINGS)
     page_paths = sorted(scanned.stamps)
     file_paths = list(every_file(root))
+    exclusions = Exclusions(root)
+    excluded = exclusions.among({*file_paths, *scanned.skipped})
     results = parallel.over_files(functools.partial(page_checks.check, root), page_paths)
     pages = [page for page in results if page is not None]
     knowledge = [page.knowledge for page in pages if page.knowledge]
     superseded = trust.successors([page.entry for page in knowledge], page_paths)
-    current = [page for page in knowledge if page.entry.path not in superseded]
+    current = [page for page in knowledge if page.entry.path not in superseded and page.entry.path not in excluded]
+    rule_paths = [page.path for page in pages if page.is_about_a_rule and page.path not in excluded]
 
     findings = {finding for page in pages for finding in page.findings}
     findings.update(
@@ -46,11 +50,15 @@ def lint(space: Workspace) -> list[Finding]:
         duplicates.contradictions(root, [page for page in current if _is_in_use(page)], page_paths),
         _broken_plans(space),
         _mistyped_projects(space, current),
-        rule_checks.findings(
-            space, [page.path for page in pages if page.is_about_a_rule and page.path not in superseded]
-        ),
+        rule_checks.findings(space, [path for path in rule_paths if path not in superseded]),
     )
-    return sorted(map(_printable, findings))
+    space.remarks.extend(exclusions.faults)
+    wanted = [each for each in findings if each.path not in excluded or _matters_in_a_template(each, exclusions)]
+    return sorted(map(_printable, wanted))
+
+
+def _matters_in_a_template(finding: Finding, exclusions: Exclusions) -> bool:
+    return finding.rule in page_checks.TEXT_RULES and exclusions.is_template(finding.path)
 
 
 def _is_in_use(page: Knowledge) -> bool:

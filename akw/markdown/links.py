@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from akw.base.text import folded
-from akw.markdown import syntax
+from akw.markdown import drawing, syntax
 
 _LINK = re.compile(
     r"\[(?<!\\\[)(?:"
@@ -15,6 +15,11 @@ _LINK = re.compile(
     r"|[^\[\]\n]{0,500}\]\((?:<(?P<angled>[^<>\n]{1,500})>|(?P<bare>(?:[^\s()<>]|\([^\s()]{0,80}\)){1,500}+))"
     r"""(?: +"[^"\n]{0,500}")?\))"""
 )
+_DEFINITION = re.compile(
+    r"[ >]*+\[(?P<label>[^\[\]^][^\[\]]{0,500})\]:[ \t]*+(?:<(?P<angled>[^<>]{1,500})>|(?P<bare>[^\s<\[]\S{0,500}+))"
+    r"""(?:[ \t]+["'(].*["')])?\s*$"""
+)
+_REFERENCE = re.compile(r"\[(?<![\\\[]\[)([^\[\]]{1,500})\](?!\(|\[[^\]])")
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
@@ -33,22 +38,65 @@ class Link:
 
 
 def found_in(text: str) -> Iterator[Link]:
-    """The links to files in the vault, those in properties included. Code and comments have none."""
-    if "[[" not in text and "](" not in text:
+    """The links to files in the vault, in order, those in properties included. Code and comments have none.
+
+    A reference link, such as `[guide][1]`, is found where `[1]: guide.md` gives its target.
+    """
+    if "[[" not in text and "](" not in text and "]:" not in text:
         return
-    if "%%" in text:
+    if "%%" in text and f"\n{drawing.PROPERTY}:" not in text:  # A drawing may keep its labels in a comment.
         text = _without_comments(text)
+    lines = list(_lines_with_brackets(text))
+    referred_to = _labels_referred_to([line for _, _, line in lines]) if "]:" in text else set()
+    for number, offset, line in lines:
+        matches = list(_LINK.finditer(line))
+        definition = _DEFINITION.match(line) if referred_to else None
+        if definition and _label_key(definition["label"]) in referred_to:
+            referred_to.remove(_label_key(definition["label"]))  # Only a label's first definition counts.
+            matches = [definition]
+        yield from filter(None, (_link(match, number, offset) for match in matches))
+
+
+def _lines_with_brackets(text: str) -> Iterator[tuple[int, int, str]]:
+    """The number, position and text of each line of prose that may have a link, with its code spans blanked."""
     offset = 0
     unindented = ""  # The last such line. Below a list item, an indent is not code.
     for number, (line, is_code) in enumerate(syntax.lines_with_code(text.split("\n")), 1):
         is_indented = line.startswith(("    ", "\t")) and not line.lstrip().startswith(("- ", "* ", "+ "))
         if not is_code and "[" in line and (not is_indented or re.match(syntax.LIST_ITEM, unindented)):
-            for match in _LINK.finditer(syntax.without_code(line)):
-                if link := _link(match, number, offset):
-                    yield link
+            yield number, offset, syntax.without_code(line)
         offset += len(line) + 1
         if line.strip() and not is_indented:
             unindented = line
+
+
+def _labels_referred_to(lines: list[str]) -> set[str]:
+    return {_label_key(label) for line in lines if not _DEFINITION.match(line) for label in _REFERENCE.findall(line)}
+
+
+def _label_key(label: str) -> str:
+    return " ".join(label.casefold().split())
+
+
+def with_references_inlined(text: str) -> str:
+    """A text in which each reference link to a file in the vault is an inline link, and its definition is gone."""
+    lines = text.split("\n")
+    targets = {}
+    for link in found_in(text) if "]:" in text else ():
+        if definition := _DEFINITION.match(lines[link.line - 1]):
+            targets[_label_key(definition["label"])] = quote(link.target)
+            lines[link.line - 1] = ""
+
+    def inlined(match: re.Match[str]) -> str:
+        target = targets.get(_label_key(match["label"] or match["words"] or ""))
+        return f"[{match['words']}]({target})" if target else match[0]
+
+    reference = rf"{syntax.CODE_SPAN.pattern}|(?<![\\\[])\[(?P<words>[^\[\]]+)\](?:\[(?P<label>[^\[\]]*)\])?(?!\()"
+    if targets:
+        lines = [
+            line if is_code else re.sub(reference, inlined, line) for line, is_code in syntax.lines_with_code(lines)
+        ]
+    return "\n".join(lines)
 
 
 def _without_comments(text: str) -> str:
@@ -58,7 +106,7 @@ def _without_comments(text: str) -> str:
 
 def _link(match: re.Match[str], line: int, offset: int) -> Link | None:
     """The link that a match in the line at `offset` stands for, unless it is empty or leads out of the vault."""
-    if match["wiki"] is not None:
+    if match.re is _LINK and match["wiki"] is not None:
         target = match["wiki"].strip()
         anchor = (match["part"] or "").strip()
         if not target and not anchor:

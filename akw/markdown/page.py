@@ -4,13 +4,13 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from akw.base import clock, dates, files
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
-from akw.markdown import frontmatter, syntax
+from akw.markdown import canvas, drawing, frontmatter, setext, syntax
 
 MAX_PAGE_BYTES = 16 * 1024 * 1024
 SUMMARY_CHARS = 200
@@ -21,6 +21,8 @@ _TIME_WITH_ZONE = r"[T ][\d:.]+(?:Z|[-+][\d:]+)"
 _DATE_IN_NAME = r"(?<![^\W_])(?:\d{4}-\d\d-\d\d|20\d{6})(?!\d)"
 _EMPTY_VALUES = ("", "~", "null")
 _TITLE_CHARS = 300
+_UNSEEN_OPENING = re.compile(r"(?s)(?:[ \t]*+(?:\n|<!--.*?-->|%%.*?%%))*+")
+_NAMES_FOR_A_FOLDER = ("readme", "index", "_index")
 _HEAD_CHARS = 20_000
 _BINARY_SAMPLE_CHARS = 8_192
 _CONTROL_CHARS = [chr(code) for code in (*range(9), *range(14, 27))]
@@ -60,7 +62,42 @@ class Page:
     def stem(self) -> str:
         """The file's name without `.md`. A skill's page goes by the name of its folder."""
         folder, _, name = self.path.rpartition("/")
-        return folder.rpartition("/")[2] if name == "SKILL.md" and folder else name[:-3]
+        return folder.rpartition("/")[2] if name == "SKILL.md" and folder else os.path.splitext(name)[0]
+
+    @property
+    def is_canvas(self) -> bool:
+        """Whether its file is a canvas's JSON. Its text is then what the cards say."""
+        return self.path.endswith(canvas.ENDING)
+
+    @property
+    def is_drawing(self) -> bool:
+        return drawing.PROPERTY in self._lowered or self.path.lower().endswith(drawing.ENDING)
+
+    @cached_property
+    def prose(self) -> str:
+        """The body for reading, and never for saving: every heading has `#` marks, and a drawing has only its text.
+
+        Each line keeps its number.
+        """
+        return setext.as_atx(drawing.as_prose(self.body) if self.is_drawing else self.body)
+
+    @property
+    def as_read(self) -> "Page":
+        """The page with its `prose` as its body."""
+        if self.prose == self.body:
+            return self
+        read = replace(self, text=self.text[: self.body_start] + self.prose)
+        read.prose = self.prose
+        read.title = self.title
+        return read
+
+    @property
+    def below_title(self) -> str:
+        """The `prose`, without an opening heading that only repeats the title."""
+        heading = self._opening_heading()
+        if heading and _heading_text(heading) == self.title:
+            return self.prose[: heading.start()] + self.prose[heading.end() :]
+        return self.prose
 
     def get(self, *keys: str) -> str:
         """The first of these properties that holds text, or ""."""
@@ -86,14 +123,17 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        """The `title` property, else the first heading, else the file's name."""
+        """The `title` property, else a level-one heading that opens the page, else the file's name.
+
+        Any folder may have a README or an index, so that name follows its folder's.
+        """
         if title := self.get("title"):
             return shorten(title, _TITLE_CHARS)
-        for line in self._opening_prose():
-            if match := syntax.HEADING.match(line):
-                heading = re.sub(r"[ \t]#+$", "", match[2])
-                return shorten(clean(syntax.readable(heading)), _TITLE_CHARS)
-        return clean(self.stem)
+        heading = None if self.is_canvas else self._opening_heading()
+        if heading and heading[1] == "#" and (title := _heading_text(heading)):
+            return title
+        folders = self.path.split("/")[-2:-1] if self.stem.lower() in _NAMES_FOR_A_FOLDER else []
+        return clean("/".join([*folders, self.stem]))
 
     @cached_property
     def summary(self) -> str:
@@ -112,7 +152,7 @@ class Page:
         if not written and self.body_start:
             written = self._commented_tags()
         names = [name for item in written for name in re.split(r"[,\s]+", item)]
-        names += syntax.inline_tags(self.body)
+        names += syntax.inline_tags(self.prose)
         tags = dict.fromkeys(name.lstrip("#").lower() for name in names)
         return [tag for tag in tags if tag]
 
@@ -149,15 +189,26 @@ class Page:
         found = re.findall(r"(?im)^tags?: +(#\w.*)|^ *- +(#\w\S*)$", self.text[: self.body_start])
         return [beside_key or list_item for beside_key, list_item in found]
 
+    def _opening_heading(self) -> re.Match[str] | None:
+        """The heading that only blank lines and comments come before."""
+        unseen = _UNSEEN_OPENING.match(self.prose, 0, _HEAD_CHARS)
+        return syntax.HEADING.match(self.prose, unseen.end() if unseen else 0)
+
     def _opening_prose(self) -> Iterator[str]:
-        lines = self.text[self.body_start : self.body_start + _HEAD_CHARS].split("\n")
+        lines = self.prose[:_HEAD_CHARS].split("\n")
         return (line for line, is_code in syntax.lines_with_code(lines) if not is_code)
+
+
+def _heading_text(heading: re.Match[str]) -> str:
+    return shorten(clean(syntax.heading_text(heading)), _TITLE_CHARS)
 
 
 def parse_page(path: str, text: str) -> Page:
     """Parse a page's text. Raises `Unreadable` for binary content, or frontmatter past the limits."""
     if is_binary(text):
         raise Unreadable(path, BINARY)
+    if path.endswith(canvas.ENDING):
+        return _canvas_page(path, text)
     text = with_line_feeds(text)
     block = frontmatter.locate(text)
     if block is None:
@@ -167,6 +218,13 @@ def parse_page(path: str, text: str) -> Page:
     except Invalid as error:
         raise Unreadable(path, f"its frontmatter is past a limit, as {error.message}") from None
     return Page(path, text, properties, block.body, fault if block.closed else "the block is never closed")
+
+
+def _canvas_page(path: str, text: str) -> Page:
+    try:
+        return Page(path, clean(with_line_feeds(canvas.as_markdown(text))), {}, 0)
+    except ValueError as error:
+        raise Unreadable(path, str(error)) from None
 
 
 def with_line_feeds(text: str) -> str:

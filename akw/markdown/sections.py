@@ -22,7 +22,7 @@ class Heading:
 def headings(page: Page) -> list[Heading]:
     """The headings outside code, in order."""
     found = []
-    for number, (line, is_code) in enumerate(syntax.lines_with_code(page.body.split("\n")), page.body_line):
+    for number, (line, is_code) in enumerate(syntax.lines_with_code(page.prose.split("\n")), page.body_line):
         if is_code or "#" not in line:
             continue
         if match := syntax.HEADING.match(line):
@@ -87,7 +87,7 @@ def _section_end(found: list[Heading], heading: Heading, last: int) -> int:
 
 def _block(page: Page, anchor: str) -> tuple[int, int]:
     """The first and last line of the block that has this id."""
-    lines = page.text.rstrip("\n").split("\n")
+    lines = (page if page.is_drawing else page.as_read).text.rstrip("\n").split("\n")  # Labels have ids.
     for number, (line, is_code) in enumerate(syntax.lines_with_code(lines), 1):
         if is_code or line.split()[-1:] != [anchor]:
             continue

@@ -64,6 +64,11 @@ def readable(line: str) -> str:
     return unescape(line).strip()
 
 
+def heading_text(heading: re.Match[str]) -> str:
+    """What a match of `HEADING` says, without markup or closing marks."""
+    return readable(re.sub(r"[ \t]#+$", "", heading[2]))
+
+
 def inline_tags(body: str) -> list[str]:
     """The `#tags` outside code, in order and without their `#`."""
     if not _TAG.search(body):

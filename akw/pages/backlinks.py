@@ -87,7 +87,8 @@ def related(index: Index, text: str, among: PageFilter, *, without: str) -> list
         return []
     left_out = {without, *trust.successors_in(index)}
     search = Search(index, wanted, among, without=left_out, loosely=False)
-    entries = [ranked.stored.entry for ranked in search.best(_MAX_RELATED)]
+    with index.hiding_excluded():
+        entries = [ranked.stored.entry for ranked in search.best(_MAX_RELATED)]
     return [Related(entry.path, entry.title, trust.level_of(entry)) for entry in entries]
 
 

@@ -1,11 +1,12 @@
 """Reading, creating, replacing and removing a page."""
 
+import re
 from dataclasses import dataclass
 
 from akw.base import files
 from akw.base.errors import Invalid, NotFound, Refused
 from akw.base.text import clean
-from akw.markdown import frontmatter, sections, syntax
+from akw.markdown import canvas, drawing, frontmatter, sections, syntax
 from akw.markdown.page import BINARY, Page, Unreadable, is_binary, parse_page, with_line_feeds
 from akw.pages import source_note
 from akw.pages.find import find_page_or_note
@@ -38,16 +39,17 @@ def read_page(space: Workspace, reference: str, lines: str | None = None) -> Con
         path = find_page_or_note(space, path)
     if in_source := source_note.path_in_source(space, path):
         note = source_note.read_note(space, in_source)
-        path, text = note.page.path, note.page.text
+        path, saved = note.page.path, note.page.text
         space.remarks.append(f"This note is {note.label}.")
     else:
-        text = with_line_feeds(_text(space, path))
+        saved = with_line_feeds(_text(space, path))
         path = space.vault.resolve(path)
+    text = _without_json(path, saved)
     all_lines = text.removesuffix("\n").split("\n")
     if anchor and lines is not None:
         raise Invalid("A heading or block and --lines were both given.", hint="Give one of them.")
     if anchor:
-        first, last = sections.anchored(parse_page(path, text), anchor)
+        first, last = sections.anchored(parse_page(path, saved), anchor)
     elif lines is not None:
         first, last = sections.line_range(lines, len(all_lines))
     else:
@@ -133,11 +135,10 @@ def _require_curator(space: Workspace, path: str, act: str) -> str:
 
 def _split_anchor(space: Workspace, reference: str) -> tuple[str, str]:
     """Split `PATH.md#anchor` into the path and the anchor, unless the whole of it is a file's name."""
-    at = reference.lower().find(".md#")
-    if at < 0 or space.vault.exists(reference.replace("\0", "")):
+    ending = re.search(r"(?i)\.(?:md|canvas)#", reference)
+    if not ending or space.vault.exists(reference.replace("\0", "")):
         return reference, ""
-    path_end = at + len(".md")
-    return reference[:path_end], reference[path_end + 1 :]
+    return reference[: ending.end() - 1], reference[ending.end() :]
 
 
 def _text(space: Workspace, path: str) -> str:
@@ -155,6 +156,14 @@ def _text(space: Workspace, path: str) -> str:
     if is_binary(text):
         raise Unreadable(path, BINARY)
     return text
+
+
+def _without_json(path: str, saved: str) -> str:
+    """A page's text as it is saved, except that a canvas or a drawing has only what it says."""
+    if not path.lower().endswith((canvas.ENDING, drawing.ENDING)) and drawing.PROPERTY not in saved:
+        return saved  # Parsing is slow, and a page whose properties are past a limit can still be read.
+    page = parse_page(path, saved)
+    return page.as_read.text.rstrip("\n") + "\n" if page.is_drawing else page.text
 
 
 def _vetted_line(space: Workspace, text: str) -> str:

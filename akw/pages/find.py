@@ -7,7 +7,7 @@ from akw.base.locations import is_inside
 from akw.base.text import clean, closest
 from akw.markdown import links
 from akw.pages import source_note
-from akw.vault.scan import scan
+from akw.vault.scan import READ_ENDINGS, scan
 from akw.workspace import Workspace
 
 
@@ -32,7 +32,7 @@ def find_page(space: Workspace, given: str) -> str:
         path = vault.resolve(given)
         if os.path.isfile(os.path.join(vault.root, path)):
             return path
-    paths = scan(vault.root).stamps
+    paths = scan(vault.root, endings=READ_ENDINGS).stamps
     target = links.target_of(given).rstrip("/")
     if target:
         resolver = links.Resolver(paths)

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from akw.base import files
 from akw.index.filter import PageFilter
 from akw.index.index import Index
-from akw.markdown import links
+from akw.markdown import canvas, links
 from akw.markdown.page import Unreadable, read_page_bytes, with_line_feeds
 from akw.search import refresh
 from akw.vault import tiers
-from akw.vault.scan import every_file
+from akw.vault.scan import READ_ENDINGS, every_file
 from akw.workspace import Workspace
 
 
@@ -19,6 +19,7 @@ class LinkMap:
     """The index's links, and the changes that its user has noted since. Names are those of `links.name_of`."""
 
     def __init__(self, index: Index) -> None:
+        self.root = index.root
         self._index = index
         self._files: defaultdict[str, set[str]] = defaultdict(set)
         self._noted_links: defaultdict[str, set[str]] = defaultdict(set)
@@ -52,7 +53,8 @@ class LinkMap:
         """Read a page's links as they are now."""
         try:
             text = files.decode(read_page_bytes(self._index.root, path)).text
-        except (Unreadable, FileNotFoundError):
+            text = canvas.as_markdown(text) if path.endswith(canvas.ENDING) else text
+        except (Unreadable, FileNotFoundError, ValueError):
             return
         for link in links.found_in(with_line_feeds(text)):
             self._noted_links[links.name_of(link.target)].add(path)
@@ -60,7 +62,7 @@ class LinkMap:
     def note_move(self, source: str, target: str) -> None:
         self._files[links.name_of(source)].discard(source)
         self._files[links.name_of(target)].add(target)
-        if target.lower().endswith(".md"):
+        if target.endswith(READ_ENDINGS):
             self.note_links(target)
 
 

@@ -23,7 +23,7 @@ class Merged(NamedTuple):
     @property
     def as_page(self) -> str:
         """The section as the body of a page of its own."""
-        lines = self.page.body.split("\n")[self.section.start : self.section.end]
+        lines = self.page.prose.split("\n")[self.section.start : self.section.end]
         return "\n".join(lines).strip("\n").removeprefix("#").replace("\n### Evidence\n", "\n## Evidence\n") + "\n"
 
 
@@ -64,8 +64,8 @@ def without_others(page: Page, claims: list[Merged], holds: Callable[[Page], boo
 
 def _renamed(draft: Page, texts: dict[str, str]) -> Page | None:
     """The page that has the draft's hash, or else its heading and its claim."""
-    hashes = claim_text.heading_hashes(draft.body)[:1]
-    opening = "#" + "\n".join(draft.body.strip("\n").split("\n")[:3])
+    hashes = claim_text.heading_hashes(draft.prose)[:1]
+    opening = "#" + "\n".join(draft.prose.strip("\n").split("\n")[:3])
     for path, text in texts.items():
         if any(each in text for each in hashes) or f"\n{opening}" in text:
             return parse_page(path, text)

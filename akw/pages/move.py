@@ -1,14 +1,17 @@
 """Moving pages so that every link to them, and from them, still leads where it did."""
 
 from contextlib import nullcontext
+from functools import partial
 
 from akw.base import files
 from akw.base.errors import NotFound
-from akw.base.text import clean
+from akw.base.text import clean, folded
 from akw.journal import drafts
-from akw.markdown import links
+from akw.markdown import canvas, links
 from akw.markdown.page import Unreadable
 from akw.pages.link_map import LinkMap, link_map
+from akw.vault import obsidian_vault
+from akw.vault.scan import READ_ENDINGS
 from akw.vault.store import Change, digest, remove_empty_folders
 from akw.workspace import Workspace
 
@@ -38,7 +41,7 @@ def relink_for_merge(space: Workspace, change: Change, moves: dict[str, str]) ->
 def _relink(space: Workspace, change: Change, moves: dict[str, str], known: LinkMap, *, merging: bool) -> None:
     paths = known.linking_to({links.name_of(path) for path in (*moves, *moves.values())})
     if not merging:
-        paths += [path for path in moves if path.endswith(".md")]
+        paths += [path for path in moves if path.endswith(READ_ENDINGS)]
     mender = _LinkMender(known, moves)
     for path in dict.fromkeys(paths):
         _relink_page(space, change, mender, path)
@@ -53,7 +56,19 @@ class _LinkMender:
         self._moves = moves
 
     def mended(self, path: str, text: str) -> str:
-        """The text of the page at `path`, with each link that would go astray rewritten."""
+        """The text of the page or the canvas at `path`, with each link that would go astray rewritten."""
+        if not path.endswith(canvas.ENDING):
+            return self._mended_markdown(path, text)
+        text = canvas.edited(text, "text", partial(self._mended_markdown, path))
+        return canvas.edited(text, "file", self._mended_card)
+
+    def _mended_card(self, file: str) -> str:
+        """A file card has a whole path, from the top of Obsidian's vault."""
+        prefix = obsidian_vault.prefix_of(self._known.root)
+        new_paths = {folded(prefix + source): prefix + target for source, target in self._moves.items()}
+        return new_paths.get(folded(file), file)
+
+    def _mended_markdown(self, path: str, text: str) -> str:
         new_path = self._moves.get(path, path)
         for link in reversed(list(links.found_in(text))):  # From the end, so that the earlier positions hold.
             namesakes = self._known.named(links.name_of(link.target))

@@ -20,6 +20,7 @@ from akw.review import proposal_page
 from akw.review.inbox_item import Detail, Item
 from akw.search import trust
 from akw.vault import citations, tiers
+from akw.vault.exclusions import Exclusions
 from akw.vault.scan import Scan, scan
 from akw.workspace import Workspace
 
@@ -36,8 +37,9 @@ def items(space: Workspace) -> Iterator[Item]:
     entries = _knowledge(space, scanned, wanted, (f"{citations.FILES}:", "supersede")).entries
     citing = [entry for entry in entries if entry.cites and _is_guidance(entry)]
     superseded = trust.successors(entries, scanned.stamps) if citing else {}
+    excluded = Exclusions(space.locations.vault).among([entry.path for entry in citing])
     for entry in sorted(citing, key=lambda entry: entry.path):
-        if entry.path not in superseded and trust.changed_files(space, entry):
+        if entry.path not in superseded and entry.path not in excluded and trust.changed_files(space, entry):
             yield Item(entry.path, STALE, entry.title, project=entry.project or None, date=entry.date)
 
 

@@ -9,7 +9,7 @@ from akw.base.errors import Conflict, Refused
 from akw.base.text import clean
 from akw.current_project import project_given, root_of
 from akw.journal import append, edits
-from akw.markdown import frontmatter, links
+from akw.markdown import canvas, frontmatter, links
 from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
 from akw.pages.find import find_page
@@ -261,6 +261,8 @@ def _waiting_draft(space: Workspace, given: str) -> Page:
     inbox_conflicts.refuse_if_forgotten(space, path)
     if path.startswith(tiers.WORK + "/"):
         raise Refused(f"{path} is part of a plan.", hint="Use `akw plan approve`, `akw ledger lock` or `akw review`.")
+    if path.endswith(canvas.ENDING):
+        raise Refused(f"{path} is a canvas, which cannot record a decision.", hint="Move it in Obsidian.")
     if filenames.is_conflict_copy(path):
         raise Refused(
             f"{path} is a sync's copy of another page.", hint="Settle it in `akw review`, or merge it by hand."
@@ -333,7 +335,7 @@ def _with_draft(space: Workspace, draft: Page, target: Page, text: str, newline:
 
 def _as_section(draft: Page) -> str:
     """A draft's body, with its title and its evidence heading one level lower."""
-    body = draft.body.strip("\n")
+    body = draft.prose.strip("\n")
     body = f"#{body}" if body.startswith("# ") else f"## {draft.title}\n\n{body}"
     return body.replace(f"\n{proposal_page.EVIDENCE}\n", f"\n#{proposal_page.EVIDENCE}\n")
 

@@ -61,14 +61,14 @@ def waiting(root: str) -> list[str]:
 def claim_of(page: Page) -> str:
     """The claim that a page makes. That is its first paragraph, in the newest wording that the page has."""
     page = claim_text.as_meant(page)
-    prose = page.body.partition(f"\n{EVIDENCE}\n")[0]
+    prose = page.prose.partition(f"\n{EVIDENCE}\n")[0]
     lines = _first_paragraph(prose[:_CLAIM_SEARCH_CHARS])
     return " ".join(map(syntax.readable, lines)) or page.summary or page.title
 
 
 def is_one_paragraph(page: Page) -> bool:
     """Whether a page has only a title, one paragraph and its quotations."""
-    lines = without(page.body).split("\n")
+    lines = without(page.prose).split("\n")
     prose = "\n".join("" if syntax.HEADING.match(line) else line.strip() for line in lines)
     return "\n\n" not in prose.strip()
 

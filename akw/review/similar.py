@@ -65,7 +65,8 @@ def similar(index: Index, claim: str, scope: OfProject | None, *, without: str =
             page = search.page(ranked)
             if page is None or entry.path in superseded or trust.is_expired(entry) or is_promoted_session(entry.path):
                 continue
-            if filenames.is_conflict_copy(entry.path):
+            is_set_aside = entry.tier in tiers.CURATED and entry.path in index.excluded  # Drafts are still reviewed.
+            if is_set_aside or filenames.is_conflict_copy(entry.path):
                 continue
             page = claim_text.as_meant(page)
             if entry.tier == "knowledge" and not (entry.project or entry.pinned) and "\n## " in page.body:

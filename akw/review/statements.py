@@ -54,7 +54,7 @@ def _paragraphs(page: Page) -> Iterator[tuple[int, str]]:
     """Each heading, list item and paragraph on one line, with the number of its first line."""
     held: list[str] = []
     first = 0
-    for number, (line, is_code) in enumerate(syntax.lines_with_code(page.body.split("\n")), page.body_line):
+    for number, (line, is_code) in enumerate(syntax.lines_with_code(page.prose.split("\n")), page.body_line):
         is_prose = not is_code and line.strip() and not line.lstrip().startswith((">", "|"))
         is_heading = is_prose and syntax.HEADING.match(line)
         if held and (not is_prose or is_heading or _MARKER.match(line)):

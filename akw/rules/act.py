@@ -123,8 +123,12 @@ def _find_in_project(session: Session, use: ToolUse, *, is_done: bool) -> _Found
         found = _find_in_any_project(session, subject, is_done=is_done, thorough=True)
     if not found.pages or session.is_opted_out():
         return _Found([], [])
-    rules = [rule for rule in found.rules if session.is_under(rule.page)]
-    return _Found(rules, [page for page in found.citing if _cites_this_project(session, page)])
+    from akw.vault.exclusions import Exclusions  # Most calls match no page.
+
+    excluded = Exclusions(root).among([page["path"] for page in found.pages])
+    rules = [rule for rule in found.rules if rule.path not in excluded and session.is_under(rule.page)]
+    citing = [page for page in found.citing if page["path"] not in excluded and _cites_this_project(session, page)]
+    return _Found(rules, citing)
 
 
 def _find_in_any_project(session: Session, subject: Subject, *, is_done: bool, thorough: bool) -> _Found:

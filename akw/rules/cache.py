@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Cache = sqlite3.Connection
 
-_NAME = "rules.v2.sqlite"  # Raise the number with any change to the tables, or to what is read.
+_NAME = "rules.v3.sqlite"  # Raise the number with any change to the tables, or to what is read.
 _WAIT = 1.0
 _TABLES = """
     -- Every page in the curated folders, and those folders, as they were when they were read.

@@ -40,7 +40,7 @@ def _row(written: Page) -> Row | None:
         return None
     triggers = None if rule_page.faults(page) else rule_page.triggers_of(page)
     files = [posixpath.normpath(file.replace("\\", "/")) for file in page.get_list(citations.FILES)]
-    said = clip(approved_block(words.of(page, entry.title)), MAX_WORDS_BYTES) if triggers or files else ""
+    said = clip(approved_block(words.of(page)), MAX_WORDS_BYTES) if triggers or files else ""
     is_global = entry.pinned and not (entry.project or entry.project_id)
     # A global page cites the files of the project that it came from.
     projects = [entry.origin] if is_global and entry.origin else entry.projects

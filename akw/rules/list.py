@@ -15,6 +15,7 @@ from akw.rules.match import Subject
 from akw.rules.triggers import ACTIONS, NOTE, Triggers
 from akw.search import trust
 from akw.vault import claim_text, tiers
+from akw.vault.exclusions import Exclusions
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
@@ -144,6 +145,8 @@ def _rule(space: Workspace, page: Page, entry: Entry, successor: str | None) -> 
 def _why_inactive(space: Workspace, page: Page, entry: Entry, successor: str | None) -> str | None:
     if trust.level_of(entry) != trust.CURATED:
         return "Nobody has approved it."
+    if setting := Exclusions(space.locations.vault).among([page.path]).get(page.path):
+        return f"Obsidian excludes it, by {setting}."
     if faults := rule_page.faults(page):
         return " ".join(faults)
     if successor:

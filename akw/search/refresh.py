@@ -10,6 +10,7 @@ from akw.index import page_lists
 from akw.index.filter import PageFilter
 from akw.index.index import Index, Progress
 from akw.vault import tiers
+from akw.vault.exclusions import Exclusions
 from akw.vault.scan import scan
 from akw.workspace import Workspace
 
@@ -56,6 +57,9 @@ def index_of_disk(
         found = space.stores.scan()
         if index.refresh(found, unsaved=unsaved, progress=progress, deadline=deadline):
             name_skipped(space, skipped(index, found.skipped))
+        excluded = [*found.excluded, *(Exclusions(space.locations.vault).among(unsaved) if unsaved else ())]
+        index.exclude(excluded)
+        space.remarks.extend([fault for fault in found.setting_faults if fault not in space.remarks])
 
     with index.healing(refresh):
         index.read(refresh)

@@ -101,6 +101,7 @@ def _searching(
     with (
         fresh_index(space, include_own=include_current, progress=progress) as own,
         with_sources(space, own, only.among, progress=progress) as index,
+        index.hiding_excluded(),
     ):
         yield Search(
             index,

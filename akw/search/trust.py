@@ -49,7 +49,8 @@ def successors(known: list[Entry], paths: Collection[str]) -> dict[str, str]:
 def successors_in(index: Index) -> dict[str, str]:
     """The `successors` of the whole vault. The index remembers them."""
     if "successors" not in index.remembered:
-        index.remembered["successors"] = successors(index.entries(SUCCESSIONS), index.paths)
+        with index.hiding_excluded(False):  # To exclude a page does not bring back the one that it replaced.
+            index.remembered["successors"] = successors(index.entries(SUCCESSIONS), index.paths)
     remembered: dict[str, str] = index.remembered["successors"]
     return remembered
 

@@ -8,6 +8,7 @@ from akw.markdown.page import load_pages
 from akw.search.hit import Hit
 from akw.search.search import SearchFilter, search_pages
 from akw.vault import filenames, tiers
+from akw.vault.exclusions import Exclusions
 from akw.vault.scan import every_file, scan
 from akw.workspace import Workspace
 
@@ -60,8 +61,9 @@ def every(space: Workspace, kind: str) -> list[Item]:
 
 
 def described(space: Workspace, items: list[Item]) -> list[Described]:
-    """Each item with the description on its page. One whose page cannot be read is left out."""
-    names = {item.path: item.name for item in items}
+    """Each item with the description on its page. One whose page is excluded or cannot be read is left out."""
+    excluded = Exclusions(space.locations.vault).among([item.path for item in items])
+    names = {item.path: item.name for item in items if item.path not in excluded}
     return [Described(names[page.path], page.path, page.summary) for page in load_pages(space.locations.vault, names)]
 
 

@@ -21,7 +21,7 @@ _A_SESSION = "an earlier session"  # Its name and its label are made of what was
 
 def of_page(page: Page) -> str:
     """A page's body in its newest wording, with no quotation, comment or secret, and each link as plain words."""
-    return of_text(claim_text.as_meant(page).body)
+    return of_text(claim_text.as_meant(page).prose)
 
 
 def without_quotations(text: str) -> str:
@@ -32,7 +32,7 @@ def without_quotations(text: str) -> str:
 
 def of_text(text: str) -> str:
     """The same as `of_page`, for a part of a page."""
-    body = without_quotations(text)
+    body = links.with_references_inlined(without_quotations(text))
     parts = []
     prose: list[str] = []
     for line, is_code in syntax.lines_with_code(body.split("\n")):

@@ -8,7 +8,7 @@ import re
 from binascii import crc32
 from dataclasses import dataclass
 
-from akw.markdown import escape, syntax
+from akw.markdown import escape, setext, syntax
 from akw.markdown.page import SUMMARY_CHARS, Page
 from akw.vault import filenames, lesson_turn, quotations, sections, tiers
 
@@ -89,6 +89,7 @@ def as_meant(page: Page, proposed: str = "") -> Page:
     if not layout.claim:
         return page
     written = syntax.unescape(layout.paragraph)
+    title = _written_title(page, layout)
     summary = page.get("summary")
     known_hash = hash_of(proposed) if proposed else page.get(HASH)
 
@@ -105,11 +106,11 @@ def as_meant(page: Page, proposed: str = "") -> Page:
             old = written
         else:
             return page  # It is a summary of the person's own.
-    elif _is_title_newer(page, written, known_hash):
-        claim = _with_start(written, page.title)
+    elif title and _is_title_newer(page, title, written, known_hash):
+        claim = _with_start(written, title)
         old = written
-    elif not old and known_hash != hash_of(written) and _is_rival(page.title, written, strictly=True):
-        old = page.title
+    elif not old and known_hash != hash_of(written) and _is_rival(title, written, strictly=True):
+        old = title
     if not old or _words(old) == _words(claim):
         return page
     return _rewritten(page, layout, old, claim)
@@ -120,7 +121,8 @@ def _with_headings_as_meant(page: Page) -> Page:
     known = page.get_list(HEADING_HASHES)
     if not known:
         return page
-    lines = page.body.split("\n")
+    written = setext.as_atx(page.body)
+    lines = written.split("\n")
     hashes = known.copy()
     for section in sections.of(page.body):
         pair = pair_hash_of(section.title, section.text)
@@ -150,7 +152,7 @@ def _with_headings_as_meant(page: Page) -> Page:
         if _is_rival(old, claim):
             _blank_quotations_among(lines, range(section.start, section.end - 1), old, claim)
     body = "\n".join(lines)
-    if body == page.body:
+    if body == written:
         return page
     properties = {**page.properties, HEADING_HASHES: hashes}
     return Page(page.path, page.text[: page.body_start] + body, properties, page.body_start, page.fault, page.is_utf8)
@@ -227,7 +229,7 @@ def _without_outdated_labels(page: Page, proposed: str) -> Page:
 
 
 def _layout_of(page: Page) -> _Layout:
-    lines = page.body.split("\n")
+    lines = setext.as_atx(page.body).split("\n")
     heading = None
     for at, line in enumerate(lines):
         if line == quotations.HEADING:
@@ -242,6 +244,14 @@ def _layout_of(page: Page) -> _Layout:
     return _Layout(lines, heading, range(0))
 
 
+def _written_title(page: Page, layout: _Layout) -> str:
+    """The title that repeats a page's claim, or "". A file's name is cut short and slugged, so it is no wording."""
+    if page.get("title"):
+        return page.title
+    heading = None if layout.heading is None else syntax.HEADING.match(layout.lines[layout.heading])
+    return syntax.heading_text(heading) if heading else ""
+
+
 def _is_summary_newer(page: Page, written: str, known_hash: str) -> bool:
     """Whether the summary was edited and the claim was not. With no hash, the file's name tells which is the first."""
     if known_hash:
@@ -254,15 +264,15 @@ def _was_all_in_the_inbox(page: Page, written: str) -> bool:
     return not tiers.is_curated(page.path) and not summary_of(written).endswith("…")
 
 
-def _is_title_newer(page: Page, written: str, known_hash: str) -> bool:
+def _is_title_newer(page: Page, title: str, written: str, known_hash: str) -> bool:
     """Whether only the title was edited, so that it now says something else than the claim."""
-    if _starts(written, page.title) or (known_hash and hash_of(written) != known_hash):
+    if _starts(written, title) or (known_hash and hash_of(written) != known_hash):
         return False
     opening = _first_sentence(written)
-    if _is_named_for(page, page.title):
+    if _is_named_for(page, title):
         # A name is cut short, so it fits a long title even after an edit to its end.
-        return _is_named_for(page, written) and _is_rival(opening, page.title, strictly=True)
-    return _is_rival(opening, page.title, strictly=not _is_named_for(page, written))
+        return _is_named_for(page, written) and _is_rival(opening, title, strictly=True)
+    return _is_rival(opening, title, strictly=not _is_named_for(page, written))
 
 
 def _is_named_for(page: Page, text: str) -> bool:
@@ -316,7 +326,7 @@ def _rewritten(page: Page, layout: _Layout, old: str, claim: str) -> Page:
         for at in layout.claim:
             lines[at] = ""
         lines[layout.claim.start] = escape.line(claim)
-    if _is_outdated_title(page.title, old, claim):
+    if _is_outdated_title(_written_title(page, layout), old, claim):
         title = escape.plain(_first_sentence(claim), _TITLE_CHARS).rstrip(".:。")
         if page.get("title"):
             properties["title"] = title

@@ -14,3 +14,9 @@ def top_of(folder: str) -> str:
             return folder
         place = parent
     return place
+
+
+def prefix_of(folder: str) -> str:
+    """What Obsidian puts before a path in this folder, such as `akw/`. At the top of its vault, that is nothing."""
+    below_top = os.path.relpath(folder, top_of(folder)).replace(os.sep, "/")
+    return "" if below_top == "." else f"{below_top}/"

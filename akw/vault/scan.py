@@ -31,6 +31,10 @@ class Scan:
         """The pages that are symbolic links."""
         self.excluded: dict[str, str] = {}
         """The pages that Obsidian's settings set aside, each with its filter. `Stores.scan` fills it in."""
+        self.setting_faults: list[str] = []
+        """A sentence on each of those settings that cannot be used."""
+        self.marked_for: object = None
+        """The revision and the settings that those two were worked out from."""
         self.revision = 0
         """For a scan that is kept up to date, a number that changes whenever it does."""
 

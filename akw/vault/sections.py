@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from akw.markdown import syntax
+from akw.markdown import setext, syntax
 
 
 class Section(NamedTuple):
@@ -19,7 +19,7 @@ class Section(NamedTuple):
 
 
 def of(body: str) -> list[Section]:
-    lines = body.split("\n")
+    lines = setext.as_atx(body).split("\n")
     headings = [
         (at, len(match[1]), match[2])
         for at, (line, is_code) in enumerate(syntax.lines_with_code(lines))

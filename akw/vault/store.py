@@ -12,7 +12,7 @@ from akw.base.locks import locked
 from akw.base.text import clean
 from akw.journal import edits, shown
 from akw.journal.database import Database
-from akw.markdown import frontmatter
+from akw.markdown import canvas, frontmatter
 from akw.markdown.page import MAX_PAGE_BYTES, Page, Unreadable, page_from_bytes, read_page_bytes
 from akw.redaction import known_secrets
 from akw.redaction.redact import redact, secret_lines
@@ -281,6 +281,7 @@ class Change:
 
     def _update(self, path: str, before: bytes, data: bytes) -> str:
         if data != before:
+            _check_canvas(path, data)
             with self._recorded(path, "update", before, data):
                 self._put(path, data, replacing=before)
         return path
@@ -324,6 +325,18 @@ class Change:
         except Exception:
             edits.withdraw(self._db, edit.id)
             raise
+
+
+def _check_canvas(path: str, data: bytes) -> None:
+    """Raise if a canvas would stop being one. It is read as Markdown, but must never be saved as that."""
+    if not path.endswith(canvas.ENDING):
+        return
+    try:
+        canvas.as_markdown(files.decode(data).text)
+    except ValueError:
+        raise Invalid(
+            f"{clean(path)} is a canvas, and this change would spoil its JSON.", hint="Edit it in Obsidian."
+        ) from None
 
 
 def _encoded(content: str | bytes) -> bytes:

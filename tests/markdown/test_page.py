@@ -51,12 +51,18 @@ def test_a_page_is_indexed_however_it_was_saved(home, content):
     ("text", "title"),
     [
         ("---\ntitle: Property\n---\n# Heading", "Property"),
-        ("---\n---\n```\n# comment\n```\n## Heading ##", "Heading"),
+        ("---\n---\n```\n# comment\n```\n# Heading", "name"),
+        ("\n<!-- lint: off -->\n%% mine %%\n# **Heading** ##\nText", "Heading"),
+        ("---\ntags: a\n---\nHeading\r\n===  \r\nText", "Heading"),
+        ("## Subheading\n\n# Later", "name"),
+        ("Subheading\n---\n", "name"),
+        ("Some prose.\n\n# Later", "name"),
+        ("    # code", "name"),
         ("---\nJust a rule, then prose.\n\n---\n", "name"),
         ("", "name"),
     ],
 )
-def test_a_title_is_the_property_else_the_first_heading_else_the_file_name(text, title):
+def test_a_title_is_the_property_else_an_opening_level_one_heading_else_the_file_name(text, title):
     assert parse_page("folder/name.md", text).title == title
 
 
