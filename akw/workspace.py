@@ -15,8 +15,7 @@ from akw.base.settings import Settings
 from akw.base.source import Source
 from akw.journal import append, database, drafts, sessions
 from akw.journal.database import Database
-from akw.vault import place
-from akw.vault.exclusions import Exclusions
+from akw.vault import exclusions, place
 from akw.vault.guard import Actor
 from akw.vault.scan import READ_ENDINGS, Scan, scan
 
@@ -79,16 +78,14 @@ class Stores:
     def scan(self) -> Scan:
         """The vault's pages as they are now, and which of them Obsidian's settings exclude."""
         found = self._scanner() if self._scanner else scan(self._locations.vault, endings=READ_ENDINGS)
-        Exclusions(self._locations.vault).mark(found)
-        return found
+        return exclusions.mark(found, {"": self._locations.vault})
 
     def scan_sources(self, sources: Sequence[Source]) -> Scan:
-        """The notes of these sources as they are now."""
-        if self._source_scanner:
-            return self._source_scanner(sources)
+        """The notes of these sources as they are now, and which of them Obsidian's settings exclude."""
         from akw.vault.source_scan import scan_sources
 
-        return scan_sources(self._locations, sources)
+        found = self._source_scanner(sources) if self._source_scanner else scan_sources(self._locations, sources)
+        return exclusions.mark(found, {source.prefix: source.folder for source in sources})
 
 
 def agent_actor(host_name: str, session_id: str, *, is_curator: bool = False) -> Actor:

@@ -10,6 +10,7 @@ from akw.index.entry import note_entry
 from akw.pages.quote import quoted
 from akw.search import trust
 from akw.vault import source_scan
+from akw.vault.exclusions import Exclusions
 from akw.vault.source_notes import load_notes
 from akw.workspace import Workspace
 
@@ -29,7 +30,8 @@ def lines(space: Workspace, project: Scope) -> list[str]:
         if fault := source_scan.fault_of(space.locations, source):
             named.append(quoted(f"- {source.name}: {source.path} {fault}"))
             continue
-        paths = source_scan.scan_source(space.locations, source, sources).stamps
+        every = source_scan.scan_source(space.locations, source, sources).stamps
+        paths = every.keys() - Exclusions(source.folder).among(every).keys()
         named.append(quoted(f"- {source.name}: {count(len(paths), 'note')} in {source.path}"))
         topmost = sorted(filter(str.isprintable, paths), key=lambda path: (path.count("/"), path.casefold()))[
             :_MAX_NOTES

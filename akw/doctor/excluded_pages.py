@@ -13,11 +13,12 @@ _WHERE = "in Obsidian, under Settings → Files and links → Excluded files"
 
 def check(space: Workspace) -> Iterator[Check]:
     scanned = space.stores.scan()
-    if scanned.setting_faults:
-        yield Check("Obsidian's settings", WARNING, "\n".join(scanned.setting_faults), f"Correct it {_WHERE}.")
-    if not scanned.excluded:
+    notes = space.stores.scan_sources(space.sources())
+    if faults := dict.fromkeys([*scanned.setting_faults, *notes.setting_faults]):
+        yield Check("Obsidian's settings", WARNING, "\n".join(faults), f"Correct it {_WHERE}.")
+    by_setting = Counter((scanned.excluded | notes.excluded).values()).most_common()
+    if not by_setting:
         return
-    by_setting = Counter(scanned.excluded.values()).most_common()
     detail = "\n".join(f"{count(pages, 'page')} by {setting}" for setting, pages in by_setting)
     sessions = [path for path in scanned.stamps if path.startswith(tiers.SESSIONS)]
     if sessions and all(path in scanned.excluded for path in sessions):

@@ -53,6 +53,8 @@ class IndexWithSources(Index):
         vault = self._vault.totals
         self.totals = Totals(vault.pages + own.pages, vault.terms + own.terms, vault.passages + own.passages)
         self.paths = self._vault.paths
+        self.exclude(notes.excluded)
+        self._excluded_stamps |= self._vault._excluded_stamps
         return added
 
     def drop_dead_rows(self) -> None:
@@ -73,10 +75,10 @@ class IndexWithSources(Index):
         name, inner = split(path)
         (source,) = (source for source in self.sources if source.name == name)
         if page := stored.page_as_indexed(source.folder, inner):
-            return page
+            return page.as_read
         from akw.vault.source_notes import load_note  # Most notes hold no secret, and redaction is slow to load.
 
-        return load_note(source, path)
+        return load_note(source, path).as_read
 
     @property
     def _parts_read(self) -> list[Part]:

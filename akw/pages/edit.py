@@ -49,7 +49,8 @@ def read_page(space: Workspace, reference: str, lines: str | None = None) -> Con
     if anchor and lines is not None:
         raise Invalid("A heading or block and --lines were both given.", hint="Give one of them.")
     if anchor:
-        first, last = sections.anchored(parse_page(path, saved), anchor)
+        page = Page(path, saved, {}, 0) if path.endswith(canvas.ENDING) else parse_page(path, saved)
+        first, last = sections.anchored(page, anchor)
     elif lines is not None:
         first, last = sections.line_range(lines, len(all_lines))
     else:
@@ -155,15 +156,15 @@ def _text(space: Workspace, path: str) -> str:
         raise
     if is_binary(text):
         raise Unreadable(path, BINARY)
-    return text
+    return parse_page(path, text).text if path.endswith(canvas.ENDING) else text
 
 
 def _without_json(path: str, saved: str) -> str:
-    """A page's text as it is saved, except that a canvas or a drawing has only what it says."""
-    if not path.lower().endswith((canvas.ENDING, drawing.ENDING)) and drawing.PROPERTY not in saved:
+    """A page's text as it is saved, except that a drawing has only what it says."""
+    if not path.lower().endswith(drawing.ENDING) and drawing.PROPERTY not in saved:
         return saved  # Parsing is slow, and a page whose properties are past a limit can still be read.
     page = parse_page(path, saved)
-    return page.as_read.text.rstrip("\n") + "\n" if page.is_drawing else page.text
+    return page.as_read.text.rstrip("\n") + "\n" if page.is_drawing else saved
 
 
 def _vetted_line(space: Workspace, text: str) -> str:

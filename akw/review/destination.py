@@ -4,7 +4,7 @@ import os
 import re
 
 from akw.base.errors import Conflict, Invalid
-from akw.markdown import links
+from akw.markdown import canvas, links
 from akw.markdown.page import Page
 from akw.review import skill_draft
 from akw.vault import filenames, skill_page, tiers
@@ -66,6 +66,8 @@ def check_curated(path: str) -> None:
         raise Invalid(
             f"{path} is not the place of a curated page.", hint="Give one in 2_knowledges/ or 3_intelligences/."
         )
+    if path.endswith(canvas.ENDING):
+        raise Invalid(f"{path} is a canvas, which akw does not write to.", hint="Give a Markdown page.")
 
 
 def _page_path(space: Workspace, draft: Page, to: str) -> str:

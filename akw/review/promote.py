@@ -198,6 +198,8 @@ def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Dec
         target = find_page(space, into)
         destination.check_curated(target)
         skill_draft.check_merge(target)
+        if space.vault.read(target).is_drawing:
+            raise Refused(f"{target} is a drawing, which must end with its JSON.", hint="Merge into another page.")
         superseded = page_superseded_by(space, draft)
         succession = {"superseded_by": links.to(target)}
         scope = {} if draft.is_global else _project_scope(space, draft, "")

@@ -11,7 +11,7 @@ from akw.index.filter import PageFilter
 from akw.index.index import Index, Progress
 from akw.vault import tiers
 from akw.vault.exclusions import Exclusions
-from akw.vault.scan import scan
+from akw.vault.scan import Scan, scan
 from akw.workspace import Workspace
 
 _NAMED_SKIPS = 10
@@ -59,7 +59,7 @@ def index_of_disk(
             name_skipped(space, skipped(index, found.skipped))
         excluded = [*found.excluded, *(Exclusions(space.locations.vault).among(unsaved) if unsaved else ())]
         index.exclude(excluded)
-        space.remarks.extend([fault for fault in found.setting_faults if fault not in space.remarks])
+        name_setting_faults(space, found)
 
     with index.healing(refresh):
         index.read(refresh)
@@ -82,6 +82,13 @@ def skipped(index: Index, passed_over: dict[str, str]) -> dict[str, str]:
     """The reason, by path, for each file that looks like a page and is not indexed. `passed_over` is a scan's."""
     reasons = {clean(path): reason for path, reason in passed_over.items()} | index.unreadable()
     return dict(sorted(reasons.items()))
+
+
+def name_setting_faults(space: Workspace, found: Scan) -> None:
+    """Add a remark, once, on each of Obsidian's settings that cannot be used."""
+    for fault in found.setting_faults:
+        if fault not in space.remarks:
+            space.remarks.append(fault)
 
 
 def name_skipped(space: Workspace, reasons: dict[str, str]) -> None:

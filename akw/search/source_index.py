@@ -49,6 +49,7 @@ def with_sources(
         notes = space.stores.scan_sources(sources)
         if wide.refresh_notes(sources, notes, deadline=deadline, progress=progress):
             refresh.name_skipped(space, _skipped_notes(wide))
+        refresh.name_setting_faults(space, notes)
 
     def refill() -> None:
         index.refresh(space.stores.scan(), unsaved=index.unsaved, progress=progress, deadline=deadline)

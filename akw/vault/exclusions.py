@@ -15,7 +15,7 @@ from akw.vault import obsidian_vault
 
 TYPE_CHECKING = False  # A hook loads this.
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Mapping
 
     from akw.vault.scan import Scan
 
@@ -52,14 +52,6 @@ class Exclusions:
         for folder in self.template_folders:
             found |= dict.fromkeys(_starting_with(folder, in_full), f"the template folder {folder}")
         return found
-
-    def mark(self, found: Scan) -> None:
-        """Note on a scan which pages are set aside. One that is kept up to date is matched again only on a change."""
-        state = (found.revision, self._prefix, self.filters, self.template_folders, self.faults.copy())
-        if not found.revision or state != found.marked_for:
-            found.excluded = self.among(found.stamps)
-            found.setting_faults = self.faults
-            found.marked_for = state
 
     def is_template(self, path: str) -> bool:
         return folded(self._prefix + path).startswith(tuple(map(folded, self.template_folders)))
@@ -112,6 +104,25 @@ class Exclusions:
         sentence = clean(f"{os.path.join(self._settings, name)} {fault}, so that excludes nothing.")
         if sentence not in self.faults:
             self.faults.append(sentence)
+
+
+def mark(found: Scan, folders: Mapping[str, str]) -> Scan:
+    """Note on a scan which pages are set aside. `folders` has each folder in it, by what its paths start with.
+
+    A scan that is kept up to date is matched again only when it or the settings change.
+    """
+    every = {start: Exclusions(folder) for start, folder in folders.items()}
+    state = (found.revision, [repr(vars(each)) for each in every.values()])
+    if found.revision and state == found.marked_for:
+        return found
+    found.marked_for = state
+    found.excluded = {}
+    for start, each in every.items():
+        if each.filters or each.template_folders:
+            paths = [path.removeprefix(start) for path in found.stamps if path.startswith(start)]
+            found.excluded |= {start + path: setting for path, setting in each.among(paths).items()}
+    found.setting_faults = [fault for each in every.values() for fault in each.faults]
+    return found
 
 
 def _starting_with(start: str, in_full: dict[str, str]) -> list[str]:

@@ -84,6 +84,21 @@ def test_review_and_recording_go_on_when_drafts_are_excluded(home, akw):
     assert len(home.found("tarball")) == 1
 
 
+def test_a_source_follows_the_settings_of_the_vault_above_it(home, akw):
+    notes = home.root / "notes/work"
+    (notes / "old").mkdir(parents=True)
+    for name in ("old/deploy.md", "new.md"):
+        (notes / name).write_text("Upload the tarball to the staging host.")
+    configure(notes.parent, userIgnoreFilters=["work/old/"])
+    akw("source", "add", notes, "--trust", "curated")
+
+    (found,) = home.found("tarball")
+    assert found.endswith("new.md")
+    assert "deploy" not in akw("recall", QUESTION).stdout
+    assert "tarball" in akw("memory", "read", notes / "old/deploy.md").stdout
+    assert "1 page by the filter work/old/" in akw("doctor").stdout
+
+
 def test_a_running_watch_follows_the_setting(home, akw):
     home.write(OLD, "# Deploy\n\nUpload the tarball.\n")
     with home.watching():
