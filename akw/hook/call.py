@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
+    from akw.base.source import Source
     from akw.hosts.contract import Hooks
     from akw.journal.database import Database
-    from akw.base.source import Source
     from akw.vault.scan import Scan
     from akw.workspace import Workspace
 
