@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from akw.base.settings import Settings
 from akw.base.source import Source, is_in_source
 from akw.base.text import clean
 from akw.index import part_files
@@ -37,8 +38,8 @@ def with_sources(
     locations = space.locations
     sources = space.sources()
     if not sources:
-        for name in part_files.listed(locations.source_index):  # The last source was taken out of the settings by hand.
-            part_files.remove(locations.source_index, name)
+        if part_files.listed(locations.source_index):
+            _account_for_old_parts(space)
         yield index
         return
     from akw.index.with_sources import IndexWithSources
@@ -75,6 +76,16 @@ def index_notes(space: Workspace, progress: Progress = iter, *, force: bool = Fa
             index.read(index.drop_dead_rows)
         else:
             part_files.remove_all(space.locations.source_index)
+
+
+def _account_for_old_parts(space: Workspace) -> None:
+    """Delete the parts of sources that the settings no longer name, unless a fault in that file may be the cause."""
+    faults = Settings(space.locations.settings).faults
+    if faults:
+        space.remarks.append(f"No source is searched. The settings file {space.locations.settings} {faults[0]}.")
+    else:
+        for name in part_files.listed(space.locations.source_index):
+            part_files.remove(space.locations.source_index, name)
 
 
 def _skipped_notes(index: IndexWithSources) -> dict[str, str]:

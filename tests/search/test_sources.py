@@ -219,6 +219,12 @@ def test_a_missing_source_is_named_and_the_rest_works(home, notes):
 
     notes.with_name("away").rename(notes)
     assert len(home.found("pitchfork")) == 2
+    settings = home.data / "config.json"
+    sound = settings.read_text()
+    settings.write_text(sound + ",")
+    for command in (["search", "pitchfork"], ["source", "list"]):
+        assert "is not valid JSON" in home.akw(*command).stderr
+    settings.write_text(sound)
     for part in (home.data / "index").rglob("*.duckdb"):
         os.truncate(part, part.stat().st_size // 2)
     assert len(home.found("pitchfork")) == 2

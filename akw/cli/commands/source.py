@@ -55,6 +55,7 @@ def list_command(space: Workspace, as_json: bool) -> None:
       akw source list
     """
     listed = sources.every(space)
+    space.remarks += [f"The settings file {space.settings.path} {fault}." for fault in space.settings.faults]
     lines = []
     for source in listed:
         state = output.style(f"it {source.problem}", fg="yellow") if source.problem else count(source.pages, "note")
