@@ -83,7 +83,7 @@ def remove(space: Workspace, given: str) -> Listed:
 
 def _listed(space: Workspace, source: Source) -> Listed:
     fault = source_scan.fault_of(space.locations, source)
-    pages = 0 if fault else len(source_scan.scan_source(space.locations, source, space.sources()).stamps)
+    pages = 0 if fault else len(source_scan.searched_notes(space.locations, source, space.sources()))
     return Listed(source.name, source.path, source.trust, source.project or None, pages, bool(fault), fault or None)
 
 

@@ -10,7 +10,6 @@ from akw.index.entry import note_entry
 from akw.pages.quote import quoted
 from akw.search import trust
 from akw.vault import source_scan
-from akw.vault.exclusions import Exclusions
 from akw.vault.source_notes import load_notes
 from akw.workspace import Workspace
 
@@ -30,8 +29,7 @@ def lines(space: Workspace, project: Scope) -> list[str]:
         if fault := source_scan.fault_of(space.locations, source):
             named.append(quoted(f"- {source.name}: {source.path} {fault}"))
             continue
-        every = source_scan.scan_source(space.locations, source, sources).stamps
-        paths = every.keys() - Exclusions(source.folder).among(every).keys()
+        paths = source_scan.searched_notes(space.locations, source, sources)
         named.append(quoted(f"- {source.name}: {count(len(paths), 'note')} in {source.path}"))
         topmost = sorted(filter(str.isprintable, paths), key=lambda path: (path.count("/"), path.casefold()))[
             :_MAX_NOTES

@@ -137,7 +137,7 @@ def _require_curator(space: Workspace, path: str, act: str) -> str:
 def _split_anchor(space: Workspace, reference: str) -> tuple[str, str]:
     """Split `PATH.md#anchor` into the path and the anchor, unless the whole of it is a file's name."""
     ending = re.search(r"(?i)\.(?:md|canvas)#", reference)
-    if not ending or space.vault.exists(reference.replace("\0", "")):
+    if not ending or space.vault.exists(reference.replace("\0", "")) or source_note.exists(space, reference):
         return reference, ""
     return reference[: ending.end() - 1], reference[ending.end() :]
 

@@ -43,8 +43,14 @@ def path_in_source(space: Workspace, given: str) -> str | None:
     return innermost.prefix + os.path.relpath(os.path.realpath(file), innermost.folder).replace(os.sep, "/")
 
 
+def exists(space: Workspace, given: str) -> bool:
+    """Whether a path is that of a file in a source."""
+    path = path_in_source(space, given)
+    return bool(path and attached_file(space, path))
+
+
 def read_note(space: Workspace, path: str) -> Note:
-    """Read a note. Only what a search could find is given, and no other file of the folder."""
+    """Read a note. Only what a scan lists is given, and no other file of the folder."""
     source = source_holding(space, path)
     notes = space.stores.scan_sources(space.sources()).stamps
     spellings = [path, *(unicodedata.normalize(form, path) for form in ("NFC", "NFD")), f"{path}.md"]

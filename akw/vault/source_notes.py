@@ -40,7 +40,8 @@ def load_notes(source: Source, paths: Iterable[str]) -> Iterator[Page]:
 def without_secrets(path: str, data: bytes) -> tuple[Page, bool]:
     """Parse a note's content with its secrets and private parts replaced. Also returns whether it had any."""
     page = page_from_bytes(path, data)
-    redacted = redact_by_line(page.text)
-    if redacted == page.text:
+    text = page.as_read.text if page.is_drawing else page.text  # A drawing's labels may be saved compressed.
+    redacted = redact_by_line(text)
+    if redacted == text:
         return page, False
     return parse_page(path, redacted) if page.body_start else replace(page, text=redacted), True

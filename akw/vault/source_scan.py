@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from akw.base.locations import Locations, is_inside
 from akw.base.source import Source
+from akw.vault.exclusions import Exclusions
 from akw.vault.scan import READ_ENDINGS, Scan, scan
 
 Notice = Callable[[str], None]
@@ -53,6 +54,13 @@ def scan_source(
         del found.stamps[path]
     found.skipped = {path: why for path, why in found.skipped.items() if not os.path.islink(os.path.join(root, path))}
     return found
+
+
+def searched_notes(locations: Locations, source: Source, sources: Sequence[Source]) -> list[str]:
+    """The paths, in its folder, of those notes of one source that Obsidian's settings do not exclude."""
+    paths = scan_source(locations, source, sources).stamps
+    excluded = Exclusions(source.folder).among(paths)
+    return [path for path in paths if path not in excluded]
 
 
 def has_file(locations: Locations, source: Source, sources: Sequence[Source], path: str) -> bool:

@@ -183,10 +183,32 @@ def test_secrets_and_other_files_stay_out_and_removal_leaves_no_text(home, notes
     assert home.found("greenhouse") == []
 
 
+def test_drawings_and_canvases_are_redacted_and_excluded_notes_are_not_briefed(home, notes):
+    said = f"Sundial\n{TOKEN}"
+    scene = json.dumps({"elements": [{"text": said}]}).replace("ghp_", "\\u0067hp\\u005f").replace("a1B2", "\\u00611B2")
+    files = {
+        "Board.canvas": json.dumps({"nodes": [{"id": "a", "type": "text", "text": said, "x": 0, "y": 0}]}),
+        "Plan.excalidraw.md": f"# Drawing\n```json\n{scene}\n```\n",
+        "Diary.md": "Sundial",
+        ".obsidian/app.json": '{"userIgnoreFilters": ["Diary"]}',
+    }
+    fill(notes, files)
+    added = home.json("source", "add", notes, "--trust", "curated", "--project", "shop")
+
+    hits = home.json("search", "sundial")
+    shown = json.dumps([hits, [home.json("memory", "read", hit["path"]) for hit in hits]]) + home.akw("context").stdout
+
+    assert (added["pages"], len(hits)) == (3, 2)
+    assert [text in shown for text in ("REDACTED", TOKEN[8:], "Diary", "elements")] == [True, False, False, False]
+    assert not home.files_holding(TOKEN[8:])
+
+
 def test_no_file_is_indexed_twice(home, tmp_path):
     home.akw("init")
     home.write("2_knowledges/own.md", "Marigold")
-    top = fill(home.data.parent, {"a/docs/one.md": "Marigold", "b/docs/two #1 ü%.md": "Marigold", "top.md": "Marigold"})
+    top = fill(
+        home.data.parent, {"a/docs/one.md": "Marigold", "b/docs/two.md#1 ü%.md": "Marigold", "top.md": "Marigold"}
+    )
     (top / "again.md").symlink_to(top / "top.md")
     (top / "loop").symlink_to(top)
     for folder in (top / "a/docs", top / "b/docs", top / "loop/a/docs/"):
@@ -195,7 +217,7 @@ def test_no_file_is_indexed_twice(home, tmp_path):
 
     found = sorted(home.found("marigold"))
 
-    notes = ["source://all/top.md", "source://b-docs/two #1 ü%.md", "source://docs/one.md"]
+    notes = ["source://all/top.md", "source://b-docs/two.md#1 ü%.md", "source://docs/one.md"]
     assert found == ["2_knowledges/own.md", *notes]
     assert [home.json("memory", "read", path)["content"] for path in found] == ["Marigold"] * 4
     for path, fault in (
