@@ -10,7 +10,7 @@ from akw.base import files
 from akw.guidance import merged_claims
 from akw.guidance.merged_claims import MergedClaims
 from akw.index.entry import Entry
-from akw.markdown import frontmatter
+from akw.markdown import canvas, drawing, frontmatter
 from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes, with_line_feeds
 from akw.review import rivals
 from akw.vault import claim_text
@@ -84,6 +84,8 @@ class Contradictions:
             page = claim_text.as_meant(parse_page(entry.path, text))
             _, claims = merged_claims.split(page.prose.split("\n"), merged.titles)
             return replace(page, text="\n\n".join(claims), body_start=0) if merged.alone else page
+        if entry.path.endswith(canvas.ENDING) or drawing.PROPERTY in text:
+            return parse_page(entry.path, text).as_read
         block = frontmatter.locate(text)
         page = Page(entry.path, text, {"summary": entry.summary}, block.body if block else 0)
         is_one_wording = entry.title.rstrip("…") in entry.summary and f"\n{entry.summary.rstrip('…')}" in page.body

@@ -78,7 +78,7 @@ def of_note(text: str) -> list[Item]:
     page = parse_page("note.md", text)
     if not page.get("name", "description") and "**Why:**" not in text:
         return of_instructions(text)
-    lines = "\n".join(line for line, _ in _without_comments(page.body)).strip().split("\n")
+    lines = "\n".join(line for line, _ in _without_comments(page.prose)).strip().split("\n")
     heading = syntax.HEADING.match(lines[0])
     body = "\n".join(lines[1:] if heading else lines).strip() or page.get("description")
     title = page.get("description") or (heading[2] if heading else "")

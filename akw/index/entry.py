@@ -5,7 +5,7 @@ from typing import Any
 
 from akw.base import clock, dates
 from akw.base.source import Source
-from akw.markdown import links
+from akw.markdown import canvas, links
 from akw.markdown.page import Page
 from akw.vault import citations, tiers
 
@@ -148,7 +148,7 @@ def _project(page: Page) -> str:
     if page.path.startswith(tiers.WORK + "/") and page.path.count("/") > 2:
         return page.path.split("/")[1]
     if page.path.startswith(PROJECT_PAGES):
-        return page.path.removeprefix(PROJECT_PAGES).partition("/")[0].removesuffix(".md")
+        return page.path.removeprefix(PROJECT_PAGES).partition("/")[0].removesuffix(".md").removesuffix(canvas.ENDING)
     return ""
 
 

@@ -22,7 +22,7 @@ from akw.review import claims, contradiction, lesson_page, proposal_page, said_a
 from akw.review.paragraphs import QUOTES_THE_USER, Paragraph, Paragraphs
 from akw.review.said_again import Joined
 from akw.vault import filenames, found_page, tiers
-from akw.vault.scan import Scan
+from akw.vault.scan import PAGE_ENDINGS, Scan
 
 _FOLDERS = tuple(f"{folder}/" for folder in (tiers.KNOWLEDGE, tiers.REJECTIONS, tiers.MERGED, tiers.PROPOSALS))
 _PARAGRAPHS_COMPARED = 12
@@ -180,7 +180,7 @@ def is_waiting(path: str) -> bool:
 
 
 def _may_cover(path: str) -> bool:
-    return path.startswith(_FOLDERS) and clean(path) == path
+    return path.startswith(_FOLDERS) and path.endswith(PAGE_ENDINGS) and clean(path) == path
 
 
 def _holds_in(page: Page, project: Scope) -> bool:

@@ -62,8 +62,13 @@ def test_agents_get_a_drawings_text_and_forget_names_it(home, akw):
 def test_a_canvas_is_searched_read_and_linked_and_stays_json(home, akw):
     board = home.write(BOARD, json.dumps(CANVAS, indent="\t"))
     home.write(NOTE, "# Queue\n\nIt has two workers.\n")
-    home.write("2_knowledges/broken.canvas", '{"nodes": [')
+    for folder in ("2_knowledges", "2_knowledges/entities/projects", "1_drafts/2_knowledges", "1_drafts/sessions"):
+        home.write(f"{folder}/broken.canvas", '{"nodes": [')
+    home.write("2_knowledges/entities/projects/shop.canvas", '{"nodes": [{"text": "Ships on\\nMondays"}]}')
+    home.converse("From now on, always use pnpm for installs.")
 
+    assert "Ships on\nMondays" in akw("context").stdout
+    assert "canvas" not in akw("review", "--json").stdout
     assert home.found("cafe") == home.found("rollout") == home.found("afterwards") == [BOARD]
     assert home.found("fromNode backgroundStyle") == []
     assert home.json("search", "drain")[0]["title"] == "board"

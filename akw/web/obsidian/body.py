@@ -38,7 +38,7 @@ class Body:
         self._read_chars = 0
 
     def render(self, sought: re.Pattern[str] | None = None) -> Markup:
-        page = self._view.page
+        page = self._view.page.as_read
         first = _first_line_under_title(page)
         text = "\n".join(page.text.split("\n")[first - 1 :])
         laid_out = text if len(text) <= MAX_CHARS else text[: text.rfind("\n", 0, MAX_CHARS) + 1]
@@ -95,16 +95,16 @@ def _first_line_under_title(page: Page) -> int:
     """The line at which the body starts, past a first heading that only repeats the title."""
     body = page.body.lstrip("\n")
     heading = syntax.HEADING.match(body)
-    if heading and syntax.readable(heading[2]) == page.title:
+    if heading and syntax.heading_text(heading) == page.title:
         return page.body_line + len(page.body) - len(body) + 1
     return page.body_line
 
 
 def _part(page: Page, anchor: str) -> str:
     """The text that an embed of this anchor shows."""
-    lines = page.text.split("\n")
+    lines = page.as_read.text.split("\n")
     if not anchor:
-        return "\n".join(lines[_first_line_under_title(page) - 1 :])
+        return "\n".join(lines[_first_line_under_title(page.as_read) - 1 :])
     first, last = sections.anchored(page, anchor, loosely=False)
     return textwrap.dedent("\n".join(lines[first - 1 : last]))  # A nested list item would pass for code.
 
