@@ -127,3 +127,9 @@ def clip(text: str, limit: int) -> str:
 def estimate_tokens(text: str) -> int:
     """Estimate a text's tokens with no model, at four bytes each. Counting characters would flatter other scripts."""
     return (byte_size(text) + 3) // 4
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many characters two texts have in common at their start."""
+    shorter = min(len(one), len(other))
+    return next((at for at in range(shorter) if one[at] != other[at]), shorter)

@@ -49,8 +49,8 @@ def _weigh(search: Search, ranked: Ranked) -> tuple[float, list[float]]:
     index = search.index
     words = {word.exact: word for word in search.query.words if stopwords.telling(word.written)}
     counts = term_weights.count(index, (term for word in words.values() for term in word.terms))
-    in_title = set(analyser.terms(ranked.stored.entry.title))
-    best_passage = ranked.stored.passages[max(ranked.passage, 0)]
+    in_title = set(search.as_asked(f" {analyser.joined_terms(ranked.stored.entry.title)}").split())
+    best_passage = search.as_asked(ranked.stored.passages[max(ranked.passage, 0)])
     on_page = in_title | set(best_passage.split())
     prompt_weight = 0.0
     matched = []

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
+from akw.briefing import set_phrases
 from akw.briefing.request import OPENING_CHARS
 from akw.index import analyser, stopwords
 from akw.index.filter import PageFilter
@@ -43,19 +44,19 @@ class Like:
     likeness: float
 
 
-def judge(search: Search, candidates: list[Ranked], among: PageFilter, request: str, *, least: float) -> list[Like]:
+def judge(search: Search, candidates: list[Ranked], among: PageFilter, *, least: float) -> list[Like]:
     """The candidates that have at least this likeness, best first. Rarity is judged `among` the project's sessions.
 
     Turns that were rolled back count for nothing, and no candidate is left pointing at one.
     """
     if not candidates:
         return []
-    shares = _shares(request)
+    shares = _shares(search.query.text)
     titles = {term for ranked in candidates for term in _terms(ranked.stored.entry.title)}
     total, having = term_weights.count_among(search.index, {*shares, *titles}, among)
     total += _ASSUMED_SESSIONS
     rarity = {term: math.log(total / (having.get(term, 0) + 1)) / math.log(total) for term in {*shares, *titles}}
-    subject = _Subject(request, {term: share * rarity[term] for term, share in shares.items()}, rarity)
+    subject = _Subject(search, {term: share * rarity[term] for term, share in shares.items()}, rarity)
     found = []
     for ranked in candidates:
         likeness = subject.likeness(ranked)
@@ -67,6 +68,18 @@ def judge(search: Search, candidates: list[Ranked], among: PageFilter, request: 
         if likeness >= least:
             found.append(Like(ranked, likeness))
     return sorted(found, key=lambda like: -like.likeness)
+
+
+def shares_a_subject(search: Search, ranked: Ranked, as_typed: str) -> bool:
+    """Whether a session has more in common with a request than set phrases. English needs no such test."""
+    page = search.page(ranked)
+    if page is None or not session_page.is_captured(page):
+        return True
+    sought = _terms(search.query.text)
+    return any(
+        len(sought.intersection(search.as_asked(f" {analyser.joined_terms(text)}").split())) >= enough
+        for text, enough in set_phrases.subject_texts(page, as_typed)
+    )
 
 
 def is_answered(page: Page) -> bool:
@@ -91,13 +104,13 @@ def _drop_undone(search: Search, ranked: Ranked, page: Page) -> bool:
 
 @dataclass
 class _Subject:
-    request: str
+    search: Search
     weights: dict[str, float]
     rarity: dict[str, float]
     """From 0 for a word of every session, to 1 for a word of none."""
 
     def likeness(self, ranked: Ranked) -> float:
-        passages = ranked.stored.passages
+        passages = list(map(self.search.as_asked, ranked.stored.passages))
         uses = Counter("".join(passages).split())
         if not self._has_two_words(uses):
             return 0
@@ -120,7 +133,7 @@ class _Subject:
     def _share_of_title(self, title: str) -> float:
         """How much of a session's title the start of the request repeats."""
         terms = _terms(title)
-        repeated = terms & _terms(self.request[:_START_CHARS])
+        repeated = terms & _terms(self.search.query.text[:_START_CHARS])
         return sum(self.rarity[term] for term in repeated) / sum(self.rarity[term] for term in terms) if repeated else 0
 
     def _is_answered_by(self, passage: str) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from akw.base import installation
 from akw.base.errors import AkwError
 from akw.base.text import Budget, clip
-from akw.briefing import like_pages, like_sessions, request
+from akw.briefing import filler, like_pages, like_sessions, request
 from akw.capture import echoes
 from akw.current_project import project_here
 from akw.hosts import speakers
@@ -111,7 +111,9 @@ class _Finder:
     def __init__(self, space: Workspace, index: Index, asked: str) -> None:
         self._space = space
         self._index = index
-        self._asked = asked
+        self._as_typed = asked
+        self._is_english = filler.is_english(asked)
+        self._asked = asked if self._is_english else filler.without(asked)
         self._project: OfProject = of_project(space, project_here(space))
         own = space.actor.group_id or ""
         self._earlier = PageFilter(tiers=["session_draft"], project=self._project, except_session=own, scripted=False)
@@ -138,12 +140,12 @@ class _Finder:
         # The two kinds are judged apart, since a session that asked the same thing outscores the page that answers it.
         pages = like_pages.judge(search, [ranked for ranked in best if ranked.stored.entry.tier in tiers.CURATED])
         sessions = [ranked for ranked in best if ranked.stored.entry.tier not in tiers.CURATED]
-        chosen = pages + _most_like(search, sessions, self._earlier, like_sessions.ENOUGH)
+        chosen = pages + self._most_like(search, sessions, self._earlier, like_sessions.ENOUGH)
         scripted = replace(self._earlier, scripted=True)
         if not chosen and self._index.select("1", scripted, "LIMIT 1"):
             search = self._search(self._asked, scripted)
             every = replace(self._earlier, scripted=None)
-            chosen = _most_like(search, search.best(_PAGES_CONSIDERED), every, like_sessions.ENOUGH)[:1]
+            chosen = self._most_like(search, search.best(_PAGES_CONSIDERED), every, like_sessions.ENOUGH)[:1]
         return _hits(search, chosen)
 
     def _notes(self) -> list[Hit]:
@@ -160,7 +162,7 @@ class _Finder:
         ids = sessions_meant.pages_of(self._index, meant, then.sql())[:_PAGES_CONSIDERED]
         if meant.has_subject and ids:
             best = [ranked for ranked in search.best(_PAGES_CONSIDERED) if meant.span or ranked.page in ids]
-            if chosen := _most_like(search, best, self._earlier, _ON_THE_SUBJECT):
+            if chosen := self._most_like(search, best, self._earlier, _ON_THE_SUBJECT):
                 return _hits(search, chosen)
             if len(ids) > MAX_POINTERS and meant.is_wide:
                 return []
@@ -180,11 +182,12 @@ class _Finder:
         changed_files = partial(trust.changed_files, self._space)
         return Search(self._index, query.plain(text), wanted, self._project, loosely=False, changed_files=changed_files)
 
-
-def _most_like(search: Search, sessions: list[Ranked], among: PageFilter, least: float) -> list[Ranked]:
-    originals = [ranked for ranked in sessions if not filenames.is_conflict_copy(ranked.stored.entry.path)]
-    alike = like_sessions.judge(search, originals, among, search.query.text, least=least)
-    return [like.ranked for like in alike if like.likeness >= _SHARE_OF_BEST * alike[0].likeness]
+    def _most_like(self, search: Search, sessions: list[Ranked], among: PageFilter, least: float) -> list[Ranked]:
+        originals = [ranked for ranked in sessions if not filenames.is_conflict_copy(ranked.stored.entry.path)]
+        alike = like_sessions.judge(search, originals, among, least=least)
+        if not self._is_english:
+            alike = [like for like in alike if like_sessions.shares_a_subject(search, like.ranked, self._as_typed)]
+        return [like.ranked for like in alike if like.likeness >= _SHARE_OF_BEST * alike[0].likeness]
 
 
 def _hits(search: Search, chosen: list[Ranked]) -> list[Hit]:

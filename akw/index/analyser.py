@@ -1,28 +1,23 @@
 """The one analyser, for pages and for queries: from text to terms.
 
 Text is cut at white space into chunks, and each chunk is analysed alone, so the result can be cached. A word gives
-its stem. A compound, such as an identifier, flag, version or path, gives itself and also its parts. Scripts that are
-written without spaces give each character and each pair.
+its stem, by the stemmer for its script. A compound, such as an identifier, flag, version or path, gives itself and also
+its parts. Scripts that are written without spaces give each character and each pair.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import lru_cache
 
-import Stemmer
+from akw.index.scripts import folded, stem, stem_english
 
 MAX_TERM_CHARS = 64
 
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 )
-_LETTERS_TO_FOLD = str.maketrans(
-    {"’": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
-)
 _ASCII_COMPOUND = re.compile(r"(?:(?<![\w.-])(?:--?|\.))?\w+(?:(?:::|[-./:'@])\w+)*(?:\+\+|(?<=\b[A-Za-z])#)?")
 _CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*")
-_ACCENTS_AND_INVISIBLES = "[\u0300-\u036f\u200b-\u200d\ufe0f\u00ad]"
 _BEFORE_PICTOGRAPHS = "\u25ff"  # The symbols up to here are arrows, boxes and the like, which nobody searches for.
 _WORD_JOINT = r"[-_]+"
 _JOINTS = (r"^[-.]+", r"[/:@]+", r"(?<!\d)\.|\.(?!\d)", _WORD_JOINT)
@@ -30,8 +25,6 @@ _JOINTS = (r"^[-.]+", r"[/:@]+", r"(?<!\d)\.|\.(?!\d)", _WORD_JOINT)
 _MAX_VERSION_NUMBERS = 8
 _CACHED_CHUNKS = 150_000
 _MAX_CACHED_CHARS = 200
-
-_stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
 
 
 class _Cache(dict[str, str]):
@@ -41,7 +34,7 @@ class _Cache(dict[str, str]):
         if len(self) > _CACHED_CHUNKS:
             self.clear()
         if chunk.isascii() and chunk.isalpha() and chunk.islower():
-            terms = _stem(chunk[:MAX_TERM_CHARS]) + " "
+            terms = stem_english(chunk[:MAX_TERM_CHARS]) + " "
         else:
             terms = "".join([f"{term} " for word in words(chunk) for term in word_terms(word)])
         if len(chunk) < _MAX_CACHED_CHARS:
@@ -66,7 +59,7 @@ def words(chunk: str) -> list[str]:
     """The words, compounds and unspaced runs in a chunk, with accents folded and case kept."""
     if chunk.isascii():
         return _ASCII_COMPOUND.findall(chunk)
-    chunk = without_accents(chunk)
+    chunk = folded(chunk)
     if chunk.isascii():
         return _ASCII_COMPOUND.findall(chunk)
     found = []
@@ -82,13 +75,6 @@ def words(chunk: str) -> list[str]:
     return found
 
 
-def without_accents(text: str) -> str:
-    if text.isascii():
-        return text
-    text = re.sub(_ACCENTS_AND_INVISIBLES, "", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", text).translate(_LETTERS_TO_FOLD)
-
-
 def is_unspaced(word: str) -> bool:
     """Whether a word starts in a script that is written without spaces, such as Chinese or Thai."""
     return not word.isascii() and re.match(f"[{_UNSPACED}]", word) is not None
@@ -102,7 +88,7 @@ def word_terms(word: str) -> list[str]:
         return [*pairs, *word]
     is_simple = word.isalnum() and (not word.isascii() or word[1:].islower() or word.isupper() or word.isdigit())
     if is_simple:
-        return [_stem(word.casefold()[:MAX_TERM_CHARS]), *_number_parts(word)]
+        return [stem(word.casefold()[:MAX_TERM_CHARS]), *_number_parts(word)]
     found: list[str] = []
     _add_compound(word, found)
     return list(dict.fromkeys(term for term in found if len(term) <= MAX_TERM_CHARS))
@@ -122,7 +108,7 @@ def _add_compound(word: str, found: list[str]) -> None:
         return
     if "'" in word:
         found.append(lowered)
-        found += [_stem(piece) for piece in re.split(r"[\W_]+", lowered) if len(piece) > 2]
+        found += [stem(piece) for piece in re.split(r"[\W_]+", lowered) if len(piece) > 2]
         return
     if version := re.fullmatch(r"v?(\d+(?:\.\d+)+)", lowered):  # 3.12.1 is also 3.12.
         numbers = version[1].split(".")[:_MAX_VERSION_NUMBERS]
@@ -133,7 +119,7 @@ def _add_compound(word: str, found: list[str]) -> None:
         if len(pieces) > 1:
             found.append(lowered)
             if joint == _WORD_JOINT and any(pieces):  # check-out is also checkout.
-                found.append(_stem("".join(pieces).casefold()))
+                found.append(stem("".join(pieces).casefold()))
             _add_pieces(pieces, found)
             return
     _add_jointless(word, found)
@@ -147,7 +133,7 @@ def _add_pieces(pieces: list[str], found: list[str]) -> None:
 
 def _add_jointless(word: str, found: list[str]) -> None:
     """Add a word that has no joint, and the parts that its version, its capitals or its last digits mark."""
-    found.append(_stem(word.casefold()))
+    found.append(stem(word.casefold()))
     if not word.isascii() or len(word) > MAX_TERM_CHARS:
         return
     if "." in word:  # A name with a version, such as python3.12.
@@ -156,7 +142,7 @@ def _add_jointless(word: str, found: list[str]) -> None:
         return
     pieces = _CASE_PARTS.findall(word)
     if len(pieces) > 1:
-        found += [_stem(piece.lower()) for piece in pieces]
+        found += [stem(piece.lower()) for piece in pieces]
     else:
         found += _number_parts(word)
 
@@ -166,5 +152,5 @@ def _number_parts(word: str) -> list[str]:
     if not word[-1].isdigit():
         return []
     if match := re.fullmatch(r"([A-Za-z]{3,})(\d{1,4})", word):
-        return [_stem(match[1].lower()), match[2]]
+        return [stem(match[1].lower()), match[2]]
     return []

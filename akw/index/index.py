@@ -139,6 +139,13 @@ class Index:
         selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts_read for test in tests)
         return [word for (word,) in self.fetch(f"FROM ({selects}) ORDER BY length(word), word LIMIT {_MAX_WORDS}")]
 
+    def words_beginning(self, starts: Collection[str]) -> list[str]:
+        """The terms that start in one of these ways, shortest first. Some may belong to pages that are gone."""
+        lengths = {len(start) for start in starts}
+        test = " OR ".join(f"left(word, {length}) IN {parts.among(starts)}" for length in lengths) or "false"
+        selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts)
+        return [word for (word,) in self.fetch(f"FROM ({selects}) ORDER BY length(word), word")]
+
     def page(self, stored: Record) -> Page:
         """The page that a record is of. Raises `FileNotFoundError` or `Unreadable` if it changed in the last moment."""
         path = stored.entry.path

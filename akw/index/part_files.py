@@ -5,7 +5,7 @@ import time
 
 from akw.base import files
 
-FORMAT = 16
+FORMAT = 17
 """The version of the parts. Raise it with any change to the tables, the analyser, the passages or the entries."""
 
 _SUFFIX = f".v{FORMAT}.duckdb"

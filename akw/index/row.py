@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from akw.base.text import clean
-from akw.index import analyser, passages, record
+from akw.index import analyser, english, passages, record
 from akw.index.columns import FACETS, TEXT_FIELDS, Source
 from akw.index.entry import Entry, as_columns, entry_of
 from akw.markdown.page import Page, Unreadable, load_page
@@ -92,6 +92,9 @@ def row_of(page: Page, file_stamp: int, modified: float, describe: Callable[[Pag
         values[name] = str(facet.value(source))
     for field, text_of in TEXT_FIELDS.items():
         values[TERM_COLUMNS[field]] = analyser.joined_terms(text_of(source))
+    is_english = english.is_in("".join(passage_terms), is_ascii=page.text.isascii())
+    if size and (not is_english or english.has_other_letters(source.entry.title)):
+        values[TERM_COLUMNS["context"]] += f"{english.OTHER_LANGUAGE} "
     return Row(page.path, file_stamp, size, len(source.passages), _joined(values))
 
 

@@ -17,7 +17,7 @@ SUMMARY_CHARS = 200
 BINARY = "it is binary, or not UTF-8"
 
 _DATE_KEYS = ("date", "segment_start_at", "started_at", "approved_at", "created", "created_at", "updated", "modified")
-_TIME_WITH_ZONE = r"[T ][\d:.]+(?:Z|[-+][\d:]+)"
+_TIME_WITH_ZONE = r"[\d-]{10}[T ][\d:.]+(?:Z|[-+][\d:]+)"
 _DATE_IN_NAME = r"(?<![^\W_])(?:\d{4}-\d\d-\d\d|20\d{6})(?!\d)"
 _EMPTY_VALUES = ("", "~", "null")
 _TITLE_CHARS = 300
@@ -174,10 +174,12 @@ class Page:
     @property
     def moment(self) -> str | None:
         """The time behind its `date`, in UTC, if a property gives one with its zone."""
-        day = self.date or ""
         for key in _DATE_KEYS:
-            if key in self._lowered and re.fullmatch(day + _TIME_WITH_ZONE, self.get(key)):
-                return clock.normalise(self.get(key))
+            if key not in self._lowered:
+                continue
+            given = self.get(key)
+            if re.fullmatch(_TIME_WITH_ZONE, given) and given[:10] == self.date:
+                return clock.normalise(given)
         return None
 
     @cached_property

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from akw.base.text import clean
-from akw.index import analyser, stopwords
+from akw.index import analyser, scripts, stopwords
 from akw.index.filter import Operator
 from akw.search import pasted_errors
 
@@ -123,7 +123,7 @@ def phrase_matcher(phrase: str) -> Callable[[str], bool]:
 
 def folded_for_phrases(text: str) -> str:
     """A text without the case and accents that a phrase ignores."""
-    return analyser.without_accents(text).casefold()
+    return scripts.folded(text).casefold()
 
 
 def _error(text: str, lines: list[str]) -> Query:

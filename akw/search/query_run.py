@@ -72,6 +72,16 @@ class Search:
         """The terms that are worth showing in a hit."""
         return {term: weight for term, weight in self.weights.items() if weight.synonym_of or not weight.is_stop}
 
+    @cached_property
+    def _own_forms(self) -> dict[str, str]:
+        return {term: weight.synonym_of for term, weight in self.weights.items() if weight.is_another_form}
+
+    def as_asked(self, terms: str) -> str:
+        """Terms with spaces around them, with the query's own term in place of each other form of it."""
+        for form, own in self._own_forms.items():
+            terms = terms.replace(f" {form} ", f" {own} ")
+        return terms
+
     def best(self, limit: int) -> list[Ranked]:
         """The best pages. Those past the first few dozen keep their order by page score, whatever the limit."""
         return self.index.read(lambda: self._best(limit))

@@ -1,8 +1,10 @@
 """The few lines of a passage that best show why it matched."""
 
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
 from akw.base.text import clean, shorten
@@ -18,6 +20,7 @@ _LEAD_IN = 60  # How many characters may come before the first match.
 _OPENING_LINES = 12
 _MAX_MATCHES = 500
 _MAX_MATCHES_AHEAD = 60
+_AROUND_A_WORD = "\"'`.,;:!?()[]*_«»„“”¿¡،؛؟।"
 _CHUNK = re.compile(r"\S{1,120}")
 
 
@@ -55,7 +58,7 @@ def cut(page: Page, place: Place, weights: Mapping[str, float]) -> Snippet:
     strongest_at = _strongest(shown, weights).at if shown else anchor
     matched = [word for match in shown for word in _matching_words(match.chunk, weights)]
     return Snippet(
-        text=_excerpt(text, start, end),
+        text=_excerpt(text, start, end, _speakers(page, place)),
         line=place.line + text.count("\n", 0, strongest_at),
         matched=list(dict.fromkeys(matched)),
     )
@@ -126,9 +129,25 @@ def _start_near(text: str, anchor: int) -> int:
     return anchor
 
 
-def _excerpt(text: str, start: int, end: int) -> str:
+def _speakers(page: Page, place: Place) -> list[str]:
+    """Who wrote each line at a place, if it is in a session's turn."""
+    lines = page.text.split("\n", place.last_line)[: place.last_line] if place.turn else []
+    return session_page.speakers_of(lines, place.line - 1) if len(lines) >= place.line else []
+
+
+def _with_speakers(lines: list[str], speakers: list[str]) -> Iterator[str]:
+    """The lines, with a label wherever someone else begins to speak."""
+    previous = ""
+    for line, speaker in zip_longest(lines, speakers[: len(lines)], fillvalue=""):
+        if line.strip():
+            yield f"— {speaker}: {line}" if previous and speaker != previous else line
+            previous = speaker
+
+
+def _excerpt(text: str, start: int, end: int, speakers: list[str]) -> str:
     """A stretch of text on one line, with an ellipsis where it starts inside a line and where more follows."""
-    excerpt = " ".join(clean(text[start:end]).split())
+    lines = _with_speakers(text[start:end].split("\n"), speakers[text.count("\n", 0, start) :])
+    excerpt = " ".join(clean(" ".join(lines)).split())
     start_of_line = text[:start].rpartition("\n")[2]
     if start_of_line.strip():
         excerpt = f"… {excerpt}"
@@ -150,8 +169,12 @@ def _matching_words(chunk: str, weights: Mapping[str, float]) -> list[str]:
             continue
         if analyser.is_unspaced(word):
             found += shared
-        elif word in chunk:
+        elif word in chunk and not _starts_with_a_mark(chunk.partition(word)[2]):
             found.append(word)
         else:  # The analyser took its accents off.
-            found.append(chunk.strip("\"'`.,;:!?()"))
+            found.append(chunk.strip(_AROUND_A_WORD))
     return found
+
+
+def _starts_with_a_mark(text: str) -> bool:
+    return bool(text) and unicodedata.combining(text[0]) > 0

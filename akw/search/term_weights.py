@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from akw.index import analyser, stopwords
+from akw.index import analyser, english, stopwords
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.index.parts import quoted
-from akw.search import synonyms
+from akw.search import synonyms, word_forms
 from akw.search.query import Query, Word
 
 _NEIGHBOUR_WEIGHT = 0.5
@@ -20,6 +20,7 @@ _MAX_REPLACED = 4  # Words of one query.
 _MISSPELT_LENGTHS = range(3, 41)
 _MIN_CHARS_FOR_SLIPS = 5  # A shorter word is one slip from many others.
 _SYNONYM_WEIGHT = 0.7
+_OTHER_FORM_WEIGHT = 0.4
 _MAX_SYNONYMS = 24
 _SENTENCE_WORDS = range(4, 25)  # Fewer words are keywords, chosen with care. More find their page without help.
 _ERROR_WEIGHT = 2.0
@@ -42,6 +43,11 @@ class Weight:
     synonym_of: str = ""
     """The query's term that it stands in for. Of a term and its synonyms, only the one that scores best counts."""
 
+    @property
+    def is_another_form(self) -> bool:
+        """Whether it is the query's word with another ending. Unlike a synonym, that makes a hit by itself."""
+        return bool(self.synonym_of) and not self.is_stop
+
 
 class Count(NamedTuple):
     """How many pages have a term, and how often their bodies use it in all."""
@@ -56,7 +62,9 @@ def weigh(index: Index, query: Query, *, loosely: bool) -> dict[str, Weight]:
     With `loosely`, a word that none has gives way to its neighbours, and the words of a sentence bring their synonyms.
     """
     others = _synonyms(query) if loosely else {}
-    counts = count(index, [*_shares(query), *others])
+    counts = count(index, [*_shares(query), *others, english.OTHER_LANGUAGE])
+    forms = _other_forms(index, query, has_other_languages=english.OTHER_LANGUAGE in counts)
+    counts |= count(index, forms)
     if loosely and not query.is_an_error:
         absent = [word for word in query.words if counts.keys().isdisjoint(word.terms)]
         misspelt = [word for word in absent if _may_be_misspelt(word)]
@@ -71,12 +79,12 @@ def weigh(index: Index, query: Query, *, loosely: bool) -> dict[str, Weight]:
             continue
         is_label = term in query.error_terms if query.is_an_error else bool(_FILE_NAME.search(term))
         weights[term] = Weight(*_worth(index, share, counts[term]), is_stop, is_label)
-    for term, word in others.items():
+    for term, word in (forms | others).items():
         if term in counts and term not in weights:
             # A rare synonym of a common word tells no more than the word.
             commoner = max(counts[term], counts.get(word.exact, counts[term]))
-            share = _SYNONYM_WEIGHT * word.terms[word.exact]
-            weights[term] = Weight(*_worth(index, share, commoner), is_stop=True, synonym_of=word.exact)
+            share = (_SYNONYM_WEIGHT if term in others else _OTHER_FORM_WEIGHT) * word.terms[word.exact]
+            weights[term] = Weight(*_worth(index, share, commoner), is_stop=term in others, synonym_of=word.exact)
     return weights
 
 
@@ -144,6 +152,14 @@ def _synonyms(query: Query) -> dict[str, Word]:
     words = [word for word in query.words if len(word.terms) == 1 and not word.is_stop]
     found = [(term, word) for word in words for term in synonyms.of(word.exact)]
     return dict(found[:_MAX_SYNONYMS])
+
+
+def _other_forms(index: Index, query: Query, *, has_other_languages: bool) -> dict[str, Word]:
+    """Other forms of the query's words, each with its word. Where all is English, none is looked for."""
+    if not has_other_languages and not english.has_other_letters(query.text):
+        return {}
+    words = word_forms.words_to_vary(query)
+    return index.read(lambda: word_forms.find(index, query, words)) if words else {}
 
 
 def _shares(query: Query) -> dict[str, float]:

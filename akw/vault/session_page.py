@@ -66,6 +66,13 @@ _CALLOUTS = {
     EPISODE: (ERROR_MARK, DETAIL),
 }
 _KIND_OF_CALLOUT = {opening: kind for kind, (opening, _) in _CALLOUTS.items()}
+_SPEAKERS = {
+    **dict.fromkeys((event.PROMPT, event.ANSWER, event.REASON), "User"),
+    **dict.fromkeys((HANDED_IN, event.PEER), "Another agent"),
+    **dict.fromkeys((event.COMPACTION, event.ERROR), "Host"),
+    event.ATTACHED: "Attached",
+}
+"""Who wrote a callout, where that is not the agent."""
 
 # Pages from release 0.3.0 have these two.
 _OLD_COMMANDS = "## Commands run"
@@ -184,6 +191,19 @@ def as_said(line: str) -> str:
     if line.startswith((*_FURNITURE, "### Turn ", "- [[#^turn-")) or line in FIXED_LINES:
         return ""
     return syntax.unescape(line[2:] if line.startswith(">") else line)
+
+
+def speakers_of(lines: list[str], first: int) -> list[str]:
+    """Who wrote each of a conversation's lines from number `first` on, counted from 0: a label such as "User"."""
+    start = first
+    while start and lines[start].startswith(">") and lines[start] not in _KIND_OF_CALLOUT:
+        start -= 1
+    kind = ""
+    speakers = []
+    for line in lines[start:]:
+        kind = _KIND_OF_CALLOUT.get(line, kind) if line.startswith(">") else ""
+        speakers.append(_SPEAKERS.get(kind, "Agent"))
+    return speakers[first - start :]
 
 
 @dataclass

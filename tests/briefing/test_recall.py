@@ -61,7 +61,9 @@ def test_the_prompt_hook_does_not_load_the_briefing(home):
 
     assert "crash.md" in ran.stdout
     loaded = set(re.findall(r"akw\.(?:briefing|review|pages)\.\w+", ran.stderr))
-    recall = {f"akw.briefing.{name}" for name in ("request", "recall", "like_pages", "like_sessions")}
+    names = ("request", "recall", "like_pages", "like_sessions", "filler", "everyday_words", "set_phrases")
+    recall = {f"akw.briefing.{name}" for name in names}
+    assert "stopwordsiso" not in ran.stderr
     assert loaded == {*recall, "akw.pages.quote"}
 
 
