@@ -49,7 +49,7 @@ def shown(path: str, label: str = "", width: str = "", height: str = "") -> Mark
     kind = kind_of(path)
     label = label or path.rpartition("/")[2]
     if not kind:
-        return Markup('<a class="attachment" href="{}">{}</a>').format(html.address(path), label)
+        return Markup('<a href="{}">{}</a>').format(html.address(path), label)
     sizes = {"width": width, "height": height}
     size = Markup("").join(Markup(' {}="{}"').format(name, pixels) for name, pixels in sizes.items() if pixels)
     if kind == "image":

@@ -1,7 +1,9 @@
 """The two parsers: one for notes, and one for recorded conversations."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -54,10 +56,15 @@ def _conversation_parser() -> MarkdownIt:
 def _note_parser() -> MarkdownIt:
     parser = _conversation_parser().use(spans.plugin).use(gfm_autolink_plugin).use(footnote_plugin)
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    parser.add_render_rule("math_block", _maths_source)
     # Left alone, these two look to the end of the text for each mark that is never closed, in quadratic time.
     parser.inline.ruler.at("footnote_ref", _short_footnote_reference)
     parser.block.ruler.at("math_block", _short_maths_block, {"alt": ["paragraph"]})
     return parser
+
+
+def _maths_source(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, _env: Any) -> str:
+    return str(Markup('<div class="math">{}</div>').format(tokens[at].content.strip()))
 
 
 def _short_footnote_reference(state: StateInline, silent: bool) -> bool:
