@@ -85,3 +85,16 @@ def test_a_canvas_is_searched_read_and_linked_and_stays_json(home, akw):
     assert json.loads(board.read_text()) == json.loads(
         before.replace(NOTE, "2_knowledges/jobs.md").replace("(queue.md)", "(2_knowledges/jobs.md)")
     )
+
+
+def test_a_file_card_keeps_its_path_from_the_top_of_obsidians_vault(home):
+    top = home.root / "notes"
+    (top / ".obsidian").mkdir(parents=True)
+    home.akw("init", "--vault", top / "memory")
+    (top / "memory" / NOTE).write_text("# Queue\n\nIt has two workers.\n")
+    board = top / "memory" / BOARD
+    board.write_text(json.dumps({"nodes": [{"file": f"memory/{NOTE}"}]}))
+
+    home.akw("promote", NOTE, "--to", "2_knowledges/jobs.md")
+
+    assert json.loads(board.read_text()) == {"nodes": [{"file": "memory/2_knowledges/jobs.md"}]}
