@@ -187,7 +187,7 @@ def _is_restored(name: str) -> bool:
 
 def _keep_from_nesting(vault: str, unpacked: str) -> None:
     """Drop the backup's Obsidian settings if the vault is a folder in an Obsidian vault, whose own settings apply."""
-    if obsidian_vault.top_of(vault) != vault:
+    if obsidian_vault.prefix_of(vault):
         shutil.rmtree(os.path.join(unpacked, _VAULT, obsidian_vault.SETTINGS), ignore_errors=True)
 
 

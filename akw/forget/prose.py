@@ -17,8 +17,13 @@ _SHOWN_CHARS = 240
 _VAULT_FOLDER = r"(?:0_configs|1_drafts|2_knowledges|3_intelligences|work)/"
 _VAULT_PATH = rf"(?<![\w/.-]){_VAULT_FOLDER}[^\s\[\]()#|`'\"]{{1,500}}\.md\b"
 _OWN_MARKS = rf"{re.escape(ECHO_MARK)}|\[REDACTED:[\w -]+\]"
+# Where the vault is a folder in another, Obsidian writes the way to it first. That part is prose.
+_AFTER_THE_WAY_THERE = (
+    rf"(?<=/)(?=\d){_VAULT_FOLDER}"
+    r"(?:[^\[\]#|\n]{1,500}(?=(?:[#|][^\[\]\n]{0,500})?\]\])|[^\s\[\]()#|]{1,500}\.md(?=[#)]))"
+)
 # A link with other folders in it is prose: those are a person's words, and no part of the vault's structure.
-_TARGET = rf"(?<=\[\[)(?:{_VAULT_FOLDER}[^\[\]#|\n]+|[^\[\]#|/\n]+)(?=[#|]|\]\])|{_VAULT_PATH}"
+_TARGET = rf"(?<=\[\[)(?:{_VAULT_FOLDER}[^\[\]#|\n]+|[^\[\]#|/\n]+)(?=[#|]|\]\])|{_VAULT_PATH}|{_AFTER_THE_WAY_THERE}"
 _MARKUP = r"#?\^turn-\d+|#\^[\w-]+(?=[\]|])|(?<!\S)\^[\w-]+(?=\r?$)|(?<=> )\[![\w-]+\]|^[ >]*```\w+(?=\r?$)"
 _NAME_IN_A_LINK = r"(?<=[/\[(])[^/\[\]()#|\n]{1,255}?(?=[\]#|]|\.md)"
 

@@ -14,6 +14,7 @@ from akw.markdown.page import Unreadable, load_page
 from akw.search import trust
 from akw.vault import filenames, tiers, unshared
 from akw.vault.exclusions import Exclusions
+from akw.vault.neighbours import Neighbours
 from akw.vault.scan import READ_ENDINGS, every_file, scan
 from akw.work import ledger_page, plan_page, task_page
 from akw.work.fields import Broken
@@ -44,7 +45,7 @@ def lint(space: Workspace) -> list[Finding]:
         _conflict_copies(file_paths),
         _stale_bundles(root, file_paths),
         skill_checks.findings(space, page_paths, superseded),
-        _link_faults(root, pages, links.Resolver(file_paths), unshared.kept_elsewhere(space.locations)),
+        _link_faults(root, pages, file_paths, unshared.kept_elsewhere(space.locations)),
         _out_of_date(space, current),
         duplicates.findings(current),
         duplicates.contradictions(root, [page for page in current if _is_in_use(page)], page_paths),
@@ -94,24 +95,29 @@ def _stale_bundles(root: str, file_paths: list[str]) -> Iterator[Finding]:
             yield Finding(f"{folder}/SKILL.md", 1, WARNING, "stale-bundle", reason)
 
 
-def _link_faults(
-    root: str, pages: list[Checked], resolver: links.Resolver, kept_elsewhere: set[str]
-) -> Iterator[Finding]:
+def _link_faults(root: str, pages: list[Checked], file_paths: list[str], kept_elsewhere: set[str]) -> Iterator[Finding]:
     """The links that lead nowhere, and the curated pages that no link joins to another.
 
     `kept_elsewhere` has the key of each link whose target another machine has, and does not share.
     """
+    neighbours = Neighbours(root)
+    resolver = links.Resolver(file_paths, neighbours.prefix)
     has_anchor = _anchor_finder(root)
+
+    def is_elsewhere(target: str, source: str) -> bool:
+        keys = {unshared.key_of(target), unshared.key_of(links.within_vault(target))}
+        return bool(keys & kept_elsewhere or neighbours.resolve(target, source))
+
     connected: set[str] = set()
     for page in pages:
         for link in page.links:
             target = resolver.resolve(link.target, page.path)
-            if target is None and unshared.key_of(link.target) in kept_elsewhere:
+            if target is None and is_elsewhere(link.target, page.path):
                 connected.add(page.path)
                 continue
             if target is None:
                 # The session may be on a machine with release 0.3.0, which does not say what it keeps.
-                severity = WARNING if tiers.is_session(link.target) else ERROR
+                severity = WARNING if tiers.is_session(links.within_vault(link.target)) else ERROR
                 yield Finding(page.path, link.line, severity, "broken-link", f"Nothing is named {link.target}.")
                 continue
             if link.anchor and target.endswith(".md") and not has_anchor(target, link.anchor):

@@ -20,6 +20,8 @@ _DEFINITION = re.compile(
     r"""(?:[ \t]+["'(].*["')])?\s*$"""
 )
 _REFERENCE = re.compile(r"\[(?<![\\\[]\[)([^\[\]]{1,500})\](?!\(|\[[^\]])")
+_IN_A_PROPERTY = re.compile(r"\[[^\[\]]*\]\(<?([^#<>]*)[^<>]*>?\)")
+_NUMBERED_FOLDERS = ("0_configs", "1_drafts", "2_knowledges", "3_intelligences")
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
@@ -128,7 +130,21 @@ def name_of(target: str) -> str:
 
 def target_of(value: str) -> str:
     """The page that a property names, as a link or as a path."""
+    if markdown_link := _IN_A_PROPERTY.fullmatch(value.strip()):
+        return unquote(markdown_link[1]).strip()
     return re.split(r"[#|]", value.strip().strip("[]"))[0].strip()
+
+
+def within_vault(target: str) -> str:
+    """A target without the folders that lead to akw's own, which Obsidian writes when the vault is a folder in another.
+
+    They are known by where they end, since a teammate's are not the same.
+    """
+    names = target.split("/")
+    lowered = target.lower().split("/")[:-1]
+    starts = [depth for depth, name in enumerate(lowered) if name in _NUMBERED_FOLDERS]
+    starts = starts or [depth for depth, name in enumerate(lowered) if name == "work"][-1:]
+    return "/".join(names[starts[0] :]) if starts else target
 
 
 def to(path: str, anchor: str = "", label: str = "") -> str:
@@ -146,9 +162,10 @@ def written(link: Link, path: str) -> str:
 
 
 class Resolver:
-    """Finds which of a vault's paths a link leads to."""
+    """Finds which of a vault's paths a link leads to. `prefix` is what Obsidian puts before those paths."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    def __init__(self, paths: Iterable[str], prefix: str = "") -> None:
+        self._above = folded(prefix)
         self._by_name: dict[str, list[str]] = {}
         for path in paths:
             self._by_name.setdefault(name_of(path), []).append(path)
@@ -157,13 +174,14 @@ class Resolver:
         """The path that a link in the page `source` leads to, or None.
 
         An exact path wins. Otherwise the shortest that ends so does, and one below the source's folder comes first.
-        An alias is never a target.
+        Failing that, the link may start above the vault. An alias is never a target.
         """
         if not target:
             return source
         folder = folded(posixpath.dirname(source))
         wanted = folded(target)
-        is_anchored = wanted.startswith(("./", "../", "/"))
+        is_relative = wanted.startswith(("./", "../"))
+        is_anchored = is_relative or wanted.startswith("/")
         if is_anchored:
             wanted = posixpath.normpath(posixpath.join(folder, wanted)).lstrip("/")
         known = {folded(path): path for path in self._by_name.get(name_of(target), ())}
@@ -176,4 +194,12 @@ class Resolver:
             if ending_so:
                 nearest = min(ending_so, key=lambda path: (not path.startswith(f"{folder}/"), len(path), path))
                 return known[nearest]
-        return None
+        below = self._from_above(wanted, is_relative=is_relative)
+        return known.get(below) or known.get(f"{below}.md")
+
+    def _from_above(self, wanted: str, *, is_relative: bool) -> str:
+        """The path in the vault for a target that starts above it, or that climbs out of it and back in."""
+        from_top = posixpath.normpath(posixpath.join(self._above, wanted)) if is_relative else wanted
+        if self._above and from_top.startswith(self._above):
+            return from_top.removeprefix(self._above)
+        return wanted if is_relative else within_vault(wanted)

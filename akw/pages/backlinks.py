@@ -13,7 +13,8 @@ from akw.pages import source_note
 from akw.search import query, refresh, trust
 from akw.search.query_run import Search
 from akw.search.source_index import with_sources
-from akw.vault import source_notes, tiers
+from akw.vault import obsidian_vault, source_notes, tiers
+from akw.vault.neighbours import Neighbours
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
 
@@ -24,7 +25,7 @@ _HAS_EXTENSION = re.compile(r"\.\w{2,6}$")
 @dataclass(frozen=True)
 class Linked:
     path: str | None
-    """The page at the link's other end, or None for a broken link."""
+    """The page at the link's other end, or None for a broken link. A file around the vault has its full path."""
     target: str
     """The link's target as it was written."""
     line: int
@@ -54,7 +55,11 @@ def around(space: Workspace, path: str) -> Around:
     names = {links.name_of(link.target) for link in own_links} | {links.name_of(page.path)}
     with refresh.index_of_disk(space) as index:
         resolver = resolver_for(index, names)
-        outgoing = [Linked(resolver.resolve(link.target, page.path), link.target, link.line) for link in own_links]
+        neighbours = Neighbours(index.root)
+        outgoing = []
+        for link in own_links:
+            found = resolver.resolve(link.target, page.path) or neighbours.resolve(link.target, page.path)
+            outgoing.append(Linked(found, link.target, link.line))
         incoming = list(_links_to(page.path, linking_to(index, {links.name_of(page.path)}), resolver))
         searched = PageFilter(tiers=tiers.SEARCHED_BY_DEFAULT)
         alike = related(index, f"{page.title} {page.summary}", searched, without=page.path)
@@ -106,7 +111,8 @@ def resolver_for(index: Index, names: set[str]) -> links.Resolver:
     """A resolver for links to these names. The vault is walked for attachments only if a name looks like one."""
     has_attachment = any(_HAS_EXTENSION.search(name) for name in names)
     paths = every_file(index.root) if has_attachment else index.paths
-    return links.Resolver(path for path in paths if links.name_of(path) in names)
+    named = (path for path in paths if links.name_of(path) in names)
+    return links.Resolver(named, obsidian_vault.prefix_of(index.root))
 
 
 def resolver_in(space: Workspace, source: Source, names: set[str]) -> links.Resolver:

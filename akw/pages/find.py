@@ -7,6 +7,7 @@ from akw.base.locations import is_inside
 from akw.base.text import clean, closest
 from akw.markdown import links
 from akw.pages import source_note
+from akw.vault import obsidian_vault
 from akw.vault.scan import READ_ENDINGS, scan
 from akw.workspace import Workspace
 
@@ -35,7 +36,7 @@ def find_page(space: Workspace, given: str) -> str:
     paths = scan(vault.root, endings=READ_ENDINGS).stamps
     target = links.target_of(given).rstrip("/")
     if target:
-        resolver = links.Resolver(paths)
+        resolver = links.Resolver(paths, obsidian_vault.prefix_of(vault.root))
         found = resolver.resolve(target, "") or resolver.resolve(f"{target}/SKILL.md", "")
         if found:
             return vault.resolve(found)

@@ -1,5 +1,6 @@
 """Moving pages so that every link to them, and from them, still leads where it did."""
 
+import posixpath
 from contextlib import nullcontext
 from functools import partial
 
@@ -42,7 +43,7 @@ def _relink(space: Workspace, change: Change, moves: dict[str, str], known: Link
     paths = known.linking_to({links.name_of(path) for path in (*moves, *moves.values())})
     if not merging:
         paths += [path for path in moves if path.endswith(READ_ENDINGS)]
-    mender = _LinkMender(known, moves)
+    mender = _LinkMender(known, moves, obsidian_vault.prefix_of(space.vault.root))
     for path in dict.fromkeys(paths):
         _relink_page(space, change, mender, path)
         known.note_links(path)
@@ -51,8 +52,9 @@ def _relink(space: Workspace, change: Change, moves: dict[str, str], known: Link
 class _LinkMender:
     """Compares where each link leads before the moves with where it would lead after them."""
 
-    def __init__(self, known: LinkMap, moves: dict[str, str]) -> None:
+    def __init__(self, known: LinkMap, moves: dict[str, str], prefix: str) -> None:
         self._known = known
+        self._prefix = prefix
         self._moves = moves
 
     def mended(self, path: str, text: str) -> str:
@@ -64,22 +66,33 @@ class _LinkMender:
 
     def _mended_card(self, file: str) -> str:
         """A file card has a whole path, from the top of Obsidian's vault."""
-        prefix = obsidian_vault.prefix_of(self._known.root)
-        new_paths = {folded(prefix + source): prefix + target for source, target in self._moves.items()}
+        new_paths = {folded(self._prefix + source): self._prefix + target for source, target in self._moves.items()}
         return new_paths.get(folded(file), file)
 
     def _mended_markdown(self, path: str, text: str) -> str:
         new_path = self._moves.get(path, path)
         for link in reversed(list(links.found_in(text))):  # From the end, so that the earlier positions hold.
-            namesakes = self._known.named(links.name_of(link.target))
-            old_target = links.Resolver(namesakes).resolve(link.target, path) if link.target else None
-            if not old_target:
-                continue
-            new_target = self._moves.get(old_target, old_target)
-            after = links.Resolver([*(namesakes - self._moves.keys()), *self._moves.values()])
-            if after.resolve(link.target, new_path) != new_target:
+            if link.target and (new_target := self._new_target(link.target, path, new_path)):
                 text = text[: link.start] + links.written(link, new_target) + text[link.end :]
         return text
+
+    def _new_target(self, target: str, path: str, new_path: str) -> str | None:
+        """What a link must name once its page is at `new_path`, or None if it can stay as it is."""
+        namesakes = self._known.named(links.name_of(target))
+        old_target = links.Resolver(namesakes, self._prefix).resolve(target, path)
+        if not old_target:
+            return _way_out(target, path, new_path)
+        new_target = self._moves.get(old_target, old_target)
+        after = links.Resolver([*(namesakes - self._moves.keys()), *self._moves.values()], self._prefix)
+        return None if after.resolve(target, new_path) == new_target else new_target
+
+
+def _way_out(target: str, path: str, new_path: str) -> str | None:
+    """For a relative link that leaves the vault, the way to the same file from `new_path`. None for any other link."""
+    from_root = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+    if not from_root.startswith("../") or path.count("/") == new_path.count("/"):
+        return None
+    return "../" * new_path.count("/") + from_root
 
 
 def _relink_page(space: Workspace, change: Change, mender: _LinkMender, path: str) -> None:

@@ -30,6 +30,7 @@ from akw.rules import rule_page
 from akw.rules.triggers import Triggers
 from akw.search import refresh
 from akw.vault import citations, claim_text, filenames, found_page, personal, tiers
+from akw.vault.scan import scan
 from akw.vault.store import Change, digest
 from akw.workspace import Workspace
 
@@ -407,7 +408,12 @@ def _cited_hashes(space: Workspace, draft: Page) -> list[str]:
 
 def page_superseded_by(space: Workspace, draft: Page) -> str | None:
     """The knowledge page that a draft asks to replace, if it exists."""
-    path = links.target_of(draft.get("supersedes")).removesuffix(".md") + ".md"
+    target = links.target_of(draft.get("supersedes"))
+    if not target:
+        return None
+    path = target.removesuffix(".md") + ".md"
+    if tiers.tier_of(path) != "knowledge":  # Obsidian has rewritten the link in its own way.
+        path = links.Resolver(scan(space.locations.vault, tiers.KNOWLEDGE).stamps).resolve(target, draft.path) or ""
     if tiers.tier_of(path) == "knowledge" and space.vault.exists(path):
         return path
     return None
