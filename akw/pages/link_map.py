@@ -19,7 +19,6 @@ class LinkMap:
     """The index's links, and the changes that its user has noted since. Names are those of `links.name_of`."""
 
     def __init__(self, index: Index) -> None:
-        self.root = index.root
         self._index = index
         self._files: defaultdict[str, set[str]] = defaultdict(set)
         self._noted_links: defaultdict[str, set[str]] = defaultdict(set)
