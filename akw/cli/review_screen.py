@@ -15,7 +15,7 @@ from akw.base.text import clean, count, shorten
 from akw.cli import output, rule_text
 from akw.markdown import links
 from akw.pages import history
-from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, reach, rule_request
+from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, promote, reach, rule_request
 from akw.review.inbox_item import Detail, Item
 from akw.rules.triggers import ACTIONS, NOTE, Triggers
 from akw.workspace import Workspace
@@ -69,6 +69,7 @@ class _Review:
         self._position = 0
         self._notice = ""
         self._chosen: dict[str, Triggers] = {}  # By path, the rules that the person has typed.
+        self._reasons: dict[str, str] = {}  # By path, the reasons. One is offered again if its rejection was refused.
 
     def step(self) -> bool:
         """Show one screen and act on one key. Returns False when the review is over."""
@@ -125,7 +126,7 @@ class _Review:
             self._position += 1
 
     def _decide(self, shown: Detail, key: str) -> None:
-        act = _chosen_act(self._space, shown, key)
+        act = self._rejection(shown) if key == "r" else _acceptance(self._space, shown, key)
         if act is None:
             return
         earlier_remarks = len(self._space.remarks)
@@ -142,6 +143,13 @@ class _Review:
             listed = {item.path for item in self._waiting}
             self._waiting += [item for item in inbox.items(self._space) if item.path not in listed]
 
+    def _rejection(self, shown: Detail) -> Callable[..., str]:
+        item = shown.item
+        reason = self._reasons.get(item.path, "")
+        if item.kind != lesson_page.KIND:  # Nobody proposed a lesson, so nobody needs a reason.
+            reason = self._reasons[item.path] = click.prompt("Reason (optional)", reason, show_default=bool(reason))
+        return partial(inbox.reject, self._space, item, reason, shown.version)
+
     def _undo(self) -> None:
         if not self.decided or not self.decided[-1].edit_id:
             return
@@ -151,27 +159,22 @@ class _Review:
         self._notice = f"{_UNDID}: {undone.sentence}"
 
 
-def _chosen_act(space: Workspace, shown: Detail, key: str) -> Callable[..., str] | None:
+def _acceptance(space: Workspace, shown: Detail, key: str) -> Callable[..., str] | None:
     """The act that a key stands for, or None if there is none. Questions are asked here, before the vault is locked."""
     accept = partial(inbox.accept, space, shown.item, shown.version)
     if key == "a":
         return accept
-    if key == "r" and shown.item.kind == lesson_page.KIND:
-        return partial(inbox.reject, space, shown.item, "")  # Nobody proposed it, so nobody needs a reason.
-    if key == "r":
-        reason = click.prompt("Reason (optional)", default="", show_default=False)
-        return partial(inbox.reject, space, shown.item, reason)
     if not shown.item.is_a_draft:
         return None
     if key == "w":
-        return partial(accept, rule=shown.item.offer.triggers) if shown.item.offer else None
+        return partial(accept, promote.Placement(rule=shown.item.offer.triggers)) if shown.item.offer else None
     if key == "o":
-        return partial(accept, is_personal=True)
-    if key == "m":
-        path = _ask_for_page(shown, "Merge into")
-        return partial(accept, into=path) if path else None
-    path = _ask_for_page(shown, "Accept in place of")
-    return partial(accept, supersedes=path) if path else None
+        return partial(accept, promote.Placement(personal=True))
+    path = _ask_for_page(shown, "Merge into" if key == "m" else "Accept in place of")
+    if not path:
+        return None
+    accept = partial(accept, page_version=shown.related_versions.get(path, ""))
+    return partial(accept, into=path) if key == "m" else partial(accept, promote.Placement(supersedes=path))
 
 
 def _ask_for_page(shown: Detail, purpose: str) -> str:
@@ -293,7 +296,7 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
     }
     yield ""
     yield from output.sections({title: lines for title, lines in sections.items() if lines})
-    yield output.bold("Accepting would make this change")
+    yield output.bold("Changed since it was approved" if shown.is_revision else "Accepting would make this change")
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:

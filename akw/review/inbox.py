@@ -4,16 +4,15 @@ import contextlib
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple, Protocol
 
 from akw.base.errors import Conflict, Invalid, NotFound
 from akw.capture.catch_up import catch_up
 from akw.index.filter import PageFilter
 from akw.known_errors import learn
-from akw.markdown import frontmatter
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
+from akw.pages.find import find_page
 from akw.review import (
     authorship,
     claims,
@@ -23,6 +22,7 @@ from akw.review import (
     inbox_contents,
     inbox_rules,
     inbox_stale,
+    inbox_version,
     inbox_work,
     lesson_page,
     lessons,
@@ -30,15 +30,16 @@ from akw.review import (
     pitfalls,
     promote,
     proposal_page,
+    reach,
+    rewording,
     similar,
     skill_draft,
 )
 from akw.review.inbox_item import Detail, Item
 from akw.rules.triggers import Triggers
 from akw.search import refresh
-from akw.vault import claim_text, personal, tiers
+from akw.vault import claim_text, personal, quotations, tiers
 from akw.vault.scan import scan
-from akw.vault.store import digest
 from akw.workspace import Workspace
 
 SHOWN = 10
@@ -106,8 +107,11 @@ def detail(space: Workspace, item: Item, chosen: Triggers | None = None) -> Deta
     read_version = version(space, item)  # First, so that an edit while it is read is never taken as shown.
     page = authorship.as_reworded(space.reader, space.vault.read(item.path))
     item = inbox_rules.with_rule(space, replace(item, title=page.title, personal=personal.is_personal(page)), chosen)
-    text = page.summary if item.kind == "skill" else proposal_page.claim_of(page)
+    text = rewording.claim_of(page)
     shown = Detail(item, text=text, diff="", version=read_version, quotations=proposal_page.quotations(page))
+    draft = lesson_page.without_turn(page)
+    if item.kind == "skill" or not proposal_page.is_one_paragraph(draft):
+        shown.more = quotations.without(draft.body).strip("\n")
     _add_promotion(space, shown)
     if item.status in proposal_page.DECIDED:
         shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")
@@ -118,9 +122,8 @@ def detail(space: Workspace, item: Item, chosen: Triggers | None = None) -> Deta
 
 
 def version(space: Workspace, item: Item) -> str:
-    """A mark of the item's page as it is now, which `accept` checks."""
-    cited = inbox_stale.files_mark(space, item.path) if item.kind == inbox_stale.STALE else ""
-    return digest(space.vault.read_bytes(item.path) + cited.encode(errors="replace"))
+    """A mark of the item and of the page that it would change, which `accept` and `reject` check."""
+    return inbox_version.of_item(space, item)
 
 
 def decide(space: Workspace, act: Callable[[], str]) -> Outcome:
@@ -136,44 +139,43 @@ def accept(
     space: Workspace,
     item: Item,
     shown_version: str,
+    placement: promote.Placement = promote.AS_PROPOSED,
     *,
     into: str = "",
-    supersedes: str = "",
+    page_version: str = "",
     everywhere: bool = False,
     wording: str = "",
-    rule: Triggers | None = None,
-    is_personal: bool = False,
 ) -> str:
     """Accept an item, unless it changed after it was shown. Returns what was done, as a sentence.
 
+    The rest is for a draft. `page_version` is the mark of the page that it goes `into` or replaces, if that was shown.
     Raises `reach.Narrowed` if other projects would lose the page that it replaces. `everywhere` replaces it for all.
-    `wording` is a lesson's claim as the person wants it. `rule` takes the place of any that the draft has.
     """
-    with space.vault.change(f"Accepted {item.title}") as change:
-        if version(space, item) != shown_version:
-            raise Conflict(f"{item.path} changed while it was on show.", hint="Look at it again.")
+    with space.vault.change(f"Accepted {item.title}"):
+        inbox_version.check_item(space, item, shown_version)
         if not item.is_a_draft:
             return _handler(item).accept(space, item)
-        page = space.vault.read(item.path)
-        wording = " ".join(wording.split())
-        if lesson_page.is_a_lesson(page) and wording not in ("", proposal_page.claim_of(page)):
-            change.edit(item.path, partial(lesson_page.reworded, page, wording))
+        if page_version:
+            inbox_version.check_page(space, find_page(space, into or placement.supersedes), page_version)
         if into:
-            merged = promote.merge(space, item.path, into)
+            merged = promote.merge(space, item.path, into, placement, wording=wording)
             space.remarks += merged.rules
             return f"Merged into {merged.path}"
-        placement = promote.Placement(supersedes=supersedes, everywhere=everywhere, personal=is_personal, rule=rule)
-        promoted = promote.promote(space, item.path, placement, was_shown=True)
+        placement = replace(placement, everywhere=everywhere or placement.everywhere)
+        promoted = promote.promote(space, item.path, placement, wording=wording, was_shown=True)
     space.remarks += promoted.rules
-    sentence = f"Promoted to {promoted.path}{', as a personal page' if is_personal else ''}"
+    sentence = f"Promoted to {promoted.path}{', as a personal page' if placement.personal else ''}"
     return f"{sentence}, in place of {promoted.superseded}" if promoted.superseded else sentence
 
 
-def reject(space: Workspace, item: Item, reason: str) -> str:
-    """Reject an item. Returns what was done, as a sentence."""
-    if not item.is_a_draft:
-        return _handler(item).reject(space, item, reason)
-    promote.reject(space, item.path, reason)
+def reject(space: Workspace, item: Item, reason: str, shown_version: str = "") -> str:
+    """Reject an item, unless it was shown and has changed since. Returns what was done, as a sentence."""
+    with space.vault.change(f"Rejected {item.title}"):
+        if shown_version:
+            inbox_version.check_item(space, item, shown_version)
+        if not item.is_a_draft:
+            return _handler(item).reject(space, item, reason)
+        promote.reject(space, item.path, reason)
     return f"Rejected {item.title}"
 
 
@@ -231,11 +233,13 @@ def _add_promotion(space: Workspace, shown: Detail) -> None:
     except (Conflict, Invalid) as error:
         shown.warnings.append(error.message)
         return
-    promoted_text = frontmatter.set_properties(planned.draft.text, planned.properties)
-    if skill_draft.is_skill(planned.target):
-        promoted_text = skill_draft.as_skill(planned.draft, planned.target, promoted_text, "\n")
-    shown.diff = history.unified(planned.target, None, promoted_text)
+    result = planned.result
+    shown.diff = history.unified(result.path, None, result.text)
+    if not skill_draft.is_skill(result.path):
+        shown.reach = reach.of_page(result)
     if planned.superseded:
+        old = space.vault.read(planned.superseded)
+        shown.replaced = history.unified(old.path, old.body.strip("\n"), result.body.strip("\n"))
         warning = f"It supersedes {planned.superseded}."
         if planned.superseded_changed:
             warning += " That page was edited after this was proposed."
@@ -270,5 +274,6 @@ def _add_neighbours(space: Workspace, shown: Detail, draft: Page) -> None:
         related = backlinks.related(index, f"{item.title} {shown.text}", curated, without=item.path)
     shown.similar = [each.as_near() for each in alike[:_MAX_SIMILAR]]
     shown.related = related[:_MAX_RELATED]
+    shown.related_versions = {each.path: inbox_version.of_page(space, each.path) for each in shown.related}
     opposed = [f"{lesson_page.AGAINST} {path}." for path in similar.opposed(alike, shown.text)]
     shown.warnings = list(dict.fromkeys(shown.warnings + opposed))

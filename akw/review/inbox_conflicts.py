@@ -73,7 +73,8 @@ def describe(space: Workspace, shown: Detail) -> None:
         "The page has the version that was shared first. Accept to use the other, as below. "
         "Reject to keep the page as it is. Or edit the page first."
     )
-    if sides := _sides(space, item.path):
+    shown.sides = _sides(space, item.path)
+    if sides := shown.sides:
         shown.text = (
             f"The page is as {sides.page_by} left it. Accept to use the version by {sides.copy_by}, as below. "
             "Reject to keep the page as it is. Or edit the page first."
@@ -103,13 +104,14 @@ def accept(space: Workspace, item: Item) -> str:
     return f"Used the other version of {item.id}"
 
 
-def reject(space: Workspace, item: Item, _reason: str) -> str:
-    """Keep the page as it is on this machine."""
+def reject(space: Workspace, item: Item, reason: str) -> str:
+    """Keep the page as it is on this machine. History keeps the reason."""
     space.actor.require_curator("settle a conflict")
     if item.kind == FORGOTTEN:
         _save_forgotten(space, _forgotten(space) | {item.path: False})
         return f"Kept {item.path}"
-    with space.vault.change(f"Settled {item.path}") as change:
+    because = f": {' '.join(reason.split())}" if reason.strip() else ""
+    with space.vault.change(f"Settled {item.path}{because}") as change:
         change.delete(item.path)
     return f"Kept {item.id} as it is"
 

@@ -7,9 +7,11 @@ from akw.review import proposal_page
 from akw.review.lesson_page import Remark
 from akw.review.proposal_page import Quotation
 from akw.vault import tiers
+from akw.vault.conflict_copy import Sides
 
 if TYPE_CHECKING:  # These load the search, which a briefing that only counts items does not need.
     from akw.pages.backlinks import Related
+    from akw.review.reach import Reach
     from akw.review.similar import Near
     from akw.rules.past_calls import Preview
 
@@ -52,10 +54,22 @@ class Detail:
     text: str
     diff: str
     version: str
-    """Accepting is refused if this has changed since it was shown."""
+    """A decision is refused if this has changed since it was shown."""
+    reach: "Reach | None" = None
+    """Where a draft would hold, if it is accepted as proposed. A skill has none."""
+    more: str = ""
+    """All of a draft's text, if that is more than its claim and its quotations."""
+    replaced: str = ""
+    """The diff from the text of the page that a draft asks to replace."""
+    sides: Sides | None = None
+    """Who made each version of a conflict, if that is known."""
+    is_revision: bool = False
+    """Whether the diff is from a spec as it was last approved."""
     quotations: list[Quotation] = field(default_factory=list)
     turn: list[Remark] = field(default_factory=list)
     """What was said around a lesson."""
     similar: list["Near"] = field(default_factory=list)
     related: list["Related"] = field(default_factory=list)
+    related_versions: dict[str, str] = field(default_factory=dict)
+    """By path, the mark of each related page."""
     warnings: list[str] = field(default_factory=list)

@@ -21,7 +21,7 @@ def with_rule(space: Workspace, item: Item, chosen: Triggers | None = None) -> I
         return item
     page = lesson_page.without_turn(authorship.as_reworded(space.reader, space.vault.read(item.path)))
     own = rule_page.triggers_of(page)
-    offered = chosen
+    offered = None if chosen and rule_page.are_same(chosen, own) else chosen
     if not chosen and not own and takes_a_rule(item) and reach.of_page(page).is_briefed:
         offered = _suggested(page)
     replaced = promote.page_superseded_by(space, page)

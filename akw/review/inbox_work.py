@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from akw.base import clock
 from akw.base.errors import Invalid
 from akw.base.text import clean, shorten
-from akw.journal import edits
 from akw.pages import history
 from akw.review.inbox_item import Detail, Item
-from akw.work import ledger, ledger_page, plan_page, plans
+from akw.work import approved_spec, ledger, ledger_page, plan_page, plans
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
@@ -31,10 +30,9 @@ def items(space: Workspace) -> Iterator[Item]:
 
 def describe(space: Workspace, shown: Detail) -> None:
     """Fill in what the spec or ledger item says, and the difference that accepting makes."""
-    plan = _plan_of(space, shown.item)
+    plan = plan_of(space, shown.item)
     if shown.item.kind == SPEC:
-        shown.text = plan.description or f"The spec of the plan {plan.name}. Approving it lets its tasks be claimed."
-        shown.diff = history.unified(shown.item.path, _last_approved(space, plan, shown.item.path), plan.spec)
+        _describe_spec(space, shown, plan)
         return
     entry = ledger_page.load(plan).find(shown.item.id)
     because = f" Because: {entry.rationale}" if entry.rationale else ""
@@ -47,7 +45,7 @@ def describe(space: Workspace, shown: Detail) -> None:
 
 def accept(space: Workspace, item: Item) -> str:
     """Approve a spec, or lock a ledger item."""
-    folder = _plan_of(space, item).folder
+    folder = plan_of(space, item).folder
     if item.kind == SPEC:
         approved = plans.approve(space, folder)
         return f"Approved the spec of {approved.name}"
@@ -57,7 +55,7 @@ def accept(space: Workspace, item: Item) -> str:
 
 def reject(space: Workspace, item: Item, reason: str) -> str:
     """Send a spec back, or supersede a ledger item with nothing."""
-    folder = _plan_of(space, item).folder
+    folder = plan_of(space, item).folder
     if item.kind == SPEC:
         sent_back = plans.send_back(space, folder, reason)
         return f"Sent back the spec of {sent_back.name}"
@@ -79,31 +77,20 @@ def _items_of(plan: Plan) -> Iterator[Item]:
         )
 
 
-def _plan_of(space: Workspace, item: Item) -> Plan:
+def plan_of(space: Workspace, item: Item) -> Plan:
     folder = "/".join(item.path.split("/")[:3])  # work/PROJECT/PLAN
     return plan_page.load(space.locations.vault, folder)
 
 
-def _last_approved(space: Workspace, plan: Plan, spec_path: str) -> str | None:
-    """The text of the spec that was last approved, if this machine's history has it.
-
-    Approving writes the spec's hash on the plan's page, so an approved text has its hash in some version of that page.
-    """
-    plan_versions = []
-    for edit in edits.listed(space.reader, path=plan.path):
-        _, after = edits.contents(space.reader, edit)
-        plan_versions.append(after or b"")
-    plan_history = b"".join(plan_versions)
-    for text in _versions(space, spec_path):
-        if text != plan.spec and plan_page.spec_hash(text).encode() in plan_history:
-            return text
-    return None
-
-
-def _versions(space: Workspace, path: str) -> Iterator[str]:
-    """The texts of a page that history has kept, newest first."""
-    for edit in edits.listed(space.reader, path=path):
-        before, after = edits.contents(space.reader, edit)
-        for content in (after, before):
-            if content:
-                yield content.decode(errors="replace")
+def _describe_spec(space: Workspace, shown: Detail, plan: Plan) -> None:
+    """A spec that was approved before is shown by what has changed since."""
+    shown.text = plan.description or f"The spec of the plan {plan.name}. Approving it lets its tasks be claimed."
+    approved_hash = approved_spec.last_hash(space, plan)
+    approved = approved_spec.with_hash(space, plan, approved_hash) if approved_hash else None
+    if approved is None or approved == plan.spec:
+        shown.diff = history.unified(shown.item.path, None, plan.spec)
+    else:
+        shown.diff = history.unified(shown.item.path, approved.rstrip(), plan.spec.rstrip())
+        shown.is_revision = True
+    if approved_hash and approved is None:
+        shown.warnings.append("This machine does not have the text that was approved before, so all of it is shown.")

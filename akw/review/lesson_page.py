@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from akw.markdown import escape, frontmatter, syntax
+from akw.markdown import escape, syntax
 from akw.markdown.page import Page, parse_page
 from akw.vault import found_page, lesson_turn
 
@@ -49,15 +49,6 @@ def warnings_on(page: Page) -> list[str]:
 
 def is_a_lesson(page: Page) -> bool:
     return page.get(found_page.SOURCE) == KIND
-
-
-def reworded(page: Page, claim: str, text: str, newline: str) -> str:
-    """A lesson's text with another claim. Its title and summary follow when it is read."""
-    old = re.search(r"(?m)^(?!#)\S.*(?:\n\S.*)*", page.body)
-    if old is None:
-        return text
-    body = page.body[: old.start()] + escape.line(claim) + page.body[old.end() :]
-    return frontmatter.with_body(text, body.replace("\n", newline), newline)
 
 
 def without_turn(page: Page) -> Page:

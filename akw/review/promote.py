@@ -7,8 +7,7 @@ from functools import partial
 from akw.base import clock
 from akw.base.errors import Conflict, Refused
 from akw.base.text import clean
-from akw.current_project import project_given, root_of
-from akw.journal import append, edits
+from akw.current_project import root_of
 from akw.markdown import canvas, frontmatter, links
 from akw.markdown.page import Page, parse_page
 from akw.pages import archive, move
@@ -22,7 +21,9 @@ from akw.review import (
     proposal_page,
     reach,
     replacement,
+    rewording,
     rule_decision,
+    scoping,
     similar,
     skill_draft,
 )
@@ -31,7 +32,7 @@ from akw.rules.triggers import Triggers
 from akw.search import refresh
 from akw.vault import citations, claim_text, filenames, found_page, personal, tiers
 from akw.vault.scan import scan
-from akw.vault.store import Change, digest
+from akw.vault.store import digest
 from akw.workspace import Workspace
 
 
@@ -60,11 +61,13 @@ class Placement:
     everywhere: bool = False
     """Whether it is to hold wherever the page that it supersedes did."""
     personal: bool = False
+    shared: bool = False
+    """Whether a draft that is personal is to be so no longer."""
     rule: Triggers | None = None
     """The rule that it is to have, in place of its own."""
 
 
-_AS_PROPOSED = Placement()
+AS_PROPOSED = Placement()
 
 
 @dataclass(frozen=True)
@@ -89,18 +92,42 @@ class Promotion:
     def target(self) -> str:
         return self.moves[self.draft.path]
 
+    @property
+    def result(self) -> Page:
+        """The curated page that it would make."""
+        text = frontmatter.set_properties(self.draft.text, self.properties)
+        if skill_draft.is_skill(self.target):
+            text = skill_draft.as_skill(self.draft, self.target, text, "\n")
+        return parse_page(self.target, text)
 
-def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Promotion:
-    """Work out what promoting a draft would do, and change nothing."""
-    draft = _waiting_draft(space, path)
+
+@dataclass(frozen=True)
+class Merger:
+    """What merging a draft into a page would do."""
+
+    draft: Page
+    result: Page
+    """The page once it has taken the draft in."""
+    scope: Mapping[str, object]
+    """The properties that say where, and for whom, the claim holds."""
+    rule: Mapping[str, object]
+    """The properties of the page's new rule, if it gets one."""
+    superseded: str | None
+    rules: list[str]
+    """A sentence on each rule that it would start or end."""
+
+
+def plan(space: Workspace, path: str, placement: Placement = AS_PROPOSED, *, wording: str = "") -> Promotion:
+    """Work out what promoting a draft would do, and change nothing. `wording` is its claim as the curator wants it."""
+    draft = rewording.reworded(space, _waiting_draft(space, path), wording)
     moves = destination.moves(space, draft, destination.when_promoted(space, draft, placement.to))
     properties = _approval(space, draft)
     if placement.rule:
         properties |= rule_page.properties(placement.rule)
     if placement.is_global:
-        properties |= _global_scope(space, draft)
+        properties |= scoping.everywhere(space, draft)
     elif tiers.tier_of(moves[draft.path]) == "knowledge":
-        properties |= _project_scope(space, draft, placement.project)
+        properties |= scoping.in_project(space, draft, placement.project)
 
     superseded: str | None
     if placement.supersedes:
@@ -123,10 +150,9 @@ def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Pr
         if personal.is_personal(old) and not draft.get(personal.KEY):
             properties[personal.KEY] = True
         if placement.everywhere:
-            properties |= _wider_scope(space, _with_properties(draft, properties), reach.of_page(old))
+            properties |= scoping.widened(space, _with_properties(draft, properties), reach.of_page(old))
         loss = reach.lost_by_replacing(space, old, reach.of_page(_with_properties(draft, properties)))
-    if placement.personal:
-        properties[personal.KEY] = True
+    properties |= _audience(placement)
     promoted = _with_properties(draft, properties)
     rule_decision.check(promoted, moves[draft.path])
     rule_decision.check_carried(space, [path for path in moves if path != draft.path])
@@ -137,8 +163,9 @@ def plan(space: Workspace, path: str, placement: Placement = _AS_PROPOSED) -> Pr
 def promote(
     space: Workspace,
     path: str,
-    placement: Placement = _AS_PROPOSED,
+    placement: Placement = AS_PROPOSED,
     *,
+    wording: str = "",
     force: bool = False,
     was_shown: bool = False,
     batch: LinkMap | None = None,
@@ -154,7 +181,7 @@ def promote(
         inbox_conflicts.accept(space, conflict)
         return Decided("promoted", conflict.path, conflict.id)
     with space.vault.change(f"Promoted {clean(path)}") as change:
-        planned = plan(space, path, placement)
+        planned = plan(space, path, placement, wording=wording)
         if not batch:
             _warn_of_opposites(space, planned)
         if planned.superseded_changed and not (force or was_shown):
@@ -174,7 +201,7 @@ def promote(
         _try_edit(space, planned.draft.path, planned.properties)
         if planned.superseded:
             _try_edit(space, planned.superseded, succession)
-        _save_wording(space, change, planned.draft)
+        rewording.save(space, change, planned.draft)
         move.move(space, change, planned.moves, action="promote", known=batch)
         change.set_properties(planned.target, planned.properties)
         skill_draft.finish(space, change, planned.draft, planned.target)
@@ -187,51 +214,84 @@ def promote(
     return Decided("promoted", planned.draft.path, planned.target, planned.superseded, rules=rules)
 
 
-def merge(space: Workspace, path: str, into: str, *, force: bool = False) -> Decided:
-    """Add a draft to the end of a curated page, as that page is now.
+def plan_merge(
+    space: Workspace,
+    path: str,
+    into: str,
+    placement: Placement = AS_PROPOSED,
+    *,
+    wording: str = "",
+    force: bool = False,
+) -> Merger:
+    """Work out what merging a draft into a curated page would do, and change nothing.
 
     Without `force`, it is refused if some project would not get the claim there, or would lose a page by it,
     or if the page contradicts the claim.
     """
+    draft = rewording.reworded(space, _waiting_draft(space, path), wording)
+    target = find_page(space, into)
+    destination.check_curated(target)
+    skill_draft.check_merge(target)
+    page = space.vault.read(target)
+    if page.is_drawing:
+        raise Refused(f"{target} is a drawing, which must end with its JSON.", hint="Merge into another page.")
+    superseded = page_superseded_by(space, draft)
+    if placement.is_global:
+        scope = scoping.everywhere(space, draft)
+    else:
+        scope = scoping.in_project(space, draft, placement.project) if placement.project or not draft.is_global else {}
+    scope |= _audience(placement)
+    scoped = _with_properties(draft, scope)
+    _check_merge(space, scoped, page, superseded, force=force)
+    triggers = rule_decision.merged(space, scoped, page, force=force)
+    rule = rule_page.properties(triggers) if triggers else {}
+
+    decoded = space.vault.read_to_edit(target)
+    text = _with_draft(space, draft, page, decoded.text, decoded.newline)
+    result = parse_page(target, frontmatter.set_properties(text, rule, decoded.newline))
+    rules = rule_decision.in_force(result) if triggers else []
+    if superseded == target:
+        superseded = None  # It takes the claim in, so it stays current.
+    if superseded:
+        rules += rule_decision.ended(space.vault.read(superseded), rule_page.triggers_of(result))
+    return Merger(draft, result, scope, rule, superseded, rules)
+
+
+def merge(
+    space: Workspace,
+    path: str,
+    into: str,
+    placement: Placement = AS_PROPOSED,
+    *,
+    wording: str = "",
+    force: bool = False,
+) -> Decided:
+    """Add a draft to the end of a curated page, as that page is now. `plan_merge` says when that is refused."""
     space.actor.require_curator("promote a draft")
     with space.vault.change(f"Merged {clean(path)}") as change:
-        draft = _waiting_draft(space, path)
-        target = find_page(space, into)
-        destination.check_curated(target)
-        skill_draft.check_merge(target)
-        if space.vault.read(target).is_drawing:
-            raise Refused(f"{target} is a drawing, which must end with its JSON.", hint="Merge into another page.")
-        superseded = page_superseded_by(space, draft)
+        planned = plan_merge(space, path, into, placement, wording=wording, force=force)
+        draft = planned.draft
+        target = planned.result.path
         succession = {"superseded_by": links.to(target)}
-        scope = {} if draft.is_global else _project_scope(space, draft, "")
-        scoped = _with_properties(draft, scope)
-        _check_merge(space, scoped, space.vault.read(target), superseded, force=force)
-        triggers = rule_decision.merged(space, scoped, space.vault.read(target), force=force)
-        rule = rule_page.properties(triggers) if triggers else {}
 
         # Every edit is tried first, so that a refusal leaves nothing half done.
-        _with_draft(space, draft, space.vault.read(target), space.vault.read_to_edit(target).text, "\n")
-        _try_edit(space, target, rule)
         _try_edit(space, draft.path, {"status": proposal_page.ACCEPTED})
-        if superseded:
-            _try_edit(space, superseded, succession)
+        if planned.superseded:
+            _try_edit(space, planned.superseded, succession)
 
         kept = destination.when_merged(space, draft)
-        _save_wording(space, change, draft)
+        rewording.save(space, change, draft)
         move.relink_for_merge(space, change, {draft.path: target})
         change.edit(target, partial(_with_draft, space, draft, space.vault.read(target)))
-        change.set_properties(target, rule)
+        change.set_properties(target, planned.rule)
         change.move(draft.path, kept, action="merge")
-        change.set_properties(kept, {"status": proposal_page.ACCEPTED, "merged_into": links.to(target), **scope})
-        if superseded == target:
-            superseded = None  # It has taken the claim in, so it stays current.
-        merged = space.vault.read(target)
-        rules = rule_decision.in_force(merged) if triggers else []
-        if superseded:
-            change.set_properties(superseded, succession)
-            replacement.keep_merged_claims(space, change, superseded, draft, target)
-            rules += rule_decision.ended(space.vault.read(superseded), rule_page.triggers_of(merged))
-    return Decided("merged", draft.path, target, superseded, rules=rules)
+        change.set_properties(
+            kept, {"status": proposal_page.ACCEPTED, "merged_into": links.to(target), **planned.scope}
+        )
+        if planned.superseded:
+            change.set_properties(planned.superseded, succession)
+            replacement.keep_merged_claims(space, change, planned.superseded, draft, target)
+    return Decided("merged", draft.path, target, planned.superseded, rules=planned.rules)
 
 
 def reject(space: Workspace, path: str, reason: str = "", *, batch: LinkMap | None = None) -> Decided:
@@ -280,10 +340,11 @@ def _waiting_draft(space: Workspace, given: str) -> Page:
     return parse_page(path, proposal_page.with_wording(meant, page.text, "\n"))
 
 
-def _save_wording(space: Workspace, change: Change, draft: Page) -> None:
-    """Write a reworded draft's one wording into its file."""
-    if draft.text != space.vault.read(draft.path).text:
-        change.edit(draft.path, partial(proposal_page.with_wording, draft))
+def _audience(placement: Placement) -> dict[str, object]:
+    """The property that makes a page personal or shared, if the curator has chosen."""
+    if placement.personal:
+        return {personal.KEY: True}
+    return {personal.KEY: None} if placement.shared else {}
 
 
 def _check_merge(space: Workspace, draft: Page, target: Page, superseded: str | None, *, force: bool) -> None:
@@ -357,44 +418,6 @@ def _approval(space: Workspace, draft: Page) -> dict[str, object]:
         properties[claim_text.HASH] = claim_text.hash_of(claim_text.first_claim(draft))
     properties |= {proposal_page.UNHEARD: None, citations.STILL_TRUE: None, found_page.ALSO_QUOTED: None}
     return properties | {"supersedes_hash": None, "reason": None, "rejected_at": None, found_page.SEAL: None}
-
-
-def _global_scope(space: Workspace, draft: Page) -> dict[str, object]:
-    """The properties that make a page hold in every project."""
-    return {"scope": "global", "project": None, "project_id": None, "origin": _project_of(space, draft) or None}
-
-
-def _wider_scope(space: Workspace, page: Page, wanted: reach.Reach) -> dict[str, object]:
-    """The properties that make a page also hold wherever `wanted` does."""
-    own = reach.of_page(page)
-    if own.covers(space, wanted):
-        return {}
-    if wanted.is_global:
-        return _global_scope(space, page)
-    return {"project": [*own.projects, *wanted.beyond(space, own)]}
-
-
-def _project_scope(space: Workspace, draft: Page, chosen: str) -> dict[str, object]:
-    """The properties that give a page its project. One that it names stays, unless the curator has chosen another."""
-    if not chosen and draft.get("project"):
-        return {}
-    named = chosen or _project_of(space, draft)
-    if not named:
-        return {}
-    project = project_given(space, named)
-    return {"project": project.name, "project_id": project.id or None, "scope": None}
-
-
-def _project_of(space: Workspace, draft: Page) -> str:
-    """The project that a draft names, else that of the session that wrote it, else ""."""
-    named = draft.get("project_id", "project")
-    if named or draft.is_global:
-        return named
-    sessions = [edit.group_id for edit in edits.listed(space.reader, path=draft.path) if edit.group_id]
-    segment = append.latest_segment(space.reader, sessions[0] if sessions else "")
-    if segment is None:
-        return ""
-    return segment["project_id"] or ""
 
 
 def _cited_hashes(space: Workspace, draft: Page) -> list[str]:

@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from akw.base.errors import AkwError, Conflict, NotFound, Refused, explain
 from akw.web.site import Given, Site
-from akw.web.views import home, page, project, review, run, search, work
+from akw.web.views import decide, home, page, project, review, run, search, work
 from akw.workspace import Workspace
 
 View = Callable[[Site, Workspace, Given], Response]
@@ -27,7 +27,9 @@ def routes(site: Site) -> list[Route]:
         route("/file/{path:path}", page.file),
         route("/edit/{id}", page.edit),
         route("/review", review.review),
-        route("/review", review.decide, "POST"),
+        route("/review", decide.decide, "POST"),
+        route("/review/undo", review.undo_bar),
+        route("/review/pages", review.pages),
         route("/work", work.work),
         route("/work/{project}/{plan}", work.plan),
         route("/runs", run.runs),

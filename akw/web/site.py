@@ -13,6 +13,7 @@ from akw.review import inbox
 from akw.review.inbox_item import Item
 from akw.watch.resident import Resident, refresh_index
 from akw.web import diff, html
+from akw.web.review_tabs import Tabs
 from akw.work import plan_page
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
@@ -38,10 +39,7 @@ class Site:
         self._resident = Resident(starter.locations)
         self._templates = _templates()
         self._kept: dict[str, _Kept] = {}
-        self.notice = ""
-        """What the last action did. It is shown once."""
-        self.earlier_edits: list[str] = []
-        """The decisions made here, which undo takes back from the last."""
+        self.tabs = Tabs()
         with self.workspace() as space:
             refresh_index(space)
 
@@ -69,13 +67,8 @@ class Site:
         return self._until_changed(space, "plans", lambda: plan_page.every(space, everywhere=True))
 
     def render(self, template: str, space: Workspace, status: int = 200, **values: Any) -> HTMLResponse:
-        """Fill a template. It also gets the notice and the request's remarks."""
-        shared = {
-            "notice": self.notice,
-            "can_undo": bool(self.earlier_edits),
-            "remarks": list(dict.fromkeys(space.remarks)),
-        }
-        self.notice = ""
+        """Fill a template. It also gets the request's remarks."""
+        shared = {"remarks": list(dict.fromkeys(space.remarks))}
         text = self._templates.get_template(template).render(shared | values)
         return HTMLResponse(clean(text), status)
 

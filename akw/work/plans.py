@@ -12,7 +12,7 @@ from akw.current_project import Scope, own_project
 from akw.markdown import frontmatter
 from akw.vault import filenames, tiers
 from akw.vault.store import Change
-from akw.work import fields, ledger_page, plan_page, task_page
+from akw.work import approved_spec, fields, ledger_page, plan_page, task_page
 from akw.work.plan_page import Plan
 from akw.workspace import Workspace
 
@@ -127,6 +127,7 @@ def approve(space: Workspace, wanted: str | None) -> Plan:
             raise Refused(f"The plan {plan.name} has no spec.", hint="Give it one with `akw plan update --spec`.")
         # The approval is tied to the spec's text, so all of that text must be readable.
         plan_page.require_utf8(space, [plan.spec_path])
+        approved_spec.keep(space, plan)
         properties = approval(space, plan.spec) | {"status": plan_page.ACTIVE, "rejected_spec": None, "reason": None}
         return _set_properties(change, plan, properties)
 

@@ -128,6 +128,7 @@ def test_a_proposal_can_replace_the_page_that_it_contradicts(home, page):
     home.akw("propose", "Never keep carts in Redis")
     page.get_by_role("link", name="Review", exact=True).click()
     page.get_by_role("button", name="Replace it").click()
+    page.get_by_role("button", name="Replace A").click()
 
     expect(page.get_by_role("status")).to_contain_text(f"in place of {old}")
     assert "superseded_by" in home.read(old)

@@ -73,7 +73,5 @@ document.addEventListener("keydown", (event) => {
   } else if (!isTyping && event.key === "/") {
     document.querySelector("input[type=search]").focus()
     event.preventDefault()
-  } else if (!isTyping && !event.repeat) {
-    document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`)?.click()
   }
 })

@@ -1,92 +1,93 @@
-"""The inbox, and deciding on its items."""
+"""The inbox, open at one item."""
 
-from collections.abc import Callable
-from functools import partial
-from urllib.parse import urlencode
+import secrets
+from typing import Any
 
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
-from akw.base.errors import Conflict, Refused
-from akw.pages import history
-from akw.review import inbox, inbox_rules, inbox_stale, reach, rule_request
-from akw.rules import rule_page
+from akw.base.errors import Invalid, NotFound, Refused
+from akw.projects import registry
+from akw.review import inbox, inbox_preview, inbox_rules, inbox_stale
+from akw.review.inbox_item import Item
 from akw.rules.triggers import ACTIONS, Triggers
+from akw.web import review_form
+from akw.web.review_tabs import Typed
 from akw.web.site import Given, Site
 from akw.workspace import Workspace
 
 
 def review(site: Site, space: Workspace, given: Given) -> Response:
     """Show the inbox, open at the item that is named, or else at the first."""
-    waiting = [*site.waiting(space), *inbox_stale.items(space)]
+    tab = site.tabs.looking(given.get("tab") or secrets.token_hex(8))
+    waiting = queue(site, space)
     paths = [item.path for item in waiting]
-    at = paths.index(given["path"]) if given.get("path") in paths else 0
-    chosen = _typed_rule(space, given) if given.get("path") in paths else None
-    shown = inbox.detail(space, waiting[at], chosen) if waiting else None
-    return site.render(
-        "review.html",
-        space,
-        given=given,
-        waiting=waiting,
-        at=at,
-        shown=shown,
-        takes_a_rule=shown and inbox_rules.takes_a_rule(shown.item),
-        actions=ACTIONS,
-        sessions=inbox.count_session_drafts(space),
-    )
+    is_named = given.get("path") in paths
+    at = paths.index(given["path"]) if is_named else 0
+    values = _item(space, waiting[at], given if is_named else {}, tab.typed.get(paths[at], {})) if waiting else {}
+    response = site.render("review.html", space, tab=tab, waiting=waiting, at=at, **values)
+    tab.tell("")
+    return response
 
 
-def decide(site: Site, space: Workspace, given: Given) -> Response:
-    """Carry out a decision, or undo the last one, and go back to the inbox."""
+def undo_bar(site: Site, space: Workspace, given: Given) -> Response:
+    """The bar alone, for a tab that has come back to the inbox by a link that does not name it."""
+    tab = site.tabs.looking(given.get("tab", ""))
+    return site.render("review/bar.html", space, tab=tab, path=given.get("path", ""))
+
+
+def pages(site: Site, space: Workspace, given: Given) -> Response:
+    """The curated pages that match what has been typed so far."""
+    words = given.get("find", "")
+    return site.render("review/pages.html", space, words=words, found=inbox_preview.candidates(space, words))
+
+
+def queue(site: Site, space: Workspace) -> list[Item]:
+    """What waits, and then the stale pages."""
+    return [*site.waiting(space), *inbox_stale.items(space)]
+
+
+def _item(space: Workspace, item: Item, given: Given, typed: Typed) -> dict[str, Any]:
+    """The values with which the templates show an item."""
+    shown = inbox.detail(space, item)
+    defaults = review_form.defaults(shown)
+    if chosen := _chosen_rule(space, {**typed, **given}):
+        shown = inbox.detail(space, item, chosen)
+    words = given.get("find", "") if item.is_a_draft else ""
+    rule = review_form.defaults(shown) if chosen else {}
+    return {
+        "shown": shown,
+        "given": given,
+        "decision": secrets.token_hex(8),
+        "defaults": defaults,
+        "typed": typed,
+        "fields": defaults | rule | typed,
+        "preview": _preview(space, item, given, typed),
+        "words": words,
+        "found": inbox_preview.candidates(space, words) if words else shown.related,
+        "projects": sorted({project.name for project in registry.every(space)}),
+        "takes_a_rule": inbox_rules.takes_a_rule(item),
+        "actions": ACTIONS,
+        "sessions": inbox.count_session_drafts(space),
+    }
+
+
+def _chosen_rule(space: Workspace, fields: Given) -> Triggers | None:
     try:
-        if given.get("action") == "undo" and site.earlier_edits:
-            undone = history.undo(space, site.earlier_edits[-1])
-            site.earlier_edits.pop()  # Only now, or a refused undo would make the next one take an earlier decision.
-            site.notice = f"Undid: {undone.summary}"
-            return RedirectResponse("/review", 303)
-        site.notice, edit_id = inbox.decide(space, _decision(space, given))
-    except reach.Narrowed as narrowed:
-        site.notice = narrowed.message
-        asked = {"path": given.get("path", ""), "supersedes": given.get("supersedes", ""), "ask": "everywhere"}
-        return RedirectResponse(f"/review?{urlencode(asked)}", 303)
-    except Conflict as error:
-        site.notice = f"{error.message} {error.hint}"
-        return _back_to_review(given.get("path", ""))
-    site.notice = ". ".join([site.notice, *dict.fromkeys(space.remarks)])
-    if edit_id:
-        site.earlier_edits.append(edit_id)
-    else:  # Undo cannot go back past a decision that left no edit.
-        site.earlier_edits.clear()
-    return _back_to_review(given.get("next", ""))
+        return review_form.rule_in(space, fields)
+    except Invalid as error:
+        space.remarks.append(f"{error.message} {error.hint}")
+        return None
 
 
-def _decision(space: Workspace, given: Given) -> Callable[[], str]:
-    """The act that the form asks for."""
-    item = inbox.find(space, given.get("path", ""))
-    action = given.get("action")
+def _preview(space: Workspace, item: Item, given: Given, typed: Typed) -> inbox_preview.Preview | None:
+    """What the merge or the replacement that was asked for would do."""
     into = given.get("into", "")
     supersedes = given.get("supersedes", "")
-    if action == "reject":
-        return partial(inbox.reject, space, item, given.get("reason", ""))
-    if action in ("accept", "accept_rule", "accept_personal") or into or supersedes:
-        accept = partial(inbox.accept, space, item, given.get("version", ""), wording=given.get("wording", ""))
-        rule = _typed_rule(space, given) if action == "accept_rule" else None
-        if action == "accept_rule" and not (rule and inbox_rules.takes_a_rule(item)):
-            raise Refused("There is no rule to accept it with.", hint="Give a command, a path or a text.")
-        accept = partial(accept, rule=rule, is_personal=action == "accept_personal")
-        return partial(accept, into=into, supersedes=supersedes, everywhere=bool(given.get("everywhere")))
-    raise Refused("That is no decision.", hint="Accept or reject it.")
-
-
-def _typed_rule(space: Workspace, given: Given) -> Triggers | None:
-    """The rule in a form, whose fields have one value to a line."""
-    fields = (given.get(kind, "").splitlines() for kind in rule_page.KINDS)
-    commands, paths, texts = ([line for line in lines if line.strip()] for lines in fields)
-    if not (commands or paths or texts):
+    if not (item.is_a_draft and (into or supersedes)):
         return None
-    action = given.get("rule_action")
-    request = rule_request.RuleRequest(when_command=commands, when_path=paths, when_text=texts, action=action)
-    return rule_request.checked(space, request)
-
-
-def _back_to_review(path: str) -> Response:
-    return RedirectResponse(f"/review?{urlencode({'path': path})}", 303)
+    try:
+        placement = review_form.placement(typed, supersedes)
+        return inbox_preview.preview(space, item, placement, into=into, wording=typed.get("wording", ""))
+    except (Invalid, NotFound, Refused) as error:
+        space.remarks.append(f"{error.message} {error.hint}")
+        return None
