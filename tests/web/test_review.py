@@ -49,6 +49,7 @@ class Curator:
 @pytest.fixture
 def curator(home, akw, tab):
     with home.serving() as address:
+        assert address.startswith("http://127.0.0.1:"), "akw ui did not start"
         yield Curator(tab, address)
 
 
