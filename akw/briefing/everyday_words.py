@@ -2,7 +2,8 @@
 
 Each list covers the same ground: greetings, please, thanks and sorry; can, could and would; look, check, help, tell,
 try, fix and go on; again, now, quickly and a moment; yes, good and done; and a problem, an error and working. Lists of
-stop words have few of these. A `*` stands for an ending of up to four letters.
+stop words have few of these. A list in the Latin script opens with the language's commonest words, by which a short
+request is told from English. A `*` stands for an ending of up to four letters.
 """
 
 SPACED = {
@@ -13,15 +14,18 @@ SPACED = {
         رائع تمام جدا مشكلة المشكلة خطا الخطا يعمل تعمل العمل لماذا سبب معرفة لي
     """,
     "cs": """
+        je není se na že ale co jak
         ahoj dobrý den prosím* děkuj* díky dík promiň* můžeš můžete mohl* podív* zkontrol* ověř* pomoz* pomoc*
         pomůž* řekni vysvětl* zkus* oprav* pokrač* znovu ještě jednou teď rychle chvíl* ano dobře skvěl* výborn*
         hotovo moc problém* chyb* funguj* nefunguj* proč
     """,
     "da": """
+        er ikke det og en et med på hvad
         hej venligst tak mange undskyld kan kunne vil se kig* tjek* hjælp* fortæl* forklar* prøv* ret fortsæt* igen
         gang nu hurtigt lige ja godt fint perfekt færdig problem* fejl* virker hvorfor
     """,
     "de": """
+        der die das ist sind nicht und ein eine mit dem den wie
         hallo guten morgen bitte danke* dank vielen entschuldig* kannst könntest könnten würdest nachseh* nachschau*
         schau* anschau* anseh* sieh guck* prüf* überprüf* hilf* helfen sag* erklär* versuch* probier* beheb* mach
         mache machen weiter* fortfahr* nochmal* einmal erneut jetzt kurz schnell eben moment ja gut super prima
@@ -33,6 +37,7 @@ SPACED = {
         τέλεια πολύ πρόβλημα σφάλμα δουλεύει λειτουργεί γιατί μου σου
     """,
     "es": """
+        el la los las es está que un una con por
         hola buenos buenas días favor porfa gracias muchas perdón disculp* puedes podrías podría mira* revis* echa*
         vistazo comprueb* comprob* ayud* dime decirme explic* intenta* prueba arregl* corrig* continú* sigue*
         adelante otra vez nuevo ahora rápid* momento sí vale bien genial perfecto listo amable problema* error*
@@ -44,12 +49,14 @@ SPACED = {
         چرا
     """,
     "fi": """
+        ei ja se että mikä miten tämä
         hei moi terve kiitos kiitti kiitoksia paljon anteeksi ole hyvä* ystävällise* ystävällinen voisit* voitko
         voitteko viitsi* katso* vilkais* tarkist* auta autta* avu* kerro kertoa selit* yritä kokeil* korja* jatka*
         uudelleen uudestaan vielä kerran nyt nopeasti hetki kyllä joo selvä hieno* loistava* valmis ongelm* virhe*
         toimi toimii miksi
     """,
     "fr": """
+        le la les est pas et un une des que dans
         bonjour salut plaît stp svp merci beaucoup pardon désolé* peux* pourrais* pourriez* pouvez* veuillez regard*
         jeter coup œil vérifi* aide* dis dites dire expliqu* essai* essay* corrig* continu* poursui* encore nouveau
         fois maintenant vite rapidement instant oui accord bien super parfait génial problème* erreur* marche
@@ -66,16 +73,19 @@ SPACED = {
         मेरी मुझे
     """,
     "hu": """
+        az nem és egy van hogy ez
         szia helló kérlek kérem légy szíves köszön* köszi bocs* tudnád tudnál tudsz néz* megnéz* ellenőriz* segít*
         mondd magyaráz* próbál* javít* folytas* újra megint egyszer most gyorsan igen rendben jó szuper tökéletes
         szépen probléma hiba működik miért
     """,
     "id": """
+        yang dan ini itu tidak di ada
         halo tolong mohon silakan terima kasih makasih maaf bisa* dapatkah lihat melihat cek periksa memeriksa
         bantu* membantu jelaskan coba perbaiki lanjut* lagi sekali sekarang cepat sebentar ya oke baik bagus mantap
         selesai banyak masalah kesalahan berfungsi kenapa mengapa
     """,
     "it": """
+        il la è non che un una di con
         ciao buongiorno favore piacere cortesia grazie mille scus* puoi potresti potrebbe guarda* dare dai occhiata
         controlla controllare ricontroll* verific* aiut* dimmi spieg* prova* riprova* correggi sistemare continu*
         procedi avanti ancora nuovo volta adesso veloce* attimo sì bene ottimo perfetto fatto problem* error*
@@ -87,26 +97,31 @@ SPACED = {
         혹시 네 좋아* 좋습* 좋네* 완벽* 때문* 정말 문제* 오류* 작동* 왜
     """,
     "nl": """
+        de het een niet en van dat wat
         hallo hoi alsjeblieft alstublieft graag bedankt dank* hartelijk sorry kun kunt zou wil kijk* nakijk* bekijk*
         controle* help* hulp vertel* uitleg* probe* herstel* ga verder doorgaan opnieuw nog keer eens nu snel even
         ja goed prima mooi perfect klaar probleem fout* werkt waarom
     """,
     "no": """
+        er ikke det og en et med på hva
         hei vennligst snill takk tusen beklager kan kunne vil se sjekk* hjelp* fortell* forklar* prøv* fiks*
         fortsett* igjen gang nå raskt ja bra fint flott perfekt ferdig problem* feil* virker fungerer hvorfor
     """,
     "pl": """
+        nie jest się na że co jak czy
         cześć dzień dobry proszę prosz* dziękuj* dzięki przepraszam możesz mógłbyś mogłabyś spójrz* spojrz* zobacz*
         zerkn* sprawd* pomóż pomóc pomoc* powiedz* wyjaśn* spróbuj* napraw* popraw* kontynu* dalej ponownie znowu
         jeszcze raz teraz szybko chwil* tak dobrze świetn* super gotowe problem* błąd błęd* działa dlaczego
     """,
     "pt": """
+        os não é está que um uma com
         olá oi bom dia favor gentileza obrigad* valeu muito desculp* pode* poderia consegue olha* olhe veja ver dar
         verifi* confer* confir* ajud* diga expli* tenta tente tentar corri* consert* continu* prossig* siga
         novamente novo outra vez agora rápid* momento sim certo ótimo perfeito beleza pronto problema* erro*
         funciona* porque
     """,
     "ro": """
+        este nu și un cu ce pe
         salut bună rog mulțum* mersi scuze poți putea uită* uiți verific* ajut* spune* explic* încearcă repar*
         continu* nou iar încă dată acum repede da bine super perfect gata problem* eroare funcționează
     """,
@@ -117,11 +132,13 @@ SPACED = {
         супер готово проблем* ошибк* работает почему
     """,
     "sv": """
+        är inte det och en ett med på vad
         hej snälla vänligen tack mycket förlåt ursäkta kan kunna skulle titta* kolla* kontrollera* hjälp* berätta
         förklara försök* prova fixa fortsätt* igen gång nu snabbt ja bra toppen perfekt klart problem* fel felet
         fungerar funkar varför
     """,
     "tr": """
+        bir bu ve değil için ile ne
         merhaba selam lütfen rica teşekkür* sağol* sağ ol ederim özür pardon misin* mısın* musun* müsün* bak bakar
         bakabil* bakın göz atar kontrol incele* eder edebil* et edin yardım* söyle* açıkla* dene dener düzelt* devam
         tekrar yeniden kez kere daha şimdi hızlıca hemen evet tamam iyi güzel harika mükemmel çok sorun* hata*

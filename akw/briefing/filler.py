@@ -15,6 +15,7 @@ from akw.search.query import written_words
 
 _SHARE_OF_BEST = 0.75  # A language that has this many of the best one's words may as well be the request's.
 _LEAST_SHARE = 0.2  # Of a request's words. Fewer are chance.
+_LEAST_WORDS = 2
 _SENTENCE_WORDS = 6
 _ENDING_CHARS = range(5)
 _HIRAGANA = "[\u3040-\u309f]+"  # Japanese writes its grammar in these, and its subjects in other characters.
@@ -43,7 +44,8 @@ def is_english(request: str) -> bool:
     if len(words) >= _SENTENCE_WORDS and common < _LEAST_SHARE * len(words):
         return False
     others = [word for word in words if not stopwords.is_common(word)]
-    return not any(word in listed for listed in _everyday().values() for word in others)
+    listed = max(sum(word in everyday for word in others) for everyday in _everyday().values())
+    return not others or listed < min(len(others), _LEAST_WORDS)
 
 
 def without(request: str) -> str:
@@ -76,7 +78,8 @@ def _filler_among(words: set[str]) -> set[str]:
         for language, listed in _stop_words().items()
     ]
     latin = [set(filter(str.isascii, found)) for found in by_language]
-    enough = max(_SHARE_OF_BEST * max(map(len, latin)), _LEAST_SHARE * len(words), min(len(unknown), 2))
+    best = max(*map(len, latin), len(words - unknown))
+    enough = max(_SHARE_OF_BEST * best, _LEAST_SHARE * len(words), min(len(unknown), _LEAST_WORDS))
     likely = [found for found in latin if len(found) >= enough]
     return {word for found in by_language for word in found if not word.isascii()}.union(*likely)
 

@@ -143,7 +143,7 @@ class Index:
         """The terms that start in one of these ways, shortest first. Some may belong to pages that are gone."""
         lengths = {len(start) for start in starts}
         test = " OR ".join(f"left(word, {length}) IN {parts.among(starts)}" for length in lengths) or "false"
-        selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts)
+        selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts_read)
         return [word for (word,) in self.fetch(f"FROM ({selects}) ORDER BY length(word), word")]
 
     def page(self, stored: Record) -> Page:

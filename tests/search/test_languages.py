@@ -5,6 +5,8 @@ import csv
 from support import FIXTURES
 from transcripts import claude_transcript
 
+from akw.briefing import filler
+
 # A page's text, what is typed, and the word that is then marked.
 FOUND = [
     ("نَسْخُ قَاعِدَةٌ البيانات كل ليلة", "قاعدة", "قَاعِدَةٌ"),
@@ -64,6 +66,21 @@ def test_courtesy_recalls_nothing_and_a_subject_does(home, akw):
     for row in rows:
         answers = [recalled(row[kind]) for kind in ("thanks", "same courtesy, other subject", "same subject")]
         assert answers == [[], [], [row["language"]]], row["language"]
+
+
+def test_the_language_of_a_request_decides_what_is_filler():
+    assert not filler.is_english("Die Kasse ist leer")
+    assert filler.without("Die Kasse ist leer") == "Kasse leer"
+    assert filler.is_english("continuous delivery pipeline")
+    assert filler.without("Fix the die tag in 設定 please") == "Fix the die tag in 設定 please"
+
+
+def test_other_endings_are_found_in_a_source(home, akw):
+    (notes := home.root / "notes").mkdir()
+    (notes / "db.md").write_text("Die Datenbank ist voll\n")
+    akw("source", "add", notes)
+
+    assert [hit["matched"] for hit in home.json("search", "Datenbanken")] == [["Datenbank"]]
 
 
 def test_a_snippet_says_where_another_speaker_begins(home, akw):
