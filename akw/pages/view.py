@@ -9,6 +9,7 @@ from akw.markdown import links
 from akw.markdown.page import Page
 from akw.pages import backlinks, source_note
 from akw.search import refresh, trust
+from akw.vault.neighbours import Neighbours
 from akw.workspace import Workspace
 
 
@@ -28,6 +29,8 @@ class PageView:
     resolver: links.Resolver
     source_label: str = ""
     """For a note in a source, where it is from and what that makes it."""
+    neighbours: Neighbours | None = None
+    """For a page of the vault, the curator's own files around it."""
 
 
 def view_page(space: Workspace, path: str, names: Iterable[str] | None = None) -> PageView:
@@ -56,6 +59,7 @@ def view_page(space: Workspace, path: str, names: Iterable[str] | None = None) -
         successor=successor,
         warnings=trust.caveats(None, trust.is_expired(entry), trust.changed_files(space, entry)),
         resolver=resolver,
+        neighbours=Neighbours(space.vault.root),
     )
 
 

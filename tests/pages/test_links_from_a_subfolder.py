@@ -9,6 +9,9 @@ from support import FIXTURES, properties
 from akw.base.locations import Locations
 from akw.markdown import links
 from akw.pages.move import move
+from akw.pages.view import view_page
+from akw.web.obsidian import parser
+from akw.web.obsidian.context import Context
 from akw.workspace import Workspace
 
 OLD = "2_knowledges/concepts/pelican-queue.md"
@@ -47,6 +50,10 @@ def test_links_that_obsidian_writes_resolve_and_follow_a_move(home, notes):
     assert ["1_drafts/2_knowledges" in line for line in broken(home)] == [True]
     assert len(home.json("links", OLD)["backlinks"]) == len(SPELLINGS)
     assert str(notes / "My diary.md") in [link["path"] for link in home.json("links", CITING)["links"]]
+    with Workspace(Locations.find()) as space:
+        view = view_page(space, CITING)
+    shown = parser.render(theirs, Context(CITING, view.resolver, view.neighbours))
+    assert (shown.count("obsidian://open?path="), shown.count("broken")) == (3, 0)
 
     with Workspace(Locations.find()) as space, space.vault.change("Move") as change:
         move(space, change, {OLD: "2_knowledges/entities/jobs.md"}, action="move")

@@ -54,6 +54,7 @@ class Body:
         return Context(
             view.page.path,
             view.resolver,
+            view.neighbours,
             is_conversation=session_page.is_captured(view.page),
             embed=partial(self._embed, trail),
             embed_number=self._embeds,

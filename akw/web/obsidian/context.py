@@ -7,6 +7,7 @@ from markdown_it.utils import EnvType
 from markupsafe import Markup
 
 from akw.markdown.links import Resolver
+from akw.vault.neighbours import Neighbours
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Context:
     source: str
     """The path of the page, from which its links are resolved."""
     resolver: Resolver
+    neighbours: Neighbours | None = None
     is_conversation: bool = False
     """Whether the text is a recorded conversation, whose speakers did not mean Obsidian's syntax."""
     embed: Callable[[str, str], Markup | None] | None = None

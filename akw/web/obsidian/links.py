@@ -1,5 +1,6 @@
 """Links and embeds, as `[[wikilinks]]` or in Markdown's own syntax."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from markdown_it.utils import EnvType
 from markupsafe import Markup
 
 from akw.pages.attachment import is_attachment
+from akw.vault import filenames
 from akw.web import attachments, html
 from akw.web.obsidian.context import Context, context_of
 
@@ -88,9 +90,12 @@ def _outside_opening(address: str) -> Markup:
 
 def _opening(context: Context, target: str) -> Markup:
     path, anchor = _resolved(context, target)
-    if path is None:
-        return Markup('<a class="broken" title="No such page">')
-    return Markup('<a href="{}">').format(html.address(path, anchor))
+    if path is not None:
+        return Markup('<a href="{}">').format(html.address(path, anchor))
+    name = target.partition("#")[0].strip()
+    if context.neighbours and (file := context.neighbours.resolve(name, context.source)):
+        return _outside_opening(filenames.obsidian_address(*os.path.split(file), anchor))
+    return Markup('<a class="broken" title="No such page">')
 
 
 def _resolved(context: Context, target: str) -> tuple[str | None, str]:

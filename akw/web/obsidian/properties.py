@@ -16,7 +16,7 @@ def render(view: PageView) -> Markup:
     """The properties as a list of terms, or nothing if the page has none."""
     if not view.page.properties:
         return Markup()
-    return _value(view.page.properties, Context(view.page.path, view.resolver))
+    return _value(view.page.properties, Context(view.page.path, view.resolver, view.neighbours))
 
 
 def _value(value: object, context: Context) -> Markup:
