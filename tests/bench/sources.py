@@ -3,7 +3,7 @@
 import argparse
 
 import corpus
-from harness import bench, in_turn, medians, report_ratios, seconds
+from harness import bench, cpu_seconds, in_turn, medians, report_ratios
 
 TARGET = 1.25
 
@@ -34,11 +34,11 @@ def main():
         notes = other.root / "notes"
         corpus.fill(own.vault, options.pages)
         corpus.fill(notes, options.pages)
-        other.akw("source", "add", notes)
         homes = {"vault": own, "source": other}
         edited = {"vault": own.vault / "2_knowledges/scratch.md", "source": notes / "scratch.md"}
-        built = {name: seconds(searcher(home)) for name, home in homes.items()}
-        print(f"first search at {options.pages:,} pages: {built['source']:.1f} s against {built['vault']:.1f} s")
+        indexing = cpu_seconds(lambda: own.akw("reindex"))
+        adding = cpu_seconds(lambda: other.akw("source", "add", notes))
+        print(f"adding the source takes {adding / indexing:.1f}× the processor time of `akw reindex` on the vault")
         compare("search", homes, options.rounds)
         compare("search after an edit", homes, options.rounds, edited)
         with own.watching(), other.watching():
