@@ -93,12 +93,13 @@ def test_a_proposal_shows_its_claim_first_and_takes_a_wording_and_a_reach(home, 
 
     curator.press("u")
     expect(curator.wording).to_have_value("Drain the queue before a deploy, and say so")
-    tab.get_by_label("The project's name").fill("billing")
+    tab.get_by_role("radio", name="Another project").press("Space")
+    tab.keyboard.type("payments")
     tab.get_by_role("checkbox", name="Personal").check()
     curator.wording.fill("Pause the workers first.")
     curator.press("Control+Enter")
     stated = properties(curated(home)["pause-the-workers-first"])
-    assert (stated["project"], stated["personal"], stated["summary"]) == ("billing", True, "Pause the workers first.")
+    assert (stated["project"], stated["personal"], stated["summary"]) == ("payments", True, "Pause the workers first.")
 
     skill = "---\nname: ship\ndescription: Ships.\npersonal: true\n---\nRun the script.\n"
     home.write("1_drafts/3_skills/ship/SKILL.md", skill)
@@ -247,6 +248,8 @@ def test_any_curated_page_can_be_found_and_is_previewed_before_it_changes(home, 
     tab.keyboard.type("mgiraffe")
     curator.choose("Merge into it")
     assert "+Use tabs in Makefiles" in curator.lines("added", "#preview")
+    tab.keyboard.type("rnot a fit")
+    tab.keyboard.press("Escape")
     assert curated(home) == before
     curator.press("a")
     assert "\nUse tabs in Makefiles\n" in home.read(zoo)

@@ -76,7 +76,9 @@ rejection?.querySelector("form").addEventListener("formdata", ({ formData }) => 
 const project = decision?.elements.project
 project?.addEventListener("input", () => (decision.elements.reach.value = "project"))
 decision?.addEventListener("change", ({ target }) => {
-  if (target.name === "reach" && target.value !== "project") project.value = ""
+  if (target.name !== "reach") return
+  if (target.value === "project") project.focus() // Or its name would be taken for keys.
+  else project.value = ""
 })
 
 const pages = document.getElementById("pages")
