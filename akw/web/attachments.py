@@ -6,8 +6,6 @@ from urllib.parse import quote
 from markupsafe import Markup
 from starlette.responses import FileResponse
 
-from akw.web import html
-
 # The formats that Obsidian shows. Python's own table depends on the machine.
 _MEDIA_TYPES = {
     ".avif": "image/avif",
@@ -45,11 +43,9 @@ def file_address(path: str) -> str:
 
 
 def shown(path: str, label: str = "", width: str = "", height: str = "") -> Markup:
-    """An image or a player. Any other file is a link to its own page."""
+    """An image, or a player for audio or video."""
     kind = kind_of(path)
     label = label or path.rpartition("/")[2]
-    if not kind:
-        return Markup('<a href="{}">{}</a>').format(html.address(path), label)
     sizes = {"width": width, "height": height}
     size = Markup("").join(Markup(' {}="{}"').format(name, pixels) for name, pixels in sizes.items() if pixels)
     if kind == "image":

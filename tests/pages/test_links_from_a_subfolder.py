@@ -9,7 +9,7 @@ from support import FIXTURES, properties
 from akw.base.locations import Locations
 from akw.markdown import links
 from akw.pages.move import move
-from akw.pages.view import view_page
+from akw.pages.view import Viewer
 from akw.web.obsidian import parser
 from akw.web.obsidian.context import Context
 from akw.workspace import Workspace
@@ -51,9 +51,10 @@ def test_links_that_obsidian_writes_resolve_and_follow_a_move(home, notes):
     assert len(home.json("links", OLD)["backlinks"]) == len(SPELLINGS)
     assert str(notes / "My diary.md") in [link["path"] for link in home.json("links", CITING)["links"]]
     with Workspace(Locations.find()) as space:
-        view = view_page(space, CITING)
+        view = Viewer(space).view(CITING)
     shown = parser.render(theirs, Context(CITING, view.resolver, view.neighbours))
-    assert (shown.count("obsidian://open?path="), shown.count("broken")) == (3, 0)
+    assert (shown.count("obsidian://open?path="), shown.count("broken")) == (2, 0)
+    assert '<img src="/file/around%3A//' in shown
 
     with Workspace(Locations.find()) as space, space.vault.change("Move") as change:
         move(space, change, {OLD: "2_knowledges/entities/jobs.md"}, action="move")

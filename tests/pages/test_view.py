@@ -1,13 +1,13 @@
 from akw.base.locations import Locations
-from akw.pages.view import view_page
+from akw.pages.view import Viewer
 from akw.workspace import Workspace
 
-OLD, NEW, OTHER = "2_knowledges/npm.md", "2_knowledges/pnpm.md", "2_knowledges/yarn.md"
+OLD, NEW, OTHER = "2_knowledges/npm.md", "2_knowledges/pnpm.md", "2_knowledges/yarn.png"
 
 
-def view(path, *arguments):
+def view(path):
     with Workspace(Locations.find()) as space:
-        return view_page(space, path, *arguments)
+        return Viewer(space).view(path)
 
 
 def test_a_view_says_how_far_a_page_can_be_relied_on(home, akw):
@@ -29,10 +29,10 @@ def test_a_sessions_view_names_its_agent(home):
     assert (shown.agent, shown.trust) == ("claude", "record")
 
 
-def test_a_view_resolves_the_pages_links_or_the_names_that_are_given(home, akw):
+def test_a_view_resolves_links_to_pages_and_attachments(home, akw):
     home.write(OLD, "See [[pnpm]].")
     home.write(NEW, "Quick.")
-    home.write(OTHER, "Also quick.")
+    home.write(OTHER, "An image.")
 
     assert view(OLD).resolver.resolve("pnpm", OLD) == NEW
-    assert view(OLD, ["yarn"]).resolver.resolve("yarn", OLD) == OTHER
+    assert view(OLD).resolver.resolve("yarn.png", OLD) == OTHER

@@ -1,4 +1,5 @@
 import io
+import json
 import wave
 from urllib.parse import urlsplit
 
@@ -232,3 +233,29 @@ def test_history_follows_a_page_on_disk(home, site, tab):
     tab.goto(f"{site}/page/{new}")
     tab.get_by_role("link", name="create").click()
     expect(tab.locator("main")).to_contain_text("Drain the queue before a deploy.")
+
+
+def test_a_page_in_a_subfolder_shows_media_from_around_it_and_nothing_else(home, tab):
+    own = home.folder / "Notes"
+    (own / ".obsidian").mkdir(parents=True)
+    card = {"id": "a", "type": "text", "x": 0, "y": 0, "text": "A ==card=="}
+    files = {"Pasted image.svg": SVG, "Diary.md": "Private words.", "docs/Guide.md": "Guide words."}
+    files |= {"akw/2_knowledges/board.canvas": json.dumps({"nodes": [card]})}
+    files |= {
+        "akw/2_knowledges/show.md": "![[Pasted image.svg]] ![[Diary]] ![[Guide]] ![[akw/2_knowledges/board.canvas]]"
+    }
+    home.akw("init", "--vault", own / "akw")
+    for path, text in files.items():
+        (own / path).parent.mkdir(exist_ok=True)
+        (own / path).write_text(text)
+    home.akw("source", "add", own / "docs")
+
+    with home.serving() as address:
+        site = f"http://{urlsplit(address).netloc}"
+        tab.goto(address.replace("/?", "/page/2_knowledges/show.md?"))
+        expect(tab.locator("article img")).to_have_js_property("naturalWidth", 40)
+        expect(tab.locator(".embed")).to_contain_text(["Guide words.", "A card"])
+        assert tab.get_by_role("link", name="Diary").get_attribute("href").startswith("obsidian://open?")
+        assert "Private" not in tab.content()
+        for path in ("Diary.md", "..%2Fa.svg", ".obsidian/a.svg"):
+            assert tab.request.get(f"{site}/file/around://{path}").status == 403

@@ -8,7 +8,7 @@ from functools import partial
 from markupsafe import Markup
 
 from akw.base.errors import AkwError
-from akw.markdown import sections, syntax
+from akw.markdown import sections
 from akw.markdown.page import Page
 from akw.pages.view import PageView
 from akw.vault import session_page
@@ -38,11 +38,10 @@ class Body:
         self._read_chars = 0
 
     def render(self, sought: re.Pattern[str] | None = None) -> Markup:
-        page = self._view.page.as_read
-        first = _first_line_under_title(page)
-        text = "\n".join(page.text.split("\n")[first - 1 :])
+        page = self._view.page
+        text = page.below_title
         laid_out = text if len(text) <= MAX_CHARS else text[: text.rfind("\n", 0, MAX_CHARS) + 1]
-        lines = range(first, first + laid_out.count("\n") + 1)
+        lines = range(page.body_line, page.body_line + laid_out.count("\n") + 1)
         context = self._context(self._view, ((page.path, ""),), lines=lines)
         shown = parser.render(laid_out, context, sought=sought)
         if len(laid_out) < len(text):
@@ -92,20 +91,11 @@ class Body:
         return Markup("").join(Markup('<span class="tag is-{}">{}</span>').format(*tag) for tag in tags)
 
 
-def _first_line_under_title(page: Page) -> int:
-    """The line at which the body starts, past a first heading that only repeats the title."""
-    body = page.body.lstrip("\n")
-    heading = syntax.HEADING.match(body)
-    if heading and syntax.heading_text(heading) == page.title:
-        return page.body_line + len(page.body) - len(body) + 1
-    return page.body_line
-
-
 def _part(page: Page, anchor: str) -> str:
     """The text that an embed of this anchor shows."""
-    lines = page.as_read.text.split("\n")
     if not anchor:
-        return "\n".join(lines[_first_line_under_title(page.as_read) - 1 :])
+        return page.below_title
+    lines = page.as_read.text.split("\n")
     first, last = sections.anchored(page, anchor, loosely=False)
     return textwrap.dedent("\n".join(lines[first - 1 : last]))  # A nested list item would pass for code.
 

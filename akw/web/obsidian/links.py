@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 from markupsafe import Markup
 
-from akw.pages.attachment import is_attachment
+from akw.pages.attachment import AROUND, is_attachment
 from akw.vault import filenames
 from akw.web import attachments, html
 from akw.web.obsidian.context import Context, context_of
@@ -64,10 +64,10 @@ def _embed(context: Context, token: Token) -> Markup:
         return _outside_opening(address) + Markup("{} (remote image)</a>").format(label or "image")
     target = token.meta.get("target") or unquote(address)
     path, anchor = _resolved(context, target)
-    if path and is_attachment(path):
+    if path and attachments.kind_of(path):
         width, height = size.groups("") if size else ("", "")
         return attachments.shown(path, label, width, height)
-    embedded = context.embed(path, anchor) if path and context.embed else None
+    embedded = context.embed(path, anchor) if path and context.embed and not is_attachment(path) else None
     return embedded or _link(context, target, label)
 
 
@@ -90,7 +90,7 @@ def _outside_opening(address: str) -> Markup:
 
 def _opening(context: Context, target: str) -> Markup:
     path, anchor = _resolved(context, target)
-    if path is not None:
+    if path is not None and not path.startswith(AROUND):
         return Markup('<a href="{}">').format(html.address(path, anchor))
     name = target.partition("#")[0].strip()
     if context.neighbours and (file := context.neighbours.resolve(name, context.source)):

@@ -1,14 +1,14 @@
 """A page, the files that it embeds, and its changes."""
 
-from functools import cache, partial
+import os
 
 from starlette.responses import Response
 
 from akw.base.errors import Refused
 from akw.base.source import is_in_source
 from akw.pages import attachment, backlinks, history, source_note
-from akw.pages.view import view_page
-from akw.vault import session_page
+from akw.pages.view import Viewer
+from akw.vault import filenames, session_page
 from akw.web import attachments, match
 from akw.web.obsidian import properties
 from akw.web.obsidian.body import Body
@@ -23,10 +23,11 @@ def show_page(site: Site, space: Workspace, given: Given) -> Response:
     """Show a page with its properties, backlinks and history. `find` and `line` name a search's match in it."""
     if attachment.is_attachment(given["path"]):
         return _show_attachment(site, space, given["path"])
-    view = view_page(space, given["path"])
+    viewer = Viewer(space)
+    view = viewer.view(given["path"])
     page = view.page
     sought = match.pattern_of(given.get("find", ""))
-    body = Body(view, cache(partial(view_page, space))).render(sought)
+    body = Body(view, viewer.view).render(sought)
     edits = [] if view.source_label else history.listed(space, page.path, _EDITS)
     return site.render(
         "page.html",
@@ -61,23 +62,23 @@ def _show_attachment(site: Site, space: Workspace, path: str) -> Response:
         media=attachments.shown(found.path) if is_media else "",
         text="" if is_media else found.text(),
         download=attachments.file_address(found.path),
-        obsidian=source_note.obsidian_address(space, found.path),
+        obsidian=filenames.obsidian_address(*os.path.split(found.file)),
     )
 
 
 def _attachment(space: Workspace, path: str) -> attachment.Attachment:
-    """Find an attachment. A source may hold any file, such as one of keys, so only its media are given."""
-    if is_in_source(path) and not attachments.kind_of(path):
-        raise Refused("Of a source, only notes and media are shown.", hint="Open the file from its folder.")
-    return attachment.find(space, path)
+    """Find an attachment. Outside the vault any file may lie, such as one of keys, so only media are given."""
+    found = attachment.find(space, path)
+    if not attachment.is_attachment(found.path):
+        raise Refused("Only attachments are served as files.", hint="Open it as a page.")
+    if (is_in_source(path) or path.startswith(attachment.AROUND)) and not attachments.kind_of(found.path):
+        raise Refused("Outside the vault, only media and a source's notes are shown.", hint="Open it from its folder.")
+    return found
 
 
 def file(_site: Site, space: Workspace, given: Given) -> Response:
     """Serve an attachment."""
-    found = _attachment(space, given["path"])
-    if not attachment.is_attachment(found.path):
-        raise Refused("Only attachments are served as files.", hint="Open it as a page.")
-    return attachments.response(found.file)
+    return attachments.response(_attachment(space, given["path"]).file)
 
 
 def edit(site: Site, space: Workspace, given: Given) -> Response:
