@@ -10,7 +10,7 @@ from akw.base.source import Source, is_in_source, source_label, split
 from akw.base.text import clean
 from akw.markdown import links
 from akw.markdown.page import Page
-from akw.vault import filenames, source_notes, source_scan
+from akw.vault import filenames, obsidian_vault, source_notes, source_scan
 from akw.workspace import Workspace
 
 
@@ -117,7 +117,8 @@ class SourceResolver(links.Resolver):
 
     def __init__(self, source: Source, paths: list[str]) -> None:
         self._prefix = source.prefix
-        super().__init__(path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix))
+        own = (path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix))
+        super().__init__(own, obsidian_vault.prefix_of(source.folder))
 
     def resolve(self, target: str, source: str) -> str | None:
         found = super().resolve(target, source.removeprefix(self._prefix))

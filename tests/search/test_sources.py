@@ -265,17 +265,18 @@ def test_a_scan_made_ahead_gives_way_to_a_change_of_sources(home, notes, monkeyp
 def test_links_in_a_source_stay_in_it(home, notes):
     home.write("2_knowledges/Compost.md", "[[Plan]]")
     home.write("2_knowledges/Shed.md", "A shed.")
-    fill(notes, {"Plan.md": "[[Compost]], [[Shed]] and [it](./garden/Compost.md)"})
+    fill(notes, {"Plan.md": "[[My Notes/garden/Compost]], [[Shed]] and [it](./garden/Compost.md)"})
     compost = "source://my-notes/garden/Compost.md"
 
+    own = home.json("links", "2_knowledges/Compost.md")
+    assert (own["links"][0]["path"], own["backlinks"]) == (None, [])
+    (notes.parent / ".obsidian").mkdir()
     assert [link["path"] for link in home.json("links", "source://my-notes/Plan.md")["links"]] == [
         compost,
         None,
         compost,
     ]
     assert {link["path"] for link in home.json("links", compost)["backlinks"]} == {"source://my-notes/Plan.md"}
-    own = home.json("links", "2_knowledges/Compost.md")
-    assert (own["links"][0]["path"], own["backlinks"]) == (None, [])
 
 
 def test_a_process_that_stays_running_sees_each_change_at_once_and_writes_nothing(home, notes, tmp_path):
