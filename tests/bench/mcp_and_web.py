@@ -1,7 +1,9 @@
 """Each view of the web page, and a warm search over MCP, at 10,000 pages."""
 
 import asyncio
+import functools
 import itertools
+import json
 import statistics
 import subprocess
 import time
@@ -14,6 +16,7 @@ from harness import AKW, bench, medians, report, seconds
 from akw.vault.scan import scan
 
 WARM_UP_CALLS = 5
+SETTLING = 0.03  # Seconds. The index waits out a write that is more recent, which no person's click is.
 
 
 async def mcp_search_beyond_the_scan(home):
@@ -29,14 +32,57 @@ async def mcp_search_beyond_the_scan(home):
     return statistics.median(times[WARM_UP_CALLS:])
 
 
-def view_times(home):
-    page = next(home.vault.glob("1_drafts/sessions/shop/*.md")).relative_to(home.vault)
-    views = ["/?", "/search?q=docker+build+fails&", f"/page/{page}?", "/review?path=x&", "/work?", "/work/shop/queue?"]
+def add_work(home):
+    """Give the project a plan, proposals, a rule and a run. Returns the address of every view, by name."""
+    home.akw("plan", "create", "--title", "Queue", "--spec", "Redis.")
+    for number in range(10):
+        task = json.loads(home.akw("task", "create", "--title", f"Task {number}", "--json"))
+        home.akw("propose", f"Service {number} listens on port 80{number}")
+    home.akw("remember", "Use pnpm", "--when-command", "npm install", "--action", "block")
+    runbook = home.vault / "0_configs/runbooks/upgrade-dependencies"
+    run = json.loads(home.akw("runbook", "start", runbook, "-p", "test_command=make", "--json"))["run"]
+    edit = json.loads(home.akw("memory", "history", task["path"], "--json"))[0]["id"]
+    session = next(home.vault.glob("1_drafts/sessions/shop/*.md")).relative_to(home.vault)
+    return {
+        "Home": "/",
+        "Search, words": "/search?q=docker+build+fails",
+        "Search, a common word's last page": "/search?q=use&page=999",
+        "Search, a phrase": "/search?q=%22for+example%22",
+        "Search, a kind alone": "/search?tier=knowledge&page=100",
+        "Search, dates": "/search?tier=session_draft&since=2026-03-01&until=2026-09-30",
+        "A session": f"/page/{session}",
+        "A task": f"/page/{task['path']}",
+        "A change": f"/edit/{edit}",
+        "Review": "/review",
+        "Review, a proposal": f"/review?path={next(home.vault.glob('1_drafts/2_knowledges/*.md')).relative_to(home.vault)}",
+        "Work": "/work",
+        "A board": "/work/shop/queue",
+        "Runs": "/runs",
+        "A run": f"/run/{run}",
+        "Projects": "/projects",
+        "A project": "/project?name=shop",
+    }
+
+
+def time_views(home, views):
+    """Report each view's time when nothing has changed, and when a page just has."""
+    changed = next(home.vault.glob("2_knowledges/topic-1/*.md"))
     with subprocess.Popen([AKW, "ui", "--no-open"], env=home.environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             site, token = server.stdout.readline().strip().split("/?")
-            actions = {view: lambda view=view: urllib.request.urlopen(site + view + token).read() for view in views}
-            return medians(actions, 9)
+
+            def fetch(view):
+                urllib.request.urlopen(f"{site}{view}{'&' if '?' in view else '?'}{token}").read()
+
+            def after_a_change(action):
+                changed.write_text(changed.read_text() + "More.\n")
+                time.sleep(SETTLING)
+                return seconds(action)
+
+            actions = {name: functools.partial(fetch, view) for name, view in views.items()}
+            for state, timer in [("warm", seconds), ("after a change", after_a_change)]:
+                for name, taken in medians(actions, 5, timer).items():
+                    report(f"{name}, {state}", taken * 1000, 300, " ms")
         finally:
             server.terminate()
 
@@ -44,14 +90,10 @@ def view_times(home):
 def main():
     with bench() as home:
         corpus.fill(home.vault, 10_000)
-        home.akw("plan", "create", "--title", "Queue", "--spec", "Redis.")
-        for number in range(10):
-            home.akw("task", "create", "--title", f"Task {number}")
-            home.akw("propose", f"Service {number} listens on port 80{number}")
+        views = add_work(home)
         beyond = asyncio.run(mcp_search_beyond_the_scan(home))
         report("a warm MCP search, beyond the freshness check", beyond * 1000, 50, " ms")
-        for view, taken in view_times(home).items():
-            report(view[:24], taken * 1000, 300, " ms")
+        time_views(home, views)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from support import AGENT, repository
-from work_support import create_task, ready_titles
+from work_support import add_item, create_task, ready_titles
 
 
 def test_dependencies_and_priority_decide_what_is_next(home, akw, plan):
@@ -67,6 +67,24 @@ def test_a_broken_page_is_named_and_other_plans_work(home, akw, plan, old, new, 
     assert [each["path"] for each in home.json("lint", code=1)] == [path]
     akw("handoff", "--plan", "other")
     assert "cannot be read" in home.session().start()
+
+
+@pytest.mark.parametrize("content", ["Call Tuesday.", "---\nid: 202605041200\nstatus: draft\n---\n", b"\0\1" * 99])
+def test_stray_notes_are_named_and_the_plan_works_on(home, akw, plan, content):
+    task = create_task(home, "a")
+    add_item(home, "decision", "Keep one queue")
+    strays = [f"work/shop/queue/{folder}/stray.md" for folder in ("ledger/log", "ledger", "tasks")]
+    for path in strays:
+        home.write(path, content)
+
+    assert ready_titles(home) == ["a"]
+    assert strays[-1] in akw("task", "claim", task).stderr
+    add_item(home, "blocker", "No Redis")
+    handed_off = akw("handoff")
+    assert "Keep one queue" in handed_off.stdout
+    assert [handed_off.stderr.count(path) for path in strays] == [1, 1, 1]
+    assert {each["path"] for each in home.json("lint", code=1)} == set(strays)
+    assert "Keep one queue" in home.session().start()
 
 
 def test_a_persons_edits_to_a_task_survive(home, akw, plan):
