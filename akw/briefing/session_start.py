@@ -18,6 +18,7 @@ from akw.index.entry import Entry
 from akw.journal import database, hook_errors, notes, projects, shown
 from akw.known_errors import learn
 from akw.review import obsidian
+from akw.review.found import Update
 from akw.workspace import Workspace, agent_actor
 
 _APPLYING_TIME = 3  # Seconds.
@@ -72,13 +73,13 @@ def brief_session(space: Workspace, *, opening: bool, compacted: bool = False) -
 def preview(space: Workspace, project: Scope, host: str) -> Preview:
     """The briefing that a person's next session with this host would open on, in the project's folder.
 
-    It applies no decision, and nothing remembers that it was shown.
+    It applies no decision, queues no proposal, and nothing remembers that it was shown.
     """
     known = projects.named(space.reader, project.id or project.name)
     folder = known.path if known and known.path else os.path.join(projects.NO_PLACE, "project")
     newcomer = agent_actor(host, f"preview-{os.urandom(8).hex()}")
     with space.derive(actor=newcomer, folder=folder, project=project.id or project.name) as there:
-        material = _gather(there)
+        material = _gather(there, queueing=False)
         return Preview(_build(there, material, ask_to_mention=_is_mention_due(there, material)).text, material.guidance)
 
 
@@ -96,10 +97,10 @@ def _apply_decisions(space: Workspace) -> None:
         pass  # They stay on their pages, for the next time.
 
 
-def _gather(space: Workspace, *, compacted: bool = False) -> Material:
+def _gather(space: Workspace, *, compacted: bool = False, queueing: bool = True) -> Material:
     """All that the briefing could hold. Like every reader, this first writes the drafts that are due.
 
-    The lessons and pitfalls in the inbox are brought up to date as well.
+    With `queueing`, the lessons and pitfalls in the inbox are brought up to date as well.
     """
     started = time.monotonic()
     unsaved = catch_up(space, deadline=started + _DRAFTING_TIME).unsaved
@@ -120,7 +121,9 @@ def _gather(space: Workspace, *, compacted: bool = False) -> Material:
         material.is_pending_complete = False
         # The rest of the briefing is worth giving even if the cache fails.
         with contextlib.suppress(sqlite3.Error, OSError), learn.fresh(space, scanned, deadline=deadline) as opened:
-            queued = found_proposals.queue(space, project, scanned, opened, deadline=deadline)
+            queued = Update(is_complete=True)
+            if queueing:
+                queued = found_proposals.queue(space, project, scanned, opened, deadline=deadline)
             material.pending.proposals += queued.grown
             material.is_pending_complete = is_drafted and queued.is_complete
             material.unconfirmed = unconfirmed.lines(space, project, scanned, opened, material.guidance, room=said_room)

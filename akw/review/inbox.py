@@ -69,6 +69,11 @@ class _Handler(Protocol):
 def items(space: Workspace) -> list[Item]:
     """All that waits: sync conflicts, then specs, then drafts by their support, then ledger items."""
     add_found(space)
+    return queued(space)
+
+
+def queued(space: Workspace) -> list[Item]:
+    """As `items`, without first looking for new lessons and pitfalls."""
     return inbox_contents.in_order(space, _drafts(space))
 
 
@@ -87,7 +92,7 @@ def add_found(space: Workspace) -> None:
 
 def find(space: Workspace, path: str) -> Item:
     """The waiting item at this path. Raises `NotFound`."""
-    for item in itertools.chain(items(space), inbox_stale.items(space)):
+    for item in itertools.chain(queued(space), inbox_stale.items(space)):
         if item.path == path:
             return item
     raise NotFound(f"{path} is no longer waiting.", hint="It was decided, moved or deleted meanwhile.")

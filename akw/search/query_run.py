@@ -30,7 +30,7 @@ _CANDIDATES = 30  # How many of the best pages are ranked again by their passage
 _READ_CLOSELY = 10  # How many of those are then read from disk.
 _OBSERVED_CUT = 0.25
 _MAX_RECORDS_AT_ONCE = 1000
-_READ_TO_COUNT = 200  # How many pages with a query's phrases are counted beyond those that are shown.
+_READ_TO_COUNT = 100  # How many pages are read, beyond those shown, to count the hits of a phrase.
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ class Search:
     meant: sessions_meant.Meant | None = None
     """The earlier sessions that the query refers to. They come first."""
     _pages: dict[str, Page | None] = field(default_factory=dict)
+    _has_phrases: dict[str, bool] = field(default_factory=dict)
 
     @cached_property
     def weights(self) -> dict[str, term_weights.Weight]:
@@ -107,7 +108,7 @@ class Search:
             rest = [each for each in self._every() if each.page not in taken]
             is_exact = True
             if self._required_phrases or self._excluded_phrases:
-                enough = len(rest) + 1 if count_all else start + _READ_TO_COUNT
+                enough = len(rest) + 1 if count_all or len(rest) <= _READ_TO_COUNT else start + 1
                 rest = self._passing(rest, enough)
                 is_exact = len(rest) < enough
             shown = self._passing([*first, *rest][start : start + size], size)
@@ -364,6 +365,12 @@ class Search:
         """Whether a page has every phrase of the query, and none that is excluded."""
         if not self._required_phrases and not self._excluded_phrases:
             return True
+        path = ranked.stored.entry.path
+        if path not in self._has_phrases:
+            self._has_phrases[path] = self._read_for_phrases(ranked)
+        return self._has_phrases[path]
+
+    def _read_for_phrases(self, ranked: Ranked) -> bool:
         page = self.page(ranked)
         self._pages.clear()  # The whole vault may pass through here.
         text = folded_for_phrases(f"{page.stem}\n{page.text}") if page else ""

@@ -13,6 +13,7 @@ from akw.review import inbox
 from akw.review.inbox_item import Item
 from akw.watch.resident import Resident, refresh_index
 from akw.web import diff, html
+from akw.web.finder import Finder
 from akw.web.review_tabs import Tabs
 from akw.work import plan_page
 from akw.work.plan_page import Plan
@@ -37,6 +38,7 @@ class Site:
         self._is_curator = starter.actor.is_curator
         self._folder = starter.folder
         self._resident = Resident(starter.locations)
+        self.finder = Finder()
         self._templates = _templates()
         self._kept: dict[str, _Kept] = {}
         self.tabs = Tabs()
@@ -44,6 +46,7 @@ class Site:
             refresh_index(space)
 
     def close(self) -> None:
+        self.finder.close()
         self._resident.close()
 
     def workspace(self) -> Workspace:
@@ -60,7 +63,8 @@ class Site:
 
     def waiting(self, space: Workspace) -> list[Item]:
         """The items that wait for review."""
-        return self._until_changed(space, "inbox", lambda: inbox.items(space))
+        self.finder.look(space)
+        return self._until_changed(space, "inbox", lambda: inbox.queued(space))
 
     def plans(self, space: Workspace) -> list[Plan]:
         """The plans of every project."""

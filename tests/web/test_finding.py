@@ -30,6 +30,11 @@ def write_session(home, name, at, session_id=None, project="shop"):
     home.write(f"1_drafts/sessions/{project}/{name}.md", f"---\n{head}{times}---\n# Session {name}\n\nThe queue.")
 
 
+def journal_rows(home):
+    tables = home.sql("SELECT name FROM sqlite_master WHERE type = 'table'")
+    return {name: home.sql(f"SELECT * FROM {name}") for (name,) in tables}
+
+
 def link(tab, name, within="body"):
     return tab.locator(within).get_by_role("link", name=name, exact=True)
 
@@ -103,7 +108,9 @@ def test_search_says_when_it_cannot_answer_and_shows_no_old_hits(home, akw, roug
         tab.get_by_label("From").fill("2020-01-02")
         expect(results).to_contain_text("The pool")
         tab.get_by_label("Until").fill("2020-01-01")
-        expect(results).to_have_text("The last day, 2020-01-01, is before the first, 2020-01-02. Change one of the dates.")
+        expect(results).to_have_text(
+            "The last day, 2020-01-01, is before the first, 2020-01-02. Change one of the dates."
+        )
         tab.get_by_role("button", name="Any time").click()
         expect(results).to_contain_text("The pool")
 
@@ -131,7 +138,8 @@ def test_a_board_names_bad_files_and_stays_live_and_tasks_link_to_each_other(hom
     second = home.json("task", "create", "--title", "Move the jobs", "--depends-on", first["id"])
     add_item(home, "decision", "Keep one queue")
     akw("plan", "create", "--title", "Cleanup")
-    akw("task", "create", "--plan", "cleanup", "--title", "Drop the table", "--depends-on", second["id"])
+    later = home.json("task", "create", "--plan", "cleanup", "--title", "Drop the table")["path"]
+    home.write(later, home.read(later).replace("position", f"depends_on: {second['id']}\nposition"))
     bad_files = {
         "tasks/Untitled.md": "---\nstatus: blocked\n---\nCall Tuesday.",
         "tasks/scan.md": b"\0\1\2" * 99,
@@ -172,7 +180,7 @@ def test_a_board_names_bad_files_and_stays_live_and_tasks_link_to_each_other(hom
 
 def test_every_run_has_a_page_that_says_why_it_failed(home, akw, tab):
     steps = """
-  - {id: build, type: inline, description: Build it, prompt: Build.}
+  - {id: build, type: inline, description: Build it, prompt: Build., depends_on: []}
   - {id: ship, type: inline, description: Ship it, prompt: Ship., depends_on: [build]}
 """
     run_id = home.json("runbook", "start", write_runbook(home, steps))["run"]
@@ -228,7 +236,7 @@ def test_a_project_has_a_page_with_the_briefing_that_its_next_agent_gets(home, a
     briefing = tab.locator("#briefing pre")
     with home.serving() as address:
         tab.goto(address)
-        noted = home.sql("SELECT * FROM shown"), home.sql("SELECT * FROM notes")
+        noted = journal_rows(home)
         link(tab, "shop", "#sessions").first.click()
         assert titles(tab, "#guidance") == titles(tab, "#rules") == ["Use pnpm"]
         expect(tab.locator("#rules")).to_contain_text("fired 1 time")
@@ -236,7 +244,7 @@ def test_a_project_has_a_page_with_the_briefing_that_its_next_agent_gets(home, a
         expect(tab.locator("#errors .item")).to_contain_text(FIX)
         assert (titles(tab, "#plans"), len(titles(tab, "#sessions"))) == (["Queue"], 2)
         previewed = briefing.text_content()
-        assert (home.sql("SELECT * FROM shown"), home.sql("SELECT * FROM notes")) == noted
+        assert journal_rows(home) == noted
         assert previewed == home.session("next").start()
         assert "not repeated here" in previewed
 

@@ -78,7 +78,8 @@ def test_stray_notes_are_named_and_the_plan_works_on(home, akw, plan, content):
         home.write(path, content)
 
     assert ready_titles(home) == ["a"]
-    assert strays[-1] in akw("task", "claim", task).stderr
+    akw("task", "claim", task)
+    assert strays[-1] in akw("task", "list").stderr
     add_item(home, "blocker", "No Redis")
     handed_off = akw("handoff")
     assert "Keep one queue" in handed_off.stdout

@@ -29,7 +29,7 @@ def project(site: Site, space: Workspace, given: Given) -> Response:
     """Show a project. Its name is in the query, since it may be any text, such as `..` or `a/b`."""
     if not given.get("name", "").strip():
         raise NotFound("No project is named.", hint="Choose one under Projects.")
-    catch_up(space)
+    site.finder.look(space)  # As the hook would, so that the briefing counts what waits.
     current_version = site.version(exactly=True)
     scope = project_given(space, given["name"])
     sessions = latest_sessions(space, _SESSIONS, scope)
