@@ -4,7 +4,6 @@ import contextlib
 import os
 import sqlite3
 import time
-from dataclasses import dataclass
 
 from akw.base import clock, installation
 from akw.base.errors import AkwError
@@ -14,7 +13,6 @@ from akw.briefing.text import Briefing, compose_briefing, compose_for_subagent, 
 from akw.capture import echoes
 from akw.capture.catch_up import catch_up
 from akw.current_project import Scope, project_here
-from akw.index.entry import Entry
 from akw.journal import database, hook_errors, notes, projects, shown
 from akw.known_errors import learn
 from akw.review import obsidian
@@ -35,13 +33,6 @@ _MAX_ERRORS_BYTES = 700
 _UNCONFIRMED_SHARE = 0.22
 _SUBAGENT_BYTES = 2_000
 _STORE_ERRORS = (sqlite3.Error, OSError, AkwError)
-
-
-@dataclass(frozen=True)
-class Preview:
-    text: str
-    guidance: list[Entry]
-    """All of the project's guidance, also what the text has no room for."""
 
 
 def brief(space: Workspace) -> Briefing:
@@ -70,7 +61,7 @@ def brief_session(space: Workspace, *, opening: bool, compacted: bool = False) -
     return briefing
 
 
-def preview(space: Workspace, project: Scope, host: str) -> Preview:
+def preview(space: Workspace, project: Scope, host: str) -> Briefing:
     """The briefing that a person's next session with this host would open on, in the project's folder.
 
     It applies no decision, queues no proposal, and nothing remembers that it was shown.
@@ -80,7 +71,7 @@ def preview(space: Workspace, project: Scope, host: str) -> Preview:
     newcomer = agent_actor(host, f"preview-{os.urandom(8).hex()}")
     with space.derive(actor=newcomer, folder=folder, project=project.id or project.name) as there:
         material = _gather(there, queueing=False)
-        return Preview(_build(there, material, ask_to_mention=_is_mention_due(there, material)).text, material.guidance)
+        return _build(there, material, ask_to_mention=_is_mention_due(there, material))
 
 
 def brief_subagent(space: Workspace, agent_type: str = "") -> str:

@@ -92,6 +92,18 @@ def choose(
     return guidance, claims
 
 
+def of_project(space: Workspace, project: Scope) -> list[Entry]:
+    """All of a project's guidance, for a caller that keeps the index open."""
+    from akw.search.refresh import index_of_disk  # A hook has no time to bring the index up to date.
+
+    with index_of_disk(space) as index:
+        entries = [
+            each for each in index.entries(PageFilter(any_of=FILTERS)) if not filenames.is_conflict_copy(each.path)
+        ]
+        guidance, _ = choose(space.locations.vault, entries, Membership(space, project), index.paths)
+    return guidance
+
+
 def _importance(entry: Entry) -> tuple[bool, bool, bool, str]:
     return entry.pinned, bool(entry.project), entry.said_by_user, entry.dated[:10]  # The same in every zone.
 

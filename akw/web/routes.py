@@ -36,6 +36,7 @@ def routes(site: Site) -> list[Route]:
         route("/run/{id}", run.run),
         route("/projects", project.projects),
         route("/project", project.project),
+        route("/briefing", project.briefing),
         route("/version", _version),
     ]
 

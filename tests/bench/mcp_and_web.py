@@ -43,6 +43,7 @@ def add_work(home):
     run = json.loads(home.akw("runbook", "start", runbook, "-p", "test_command=make", "--json"))["run"]
     edit = json.loads(home.akw("memory", "history", task["path"], "--json"))[0]["id"]
     session = next(home.vault.glob("1_drafts/sessions/shop/*.md")).relative_to(home.vault)
+    proposal = next(home.vault.glob("1_drafts/2_knowledges/*.md")).relative_to(home.vault)
     return {
         "Home": "/",
         "Search, words": "/search?q=docker+build+fails",
@@ -54,13 +55,14 @@ def add_work(home):
         "A task": f"/page/{task['path']}",
         "A change": f"/edit/{edit}",
         "Review": "/review",
-        "Review, a proposal": f"/review?path={next(home.vault.glob('1_drafts/2_knowledges/*.md')).relative_to(home.vault)}",
+        "Review, a proposal": f"/review?path={proposal}",
         "Work": "/work",
         "A board": "/work/shop/queue",
         "Runs": "/runs",
         "A run": f"/run/{run}",
         "Projects": "/projects",
         "A project": "/project?name=shop",
+        "Its briefing": "/briefing?name=shop",
     }
 
 

@@ -243,6 +243,7 @@ def test_a_project_has_a_page_with_the_briefing_that_its_next_agent_gets(home, a
         expect(tab.locator("#errors .item")).to_contain_text(ERROR)
         expect(tab.locator("#errors .item")).to_contain_text(FIX)
         assert (titles(tab, "#plans"), len(titles(tab, "#sessions"))) == (["Queue"], 2)
+        expect(briefing).to_contain_text("<akw-briefing>")
         previewed = briefing.text_content()
         assert journal_rows(home) == noted
         assert previewed == home.session("next").start()

@@ -46,6 +46,7 @@ async function update(main) {
   } else {
     fresh.dataset.version ??= version.text
     replace(main, fresh)
+    document.dispatchEvent(new Event("updated"))
   }
 }
 

@@ -6,7 +6,8 @@ from akw import hosts
 from akw.base.errors import NotFound
 from akw.briefing.session_start import preview
 from akw.capture.catch_up import catch_up
-from akw.current_project import project_given
+from akw.current_project import Scope, project_given
+from akw.guidance import choice
 from akw.known_errors.list import list_errors
 from akw.pages.list import latest_sessions
 from akw.projects.list import list_projects
@@ -27,15 +28,10 @@ def projects(site: Site, space: Workspace, _: Given) -> Response:
 
 def project(site: Site, space: Workspace, given: Given) -> Response:
     """Show a project. Its name is in the query, since it may be any text, such as `..` or `a/b`."""
-    if not given.get("name", "").strip():
-        raise NotFound("No project is named.", hint="Choose one under Projects.")
-    site.finder.look(space)  # As the hook would, so that the briefing counts what waits.
+    catch_up(space)
     current_version = site.version(exactly=True)
-    scope = project_given(space, given["name"])
+    scope = _scope(space, given)
     sessions = latest_sessions(space, _SESSIONS, scope)
-    briefed_hosts = hosts.names_with(hosts.HOOKS)
-    likely_hosts = [given.get("agent"), *(entry.agent for entry in sessions.latest), *briefed_hosts]
-    host = next(name for name in likely_hosts if name and name in briefed_hosts)
     plans = [plan for plan in site.plans(space) if scope.holds(plan_page.folder_name(plan.folder.rpartition("/")[0]))]
     return site.render(
         "project.html",
@@ -43,12 +39,32 @@ def project(site: Site, space: Workspace, given: Given) -> Response:
         version=current_version,
         name=scope.name,
         listed=next((each for each in list_projects(space) if scope.holds(each.name)), None),
-        briefing=preview(space, scope, host),
+        guidance=choice.of_project(space, scope),
         sources=[source for source in space.sources() if scope.holds(source.project)],
-        host=host,
-        hosts=briefed_hosts,
+        host=_host(given.get("agent", ""), *(entry.agent for entry in sessions.latest)),
+        hosts=hosts.names_with(hosts.HOOKS),
         rules=list_rules(space, project=scope.id or scope.name, indexed=True),
         errors=list_errors(space, project=scope.id or scope.name, limit=0) if sessions.total else [],
         plans=progress(space, plans),
         sessions=sessions,
     )
+
+
+def briefing(site: Site, space: Workspace, given: Given) -> Response:
+    """Show a project's next briefing. It is slow to compose, so the project's page fetches it afterwards."""
+    scope = _scope(space, given)
+    site.finder.look(space)  # As the hook would, so that the briefing counts what waits.
+    text = preview(space, scope, _host(given.get("agent", ""))).text
+    return site.render("briefing.html", space, name=scope.name, text=text)
+
+
+def _scope(space: Workspace, given: Given) -> Scope:
+    if not given.get("name", "").strip():
+        raise NotFound("No project is named.", hint="Choose one under Projects.")
+    return project_given(space, given["name"])
+
+
+def _host(*likely: str) -> str:
+    """The first of these agents that akw can brief, or else the first that it can brief at all."""
+    briefed = hosts.names_with(hosts.HOOKS)
+    return next((name for name in likely if name in briefed), briefed[0])
