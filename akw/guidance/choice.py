@@ -100,7 +100,7 @@ def of_project(space: Workspace, project: Scope) -> list[Entry]:
         entries = [
             each for each in index.entries(PageFilter(any_of=FILTERS)) if not filenames.is_conflict_copy(each.path)
         ]
-        guidance, _ = choose(space.locations.vault, entries, Membership(space, project), index.paths)
+        guidance, _ = choose(space.locations.vault, entries, Membership(space, project), space.stores.scan())
     return guidance
 
 
