@@ -97,10 +97,9 @@ def of_project(space: Workspace, project: Scope) -> list[Entry]:
     from akw.search.refresh import index_of_disk  # A hook has no time to bring the index up to date.
 
     with index_of_disk(space) as index:
-        entries = [
-            each for each in index.entries(PageFilter(any_of=FILTERS)) if not filenames.is_conflict_copy(each.path)
-        ]
-        guidance, _ = choose(space.locations.vault, entries, Membership(space, project), space.stores.scan())
+        listed = index.entries(PageFilter(any_of=FILTERS))
+    entries = [entry for entry in listed if not filenames.is_conflict_copy(entry.path)]
+    guidance, _ = choose(space.locations.vault, entries, Membership(space, project), space.stores.scan())
     return guidance
 
 

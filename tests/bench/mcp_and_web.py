@@ -56,6 +56,7 @@ def add_work(home):
         "A change": f"/edit/{edit}",
         "Review": "/review",
         "Review, a proposal": f"/review?path={proposal}",
+        "Review, pages to merge into": f"/review/pages?path={proposal}&q=docker",
         "Work": "/work",
         "A board": "/work/shop/queue",
         "Runs": "/runs",

@@ -221,8 +221,8 @@ def test_home_counts_a_resumed_session_once_on_the_local_day(home, akw, tab):
 
 def test_a_project_has_a_page_with_the_briefing_that_its_next_agent_gets(home, akw, tab):
     write_rule(home)
-    Agent(home).mends().end()
-    Agent(home).mends()  # It is still running.
+    Agent(home, prompt="ok").mends().end()
+    Agent(home, prompt="ok").mends()  # It is still running.
     Caller(home).before()
     akw("plan", "create", "--title", "Queue", "--spec", "Redis.", env=AGENT)
     akw("export")
