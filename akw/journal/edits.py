@@ -48,7 +48,7 @@ class Edit:
 _COLUMNS = ", ".join(Edit.__annotations__)
 _AT_PATH = "(page_path = :path OR moved_from = :path)"
 _IS_EARLIER = "(:following IS NULL OR rowid < (SELECT rowid FROM edits WHERE id = :following))"
-_IS_LAST = f"edits.rowid IN (SELECT max(rowid) FROM edits WHERE {_IS_EARLIER} GROUP BY page_path)"
+_IS_LAST = f"rowid IN (SELECT max(rowid) FROM edits WHERE {_IS_EARLIER} GROUP BY page_path)"
 
 
 def add(db: Database, edit: Edit, before: bytes | None = None, after: bytes | None = None) -> None:
@@ -151,15 +151,21 @@ def following(db: Database, edit: Edit) -> Edit | None:
     return Edit(**row) if row else None
 
 
-def last_kept(db: Database, following: Edit | None) -> list[tuple[str, str, int]]:
-    """For each path's last edit before `following`, newest first: its id, its path, and the size of what it left."""
-    query = f"""
-        WITH sizes AS (SELECT after_hash, max(length(after)) AS size FROM edits GROUP BY after_hash)
-        SELECT id, page_path, size FROM edits JOIN sizes USING (after_hash)
-        WHERE after_hash <> '' AND size IS NOT NULL AND {_IS_LAST}
-        ORDER BY edits.rowid DESC
+def last_kept(db: Database, following: Edit | None, limit: int) -> list[tuple[str, str, int]]:
+    """For each path's last edit before `following`, newest first: its id, its path, and the size of what it left.
+
+    Only the latest `limit` edits that kept a hash are looked at.
     """
-    return [tuple(row) for row in db.execute(query, {"following": following and following.id})]
+    query = f"""
+        SELECT id, page_path, after_hash, length(after) FROM edits WHERE after_hash <> '' AND {_IS_EARLIER}
+        ORDER BY rowid DESC LIMIT :limit
+    """
+    rows = db.execute(query, {"following": following and following.id, "limit": limit}).fetchall()
+    sizes = {after_hash: size for _, _, after_hash, size in rows if size is not None}  # A move keeps only the hash.
+    last: dict[str, tuple[str, str]] = {}
+    for edit_id, path, after_hash, _ in rows:
+        last.setdefault(path, (edit_id, after_hash))
+    return [(edit_id, path, sizes[after_hash]) for path, (edit_id, after_hash) in last.items() if after_hash in sizes]
 
 
 def last_leaving(db: Database, hashes: Iterable[str], following: Edit | None) -> list[Edit]:

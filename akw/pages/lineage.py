@@ -25,6 +25,7 @@ RESTORED, GONE = "Restored", "Renamed or deleted"
 
 _COMPARED_CHARS = 50_000
 _MAX_COMPARED_PAGES = 200
+_MAX_EDITS_SEARCHED = 3_000
 _FEW_WORDS = 8
 _SHARED_IF_EDITED = 0.4  # Of the shorter text.
 _SHARED_IF_RENAMED = 0.6  # Of the longer text, since nothing else ties the two together.
@@ -144,7 +145,7 @@ class Lineage:
         """The last edit of the page that is most like this one, among those that have left their paths."""
         if not later.phrases:
             return None
-        kept = edits.last_kept(self._db, following)
+        kept = edits.last_kept(self._db, following, _MAX_EDITS_SEARCHED)
         changed = (edit_id for edit_id, path, size in kept if path != later.path and self._size_of(path) != size)
         alike = []
         for edit_id in islice(changed, _MAX_COMPARED_PAGES):
