@@ -21,7 +21,9 @@ def answer(home, host, session_id, name, folder=None, **fields):
     payload = {"hook_event_name": name, "session_id": session_id, "cwd": str(folder or home.project), **fields}
     printed = io.TextIOWrapper(io.BytesIO())
     stdin = io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode()))
-    with mock.patch.object(sys, "stdin", stdin), contextlib.redirect_stdout(printed):
+    # A recall that is late ends its process with success, and here that would be the whole run of tests.
+    patient = mock.patch("akw.hook.prompt._RECALL_TIME", 600)
+    with mock.patch.object(sys, "stdin", stdin), contextlib.redirect_stdout(printed), patient:
         handle_event(host, Locations(str(home.data)))
     return json.loads(printed.buffer.getvalue() or "{}")
 

@@ -105,7 +105,7 @@ class Search:
         def find() -> Window:
             first = self._best(size)
             taken = {each.page for each in first}
-            rest = [each for each in self._every() if each.page not in taken]
+            rest = [each for each in self._every() if each.page not in taken] if len(first) == size else []
             is_exact = True
             if self._required_phrases or self._excluded_phrases:
                 enough = len(rest) + 1 if count_all or len(rest) <= _READ_TO_COUNT else start + 1

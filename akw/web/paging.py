@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from akw.web.site import Given
 
-SIZE = 50
+SIZE = 30
 
 
 def start_of(given: Given) -> int:

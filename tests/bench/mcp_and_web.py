@@ -56,7 +56,7 @@ def add_work(home):
         "A change": f"/edit/{edit}",
         "Review": "/review",
         "Review, a proposal": f"/review?path={proposal}",
-        "Review, pages to merge into": f"/review/pages?path={proposal}&q=docker",
+        "Review, pages to merge into": "/review/pages?find=docker",
         "Work": "/work",
         "A board": "/work/shop/queue",
         "Runs": "/runs",

@@ -47,7 +47,7 @@ def test_search_counts_and_reaches_every_hit_and_back_keeps_the_place(home, akw,
     for day in range(1, 31):
         write_session(home, f"may-{day}", f"2026-05-{day:02}T12:00:00Z")
     write_session(home, "other", "2026-05-11T12:00:00Z", project="blog")
-    for number in range(120):
+    for number in range(75):
         home.write(f"2_knowledges/{number}.md", f"# Note {number}\n\n" + "The pool opens early. " * (number % 7 + 1))
     (home.root / "docs").mkdir()
     (home.root / "docs/deploy.md").write_text("# Deploy\n\nOn Fridays.")
@@ -59,7 +59,7 @@ def test_search_counts_and_reaches_every_hit_and_back_keeps_the_place(home, akw,
         tab.get_by_label("Kind").select_option(label="Source: docs")
         expect(tab.locator("#results .item")).to_contain_text("from the source docs")
         tab.get_by_label("Kind").select_option(label="Sessions")
-        expect(count).to_have_text("31 results")
+        expect(count).to_have_text("1–30 of 31 results")
         tab.get_by_label("Project").select_option("shop")
         expect(count).to_have_text("30 results")
         assert len(set(titles(tab))) == 30
@@ -74,27 +74,29 @@ def test_search_counts_and_reaches_every_hit_and_back_keeps_the_place(home, akw,
 
         link(tab, "Search").click()
         tab.get_by_role("searchbox").fill("pool")
-        expect(count).to_have_text("1–50 of 120 results")
+        expect(count).to_have_text("1–30 of 75 results")
         seen = titles(tab)
         link(tab, "3").click()
-        expect(count).to_have_text("101–120 of 120 results")
+        expect(count).to_have_text("61–75 of 75 results")
         seen += titles(tab)
         link(tab, "Previous").click()
-        expect(count).to_have_text("51–100 of 120 results")
+        expect(count).to_have_text("31–60 of 75 results")
         shown = titles(tab)
-        assert sorted(seen + shown) == sorted(f"Note {number}" for number in range(120))
+        assert sorted(seen + shown) == sorted(f"Note {number}" for number in range(75))
 
-        hit = tab.locator("#results .item > a").nth(30)
+        hit = tab.locator("#results .item > a").nth(20)
         hit.scroll_into_view_if_needed()
         scrolled = tab.evaluate("scrollY")
         hit.click()
-        expect(tab.locator("h1")).to_have_text(shown[30])
+        expect(tab.locator("h1")).to_have_text(shown[20])
         tab.go_back()
         expect(hit).to_be_focused()
         assert (titles(tab), tab.get_by_role("searchbox").input_value()) == (shown, "pool")
         assert tab.evaluate("scrollY") == scrolled > 0
         tab.keyboard.press("ArrowDown")
-        expect(tab.locator("#results .item > a").nth(31)).to_be_focused()
+        expect(tab.locator("#results .item > a").nth(21)).to_be_focused()
+        tab.get_by_role("searchbox").fill('"early the pool"')  # Only reading tells which notes have it twice.
+        expect(count).to_have_text("1–30 of 64 results")
 
 
 def test_search_says_when_it_cannot_answer_and_shows_no_old_hits(home, akw, rough_tab):
@@ -221,8 +223,8 @@ def test_home_counts_a_resumed_session_once_on_the_local_day(home, akw, tab):
 
 def test_a_project_has_a_page_with_the_briefing_that_its_next_agent_gets(home, akw, tab):
     write_rule(home)
-    Agent(home, prompt="ok").mends().end()
-    Agent(home, prompt="ok").mends()  # It is still running.
+    Agent(home).mends().end()
+    Agent(home).mends()  # It is still running.
     Caller(home).before()
     akw("plan", "create", "--title", "Queue", "--spec", "Redis.", env=AGENT)
     akw("export")
