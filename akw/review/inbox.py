@@ -115,8 +115,10 @@ def detail(space: Workspace, item: Item, chosen: Triggers | None = None) -> Deta
     text = rewording.claim_of(page)
     shown = Detail(item, text=text, diff="", version=read_version, quotations=proposal_page.quotations(page))
     draft = lesson_page.without_turn(page)
-    if item.kind == "skill" or not proposal_page.is_one_paragraph(draft):
-        shown.more = quotations.without(draft.body).strip("\n")
+    if item.kind == "skill":
+        shown.more = draft.body.strip("\n")
+    elif not proposal_page.is_one_paragraph(draft):
+        shown.more = quotations.without(claim_text.after_claim(draft)).strip("\n")
     _add_promotion(space, shown)
     if item.status in proposal_page.DECIDED:
         shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")

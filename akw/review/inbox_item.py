@@ -58,7 +58,7 @@ class Detail:
     reach: "Reach | None" = None
     """Where a draft would hold, if it is accepted as proposed. A skill has none."""
     more: str = ""
-    """All of a draft's text, if that is more than its claim and its quotations."""
+    """What a draft says beside its claim and its quotations."""
     replaced: str = ""
     """The diff from the text of the page that a draft asks to replace."""
     sides: Sides | None = None

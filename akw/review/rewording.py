@@ -33,7 +33,9 @@ def reworded(space: Workspace, draft: Page, wording: str) -> Page:
         raise Invalid(f"A wording has a limit of {MAX_CHARS:,} characters.", hint="Put the rest on the page itself.")
     if skill_draft.is_written_as_one(draft):
         return parse_page(draft.path, frontmatter.set_properties(draft.text, {_DESCRIPTION: claim}))
-    return parse_page(draft.path, proposal_page.with_wording(claim_text.with_claim(draft, claim), draft.text, "\n"))
+    is_named_for_an_error = proposal_page.evidence_of(draft) == proposal_page.OBSERVED
+    meant = claim_text.with_claim(draft, claim, keeps_title=is_named_for_an_error)
+    return parse_page(draft.path, proposal_page.with_wording(meant, draft.text, "\n"))
 
 
 def save(space: Workspace, change: Change, draft: Page) -> None:

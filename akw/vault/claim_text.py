@@ -116,14 +116,20 @@ def as_meant(page: Page, proposed: str = "") -> Page:
     return _rewritten(page, layout, old, claim)
 
 
-def with_claim(page: Page, claim: str) -> Page:
-    """The page with another claim, which its title, summary and quotations then follow."""
+def after_claim(page: Page) -> str:
+    """A page's body from the end of its first paragraph."""
+    layout = _layout_of(page)
+    return "\n".join(layout.lines[layout.claim.stop :])
+
+
+def with_claim(page: Page, claim: str, *, keeps_title: bool) -> Page:
+    """The page with another claim, which its summary follows. So do its title and quotations, unless `keeps_title`."""
     layout = _layout_of(page)
     if not layout.claim:  # Its title was all that it said.
         at = 0 if layout.heading is None else layout.heading + 1
         lines = [*layout.lines[:at], "", "", "", *layout.lines[at:]]
         return _rewritten(page, _Layout(lines, layout.heading, range(at + 1, at + 2)), page.title, claim)
-    page = _rewritten(page, layout, syntax.unescape(layout.paragraph), claim)
+    page = _rewritten(page, layout, claim if keeps_title else syntax.unescape(layout.paragraph), claim)
     if _is_rival(page.title, claim) and not _starts(claim, page.title):  # It would be taken for a newer wording.
         page = _rewritten(page, _layout_of(page), page.title, claim)
     return page

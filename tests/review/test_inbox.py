@@ -20,6 +20,18 @@ def test_review_offers_only_this_projects_knowledge_to_merge_into(home):
         assert [each.path for each in inbox.detail(space, inbox.items(space)[0]).related] == [ours]
 
 
+def test_a_reworded_pitfall_is_still_named_for_its_error(home):
+    properties = "kind: pitfall\nevidence: observed\nproposed_by: akw"
+    home.write(
+        "1_drafts/2_knowledges/core.md", f"---\n{properties}\n---\n# error: no core\n\nThis error came up twice.\n"
+    )
+    with package.open(home.data, folder=home.project) as memory:
+        (item,) = inbox.items(memory._space)
+        inbox.accept(memory._space, item, inbox.version(memory._space, item), wording="Build first.")
+
+    assert home.read("2_knowledges/patterns/core.md").endswith("# error: no core\n\nBuild first.\n")
+
+
 def test_the_terminal_shows_every_line_and_decides_only_on_what_it_showed(home, akw, monkeypatch, capsys):
     page = home.write("2_knowledges/carts.md", "# Carts\n\nKeep carts in Redis.\n")
     draft = home.write("1_drafts/2_knowledges/expiry.md", "# Carts expire\n\nAfter a day.\n-- or less\n++ or more\n")
