@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Cache = sqlite3.Connection
 
-_NAME = "errors.v10.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
+_NAME = "errors.v11.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
 _MAX_MENTIONS = 200
 _TABLES = """
     -- Every session page and curated page, whether or not it tells of an error. `projects` is a JSON list.
@@ -73,7 +73,13 @@ _TABLES = """
     );
     CREATE INDEX IF NOT EXISTS said_by_page ON said (page_id);
     -- The project id that each proposal and knowledge page names, and what was worked out from a project's pages.
-    CREATE TABLE IF NOT EXISTS reach (path TEXT PRIMARY KEY, stamp INTEGER, project_id TEXT) WITHOUT ROWID;
+    -- Each change to those pages begins a new edition.
+    CREATE TABLE IF NOT EXISTS reach (
+        path TEXT PRIMARY KEY, stamp INTEGER, project_id TEXT, edition INTEGER
+    ) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS pages_found (
+        project TEXT, question TEXT, page TEXT, edition INTEGER, PRIMARY KEY (project, question)
+    ) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS answers (
         project TEXT, question TEXT, answer TEXT, mark TEXT, PRIMARY KEY (project, question)
     ) WITHOUT ROWID;

@@ -23,7 +23,8 @@ from akw.known_errors.cache import Cache
 from akw.lessons import rows
 from akw.markdown import escape, links
 from akw.redaction.redact import redact
-from akw.review import found, lesson_cover, lesson_page, proposal_page, said_again
+from akw.review import found, lesson_page, proposal_page, said_again
+from akw.review.cover_search import is_waiting
 from akw.review.found import Finding, Queue
 from akw.review.lesson_cover import Covers
 from akw.review.lesson_page import Remark
@@ -122,7 +123,7 @@ def update(
     left = 0
     queued = []
     with contextlib.suppress(*found.NOT_NOW):
-        for name in sorted(covers.answers.project_ids_among(lesson_cover.is_waiting)):
+        for name in sorted(covers.answers.project_ids_among(is_waiting)):
             if not any(each.holds(name) for each in chosen):  # Its sessions may have gone.
                 chosen.append(project_named(space, name))
         for each in chosen:
@@ -193,7 +194,7 @@ class _Project:
 
     def is_decided(self, lesson: Joined) -> bool:
         path = self._path_for(lesson)
-        return bool(path) and not lesson_cover.is_waiting(path)
+        return bool(path) and not is_waiting(path)
 
     def _path_for(self, lesson: Joined) -> str:
         return self._covers.path_for(self._project, self._reopened(lesson))
@@ -256,12 +257,12 @@ class _Project:
         if tiers.is_curated(path) and lesson_turn.is_in(page.text):
             with vault.change("Accepted a lesson", by_rule=True) as change:
                 lesson_turn.take_off(vault.root, change, path)
-        if lesson_cover.is_waiting(path) and lesson_page.is_a_lesson(page) and found_page.is_untouched(page):
+        if is_waiting(path) and lesson_page.is_a_lesson(page) and found_page.is_untouched(page):
             return True
         sessions = list(dict.fromkeys([*page.get_list("sessions"), *lesson.sessions]))
         # A page with no count is a person's own, and so is one that has been decided on as it reads now.
         is_counted = page.get("seen") and page.is_utf8 and not page.fault
-        is_held = lesson_cover.is_waiting(path) and (approval.decision_of(page) or found_page.is_untouched(page))
+        is_held = is_waiting(path) and (approval.decision_of(page) or found_page.is_untouched(page))
         if is_counted and not is_held and len(sessions) > proposal_page.seen_of(page):
             found.count_sessions(self._space, page, sessions)
         return False

@@ -214,3 +214,20 @@ def test_forgetting_reaches_waiting_and_dismissed_lessons_and_their_cache(home, 
     akw("forget", *what, "--yes")
 
     assert b"sandpiper" not in everything_in(home.data)
+
+
+def test_a_lesson_follows_the_pages_that_come_change_and_go(home, akw):
+    def listed():
+        return [(each["claim"], each["contradicts"]) for each in home.json("lessons")]
+
+    home.write("2_knowledges/other.md", "Deploys go through staging.")
+    say(home, "a", MOCK)
+    assert listed() == [(MOCK, None)]
+    page = home.write("2_knowledges/mock.md", MOCK)
+    assert listed() == []
+    home.write("2_knowledges/other.md", "Deploys go through the canary.")
+    assert listed() == []
+    page.write_text("---\ndate: 2020-01-01\n---\nWe always use unittest.mock.")
+    assert listed() == [(MOCK, "2_knowledges/mock.md")]
+    page.unlink()
+    assert listed() == [(MOCK, None)]
