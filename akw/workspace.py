@@ -17,7 +17,7 @@ from akw.journal import append, database, drafts, sessions
 from akw.journal.database import Database
 from akw.vault import exclusions, place
 from akw.vault.guard import Actor
-from akw.vault.scan import READ_ENDINGS, Scan, scan
+from akw.vault.scan import PAGE_ENDINGS, READ_ENDINGS, Scan, scan
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -79,6 +79,14 @@ class Stores:
         """The vault's pages as they are now, and which of them Obsidian's settings exclude."""
         found = self._scanner() if self._scanner else scan(self._locations.vault, endings=READ_ENDINGS)
         return exclusions.mark(found, {"": self._locations.vault})
+
+    def scan_of(self, folder: str) -> Scan:
+        """The Markdown pages in one folder. A process that follows the vault knows them without a look at the disk."""
+        if not self._scanner:
+            return scan(self._locations.vault, folder)
+        prefix = f"{folder}/"
+        stamps = self._scanner().stamps.items()
+        return Scan({path: stamp for path, stamp in stamps if path.startswith(prefix) and path.endswith(PAGE_ENDINGS)})
 
     def scan_sources(self, sources: Sequence[Source]) -> Scan:
         """The notes of these sources as they are now, and which of them Obsidian's settings exclude."""

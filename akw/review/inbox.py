@@ -39,11 +39,14 @@ from akw.review.inbox_item import Detail, Item
 from akw.rules.triggers import Triggers
 from akw.search import refresh
 from akw.vault import claim_text, personal, quotations, tiers
-from akw.vault.scan import scan
+from akw.vault.scan import stamp_of
 from akw.workspace import Workspace
 
 SHOWN = 10
 """How many items `akw review` lists by default."""
+
+ReadDrafts = dict[str, tuple[int, Item]]
+"""By path, the stamp that a draft had when it was read, and its item."""
 
 _MAX_SIMILAR = 4
 _MAX_RELATED = 3
@@ -72,9 +75,9 @@ def items(space: Workspace) -> list[Item]:
     return queued(space)
 
 
-def queued(space: Workspace) -> list[Item]:
-    """As `items`, without first looking for new lessons and pitfalls."""
-    return inbox_contents.in_order(space, _drafts(space))
+def queued(space: Workspace, read: ReadDrafts | None = None) -> list[Item]:
+    """As `items`, without first looking for new lessons and pitfalls. A caller that asks often keeps `read`."""
+    return inbox_contents.in_order(space, _drafts(space, {} if read is None else read))
 
 
 def add_found(space: Workspace) -> None:
@@ -100,7 +103,7 @@ def find(space: Workspace, path: str) -> Item:
 
 def count_session_drafts(space: Workspace) -> int:
     """How many session drafts there are. They are not queued."""
-    return len(scan(space.locations.vault, tiers.SESSIONS).stamps)
+    return len(space.stores.scan_of(tiers.SESSIONS).stamps)
 
 
 def detail(space: Workspace, item: Item, chosen: Triggers | None = None) -> Detail:
@@ -192,14 +195,20 @@ def _handler(item: Item) -> _Handler:
     return inbox_stale if item.kind == inbox_stale.STALE else inbox_work
 
 
-def _drafts(space: Workspace) -> list[Item]:
+def _drafts(space: Workspace, read: ReadDrafts) -> list[Item]:
     """The proposals and skill drafts, the best supported first."""
     root = space.locations.vault
     drafts = []
     for path in inbox_contents.draft_paths(space):
+        stamp = stamp_of(root, path)
+        if path in read and read[path][0] == stamp:
+            drafts.append(read[path][1])
+            continue
         try:
             page = evidence.check_again(space, load_page(root, path))
             drafts.append(_draft_item(page))
+            if not page.get(proposal_page.UNHEARD):  # Its quotation may yet be found.
+                read[path] = stamp, drafts[-1]
         except Unreadable as error:
             space.remarks.append(error.message)
         except FileNotFoundError:

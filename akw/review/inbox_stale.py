@@ -33,7 +33,7 @@ _TICKED = PageFilter(operators=[Operator("property", "", citations.STILL_TRUE)])
 def items(space: Workspace) -> Iterator[Item]:
     """The stale pages that some briefing gives. They follow the inbox but do not wait in it, since they are in use."""
     wanted = PageFilter(any_of=(_CITING, trust.SUCCESSIONS))
-    scanned = scan(space.locations.vault, tiers.KNOWLEDGE)
+    scanned = space.stores.scan_of(tiers.KNOWLEDGE)
     entries = _knowledge(space, scanned, wanted, (f"{citations.FILES}:", "supersede")).entries
     citing = [entry for entry in entries if entry.cites and _is_guidance(entry)]
     superseded = trust.successors(entries, scanned.stamps) if citing else {}

@@ -1,4 +1,4 @@
-"""The addresses of pages and hits, and the matched words of a snippet."""
+"""The addresses of pages and hits, and the marks in a snippet or a sentence."""
 
 import re
 from urllib.parse import quote, urlencode
@@ -31,6 +31,13 @@ def marked(text: str, words: list[str]) -> Markup:
         return escape(text)
     pieces = re.split(f"({snippets.pattern_for(words)})", text, flags=re.ASCII)
     pieces[1::2] = [Markup("<mark>{}</mark>").format(match) for match in pieces[1::2]]
+    return Markup("").join(pieces)
+
+
+def with_code(sentence: str) -> Markup:
+    """One of akw's own sentences, with what it has between backticks set as code."""
+    pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", sentence)
+    pieces[1::2] = [Markup("<code>{}</code>").format(code) for code in pieces[1::2]]
     return Markup("").join(pieces)
 
 

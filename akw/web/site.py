@@ -41,6 +41,7 @@ class Site:
         self.finder = Finder()
         self._templates = _templates()
         self._kept: dict[str, _Kept] = {}
+        self._drafts: inbox.ReadDrafts = {}
         self.tabs = Tabs()
         with self.workspace() as space:
             refresh_index(space)
@@ -64,7 +65,7 @@ class Site:
     def waiting(self, space: Workspace) -> list[Item]:
         """The items that wait for review."""
         self.finder.look(space)
-        return self._until_changed(space, "inbox", lambda: inbox.queued(space))
+        return self._until_changed(space, "inbox", lambda: inbox.queued(space, self._drafts))
 
     def plans(self, space: Workspace) -> list[Plan]:
         """The plans of every project."""
@@ -102,6 +103,7 @@ def _templates() -> jinja2.Environment:
         "minute": clock.local_minute,
         "day": clock.local_day,
         "marked": html.marked,
+        "with_code": html.with_code,
         "diff": diff.as_html,
     }
     return templates

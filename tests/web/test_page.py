@@ -19,6 +19,10 @@ Seen%% inline secret %% and `%% code %%`.[^long] Also.^[An inline note.] It cost
 
     %% indented %%
 
+<!-- A secret of 5%%.
+
+It goes on. -->
+
 %%
 A block secret.
 
