@@ -7,13 +7,14 @@ from functools import cache
 
 import Stemmer
 
+from akw.base.text import VOWEL_MARKS
+
 HEBREW = "\u05d0-\u05ea"
 ARABIC = "\u0620-\u06ff"
 
 _OPTIONAL_MARKS = (
     "[\u0300-\u0305\u0307-\u036f"  # Accents.
-    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew's vowel points and cantillation.
-    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"  # Arabic's vowel marks, tatweel, and hamza on a letter.
+    f"{VOWEL_MARKS}"
     "\u093c"  # Devanagari's nukta.
     "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f]"  # What is not seen.
     "|(?<![иИ])\u0306"  # A breve, but for that of й, which is a letter of its own.

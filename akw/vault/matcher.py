@@ -1,6 +1,7 @@
 """Finding a text that is to be forgotten, whether it is spelt out or known only by a tombstone's hash.
 
 A match is at word edges, in any case and Unicode form, over any white space, and through escapes and inline markup.
+Hebrew and Arabic match with or without their vowel marks.
 """
 
 import hashlib
@@ -11,6 +12,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from akw.base.text import VOWEL_MARKS
 from akw.vault.markup import Bare
 
 MARK = "[forgotten]"
@@ -31,6 +33,9 @@ _LAYOUT = (
 )
 _READ_AS = {"nothing": "", "space": " ", "less": "<", "ampersand": "&"}
 _ALIKE = {"‹": "<", "›": ">", "’": "'", "‘": "'", "“": '"', "”": '"', "İ": "i", "ı": "i"}
+_ARABIC_ALIKE = {"ٱ": "ا", "ی": "ي", "ک": "ك"}  # The alef of vowelled text, and two letters of a Persian keyboard.
+_VOWEL_MARK = f"[{VOWEL_MARKS}]"
+_DIRECTION_MARK = "[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 _CODED_SPACE = ("\\n", "\\r", "\\t", "%20")
 _CUT = "…"
 _MIN_START_CHARS = 8  # A shorter start of the text could be the start of something else.
@@ -140,7 +145,7 @@ class Matcher:
         cut = list(self._cut_short(folded)) if _CUT in text else []
         if whole or cut:
             places = _Places(text, _folded_pieces(text))
-            yield from places.in_text(whole)
+            yield from (_with_vowel_marks(text, *span) for span in places.in_text(whole))
             yield from (span for span in places.in_text(cut) if text[span[1] - 1] == _CUT)
         as_typed = [each for each in self._hashes if not each.is_folded]
         if as_typed and (found := list(_hash_matches(as_typed, _encoded(text).lower()))):
@@ -208,7 +213,19 @@ def _fold_letters(text: str) -> str:
         return text.lower()
     for character, plain in _ALIKE.items():
         text = text.replace(character, plain)
-    return unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    for character, plain in _ARABIC_ALIKE.items():
+        text = text.replace(character, plain)
+    return re.sub(f"{_VOWEL_MARK}|{_DIRECTION_MARK}", "", text)
+
+
+def _with_vowel_marks(text: str, start: int, end: int) -> Span:
+    """A span with the marks at its two ends, which folding took out of what was searched."""
+    while start and re.match(_VOWEL_MARK, text[start - 1]):
+        start -= 1
+    while re.match(_VOWEL_MARK, text[end : end + 1]):
+        end += 1
+    return start, end
 
 
 def _hash_matches(hashes: list[Hashed], data: bytes) -> Iterator[Span]:

@@ -31,6 +31,18 @@ def test_forgetting_a_session_asks_first_and_leaves_no_byte(home, akw):
     reader.close()
 
 
+def test_a_name_goes_with_and_without_its_vowel_marks(home, akw):
+    claude_transcript(home, "s", "اسأل مُحَمَّد الخَطِيب عن الفاتورة", "سألت محمـــد الخطيب. דוד, דָּוִד")
+    akw("import")
+
+    for name in ("محمد الخطيب", "דָּוִד"):
+        assert home.found(name)
+        akw("forget", "--matching", name, "--yes")
+        assert home.found(name) == []
+    assert traces(home, "مُحَمَّد") == []
+    assert home.found("الفاتورة")
+
+
 def test_forgetting_a_project_covers_history_that_was_never_imported(home):
     home.converse("The albatross")
     home.converse("The heron", session_id="other", folder=repository(home.root / "blog"))

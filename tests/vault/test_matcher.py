@@ -26,6 +26,11 @@ from akw.vault.matcher import Hashed, Matcher, hashed
         ("Acme Corp", "[Acme](http://a.b) Corp, <b>Acme</b>&nbsp;Corp", "§(http://a.b) §, <b>§</b>&nbsp;§"),
         ("Acme Corp", "&lt;i>Acme&lt;/i> ~~Corp~~, *Acme* Corps", "&lt;i>§&lt;/i> ~~§~~, *Acme* Corps"),
         ("田中太郎", "私は*田中*太郎です", "私は*§*§です"),
+        ("محمد الخطيب", "قال مُحَمَّدٌ الخَطِيبُ، ومع محـــمد\u200f الخطيبـ لا محمد الخطيبُون", "قال §، ومع § لا محمد الخطيبُون"),
+        ("أَحْمَـــدُ اللَّٰه", "احمد الله، أحمد ٱلله", "§، §"),
+        ("علي", "ـعَلِيّ، علی، عَلَى، فَعَلِيٌّ", "§، §، عَلَى، فَعَلِيٌّ"),
+        ("דוד", "דָּוִד, \ufb33וד, בֶּן־דָּוִ֖ד, דּוֹדָה", "§, §, בֶּן־§, דּוֹדָה"),
+        ("מֹשֶׁה", "משה **מֹשֶׁה**", "§ **§**"),
         ("abc", "a*bc a_bc a[bc]", "a*bc a_bc a[bc]"),
         ("forgotten", "[forgotten] forgotten", "§ §"),
     ],
@@ -35,7 +40,7 @@ def test_a_text_and_its_hash_match_the_same_whole_words(text, said, left):
         assert matcher.scrub(said) == left.replace("§", "[forgotten]")
 
 
-@pytest.mark.parametrize("text", ["Ted", "Émile  Z"])
+@pytest.mark.parametrize("text", ["Ted", "Émile  Z", "מֹשֶׁה", "مُحَمَّـدٌ"])
 def test_a_hash_from_the_first_release_matches_at_word_edges(text):
     data = text.encode().lower()
     outline = "".join(str((byte ^ byte >> 2) % 4) for byte in data[:8])
