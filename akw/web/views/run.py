@@ -7,7 +7,7 @@ from akw.current_project import project_named
 from akw.runbook import run_state
 from akw.runbook.run import outline
 from akw.runbook.run_state import Run
-from akw.web import paging
+from akw.web import long_lists
 from akw.web.site import Given, Site
 from akw.workspace import Workspace
 
@@ -16,7 +16,7 @@ def runs(site: Site, space: Workspace, given: Given) -> Response:
     """List every run, latest first."""
     current_version = site.version(exactly=True)
     every = run_state.every(space, everywhere=True)
-    pages = paging.Pages(given, min(paging.start_of(given), paging.last_start(len(every))), len(every))
+    pages = long_lists.Pages(given, min(long_lists.start_of(given), long_lists.last_start(len(every))), len(every))
     shown = every[pages.start : pages.end]
     projects = project_names(space, shown)
     return site.render("runs.html", space, version=current_version, runs=shown, projects=projects, pages=pages)

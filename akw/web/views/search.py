@@ -10,7 +10,7 @@ from akw.pages.list import agents
 from akw.projects.list import list_projects
 from akw.search.search import SearchFilter, search_window
 from akw.vault import tiers
-from akw.web import paging
+from akw.web import long_lists
 from akw.web.site import Given, Site
 from akw.workspace import Workspace
 
@@ -64,12 +64,12 @@ def _results(space: Workspace, given: Given) -> dict[str, object]:
     words = given.get("q", "")
     only = _filter(given)
     count_all = given.get("count") == "all"
-    start = paging.start_of(given)
-    found = search_window(space, words, only, start=start, size=paging.SIZE, count_all=count_all)
-    if start > paging.last_start(found.total):
-        start = paging.last_start(found.total)
-        found = search_window(space, words, only, start=start, size=paging.SIZE, count_all=count_all)
-    return {"found": found, "pages": paging.Pages(given, start, found.total)}
+    start = long_lists.start_of(given)
+    found = search_window(space, words, only, start=start, size=long_lists.SIZE, count_all=count_all)
+    if start > long_lists.last_start(found.total):
+        start = long_lists.last_start(found.total)
+        found = search_window(space, words, only, start=start, size=long_lists.SIZE, count_all=count_all)
+    return {"found": found, "pages": long_lists.Pages(given, start, found.total)}
 
 
 def _filter(given: Given) -> SearchFilter:
