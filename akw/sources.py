@@ -15,6 +15,8 @@ from akw.base.source import PREFIX, RECORD, Source, from_setting, is_name
 from akw.base.text import clean
 from akw.current_project import project_given
 from akw.vault import filenames, source_scan
+from akw.vault.exclusions import Exclusions
+from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -32,7 +34,9 @@ class Listed:
     pages: int
     missing: bool
     problem: str | None
-    """Why it cannot be read, in words that follow its path."""
+    """Why it gives no notes, in words that follow its path."""
+    vaults: list[str]
+    """The folders in it that are left out because each is an akw vault, apart from the one in use."""
 
 
 def every(space: Workspace) -> list[Listed]:
@@ -83,8 +87,17 @@ def remove(space: Workspace, given: str) -> Listed:
 
 def _listed(space: Workspace, source: Source) -> Listed:
     fault = source_scan.fault_of(space.locations, source)
-    pages = 0 if fault else len(source_scan.searched_notes(space.locations, source, space.sources()))
-    return Listed(source.name, source.path, source.trust, source.project or None, pages, bool(fault), fault or None)
+    found = Scan() if fault else source_scan.scan_source(space.locations, source, space.sources())
+    return Listed(
+        name=source.name,
+        path=source.path,
+        trust=source.trust,
+        project=source.project or None,
+        pages=len(found.stamps) - len(Exclusions(source.folder).among(found.stamps)),
+        missing=bool(fault),
+        problem=fault or (None if found.stamps else source_scan.NO_NOTES),
+        vaults=source_scan.vaults_in(found),
+    )
 
 
 def _folder_meant(space: Workspace, path: str) -> str:

@@ -10,7 +10,8 @@ from akw.base.old_encodings import decode_stored
 from akw.base.text import clean
 from akw.markdown import canvas, drawing
 from akw.markdown.page import load_texts, with_line_feeds
-from akw.vault import source_notes, tiers
+from akw.vault import source_notes, source_scan, tiers
+from akw.vault.scan import READ_ENDINGS, scan
 from akw.workspace import Workspace
 
 Test = Callable[[str], bool]
@@ -53,16 +54,27 @@ def find(space: Workspace, test: Test, *, except_for: set[str], in_binary: Test 
 
 
 def in_sources(space: Workspace, test: Test) -> list[Trace]:
-    """The notes in the sources whose name or content matches."""
+    """The notes in the sources whose name or content matches, and the copies of a vault there that have such a page."""
     sources = space.sources()
+    notes = space.stores.scan_sources(sources)
     found = []
-    for path in sorted(space.stores.scan_sources(sources).stamps):
+    for path in sorted(notes.stamps):
         source = source_notes.source_of(sources, path)
         file = source_notes.file_of(source, path)
-        with contextlib.suppress(OSError):  # Search cannot read it either.
-            if test(os.path.basename(file)) or holds(file, test):
-                found.append(Trace(clean(file), f"a note in the source {source.name}, which akw never changes"))
+        if _note_matches(file, test):
+            found.append(Trace(clean(file), f"a note in the source {source.name}, which akw never changes"))
+    for path in source_scan.vaults_in(notes):
+        folder = source_notes.file_of(source_notes.source_of(sources, path), path)
+        if any(_note_matches(os.path.join(folder, page), test) for page in scan(folder, endings=READ_ENDINGS).stamps):
+            found.append(Trace(clean(folder), "another akw vault, or a copy of this one"))
     return found
+
+
+def _note_matches(file: str, test: Test) -> bool:
+    try:
+        return test(os.path.basename(file)) or holds(file, test)
+    except OSError:  # Search cannot read it either.
+        return False
 
 
 def holds(path: str, test: Test, in_binary: Test | None = None) -> bool:

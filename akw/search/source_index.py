@@ -56,9 +56,9 @@ def with_sources(
         index.refresh(space.stores.scan(), unsaved=index.unsaved, progress=progress, deadline=deadline)
         refresh_notes()
 
-    _name_faults(space, sources)
     with wide.healing(refill):
         wide.read(refresh_notes)
+        _name_faults(space, sources, wide.notes.stamps)
         yield wide
 
 
@@ -94,12 +94,15 @@ def _skipped_notes(index: IndexWithSources) -> dict[str, str]:
     return {path: reason for path, reason in reasons.items() if is_in_source(path)}
 
 
-def _name_faults(space: Workspace, sources: list[Source]) -> None:
-    """Add a remark for each source that cannot be read."""
-    from akw.vault.source_scan import fault_of
+def _name_faults(space: Workspace, sources: list[Source], notes: Collection[str]) -> None:
+    """Add a remark for each source that cannot be read, or that has none of these notes."""
+    from akw.vault.source_scan import NO_NOTES, fault_of
 
     for source in sources:
-        if fault := fault_of(space.locations, source):
-            remark = f"The source {source.name} is left out: {clean(source.path)} {fault}."
-            if remark not in space.remarks:
-                space.remarks.append(remark)
+        prefix = source.prefix
+        if any(path.startswith(prefix) for path in notes):
+            continue
+        fault = fault_of(space.locations, source) or NO_NOTES
+        remark = f"The source {source.name} is left out: {clean(source.path)} {fault}."
+        if remark not in space.remarks:
+            space.remarks.append(remark)

@@ -12,6 +12,12 @@ from akw.vault.scan import READ_ENDINGS, Scan, scan
 Notice = Callable[[str], None]
 """Is told of each folder just before it is listed."""
 
+NO_NOTES = "has no notes, as when its disk is not mounted"
+"""What is said of a source that is empty, after its path."""
+
+_IS_A_VAULT = "is an akw vault, whose drafts and rejected claims must not pass for notes"
+# Folder names alone are no sign of a vault. Obsidian Sync drops the hidden file, and a curator may delete the guide.
+_VAULT_MARKS = ("0_configs/.starter.json", "0_configs/agent-guide.md")
 _DEPENDENCIES = ("node_modules", "site-packages", "bower_components")  # Other people's READMEs, by the thousand.
 
 
@@ -42,9 +48,13 @@ def scan_source(
     """
     root = source.folder
     is_own = _own_folders(locations, source, sources)
+    vaults = []
 
     def enters(prefix: str) -> bool:
         if not is_own(prefix):
+            return False
+        if _is_a_vault(os.path.join(root, prefix)):
+            vaults.append(prefix)
             return False
         notice(os.path.join(root, prefix))
         return True
@@ -53,7 +63,13 @@ def scan_source(
     for path in found.links:
         del found.stamps[path]
     found.skipped = {path: why for path, why in found.skipped.items() if not os.path.islink(os.path.join(root, path))}
+    found.skipped |= dict.fromkeys(vaults, f"it {_IS_A_VAULT}")
     return found
+
+
+def vaults_in(found: Scan) -> list[str]:
+    """The folders that a scan left out because each is an akw vault, such as a copy of the one in use."""
+    return sorted(path.rstrip("/") for path, why in found.skipped.items() if why.endswith(_IS_A_VAULT))
 
 
 def searched_notes(locations: Locations, source: Source, sources: Sequence[Source]) -> list[str]:
@@ -69,8 +85,14 @@ def has_file(locations: Locations, source: Source, sources: Sequence[Source], pa
     if "\0" in path or not all(name and name[0] != "." for name in names):
         return False
     file = os.path.join(source.folder, *names)
+    if any(_is_a_vault(os.path.join(source.folder, *names[:depth])) for depth in range(len(names))):
+        return False
     is_own = _own_folders(locations, source, sources)
     return is_own(path.removesuffix(names[-1])) and os.path.realpath(file) == file and os.path.isfile(file)
+
+
+def _is_a_vault(folder: str) -> bool:
+    return any(os.access(os.path.join(folder, mark), os.F_OK) for mark in _VAULT_MARKS)
 
 
 def _own_folders(locations: Locations, source: Source, sources: Sequence[Source]) -> Callable[[str], bool]:
@@ -100,7 +122,7 @@ def fault_of(locations: Locations, source: Source) -> str:
         return "is not a folder"
     except OSError as error:
         return f"cannot be read ({(error.strerror or 'it cannot be listed').lower()})"
-    return ""
+    return _IS_A_VAULT if _is_a_vault(folder) else ""
 
 
 def mark_of(source: Source) -> int:

@@ -61,6 +61,7 @@ def list_command(space: Workspace, as_json: bool) -> None:
         state = output.style(f"it {source.problem}", fg="yellow") if source.problem else count(source.pages, "note")
         facts = [source.trust, f"project {source.project}" if source.project else "every project", state]
         lines.append(f"  {output.bold(source.name)}  {clean(source.path)}  {' · '.join(facts)}")
+        lines += [f"    {clean(folder)} is left out, since it is an akw vault." for folder in source.vaults]
     output.emit([vars(source) for source in listed], as_json, lines or "No sources. `akw source add PATH` adds one.")
 
 
