@@ -135,11 +135,16 @@ def _require_curator(space: Workspace, path: str, act: str) -> str:
 
 
 def _split_anchor(space: Workspace, reference: str) -> tuple[str, str]:
-    """Split `PATH.md#anchor` into the path and the anchor, unless the whole of it is a file's name."""
-    ending = re.search(r"(?i)\.(?:md|canvas)#", reference)
-    if not ending or space.vault.exists(reference.replace("\0", "")) or source_note.exists(space, reference):
+    """Split `PAGE#anchor` or `[[PAGE#anchor]]` into the page and the anchor, unless all of it is a file's name."""
+    if reference.startswith("[["):
+        target, _, anchor = reference[2:].removesuffix("]]").partition("|")[0].partition("#")
+        return f"[[{target}]]", anchor.strip()
+    if "#" not in reference or space.vault.exists(reference.replace("\0", "")) or source_note.exists(space, reference):
         return reference, ""
-    return reference[: ending.end() - 1], reference[ending.end() :]
+    if ending := re.search(r"(?i)\.(?:md|canvas)#", reference):  # The file's name may have a `#` of its own.
+        return reference[: ending.end() - 1], reference[ending.end() :]
+    name, _, anchor = reference.partition("#")
+    return find_page_or_note(space, name), anchor
 
 
 def _text(space: Workspace, path: str) -> str:
