@@ -101,7 +101,7 @@ def _link_faults(root: str, pages: list[Checked], file_paths: list[str], kept_el
     `kept_elsewhere` has the key of each link whose target another machine has, and does not share.
     """
     neighbours = Neighbours(root)
-    resolver = links.Resolver(file_paths, neighbours.prefix)
+    resolver = neighbours.resolver_among(file_paths)
     has_anchor = _anchor_finder(root)
 
     def is_elsewhere(target: str, source: str) -> bool:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
@@ -22,6 +22,7 @@ _DEFINITION = re.compile(
 _REFERENCE = re.compile(r"\[(?<![\\\[]\[)([^\[\]]{1,500})\](?!\(|\[[^\]])")
 _IN_A_PROPERTY = re.compile(r"\[[^\[\]]*\]\(<?([^#<>]*)[^<>]*>?\)")
 _NUMBERED_FOLDERS = ("0_configs", "1_drafts", "2_knowledges", "3_intelligences")
+_OWN_FOLDERS = tuple(f"{name}/" for name in (*_NUMBERED_FOLDERS, "work"))
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
@@ -162,10 +163,16 @@ def written(link: Link, path: str) -> str:
 
 
 class Resolver:
-    """Finds which of a vault's paths a link leads to. `prefix` is what Obsidian puts before those paths."""
+    """Finds which of a vault's paths a link leads to. `prefix` is what Obsidian puts before those paths.
 
-    def __init__(self, paths: Iterable[str], prefix: str = "") -> None:
+    `is_outside` tells whether a path from the top of Obsidian's vault is that of a file outside this one.
+    """
+
+    def __init__(
+        self, paths: Iterable[str], prefix: str = "", is_outside: Callable[[str], bool] = lambda _: False
+    ) -> None:
         self._above = folded(prefix)
+        self._is_outside = is_outside
         self._by_name: dict[str, list[str]] = {}
         for path in paths:
             self._by_name.setdefault(name_of(path), []).append(path)
@@ -173,11 +180,21 @@ class Resolver:
     def resolve(self, target: str, source: str) -> str | None:
         """The path that a link in the page `source` leads to, or None.
 
-        An exact path wins. Otherwise the shortest that ends so does, and one below the source's folder comes first.
-        Failing that, the link may start above the vault. An alias is never a target.
+        A whole path as akw writes it wins, and then one from the top of Obsidian's vault, which may lead outside.
         """
         if not target:
             return source
+        found = self._among_own(target, source)
+        if not found or target.startswith(("./", "../")):
+            return found
+        is_whole = found.startswith(_OWN_FOLDERS) and folded(found) in (folded(target), folded(f"{target}.md"))
+        return found if is_whole or not self._is_outside(target.lstrip("/")) else None
+
+    def _among_own(self, target: str, source: str) -> str | None:
+        """An exact path wins. Otherwise the shortest that ends so does, and one below the source's folder comes first.
+
+        Failing that, the link may start above the vault. An alias is never a target.
+        """
         folder = folded(posixpath.dirname(source))
         wanted = folded(target)
         is_relative = wanted.startswith(("./", "../"))

@@ -13,7 +13,7 @@ from akw.pages import source_note
 from akw.search import query, refresh, trust
 from akw.search.query_run import Search
 from akw.search.source_index import with_sources
-from akw.vault import obsidian_vault, source_notes, tiers
+from akw.vault import source_notes, tiers
 from akw.vault.neighbours import Neighbours
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
@@ -112,7 +112,7 @@ def resolver_for(index: Index, names: set[str]) -> links.Resolver:
     has_attachment = any(_HAS_EXTENSION.search(name) for name in names)
     paths = every_file(index.root) if has_attachment else index.paths
     named = (path for path in paths if links.name_of(path) in names)
-    return links.Resolver(named, obsidian_vault.prefix_of(index.root))
+    return Neighbours(index.root).resolver_among(named)
 
 
 def resolver_in(space: Workspace, source: Source, names: set[str]) -> links.Resolver:

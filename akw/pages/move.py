@@ -11,7 +11,7 @@ from akw.journal import drafts
 from akw.markdown import canvas, links
 from akw.markdown.page import Unreadable
 from akw.pages.link_map import LinkMap, link_map
-from akw.vault import obsidian_vault
+from akw.vault.neighbours import Neighbours
 from akw.vault.scan import READ_ENDINGS
 from akw.vault.store import Change, digest, remove_empty_folders
 from akw.workspace import Workspace
@@ -43,7 +43,7 @@ def _relink(space: Workspace, change: Change, moves: dict[str, str], known: Link
     paths = known.linking_to({links.name_of(path) for path in (*moves, *moves.values())})
     if not merging:
         paths += [path for path in moves if path.endswith(READ_ENDINGS)]
-    mender = _LinkMender(known, moves, obsidian_vault.prefix_of(space.vault.root))
+    mender = _LinkMender(known, moves, Neighbours(space.vault.root))
     for path in dict.fromkeys(paths):
         _relink_page(space, change, mender, path)
         known.note_links(path)
@@ -52,9 +52,9 @@ def _relink(space: Workspace, change: Change, moves: dict[str, str], known: Link
 class _LinkMender:
     """Compares where each link leads before the moves with where it would lead after them."""
 
-    def __init__(self, known: LinkMap, moves: dict[str, str], prefix: str) -> None:
+    def __init__(self, known: LinkMap, moves: dict[str, str], neighbours: Neighbours) -> None:
         self._known = known
-        self._prefix = prefix
+        self._neighbours = neighbours
         self._moves = moves
 
     def mended(self, path: str, text: str) -> str:
@@ -66,7 +66,8 @@ class _LinkMender:
 
     def _mended_card(self, file: str) -> str:
         """A file card has a whole path, from the top of Obsidian's vault."""
-        new_paths = {folded(self._prefix + source): self._prefix + target for source, target in self._moves.items()}
+        prefix = self._neighbours.prefix
+        new_paths = {folded(prefix + source): prefix + target for source, target in self._moves.items()}
         return new_paths.get(folded(file), file)
 
     def _mended_markdown(self, path: str, text: str) -> str:
@@ -79,11 +80,11 @@ class _LinkMender:
     def _new_target(self, target: str, path: str, new_path: str) -> str | None:
         """What a link must name once its page is at `new_path`, or None if it can stay as it is."""
         namesakes = self._known.named(links.name_of(target))
-        old_target = links.Resolver(namesakes, self._prefix).resolve(target, path)
+        old_target = self._neighbours.resolver_among(namesakes).resolve(target, path)
         if not old_target:
             return _way_out(target, path, new_path)
         new_target = self._moves.get(old_target, old_target)
-        after = links.Resolver([*(namesakes - self._moves.keys()), *self._moves.values()], self._prefix)
+        after = self._neighbours.resolver_among([*(namesakes - self._moves.keys()), *self._moves.values()])
         return None if after.resolve(target, new_path) == new_target else new_target
 
 

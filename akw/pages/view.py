@@ -101,7 +101,7 @@ class _VaultResolver(links.Resolver):
     def __init__(self, space: Workspace, pages: list[str], neighbours: Neighbours) -> None:
         self._space = space
         self._neighbours = neighbours
-        super().__init__(pages, self._neighbours.prefix)
+        super().__init__(pages, neighbours.prefix, neighbours.has)
 
     def resolve(self, target: str, source: str) -> str | None:
         if found := super().resolve(target, source) or self._attachments.resolve(target, source):
@@ -113,6 +113,4 @@ class _VaultResolver(links.Resolver):
 
     @cached_property
     def _attachments(self) -> links.Resolver:
-        return links.Resolver(
-            filter(attachment.is_attachment, every_file(self._space.vault.root)), self._neighbours.prefix
-        )
+        return self._neighbours.resolver_among(filter(attachment.is_attachment, every_file(self._space.vault.root)))
