@@ -45,6 +45,16 @@ def output(folder: str, *arguments: str) -> str:
     return os.fsdecode(ran.stdout).strip("\n") if ran.returncode == 0 else ""
 
 
+def repository_around(folder: str) -> str:
+    """The top of the nearest repository above a folder, or "". This runs no git, and the folder need not exist."""
+    place = os.path.realpath(folder)
+    while place != os.path.dirname(place):
+        place = os.path.dirname(place)
+        if os.path.exists(os.path.join(place, ".git")):
+            return place
+    return ""
+
+
 def head(folder: str) -> str:
     """The commit that is checked out, or "" if there is none."""
     return output(folder, "rev-parse", "--verify", "-q", "HEAD")

@@ -36,3 +36,5 @@ class Plan:
     """The records of analyses and runbook runs that are deleted or rewritten."""
     samples: list[Sample] = field(default_factory=list)
     """Some of the places where a text is replaced."""
+    journal_copies: list[str] = field(default_factory=list)
+    """The copies of the journal from before upgrades, which are deleted whole."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from akw.forget import sessions, text
+from akw.forget import sessions, text, wipe
 from akw.forget.plan import Plan
 from akw.workspace import Workspace
 
@@ -21,10 +21,13 @@ def plan(space: Workspace, target: Target) -> Plan:
     """What forgetting the target would remove, rewrite and leave. It changes nothing, and is the curator's."""
     space.actor.require_curator("forget")
     if target.kind == "session":
-        return sessions.plan_session(space, target.value)
-    if target.kind == "project":
-        return sessions.plan_project(space, target.value)
-    return text.plan_text(space, target.value)
+        planned = sessions.plan_session(space, target.value)
+    elif target.kind == "project":
+        planned = sessions.plan_project(space, target.value)
+    else:
+        planned = text.plan_text(space, target.value)
+    planned.journal_copies = wipe.journal_copies(space.locations)
+    return planned
 
 
 def carry_out(space: Workspace, target: Target, planned: Plan) -> None:

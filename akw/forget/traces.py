@@ -5,9 +5,11 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from akw.base.locations import Locations
+from akw.base import git
+from akw.base.locations import Locations, is_inside
 from akw.base.old_encodings import decode_stored
 from akw.base.text import clean
+from akw.forget import wipe
 from akw.markdown import canvas, drawing
 from akw.markdown.page import load_texts, with_line_feeds
 from akw.vault import source_notes, source_scan, tiers
@@ -31,7 +33,7 @@ class Trace:
 
 
 def find(space: Workspace, test: Test, *, except_for: set[str], in_binary: Test | None = None) -> list[Trace]:
-    """The data folder's files whose name or content matches, and its git histories, which are not searched."""
+    """The data folder's files whose name or content matches, and the git histories, which are not searched."""
     skipped = _not_searched(space.locations)
     vault_prefix = space.locations.vault + os.sep
     found = []
@@ -50,6 +52,10 @@ def find(space: Workspace, test: Test, *, except_for: set[str], in_binary: Test 
                     found.append(Trace(clean(path), _kind_of_data(os.path.relpath(path, space.locations.data))))
                 else:
                     found.append(Trace(clean(from_vault), _kind_of_page(from_vault)))
+    around = git.repository_around(space.locations.vault)
+    if around and not is_inside(around, space.locations.data):
+        what = "the git history around the vault, which keeps it if it was ever committed there"
+        found.append(Trace(clean(os.path.join(around, ".git")), what))
     return found
 
 
@@ -121,6 +127,7 @@ def _not_searched(locations: Locations) -> set[str]:
         locations.journal,
         f"{locations.journal}-wal",
         f"{locations.journal}-shm",
+        *wipe.journal_copies(locations),
     }
 
 

@@ -4,6 +4,7 @@ import glob
 import os
 
 from akw.base import files
+from akw.base.locations import Locations
 from akw.capture import recorder
 from akw.index import part_files
 from akw.journal import erase
@@ -18,6 +19,11 @@ def prepare(space: Workspace) -> None:
     archive.reconcile(space)
 
 
+def journal_copies(locations: Locations) -> list[str]:
+    """The copies of the journal that were made before upgrades. Any forgetting deletes them."""
+    return sorted(glob.glob(glob.escape(locations.journal) + ".backup-format-*"))
+
+
 def remove_copies(space: Workspace) -> None:
     """Clear all that can still hold a copy: the index, scratch files, and the journal's backups and free space."""
     space.stores.close()
@@ -28,7 +34,7 @@ def remove_copies(space: Workspace) -> None:
                 files.remove(os.path.join(folder, name))
     with space.vault.change("Forget"):
         place.discard_copy(space.locations)
-    for copy in glob.glob(glob.escape(space.locations.journal) + ".backup-format-*"):
+    for copy in journal_copies(space.locations):
         files.remove(copy)
     space.journal.execute("VACUUM")
     erase.flush(space.journal)

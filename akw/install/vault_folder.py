@@ -4,10 +4,11 @@ import os
 import shlex
 from dataclasses import dataclass
 
+from akw.base import git
 from akw.base.errors import Conflict, Invalid
 from akw.base.locations import is_inside
 from akw.base.text import clean, count
-from akw.install import vault_move
+from akw.install import lost_filters, vault_move
 from akw.vault import place, tiers
 from akw.vault.scan import every_file
 from akw.workspace import Workspace
@@ -22,6 +23,8 @@ class Choice:
     folder: str
     question: str = ""
     """What the curator must agree to first, if anything."""
+    warnings: tuple[str, ...] = ()
+    """What the curator should know before that."""
 
 
 def choose(space: Workspace, given: str) -> Choice:
@@ -52,7 +55,19 @@ def choose(space: Workspace, given: str) -> Choice:
             question = f"{folder} holds a vault already. Where a page differs, both versions are kept. {question}"
     else:
         question = ""
-    return Choice(folder, clean(question))
+    warnings = (lost_filters.warning(present, folder), _warning_of_a_repository(folder))
+    return Choice(folder, clean(question), tuple(clean(warning) for warning in warnings if warning))
+
+
+def _warning_of_a_repository(folder: str) -> str:
+    top = git.repository_around(folder)
+    if not top:
+        return ""
+    below_top = os.path.relpath(os.path.realpath(folder), top).replace(os.sep, "/")
+    return (
+        f"The git repository {top} will take in your session drafts unless it ignores them, and `akw forget` cannot "
+        f"reach its history. To keep the vault out of it, add /{below_top}/ to its .gitignore."
+    )
 
 
 def _check_place(space: Workspace, folder: str) -> None:

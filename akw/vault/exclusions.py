@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from akw.vault.scan import Scan
 
+WHERE = "Settings → Files and links → Excluded files"
+
 _FILTERS = ("app.json", "userIgnoreFilters")
 _TEMPLATE_FOLDERS = (("templates.json", "folder"), ("plugins/templater-obsidian/data.json", "templates_folder"))
 # A pattern may take this long, and a little more for each path. A usual one needs a twentieth of that.
@@ -46,8 +48,7 @@ class Exclusions:
         in_full = {path: folded(self._prefix + path) for path in paths}
         found: dict[str, str] = {}
         for written in reversed(self.filters):  # The first that matches is the one to name.
-            is_pattern = len(written) > 2 and written[0] == written[-1] == "/"
-            matching = self._matching(written, in_full) if is_pattern else _starting_with(written, in_full)
+            matching = self._matching(written, in_full) if is_pattern(written) else _starting_with(written, in_full)
             found |= dict.fromkeys(matching, f"the filter {written}")
         for folder in self.template_folders:
             found |= dict.fromkeys(_starting_with(folder, in_full), f"the template folder {folder}")
@@ -104,6 +105,11 @@ class Exclusions:
         sentence = clean(f"{os.path.join(self._settings, name)} {fault}, so that excludes nothing.")
         if sentence not in self.faults:
             self.faults.append(sentence)
+
+
+def is_pattern(written: str) -> bool:
+    """Whether a filter is a /regular expression/, and not the start of a path."""
+    return len(written) > 2 and written[0] == written[-1] == "/"
 
 
 def mark(found: Scan, folders: Mapping[str, str]) -> Scan:

@@ -93,6 +93,7 @@ def _describe(plan: Plan, target: Target) -> str:
     if is_text and plan.pages:
         lines.append("A page with the text in its name is renamed.")
     lines += [f"  {path}" for path in plan.records]
+    lines += [f"  {path} (deleted whole: the journal as it was before an upgrade)" for path in plan.journal_copies]
     if plan.samples:
         lines.append(output.bold("For example:"))
         lines += [f"  {sample.where}: {sample.context}" for sample in plan.samples]

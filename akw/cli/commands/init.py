@@ -30,6 +30,8 @@ def command(space: Workspace, vault: str | None, yes: bool, as_json: bool) -> No
     """
     if vault is not None:
         choice = vault_folder.choose(space, vault)
+        for warning in choice.warnings:
+            output.remark(warning)
         if choice.question and not yes:
             _confirm(choice.question)
         vault_move.move(space, choice.folder)
