@@ -5,10 +5,18 @@ from collections.abc import Iterator
 
 from akw.base.text import count
 from akw.doctor.check import OK, WARNING, Check
-from akw.vault import tiers
+from akw.vault import exclusions, tiers
+from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
-_WHERE = "in Obsidian, under Settings → Files and links → Excluded files"
+_WHERE = f"in Obsidian, under {exclusions.WHERE}"
+_LOSSES = {
+    tiers.SESSIONS: (
+        "Every session is among them. They are still recorded, and review works, but none is searched, "
+        "recalled or briefed."
+    ),
+    tiers.KNOWLEDGE: "Every knowledge page is among them, so none is given as guidance or acts as a rule.",
+}
 
 
 def check(space: Workspace) -> Iterator[Check]:
@@ -20,12 +28,14 @@ def check(space: Workspace) -> Iterator[Check]:
     if not by_setting:
         return
     detail = "\n".join(f"{count(pages, 'page')} by {setting}" for setting, pages in by_setting)
-    sessions = [path for path in scanned.stamps if path.startswith(tiers.SESSIONS)]
-    if sessions and all(path in scanned.excluded for path in sessions):
-        remedy = (
-            "Every session is among them. They are still recorded, and review works, but none is searched, "
-            f"recalled or briefed. To have them back, change the filter {_WHERE}."
-        )
+    losses = [loss for folder, loss in _LOSSES.items() if _is_all_excluded(scanned, folder)]
+    if losses:
+        remedy = " ".join([*losses, f"To have them back, change the filter {_WHERE}."])
         yield Check("excluded pages", WARNING, detail, remedy)
     else:
         yield Check("excluded pages", OK, detail)
+
+
+def _is_all_excluded(scanned: Scan, folder: str) -> bool:
+    pages = [path for path in scanned.stamps if path.startswith(folder)]
+    return bool(pages) and all(path in scanned.excluded for path in pages)

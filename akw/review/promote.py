@@ -204,6 +204,7 @@ def promote(
         rewording.save(space, change, planned.draft)
         move.move(space, change, planned.moves, action="promote", known=batch)
         change.set_properties(planned.target, planned.properties)
+        rule_decision.warn_if_excluded(space, planned.target)
         skill_draft.finish(space, change, planned.draft, planned.target)
         if planned.superseded:
             change.set_properties(planned.superseded, succession)
@@ -291,6 +292,7 @@ def merge(
         if planned.superseded:
             change.set_properties(planned.superseded, succession)
             replacement.keep_merged_claims(space, change, planned.superseded, draft, target)
+    rule_decision.warn_if_excluded(space, target)
     return Decided("merged", draft.path, target, planned.superseded, rules=planned.rules)
 
 

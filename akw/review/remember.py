@@ -14,7 +14,18 @@ from akw.markdown import escape, frontmatter
 from akw.markdown.page import Page
 from akw.pages import move
 from akw.redaction.redact import redact
-from akw.review import claims, inbox_rules, lesson_page, promote, proposal_page, propose, reach, rule_request, similar
+from akw.review import (
+    claims,
+    inbox_rules,
+    lesson_page,
+    promote,
+    proposal_page,
+    propose,
+    reach,
+    rule_decision,
+    rule_request,
+    similar,
+)
 from akw.review.rule_request import RuleRequest
 from akw.rules import rule_page
 from akw.rules.past_calls import Preview
@@ -99,6 +110,8 @@ def remember(space: Workspace, request: Request) -> Remembered:
     if done.outcome != propose.REJECTED:
         page = space.vault.read(done.path)
         done.rule = inbox_rules.preview(space, page, rule_page.triggers_of(page))
+    if done.outcome not in (propose.REJECTED, PROPOSED):
+        rule_decision.warn_if_excluded(space, done.path)
     done.contradicts = [path for path in similar.opposed(alike, claim.text) if path != done.path]
     for path in done.contradicts:
         advice = " If that no longer holds, edit it or run `akw memory rm` on it." if space.actor.is_curator else ""

@@ -5,6 +5,7 @@ from akw.markdown.page import Page, load_pages
 from akw.review import reach, skill_draft
 from akw.rules import rule_page
 from akw.rules.triggers import Triggers
+from akw.vault.exclusions import Exclusions
 from akw.workspace import Workspace
 
 
@@ -34,6 +35,15 @@ def in_force(page: Page) -> list[str]:
     """A sentence on a curated page's rule and where it acts, if it has one."""
     triggers = rule_page.triggers_of(page)
     return [f"In {reach.of_page(page)}, it {triggers.describe()}."] if triggers else []
+
+
+def warn_if_excluded(space: Workspace, path: str) -> None:
+    """Add a remark if Obsidian's settings keep a curated page from having any effect."""
+    if setting := Exclusions(space.locations.vault).among([path]).get(path):
+        space.remarks.append(
+            f"{path} is not in force: Obsidian excludes it, by {setting}. "
+            "Until you change that setting, the page is not guidance and cannot act as a rule."
+        )
 
 
 def ended(old: Page, new: Triggers) -> list[str]:
