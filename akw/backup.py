@@ -8,14 +8,18 @@ import stat
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from akw.base import clock, files
 from akw.base.errors import Conflict, Invalid, NotFound
+from akw.base.json_files import JsonFile
 from akw.base.locations import Locations, is_inside
 from akw.base.locks import locked
+from akw.base.settings import Settings
+from akw.base.source import Source
 from akw.base.text import clean, count
 from akw.capture import recorder
 from akw.journal import database, sessions
@@ -52,6 +56,8 @@ class _Totals(NamedTuple):
     files: int
     """How many files a backup holds beside the journal and the manifest."""
     turns: int
+    links: list[str]
+    """The symbolic links that its vault had."""
 
 
 def back_up(space: Workspace, target: str, *, force: bool) -> Copied:
@@ -82,28 +88,44 @@ def _pack(space: Workspace, path: str, *, journal_copy: str) -> _Totals:
         with space.vault.change("Backup"):
             recorder.drain(space.journal, space.locations, space.settings)
             database.copy_to(space.journal, journal_copy)
+            links = _links_in(space.locations.vault)
             _add_files(space, archive)
         file_count = len(archive.namelist())
         archive.write(journal_copy, _JOURNAL)
-        archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "at": clock.now()}))
+        archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "at": clock.now(), "links": links}))
     with closing(sqlite3.connect(journal_copy)) as db:
         (turns,) = db.execute("SELECT count(*) FROM turns").fetchone()
-    return _Totals(file_count, turns)
+    return _Totals(file_count, turns, links)
 
 
 def _add_files(space: Workspace, archive: zipfile.ZipFile) -> None:
     """Add the settings, the vault and the runbook runs, without git's files or akw's scratch files."""
     members = {space.locations.settings: _SETTINGS}
     for part, top in ((_VAULT, space.locations.vault), (_RUNS, space.locations.runs)):
-        for folder, subfolders, names in os.walk(top):
-            subfolders[:] = [name for name in subfolders if name != ".git" and not name.startswith(".akw-")]
-            paths = [os.path.join(folder, name) for name in names if not name.startswith(".akw-")]
-            members |= {path: os.path.join(part, os.path.relpath(path, top)) for path in paths}
+        for path in _files_and_links(top):
+            if os.path.islink(path):
+                if not (os.path.isfile(path) and is_inside(path, top)):
+                    space.remarks.append(clean(f"Left out {path}: it is a symbolic link, to {os.readlink(path)}."))
+                    continue
+                space.remarks.append(clean(f"{path} is a symbolic link. The backup has a plain copy of its file."))
+            members[path] = os.path.join(part, os.path.relpath(path, top))
     for path, member in members.items():
         if os.path.isfile(path) and clean(member) == member:
             archive.write(path, member)
         elif os.path.lexists(path):
             space.remarks.append(f"Left out {path}: it is no plain file, or its name is not valid text.")
+
+
+def _files_and_links(top: str) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = [name for name in subfolders if name != ".git" and not name.startswith(".akw-")]
+        yield from (os.path.join(folder, name) for name in names if not name.startswith(".akw-"))
+        yield from filter(os.path.islink, (os.path.join(folder, name) for name in subfolders))
+
+
+def _links_in(vault: str) -> list[str]:
+    links = filter(os.path.islink, _files_and_links(vault))
+    return [clean(os.path.relpath(link, vault).replace(os.sep, "/")) for link in links]
 
 
 def restore(space: Workspace, source: str, *, force: bool) -> Copied:
@@ -128,7 +150,11 @@ def restore(space: Workspace, source: str, *, force: bool) -> Copied:
         with locked(locations.vault_lock, wait=space.wait, what="the vault"):
             os.makedirs(os.path.join(aside, "db"))
             _keep_from_nesting(locations.vault, scratch)
+            on_sources = _settle_sources(locations.settings, os.path.join(scratch, _SETTINGS))
+            links = sorted({*totals.links, *_links_in(locations.vault)})
             _swap(locations, scratch, aside)
+    space.remarks += on_sources
+    space.remarks += [f"{link} was a symbolic link, which a backup cannot hold. Make it again." for link in links]
     _remark_on_lost_tombstones(space, aside)
     if not had_data and os.listdir(aside) == ["db"]:
         shutil.rmtree(aside)
@@ -153,19 +179,22 @@ def _has_data(space: Workspace) -> bool:
 def _unpack(source: str, folder: str) -> _Totals:
     """Unpack a backup into a folder, and check its journal. Raises `Invalid` if it is not whole."""
     try:
-        file_count = _extract(source, folder)
+        file_count, links = _extract(source, folder)
         with closing(database.connect(Locations(folder), wait=1)) as db:
             if faults := database.integrity_faults(db):
                 raise ValueError(faults[0])
-            return _Totals(file_count, sessions.totals(db).turns)
+            return _Totals(file_count, sessions.totals(db).turns, links)
     except _DAMAGE as error:
         raise Invalid(
             f"{source} is not a whole akw backup ({error}).", hint="Nothing was changed. Try another."
         ) from None
 
 
-def _extract(source: str, folder: str) -> int:
-    """Extract the parts of a backup, and nothing else that the zip file holds. Returns how many beside the journal."""
+def _extract(source: str, folder: str) -> tuple[int, list[str]]:
+    """Extract the parts of a backup, and nothing else that the zip file holds.
+
+    Returns how many they are beside the journal, and the symbolic links that its vault had.
+    """
     with zipfile.ZipFile(source) as archive:
         manifest = json.loads(archive.read(_MANIFEST))
         if manifest["format"] > FORMAT:
@@ -178,11 +207,38 @@ def _extract(source: str, folder: str) -> int:
             unix_mode = member.external_attr >> 16
             os.chmod(path, 0o700 if member.is_dir() or unix_mode & stat.S_IXUSR else 0o600)
         archive.getinfo(_JOURNAL)  # It raises KeyError if there is no journal.
-    return len(members) - 1
+    return len(members) - 1, [clean(str(link)) for link in manifest.get("links", [])]
 
 
 def _is_restored(name: str) -> bool:
     return name == _JOURNAL or name.split("/")[0] in _PARTS
+
+
+def _settle_sources(present: str, unpacked: str) -> list[str]:
+    """Put this machine's list of sources in the unpacked settings, if it has settings. Returns what to say of that."""
+    if not os.path.exists(unpacked):
+        return []
+    theirs = Settings(unpacked).sources
+    brought_back = [f"The backup brought back {_described(source)}." for source in theirs]
+    if not os.path.exists(present):
+        return brought_back
+    ours = Settings(present).sources
+    try:
+        entries = JsonFile(present).values.get("sources")
+        settings = JsonFile(unpacked)
+    except Invalid:
+        return brought_back + [f"The backup's settings are damaged. Add {_described(source)} again." for source in ours]
+    settings.values.pop("sources", None)
+    if entries is not None:
+        settings.values["sources"] = entries
+    if settings.is_changed:
+        settings.save()
+    dropped = [source for source in theirs if vars(source) not in map(vars, ours)]
+    return [f"This machine's sources stay as they are. The backup had {_described(source)}." for source in dropped]
+
+
+def _described(source: Source) -> str:
+    return f"the {'trusted ' if source.is_trusted else ''}source {source.name} ({clean(source.path)})"
 
 
 def _keep_from_nesting(vault: str, unpacked: str) -> None:
