@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from akw.base import clock
 from akw.capture import corrections
 from akw.capture.echoes import ECHO_MARK
 from akw.capture.excerpts import gist
@@ -52,6 +53,8 @@ class SessionRecord:
     more_corrections: int = 0
     """How many earlier ones there were."""
     scripted: bool = False
+    last_date: str = ""
+    """The day on which it ended, if that is later than `date`."""
 
     def shortened(self) -> "SessionRecord":
         """The same with one result, for where room is short. The corrections stay."""
@@ -98,7 +101,15 @@ class SessionPage:
             corrections=said[-_MAX_CORRECTIONS:],
             more_corrections=max(len(said) - _MAX_CORRECTIONS, 0),
             scripted=entry.scripted,
+            last_date=self._last_date,
         )
+
+    @property
+    def _last_date(self) -> str:
+        ended = self._entry.time
+        has_end = len(ended) > len("YYYY-MM-DD")  # A bare day is the one on which it began, in UTC.
+        day = clock.local_day(ended)
+        return day if has_end and day > self._entry.date else ""
 
     @cached_property
     def _exchanges(self) -> list[Exchange]:

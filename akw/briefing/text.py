@@ -293,7 +293,8 @@ def _fit_sessions(records: list[SessionRecord], budget: Budget) -> list[SessionR
 
 
 def _session(record: SessionRecord) -> str:
-    facts = [fact for fact in (record.date, record.agent) if fact]
+    days = f"{record.date} to {record.last_date}" if record.last_date else record.date
+    facts = [fact for fact in (days, record.agent) if fact]
     if record.scripted:
         facts.append("scripted")
     if record.unfinished:

@@ -29,7 +29,7 @@ class Pending:
     """What waits for a curator."""
 
     unarchived_session_drafts: int
-    """Only drafts from before today count."""
+    """Only drafts from before today count, and no imported one does."""
     incomplete_segments: int
 
 

@@ -24,6 +24,7 @@ def command(space: Workspace, as_json: bool) -> None:
     groups = found.groups
     pending = found.pending
     incomplete = f"{groups.orphaned} orphan, {groups.closed_no_draft_segments} closed-no-draft"
+    to_curate = f"{pending.unarchived_session_drafts} to curate (today's and imported ones are not counted)"
     rows = {
         "Data directory": found.data_dir,
         "Memory directory": found.memory_dir,
@@ -31,7 +32,7 @@ def command(space: Workspace, as_json: bool) -> None:
         "Groups": f"{groups.total} total, {groups.open} open, {groups.orphaned} orphaned",
         "Turns": found.turns,
         "Last capture": clock.local_minute(found.last_capture) if found.last_capture else "nothing yet",
-        "Session drafts": f"{pending.unarchived_session_drafts} before today, {found.pages['session_draft']} in all",
+        "Session drafts": f"{found.pages['session_draft']} in all, {to_curate}",
         "Incomplete": f"{pending.incomplete_segments} ({incomplete})",
         "Knowledge pages": found.pages["knowledge"],
         "Skills pages": found.pages["skill"],
