@@ -96,7 +96,8 @@ def _block(page: Page, anchor: str) -> tuple[int, int]:
             turns = [heading for heading in found if heading.line < number and _is_turn(heading)]
             if turns:
                 return turns[-1].line, _section_end(found, turns[-1], len(lines))
-        return _block_start(lines, number, page.body_line, is_id_alone=line.strip() == anchor), number
+        first = _block_start(lines, number, page.body_line, is_id_alone=line.strip() == anchor)
+        return first, _block_end(lines, first, number)
     raise NotFound(f"{page.path} has no block {anchor}.", hint="Read the page without the # part.")
 
 
@@ -118,3 +119,21 @@ def _block_start(lines: list[str], last: int, body_line: int, *, is_id_alone: bo
             break
         first -= 1
     return first
+
+
+def _block_end(lines: list[str], first: int, with_id: int) -> int:
+    """The last line of a block. A list item takes in what is nested below it."""
+    if not re.match(syntax.LIST_ITEM, lines[first - 1]):
+        return with_id
+    last = with_id
+    for number, line in enumerate(lines[with_id:], with_id + 1):
+        if line.strip() and _indent(line) <= _indent(lines[first - 1]):
+            break
+        if line.strip():
+            last = number
+    return last
+
+
+def _indent(line: str) -> int:
+    spaced = line.expandtabs(4)
+    return len(spaced) - len(spaced.lstrip())

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import wave
 from urllib.parse import urlsplit
 
@@ -182,6 +183,14 @@ def test_embeds_are_shown_within_bounds(home, site, tab):
     expect(deep).to_contain_text("Level 4.")
     expect(deep).not_to_contain_text("Level 5.")
     assert tab.locator(".embed").count() == 100
+
+
+def test_an_embedded_item_brings_its_children_and_its_footnotes(home, site, tab):
+    home.write("2_knowledges/list.md", "- first\n- second[^1] ^li\n\t- child\n- third[^2]\n\n[^1]: Mine.\n[^2]: Not.\n")
+    home.write("2_knowledges/lister.md", "![[list#^li]]")
+    tab.goto(f"{site}/page/2_knowledges/lister.md")
+
+    expect(tab.locator(".embed li")).to_have_text([re.compile("second"), "child", re.compile("Mine")])
 
 
 def test_attachments_are_shown_and_inert(home, site, tab):

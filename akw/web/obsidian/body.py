@@ -23,6 +23,7 @@ MAX_EMBED_DEPTH = 5
 MAX_EMBEDDED_CHARS = 300_000
 
 _MAX_READ_CHARS = 4_000_000  # Even a small block costs a reading of its whole page.
+_FOOTNOTE = r"\[\^([^\[\]\s]{1,100})\]"
 _Trail = tuple[tuple[str, str], ...]
 """The path and anchor of a page, and of each embed that leads from it to the present one."""
 
@@ -97,7 +98,11 @@ def _part(page: Page, anchor: str) -> str:
         return page.below_title
     lines = page.as_read.text.split("\n")
     first, last = sections.anchored(page, anchor, loosely=False)
-    return textwrap.dedent("\n".join(lines[first - 1 : last]))  # A nested list item would pass for code.
+    part = textwrap.dedent("\n".join(lines[first - 1 : last]))  # A nested list item would pass for code.
+    rest = "\n".join(lines[: first - 1] + lines[last:])
+    used = set(re.findall(_FOOTNOTE, part))
+    footnotes = [found[0] for found in re.finditer(rf"(?m)^{_FOOTNOTE}:.*(?:\n[ \t].*)*", rest) if found[1] in used]
+    return "\n\n".join([part, *footnotes])
 
 
 def _left_out(path: str, anchor: str, reason: str) -> Markup:
