@@ -28,7 +28,7 @@ class File:
 
 def of_project(space: Workspace, entries: list[Entry], membership: Membership, scanned: Scan) -> dict[str, File]:
     """The files of the project's skills, by their paths in a host's flat folder of skills."""
-    successors = trust.successors(entries, scanned.stamps)
+    successors = trust.successors(space.locations.vault, entries, scanned.stamps)
     tracer = sources.Tracer(space, scanned.stamps, successors)
     listed = [item.path for item in catalogue.every(space, catalogue.SKILL) if item.domain != _OWN_DOMAIN]
     taken: dict[str, str] = {}

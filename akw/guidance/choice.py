@@ -74,7 +74,7 @@ def choose(
     }
     unlisted = merged.keys() - {entry.path for entry in entries}
     entries = entries + [entry_of(page, time.time()) for page in load_pages(root, unlisted)]
-    superseded = trust.successors(entries, scanned.stamps)
+    superseded = trust.successors(root, entries, scanned.stamps)
     guidance = []
     claims = {}
     for entry in entries:

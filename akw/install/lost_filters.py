@@ -31,7 +31,9 @@ def warning(old: str, new: str) -> str:
         replacement = _moved(written, old_prefix, new_prefix)
         is_covered = not freed if pages else replacement in (*after.filters, *after.template_folders)
         if is_ours and not is_covered and written != old_prefix + _OWN_TEMPLATES:
-            lines.append(f"  {setting} ({count(len(freed), 'page')}): add {replacement}")
+            is_there = replacement in after.filters
+            remedy = f"change it to match paths that start with {new_prefix}" if is_there else f"add {replacement}"
+            lines.append(f"  {setting} ({count(len(freed), 'page')}): {remedy}")
     if not lines:
         return ""
     opening = (

@@ -87,7 +87,7 @@ def _updated(space: Workspace, path: str, scanned: Scan | None, deadline: float 
         folder_marks = _folder_marks(root)  # Before the scan, so that a page added during it shows as a change.
         scanned = scanned or space.stores.scan()
         has_read_all = _catch_up(opened, root, scanned, deadline)
-        _replace(opened, "superseded", [(older,) for older in _superseded(opened, scanned)])
+        _replace(opened, "superseded", [(older,) for older in _superseded(opened, root, scanned)])
         _replace(opened, "folder_marks", folder_marks if has_read_all else [])
     except BaseException:
         opened.close()
@@ -107,14 +107,14 @@ def _folder_marks(root: str) -> list[tuple[object, ...]]:
     return marks
 
 
-def _superseded(opened: Cache, scanned: Scan) -> list[str]:
+def _superseded(opened: Cache, root: str, scanned: Scan) -> list[str]:
     successors = opened.execute("SELECT path, supersedes FROM successors JOIN pages ON id = page_id").fetchall()
     if not successors:
         return []
     from akw.search import trust
 
     newer = [Entry(path, "", supersedes=targets) for path, targets in successors]
-    return [older for older in trust.successors(newer, scanned.stamps) if clean(older) == older]
+    return [older for older in trust.successors(root, newer, scanned.stamps) if clean(older) == older]
 
 
 def _replace(opened: Cache, table: str, wanted: list[tuple[object, ...]]) -> None:

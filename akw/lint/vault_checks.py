@@ -35,7 +35,7 @@ def lint(space: Workspace) -> list[Finding]:
     results = parallel.over_files(functools.partial(page_checks.check, root), page_paths)
     pages = [page for page in results if page is not None]
     knowledge = [page.knowledge for page in pages if page.knowledge]
-    superseded = trust.successors([page.entry for page in knowledge], page_paths)
+    superseded = trust.successors(root, [page.entry for page in knowledge], page_paths)
     current = [page for page in knowledge if page.entry.path not in superseded and page.entry.path not in excluded]
     rule_paths = [page.path for page in pages if page.is_about_a_rule and page.path not in excluded]
 

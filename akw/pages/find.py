@@ -8,6 +8,7 @@ from akw.base.text import clean, closest
 from akw.markdown import links
 from akw.pages import source_note
 from akw.vault import obsidian_vault
+from akw.vault.neighbours import Neighbours
 from akw.vault.scan import READ_ENDINGS, scan
 from akw.workspace import Workspace
 
@@ -17,11 +18,24 @@ def find_page_or_note(space: Workspace, given: str) -> str:
     if path := source_note.path_in_source(space, given):
         return path
     try:
-        return find_page(space, given)
+        page = find_page(space, given)
     except NotFound:
         if path := source_note.note_linked(space, given):
             return path
         raise
+    return _note_meant_instead(space, given, page) or page
+
+
+def _note_meant_instead(space: Workspace, given: str, page: str) -> str | None:
+    """The note that a `[[link]]` leads to in Obsidian, if it is in a source and wins over the page of that name."""
+    neighbours = Neighbours(space.vault.root)
+    target = links.target_of(given)
+    if not given.startswith("[[") or not neighbours.has(target):
+        return None
+    if neighbours.resolver_among([page]).resolve(target, ""):
+        return None
+    file = neighbours.resolve(target, "") or ""
+    return source_note.path_in_source(space, file) if source_note.exists(space, file) else None
 
 
 def find_page(space: Workspace, given: str) -> str:

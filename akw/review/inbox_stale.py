@@ -36,7 +36,7 @@ def items(space: Workspace) -> Iterator[Item]:
     scanned = space.stores.scan_of(tiers.KNOWLEDGE)
     entries = _knowledge(space, scanned, wanted, (f"{citations.FILES}:", "supersede")).entries
     citing = [entry for entry in entries if entry.cites and _is_guidance(entry)]
-    superseded = trust.successors(entries, scanned.stamps) if citing else {}
+    superseded = trust.successors(space.locations.vault, entries, scanned.stamps) if citing else {}
     excluded = Exclusions(space.locations.vault).among([entry.path for entry in citing])
     for entry in sorted(citing, key=lambda entry: entry.path):
         if entry.path not in superseded and entry.path not in excluded and trust.changed_files(space, entry):

@@ -31,6 +31,7 @@ from akw.rules import rule_page
 from akw.rules.triggers import Triggers
 from akw.search import refresh
 from akw.vault import citations, claim_text, filenames, found_page, personal, tiers
+from akw.vault.neighbours import Neighbours
 from akw.vault.scan import scan
 from akw.vault.store import digest
 from akw.workspace import Workspace
@@ -438,7 +439,8 @@ def page_superseded_by(space: Workspace, draft: Page) -> str | None:
         return None
     path = target.removesuffix(".md") + ".md"
     if tiers.tier_of(path) != "knowledge":  # Obsidian has rewritten the link in its own way.
-        path = links.Resolver(scan(space.locations.vault, tiers.KNOWLEDGE).stamps).resolve(target, draft.path) or ""
+        root = space.locations.vault
+        path = Neighbours(root).resolver_among(scan(root, tiers.KNOWLEDGE).stamps).resolve(target, draft.path) or ""
     if tiers.tier_of(path) == "knowledge" and space.vault.exists(path):
         return path
     return None

@@ -97,7 +97,7 @@ def _every(space: Workspace, *, indexed: bool = False) -> list[tuple[Rule, Entry
     telling = [path for path in likely if refresh.may_act(root, path)]
     pages = [claim_text.as_meant(page) for page in load_pages(root, telling)]
     entries = [entry_of(page, time.time()) for page in pages]
-    successors = trust.successors(entries, paths)
+    successors = trust.successors(space.locations.vault, entries, paths)
     return [
         (_rule(space, page, entry, successors.get(page.path)), entry)
         for page, entry in zip(pages, entries, strict=True)

@@ -40,7 +40,7 @@ def refresh(cache: sqlite3.Connection, root: str, stamps: dict[str, int]) -> Non
                 found = [(part, row.path, clue) for part, clue in clues.of(row.triggers)]
                 cache.executemany("INSERT OR IGNORE INTO clues VALUES (?, ?, ?)", found)
         if outdated:
-            _mark_superseded(cache, stamps)
+            _mark_superseded(cache, root, stamps)
         cache.execute("DELETE FROM folders")
         cache.executemany("INSERT INTO folders VALUES (?, ?)", folders)
 
@@ -71,7 +71,7 @@ def may_act(root: str, path: str) -> bool:
     return any(key in properties for key in _TELLING_KEYS)
 
 
-def _mark_superseded(cache: sqlite3.Connection, stamps: dict[str, int]) -> None:
+def _mark_superseded(cache: sqlite3.Connection, root: str, stamps: dict[str, int]) -> None:
     cache.execute("UPDATE pages SET is_superseded = 0 WHERE is_superseded")
     query = "SELECT path, supersedes, superseded_by FROM pages WHERE supersedes <> '' OR superseded_by <> ''"
     linked = cache.execute(query).fetchall()
@@ -81,5 +81,5 @@ def _mark_superseded(cache: sqlite3.Connection, stamps: dict[str, int]) -> None:
     from akw.search import trust
 
     entries = [Entry(path, "", supersedes=older, superseded_by=newer) for path, older, newer in linked]
-    superseded = [(path,) for path in trust.successors(entries, stamps)]
+    superseded = [(path,) for path in trust.successors(root, entries, stamps)]
     cache.executemany("UPDATE pages SET is_superseded = 1 WHERE path = ?", superseded)

@@ -11,6 +11,7 @@ from akw.index.entry import Entry, is_promoted_session
 from akw.index.filter import PageFilter
 from akw.markdown import links
 from akw.vault import citations, filenames, tiers
+from akw.vault.neighbours import Neighbours
 
 if TYPE_CHECKING:
     from akw.index.index import Index
@@ -39,9 +40,9 @@ def is_expired(entry: Entry) -> bool:
     return bool(entry.expires) and entry.expires < clock.today()
 
 
-def successors(known: list[Entry], paths: Collection[str]) -> dict[str, str]:
+def successors(root: str, known: list[Entry], paths: Collection[str]) -> dict[str, str]:
     """By superseded page, the last page in its line of successors. Only a curated page can supersede another."""
-    following = _next_pages(known, paths)
+    following = _next_pages(root, known, paths)
     last = {path: _last_in_line(path, following) for path in following}
     return {path: successor for path, successor in last.items() if successor != path}
 
@@ -50,7 +51,7 @@ def successors_in(index: Index) -> dict[str, str]:
     """The `successors` of the whole vault. The index remembers them."""
     if "successors" not in index.remembered:
         with index.hiding_excluded(False):  # To exclude a page does not bring back the one that it replaced.
-            index.remembered["successors"] = successors(index.entries(SUCCESSIONS), index.paths)
+            index.remembered["successors"] = successors(index.root, index.entries(SUCCESSIONS), index.paths)
     remembered: dict[str, str] = index.remembered["successors"]
     return remembered
 
@@ -79,7 +80,7 @@ def caveats(successor: str | None, expired: bool, changed: list[str]) -> list[st
     return found
 
 
-def _next_pages(known: list[Entry], paths: Collection[str]) -> dict[str, str]:
+def _next_pages(root: str, known: list[Entry], paths: Collection[str]) -> dict[str, str]:
     """By superseded page, the page that directly follows it. A newer page's word counts over the older page's own."""
     superseding = [(entry, target) for entry in known for target in entry.supersedes.split("\n") if target]
     superseded = [entry for entry in known if entry.superseded_by]
@@ -87,7 +88,7 @@ def _next_pages(known: list[Entry], paths: Collection[str]) -> dict[str, str]:
     names |= {links.name_of(entry.superseded_by) for entry in superseded}
     if not names:
         return {}
-    resolver = links.Resolver(path for path in paths if links.name_of(path) in names)
+    resolver = Neighbours(root).resolver_among(path for path in paths if links.name_of(path) in names)
     following = {}
     for entry, target in superseding:
         older = resolver.resolve(target, entry.path)

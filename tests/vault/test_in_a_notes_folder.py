@@ -77,11 +77,18 @@ def test_an_exact_path_from_the_top_wins_over_a_name_but_not_over_akws_own_path(
     home.akw("promote", draft, "--global", "--to", "2_knowledges/warm.md")
     assert page.read_text() == text
 
+    home.write("2_knowledges/concepts/Caching.md", "---\npinned: true\n---\n# Caching\n\nWarm the pelican.\n")
+    home.write("2_knowledges/new.md", "---\nsupersedes: '[[Caching]]'\n---\n# New\n")
+    assert "Warm the pelican" in home.akw("context").stdout
+    assert [hit["successor"] for hit in home.json("search", "pelican")] == [None]
+    read = [home.json("memory", "read", name)["path"] for name in ("[[Caching]]", "Caching", "[[2_knowledges/x]]")]
+    assert read == ["source://notes/Caching.md", "2_knowledges/concepts/Caching.md", "2_knowledges/x.md"]
+
 
 def test_a_move_names_the_filters_that_stop_applying_and_the_repository_around_it(home, akw):
     top = home.folder / "Notes"
     (top / ".git").mkdir(parents=True)
-    exclude(top, "Memory/2_knowledges/kept/")
+    exclude(top, "Memory/2_knowledges/kept/", "/^Mem.*hidden/")
     exclude(home.vault, "2_knowledges/old/", "/^work.*tmp/", "2_knowledges/kept/")
     (home.vault / ".obsidian/templates.json").write_text('{"folder": "2_knowledges/forms"}')
     home.write("2_knowledges/old/a.md", "Feed the pelican.")
@@ -94,7 +101,10 @@ def test_a_move_names_the_filters_that_stop_applying_and_the_repository_around_i
     assert f"git repository {top}" in asked
     assert "stop applying" not in akw("init", "--vault", home.root / "plain", code=1).stderr
     assert "2_knowledges/old/" in akw("init", "--vault", top / "Memory", "--yes").stderr
-    assert "add Brain/2_knowledges/kept/" in akw("init", "--vault", top / "Brain", "--yes").stderr
+    (top / "Memory/2_knowledges/hidden.md").write_text("")
+    renamed = akw("init", "--vault", top / "Brain", "--yes").stderr
+    assert "add Brain/2_knowledges/kept/" in renamed
+    assert "hidden/ (1 page): change it to match paths that start with Brain/" in renamed
     assert str(top / ".git") in akw("forget", "--matching", "pelican", "--yes").stdout
     assert list((top / ".git").iterdir()) == []
 
