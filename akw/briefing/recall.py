@@ -138,7 +138,8 @@ class _Finder:
         search = self._search(self._asked, PageFilter(any_of=(curated, self._earlier)))
         best = search.best(_PAGES_CONSIDERED)
         # The two kinds are judged apart, since a session that asked the same thing outscores the page that answers it.
-        pages = like_pages.judge(search, [ranked for ranked in best if ranked.stored.entry.tier in tiers.CURATED])
+        curated_pages = [ranked for ranked in best if ranked.stored.entry.tier in tiers.CURATED]
+        pages = like_pages.judge(search, curated_pages, self._as_typed)
         sessions = [ranked for ranked in best if ranked.stored.entry.tier not in tiers.CURATED]
         chosen = pages + self._most_like(search, sessions, self._earlier, like_sessions.ENOUGH)
         scripted = replace(self._earlier, scripted=True)
@@ -152,7 +153,7 @@ class _Finder:
         """The sources' notes that hold here, trusted ones first. They are ranked apart, so they crowd out no page."""
         wanted = PageFilter(tiers=[tiers.SOURCE], project=replace(self._project, or_unassigned=True))
         search = self._search(self._asked, wanted)
-        strong = like_pages.judge(search, search.best(_PAGES_CONSIDERED))
+        strong = like_pages.judge(search, search.best(_PAGES_CONSIDERED), self._as_typed)
         return _hits(search, sorted(strong, key=lambda ranked: not ranked.stored.entry.trusted))
 
     def _sessions_meant(self, meant: sessions_meant.Meant) -> list[Hit]:

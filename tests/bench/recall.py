@@ -1,9 +1,13 @@
-"""How often recall points to the right note, and how often it speaks up on an everyday prompt."""
+"""How often recall points to the right note, and how often it speaks up on an everyday prompt.
+
+The notes are in the vault, and then in a source.
+"""
 
 import shutil
 
 import corpus
 from harness import HOOK_FLOOR, REPOSITORY, SEARCH_FLOOR, SHARED, bench, medians, notes_queries, report
+from recall_replay import SESSIONS, first_prompt
 
 
 def recalled(home, prompt):
@@ -14,14 +18,19 @@ def recalled(home, prompt):
 
 
 def quality(home):
-    shutil.copytree(SHARED / "notes/pages", home.vault / "2_knowledges", dirs_exist_ok=True)
-    home.akw("reindex")
     answers = [(recalled(home, each["query"]), each["relevant"]) for each in notes_queries()]
     right = sum(any(path in text for path in relevant) for text, relevant in answers)
     print(f"note queries: fired on {sum(bool(text) for text, _ in answers)} of {len(answers)}, rightly on {right}")
     prompts = (REPOSITORY / "tests/fixtures/everyday-prompts.txt").read_text().splitlines()
     fired = [prompt for prompt in prompts if recalled(home, prompt)]
     report(f"fired on {len(prompts)} everyday prompts", 100 * len(fired) / len(prompts), 5, "%", detail=str(fired))
+
+
+def on_real_prompts(home):
+    """The real sessions' projects have little to do with the notes, so nearly every pointer is noise."""
+    prompts = [prompt.text for prompt in map(first_prompt, SESSIONS.glob("*/*.jsonl")) if prompt]
+    fired = sum("source://" in recalled(home, prompt) for prompt in prompts)
+    report(f"fired on {len(prompts)} real first prompts", 100 * fired / len(prompts), 5, "%")
 
 
 def speed(home):
@@ -40,7 +49,15 @@ def speed(home):
 
 def main():
     with bench() as home:
+        print("In the vault")
+        shutil.copytree(SHARED / "notes/pages", home.vault / "2_knowledges", dirs_exist_ok=True)
+        home.akw("reindex")
         quality(home)
+    with bench() as home:
+        print("In a source")
+        home.akw("source", "add", SHARED / "notes/pages")
+        quality(home)
+        on_real_prompts(home)
     with bench() as home:
         speed(home)
 
