@@ -60,9 +60,15 @@ def project_named(space: Workspace, name: str) -> Scope:
 
 def project_given(space: Workspace, name: str) -> Scope:
     """As `project_named`, for a name that a person typed. A likely slip draws a remark."""
-    if meant := project_meant(space, name):
-        space.remarks.append(f"No project is named {clean(name)}. Did you mean {meant}?")
+    if question := likely_slip(space, name):
+        space.remarks.append(question)
     return project_named(space, name)
+
+
+def likely_slip(space: Workspace, name: str) -> str:
+    """The question to ask of a name that is close to a project's, or ""."""
+    meant = project_meant(space, name)
+    return f"No project is named {clean(name)}. Did you mean {meant}?" if meant else ""
 
 
 def project_meant(space: Workspace, name: str) -> str:

@@ -126,7 +126,8 @@ class _Review:
             self._position += 1
 
     def _decide(self, shown: Detail, key: str) -> None:
-        act = self._rejection(shown) if key == "r" else _acceptance(self._space, shown, key)
+        typed_rule = self._chosen.get(shown.item.path)
+        act = self._rejection(shown) if key == "r" else _acceptance(self._space, shown, key, typed_rule)
         if act is None:
             return
         earlier_remarks = len(self._space.remarks)
@@ -159,22 +160,24 @@ class _Review:
         self._notice = f"{_UNDID}: {undone.sentence}"
 
 
-def _acceptance(space: Workspace, shown: Detail, key: str) -> Callable[..., str] | None:
+def _acceptance(space: Workspace, shown: Detail, key: str, typed_rule: Triggers | None) -> Callable[..., str] | None:
     """The act that a key stands for, or None if there is none. Questions are asked here, before the vault is locked."""
     accept = partial(inbox.accept, space, shown.item, shown.version)
     if key == "a":
-        return accept
+        return partial(accept, promote.Placement(rule=typed_rule))
     if not shown.item.is_a_draft:
         return None
     if key == "w":
         return partial(accept, promote.Placement(rule=shown.item.offer.triggers)) if shown.item.offer else None
     if key == "o":
-        return partial(accept, promote.Placement(personal=True))
+        return partial(accept, promote.Placement(personal=True, rule=typed_rule))
     path = _ask_for_page(shown, "Merge into" if key == "m" else "Accept in place of")
     if not path:
         return None
     accept = partial(accept, page_version=shown.related_versions.get(path, ""))
-    return partial(accept, into=path) if key == "m" else partial(accept, promote.Placement(supersedes=path))
+    if key == "m":
+        return partial(accept, promote.Placement(rule=typed_rule), into=path)
+    return partial(accept, promote.Placement(supersedes=path, rule=typed_rule))
 
 
 def _ask_for_page(shown: Detail, purpose: str) -> str:

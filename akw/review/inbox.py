@@ -106,15 +106,16 @@ def count_session_drafts(space: Workspace) -> int:
     return len(space.stores.scan_of(tiers.SESSIONS).stamps)
 
 
-def detail(space: Workspace, item: Item, chosen: Triggers | None = None) -> Detail:
-    """What a person is shown of an item, in order to decide on it. `chosen` is a rule that they have in mind for it."""
+def detail(space: Workspace, item: Item, chosen: Triggers | None = None, wording: str = "") -> Detail:
+    """What a person is shown of an item, in order to decide on it. They may have a rule and a wording in mind."""
     if not item.is_a_draft:
         shown = Detail(item, text="", diff="", version=version(space, item))
         _handler(item).describe(space, shown)
         return shown
     read_version = version(space, item)  # First, so that an edit while it is read is never taken as shown.
     page = authorship.as_reworded(space.reader, space.vault.read(item.path))
-    item = inbox_rules.with_rule(space, replace(item, title=page.title, personal=personal.is_personal(page)), chosen)
+    item = replace(item, title=page.title, personal=personal.is_personal(page))
+    item = inbox_rules.with_rule(space, item, chosen, wording)
     text = rewording.claim_of(page)
     shown = Detail(item, text=text, diff="", version=read_version, quotations=proposal_page.quotations(page))
     draft = lesson_page.without_turn(page)
@@ -125,6 +126,8 @@ def detail(space: Workspace, item: Item, chosen: Triggers | None = None) -> Deta
     _add_promotion(space, shown)
     if item.status in proposal_page.DECIDED:
         shown.warnings.append(f"Its page says {item.status}, which `akw review --apply` carries out.")
+    if wording and not chosen:
+        shown.warnings += inbox_rules.warnings_on(space, item, wording)
     _check_quotations(shown)
     _add_turn(shown, page)
     _add_neighbours(space, shown, page)
@@ -155,16 +158,19 @@ def accept(
     page_version: str = "",
     everywhere: bool = False,
     wording: str = "",
+    shown_wording: str = "",
 ) -> str:
     """Accept an item, unless it changed after it was shown. Returns what was done, as a sentence.
 
     The rest is for a draft. `page_version` is the mark of the page that it goes `into` or replaces, if that was shown.
+    `shown_wording` is the wording that `detail` was given, and so the one for which its rule was shown.
     Raises `reach.Narrowed` if other projects would lose the page that it replaces. `everywhere` replaces it for all.
     """
     with space.vault.change(f"Accepted {item.title}"):
         inbox_version.check_item(space, item, shown_version)
         if not item.is_a_draft:
             return _handler(item).accept(space, item)
+        inbox_rules.check_fits(space, item, placement.rule, wording, shown_wording)
         if page_version:
             inbox_version.check_page(space, find_page(space, into or placement.supersedes), page_version)
         if into:

@@ -81,7 +81,7 @@ def describe(space: Workspace, shown: Detail) -> None:
         )
     copy_text = files.decode(_other_version(space, item)).text
     if page_text is None:
-        shown.warnings.append(_why_gone(space, copy_text))
+        _describe_deletion(space, shown, copy_text)
     shown.diff = history.unified(item.id, page_text, copy_text)
 
 
@@ -96,12 +96,13 @@ def accept(space: Workspace, item: Item) -> str:
             part_files.remove_all(space.locations.index)
             return f"Deleted {item.path} for good"
         other_version = _other_version(space, item)
-        if space.vault.exists(item.id):
+        has_page = space.vault.exists(item.id)
+        if has_page:
             change.replace(item.id, other_version, any_encoding=True)  # One whole file for another.
         else:
             change.restore(item.id, other_version)
         change.delete(item.path)
-    return f"Used the other version of {item.id}"
+    return f"Used the other version of {item.id}" if has_page else f"Brought back {item.id}"
 
 
 def reject(space: Workspace, item: Item, reason: str) -> str:
@@ -113,7 +114,7 @@ def reject(space: Workspace, item: Item, reason: str) -> str:
     because = f": {' '.join(reason.split())}" if reason.strip() else ""
     with space.vault.change(f"Settled {item.path}{because}") as change:
         change.delete(item.path)
-    return f"Kept {item.id} as it is"
+    return f"Kept {item.id} as it is" if space.vault.exists(item.id) else f"Left {item.id} deleted"
 
 
 def _other_version(space: Workspace, item: Item) -> bytes:
@@ -136,6 +137,9 @@ def _conflict_item(space: Workspace, copy: str, sides: conflict_copy.Sides | Non
         page = _page_if_readable(space, copy)
         project = page.get("project") if page else ""
     whose = f" (the page by {sides.page_by}, the copy by {sides.copy_by})" if sides else ""
+    if not space.vault.exists(path):
+        what = "Deleted on one machine, and changed on another"
+        whose = f" (the copy by {sides.copy_by})" if sides else ""
     return Item(copy, CONFLICT, clean(f"{what}: {path}{whose}"), project=project or None, id=path)
 
 
@@ -145,15 +149,27 @@ def _sides(space: Workspace, copy: str) -> conflict_copy.Sides | None:
     return labels or conflict_copy.sides_in_history(space.locations.vault, copy)
 
 
-def _why_gone(space: Workspace, copy_text: str) -> str:
+def _describe_deletion(space: Workspace, shown: Detail, copy_text: str) -> None:
+    item = shown.item
+    shown.is_page_gone = True
+    if shown.sides and not conflict_copy.was_shared_beside(space.locations.vault, item.path, item.id):
+        shown.deleted_by = shown.sides.page_by
+    version = f"the version by {shown.sides.copy_by}" if shown.sides else "the other version"
+    shown.text = f"The page is gone. Accept to bring it back, in {version}. Reject to leave it deleted."
+    shown.warnings.append(_why_gone(space, copy_text, shown.deleted_by))
+
+
+def _why_gone(space: Workspace, copy_text: str, deleted_by: str) -> str:
     """Explain a conflict whose page does not exist here: its proposal was rejected, or the page was deleted."""
     promoted_from = parse_page("", copy_text).get("promoted_from")
     proposal_name = promoted_from.rpartition("/")[2]
     rejection = _page_if_readable(space, f"{tiers.REJECTIONS}/{proposal_name}") if proposal_name else None
     if rejection is None:
-        return "The page itself was deleted on one machine."
+        return f"The page itself was deleted {f'by {deleted_by}' if deleted_by else 'on one machine'}."
     reason = rejection.get("reason") or "no reason given"
-    return f"It was accepted on one machine and rejected on another: {reason}"
+    return (
+        f"It was accepted on one machine and rejected on another{f', by {deleted_by}' if deleted_by else ''}: {reason}"
+    )
 
 
 def _page_if_readable(space: Workspace, path: str) -> Page | None:

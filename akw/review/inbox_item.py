@@ -58,11 +58,17 @@ class Detail:
     reach: "Reach | None" = None
     """Where a draft would hold, if it is accepted as proposed. A skill has none."""
     more: str = ""
-    """What a draft says beside its claim and its quotations."""
+    """What a draft says beside its claim and its quotations, or all the text of a stale page."""
     replaced: str = ""
     """The diff from the text of the page that a draft asks to replace."""
     sides: Sides | None = None
     """Who made each version of a conflict, if that is known."""
+    is_page_gone: bool = False
+    """Whether the page of a conflict does not exist here."""
+    deleted_by: str = ""
+    """Who deleted that page, if that is known."""
+    changed_files: list[str] = field(default_factory=list)
+    """The files that have changed under a stale page."""
     is_revision: bool = False
     """Whether the diff is from a spec as it was last approved."""
     quotations: list[Quotation] = field(default_factory=list)

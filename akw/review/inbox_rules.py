@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from akw.base.errors import Conflict
 from akw.markdown.page import Page
-from akw.review import authorship, lesson_page, promote, proposal_page, reach, rule_decision
+from akw.review import authorship, lesson_page, promote, proposal_page, reach, rewording, rule_decision
 from akw.review.inbox_item import Item
 from akw.rules import past_calls, rule_page, suggestion
 from akw.rules.past_calls import Preview
@@ -12,22 +13,45 @@ from akw.vault import tiers
 from akw.workspace import Workspace
 
 
-def with_rule(space: Workspace, item: Item, chosen: Triggers | None = None) -> Item:
+def with_rule(space: Workspace, item: Item, chosen: Triggers | None = None, wording: str = "") -> Item:
     """An item with its `rule` and `offer`, and a warning if it would end a rule.
 
-    What a person has `chosen` is offered in place of akw's own idea.
+    What a person has `chosen` is offered in place of akw's own idea, which follows their `wording`.
     """
     if not item.is_a_draft or not space.vault.exists(item.path):
         return item
-    page = lesson_page.without_turn(authorship.as_reworded(space.reader, space.vault.read(item.path)))
+    proposed = _draft(space, item)
+    page = rewording.reworded(space, proposed, wording)
     own = rule_page.triggers_of(page)
-    offered = None if chosen and rule_page.are_same(chosen, own) else chosen
-    if not chosen and not own and takes_a_rule(item) and reach.of_page(page).is_briefed:
+    is_outdated = bool(own) and _calls_for_another_rule(proposed, page)
+    offered = chosen
+    if not chosen and (is_outdated or not own) and takes_a_rule(item) and reach.of_page(page).is_briefed:
         offered = _suggested(page)
+    if offered and rule_page.are_same(offered, own):
+        offered = None
     replaced = promote.page_superseded_by(space, page)
     ended = rule_decision.ended(space.vault.read(replaced), own) if replaced else []
     warnings = (*item.warnings, *(f"It supersedes another page. {sentence}" for sentence in ended))
     return replace(item, rule=preview(space, page, own), offer=preview(space, page, offered), warnings=warnings)
+
+
+def warnings_on(space: Workspace, item: Item, wording: str) -> list[str]:
+    """A sentence on a draft's own rule, if `wording` calls for another."""
+    draft = _draft(space, item)
+    own = rule_page.triggers_of(draft)
+    if own and _calls_for_another_rule(draft, rewording.reworded(space, draft, wording)):
+        return [f"Its rule was written for the earlier wording: it {own.describe()}."]
+    return []
+
+
+def check_fits(space: Workspace, item: Item, chosen: Triggers | None, wording: str, shown_wording: str) -> None:
+    """Raise if accepting would start a rule that was shown beside a wording which called for another."""
+    draft = _draft(space, item)
+    if not (chosen or rule_page.triggers_of(draft)):
+        return
+    shown, wanted = (rewording.reworded(space, draft, each) for each in (shown_wording, wording))
+    if _calls_for_another_rule(shown, wanted):
+        raise Conflict("The rule on show was for the earlier wording.", hint="Nothing was decided. Look at it again.")
 
 
 def takes_a_rule(item: Item) -> bool:
@@ -42,6 +66,19 @@ def preview(space: Workspace, page: Page, triggers: Triggers | None) -> Preview 
     if len(names) == 1:
         names = [page.get("project_id") or names[0]]  # Another project may have this one's name.
     return past_calls.preview(space.reader, triggers, names)
+
+
+def _draft(space: Workspace, item: Item) -> Page:
+    return lesson_page.without_turn(authorship.as_reworded(space.reader, space.vault.read(item.path)))
+
+
+def _calls_for_another_rule(before: Page, after: Page) -> bool:
+    """Whether a draft's wording called for a rule, and its new wording calls for another or for none."""
+    old = _suggested(before) if before.text != after.text else None
+    if not old:
+        return False
+    new = _suggested(after)
+    return not (new and rule_page.are_same(old, new))
 
 
 def _suggested(page: Page) -> Triggers | None:

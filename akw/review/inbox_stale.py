@@ -48,6 +48,8 @@ def describe(space: Workspace, shown: Detail) -> None:
     page = space.vault.read(shown.item.path)
     changed = trust.changed_files(space, entry_of(page, modified=0))
     shown.text = proposal_page.claim_of(page)
+    shown.more = page.prose.strip("\n")
+    shown.changed_files = changed
     shown.warnings.append(
         f"Changed since this was approved: {', '.join(changed)}. "
         "Say that it is still true, after an edit if it needs one. Rejecting it marks it deprecated."

@@ -245,6 +245,8 @@ def plan_merge(
     scope |= _audience(placement)
     scoped = _with_properties(draft, scope)
     _check_merge(space, scoped, page, superseded, force=force)
+    if placement.rule:
+        scoped = _with_properties(scoped, rule_page.properties(placement.rule))
     triggers = rule_decision.merged(space, scoped, page, force=force)
     rule = rule_page.properties(triggers) if triggers else {}
 

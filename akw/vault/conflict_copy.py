@@ -72,6 +72,17 @@ def sides_in_history(root: str, path: str) -> Sides | None:
     return _as_sides(page_by, copy_by)
 
 
+def was_shared_beside(root: str, copy: str, page: str) -> bool:
+    """Whether the commit that shared a copy still had its page. If that is gone now, it was deleted later."""
+    if not os.path.exists(os.path.join(root, ".git")):
+        return False
+    try:
+        commit = git.output(root, "log", "-1", "--all", "--no-show-signature", "--format=%H", "--", copy).strip()
+        return bool(commit and git.output(root, "ls-tree", commit, "--", page))
+    except Unavailable:
+        return False
+
+
 def _trailer_start(path: str) -> str:
     return f"Conflict: {json.dumps(path)} "
 

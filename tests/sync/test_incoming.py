@@ -3,6 +3,10 @@ import random
 import pytest
 from machines import PAGE, edit, pages, sync
 
+from akw.base.locations import Locations
+from akw.review import inbox
+from akw.workspace import Workspace
+
 
 def test_a_real_conflict_keeps_both_and_shows_in_review(pair):
     a, b = pair
@@ -35,6 +39,15 @@ def test_a_move_takes_the_other_machines_edit_along_and_a_deletion_loses_none(pa
 
     assert ("TWO" in a.read("2_knowledges/moved.md"), (b.vault / PAGE).exists()) == (True, False)
     assert [a.read(item["path"]) for item in a.json("review")] == ["edited"]
+
+    # A page that is deleted only after a conflict was not deleted by either side of it.
+    for machine, text in zip(pair, ("mine", "yours"), strict=True):
+        machine.write("2_knowledges/moved.md", text)
+    sync(a, b)
+    (a.vault / "2_knowledges/moved.md").unlink()
+    with Workspace(Locations(str(a.data)), folder=str(a.project)) as space:
+        gone, moved = (inbox.detail(space, item) for item in inbox.queued(space))
+    assert (gone.deleted_by, moved.deleted_by) == (gone.sides.page_by, "")
 
 
 @pytest.mark.parametrize("acts", [("promote", "reject"), ("reject", "promote")])
