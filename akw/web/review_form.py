@@ -4,14 +4,17 @@ from collections.abc import Mapping
 
 from akw.base.errors import Invalid
 from akw.base.text import clean
+from akw.current_project import likely_slip
 from akw.review import inbox_rules, promote, rule_request
-from akw.review.inbox_item import Detail
+from akw.review.inbox_item import Detail, Item
 from akw.rules import rule_page
 from akw.rules.triggers import NOTE, Triggers
 from akw.web.review_tabs import Typed
 from akw.workspace import Workspace
 
 _RULE_ACTION = "rule_action"
+_PROJECT_CHOSEN = "project_chosen"
+"""The answer to "Did you mean …?", which settles the project's name."""
 _RULE_FIELDS = (*rule_page.KINDS, _RULE_ACTION)
 _FIELDS = ("wording", "reach", "project", "personal", "reason", *_RULE_FIELDS)
 
@@ -43,7 +46,24 @@ def typed_in(given: Mapping[str, str], earlier: Typed) -> Typed:
     if changed.intersection(_RULE_FIELDS):  # A rule is kept whole.
         changed.update(_RULE_FIELDS)
     kept = {name: value for name, value in earlier.items() if name not in sent}
-    return kept | {name: value for name, value in values.items() if name in changed}
+    typed = kept | {name: value for name, value in values.items() if name in changed}
+    if chosen := clean(given.get(_PROJECT_CHOSEN, "")):
+        typed |= {"reach": "project", "project": chosen, _PROJECT_CHOSEN: chosen}
+    return typed
+
+
+def question_on_project(space: Workspace, typed: Typed) -> str:
+    """What to ask before a write, if the project's name may be a slip and the curator has not stood by it."""
+    project = placement(typed).project
+    return likely_slip(space, project) if project and project != typed.get(_PROJECT_CHOSEN) else ""
+
+
+def typed_rule(space: Workspace, item: Item, typed: Typed) -> Triggers | None:
+    """The rule that the curator has written or changed. It goes with every way of accepting."""
+    rule = rule_in(space, typed)
+    if not rule and _RULE_ACTION in typed and inbox_rules.with_rule(space, item).rule:
+        raise Invalid("Its own rule cannot be left empty here.", hint="Remove the triggers on its page.")
+    return rule
 
 
 def placement(typed: Typed, supersedes: str = "", rule: Triggers | None = None) -> promote.Placement:

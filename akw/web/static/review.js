@@ -1,108 +1,133 @@
-// Review works without this. It adds keys, finding as you type, and an Undo that stays with its tab.
-const review = document.getElementById("review")
-const decision = document.getElementById("decision")
-const rejection = document.getElementById("rejection")
-const FIELDS = "textarea, select, input:not([type=radio], [type=checkbox], [type=hidden])"
+// Review works without this. It changes items in place, so that no key and no typed word is lost between two pages.
+import { catchUp, press } from "./review_keys.js"
+import { forget, keep, restore } from "./review_typed.js"
+import { ask, parsed } from "./site.js"
+
+const byId = (id) => document.getElementById(id)
+const main = byId("main")
+let onShow // The query of the address that is on show.
+let related // The pages that are listed while nothing is searched for.
+let finding
 
 async function fetchText(address, fields, signal) {
-  const answer = await fetch(`${address}?${new URLSearchParams(fields)}`, { signal })
-  if (!answer.ok) throw new Error(answer.statusText)
-  return answer.text()
+  const answer = await ask(`${address}?${new URLSearchParams(fields)}`, signal)
+  if (!answer.ok) throw new Error("The search failed.")
+  return answer.text
 }
 
 // A link may have come from another tab, or name none. Only the browser knows which tab this is.
 async function claimForThisTab() {
+  const review = byId("review")
   const tab = (sessionStorage.reviewTab ??= crypto.randomUUID())
   if (review.dataset.tab === tab) return
   const withTab = (address) => {
     const url = new URL(address)
     url.searchParams.set("tab", tab)
+    if (review.dataset.path) url.searchParams.set("path", url.searchParams.get("path") || review.dataset.path)
     return url.pathname + url.search
   }
-  const bar = document.getElementById("bar")
+  const bar = byId("bar")
   bar.replaceChildren()
   for (const field of review.querySelectorAll("[name=tab]")) field.value = tab
   for (const link of review.querySelectorAll("a[href^='/review?']")) link.href = withTab(link.href)
   history.replaceState(null, "", withTab(location.href))
   bar.innerHTML = await fetchText("/review/undo", { tab, path: review.dataset.path }).catch(() => "")
 }
-claimForThisTab()
 
-function press(control) {
-  if (control.matches(FIELDS)) {
-    control.focus()
-    control.setSelectionRange(control.value.length, control.value.length)
-  } else if (control.matches("summary")) {
-    // Both at once, or the next letter that is typed would be taken for a key.
-    control.parentElement.open = true
-    control.parentElement.querySelector(FIELDS).focus()
-  } else {
-    control.click()
-  }
+function setUp() {
+  claimForThisTab()
+  restore()
+  onShow = location.search
+  related = byId("pages")?.innerHTML
+  byId("filter")?.removeAttribute("hidden")
+  const queue = main.querySelector(".queue .list")
+  if (queue) queue.scrollTop = queue.querySelector("[aria-current]").offsetTop - queue.clientHeight / 3
 }
 
-// This captures, to see a field while it still has the focus.
-document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches(FIELDS)
-  if (event.isComposing) return
-  if (event.key === "Enter" && event.repeat && event.target.id !== "wording") {
-    event.preventDefault()
-  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.id === "wording") {
-    review.querySelector(".actions .primary")?.click()
-  } else if (event.key === "Escape" && rejection?.open) {
-    rejection.open = false
-    event.target.blur()
-  } else if (event.key === "Escape" && isTyping) {
-    event.target.blur()
-  } else if (!isTyping && !event.repeat && !(event.ctrlKey || event.metaKey || event.altKey)) {
-    const control = event.key !== " " && review.querySelector(`[data-key~="${CSS.escape(event.key.toLowerCase())}"]`)
-    if (!control) return
-    event.preventDefault()
-    press(control)
+// Show the inbox at an address, or as it is once a form is sent there. If that fails, the page stays as it is.
+async function go(address, form) {
+  const review = byId("review")
+  const offline = byId("offline")
+  if (review.hasAttribute("aria-busy")) return
+  review.setAttribute("aria-busy", "true")
+  let answer, fresh
+  try {
+    answer = await ask(address, undefined, form && { method: "POST", body: form })
+    fresh = parsed(answer.text).getElementById("main")
+    if (!fresh?.querySelector("#review")) throw new Error(fresh?.textContent ?? answer.text)
+  } catch (error) {
+    offline.textContent = `${error.message} What you typed is still on this page.`
+    offline.hidden = false
+    review.removeAttribute("aria-busy")
+    return catchUp(false)
   }
-}, true)
+  offline.hidden = true
+  main.replaceChildren(...fresh.childNodes)
+  const isDecided = form?.has("version") && form.get("decision") === byId("review").dataset.decided
+  if (isDecided || form?.has("project_chosen")) forget(form.get("path"))
+  history[answer.url === location.href ? "replaceState" : "pushState"](null, "", answer.url)
+  setUp()
+  scrollTo(0, 0)
+  const first = main.querySelector("[autofocus]")
+  if (first?.matches("input")) press(first)
+  else first?.focus()
+  catchUp(!main.querySelector("#bar .refusal"))
+}
 
-rejection?.querySelector("summary").addEventListener("click", (event) => {
-  if (rejection.open) return
-  event.preventDefault()
-  press(event.currentTarget)
-})
-
-// A refused rejection comes back with the wording, too.
-rejection?.querySelector("form").addEventListener("formdata", ({ formData }) => {
-  for (const [name, value] of new FormData(decision)) formData.set(name, value)
-})
-
-const project = decision?.elements.project
-project?.addEventListener("input", () => (decision.elements.reach.value = "project"))
-decision?.addEventListener("change", ({ target }) => {
-  if (target.name !== "reach") return
-  if (target.value === "project") project.focus() // Or its name would be taken for keys.
-  else project.value = ""
-})
-
-const pages = document.getElementById("pages")
-const related = pages?.innerHTML
-let finding
-document.getElementById("find")?.addEventListener("input", async ({ target }) => {
+async function findPages(words) {
+  const pages = byId("pages")
   finding?.abort()
   const { signal } = (finding = new AbortController())
   await new Promise((resolve) => setTimeout(resolve, 100))
   try {
-    pages.innerHTML = target.value.trim() ? await fetchText("/review/pages", { find: target.value }, signal) : related
-  } catch {
-    if (!signal.aborted) pages.textContent = "The search failed. Is akw ui still running?"
+    pages.innerHTML = words.trim() ? await fetchText("/review/pages", { find: words }, signal) : related
+  } catch (error) {
+    if (!signal.aborted) pages.textContent = error.message
   }
+}
+
+function filterQueue(typed) {
+  const words = typed.toLowerCase().split(/\s+/)
+  for (const row of main.querySelectorAll(".queue li")) {
+    row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word))
+  }
+}
+
+// The buttons of the reach and the project's name are one choice.
+function chooseReach(changed) {
+  const { reach, project } = byId("decision").elements
+  if (changed === project) reach.value = "project"
+  else if (reach.value === "project") project.focus() // Or its name would be taken for keys.
+  else project.value = ""
+  keep("reach")
+  keep("project")
+}
+
+main.addEventListener("submit", (event) => {
+  event.preventDefault()
+  const form = new URLSearchParams(new FormData(event.target, event.submitter))
+  if (event.target.closest("#rejection")) {
+    // A rejection that is refused or undone comes back with the wording, too.
+    for (const [name, value] of new FormData(byId("decision"))) form.set(name, value)
+  }
+  go("/review", form)
 })
 
-const queue = review.querySelector(".queue .list")
-if (queue) queue.scrollTop = queue.querySelector("[aria-current]").offsetTop - queue.clientHeight / 3
+main.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='/review?']")
+  const summary = event.target.closest("#rejection:not([open]) > summary")
+  if (!(link || summary) || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return
+  event.preventDefault()
+  if (link) go(link.href)
+  else press(summary)
+})
 
-const filter = document.getElementById("filter")
-if (filter) {
-  filter.hidden = false
-  filter.addEventListener("input", () => {
-    const words = filter.value.toLowerCase().split(/\s+/)
-    for (const row of queue.children) row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word))
-  })
-}
+main.addEventListener("input", ({ target }) => {
+  if (target.id === "find") findPages(target.value)
+  else if (target.id === "filter") filterQueue(target.value)
+  else if (["reach", "project"].includes(target.name)) chooseReach(target)
+  else keep(target.name)
+})
+
+addEventListener("popstate", () => location.search === onShow || location.reload())
+setUp()

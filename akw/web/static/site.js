@@ -10,16 +10,16 @@ if (here.searchParams.has("token")) {
 }
 
 // Fetch from the server. If it is gone, or no longer knows this browser, the error's message says so.
-export async function ask(address, signal) {
+export async function ask(address, signal, request = {}) {
   let answer, text
   try {
-    answer = await fetch(address, { signal })
+    answer = await fetch(address, { signal, ...request })
     text = await answer.text()
   } catch {
     throw new Error(STOPPED)
   }
   if (answer.status === 401) throw new Error(RESTARTED)
-  return { ok: answer.ok, text }
+  return { ok: answer.ok, text, url: answer.url }
 }
 
 export function parsed(text) {

@@ -8,6 +8,8 @@ from urllib.parse import urlencode
 from starlette.responses import RedirectResponse, Response
 
 from akw.base.errors import AkwError, Invalid, NotFound, Refused
+from akw.base.text import shorten
+from akw.current_project import likely_slip
 from akw.pages import history
 from akw.review import inbox, inbox_conflicts, inbox_rules, inbox_stale, inbox_work, reach
 from akw.review.inbox_item import Item
@@ -20,6 +22,7 @@ from akw.workspace import Workspace
 _NO_TAB = "none"
 """The tab of every form that names none, as those of release 0.3.0."""
 _ACCEPTING = ("accept", "accept_rule", "accept_personal")
+_LABEL_CHARS = 100
 _VERBS = {  # By kind, the words for accepting and for rejecting.
     inbox_work.SPEC: ("approved", "sent back"),
     inbox_work.LEDGER_ITEM: ("locked", "rejected"),
@@ -40,8 +43,14 @@ def decide(site: Site, space: Workspace, given: Given) -> Response:
     typed = tab.typed[path] = review_form.typed_in(given, earlier)
     if (wanted := _wanted_view(given)) is not None:
         return _back(tab, path, **wanted)
+    if "action" not in given:  # A button that answers a question goes on with what was asked for.
+        given = {**given, "action": given.get("asked_action", "")}
     try:
-        made = _carry_out(space, _waiting_item(site, space, path), given, typed)
+        item = _waiting_item(site, space, path)
+        if given["action"] != "reject" and (question := review_form.question_on_project(space, typed)):
+            tab.tell(f"{question} Nothing was decided.", is_refusal=True)
+            return _back(tab, path, **_target(given), ask="project", action=given["action"])
+        made = _carry_out(space, item, given, typed)
     except AkwError as error:
         if isinstance(error, Refused | NotFound) and tab.id == _NO_TAB:
             raise
@@ -68,7 +77,7 @@ def _undo(space: Workspace, tab: Tab, given: Given) -> Response:
             tab.tell(f"Nothing was undone. {error.message}", is_refusal=True)
             return _back(tab, given.get("path", ""))
         decision.is_undone = True
-        tab.typed[decision.path] = {name: value for name, value in decision.typed.items() if name != "reason"}
+        tab.typed[decision.path] = decision.typed
     return _after(tab, decision)
 
 
@@ -107,16 +116,19 @@ def _carry_out(space: Workspace, item: Item, given: Given, typed: Typed) -> Deci
         act = partial(inbox.reject, space, item, given.get("reason", ""), given.get("version", ""))
     else:
         act = _acceptance(space, item, given, typed)
+    label = _label(space, item, given, typed)
     sentence, edit_id = inbox.decide(space, act)
-    notice = " ".join([f"{sentence}.", *dict.fromkeys(space.remarks)])
-    return Decision(_decision_id(given), item.path, given.get("next", ""), _label(item, given), notice, edit_id, typed)
+    answered = likely_slip(space, typed["project"]) if typed.get("project") else ""
+    remarks = [remark for remark in dict.fromkeys(space.remarks) if remark != answered]
+    notice = " ".join([f"{sentence}.", *remarks])
+    return Decision(_decision_id(given), item.path, given.get("next", ""), label, notice, edit_id, typed)
 
 
 def _acceptance(space: Workspace, item: Item, given: Given, typed: Typed) -> Callable[[], str]:
     action = given.get("action")
     if action not in _ACCEPTING and not any(_target(given).values()):
         raise Refused("That is no decision.", hint="Accept or reject it.")
-    rule = review_form.rule_in(space, given) if action == "accept_rule" else None
+    rule = review_form.rule_in(space, given) if action == "accept_rule" else review_form.typed_rule(space, item, typed)
     if action == "accept_rule" and not (rule and inbox_rules.takes_a_rule(item)):
         raise Invalid("There is no rule to accept it with.", hint="Give a command, a path or a text.")
     placement = review_form.placement(typed, given.get("supersedes", ""), rule)
@@ -132,15 +144,20 @@ def _acceptance(space: Workspace, item: Item, given: Given, typed: Typed) -> Cal
         page_version=given.get("page_version", ""),
         everywhere=bool(given.get("everywhere")),
         wording=typed.get("wording", ""),
+        shown_wording=given.get("shown_wording", ""),
     )
 
 
-def _label(item: Item, given: Given) -> str:
+def _label(space: Workspace, item: Item, given: Given, typed: Typed) -> str:
     """A decision in a few words."""
     accepted, rejected = _VERBS.get(item.kind, ("accepted", "rejected"))
     name = item.id if item.kind == inbox_conflicts.CONFLICT else f"“{item.title}”"
+    if item.kind == inbox_conflicts.CONFLICT and not space.vault.exists(item.id):
+        accepted, rejected = "brought back", "kept the deletion of"
     if given.get("action") == "reject":
         return f"{rejected} {name}"
+    if typed.get("wording", "").strip() and item.kind != "skill":  # A skill keeps its name.
+        name = f"“{shorten(typed['wording'], _LABEL_CHARS)}”"
     if into := given.get("into"):
         return f"merged {name} into {into}"
     if supersedes := given.get("supersedes"):

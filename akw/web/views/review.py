@@ -6,8 +6,9 @@ from typing import Any
 from starlette.responses import Response
 
 from akw.base.errors import Invalid, NotFound, Refused
+from akw.current_project import project_meant
 from akw.projects import registry
-from akw.review import inbox, inbox_preview, inbox_rules, inbox_stale
+from akw.review import inbox, inbox_preview, inbox_rules, inbox_stale, rewording
 from akw.review.inbox_item import Item
 from akw.rules.triggers import ACTIONS, Triggers
 from akw.web import review_form
@@ -48,10 +49,11 @@ def queue(site: Site, space: Workspace) -> list[Item]:
 
 def _item(space: Workspace, item: Item, given: Given, typed: Typed) -> dict[str, Any]:
     """The values with which the templates show an item."""
-    shown = inbox.detail(space, item)
+    wording = _usable_wording(space, item, typed)
+    shown = inbox.detail(space, item, wording=wording)
     defaults = review_form.defaults(shown)
     if chosen := _chosen_rule(space, {**typed, **given}):
-        shown = inbox.detail(space, item, chosen)
+        shown = inbox.detail(space, item, chosen, wording)
     words = given.get("find", "") if item.is_a_draft else ""
     rule = review_form.defaults(shown) if chosen else {}
     return {
@@ -59,6 +61,10 @@ def _item(space: Workspace, item: Item, given: Given, typed: Typed) -> dict[str,
         "given": given,
         "decision": secrets.token_hex(8),
         "defaults": defaults,
+        "shown_wording": wording,
+        "project_meant": project_meant(space, typed.get("project", "").strip())
+        if given.get("ask") == "project"
+        else "",
         "typed": typed,
         "fields": defaults | rule | typed,
         "preview": _preview(space, item, given, typed),
@@ -69,6 +75,17 @@ def _item(space: Workspace, item: Item, given: Given, typed: Typed) -> dict[str,
         "actions": ACTIONS,
         "sessions": inbox.count_session_drafts(space),
     }
+
+
+def _usable_wording(space: Workspace, item: Item, typed: Typed) -> str:
+    """The wording that was typed, unless accepting would refuse it. That refusal says why."""
+    wording = typed.get("wording", "") if item.is_a_draft else ""
+    try:
+        if wording:
+            rewording.reworded(space, space.vault.read(item.path), wording)
+    except (Invalid, Refused):
+        return ""
+    return wording
 
 
 def _chosen_rule(space: Workspace, fields: Given) -> Triggers | None:
@@ -86,7 +103,7 @@ def _preview(space: Workspace, item: Item, given: Given, typed: Typed) -> inbox_
     if not (item.is_a_draft and (into or supersedes)):
         return None
     try:
-        placement = review_form.placement(typed, supersedes)
+        placement = review_form.placement(typed, supersedes, review_form.typed_rule(space, item, typed))
         return inbox_preview.preview(space, item, placement, into=into, wording=typed.get("wording", ""))
     except (Invalid, NotFound, Refused) as error:
         space.remarks.append(f"{error.message} {error.hint}")
