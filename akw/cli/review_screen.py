@@ -15,7 +15,8 @@ from akw.base.text import clean, count, shorten
 from akw.cli import output, rule_text
 from akw.markdown import links
 from akw.pages import history
-from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, promote, reach, rule_request
+from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, reach, rule_request
+from akw.review.decision import Placement
 from akw.review.inbox_item import Detail, Item
 from akw.rules.triggers import ACTIONS, NOTE, Triggers
 from akw.workspace import Workspace
@@ -164,20 +165,20 @@ def _acceptance(space: Workspace, shown: Detail, key: str, typed_rule: Triggers 
     """The act that a key stands for, or None if there is none. Questions are asked here, before the vault is locked."""
     accept = partial(inbox.accept, space, shown.item, shown.version)
     if key == "a":
-        return partial(accept, promote.Placement(rule=typed_rule))
+        return partial(accept, Placement(rule=typed_rule))
     if not shown.item.is_a_draft:
         return None
     if key == "w":
-        return partial(accept, promote.Placement(rule=shown.item.offer.triggers)) if shown.item.offer else None
+        return partial(accept, Placement(rule=shown.item.offer.triggers)) if shown.item.offer else None
     if key == "o":
-        return partial(accept, promote.Placement(personal=True, rule=typed_rule))
+        return partial(accept, Placement(personal=True, rule=typed_rule))
     path = _ask_for_page(shown, "Merge into" if key == "m" else "Accept in place of")
     if not path:
         return None
     accept = partial(accept, page_version=shown.related_versions.get(path, ""))
     if key == "m":
-        return partial(accept, promote.Placement(rule=typed_rule), into=path)
-    return partial(accept, promote.Placement(supersedes=path, rule=typed_rule))
+        return partial(accept, Placement(rule=typed_rule), into=path)
+    return partial(accept, Placement(supersedes=path, rule=typed_rule))
 
 
 def _ask_for_page(shown: Detail, purpose: str) -> str:

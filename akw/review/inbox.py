@@ -27,6 +27,7 @@ from akw.review import (
     lesson_page,
     lessons,
     memory_page,
+    merge,
     pitfalls,
     promote,
     proposal_page,
@@ -35,6 +36,7 @@ from akw.review import (
     similar,
     skill_draft,
 )
+from akw.review.decision import AS_PROPOSED, Placement
 from akw.review.inbox_item import Detail, Item
 from akw.rules.triggers import Triggers
 from akw.search import refresh
@@ -152,7 +154,7 @@ def accept(
     space: Workspace,
     item: Item,
     shown_version: str,
-    placement: promote.Placement = promote.AS_PROPOSED,
+    placement: Placement = AS_PROPOSED,
     *,
     into: str = "",
     page_version: str = "",
@@ -174,7 +176,7 @@ def accept(
         if page_version:
             inbox_version.check_page(space, find_page(space, into or placement.supersedes), page_version)
         if into:
-            merged = promote.merge(space, item.path, into, placement, wording=wording)
+            merged = merge.merge(space, item.path, into, placement, wording=wording)
             space.remarks += merged.rules
             return f"Merged into {merged.path}"
         placement = replace(placement, everywhere=everywhere or placement.everywhere)

@@ -7,7 +7,8 @@ from akw.markdown.page import load_pages
 from akw.pages import history
 from akw.pages.backlinks import Related
 from akw.pages.find import find_page
-from akw.review import inbox_version, promote
+from akw.review import inbox_version, merge, promote
+from akw.review.decision import Placement
 from akw.review.inbox_item import Item
 from akw.search import trust
 from akw.search.search import SearchFilter, search_pages
@@ -53,7 +54,7 @@ def candidates(space: Workspace, words: str) -> list[Related]:
     return [Related(page.path, page.title, trust.CURATED) for page in pages]
 
 
-def preview(space: Workspace, item: Item, placement: promote.Placement, *, into: str, wording: str) -> Preview:
+def preview(space: Workspace, item: Item, placement: Placement, *, into: str, wording: str) -> Preview:
     """What merging a draft `into` a page would do, or else replacing the page that `placement` names."""
     path = find_page(space, into or placement.supersedes)
     version = inbox_version.of_page(space, path)  # First, so that an edit while it is read is never taken as shown.
@@ -62,7 +63,7 @@ def preview(space: Workspace, item: Item, placement: promote.Placement, *, into:
     earlier_remarks = len(space.remarks)
     try:
         if into:
-            merger = promote.plan_merge(space, item.path, path, placement, wording=wording)
+            merger = merge.plan_merge(space, item.path, path, placement, wording=wording)
             new = merger.result
             shown.warnings += merger.rules
             if merger.superseded:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from akw.base.errors import Conflict
 from akw.markdown.page import Page
-from akw.review import authorship, lesson_page, promote, proposal_page, reach, rewording, rule_decision
+from akw.review import authorship, lesson_page, proposal_page, reach, rewording, rule_decision
+from akw.review.decision import page_superseded_by
 from akw.review.inbox_item import Item
 from akw.rules import past_calls, rule_page, suggestion
 from akw.rules.past_calls import Preview
@@ -29,7 +30,7 @@ def with_rule(space: Workspace, item: Item, chosen: Triggers | None = None, word
         offered = _suggested(page)
     if offered and rule_page.are_same(offered, own):
         offered = None
-    replaced = promote.page_superseded_by(space, page)
+    replaced = page_superseded_by(space, page)
     ended = rule_decision.ended(space.vault.read(replaced), own) if replaced else []
     warnings = (*item.warnings, *(f"It supersedes another page. {sentence}" for sentence in ended))
     return replace(item, rule=preview(space, page, own), offer=preview(space, page, offered), warnings=warnings)

@@ -1,7 +1,8 @@
 """Marks of what a person was shown, so that a decision is refused once that has changed."""
 
 from akw.base.errors import Conflict
-from akw.review import inbox_conflicts, inbox_stale, inbox_work, promote
+from akw.review import inbox_conflicts, inbox_stale, inbox_work
+from akw.review.decision import page_superseded_by
 from akw.review.inbox_item import Item
 from akw.vault.store import digest
 from akw.workspace import Workspace
@@ -48,5 +49,5 @@ def _page_at_stake(space: Workspace, item: Item) -> str | None:
     if item.kind == inbox_conflicts.CONFLICT:
         return item.id
     if item.is_a_draft:
-        return promote.page_superseded_by(space, space.vault.read(item.path))
+        return page_superseded_by(space, space.vault.read(item.path))
     return inbox_work.plan_of(space, item).path if item.kind == inbox_work.SPEC else None

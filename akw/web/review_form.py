@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from akw.base.errors import Invalid
 from akw.base.text import clean
 from akw.current_project import likely_slip
-from akw.review import inbox_rules, promote, rule_request
+from akw.review import inbox_rules, rule_request
+from akw.review.decision import Placement
 from akw.review.inbox_item import Detail, Item
 from akw.rules import rule_page
 from akw.rules.triggers import NOTE, Triggers
@@ -66,13 +67,13 @@ def typed_rule(space: Workspace, item: Item, typed: Typed) -> Triggers | None:
     return rule
 
 
-def placement(typed: Typed, supersedes: str = "", rule: Triggers | None = None) -> promote.Placement:
+def placement(typed: Typed, supersedes: str = "", rule: Triggers | None = None) -> Placement:
     """Where the curator wants a draft. A project that is typed counts even if its button was not chosen."""
     is_global = typed.get("reach") == "everywhere"
     project = "" if is_global else typed.get("project", "").strip()
     if typed.get("reach") == "project" and not project:
         raise Invalid("No project is named.", hint="Type the project in which it is to hold.")
-    return promote.Placement(
+    return Placement(
         project=project,
         is_global=is_global,
         supersedes=supersedes,

@@ -31,16 +31,17 @@ def command(space: Workspace, /, path: str, into: str, force: bool, as_json: boo
     Example:
       akw promote 1_drafts/2_knowledges/drain-the-queue-3fa9.md --to 2_knowledges/patterns/
     """
-    from akw.review import promote
+    from akw.review import merge, promote
+    from akw.review.decision import Placement
 
     if into and any(options.values()):
         raise click.UsageError(
             "--into goes with none of --to, --project, --global, --personal, --supersedes and --everywhere."
         )
     if into:
-        done = promote.merge(space, path, into, force=force)
+        done = merge.merge(space, path, into, force=force)
     else:
-        done = promote.promote(space, path, promote.Placement(**options), force=force)
+        done = promote.promote(space, path, Placement(**options), force=force)
     lines = [f"{done.action.capitalize()}: {done.source} → {done.path}"]
     if done.superseded:
         lines.append(f"It supersedes {done.superseded}.")
