@@ -18,7 +18,7 @@ from akw.markdown.page import Page, load_pages
 from akw.pages import history
 from akw.review import proposal_page
 from akw.review.inbox_item import Detail, Item
-from akw.search import trust
+from akw.search import refresh, trust
 from akw.vault import citations, tiers
 from akw.vault.exclusions import Exclusions
 from akw.vault.scan import Scan, scan
@@ -30,11 +30,15 @@ _CITING = PageFilter(operators=[Operator("property", "", citations.FILES)])
 _TICKED = PageFilter(operators=[Operator("property", "", citations.STILL_TRUE)])
 
 
-def items(space: Workspace) -> Iterator[Item]:
+def items(space: Workspace, *, is_index_open: bool = False) -> Iterator[Item]:
     """The stale pages that some briefing gives. They follow the inbox but do not wait in it, since they are in use."""
-    wanted = PageFilter(any_of=(_CITING, trust.SUCCESSIONS))
+    wanted = PageFilter(tiers=["knowledge"], any_of=(_CITING, trust.SUCCESSIONS))
     scanned = space.stores.scan_of(tiers.KNOWLEDGE)
-    entries = _knowledge(space, scanned, wanted, (f"{citations.FILES}:", "supersede")).entries
+    if is_index_open:
+        with refresh.index_of_disk(space) as index:
+            entries = index.entries(wanted)
+    else:
+        entries = _knowledge(space, scanned, wanted, (f"{citations.FILES}:", "supersede")).entries
     citing = [entry for entry in entries if entry.cites and _is_guidance(entry)]
     superseded = trust.successors(space.locations.vault, entries, scanned.stamps) if citing else {}
     excluded = Exclusions(space.locations.vault).among([entry.path for entry in citing])

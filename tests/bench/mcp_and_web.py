@@ -96,6 +96,7 @@ def main():
         views = add_work(home)
         beyond = asyncio.run(mcp_search_beyond_the_scan(home))
         report("a warm MCP search, beyond the freshness check", beyond * 1000, 50, " ms")
+        home.akw("review")  # The first look for lessons would otherwise run beside the views.
         time_views(home, views)
 
 

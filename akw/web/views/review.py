@@ -44,7 +44,7 @@ def pages(site: Site, space: Workspace, given: Given) -> Response:
 
 def queue(site: Site, space: Workspace) -> list[Item]:
     """What waits, and then the stale pages."""
-    return [*site.waiting(space), *inbox_stale.items(space)]
+    return [*site.waiting(space), *inbox_stale.items(space, is_index_open=True)]
 
 
 def _item(space: Workspace, item: Item, given: Given, typed: Typed) -> dict[str, Any]:
