@@ -95,6 +95,7 @@ class _Reading:
         return set(self.affirmed).union(*self.denied)
 
 
+@functools.lru_cache(4096)
 def contradict(first: str, second: str) -> bool:
     """Whether two claims, of a sentence each, cannot both be followed."""
     if _LEANS_ON_CONTEXT.search(first) or _LEANS_ON_CONTEXT.search(second):
@@ -108,10 +109,12 @@ def contradict(first: str, second: str) -> bool:
     return _turn_a_bound_round(a, b)
 
 
-def keys_of(text: str) -> set[str]:
+@functools.lru_cache(4096)
+def keys_of(text: str) -> frozenset[str]:
     """Terms by which to look for the claims that could contradict this one. It is much quicker than judging."""
     terms = analyser.terms(text)
-    return {_CHOICE_OF.get(term, term) for term in terms} | ({_CHOICE_OF["postgr"]} if "postgresql" in terms else set())
+    keys = frozenset(_CHOICE_OF.get(term, term) for term in terms)
+    return keys | {_CHOICE_OF["postgr"]} if "postgresql" in terms else keys
 
 
 @functools.lru_cache(4096)

@@ -32,7 +32,7 @@ class Rival(NamedTuple):
 class _Held(NamedTuple):
     path: str
     statement: Statement
-    keys: set[str]
+    keys: frozenset[str]
 
 
 def compared_in(page: Page, most: int = STATEMENTS_OF_A_PAGE) -> list[Statement]:

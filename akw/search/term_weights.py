@@ -63,7 +63,7 @@ def weigh(index: Index, query: Query, *, loosely: bool) -> dict[str, Weight]:
     """
     others = _synonyms(query) if loosely else {}
     counts = count(index, [*_shares(query), *others, english.OTHER_LANGUAGE])
-    forms = _other_forms(index, query, has_other_languages=english.OTHER_LANGUAGE in counts)
+    forms = _other_forms(index, query, counts)
     counts |= count(index, forms)
     if loosely and not query.is_an_error:
         absent = [word for word in query.words if counts.keys().isdisjoint(word.terms)]
@@ -154,11 +154,16 @@ def _synonyms(query: Query) -> dict[str, Word]:
     return dict(found[:_MAX_SYNONYMS])
 
 
-def _other_forms(index: Index, query: Query, *, has_other_languages: bool) -> dict[str, Word]:
-    """Other forms of the query's words, each with its word. Where all is English, none is looked for."""
-    if not has_other_languages and not english.has_other_letters(query.text):
-        return {}
-    words = word_forms.words_to_vary(query)
+def _other_forms(index: Index, query: Query, counts: dict[str, Count]) -> dict[str, Word]:
+    """Other forms of the query's words, each with its word. None is looked for of a word that is mostly in English."""
+    in_other_languages = counts.get(english.OTHER_LANGUAGE)
+    if english.has_other_letters(query.text):
+        words = word_forms.words_to_vary(query)
+    elif in_other_languages:
+        mostly_english = {term for term, count in counts.items() if count.pages > 2 * in_other_languages.pages}
+        words = [word for word in word_forms.words_to_vary(query) if word.exact not in mostly_english]
+    else:
+        words = []
     return index.read(lambda: word_forms.find(index, query, words)) if words else {}
 
 
