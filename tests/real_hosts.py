@@ -170,11 +170,11 @@ def for_each_host(check_host):
     return check_all
 
 
-def main(checks):
+def main(checks, packages=PACKAGES):
     """Install the clients, start again in a network of only loopback, and report each check. Returns the exit code."""
     folder, mock_model = (Path(argument).resolve() for argument in sys.argv[1:3])
     if "--isolated" not in sys.argv:
-        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *PACKAGES], check=True)
+        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *packages], check=True)
         isolated = ["unshare", "-n", "sh", "-c", 'ip link set lo up && exec "$@"', "-", sys.executable]
         return subprocess.run([*isolated, *sys.argv, "--isolated"]).returncode
     results = []

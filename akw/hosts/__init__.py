@@ -30,7 +30,7 @@ class Host:
     `name` is the host's folder and the word for it in commands, and `label` is what people call it. In the agent's
     shell, `session_variable` holds the session id, and any of `agent_variables` marks the shell as the agent's.
     `project_variable` holds the folder that the session was started in. `has_gate` says that akw pre-approves
-    commands there.
+    commands there. `resume` is the command that continues a session, with `{id}` for its id.
     """
 
     def __init__(
@@ -43,6 +43,7 @@ class Host:
         agent_variables: tuple[str, ...] = (),
         project_variable: str = "",
         has_gate: bool = False,
+        resume: str = "",
     ) -> None:
         self.name = name
         self.label = label
@@ -51,6 +52,7 @@ class Host:
         self.agent_variables = agent_variables
         self.project_variable = project_variable
         self.has_gate = has_gate
+        self.resume = resume
 
     def session_id(self) -> str:
         """The id of the session that runs this process, or "" if this host does not tell."""
@@ -70,6 +72,7 @@ TABLE = (
         agent_variables=("CLAUDECODE",),
         project_variable="CLAUDE_PROJECT_DIR",
         has_gate=True,
+        resume="claude --resume {id}",
     ),
     Host(
         "codex",
@@ -77,6 +80,7 @@ TABLE = (
         (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
         session_variable="CODEX_THREAD_ID",
         agent_variables=("CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
+        resume="codex resume {id}",
     ),
     Host(
         "gemini",
@@ -86,6 +90,7 @@ TABLE = (
         agent_variables=("GEMINI_CLI",),
         project_variable="GEMINI_PROJECT_DIR",
         has_gate=True,
+        resume="gemini --resume {id}",
     ),
     Host(
         "opencode",
@@ -93,6 +98,7 @@ TABLE = (
         (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
         session_variable="OPENCODE_SESSION_ID",
         agent_variables=("OPENCODE",),
+        resume="opencode --session {id}",
     ),
 )
 
