@@ -23,6 +23,16 @@ def respond(call: Call) -> None:
         call.say(_recall(call, if_late=nudge))
     finally:  # The nudge has been counted, so it is given even if recall fails.
         call.say(nudge)
+        _bring_back_watch(call)
+
+
+def _bring_back_watch(call: Call) -> None:
+    """Launch the watch again if this session has outlived it."""
+    locations = call.locations
+    if os.path.exists(locations.watch_consent) and not os.path.exists(locations.socket):
+        from akw.watch import launch
+
+        launch.at_prompt(locations)
 
 
 def _nudge(call: Call) -> str:
@@ -54,6 +64,7 @@ def _recall(call: Call, *, if_late: str) -> str:
         try:
             call.say(if_late)
             call.answer()
+            _bring_back_watch(call)
         finally:
             os._exit(0)
 

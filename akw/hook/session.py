@@ -1,5 +1,6 @@
 """What the hook does when a session or a subagent starts, and when a session ends."""
 
+import os
 import time
 
 from akw.capture import catch_up
@@ -12,6 +13,17 @@ from akw.vault import place
 
 _LEARNING_TIME = 0.15
 _DECISIONS_SHOWN = 10
+
+
+def _start(call: Call) -> None:
+    """Brief the session, and only then launch the watch, so that the two do not compete for the processor."""
+    try:
+        _brief(call)
+    finally:
+        if os.path.exists(call.locations.watch_consent):
+            from akw.watch import launch
+
+            launch.at_session_start(call.locations)
 
 
 def _brief(call: Call) -> None:
@@ -48,4 +60,4 @@ def _write_draft(call: Call) -> None:
         learn.update(space, deadline=time.monotonic() + _LEARNING_TIME)
 
 
-HANDLERS = {START: _brief, COMPACTED: _brief, END: _write_draft, SUBAGENT_START: _brief_subagent}
+HANDLERS = {START: _start, COMPACTED: _brief, END: _write_draft, SUBAGENT_START: _brief_subagent}

@@ -7,11 +7,14 @@ import sys
 import time
 from collections.abc import Callable
 
+from akw.base import files, watch_state
 from akw.base.errors import Conflict, Unavailable, explain
 from akw.base.locations import Locations
 from akw.base.locks import locked
 from akw.base.text import count
 from akw.review import obsidian
+from akw.watch import launch
+from akw.watch.lifetime import Lifetime
 from akw.watch.resident import Resident, refresh_index
 from akw.watch.server import RunCommand, Server
 from akw.workspace import Workspace
@@ -24,14 +27,33 @@ _LOWEST_PRIORITY = 19
 
 
 def watch(locations: Locations, run_command: RunCommand, *, say: Print, remark: Print) -> None:
-    """Watch a data folder until interrupted. `say` prints what was done, and `remark` what went wrong."""
+    """Watch a data folder for a person or a service. `say` prints what was done, and `remark` what went wrong."""
     with contextlib.ExitStack() as stack:
         try:
-            stack.enter_context(locked(os.path.join(locations.data, "watch.lock"), wait=0.5, what="the socket"))
+            stack.enter_context(locked(locations.watch_lock, wait=0.5, what="the socket"))
         except Unavailable:
-            raise Conflict("akw watch is already running for this data folder.", hint="One is enough.") from None
-        watcher = stack.enter_context(contextlib.closing(_Watcher(locations, say, remark)))
-        watcher.run(run_command)
+            hint = "One is enough. `akw watch --stop` ends it."
+            raise Conflict("akw watch is already running for this data folder.", hint=hint) from None
+        launch.note_process(locations, os.getpid())
+        watch_state.forget_launch(locations)
+        _run(locations, Lifetime(locations, is_launched=False), run_command, say, remark)
+
+
+def watch_for_sessions(locations: Locations, run_command: RunCommand, lock: int) -> None:
+    """Watch a data folder in silence. `lock` is the descriptor of the lock, which the launching hook took."""
+    os.set_inheritable(lock, False)
+    _run(locations, Lifetime(locations, is_launched=True), run_command, lambda _: None, lambda _: None)
+
+
+def _run(locations: Locations, lifetime: Lifetime, run_command: RunCommand, say: Print, remark: Print) -> None:
+    files.remove(locations.socket)  # A killed watch leaves it behind.
+    try:
+        with contextlib.closing(_Watcher(locations, say, remark)) as watcher:
+            watcher.run(run_command, lifetime)
+    finally:
+        if lifetime.has_lock:
+            files.remove(locations.socket)
+            files.remove(locations.watch_process)
 
 
 class _Watcher:
@@ -47,14 +69,19 @@ class _Watcher:
         self._embedder.close()
         self._resident.close()
 
-    def run(self, run_command: RunCommand) -> None:
+    def run(self, run_command: RunCommand, lifetime: Lifetime) -> None:
         """Answer callers. Upkeep runs when none is waiting and the vault has changed, and every few seconds anyway."""
         pages = self._upkeep()
         with contextlib.closing(Server(self._resident, run_command)) as server:
             self._say(f"Watching {count(pages, 'page')} in {self._resident.locations.vault}. Press Ctrl-C to stop.")
             upkept_at = time.monotonic()
+            lifetime.note_ready()
             while True:
                 is_idle = not server.answer_one()
+                if not is_idle:
+                    lifetime.note_use()
+                if lifetime.is_over():
+                    return
                 is_overdue = time.monotonic() - upkept_at > _UPKEEP_EVERY
                 if is_overdue or (is_idle and self._resident.follower.has_news):
                     self._upkeep()

@@ -9,7 +9,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from akw.base import files
 from akw.briefing.recall import recall
 from akw.data_folder import find_locations
 from akw.watch import client
@@ -31,13 +30,11 @@ class Server:
         self._resident = resident
         self._run_command = run_command
         self._handlers = {client.SEARCH: self._search, client.RECALL: self._recall}
-        self._address = resident.locations.socket
         self._identity = client.identity()
-        self._listener = _listen(self._address) if hasattr(socket, "AF_UNIX") else None
+        self._listener = _listen(resident.locations.socket) if hasattr(socket, "AF_UNIX") else None
 
     def close(self) -> None:
         if self._listener:
-            files.remove(self._address)
             self._listener.close()
 
     def answer_one(self) -> bool:
@@ -101,7 +98,6 @@ class _Captured(io.BytesIO):
 def _listen(address: str) -> socket.socket:
     listener = socket.socket(socket.AF_UNIX)
     listener.settimeout(_CALLER_WAIT)
-    files.remove(address)
     mask = os.umask(0o177)
     try:
         client.reach(listener.bind, address)

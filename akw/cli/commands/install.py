@@ -9,28 +9,53 @@ from akw.cli import output
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
 from akw.install import connect, skill_links
 from akw.install.connect import Outcome
+from akw.watch import control
 from akw.workspace import Workspace
 
 
 @click.command("install")
 @host_option
 @click.option("--mcp", is_flag=True, help="Register the MCP server in every host, not only where it is needed.")
+@click.option(
+    "--watch/--no-watch",
+    default=None,
+    help="Let a session start launch `akw watch`, which makes prompts quicker, or withdraw that. It is remembered.",
+)
 @dry_run_option
 @json_option
 @pass_space
-def command(space: Workspace, names: tuple[str, ...], mcp: bool, dry_run: bool, as_json: bool) -> None:
+def command(
+    space: Workspace, names: tuple[str, ...], mcp: bool, watch: bool | None, dry_run: bool, as_json: bool
+) -> None:
     """Connect akw to every agent host on this machine.
 
     It adds hooks to each host's settings, pre-approves the agent-safe commands, and keeps a backup.
 
     \b
-    Example:
+    Examples:
+      akw install --watch
       akw install --host claude --dry-run
     """
+    if watch:
+        control.require_may_allow(space)
     outcomes = connect.install(space.locations, list(names) or connect.present_hosts(), mcp=mcp, dry_run=dry_run)
     skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
+    if watch is not None:
+        locations = space.locations
+        changes = control.allow(space, dry_run=dry_run) if watch else control.withdraw(locations, dry_run=dry_run)
+        report_watch(space, changes, as_json, dry_run=dry_run, if_unchanged=f"already {'on' if watch else 'off'}")
     if_none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
     report_outcomes(outcomes, as_json, dry_run=dry_run, if_unchanged="already connected", if_none=if_none)
+
+
+def report_watch(space: Workspace, changes: list[str], as_json: bool, *, dry_run: bool, if_unchanged: str) -> None:
+    """Print what changed about `akw watch`. The JSON result lists only hosts, so beside it this is a remark."""
+    prefix = "[dry-run] would have " if dry_run and changes else ""
+    what = prefix + (", and ".join(changes) or if_unchanged)
+    if as_json:
+        space.remarks.append(f"Watch: {what}")
+    else:
+        output.say(f"{output.bold('Watch')}: {what}")
 
 
 def report_outcomes(outcomes: list[Outcome], as_json: bool, *, dry_run: bool, if_unchanged: str, if_none: str) -> None:

@@ -2,9 +2,10 @@
 
 import click
 
-from akw.cli.commands.install import report_outcomes
+from akw.cli.commands.install import report_outcomes, report_watch
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
 from akw.install import connect, skill_links
+from akw.watch import control
 from akw.workspace import Workspace
 
 
@@ -16,12 +17,18 @@ from akw.workspace import Workspace
 def command(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """Take away what `akw install` added. Your data stays.
 
+    Once no host is left, it also stops `akw watch`, and withdraws `akw install --watch`.
+
     \b
     Example:
       akw uninstall
     """
     outcomes = connect.uninstall(space.locations, list(names) or connect.present_hosts(), dry_run=dry_run)
     skill_links.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
+    if not names or not control.is_needed_without(space.locations, names):
+        changes = control.withdraw(space.locations, stop_any=True, dry_run=dry_run)
+        if changes:
+            report_watch(space, changes, as_json, dry_run=dry_run, if_unchanged="")
     pages = f", and your pages in {space.locations.vault}" if space.locations.is_vault_elsewhere else ""
     space.remarks.append(f"Your data stays in {space.locations.data}{pages}.")
     if not dry_run:

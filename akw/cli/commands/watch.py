@@ -5,29 +5,51 @@ import signal
 
 import click
 
+from akw.base import watch_state
 from akw.cli import output
 from akw.cli.options import pass_space
+from akw.watch.launch import LOCK_OPTION
 from akw.workspace import Workspace
 
 
 @click.command("watch")
+@click.option("--stop", is_flag=True, help="End the watch that is running, if one is.")
+@click.option(LOCK_OPTION, "lock", type=int, hidden=True)
 @pass_space
-def command(space: Workspace) -> None:
+def command(space: Workspace, stop: bool, lock: int | None) -> None:
     """Keep the index fresh and make searches quicker, until stopped.
 
-    Nothing depends on it: results are the same without it.
+    Nothing depends on it: results are the same without it. After `akw install --watch`, sessions launch it for you.
 
     \b
-    Example:
+    Examples:
       akw watch
+      akw watch --stop
     """
-    from akw.watch.loop import watch
+    if stop:
+        _stop(space)
+        return
+    from akw.watch import loop
 
     space.require_initialised()
     space.close()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        watch(space.locations, _run_command, say=output.say, remark=output.remark)
+        if lock is None:
+            loop.watch(space.locations, _run_command, say=output.say, remark=output.remark)
+        else:
+            loop.watch_for_sessions(space.locations, _run_command, lock)
+
+
+def _stop(space: Workspace) -> None:
+    from akw.watch import control
+
+    if not control.stop(space.locations):
+        output.say("akw watch is not running.")
+        return
+    output.say("Stopped akw watch.")
+    if watch_state.is_allowed(space.locations):
+        output.say("The next session launches it again, unless you run `akw install --no-watch`.")
 
 
 def _run_command(space: Workspace, arguments: list[str]) -> bool:
