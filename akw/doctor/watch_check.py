@@ -24,9 +24,7 @@ def check(locations: Locations) -> Check:
         fault = "ended with an error"
     else:
         return Check(_NAME, OK, "not running; the next session launches it")
-    remedy = (
-        "Run `akw watch` to see the error. Once it is mended, `akw install --watch` has the next session try again."
-    )
+    remedy = "Run `akw watch` to see the error. After `akw install --watch`, the next session tries again."
     return Check(_NAME, WARNING, f"{fault}: {cause}" if cause else fault, remedy)
 
 

@@ -25,9 +25,7 @@ def require_may_allow(space: Workspace) -> None:
             hint="Run `akw install --watch` in a terminal of your own.",
         )
     if sys.platform == "win32":
-        raise Unavailable(
-            "On Windows, `akw watch` answers no hook, so sessions do not launch it.", hint="Omit --watch."
-        )
+        raise Unavailable("On Windows `akw watch` answers no hook, so no session launches it.", hint="Omit --watch.")
 
 
 def allow(space: Workspace, *, dry_run: bool = False) -> list[str]:

@@ -103,7 +103,7 @@ def test_sessions_launch_one_detached_watch_and_an_uninstall_ends_it(home, akw, 
 
     assert (watch_pid(locations), os.getsid(pid), os.readlink(f"/proc/{pid}/cwd")) == (pid, pid, "/")
     variables = Path(f"/proc/{pid}/environ").read_text()
-    assert "CLAUDE" not in variables and "API_KEY" not in variables
+    assert [name for name in ("CLAUDE", "API_KEY") if name in variables] == []
     assert watch_check.check(locations).detail == "running"
 
     os.kill(pid, signal.SIGSTOP)
@@ -133,7 +133,8 @@ def test_it_rests_when_idle_or_upgraded_and_a_prompt_brings_it_back(home, akw, l
     Path(locations.watch_lock).touch()
     launched, by_hand = Lifetime(locations, is_launched=True), Lifetime(locations, is_launched=False)
     assert not launched.is_over()
-    monkeypatch.setattr(time, "time", lambda now=time.time() + 3601: now)
+    later = time.time() + 3601
+    monkeypatch.setattr(time, "time", lambda: later)
     assert (launched.is_over(), by_hand.is_over()) == (True, False)
     launch.at_prompt(locations)
     assert launches() == 1
