@@ -5,13 +5,15 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import click
 
+from akw import hosts
 from akw.base import json_files
 from akw.base.errors import AkwError
 from akw.base.text import clean, shorten
+from akw.cli import folding
 from akw.markdown import frontmatter
 from akw.vault import tiers
 
@@ -21,8 +23,10 @@ MAX_WIDTH = 110
 """The most columns that prose takes up, however wide the terminal is."""
 
 _WORTH_A_BAR = 200
+_MARKDOWN_MARGIN = 4  # What a list or a quotation takes from the width.
 _ESCAPE = "\x1b"
 _OWN_ESCAPE = f"\0{os.urandom(8).hex()}\0"  # Stands for it in akw's styles. No text from outside can hold this.
+_WHOLE = f"\0{os.urandom(8).hex()}\0"  # Marks a line that is never folded.
 
 
 def prepare() -> None:
@@ -55,12 +59,55 @@ def emit(value: object, as_json: bool, text: str | Iterable[str] = ()) -> None:
 
 def say(text: str = "") -> None:
     """Print a result to stdout."""
-    click.echo(_printable(text), color=_colour())
+    click.echo(_laid_out(text, sys.stdout), color=_colour())
 
 
 def remark(text: str) -> None:
     """Print to stderr something that is not part of the result."""
-    click.echo(_printable(text), err=True, color=_colour())
+    click.echo(_laid_out(text, sys.stderr), err=True, color=_colour())
+
+
+def columns() -> int:
+    """How wide the terminal is, or 80 if there is none."""
+    import shutil
+
+    return shutil.get_terminal_size().columns
+
+
+def command(line: str, label: str = "", **looks: Any) -> str:
+    """A shell command after its label, which `say` prints so that it can be pasted.
+
+    On a terminal, a long one is broken only after an `&&`, where a shell reads on.
+    """
+    first, joint, last = line.rpartition(" && ")
+    is_between_commands = bool(joint) and not any(quote in last for quote in "'\"")
+    lines = [label + line]
+    if is_between_commands and _is_folded(sys.stdout) and folding.width_of(label + line) > columns():
+        lines = [f"{label}{first} &&", " " * len(label) + last]
+    return "\n".join(_WHOLE + style(each, **looks) for each in lines)
+
+
+def folded(text: str, width: int) -> str:
+    """Styled text in lines of at most `width` columns, for a caller that has to count them."""
+    lines = [folding.fold(line, width) for line in _printable(text).split("\n")]
+    return "\n".join(lines).replace(_ESCAPE, _OWN_ESCAPE)
+
+
+def _is_folded(stream: TextIO) -> bool:
+    """Whether a person reads this stream on a terminal. An agent's shell may be one too, and it needs whole paths."""
+    return stream.isatty() and hosts.calling_agent() is None
+
+
+def _laid_out(text: str, stream: TextIO) -> str:
+    """Text as it is printed: safe, and on a terminal folded between words."""
+    if not _is_folded(stream):
+        return _printable(text.replace(_WHOLE, ""))
+    width = columns()
+    lines = []
+    for line in text.split("\n"):
+        shown = _printable(line.replace(_WHOLE, ""))
+        lines.append(shown if _WHOLE in line else folding.fold(shown, width))
+    return "\n".join(lines)
 
 
 def error(failure: AkwError) -> None:
@@ -91,7 +138,8 @@ def markdown(text: str) -> None:
         say(dim(text[block.start : block.end]))
         text = text[block.body :]
     console = Console()
-    console.print(Markdown(text, hyperlinks=False), width=min(console.width, MAX_WIDTH))
+    width = min(console.width, MAX_WIDTH)
+    console.print(Markdown(folding.with_paths_parted(text, width - _MARKDOWN_MARGIN), hyperlinks=False), width=width)
 
 
 def diff(text: str) -> str:

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import textwrap
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +11,7 @@ import click
 
 from akw.base.errors import AkwError
 from akw.base.text import clean, count, shorten
-from akw.cli import output, rule_text
+from akw.cli import folding, output, rule_text
 from akw.markdown import links
 from akw.pages import history
 from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, reach, rule_request
@@ -26,6 +25,7 @@ _STALE_KEYS = "still [t]rue [e]dit [r]eject [s]kip [u]ndo [d]iff [q]uit"
 _ESCAPE = "\x1b"
 _UNDID = "Undid"
 _FOOTER_LINES = 6
+_MAX_QUOTED_LINES = 5
 _BOOKKEEPING = (
     r"\+(?:(?:summary|claim_hash|heading_hashes|project_id|date|evidence|seen|proposed_by|sessions|sources"
     r"|found_\w+|approved_\w+|promoted_from):|  - )"
@@ -229,7 +229,8 @@ def _draw(shown: Detail | None, position: str, notice: str) -> None:
     width = min(columns, output.MAX_WIDTH)
     lines = [output.dim(f"akw review · {position}"), ""]
     if shown:
-        lines += _described(shown, width)
+        for line in _described(shown, width):
+            lines += output.folded(line, width).split("\n")
         lines += _fitted_diff(shown, width, room=max(height - len(lines) - _FOOTER_LINES, 2))
         offered = _keys_for(shown.item)
         keys = re.sub(r"(?<=\[)\w", lambda key: output.style(key[0], bold=True, fg="cyan"), offered)
@@ -245,11 +246,18 @@ def _draw(shown: Detail | None, position: str, notice: str) -> None:
 
 def _fitted_diff(shown: Detail, width: int, room: int) -> Iterator[str]:
     """As much of the diff as fits into `room` lines, and a count of the rest."""
-    diff = [line[: width - 1] for line in _without_bookkeeping(shown)]
+    diff = [_cut(line, width - 1) for line in _without_bookkeeping(shown)]
     if diff:
         yield output.diff("\n".join(diff[:room]))
     if len(diff) > room:
         yield output.dim(f"… {count(len(diff) - room, 'more line')}")
+
+
+def _cut(line: str, width: int) -> str:
+    """A line of a diff, ended between words if it is too long."""
+    if folding.width_of(line) <= width:
+        return line
+    return folding.fold(line, width - 1).partition("\n")[0][: width - 1] + "…"
 
 
 def _without_bookkeeping(shown: Detail) -> list[str]:
@@ -293,10 +301,10 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
             heading, *rest = rule_text.lines(label, rule)
             yield ""
             yield output.bold(heading)  # It is never cut short: all of it would be approved.
-            yield from rest
+            yield from (_cut(line, width - 1) for line in rest)
     sections = {
         "Similar claims": [f"{output.tier(each.tier)} {shorten(each.claim, width - 24)}" for each in shown.similar],
-        "Related pages": [f"{at}. {shorten(each.path, width - 6)}" for at, each in enumerate(shown.related, 1)],
+        "Related pages": [f"{at}. {each.path}" for at, each in enumerate(shown.related, 1)],
     }
     yield ""
     yield from output.sections({title: lines for title, lines in sections.items() if lines})
@@ -304,4 +312,7 @@ def _described(shown: Detail, width: int) -> Iterator[str]:
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
-    return textwrap.wrap(clean(text), width - 1, initial_indent=indent, subsequent_indent=indent, max_lines=5)
+    lines = folding.fold(indent + shorten(clean(text), _MAX_QUOTED_LINES * width), width - 1).split("\n")
+    if len(lines) > _MAX_QUOTED_LINES:
+        lines[_MAX_QUOTED_LINES - 1 :] = [indent + shorten(" ".join(lines[_MAX_QUOTED_LINES - 1 :]), width - 4)]
+    return lines
