@@ -9,9 +9,6 @@ from akw.search import snippets
 from akw.search.hit import Hit
 
 _INDENT = "    "
-_MAX_COLUMNS = 120
-_MARGINS = 6
-_MIN_WIDTH = 20
 
 
 def as_json(hits: list[Hit]) -> list[dict[str, object]]:
@@ -31,25 +28,15 @@ def as_text(hits: list[Hit]) -> Iterator[str]:
         yield f"{_INDENT}{output.bold(shorten(hit.title, 100))} {output.dim(f'· {facts}')}"
         for caveat in hit.caveats:
             yield _INDENT + output.style(caveat, fg="yellow")
-        for line in _wrapped(hit.snippet or hit.summary):
-            yield _INDENT + _highlighted(line, hit.matched)
+        if text := hit.snippet or hit.summary:
+            yield _INDENT + _highlighted(text, hit.matched)
         if hit.correction:
-            for line in _wrapped(f"{hit.correction_label} {hit.correction}"):
-                yield _INDENT + output.style(line, fg="yellow")
+            yield _INDENT + output.style(f"{hit.correction_label} {hit.correction}", fg="yellow")
+        if hit.resume:
+            yield output.command(hit.resume, f"{_INDENT}Resume: ", dim=True)
         yield from (f"{_INDENT}  {output.dim(reason)}" for reason in hit.why)
         yield ""
     yield f"{len(hits)} {'result' if len(hits) == 1 else 'results'}."
-
-
-def _wrapped(text: str) -> list[str]:
-    """The text in lines that fit a terminal. Piped, it stays one line."""
-    if not output.is_terminal():
-        return [text] if text else []
-    import shutil
-    import textwrap
-
-    columns = min(shutil.get_terminal_size().columns, _MAX_COLUMNS)
-    return textwrap.wrap(text, max(columns - _MARGINS, _MIN_WIDTH), break_on_hyphens=False)
 
 
 def _highlighted(line: str, words: list[str]) -> str:

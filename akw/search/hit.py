@@ -44,6 +44,8 @@ class Hit:
     """What earned the score, if that was asked for."""
     source: str | None = None
     """The name of the source that it is in, if it is not in the vault."""
+    resume: str | None = None
+    """The shell command that resumes its session in its host."""
 
     @property
     def source_label(self) -> str:
