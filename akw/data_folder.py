@@ -6,7 +6,7 @@ import re
 import shlex
 
 from akw import hosts
-from akw.base import files
+from akw.base import files, json_comments
 from akw.base.locations import DEFAULT_DATA_DIR, Locations
 
 
@@ -51,10 +51,13 @@ def installed_folder(host_name: str) -> str:
     """The data folder of akw's hook command in a host's settings or plugin, or "" if there is no such command."""
     if host_name not in hosts.names_with(hosts.SETUP):
         return ""
+    path = hosts.load_setup(host_name).hooks_file()
     try:
-        text = files.read_text(hosts.load_setup(host_name).hooks_file())
+        text = files.read_text(path)
     except OSError:
         return ""
+    if path.endswith(".json"):
+        text = json_comments.without_comments(text)
     if "--data-dir" not in text:
         is_installed = f' hook {host_name}"' in text or f'"hook", "{host_name}"]' in text
         return Locations(DEFAULT_DATA_DIR).data if is_installed else ""

@@ -16,31 +16,46 @@ if TYPE_CHECKING:
 
 
 class JsonFile:
-    """A file that holds a JSON object. Change its `values`, then `save` it. A missing file is an empty object."""
+    """A file that holds a JSON object. Change its `values`, then `save` it. A missing file is an empty object.
 
-    def __init__(self, path: str) -> None:
+    With `is_lenient`, it may have comments and trailing commas, and it keeps them.
+    """
+
+    def __init__(self, path: str, *, is_lenient: bool = False) -> None:
         self.path = path
         self.original = files.read_bytes(path)
         self._decoded = files.decode_whole(self.original or b"", path)
-        self.values = parse(path, self._decoded.text)
+        self.text = self._decoded.text
+        self._plain_text = _as_plain_json(self.text) if is_lenient else self.text
+        self.values = parse(path, self._plain_text)
 
     @property
     def is_changed(self) -> bool:
-        return self.values != parse(self.path, self._decoded.text)
+        return self.values != parse(self.path, self._plain_text)
 
     def save(self) -> None:
         """Write the values with the file's own indent, line ends and encoding."""
-        text = self._decoded.text
-        indented = re.search(r'[\r\n]([ \t]+)"', text)
+        indented = re.search(r'[\r\n]([ \t]+)"', self._plain_text)
         indent = indented[1] if indented else "  "
+        written = self._written_anew(indent) if self._plain_text == self.text else self._edited(indent)
+        os.makedirs(os.path.dirname(os.path.realpath(self.path)), exist_ok=True)
+        files.write_atomic(self.path, self._decoded.encode(written))
+
+    def _edited(self, indent: str) -> str:
+        from akw.base.json_editor import Editor  # Too slow to load in a hook.
+
+        editor = Editor(self.text, indent, self._decoded.newline)
+        editor.put(self.values)
+        return editor.text
+
+    def _written_anew(self, indent: str) -> str:
         written = json.dumps(self.values, indent=indent, ensure_ascii=False)
         if re.search("[\ud800-\udfff]", written):  # Half of a surrogate pair can only be saved as an escape.
             written = json.dumps(self.values, indent=indent)
-        was_empty = not text.strip("{} ")
-        if was_empty or text.endswith(("\n", "\r")):
+        was_empty = not self.text.strip("{} ")
+        if was_empty or self.text.endswith(("\n", "\r")):
             written += "\n"
-        os.makedirs(os.path.dirname(os.path.realpath(self.path)), exist_ok=True)
-        files.write_atomic(self.path, self._decoded.encode(written.replace("\n", self._decoded.newline)))
+        return written.replace("\n", self._decoded.newline)
 
     def section(self, key: str, kind: type, within: dict[str, Any] | None = None) -> Any:
         """The object or list under `key`, added if it is missing."""
@@ -72,6 +87,15 @@ def read_note(path: str) -> dict[str, Any]:
     return values if isinstance(values, dict) else {}
 
 
+def read_leniently(path: str) -> dict[str, Any]:
+    """Read another program's settings, which may have comments. A file that cannot be read is empty."""
+    try:
+        values = json.loads(_as_plain_json(files.read_text(path)))
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return values if isinstance(values, dict) else {}
+
+
 def as_plain_data(value: object) -> object:
     """An object's fields as a dict, for `json.dumps(default=…)`."""
     import dataclasses  # Too slow to load in a hook.
@@ -87,6 +111,12 @@ def loads_strictly(text: str) -> Any:
         return json.loads(text, object_pairs_hook=_unique, parse_constant=_no_number)
     except RecursionError:
         raise ValueError("it nests too deeply") from None
+
+
+def _as_plain_json(text: str) -> str:
+    from akw.base import json_comments  # Few hooks need it.
+
+    return json_comments.as_plain_json(text)
 
 
 def _refusal(path: str, fault: str) -> Invalid:

@@ -11,7 +11,7 @@ from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count, shorten
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
-from akw.install import connect, hooks, host_version, permissions, plugin_files, rule_hooks
+from akw.install import connect, hooks, host_settings, host_version, permissions, plugin_files, rule_hooks
 from akw.install.permissions import ALLOW, ASK
 from akw.journal import sessions
 from akw.workspace import Workspace
@@ -64,7 +64,7 @@ def _check_for_other_folder(name: str, folder: str) -> Check:
 
 def _check_settings(space: Workspace, name: str) -> Check:
     path = hosts.load_setup(name).hooks_file()
-    settings = JsonFile(path)
+    settings = host_settings.read(name, path)
     commands = hooks.every_command(settings)
     ours = {command for command in commands if hooks.is_ours(command)}
     version = host_version.find(name)
@@ -107,6 +107,8 @@ def _check_settings(space: Workspace, name: str) -> Check:
         return _needs_install(name, detail, status=WARNING)
     if missing:
         return _needs_install(name, f"{path} has no akw hook for {', '.join(missing)}.", status=WARNING)
+    if fault := host_settings.fault_in_encoding(name):
+        return Check(_title(name), WARNING, fault, host_settings.ENCODING_HINT)
     if bar:
         remedy = f"Upgrade it, then run `akw install --host {name}`."
         return Check(_title(name), WARNING, f"No command is pre-approved. {bar}", remedy)

@@ -144,8 +144,20 @@ class PersonaFormat:
     """Writes a copy, which akw heads with a `#` comment. Without it, the host gets a link to the page itself."""
 
 
+@dataclass(frozen=True)
+class JsonDialect:
+    """What a host accepts in its JSON settings."""
+
+    comments: bool = False
+    trailing_commas: bool = False
+    byte_order_mark: bool = True
+
+
 class Setup(Protocol):
-    """`setup.py` tells `akw install` and `akw doctor` where the host keeps things, and in what form."""
+    """`setup.py` tells `akw install` and `akw doctor` where the host keeps things, and in what form.
+
+    Where the host's settings are not plain JSON, it also has a `JsonDialect` named `JSON_DIALECT`.
+    """
 
     APPROVAL: str
     """What the person must do before the host runs new hooks, or ""."""

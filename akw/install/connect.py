@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from akw import data_folder, hosts
-from akw.base import clock, files, installation, json_files
+from akw.base import clock, files, installation, json_comments, json_files
 from akw.base.errors import AkwError, Unavailable
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hooks, host_version, mcp, permissions, plugin_files, receipt, rule_hooks
+from akw.install import hooks, host_settings, host_version, mcp, permissions, plugin_files, receipt, rule_hooks
 from akw.install.host_version import Version
 from akw.install.permissions import ALLOW, ASK, KINDS
 from akw.install.receipt import Receipt
@@ -77,6 +77,8 @@ def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: b
                 outcome.changes += plugin_files.put(path, content, dry_run=dry_run)
         if setup.APPROVAL and (outcome.changes or rule_hooks.unapproved(name)):
             outcome.next_step = setup.APPROVAL
+        if fault := host_settings.fault_in_encoding(name):
+            outcome.next_step = f"{fault} {host_settings.ENCODING_HINT}"
         if earlier_folder:
             _note_move(outcome, earlier_folder, locations.data)
         if always_mcp or (setup.NEEDS_MCP and installation.has_extra("mcp")):
@@ -174,7 +176,7 @@ def _add_to_settings(locations: Locations, outcome: Outcome, version: Version | 
     if host_version.bar_to_approval(outcome.host, version):
         wanted[ALLOW] = []
 
-    settings = JsonFile(outcome.file)
+    settings = host_settings.read(outcome.host, outcome.file)
     earlier = receipt.load(locations, outcome.file)
     earlier_rules = own_rules(outcome.host, locations, settings)
     was_connected = hooks.has_ours(settings)
@@ -217,7 +219,7 @@ def _update_rules(settings: JsonFile, outcome: Outcome, kind: str, wanted: list[
 
 
 def _remove_from_settings(locations: Locations, outcome: Outcome, *, dry_run: bool) -> None:
-    settings = JsonFile(outcome.file)
+    settings = host_settings.read(outcome.host, outcome.file)
     installed = receipt.load(locations, outcome.file)
     our_rules = own_rules(outcome.host, locations, settings)
     if events := hooks.take_out(settings, hooks.is_ours):
@@ -235,9 +237,11 @@ def _remove_from_settings(locations: Locations, outcome: Outcome, *, dry_run: bo
 def _save_or_restore(settings: JsonFile, outcome: Outcome, installed: Receipt | None) -> None:
     """Save the settings without akw's entries. If nobody else changed them, the file goes back to what it was."""
     first_bytes = files.read_bytes(installed.backup) if installed and installed.backup else None
-    first_values = json_files.parse(settings.path, files.decode(first_bytes or b"").text)
+    first_text = files.decode(first_bytes or b"").text
+    first_values = json_files.parse(settings.path, json_comments.as_plain_json(first_text))
     _restore_empty_sections(settings.values, first_values)
-    if installed is None or settings.values != first_values:
+    has_same_comments = json_comments.comments_in(settings.text) == json_comments.comments_in(first_text)
+    if installed is None or settings.values != first_values or not has_same_comments:
         outcome.backup = _back_up(settings)
         settings.save()
     elif first_bytes is not None:
@@ -250,6 +254,9 @@ def _save_or_restore(settings: JsonFile, outcome: Outcome, installed: Receipt | 
 
 def _restore_empty_sections(values: dict[str, Any], first_values: dict[str, Any]) -> None:
     """Keep an empty section or list that was there before akw, and drop one that was not."""
+    for name, first_value in first_values.items():
+        if first_value == {}:  # Such as the section that the MCP server was taken out of.
+            values.setdefault(name, {})
     for name in ("hooks", "permissions"):
         section = values.get(name)
         first_section = first_values.get(name)

@@ -6,8 +6,10 @@ from typing import Any
 from akw import hosts
 from akw.base import files, installation
 from akw.base.errors import Conflict, Invalid
+from akw.base.json_editor import Editor
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
+from akw.install import host_settings
 
 _SERVER_NAME = "akw"
 
@@ -37,7 +39,7 @@ class _TomlFile:
 def put(host_name: str, locations: Locations, *, dry_run: bool) -> list[str]:
     """Register the server, or bring its entry up to date. Returns what changed."""
     setup = hosts.load_setup(host_name)
-    settings = _read(setup.mcp_file())
+    settings = _read(host_name, setup.mcp_file())
     wanted = setup.mcp_entry([*installation.absolute_command(), "mcp", "--host", host_name, *locations.as_option])
     present = _servers(settings, setup.MCP_SECTION).get(_SERVER_NAME)
     if present is None:
@@ -60,12 +62,12 @@ def take_out(host_name: str, *, dry_run: bool) -> list[str]:
     path = setup.mcp_file()
     if _SERVER_NAME.encode() not in (files.read_bytes(path) or b""):
         return []
-    settings = _read(path)
+    settings = _read(host_name, path)
     servers = _servers(settings, setup.MCP_SECTION)
     if not _is_ours(servers.get(_SERVER_NAME)):
         return []
     del servers[_SERVER_NAME]
-    if not servers:
+    if not servers and not _has_comments(settings, setup.MCP_SECTION):
         settings.values.pop(setup.MCP_SECTION, None)
     if not dry_run:
         settings.save()
@@ -75,8 +77,12 @@ def take_out(host_name: str, *, dry_run: bool) -> list[str]:
     return [f"removed the MCP server in {path}"]
 
 
-def _read(path: str) -> JsonFile | _TomlFile:
-    return _TomlFile(path) if path.endswith(".toml") else JsonFile(path)
+def _read(host_name: str, path: str) -> JsonFile | _TomlFile:
+    return _TomlFile(path) if path.endswith(".toml") else host_settings.read(host_name, path)
+
+
+def _has_comments(settings: JsonFile | _TomlFile, section: str) -> bool:
+    return isinstance(settings, JsonFile) and bool(Editor(settings.text).comments_under(section))
 
 
 def _servers(settings: JsonFile | _TomlFile, section: str) -> dict[str, Any]:

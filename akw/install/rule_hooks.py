@@ -5,10 +5,9 @@ from contextlib import suppress
 from akw import data_folder, hosts
 from akw.base import files
 from akw.base.errors import AkwError
-from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.hosts import tool_use
-from akw.install import hooks, plugin_files
+from akw.install import hooks, host_settings, plugin_files
 
 _PLUGIN_HOOK = "tool.execute.before"
 
@@ -33,7 +32,7 @@ def shortfall(name: str) -> str:
     if not hooks.are_in_settings(name):
         is_old = plugin_files.is_ours(path) and _PLUGIN_HOOK not in files.read_text(path)
         return _cannot_refuse(name) if is_old else ""
-    settings = JsonFile(path)
+    settings = host_settings.read(name, path)
     unseen = hooks.unseen_tools(name, settings)
     label = hosts.named(name).label
     if any(event in unseen and not hooks.our_places(settings, event) for event in tool_use.BEFORE):
@@ -55,7 +54,7 @@ def unapproved(name: str) -> list[str]:
     setup = hosts.load_setup(name)
     if not setup.APPROVAL:
         return []
-    settings = JsonFile(setup.hooks_file())
+    settings = host_settings.read(name, setup.hooks_file())
     places = [
         (event, *place) for event in hooks.commands_by_event(settings) for place in hooks.our_places(settings, event)
     ]

@@ -1,15 +1,12 @@
 """Which of a project's files Gemini CLI loads: GEMINI.md or the names in its settings, with their imports."""
 
 import os
-import re
 
+from akw.base import json_files
 from akw.hosts import instruction_files
 from akw.hosts.gemini import setup
 
 ADVICE = "Add the line `@./{name}` to GEMINI.md."
-
-# The settings may have comments, which a JSON parser refuses.
-_NAMES = r'(?m)^(?:(?!//).)*?"(?:fileName|contextFileName)"\s*:\s*("[^"]*"|\[[^\]]*\])'
 
 
 def loaded(folder: str, agent_type: str = "") -> dict[str, str]:
@@ -20,5 +17,7 @@ def loaded(folder: str, agent_type: str = "") -> dict[str, str]:
 
 
 def _names_in(settings_file: str) -> list[str]:
-    value = re.search(_NAMES, instruction_files.text_of(settings_file))
-    return re.findall(r'"([^"]+)"', value[1]) if value else []
+    settings = json_files.read_leniently(settings_file)
+    context = settings.get("context")
+    names = (context.get("fileName") if isinstance(context, dict) else None) or settings.get("contextFileName")
+    return [name for name in (names if isinstance(names, list) else [names]) if name and isinstance(name, str)]

@@ -4,11 +4,13 @@ import os
 
 from akw.base import locations
 from akw.hosts import conventions
+from akw.hosts.contract import JsonDialect
 
 APPROVAL = ""
 SANDBOX_HINT = ""
 NEEDS_MCP = False
 MCP_SECTION = "mcpServers"
+JSON_DIALECT = JsonDialect(comments=True, byte_order_mark=False)
 PERSONA_FORMAT = conventions.MARKDOWN_PERSONA
 
 mcp_entry = conventions.mcp_entry
