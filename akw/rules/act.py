@@ -84,13 +84,16 @@ def after(session: Session, use: ToolUse) -> Said:
     return Said(parts, notice(new) if new else "")
 
 
-def on_prompt(session: Session) -> Said:
-    """Take in every edit to the curated pages, and announce the rules that a sync has brought to this project."""
+def on_prompt(session: Session, *, thorough: bool = True) -> Said:
+    """Take in every edit to the curated pages, and announce the rules that a sync has brought to this project.
+
+    A caller that knows the cache to be current need not be `thorough`.
+    """
     if not os.path.isdir(session.locations.vault):
         return Said([])
     from akw.journal import firings
 
-    opened = cache.current(session.locations, thorough=True)
+    opened = cache.current(session.locations, thorough=thorough)
     try:
         refusing = {path: triggers for path, triggers in cache.rules(opened).items() if triggers.action != NOTE}
         paths = firings.unannounced(session.journal(), list(refusing)) if refusing else []
