@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from akw import sources
 from akw.base import clock, dates
 from akw.base.text import clean
+from akw.doctor import watch_check
 from akw.index import part_files
 from akw.journal import drafts, projects, sessions
 from akw.vault import tiers
@@ -47,6 +48,8 @@ class Status:
     """The number of pages in each tier."""
     index_built: bool
     sources: list[sources.Listed]
+    watch: str
+    """How `akw watch` is doing."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ def status(space: Workspace) -> Status:
         pages={tier: pages_by_tier[tier] for tier in tiers.ALL},
         index_built=bool(part_files.listed(space.locations.index)),
         sources=sources.every(space),
+        watch=watch_check.check(space.locations).detail,
     )
 
 

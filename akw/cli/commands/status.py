@@ -38,6 +38,7 @@ def command(space: Workspace, as_json: bool) -> None:
         "Skills pages": found.pages["skill"],
         "Agents pages": found.pages["agent"],
         "Search index": "built" if found.index_built else "not built yet; the first search builds it",
+        "Watch": found.watch,
     }
     for source in found.sources:
         state = source.problem or f"has {count(source.pages, 'note')}"
