@@ -56,7 +56,13 @@ def test_links_are_flat_and_go_again(home):
     assert [link.resolve() for link in links] == [home.vault / BUNDLE] * 2
     assert {each["state"] for each in home.json("skill", "link", "safe-migrations")} == {"unchanged"}
     assert "has no name or description" in home.akw("agent", "link", "code-reviewer").stderr
-    assert (home.folder / ".claude/agents/code-reviewer.md").resolve() == home.vault / PERSONA
+    assert (
+        (home.folder / ".claude/agents/code-reviewer.md")
+        .read_text()
+        .endswith(
+            "name: code-reviewer\ndescription: Reads the tests first.\n---\n# Code reviewer\nReads the tests first.\n"
+        )
+    )
     home.akw("skill", "unlink", "engineering/safe-migrations")
     home.akw("agent", "unlink")
     assert [path for path in home.folder.rglob("*") if path.is_symlink()] == []

@@ -10,6 +10,7 @@ from akw.doctor import (
     lost_tombstones,
     lost_turns,
     old_sessions,
+    persona_checks,
     source_checks,
 )
 from akw.doctor.check import PROBLEM, Check
@@ -34,6 +35,7 @@ def examine(space: Workspace) -> Report:
         *old_sessions.check(space),
         *ignore_check.check(space),
         *host_checks.every(space),
+        *persona_checks.every(space),
         hook_failures.check(space),
         *check_index(space),
         *source_checks.check(space),

@@ -6,8 +6,8 @@ top-level `hooks/NAME.json`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:  # Every command in an agent's shell loads this module, and needs none of these.
@@ -133,6 +133,10 @@ class Persona:
     name: str
     description: str
     instructions: str
+    slug: str = ""
+    """Its file's name, without the suffix."""
+    properties: Mapping[str, object] = field(default_factory=dict)
+    """All of its page's properties. Values are strings, or lists and maps of them."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +145,9 @@ class PersonaFormat:
 
     suffix: str
     render: Callable[[Persona], str] | None = None
-    """Writes a copy, which akw heads with a `#` comment. Without it, the host gets a link to the page itself."""
+    """Writes a copy: TOML, or Markdown with properties. Without it, the host gets a link to the page itself."""
+    links_complete_pages: bool = False
+    """Whether a page that has a `name` and a `description` is linked, and only any other is copied."""
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,21 @@ import os
 
 from akw.base import files, locations
 from akw.base.errors import Invalid
-from akw.hosts import conventions, payloads
+from akw.hosts import conventions, payloads, personas
+from akw.hosts.contract import Persona, PersonaFormat
+
+
+def _completed_persona(persona: Persona) -> str:
+    """Claude Code skips a persona that has no name or no description, and ignores properties that it does not know."""
+    required = {"name": persona.name, "description": persona.description}
+    return personas.as_markdown({**persona.properties, **required}, persona.instructions)
+
 
 APPROVAL = ""
 SANDBOX_HINT = "If Claude Code's sandbox is on, add {folders} to `sandbox.filesystem.allowWrite` in its settings."
 NEEDS_MCP = False
 MCP_SECTION = "mcpServers"
-PERSONA_FORMAT = conventions.MARKDOWN_PERSONA
+PERSONA_FORMAT = PersonaFormat(".md", _completed_persona, links_complete_pages=True)
 
 _RECENT_SESSIONS = 3
 _TAIL_BYTES = 1_000_000

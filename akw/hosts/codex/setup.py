@@ -5,12 +5,14 @@ import os
 import re
 
 from akw.base import files, locations
-from akw.hosts import conventions
+from akw.hosts import conventions, personas
 from akw.hosts.contract import Persona, PersonaFormat
 
 
 def _persona_as_toml(persona: Persona) -> str:
     values = {"name": persona.name, "description": persona.description, "developer_instructions": persona.instructions}
+    if {"Edit", "Write", "Bash"} <= personas.withheld_tools(persona):
+        values["sandbox_mode"] = "read-only"  # Codex has no list of tools for an agent.
     return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
 
 

@@ -4,14 +4,15 @@ import os
 
 from akw.base import locations
 from akw.hosts import conventions
-from akw.hosts.contract import JsonDialect
+from akw.hosts.contract import JsonDialect, PersonaFormat
+from akw.hosts.gemini import persona
 
 APPROVAL = ""
 SANDBOX_HINT = ""
 NEEDS_MCP = False
 MCP_SECTION = "mcpServers"
 JSON_DIALECT = JsonDialect(comments=True, byte_order_mark=False)
-PERSONA_FORMAT = conventions.MARKDOWN_PERSONA
+PERSONA_FORMAT = PersonaFormat(".md", persona.render)
 
 mcp_entry = conventions.mcp_entry
 skills_folder = conventions.shared_skills_folder

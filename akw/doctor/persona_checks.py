@@ -1,0 +1,50 @@
+"""Checking that each host can load the personas that it was given, and that they say what their pages say."""
+
+from collections.abc import Iterator
+
+from akw import hosts
+from akw.base.errors import AkwError
+from akw.base.text import count
+from akw.doctor.check import OK, PROBLEM, WARNING, Check
+from akw.install import connect, persona_links
+from akw.install.persona_links import EDITED, GONE, STALE, UNFIT_LINK
+from akw.workspace import Workspace
+
+_WORDING = {
+    UNFIT_LINK: "is a link to a page that is not in {label}'s format. It may skip the persona, or fail to start",
+    STALE: "is stale: its page has changed",
+    EDITED: "was edited by hand, and differs from its page",
+    GONE: "is stale: its page is gone",
+}
+
+
+def every(space: Workspace) -> Iterator[Check]:
+    """One check for each host that was given a persona."""
+    for name in connect.present_hosts():
+        title = f"{name} personas"
+        try:
+            if given := persona_links.given(space, name):
+                yield _check(space, name, title, len(given))
+        except (AkwError, OSError) as error:
+            yield Check(title, WARNING, f"They could not be read: {error}", "Correct that, then run `akw agent link`.")
+
+
+def fix(space: Workspace) -> list[str]:
+    """Write every faulty persona again from its page. Returns a sentence on each."""
+    changes = []
+    for name in connect.present_hosts():
+        changes += persona_links.mend(space, name, persona_links.faults(space, name))
+    return [f"{change[0].upper()}{change[1:]}." for change in changes]
+
+
+def _check(space: Workspace, name: str, title: str, given: int) -> Check:
+    faults = persona_links.faults(space, name)
+    if not faults:
+        return Check(title, OK, f"{count(given, 'persona')} in {hosts.load_setup(name).personas_folder()}")
+    label = hosts.named(name).label
+    lines = [f"{fault.path} {_WORDING[fault.kind].format(label=label)}." for fault in faults]
+    kinds = {fault.kind for fault in faults}
+    remedy = "Run `akw doctor --fix`."
+    if EDITED in kinds:
+        remedy = "Make your change on the page. Then run `akw doctor --fix`, which keeps the edited copy as a backup."
+    return Check(title, PROBLEM if UNFIT_LINK in kinds else WARNING, "\n".join(lines), remedy)
