@@ -13,6 +13,7 @@ from akw.hosts import json_lines
 from akw.hosts.contract import History, TranscriptFiles
 
 _TIMESTAMP = re.compile(r'"timestamp": ?"([^"]+)"')
+_DATABASE_SUFFIXES = (".db", ".vscdb", ".sqlite")
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,15 @@ class Source:
     """Whether the person gave this very file, so that not recognising it is worth saying."""
 
     @property
+    def is_database(self) -> bool:
+        return self.path.lower().endswith(_DATABASE_SUFFIXES)
+
+    @property
     def stamp(self) -> str:
         """Text that changes when the file does. A database's write-ahead log counts as part of it."""
         paths = [self.path]
         log = f"{self.path}-wal"
-        if self.path.lower().endswith(".db") and os.path.exists(log):
+        if self.is_database and os.path.exists(log):
             paths.append(log)
         stamps = [f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" for status in map(os.stat, paths)]
         titles = [reader.FILES.title_of(self.path) for reader in _readers().values() if reader.FILES.title_of]
@@ -38,8 +43,12 @@ class Source:
 
 
 class ReadingOrder(NamedTuple):
-    """A sort key that puts an original before the forks that copy it."""
+    """A sort key that puts an original before the forks that copy it.
 
+    Databases come first, since a host that also writes a conversation to a plain file leaves more out of that.
+    """
+
+    is_plain_file: bool
     first_time: str
     is_fork: bool
     modified: float
@@ -82,6 +91,7 @@ def identify(source: Source) -> Identified | None:
         return None
     fork_mark = hosts.load_history(host).FILES.fork_mark
     order = ReadingOrder(
+        is_plain_file=not source.is_database,
         first_time=min(_TIMESTAMP.findall(head), default=""),
         is_fork=bool(fork_mark) and fork_mark in head,
         modified=os.path.getmtime(source.path),
