@@ -2,9 +2,7 @@
 
 import glob
 import os
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from akw.base import foreign_sqlite, locations
 from akw.base.errors import Invalid
@@ -14,20 +12,19 @@ from akw.hosts.contract import TranscriptFiles
 from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, REPLY, UNDONE, Entry
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
 from akw.hosts.opencode import hooks, tools
+from akw.hosts.opencode.database import Database
+from akw.hosts.opencode.messages import Message, from_export
 from akw.hosts.payloads import keyword, text
 from akw.hosts.transcript import BOUNDARY, Session, Step
 
 FILES = TranscriptFiles(suffixes=(".json", ".db"))
 
 
-class _Message(NamedTuple):
-    info: Row
-    parts: list[Row]
-
-
 def places() -> list[str]:
     root = os.path.join(locations.from_variable("XDG_DATA_HOME", "~/.local/share"), "opencode")
     databases = sorted(glob.glob(os.path.join(glob.escape(root), "opencode*.db")))
+    if chosen := os.environ.get("OPENCODE_DB"):
+        databases = sorted({*databases, os.path.join(root, chosen)})
     return [*databases, os.path.join(root, "storage", "session")]
 
 
@@ -47,13 +44,13 @@ def _read_json(path: str, skip: Skip) -> Iterator[Step]:
     """Read an export, which holds its messages, or an old session file, whose messages are in files of their own."""
     saved = json_lines.whole_file(path)
     info = mapping(saved, "info") or saved
-    exported = [_Message(mapping(each, "info"), mappings(each, "parts")) for each in mappings(saved, "messages")]
+    exported = from_export(mappings(saved, "messages"))
     if info.get("parentID"):
         return
     at = json_lines.modified(path)
     work = subagents.Work()
 
-    def messages_of(session_id: str) -> Iterator[_Message]:
+    def messages_of(session_id: str) -> Iterator[Message]:
         return _messages_in_files(path, session_id, skip)
 
     own = exported or list(messages_of(text(info, "id")))
@@ -62,7 +59,7 @@ def _read_json(path: str, skip: Skip) -> Iterator[Step]:
 
 
 def _add_subagents(
-    work: subagents.Work, info: Row, own: list[_Message], messages_of: Callable[[str], Iterable[_Message]], at: str
+    work: subagents.Work, info: Row, own: list[Message], messages_of: Callable[[str], Iterable[Message]], at: str
 ) -> None:
     """Add the work of each subagent that a call of `task` names, at any depth."""
     known = {"", text(info, "id")}
@@ -78,51 +75,28 @@ def _add_subagents(
 
 def _read_database(path: str, skip: Skip) -> Iterator[Step]:
     with foreign_sqlite.opened(path) as db:
+        database = Database(db, skip)
         children: dict[str, list[Row]] = {}
-        for row in db.execute("SELECT * FROM session ORDER BY time_created, id").fetchall():
-            children.setdefault(row["parent_id"] or "", []).append(_session_info(row))
+        for info in database.sessions.values():
+            children.setdefault(text(info, "parent_id"), []).append(info)
 
         def steps_of(info: Row) -> Iterator[Step]:
-            started_at = json_lines.time_of(info["time_created"], json_lines.modified(path))
+            started_at = json_lines.time_of(info.get("time_created"), json_lines.modified(path))
             work = subagents.Work()
             for child in children.pop(info["id"], []):
                 work.add(steps_of(child))
-            return work.among(_session_steps(info, _messages_in_database(db, info["id"], skip), started_at))
+            return work.among(_session_steps(info, database.messages_of(info), started_at))
 
         for info in children.pop("", []):
             yield from steps_of(info)
 
 
-def _session_info(row: sqlite3.Row) -> Row:
-    """A session's row in the form of an export. Some of its columns hold JSON."""
-    info = dict(row)
-    permission = json_lines.parse(f'{{"rules": {info.get("permission")}}}')
-    return info | {"revert": json_lines.parse(info.get("revert")), "permission": mappings(permission, "rules")}
-
-
-def _messages_in_database(db: sqlite3.Connection, session_id: str, skip: Skip) -> Iterator[_Message]:
-    messages = db.execute("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", (session_id,))
-    for message_id, data in messages:
-        info = _parse_column(data, f"message {message_id}", skip) | {"id": message_id}
-        part_rows = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", (message_id,))
-        parts = [_parse_column(row["data"], f"a part of {message_id}", skip) for row in part_rows]
-        yield _Message(info, parts)
-
-
-def _parse_column(data: object, what: str, skip: Skip) -> Row:
-    row = json_lines.parse(data)
-    if row is None:
-        skip(f"{what} is not a JSON object")
-        return {}
-    return row
-
-
-def _messages_in_files(session_file: str, session_id: str, skip: Skip) -> Iterator[_Message]:
+def _messages_in_files(session_file: str, session_id: str, skip: Skip) -> Iterator[Message]:
     """Read `storage/message/<session>/` and `storage/part/<message>/`, beside `storage/session/<project>/`."""
     storage = os.path.dirname(os.path.dirname(os.path.dirname(session_file)))
     for info in _stored_rows(os.path.join(storage, "message"), session_id, skip):
         parts = _stored_rows(os.path.join(storage, "part"), text(info, "id"), skip)
-        yield _Message(info, list(parts))
+        yield Message(info, list(parts))
 
 
 def _stored_rows(parent: str, owner_id: str, skip: Skip) -> Iterator[Row]:
@@ -135,11 +109,12 @@ def _stored_rows(parent: str, owner_id: str, skip: Skip) -> Iterator[Row]:
             skip(f"{os.path.basename(path)}: {error.message}")
 
 
-def _session_steps(info: Row, messages: Iterable[_Message], at: str) -> Iterator[Step]:
+def _session_steps(info: Row, messages: Iterable[Message], at: str) -> Iterator[Step]:
     if not text(info, "id"):
         return
-    session = Session("opencode", text(info, "id"), text(info, "directory"), title=hooks.title_in(info))
-    session.note_caller(is_script=_is_script(mappings(info, "permission")))
+    folder = text(info, "directory") or text(info.get("location"), "directory")
+    session = Session("opencode", text(info, "id"), folder, title=hooks.title_in(info))
+    is_run = _is_script(mappings(info, "permission"))
     # Reverted messages stay until the next prompt, which deletes them.
     reverted_from = text(info.get("revert"), "messageID")
     is_reverted = False
@@ -153,6 +128,7 @@ def _session_steps(info: Row, messages: Iterable[_Message], at: str) -> Iterator
                 yield Step(session, entry.kind, entry.text, at, call_id=entry.call_id, row_id=row_id)
         elif any(text(part, "text").strip() for part in hooks.written_parts(message.parts)):
             turn_id = text(message.info, "id") or row_id
+            session.note_caller(is_script=is_run if message.is_run is None else message.is_run)
             for entry in hooks.prompt_entries(message.parts) or [Entry(BOUNDARY, "")]:
                 yield Step(session, entry.kind, entry.text, at, turn_id=turn_id, row_id=row_id)
         is_reverted = is_reverted or (bool(reverted_from) and message.info.get("id") == reverted_from)
@@ -163,24 +139,24 @@ def _session_steps(info: Row, messages: Iterable[_Message], at: str) -> Iterator
 
 
 def _is_script(rules: list[Row]) -> bool:
-    """Whether `opencode run` started a session. It forbids the tools that would wait for a person."""
+    """Whether `opencode run` started a session in OpenCode 1. It forbids the tools that would wait for a person."""
     denied = {text(rule, "permission") for rule in rules if text(rule, "action") == "deny"}
     return {"question", "plan_exit"} <= denied
 
 
-def _assistant_entries(message: _Message, session: Session) -> Iterator[Entry]:
+def _assistant_entries(message: Message, session: Session) -> Iterator[Entry]:
     text_kind = COMPACTION if message.info.get("summary") is True else REPLY
     for part in message.parts:
         if hooks.is_text(part) and not part.get("synthetic"):
             yield Entry(text_kind, text(part, "text"))
         elif keyword(part) == "tool":
             state = mapping(part, "state")
-            if part.get("tool") == "bash":
+            if part.get("tool") in tools.SHELLS:
                 arguments = mapping(state, "input")
-                session.note_command(text(arguments, "command"), text(state, "output"), text(arguments, "workdir"))
+                session.note_command(text(arguments, "command"), tools.output_of(state), text(arguments, "workdir"))
             yield from tools.entries(text(part, "tool"), state, text(part, "callID"), session.folder)
     error = message.info.get("error")
-    if text(error, "name") == "MessageAbortedError":
+    if text(error, "name") == "MessageAbortedError" or keyword(error) == "aborted":
         yield Entry(INTERRUPT, "interrupted")
     elif error:
-        yield Entry(ERROR, text(mapping(error, "data"), "message"))
+        yield Entry(ERROR, text(mapping(error, "data") or error, "message"))

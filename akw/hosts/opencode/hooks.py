@@ -67,10 +67,14 @@ def prompt_entries(parts: object) -> list[Entry]:
     from akw.hosts import speakers  # A tool call's event has no use for it.
 
     prompt = "\n\n".join(text(part, "text") for part in written_parts(parts) if not part.get("ignored")).strip()
-    # `opencode run` puts quotes around an argument with spaces.
-    if " " in prompt and re.fullmatch(r'"(?:[^"\\]|\\.)*+"', prompt, re.DOTALL):
+    if is_quoted(prompt):
         prompt = prompt[1:-1].replace('\\"', '"')
     return speakers.entries_in(prompt)
+
+
+def is_quoted(prompt: str) -> bool:
+    """Whether a prompt has the quotes that `opencode run` puts around an argument with spaces."""
+    return " " in prompt and re.fullmatch(r'"(?:[^"\\]|\\.)*+"', prompt, re.DOTALL) is not None
 
 
 def written_parts(parts: object) -> list[dict[str, Any]]:

@@ -1,4 +1,7 @@
-"""Which of a project's files OpenCode loads: AGENTS.md or else CLAUDE.md, and those that its settings list."""
+"""Which of a project's files OpenCode loads: AGENTS.md, and those that its settings list.
+
+Without an AGENTS.md, version 1 loads CLAUDE.md. akw's plugin says when it runs in version 2, which does not.
+"""
 
 import glob
 import os
@@ -9,15 +12,17 @@ from akw.hosts.opencode import setup
 
 ADVICE = 'Add "{name}" to `instructions` in opencode.json.'
 
+_WITHOUT_PROJECT = ("OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_CONFIG_PROJECT_DISABLE")
 _WITHOUT_CLAUDE = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
 
 
 def loaded(folder: str, agent_type: str = "") -> dict[str, str]:
-    if os.environ.get("OPENCODE_DISABLE_PROJECT_CONFIG"):
+    if any(map(os.environ.get, _WITHOUT_PROJECT)):
         return {}
     folders = instruction_files.folders_in_checkout(folder)
     paths = _present(folders, "AGENTS.md")
-    if not paths and not any(map(os.environ.get, _WITHOUT_CLAUDE)):
+    is_version_2 = os.environ.get("AKW_OPENCODE_VERSION") == "2"
+    if not paths and not is_version_2 and not any(map(os.environ.get, _WITHOUT_CLAUDE)):
         paths = _present(folders, "CLAUDE.md")
     for settings_file in (setup.mcp_file(), *_present(folders, "opencode.json")):
         listed = json_files.read_note(settings_file).get("instructions")

@@ -1,8 +1,12 @@
-"""OpenCode's tools: what a call's state means. The plugin and the history give it in the same shape."""
+"""OpenCode's tools: what a call's state means. The plugin and the history give it in the same shape.
+
+OpenCode 2 renamed `bash` to `shell` and `filePath` to `path`. It gives output as a list, and an error as an object.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 
 from akw.hosts import payloads, tool_calls
 from akw.hosts.event import Entry
@@ -14,10 +18,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+SHELLS = ("bash", "shell")
 _EDITORS = ("write", "edit", "multiedit")
 _PATCHERS = ("patch", "apply_patch")
 _NOTE_TAGS = ("<akw-error>", RULE_TAG)
-_REFUSED = ("The user rejected permission", "The user has specified a rule", "The user dismissed")
+_REFUSED = ("The user rejected permission", "The user has specified a rule", "The user dismissed", "The user declined")
+_REFUSED_BY_HOST = ("Permission denied: ", "This non-interactive run cannot ask")
+_ENDING = r"Exited with code \S+|Killed by \w+|Timed out before completion"
 _FEEDBACK = "with the following feedback:"
 _STOPPED = ("User aborted the command", "terminated command after exceeding timeout")
 _NOTE_CHARS = 500  # The shell's own note closes the output.
@@ -29,12 +36,12 @@ def entries(tool: str, state: dict[str, Any], call_id: str, cwd: str) -> list[En
     metadata = state.get("metadata")
     details = metadata if isinstance(metadata, dict) else {}
     result = _result(tool, state, details)
-    if tool == "bash":
+    if tool in SHELLS:
         return tool_calls.command(text(arguments, "command"), call_id, result)
     if tool == "question" and result.outcome == SUCCEEDED:
         return tool_calls.answers(_answers(arguments, details.get("answers")), call_id)
     if tool in _EDITORS:
-        paths = [text(arguments, "filePath")]
+        paths = [_path(arguments)]
     elif tool in _PATCHERS:
         paths = payloads.patched_files(text(arguments, "patchText"))
     else:
@@ -44,12 +51,12 @@ def entries(tool: str, state: dict[str, Any], call_id: str, cwd: str) -> list[En
 
 def use(tool: str, arguments: object, folder: str) -> ToolUse | None:
     """What a call does, for rules."""
-    if tool == "bash":
+    if tool in SHELLS:
         own_folder = os.path.normpath(os.path.join(folder, text(arguments, "workdir")))
         return ToolUse(own_folder, command=text(arguments, "command"))
     if tool in _PATCHERS:
         return ToolUse(folder, writes=patch_writes(text(arguments, "patchText")))
-    path = text(arguments, "filePath")
+    path = _path(arguments)
     if tool == "read" and path:
         return ToolUse(folder, reads=[path])
     if tool not in _EDITORS or not path:
@@ -60,25 +67,49 @@ def use(tool: str, arguments: object, folder: str) -> ToolUse | None:
     return ToolUse(folder, writes={path: text(arguments, "content") or edited})
 
 
+def output_of(state: dict[str, Any]) -> str:
+    """What a tool printed, without the line in which OpenCode 2 says how a command ended."""
+    content = state.get("content")
+    if not isinstance(content, list):
+        return text(state, "output")
+    texts = [text(part, "text") for part in content]
+    return "\n\n".join(each for each in texts if each and not re.fullmatch(_ENDING, each))
+
+
+def _path(arguments: object) -> str:
+    return text(arguments, "filePath") or text(arguments, "path")
+
+
 def _result(tool: str, state: dict[str, Any], details: dict[str, Any]) -> Result:
     if state.get("status") == "error":
-        error = text(state, "error").removeprefix("Error: ")
-        if is_refusal(error):
-            return Result(REFUSED)
-        if error.startswith(_REFUSED):
-            return Result(REFUSED, reason=error.partition(_FEEDBACK)[2])
-        was_stopped = details.get("interrupted") is True or error == "Tool execution aborted"
-        return Result(INTERRUPTED if was_stopped else FAILED, error)
-    if state.get("status") in ("pending", "running"):
+        return _failure(state, details)
+    if state.get("status") in ("pending", "streaming", "running"):
         return Result(UNKNOWN)
-    output = text(state, "output")
-    if tool != "bash":
+    output = output_of(state)
+    if tool not in SHELLS:
         return Result(SUCCEEDED, output)
     output = _without_notes(output)
     exit_code = details.get("exit")
-    if exit_code is None and any(note in output[-_NOTE_CHARS:] for note in _STOPPED):
+    was_stopped = exit_code is None and any(note in output[-_NOTE_CHARS:] for note in _STOPPED)
+    if was_stopped or details.get("timeout") is True:
         return Result(INTERRUPTED, output)
+    if details.get("signal"):
+        return Result(FAILED, output)
     return tool_calls.exited(exit_code, output)
+
+
+def _failure(state: dict[str, Any], details: dict[str, Any]) -> Result:
+    """The result of a call that gave an error in place of output."""
+    error = (text(state, "error") or text(state.get("error"), "message")).removeprefix("Error: ")
+    kind = text(state.get("error"), "type")
+    if is_refusal(error):
+        return Result(REFUSED)
+    if error.startswith(_REFUSED):
+        return Result(REFUSED, reason=error.partition(_FEEDBACK)[2])
+    if kind == "permission.rejected":
+        return Result(REFUSED, reason="" if error.startswith(_REFUSED_BY_HOST) else error)
+    was_stopped = details.get("interrupted") is True or error == "Tool execution aborted"
+    return Result(INTERRUPTED if was_stopped or kind in ("aborted", "tool.interrupted") else FAILED, error)
 
 
 def _without_notes(output: str) -> str:
