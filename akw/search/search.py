@@ -16,6 +16,7 @@ from akw.search.hit import Hit
 from akw.search.query import MAX_WORDS, Query, parse
 from akw.search.query_run import Search, Window
 from akw.search.refresh import fresh_index
+from akw.search.resumable import with_resume_commands
 from akw.search.source_index import with_sources
 from akw.vault import tiers
 from akw.workspace import Workspace
@@ -75,7 +76,7 @@ def search_pages(
         if not pages:
             return []
         hits = _ranked(space, search, lambda: search.hits(limit or pages, explain=explain), keyword=keyword)
-    return _with_inherited_projects(space, hits)
+    return with_resume_commands(space, _with_inherited_projects(space, hits))
 
 
 def search_window(
@@ -88,7 +89,8 @@ def search_window(
         if not search.index.totals.pages:
             return Window()
         window = _ranked(space, search, lambda: search.window(start, size, count_all=count_all))
-    return replace(window, hits=_with_inherited_projects(space, window.hits))
+    hits = _with_inherited_projects(space, window.hits)
+    return replace(window, hits=with_resume_commands(space, hits, from_anywhere=True))
 
 
 @contextmanager
