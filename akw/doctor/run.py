@@ -12,6 +12,7 @@ from akw.doctor import (
     old_sessions,
     persona_checks,
     source_checks,
+    watch_check,
 )
 from akw.doctor.check import PROBLEM, Check
 from akw.doctor.data_checks import check_data_folder, check_encodings, check_index, check_journal, check_vault
@@ -38,6 +39,7 @@ def examine(space: Workspace) -> Report:
         *persona_checks.every(space),
         hook_failures.check(space),
         *check_index(space),
+        watch_check.check(space.locations),
         *source_checks.check(space),
         *excluded_pages.check(space),
         *check_encodings(space),
