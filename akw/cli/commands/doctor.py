@@ -14,7 +14,7 @@ _INDENT = " " * (_MARK_WIDTH + 1)
 
 @click.command("doctor")
 @click.option("--dismiss", is_flag=True, help="Clear the record of hook failures first.")
-@click.option("--fix", is_flag=True, help="Rebuild a damaged journal, and draft lost turns again.")
+@click.option("--fix", is_flag=True, help="Rebuild a damaged journal, draft lost turns, and rewrite personas.")
 @json_option
 @pass_space
 def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
@@ -24,7 +24,7 @@ def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     Example:
       akw doctor
     """
-    from akw.doctor import data_checks, hook_failures, lost_turns, run
+    from akw.doctor import data_checks, hook_failures, lost_turns, persona_checks, run
     from akw.doctor.check import OK, PROBLEM, WARNING
 
     if dismiss:
@@ -32,6 +32,7 @@ def command(space: Workspace, dismiss: bool, fix: bool, as_json: bool) -> None:
     if fix:
         space.remarks += data_checks.fix(space)
         space.remarks += lost_turns.fix(space)
+        space.remarks += persona_checks.fix(space)
     report = run.examine(space)
     marks = {OK: ("ok", "green"), WARNING: ("warning", "yellow"), PROBLEM: ("problem", "red")}
     lines = []
