@@ -1,0 +1,57 @@
+"""Cursor's history: the editor's databases, the command line's, and the transcripts that both write."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+
+from akw.base import foreign_sqlite, locations
+from akw.hosts.contract import TranscriptFiles
+from akw.hosts.cursor import chat_store, editor, transcripts
+from akw.hosts.json_lines import Skip
+from akw.hosts.transcript import Step
+
+FILES = TranscriptFiles(suffixes=(".vscdb", ".db", ".jsonl", ".txt"), skipped_folders=(transcripts.SUBAGENTS,))
+
+_STORE = "store.db"
+_TABLES = re.compile(r'(?i)CREATE TABLE "?(?:cursorDiskKV|blobs"? ?\(\s*id TEXT[^,]*,\s*data BLOB)')
+
+
+def places() -> list[str]:
+    configuration = locations.from_variable("XDG_CONFIG_HOME", "~/.config")
+    found = []
+    for applications in _distinct(
+        configuration,
+        os.path.expanduser("~/Library/Application Support"),
+        locations.from_variable("APPDATA", "~/AppData/Roaming"),
+    ):
+        user_folder = os.path.join(applications, "Cursor", "User")
+        found += [os.path.join(user_folder, "globalStorage", editor.NAME), *editor.workspace_databases(user_folder)]
+    for home in _distinct(
+        os.path.expanduser("~/.cursor"),
+        os.path.join(configuration, "cursor"),
+        locations.from_variable("CURSOR_CONFIG_DIR", "~/.cursor"),
+        locations.from_variable("CURSOR_DATA_DIR", "~/.cursor"),
+    ):
+        found += sorted(glob.glob(os.path.join(glob.escape(home), "chats", "*", "*", _STORE)))
+        found += sorted(glob.glob(os.path.join(glob.escape(home), "projects", "*", transcripts.FOLDER)))
+    return found
+
+
+def recognises(path: str, head: str) -> bool:
+    if head.startswith("SQLite format 3"):  # The tables of a new database may be only in its log.
+        return path.lower().endswith(".vscdb") or os.path.basename(path) == _STORE or bool(_TABLES.search(head))
+    return transcripts.recognises(path, head)
+
+
+def read(path: str, skip: Skip) -> Iterator[Step]:
+    if path.lower().endswith((".jsonl", ".txt")):
+        yield from transcripts.read(path, skip)
+        return
+    with foreign_sqlite.opened(path) as db:
+        is_one_chat = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'blobs'").fetchone()
+        yield from chat_store.read(db, path, skip) if is_one_chat else editor.read(db, path, skip)
+
+
+def _distinct(*folders: str) -> list[str]:
+    return list(dict.fromkeys(map(os.path.normpath, folders)))
