@@ -74,13 +74,13 @@ def _from_user(row: Row) -> Iterator[Message]:
     if is_summary(row):
         yield Message([Entry(COMPACTION, sent.removeprefix(_SUMMARY_OPENINGS[0]).strip())])
     elif typed := messages.typed_in(sent):
-        at = json_lines.time_of(row.get("timestamp"), "") or _time_in(sent)
+        at = json_lines.time_of(row.get("timestamp"), "") or _time_in(sent.rpartition(typed)[0])
         yield Message(messages.prompt_entries(typed), at, opens_turn=True)
 
 
-def _time_in(sent: str) -> str:
+def _time_in(heading: str) -> str:
     """The time that heads a prompt, such as `Monday, May 4, 2026, 9:00 AM (UTC+2)`, or ""."""
-    tag = _TIME_TAG.search(sent.partition("<user_query>")[0])
+    tag = _TIME_TAG.search(heading)
     spelt = _SPELT_TIME.search(tag[1]) if tag else None
     if not spelt:
         return json_lines.time_of(tag[1], "") if tag else ""
