@@ -100,6 +100,15 @@ TABLE = (
         agent_variables=("OPENCODE",),
         resume="opencode --session {id}",
     ),
+    Host(
+        "cursor",
+        "Cursor",
+        (HOOKS, HISTORY),
+        session_variable="CURSOR_CONVERSATION_ID",
+        agent_variables=("CURSOR_AGENT",),
+        project_variable="CURSOR_PROJECT_DIR",
+        resume="cursor-agent --resume {id}",
+    ),
 )
 
 DEFAULT = "claude"

@@ -30,6 +30,8 @@ class Session:
     """The host's title for it, which a reader may learn only after the last step."""
     scripted: bool | None = None
     """Whether only scripts have run it. It is None until a row tells."""
+    lacks_results: bool = False
+    """Whether its file has tool calls without their results, so that an edit in it may have failed."""
     clues: Clues = field(default_factory=Clues)
     """What its commands show of its repository."""
 

@@ -174,6 +174,9 @@ class Merger:
         self._segment_id = stored.segment_id
         self._position = stored.position
         known = self._stored.entries_of(stored)
+        if self._session.lacks_results and any(entry.call_id for entry in known):
+            # The stored record saw how each call ended, so it knows better which files were changed.
+            turn = replace(turn, entries=[entry for entry in turn.entries if entry.kind != FILE] or turn.entries)
         weave = Weave(known, turn.entries, by_hooks=stored.by_hooks, is_outdated=stored.is_outdated)
         self._neighbour = stored
         self._strays = [] if stored.by_hooks or is_later_part else weave.only_stored()

@@ -199,7 +199,8 @@ class _Importer:
                 merger.finish(is_whole=reading.is_whole and not has_left_turns)
                 self._count(file.source.host, session_id, merger)
         self._report_faults(file.source.path, reading.faults)
-        if not (has_turns or originals.has_copies or reading.faults):
+        may_be_empty = file.source.is_database and not file.source.is_named  # An editor has one for each workspace.
+        if not (has_turns or originals.has_copies or reading.faults or may_be_empty):
             self._report_no_turns(file.source.path, has_steps=originals.step_count > 0)
             has_left_turns = file.source.is_named  # Whoever names it again is told again.
         if reading.is_whole and not has_left_turns:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from akw.capture.drafts import is_ours
 from akw.hosts import reread, transcript
-from akw.hosts.event import OPENERS, REPLY, Entry
+from akw.hosts.event import COMMANDS, FILE, OPENERS, REPLY, Entry
 from akw.importer import held_turns
 from akw.importer.held_turns import HeldTurn
 from akw.journal import drafts, sessions
@@ -98,6 +98,8 @@ class StoredTurns:
         candidates = list(self._by_opening.get(_opening_hash(prompt, turn.entries), []))
         for reply in replies[:1] + replies[-1:]:  # Earlier rules may have missed the prompt.
             candidates += [each for each in self._by_opening.get(hash((REPLY, reply)), []) if each.is_outdated]
+        for work in _work(turn.entries) if self.turns else ():  # Hooks may have seen only its tool calls.
+            candidates += self._by_opening.get(hash((FILE, work)), [])
         for stored in candidates:
             has_other_id = stored.by_hooks or (stored.is_outdated and turn.at <= stored.at <= turn.last_at)
             if stored.is_matched or (turn.id and not has_other_id):
@@ -128,12 +130,18 @@ class StoredTurns:
         openings = {_opening_hash(prompt, turn.entries)}
         if not prompt:
             openings.update(hash((REPLY, reply)) for reply in _replies(turn.entries)[:1])
+        if not prompt and stored.by_hooks:
+            openings.update(hash((FILE, work)) for work in _work(turn.entries)[:1])
         for opening in openings:
             self._by_opening.setdefault(opening, []).append(stored)
 
 
 def _replies(entries: list[Entry]) -> list[str]:
     return [entry.text.strip() for entry in entries if entry.kind == REPLY]
+
+
+def _work(entries: list[Entry]) -> list[str]:
+    return [entry.text for entry in entries if entry.kind in (FILE, *COMMANDS)]
 
 
 def _opening_hash(bare_prompt: str, entries: list[Entry]) -> int:

@@ -43,6 +43,7 @@ def sightings(sources: list[Source]) -> list[Sighting]:
     for batch in parallel.in_order(_read_batch, batches, workers):
         for sighting in batch:
             first = found.setdefault(sighting.session_id, sighting)
+            first.folder = first.folder or sighting.folder
             first.remotes = first.remotes or sighting.remotes
             first.files |= sighting.files
     return list(found.values())

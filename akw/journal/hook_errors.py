@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from binascii import crc32
 
 from akw.base import clock, files
@@ -11,6 +12,8 @@ from akw.base.text import clean, shorten
 from akw.redaction.redact import redact
 
 _MAX_BYTES = 200_000
+# Release 0.3.0 logged this for each event that Cursor sent to Claude Code's hook. Claude Code's start with a capital.
+_FALSE_ALARM = r"The event '[a-z]\w*' is unknown\."
 
 
 class Failure:
@@ -46,6 +49,7 @@ def recent(locations: Locations, after: str = "") -> list[Failure]:
                 found.append(Failure(**{key: str(value) for key, value in json.loads(line).items()}))
             except (ValueError, TypeError, AttributeError):
                 continue  # A line cut short by a full disk.
+    found = [failure for failure in found if failure.host != "claude" or not re.fullmatch(_FALSE_ALARM, failure.error)]
     return sorted((failure for failure in found if failure.at > since), key=lambda failure: failure.at)
 
 

@@ -17,7 +17,7 @@ from akw.hosts.opencode.messages import Message, from_export
 from akw.hosts.payloads import keyword, text
 from akw.hosts.transcript import BOUNDARY, Session, Step
 
-FILES = TranscriptFiles(suffixes=(".json", ".db"))
+FILES = TranscriptFiles(suffixes=(".json", ".db"), is_loosely_recognised=True)
 
 
 def places() -> list[str]:
