@@ -29,6 +29,7 @@ class Host:
 
     `name` is the host's folder and the word for it in commands, and `label` is what people call it. In the agent's
     shell, `session_variable` holds the session id, and any of `agent_variables` marks the shell as the agent's.
+    Where a subagent's shell has an id of its own, `parent_variable` holds that of the session that started it.
     `project_variable` holds the folder that the session was started in. `has_gate` says that akw pre-approves
     commands there. `resume` is the command that continues a session, with `{id}` for its id.
     """
@@ -40,6 +41,7 @@ class Host:
         modules: tuple[str, ...],
         *,
         session_variable: str = "",
+        parent_variable: str = "",
         agent_variables: tuple[str, ...] = (),
         project_variable: str = "",
         has_gate: bool = False,
@@ -49,6 +51,7 @@ class Host:
         self.label = label
         self.modules = modules
         self.session_variable = session_variable
+        self.parent_variable = parent_variable
         self.agent_variables = agent_variables
         self.project_variable = project_variable
         self.has_gate = has_gate
@@ -56,7 +59,8 @@ class Host:
 
     def session_id(self) -> str:
         """The id of the session that runs this process, or "" if this host does not tell."""
-        return os.environ.get(self.session_variable, "") if self.session_variable else ""
+        own = os.environ.get(self.session_variable, "")
+        return own and os.environ.get(self.parent_variable, own)
 
     def project_folder(self) -> str:
         """The folder that the calling session was started in, or "" if this host does not tell."""
@@ -97,6 +101,7 @@ TABLE = (
         "OpenCode",
         (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
         session_variable="OPENCODE_SESSION_ID",
+        parent_variable="AKW_OPENCODE_SESSION_ID",
         agent_variables=("OPENCODE",),
         resume="opencode --session {id}",
     ),
