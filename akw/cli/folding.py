@@ -8,7 +8,7 @@ _SHORT_SPAN = r"`[^`]{1,40}`"
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d"
 _WORD = rf"( *)((?:{_SHORT_SPAN}|{_TIME}|[^ ])+)"  # With the spaces before it.
 _MARKER = r" *(?:(?:[>*→-]|\d+\.) )?"
-_FIRST_COLUMN = r" *\S.*?  +(?=\S)"
+_FIRST_COLUMN = r" *\S.*?  +(?=[^\s\]])"
 
 
 def width_of(text: str) -> int:

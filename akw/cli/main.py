@@ -1,6 +1,7 @@
 """The `akw` command: its table of subcommands, each loaded when it is used, and the one error boundary."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -9,22 +10,35 @@ import click
 from akw import __version__
 from akw.base.text import closest
 from akw.cli import output
+from akw.cli.help import HelpFormatter
 
-SECTIONS = {
-    "Find": ("search", "errors", "lessons", "recall", "context", "guide"),
-    "Curate": ("remember", "propose", "review", "promote", "reject", "rules", "export", "links", "lint"),
-    "Work": ("plan", "task", "ledger", "handoff", "runbook"),
-    "Map and distil": ("blackboard", "analyze", "distill"),
-    "Other doors": ("ui", "mcp"),
-    "Pages": ("memory", "source", "skill", "agent"),
-    "Capture": ("group", "groups", "project", "import", "forget"),
-    "Upkeep": ("status", "archive", "recover", "reindex", "maintain", "embed", "watch"),
-    "Keep safe": ("sync", "backup", "restore"),
-    "Set up": ("init", "install", "uninstall", "doctor", "demo", "completion"),
+DAILY = {
+    "search": "Find anything in your pages and past sessions.",
+    "review": "Approve or reject what waits, with one key each.",
+    "remember": "Make one claim guidance for every later session.",
+    "errors": "List the errors that come back, with what worked.",
+    "lessons": "List what you said that may be meant to last.",
+    "rules": "List the rules that act on an agent's commands and edits.",
+    "context": "Print the briefing that a session in this folder gets.",
+    "handoff": "Print where a plan stands, for a fresh agent.",
+    "ui": "Browse, search and review in a web page.",
+    "doctor": "Check the set-up, and say how to mend a fault.",
 }
-"""The commands in each section of the help."""
+"""The commands that the help leads with."""
+SECTIONS = {
+    "Curate": ("propose", "promote", "reject", "archive", "distill", "export", "lint"),
+    "Pages": ("memory", "links", "source", "skill", "agent", "guide", "recall"),
+    "Work": ("plan", "task", "ledger", "runbook", "blackboard", "analyze"),
+    "Sessions": ("import", "groups", "group", "project", "forget", "recover"),
+    "Upkeep": ("status", "sync", "backup", "restore", "reindex", "maintain", "embed", "watch"),
+    "Set up": ("setup", "init", "install", "uninstall", "demo", "completion", "mcp"),
+}
+"""The other commands, which the help only names."""
+_EXIT_CODES = "Exit codes: 0 done, also if nothing was found; 1 refused or failed; 2 misuse."
 _ALSO_CALLED = {"session": "group", "sessions": "groups"}
-_NAMES = [name for names in SECTIONS.values() for name in names]
+_NAMES = [*DAILY, *(name for names in SECTIONS.values() for name in names)]
+
+click.Context.formatter_class = HelpFormatter  # Every command makes a context of its own.
 
 
 def _load(name: str) -> click.Command:
@@ -56,12 +70,20 @@ class Root(click.Group):
             ctx.fail(message)
         return super().resolve_command(ctx, args)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _NAMES))
-        for title, names in SECTIONS.items():
-            rows = [(name.ljust(width), _load(name).get_short_help_str(90)) for name in names]
-            with formatter.section(title):
-                formatter.write_dl(rows)
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """With no command, a terminal gets the overview. Anything else gets the help, as a wrong usage."""
+        if not args and not ctx.resilient_parsing and not sys.stdout.isatty():
+            raise click.exceptions.NoArgsIsHelpError(ctx)
+        return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands in one screen, without loading any."""
+        with formatter.section("Every day"):
+            formatter.write_dl(DAILY.items())
+        with formatter.section("More (`akw COMMAND --help` gives options and examples)"):
+            formatter.write_dl([(title, ", ".join(names)) for title, names in SECTIONS.items()])
+        formatter.write_paragraph()
+        formatter.write_text(_EXIT_CODES)
 
     def invoke(self, ctx: click.Context) -> object:
         """Run the command, print its remarks, and turn any failure into a message with a hint."""
@@ -71,6 +93,11 @@ class Root(click.Group):
             finally:
                 output.flush_remarks(ctx)
                 sys.stdout.flush()
+        except click.UsageError as misuse:
+            message = io.StringIO()
+            misuse.show(message)
+            output.remark(message.getvalue().rstrip("\n"))  # Click would leave its long lines to the terminal.
+            ctx.exit(misuse.exit_code)
         except (click.ClickException, click.exceptions.Exit, click.Abort, EOFError):
             raise
         except BrokenPipeError:  # The reader has left, as `head` does. Python's last flush must not fail too.
@@ -87,16 +114,17 @@ class Root(click.Group):
 
 @click.group(
     cls=Root,
+    invoke_without_command=True,
+    options_metavar="[--help] [--version]",
+    subcommand_metavar="[COMMAND] [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog="Exit codes: 0 done, also when nothing was found; 1 refused or failed; 2 wrong usage.",
 )
 @click.version_option(__version__, "-V", "--version", prog_name="akw")
-def cli() -> None:
-    """A file-first memory for coding agents.
-
-    \b
-    Examples:
-      akw search why do workers crash after a deploy
-      akw context
-    """
+@click.pass_context
+def cli(ctx: click.Context) -> None:
+    """A file-first memory for coding agents. `akw` alone shows this project."""
     output.prepare()
+    if ctx.invoked_subcommand is None:
+        from akw.cli import overview
+
+        overview.show()

@@ -168,6 +168,10 @@ def indexing_progress(paths: Sequence[str]) -> Iterator[str]:
     return progress(paths, "Indexing")
 
 
+def import_progress(paths: Sequence[str], label: str) -> Iterator[str]:
+    return progress(paths, label, at_least=20)
+
+
 def launch(address: str) -> bool:
     """Hand an address to the desktop. Returns whether anything took it."""
     if sys.platform != "linux":
@@ -215,6 +219,15 @@ def table(rows: Sequence[Sequence[str]]) -> list[str]:
     cells = [[shorten(clean(cell), 100) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def fitted(text: str, width: int) -> str:
+    """Plain text as one line of at most `width` columns, cut between words where possible."""
+    for limit in range(width, 1, -1):
+        line = shorten(clean(text), limit)
+        if folding.width_of(line) <= width:
+            return line
+    return "…"
 
 
 def sections(by_title: Mapping[str, list[str]]) -> Iterator[str]:

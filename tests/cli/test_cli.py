@@ -1,24 +1,14 @@
 import os
-import pty
 import subprocess
 
+import click
 import pytest
 import reference
+from terminal import on_a_terminal
 
-
-def on_a_terminal(home, *arguments, env=None):
-    ours, theirs = pty.openpty()
-    process = home.start(*arguments, stdout=theirs, stderr=theirs, env={"TERM": "xterm"} | (env or {}))
-    os.close(theirs)
-    output = b""
-    with open(ours, "rb", buffering=0) as terminal:
-        try:
-            while chunk := terminal.read(65536):
-                output += chunk
-        except OSError:
-            pass
-    process.communicate()
-    return output.decode()
+from akw.__main__ import _INDEX_READERS
+from akw.cli.main import DAILY, cli
+from akw.install.safe_commands import AGENT_SAFE, ASKED_OPTIONS
 
 
 def test_the_command_reference_is_current():
@@ -102,3 +92,43 @@ def test_a_name_from_one_command_works_in_another(home, akw, usual, other):
 def test_a_mistyped_option_of_search_is_pointed_out(home, akw):
     assert "Did you mean --project?" in akw("search", "stripe", "--projct", "shop").stderr
     assert akw("search", "git", "--no-verify").stderr == ""
+
+
+def test_list_and_show_have_their_other_verbs_in_every_group():
+    other_verb = {"list": "ls", "ls": "list", "show": "get", "get": "show"}
+    pairs = [
+        (each.parent, each.info_name, other_verb[each.info_name])
+        for each in reference.contexts()
+        if each.info_name in other_verb
+    ]
+
+    assert len(pairs) > 12
+    for group, verb, other in pairs:
+        name, other_name = f"{group.info_name} {verb}", f"{group.info_name} {other}"
+        assert group.command.get_command(group, other) is group.command.get_command(group, verb)
+        # The ask rules and the gate know a command by its own name, so no other may be let past them.
+        assert (other_name in AGENT_SAFE) == (name in AGENT_SAFE and name not in ASKED_OPTIONS), other_name
+        assert (other_name.split() in _INDEX_READERS) == (name.split() in _INDEX_READERS)
+
+
+def test_the_help_is_one_screen_that_leads_with_ten_commands_and_names_all(home):
+    shown = home.akw("--help").stdout
+    words = shown.replace(",", " ").split()
+
+    assert len(shown.splitlines()) <= 24
+    assert [line.split()[0] for line in shown.partition("Every day:\n")[2].splitlines()[:10]] == list(DAILY)
+    assert set(cli.list_commands(click.Context(cli))) <= set(words)
+    assert home.akw(code=2).stderr == shown
+
+
+def test_every_help_fits_80_columns_with_its_words_whole():
+    for context in reference.contexts():
+        wide = context.get_help()
+        context.terminal_width = 78
+        narrow = context.get_help()
+
+        assert max(map(len, narrow.splitlines())) <= 80, context.command_path
+        assert (
+            narrow.replace(" \\\n", " ").replace("|", " ").split()
+            == wide.replace(" \\\n", " ").replace("|", " ").split()
+        )

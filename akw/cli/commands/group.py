@@ -259,11 +259,15 @@ def context_command(space: Workspace, as_json: bool) -> None:
 
 
 def group_line(group: group_rows.Group, times: str) -> str:
-    """A group as one line of a listing."""
+    """A group as one line of a listing. On a terminal, whose it was and its topic get a second line."""
     is_open = group.kind in ("start", "turn")
     kind = output.style(f"[{group.kind:10}]", fg="green" if is_open else None)
-    columns = [f"{kind} {group.group_id[:12]}...", times, group.agent, group.project or "-", output.bold(group.topic)]
-    return " | ".join(columns)
+    when = f"{kind} {group.group_id[:12]}... | {times}"
+    whose = f"{group.agent} | {group.project or '-'} | "
+    if not output.is_terminal():
+        return f"{when} | {whose}{output.bold(group.topic)}"
+    topic = output.fitted(group.topic, output.columns() - len(f"  {whose}"))
+    return f"{when}\n  {whose}{output.bold(topic)}"
 
 
 def _turn_lines(rows: list[group_rows.Row], *, full: bool) -> Iterator[str]:

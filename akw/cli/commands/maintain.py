@@ -5,14 +5,14 @@ import click
 from akw.base import clock
 from akw.base.text import count
 from akw.cli import output
-from akw.cli.options import curator_option, dry_run_option, is_ready, json_option, pass_space
+from akw.cli.options import Verbs, curator_option, dry_run_option, is_ready, json_option, pass_space
 from akw.doctor import status
 from akw.workspace import Workspace
 
 _DAYS = click.IntRange(0, 100_000)
 
 
-@click.group("maintain")
+@click.group("maintain", cls=Verbs)
 def command() -> None:
     """Find old pages, and purge the archive."""
 

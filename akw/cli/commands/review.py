@@ -70,6 +70,8 @@ def command(space: Workspace, applying: bool, still_true: str, limit: int | None
         return
     lines = [line for item in shown for line in _item_lines(item)]
     lines.append(f"{count(len(waiting), 'item')} waiting." if waiting else "Nothing is waiting.")
+    if len(shown) < len(waiting):
+        space.remarks.append(f"{len(waiting) - len(shown):,} more left out. `akw review --limit 0` lists all.")
     if sessions := inbox.count_session_drafts(space):
         lines.append(f"{count(sessions, 'session draft')}: searchable, and not queued.")
     if stale:

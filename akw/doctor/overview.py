@@ -1,0 +1,104 @@
+"""Where a project stands, for `akw` with no command. Gathering it writes nothing and starts no other program."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from akw import data_folder, hosts
+from akw.base.errors import AkwError, explain
+from akw.capture import group_rows
+from akw.capture.group_rows import Group
+from akw.current_project import Scope, is_in_no_project, project_here
+from akw.doctor import data_checks, hook_failures, old_sessions
+from akw.doctor.check import OK, PROBLEM, WARNING, Check
+from akw.install import connect, rule_hooks
+from akw.journal import database, sessions
+from akw.markdown.page import load_pages
+from akw.review import inbox_contents
+from akw.review.inbox_item import Item
+from akw.vault import claim_text, place, tiers
+from akw.work import plan_page
+from akw.work.plan_page import Plan
+from akw.workspace import Workspace
+
+_RECENT = 5
+
+
+@dataclass
+class Overview:
+    faults: list[Check]
+    project: str | None = None
+    """None in a folder that is no project of akw's. The rest is then about all projects."""
+    recent: list[Group] = field(default_factory=list)
+    """The latest sessions, the newest first."""
+    plans: list[Plan] = field(default_factory=list)
+    waiting: list[Item] = field(default_factory=list)
+    waiting_elsewhere: int = 0
+
+
+def gather(space: Workspace) -> Overview:
+    """The caller's project: its latest sessions, its live plans, what waits in the inbox, and any fault."""
+    faults = [check for check in _quick_checks(space) if check.status != OK]
+    if place.fault(space.locations):
+        return Overview(faults)
+    here = project_here(space)
+    project = here if here.id and not is_in_no_project(space) else None
+    groups = group_rows.groups(space, project=project.id if project else None, last=2 * _RECENT)
+    recent = sorted((group for group in groups if group.turn_count), key=lambda group: group.latest_at, reverse=True)
+    waiting = _waiting(space)
+    own = [item for item in waiting if _concerns(item, project)]
+    return Overview(
+        faults,
+        project=project.name if project else None,
+        recent=recent[:_RECENT],
+        plans=[plan for plan in plan_page.every(space, everywhere=project is None) if plan.is_live],
+        waiting=own,
+        waiting_elsewhere=len(waiting) - len(own),
+    )
+
+
+def _concerns(item: Item, project: Scope | None) -> bool:
+    return project is None or not item.project or project.holds(item.project)
+
+
+def _waiting(space: Workspace) -> list[Item]:
+    """The inbox as it stands. `inbox.items` would look for new lessons and check quotations, and both write."""
+    drafts = []
+    for page in load_pages(space.locations.vault, inbox_contents.draft_paths(space)):
+        kind = "skill" if tiers.tier_of(page.path) == "skill_draft" else page.get("kind") or "fact"
+        title = claim_text.as_meant(page).title
+        drafts.append(Item(page.path, kind, title, project=page.get("project") or None, date=page.date))
+    drafts.sort(key=lambda item: item.date or "", reverse=True)
+    return inbox_contents.in_order(space, drafts, with_names=False)
+
+
+def _quick_checks(space: Workspace) -> Iterator[Check]:
+    """Those of doctor's checks that need only a glance."""
+    yield from data_checks.check_data_folder(space)
+    yield from data_checks.check_vault(space)
+    try:
+        sessions.totals(space.reader)
+    except (sqlite3.Error, AkwError) as error:
+        space.read_from(database.in_memory())  # So that the rest can still be shown.
+        yield Check("journal", PROBLEM, explain(error).message, "Run `akw doctor`.")
+    yield hook_failures.check(space)
+    yield from old_sessions.check(space)
+    present = connect.present_hosts()
+    if not present:
+        yield Check("hooks", WARNING, "No agent host was found.", "Start your agent once, then run `akw install`.")
+    for name in present:
+        yield _check_connection(space, name)
+
+
+def _check_connection(space: Workspace, name: str) -> Check:
+    label = hosts.named(name).label
+    if not data_folder.installed_folder(name):
+        return Check(name, WARNING, f"{label} is not connected.", f"Run `akw install --host {name}`.")
+    if folder := data_folder.other_folder(name, space.locations):
+        return Check(name, WARNING, f"{label} records in another data folder.", data_folder.advice_to_use(folder))
+    try:
+        if rule_hooks.unapproved(name):
+            return Check(name, WARNING, f"{label}'s hooks wait for your approval.", hosts.load_setup(name).APPROVAL)
+    except AkwError as error:
+        return Check(name, PROBLEM, error.message, "Run `akw doctor`.")
+    return Check(name, OK, "connected")

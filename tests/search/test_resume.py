@@ -1,0 +1,49 @@
+"""A session's hit gives the command that resumes it."""
+
+import os
+import subprocess
+
+import pytest
+
+from akw import hosts
+from akw.hosts import resume
+
+
+def test_the_command_of_a_hit_starts_the_host_in_the_sessions_folder(home, akw):
+    folder = home.root / "Sam's $shop && co"
+    folder.mkdir()
+    home.converse("a heron", session_id="id $(false) '1'", folder=folder)
+    host = home.root / "claude"
+    host.write_text('#!/bin/sh\nprintf "%s\\n" "$PWD" "$@"\n')
+    host.chmod(0o755)
+
+    (hit,) = home.json("search", "heron")
+    environment = {"PATH": f"{home.root}:{os.environ['PATH']}"}
+    ran = subprocess.run(hit["resume"], shell=True, env=environment, capture_output=True, text=True)
+
+    assert ran.stdout.splitlines() == [str(folder), "--resume", "id $(false) '1'"]
+    assert f"    Resume: {hit['resume']}\n" in akw("search", "heron").stdout
+    assert home.json("search", "heron", cwd=folder)[0]["resume"].startswith("claude --resume ")
+    folder.rmdir()
+    assert home.json("search", "heron")[0]["resume"].startswith("claude --resume ")
+
+
+def test_only_a_session_that_a_host_ran_here_has_a_command(home, akw):
+    home.write("2_knowledges/heron.md", "a heron")
+    home.write("1_drafts/sessions/shop/synced.md", "---\nagent: claude\nsession_id: theirs\n---\na heron")
+    akw("group", "start", "--agent", "claude")
+    akw("group", "prompt", stdin='{"prompt": "Where is the heron?"}')
+    akw("group", "end")
+
+    assert [hit["resume"] for hit in home.json("search", "heron")] == [None] * 3
+
+
+@pytest.mark.parametrize(("host", "session_id"), [("tutorial", "1"), ("claude", "--help"), ("claude", "a\nb")])
+def test_there_is_no_command_for_an_unknown_host_or_an_id_that_is_no_id(host, session_id):
+    assert resume.command(host, session_id, "/") is None
+
+
+def test_every_hosts_command_names_the_session():
+    for host in hosts.TABLE:
+        command = resume.command(host.name, "ses_1", "/", here="/")
+        assert "ses_1" in command if host.resume else command is None
