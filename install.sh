@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs or upgrades akw in an environment of its own, connects it to your agents, and shows it working.
+# Installs or upgrades akw in an environment of its own, connects it to your agents, and shows what it found.
 set -eu
 
 usage() {
@@ -18,10 +18,6 @@ TEXT
 fail() {
     printf 'Error: %s\n%s\n' "$1" "$2" >&2
     exit 1
-}
-
-step() {
-    printf '\n== %s\n' "$1"
 }
 
 find_python() {
@@ -84,6 +80,7 @@ install_or_upgrade() {
     fi
 }
 
+# Links akw into the folder of commands. It prints what the user has to do about that, if anything.
 link_command() {
     mkdir -p "$bin"
     other=$(command -v akw || true)
@@ -101,10 +98,9 @@ link_command() {
         return
     fi
     ln -sf "$akw" "$bin/akw"
-    printf '%s is at %s\n' "$("$akw" --version)" "$bin/akw"
     case ":$PATH:" in
         *":$bin:"*) ;;
-        *) printf 'That folder is not on your PATH. Add this line to your shell profile:\n  export PATH="%s:$PATH"\n' "$bin" ;;
+        *) printf 'First put akw on your PATH. Run this, and add it to your shell profile:\n  export PATH="%s:$PATH"\n' "$bin" ;;
     esac
 }
 
@@ -115,14 +111,14 @@ launchers=$installation/venv/bin # Installed hook commands name this folder, so 
 bin=${AKW_BIN_DIR:-$HOME/.local/bin}
 akw=$launchers/akw
 demo_only=false
-with_import=true
+setup_option=
 semantic=false
 extras=mcp,ui
 
 for option in "$@"; do
     case $option in
         --demo) demo_only=true ;;
-        --no-import) with_import=false ;;
+        --no-import) setup_option=--no-import ;;
         --semantic) semantic=true extras=$extras,semantic ;;
         --llm) extras=$extras,llm ;;
         -h | --help) usage && exit 0 ;;
@@ -133,32 +129,21 @@ done
 if $demo_only; then
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
-    step "Installing akw in a scratch folder"
+    echo "Installing akw in a scratch folder..."
     install_into "$scratch/venv"
-    step "The main job, once"
-    PATH=$scratch/venv/bin:$PATH "$scratch/venv/bin/akw" demo
+    "$scratch/venv/bin/akw" demo
     exit
 fi
 
-step "Installing akw"
+echo "Installing akw..."
 install_or_upgrade
-link_command
-step "Setting up the vault"
-"$akw" init
-step "Connecting your agents"
+left_to_do=$(link_command)
+printf 'Installed %s.\n' "$("$akw" --version | sed 's/, version//')"
 result=0
-"$akw" install || result=$?
-step "The main job, once, in a scratch folder"
-PATH=$launchers:$PATH "$akw" demo
-if $with_import; then
-    step "Importing your past conversations"
-    "$akw" import || printf 'akw works without them. To try again, run: akw import\n'
-fi
+# shellcheck disable=SC2086 # It is one option or none.
+"$akw" setup $setup_option || result=$?
 if $semantic; then
-    step "Setting up ranking by meaning"
     "$akw" embed || printf 'akw ranks by keywords until this is done. To carry on, run: akw embed\n'
 fi
-[ "$result" -eq 0 ] || fail "akw is installed, but an agent could not be connected." "See above, then run: akw install"
-printf '\nakw is ready. Start a conversation with your agent; `akw doctor` checks the set-up at any time.\n'
-# It was said above, but the demo has scrolled that away.
-"$akw" doctor 2>/dev/null | sed -n 's/^ *→ \(Start Codex\)/One step is left: \1/p'
+[ -z "$left_to_do" ] || printf '%s\n' "$left_to_do"
+exit "$result"

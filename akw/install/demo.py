@@ -1,68 +1,38 @@
-"""`akw demo`: the main job, once, through the real hook command and in a scratch data folder."""
+"""`akw demo`: the whole loop, once, through the real hook command and in a scratch data folder."""
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from akw import hosts
 from akw.base import installation
 from akw.base.errors import Unavailable
 from akw.base.locations import Locations
 from akw.journal import hook_errors
+from akw.review import inbox, inbox_rules
+from akw.review.decision import Placement
 from akw.vault import tiers
-
-
-class _Turn(NamedTuple):
-    prompt: str
-    tool_calls: list[tuple[str, dict[str, str]]]
-    reply: str
-
+from akw.workspace import Workspace, person_actor
 
 QUERY = "why do workers crash after a deploy"
 
 _HOST = "claude"  # The demo sends payloads in this host's form.
-_CONVERSATION = [
-    _Turn(
-        prompt="Workers crash right after every deploy. The queue is at redis://shop:not-a-real-password@cache:6379.",
-        tool_calls=[
-            ("Bash", {"command": "kubectl logs deploy/worker --previous"}),
-            ("Edit", {"file_path": "worker/pool.py"}),
-        ],
-        reply="They crash because each worker opens its connection pool before the fork, so all of them share one "
-        "socket. I moved the pool into `post_fork` in `worker/pool.py`.",
-    ),
-    _Turn(
-        prompt="Good. From now on, always drain the queue before a deploy.",
-        tool_calls=[("Bash", {"command": "make test"})],
-        reply="Noted: drain the queue first. The tests pass.",
-    ),
-]
-_PLAN_COMMANDS = [
-    (
-        "plan",
-        "create",
-        "--title",
-        "Safe deploys",
-        "--description",
-        "No job is lost in a deploy.",
-        "--spec",
-        "Drain, deploy, resume.",
-    ),
-    ("plan", "approve"),
-    ("task", "create", "--title", "Add a drain step to the deploy script"),
-    ("ledger", "add", "rejected_option", "Retry lost jobs afterwards", "--rationale", "Some jobs charge a card."),
-    ("ledger", "lock", "all"),
-    ("ledger", "add", "assumption", "The queue drains within a minute"),
-]
+_ASKED = "Workers crash right after every deploy. The queue is at redis://shop:not-a-real-password@cache:6379."
+_ANSWER = "They crash because each worker opens its connection pool before the fork. I moved it into `post_fork`."
+_SAID = "No, never run npm install here, we use pnpm."
+_UNWANTED = "npm install"
+_FAILING = "python report.py"
+_ERROR = "ModuleNotFoundError: No module named 'yaml'"
+_FIX = "pip install pyyaml"
 
 
 @dataclass(frozen=True)
 class Demo:
-    """What akw made of the conversation."""
+    """What akw made of two conversations."""
 
     draft_path: str
     draft: str
@@ -70,6 +40,14 @@ class Demo:
     hits: str
     briefing: str
     handoff: str
+    said: str
+    """What the user taught in passing."""
+    offered: list[str]
+    """What the inbox made of that."""
+    refusal: list[str]
+    """What the next agent was told when it went against it."""
+    error_note: list[str]
+    """An error that came back, and what the agent was told of it."""
 
 
 class _Stage:
@@ -90,40 +68,100 @@ class _Stage:
         faults = [failure.error for failure in hook_errors.recent(self.locations)]
         if ran.returncode or faults:
             cause = faults[-1] if faults else ran.stderr.strip()
-            raise Unavailable(f"The demo failed at `akw {arguments[0]}`: {cause}", hint="Run `./install.sh` again.")
+            raise _failure(f"`akw {arguments[0]}` said: {cause.rstrip('.')}")
         return ran.stdout
 
-    def hook(self, session: str, event: str, **fields: object) -> str:
+    def hook(self, session: str, event: str, **fields: object) -> dict[str, str]:
+        """Send an event, and return what the hook tells the host."""
         payload = {"session_id": session, "cwd": self.project, "hook_event_name": event, **fields}
-        return self.akw("hook", _HOST, stdin=json.dumps(payload))
+        answer = self.akw("hook", _HOST, stdin=json.dumps(payload))
+        return dict(json.loads(answer)["hookSpecificOutput"]) if answer else {}
+
+    def shell(self, session: str, event: str, command: str, **fields: object) -> dict[str, str]:
+        """Send an event about a shell command of the agent's."""
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": os.urandom(8).hex()}
+        return self.hook(session, event, **call, **fields)
 
 
 def run() -> Demo:
-    """Hold a conversation on Monday, search it, make a plan, and be briefed on Tuesday. Nothing is left behind."""
+    """Teach and debug on Monday, approve the lesson, and meet both again on Tuesday. Nothing is left behind.
+
+    Raises `Unavailable` if a step does not do its job, which makes this the installer's self-check too.
+    """
     with tempfile.TemporaryDirectory(prefix="akw-demo-") as scratch:
         stage = _Stage(os.path.realpath(scratch))
         stage.akw("init")
-        _converse(stage, "monday")
+        _monday(stage)
         vault = Path(stage.locations.vault)
         (draft,) = (vault / tiers.SESSIONS).rglob("*.md")
         hits = stage.akw("search", QUERY)
-        for command in _PLAN_COMMANDS:
-            stage.akw(*command)
-        handoff = stage.akw("handoff")
-        answer = json.loads(stage.hook("tuesday", "SessionStart", source="startup"))
-        briefing = answer["hookSpecificOutput"]["additionalContext"]
-        return Demo(draft.relative_to(vault).as_posix(), draft.read_text("utf-8"), QUERY, hits, briefing, handoff)
+        _require(draft.name in hits, "a search did not find the conversation")
+        offered = _approve(stage)
+        stage.akw("plan", "create", "--title", "Safe deploys", "--description", "No job is lost in a deploy.")
+        briefing = stage.hook("tuesday", "SessionStart", source="startup").get("additionalContext", "")
+        _require(_UNWANTED in briefing, "the briefing lacks what was approved")
+        return Demo(
+            draft_path=draft.relative_to(vault).as_posix(),
+            draft=draft.read_text("utf-8"),
+            query=QUERY,
+            hits=hits,
+            briefing=briefing,
+            handoff=stage.akw("handoff"),
+            said=_SAID,
+            offered=offered,
+            refusal=_try_anyway(stage),
+            error_note=_meet_the_error_again(stage),
+        )
 
 
-def _converse(stage: _Stage, session: str) -> None:
-    stage.hook(session, "SessionStart", source="startup")
-    for number, turn in enumerate(_CONVERSATION):
-        turn_id = f"turn-{number}"
-        stage.hook(session, "UserPromptSubmit", prompt_id=turn_id, prompt=turn.prompt)
-        for tool, arguments in turn.tool_calls:
-            stage.hook(session, "PostToolUse", prompt_id=turn_id, tool_name=tool, tool_input=arguments)
-        stage.hook(session, "Stop", prompt_id=turn_id, last_assistant_message=turn.reply)
-    stage.hook(session, "SessionEnd", reason="prompt_input_exit")
+def _monday(stage: _Stage) -> None:
+    stage.hook("monday", "UserPromptSubmit", prompt_id="1", prompt=_ASKED)
+    stage.shell("monday", "PostToolUseFailure", _FAILING, prompt_id="1", error=f"Exit code 1\n{_ERROR}")
+    for command in (_FIX, _FAILING, _UNWANTED):
+        stage.shell("monday", "PostToolUse", command, prompt_id="1")
+    stage.hook("monday", "Stop", prompt_id="1", last_assistant_message=_ANSWER)
+    stage.hook("monday", "UserPromptSubmit", prompt_id="2", prompt=_SAID)
+    stage.hook("monday", "Stop", prompt_id="2", last_assistant_message="Understood. I will use pnpm.")
+    stage.hook("monday", "SessionEnd", reason="prompt_input_exit")
+
+
+def _approve(stage: _Stage) -> list[str]:
+    """Accept the lesson with its offered rule, as one key does in `akw review`. Returns what was on show."""
+    with Workspace(stage.locations, actor=person_actor(), folder=stage.project) as space:
+        for waiting in inbox.items(space):
+            item = inbox_rules.with_rule(space, waiting)
+            if item.offer:
+                inbox.accept(space, item, inbox.version(space, item), Placement(rule=item.offer.triggers))
+                return [item.title, f"Offered rule: it {item.offer.triggers.describe()}."]
+    raise _failure("the lesson did not reach the inbox")
+
+
+def _try_anyway(stage: _Stage) -> list[str]:
+    refusal = stage.shell("tuesday", "PreToolUse", _UNWANTED).get("permissionDecisionReason", "")
+    _require(bool(refusal), "the rule did not stop a command")
+    return [f"$ {_UNWANTED}", *_without_tags(refusal)[:1]]
+
+
+def _meet_the_error_again(stage: _Stage) -> list[str]:
+    answer = stage.shell("tuesday", "PostToolUseFailure", _FAILING, error=f"Exit code 1\n{_ERROR}")
+    note = " ".join(_without_tags(answer.get("additionalContext", "")))
+    advice = re.search(r"(What worked.*?:) > (.*?) See ", note)
+    if advice is None:
+        raise _failure("an error that came back got no note")
+    return [_ERROR, f"{advice[1]} {advice[2]}"]
+
+
+def _without_tags(message: str) -> list[str]:
+    return [line for line in message.splitlines() if not line.startswith("<")]
+
+
+def _require(is_so: bool, otherwise: str) -> None:
+    if not is_so:
+        raise _failure(otherwise)
+
+
+def _failure(cause: str) -> Unavailable:
+    return Unavailable(f"The demo failed: {cause}.", hint="Run `akw demo` to try again, or install akw anew.")
 
 
 def _plain_environment() -> dict[str, str]:

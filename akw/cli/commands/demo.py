@@ -1,11 +1,10 @@
 """`akw demo`: show what akw does, on a made-up conversation in a scratch folder."""
 
-import textwrap
-
 import click
 
-from akw.cli import output
+from akw.cli import demo_text, output
 from akw.cli.options import json_option
+from akw.install import demo
 
 
 @click.command("demo")
@@ -13,22 +12,12 @@ from akw.cli.options import json_option
 def command(as_json: bool) -> None:
     """Run a short conversation through the real hooks, in a scratch folder.
 
-    It shows the draft, the search hit, a plan's handoff and the next briefing, and changes nothing of yours.
+    It shows a lesson said once, approved and kept, and an error met again. It changes nothing of yours. The JSON
+    also has the draft, a search hit, the briefing and a plan's handoff.
 
     \b
     Example:
       akw demo
     """
-    from akw.install import demo
-
     shown = demo.run()
-    steps = [
-        (f"A conversation ended, and the hook wrote {shown.draft_path}", shown.draft),
-        (f'akw search "{shown.query}"', shown.hits),
-        ("A plan was approved, and `akw handoff` says where it stands", shown.handoff),
-        ("The next conversation starts with this briefing", shown.briefing),
-    ]
-    lines = []
-    for number, (title, text) in enumerate(steps, 1):
-        lines += [output.bold(f"{number}. {title}"), "", textwrap.indent(text.rstrip(), "    "), ""]
-    output.emit(shown, as_json, lines[:-1])
+    output.emit(shown, as_json, demo_text.lines(shown)[:-1])

@@ -1,12 +1,10 @@
 """`akw import`: bring in past conversations from the hosts' own history."""
 
-import shlex
-
 import click
 
 from akw import hosts
 from akw.base.text import count
-from akw.cli import output
+from akw.cli import findings_text, output
 from akw.cli.options import DAY, dry_run_option, json_option, pass_space
 from akw.importer import run
 from akw.workspace import Workspace
@@ -31,9 +29,10 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Import past conversations from Claude Code, Codex, Gemini CLI and OpenCode.
+    """Import past conversations from your agents' own history.
 
-    With no path it finds each host's history. It is safe to repeat and to interrupt, and changes no source.
+    With no path it finds each host's history. It is safe to repeat and to interrupt, and changes no source. After new
+    sessions it shows what they hold: errors that come back, things that you said, and a search to try.
 
     Claude Code's auto-memory becomes proposals for `akw review`, and so does each item of a CLAUDE.md or AGENTS.md
     that you name. They stay on this machine until you accept them.
@@ -51,7 +50,7 @@ def command(
         since=since or "",
         project=project,
         dry_run=dry_run,
-        progress=lambda paths, label: output.progress(paths, label, at_least=20),
+        progress=output.import_progress,
     )
     space.remarks += [f"Skipped in {each.path}: {each.reason}." for each in done.skipped]
     space.remarks += _without_turns(done.files_without_turns)
@@ -59,11 +58,11 @@ def command(
     if done.memory_files:
         lines.append(_memory_report(done))
     if done.sessions and not (dry_run or as_json):
-        from akw.importer.suggestion import suggest
+        from akw.importer import findings
 
-        if query := suggest(space):
-            search = f"akw search {shlex.quote(query)}"
-            lines.append(f"Try it on your own history: {output.bold(search)}")
+        found = findings.gather(space)
+        lines += ["", *findings_text.lines(found, room=findings_text.SCREEN - len(lines) - 2)]
+        lines.append(findings_text.next_step(found))
     output.emit(done, as_json, lines or "No history was found.")
 
 

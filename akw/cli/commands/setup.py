@@ -1,0 +1,129 @@
+"""`akw setup`: make the vault, connect the hosts, check them and import the past, with a report of one screen."""
+
+import functools
+
+import click
+
+from akw import hosts
+from akw.base import installation, watch_state
+from akw.base.errors import AkwError, Unavailable, explain
+from akw.base.text import count
+from akw.cli import demo_text, findings_text, output
+from akw.cli.options import pass_space
+from akw.importer import findings, run
+from akw.install import connect, demo, init, skill_links
+from akw.install.connect import Outcome
+from akw.workspace import Workspace
+
+_LINES_ON_PATH = 2  # In these, `install.sh` goes on to ask for a change to PATH.
+_LINES_OF_A_FAILURE = 3
+_WATCH = "For quicker recall and search, let sessions start a watcher: akw install --watch"
+
+
+@click.command("setup")
+@click.option("--no-import", is_flag=True, help="Do not import past conversations.")
+@functools.partial(pass_space, upgrade=False)  # It upgrades the data itself, and reports that.
+def command(space: Workspace, no_import: bool) -> None:
+    """Run `akw init`, `akw install`, a self-check and `akw import`, and sum them up in one screen.
+
+    It is safe to repeat, and `install.sh` ends with it. It exits 1 if a host could not be connected, or the
+    self-check failed.
+
+    \b
+    Example:
+      akw setup
+    """
+    was_set_up = space.is_initialised
+    report = _upgrade_lines(init.initialise(space))
+    outcomes = connect.install(space.locations, connect.present_hosts())
+    skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=False)
+    report += _connected(outcomes)
+    to_do = _to_do(outcomes)
+    failures = [_failure(outcome) for outcome in outcomes if outcome.error]
+    shown = _self_check(report, failures)
+    imported = None if no_import else _import(space, to_do)
+    found = findings.gather(space)
+    is_first_import = imported is not None and imported.sessions * 2 > sum(found.projects.values())
+    if imported and not is_first_import:  # An upgrade that brings a few more sessions has nothing new to show.
+        report += _imported(imported)
+
+    opening = _folded(report)
+    closing = _folded([output.style(line, fg="yellow") for line in to_do])
+    if outcomes and not watch_state.is_allowed(space.locations):
+        closing.insert(0, output.dim(_WATCH))
+    closing.append(findings_text.next_step(found))
+    room = findings_text.SCREEN - len(opening) - len(closing) - _LINES_OF_A_FAILURE * len(failures)
+    if installation.shortest_command() != "akw":
+        room -= _LINES_ON_PATH
+    middle = []
+    if is_first_import:
+        middle = findings_text.lines(found, room=room)
+    elif shown and not was_set_up:
+        middle = ["", *demo_text.lines(shown, room=room - 1)]
+    output.say("\n".join([*opening, *middle, *closing]))
+    for failure in failures:
+        output.error(failure)
+    if failures:
+        raise click.exceptions.Exit(1)
+
+
+def _failure(outcome: Outcome) -> AkwError:
+    message = f"{hosts.named(outcome.host).label} could not be connected. {outcome.error}"
+    return Unavailable(message, hint=outcome.next_step or "Mend that, then run `akw install`.")
+
+
+def _self_check(report: list[str], failures: list[AkwError]) -> demo.Demo | None:
+    """Run the demo, and add its verdict to the report or to the failures."""
+    try:
+        shown = demo.run()
+    except AkwError as error:
+        failures.append(error)
+        return None
+    report.append("Self-check passed: recording, search, review, rules and error notes work.")
+    return shown
+
+
+def _upgrade_lines(done: init.Initialised) -> list[str]:
+    lines = [f"Kept your edited {path}, though this version ships another." for path in done.kept]
+    return lines + (done.switched.report() if done.switched else [])
+
+
+def _connected(outcomes: list[Outcome]) -> list[str]:
+    labels = [hosts.named(outcome.host).label for outcome in outcomes if not outcome.error]
+    return [f"Connected {', '.join(dict.fromkeys(labels))}."] if labels else []
+
+
+def _to_do(outcomes: list[Outcome]) -> list[str]:
+    if not outcomes:
+        labels = ", ".join(hosts.named(name).label for name in hosts.names_with(hosts.SETUP))
+        return [f"No agent was found ({labels}). Start yours once, then run `akw install`."]
+    unfinished = [outcome for outcome in outcomes if outcome.next_step and not outcome.error]
+    return [f"{hosts.named(outcome.host).label}: {outcome.next_step}" for outcome in unfinished]
+
+
+def _import(space: Workspace, to_do: list[str]) -> run.Imported | None:
+    """Import every host's history. akw works without it, so a failure only adds to what is left to do."""
+    try:
+        done = run.run(space, [], progress=output.import_progress)
+    except (AkwError, OSError) as error:
+        to_do.append(f"Past conversations were not imported. {explain(error).message} To try again, run `akw import`.")
+        return None
+    if done.skipped:
+        first = done.skipped[0]
+        others = f", and in {count(len(done.skipped) - 1, 'more place')}" if done.skipped[1:] else ""
+        to_do.append(f"Skipped in {first.path}: {first.reason}{others}.")
+    return done
+
+
+def _imported(done: run.Imported) -> list[str]:
+    sentences = []
+    if done.sessions:
+        by_host = ", ".join(f"{number:,} from {hosts.named(name).label}" for name, number in done.by_host.items())
+        sentences.append(f"Imported {count(done.sessions, 'new session')} ({by_host}).")
+    if done.repaired_sessions:
+        sentences.append(f"Repaired {count(done.repaired_sessions, 'session')} that an earlier release recorded.")
+    return sentences
+
+
+def _folded(lines: list[str]) -> list[str]:
+    return [part for line in lines for part in output.folded(line, findings_text.WIDTH).split("\n")]
