@@ -34,7 +34,7 @@ SECTIONS = {
     "Set up": ("setup", "init", "install", "uninstall", "demo", "completion", "mcp"),
 }
 """The other commands, which the help only names."""
-_EXIT_CODES = "Exit codes: 0 done, also if nothing was found; 1 refused or failed; 2 misuse."
+_EXIT_CODES = "Exit codes: 0 done or nothing found; 1 refused or failed; 2 wrong usage."
 _ALSO_CALLED = {"session": "group", "sessions": "groups"}
 _NAMES = [*DAILY, *(name for names in SECTIONS.values() for name in names)]
 

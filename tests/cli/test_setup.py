@@ -11,17 +11,11 @@ from akw.install import demo
 ERROR = "ModuleNotFoundError: No module named 'numpy'"
 
 
-@pytest.fixture(scope="module")
-def ran():
-    """The demo's result, since the real one is slow enough to be run only once."""
-    return []
-
-
 @pytest.fixture(autouse=True)
-def one_demo(home, ran, monkeypatch):
-    if not ran:
-        ran.append(demo.run())
-    monkeypatch.setattr(demo, "run", lambda: ran[0])
+def quick_demo(monkeypatch):
+    """The real one is slow, and has a test of its own."""
+    shown = demo.Demo(*[""] * 6, "Use pnpm.", ["use pnpm"] * 2, ["a refusal"] * 2, ["an error note"] * 2)
+    monkeypatch.setattr(demo, "run", lambda: shown)
 
 
 def shell_call(call_id, command, output, *, failed=False):
@@ -76,8 +70,8 @@ def test_with_no_history_it_shows_the_loop_and_an_upgrade_does_not(home):
     first, upgrade = home.akw("setup").stdout, home.akw("setup").stdout
 
     assert_one_screen(first)
-    assert "blocks this call" in first
-    assert "pip install pyyaml" in first
+    assert "a refusal" in first
+    assert "an error note" in first
     assert "akw install --watch" in first
     assert len(upgrade.splitlines()) <= 5
 

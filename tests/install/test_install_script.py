@@ -21,7 +21,8 @@ if os.environ.get("UV_FAILS"):
     sys.exit(1)
 time.sleep(0.5)
 lent.write_text({paths!r})
-script.write_text(f"#!{{python}}\\nimport sys\\nfrom akw.__main__ import main\\nif sys.argv[1] != 'demo': main()\\n")
+no_demo = "if sys.argv[1] == 'setup': import akw.install.demo; akw.install.demo.run = lambda: None"
+script.write_text(f"#!{{python}}\\nimport sys\\nfrom akw.__main__ import main\\n{{no_demo}}\\nmain()\\n")
 script.chmod(0o755)
 """
 
@@ -45,7 +46,9 @@ def test_hooks_keep_working_through_an_upgrade_and_a_failed_one(home):
     def hook_answer():
         return subprocess.run(f"{command} --check", shell=True, env=environment, capture_output=True).stdout
 
-    assert install().returncode == 0
+    first = install()
+    assert first.returncode == 0
+    assert first.stdout.decode().splitlines()[-1] == f'  export PATH="{home.folder}/.local/bin:$PATH"'
     installed = settings.read_text()
     command = json.loads(installed)["hooks"]["Stop"][0]["hooks"][0]["command"]
     assert command == f"{home.folder}/.local/share/akw/venv/bin/akw hook claude"
