@@ -13,6 +13,7 @@ from akw.search import term_weights, trust
 from akw.search.query import Word, written_words
 from akw.search.query_run import Search
 from akw.search.rank import Ranked
+from akw.search.term_weights import Count
 from akw.vault import filenames, tiers
 
 _PAGES_CONSIDERED = 10
@@ -45,7 +46,11 @@ def judge(search: Search, best_first: list[Ranked], as_typed: str) -> list[Ranke
 
     A page that is named follows the best match whatever its score, since pages that mention it can outscore it.
     """
-    matches = [_Match(search, ranked, as_typed) for ranked in best_first[:_PAGES_CONSIDERED]]
+    if not best_first:
+        return []
+    telling = [word for word in search.query.words if stopwords.telling(word.written)]
+    counts = term_weights.count(search.index, (term for word in telling for term in word.terms))
+    matches = [_Match(search, ranked, as_typed, telling, counts) for ranked in best_first[:_PAGES_CONSIDERED]]
     strong = [match.ranked for match in matches if match.is_strong() and _is_current(search, match.ranked)]
     named = [match.ranked for match in matches if match.is_named() and _is_current(search, match.ranked)]
     strong = [ranked for ranked in strong if ranked.score >= _SHARE_OF_BEST * strong[0].score]
@@ -74,15 +79,17 @@ class _Match:
     A source's notes are held to more than the vault's pages, since nobody chose them for an agent.
     """
 
-    def __init__(self, search: Search, ranked: Ranked, as_typed: str) -> None:
+    def __init__(
+        self, search: Search, ranked: Ranked, as_typed: str, telling: list[Word], counts: dict[str, Count]
+    ) -> None:
         self._search = search
         self.ranked = ranked
         self._as_typed = as_typed
         self._entry = ranked.stored.entry
         self._passages = ranked.stored.passages
         self._is_note = self._entry.tier == tiers.SOURCE
-        self._words = {word.exact: word for word in search.query.words if self._is_telling(word)}
-        self._counts = term_weights.count(search.index, (term for word in self._words.values() for term in word.terms))
+        self._words = {word.exact: word for word in telling if not self._is_a_version(word)}
+        self._counts = counts
         self._in_title = self._terms_of(self._entry.title)
         self._best_passage = search.as_asked(self._passages[max(ranked.passage, 0)]).split()
         self._prompt_weight, self._shared = self._weigh()
@@ -175,10 +182,9 @@ class _Match:
         spread = min(max(_ASSUMED_PAGES / pages, 1), _MOST_SPREAD) if self._is_note else 1
         return term_weights.rarity(1 + (having - 1) * spread, pages + _ASSUMED_PAGES)
 
-    def _is_telling(self, word: Word) -> bool:
-        """Whether a word could name a subject. A version in a note is seldom that of the same program."""
-        is_a_number = word.exact.replace(".", "").isdecimal()
-        return bool(stopwords.telling(word.written)) and not (self._is_note and is_a_number)
+    def _is_a_version(self, word: Word) -> bool:
+        """Whether a word is a number that counts for nothing. One in a note is seldom of the same program."""
+        return self._is_note and word.exact.replace(".", "").isdecimal()
 
     @cached_property
     def _uses(self) -> Counter[str]:

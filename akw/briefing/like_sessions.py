@@ -7,6 +7,7 @@ So a word counts by its rarity in the project, and a session by how much of it i
 import math
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 
 from akw.briefing import set_phrases
 from akw.briefing.request import OPENING_CHARS
@@ -34,6 +35,8 @@ _SESSION_POWER = 0.5
 # One passage answers a request if it has this share of the request's weight, and as much as so many unique words.
 _ANSWER_SHARE = 0.75
 _ANSWER_WORDS = 2.5
+
+_TEXTS_REMEMBERED = 500  # The same titles come up for prompt after prompt.
 
 
 @dataclass
@@ -119,21 +122,25 @@ class _Subject:
             return ENOUGH
         return likeness
 
+    @cached_property
+    def _at_start(self) -> frozenset[str]:
+        return _terms(self.search.query.text[:_START_CHARS])
+
     def _has_two_words(self, uses: Counter[str]) -> bool:
         """One ordinary word in common is chance. A name from code has several terms, and so is enough."""
-        return sum(term in uses for term in self.weights) >= 2
+        return len(self.weights.keys() & uses.keys()) >= 2
 
     def _overlap(self, uses: Counter[str]) -> float:
         """Like a cosine of the two texts, but harder on a long request and easier on a long session."""
         shared = [term for term in self.weights if term in uses]
-        product = sum(self.weights[term] * self.rarity[term] * (1 + math.log(uses[term])) for term in shared)
-        length = math.hypot(*(1 + math.log(count) for count in uses.values()))
+        product = sum(self.weights[term] * self.rarity[term] * _damped(uses[term]) for term in shared)
+        length = math.hypot(*map(_damped, uses.values()))
         return product / math.pow(math.hypot(*self.weights.values()), _REQUEST_POWER) / math.pow(length, _SESSION_POWER)
 
     def _share_of_title(self, title: str) -> float:
         """How much of a session's title the start of the request repeats."""
         terms = _terms(title)
-        repeated = terms & _terms(self.search.query.text[:_START_CHARS])
+        repeated = terms & self._at_start
         return sum(self.rarity[term] for term in repeated) / sum(self.rarity[term] for term in terms) if repeated else 0
 
     def _is_answered_by(self, passage: str) -> bool:
@@ -152,8 +159,15 @@ def _shares(request: str) -> dict[str, float]:
     return shares | dict.fromkeys(shares.keys() & _terms(topic), _IN_TOPIC)
 
 
-def _terms(text: str) -> set[str]:
+@cache
+def _damped(uses: int) -> float:
+    """What so many uses of a term count for."""
+    return 1 + math.log(uses)
+
+
+@lru_cache(_TEXTS_REMEMBERED)
+def _terms(text: str) -> frozenset[str]:
     """The terms of a text that could name a subject."""
     words = [word for word in query.written_words(text) if stopwords.telling(word)]
     terms = {term for word in words for term in analyser.word_terms(word)}
-    return {term for term in terms if len(term) > 1 and not term.isdecimal() and not stopwords.is_common(term)}
+    return frozenset(term for term in terms if len(term) > 1 and not term.isdecimal() and not stopwords.is_common(term))

@@ -32,8 +32,8 @@ def _boosts(index: Index, ranked: Ranked, own_project: str) -> list[str]:
 
 def _terms(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> list[str]:
     terms = list(weights)
-    columns = ", ".join([term_weights.position_among(terms), *_PLACES])
-    postings = index.rows("postings", term_weights.having(terms))
+    columns = ", ".join(["position", *_PLACES])
+    postings = term_weights.postings_of(index, terms)
     lines = []
     for position, *counts in index.fetch(f"SELECT {columns} FROM {postings} WHERE page = {ranked.page} ORDER BY 1"):
         term = terms[position]

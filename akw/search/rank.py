@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from akw.base.dates import Period, Span, span_of
@@ -34,6 +35,7 @@ _TOGETHER_SHARE = 0.15
 _SPELLING_SHARE = 0.05
 _NEAR_TERMS = 2  # Two terms stand together if they are at most this far apart.
 _SAID_SHARE = 0.5  # What was said is shown in place of a command if it has this share of its score.
+_WORTH_A_SPLIT = 16  # Terms. Fewer are quicker looked for one by one.
 _MAX_TRIES = 200  # How many places in a page are tried for a word's exact spelling.
 
 # People talk of a day for longer after it than before it.
@@ -59,6 +61,8 @@ class Ranked:
     """The number of its best passage, or -1 if none has a term of the query."""
     said: int = -1
     """The number of its best passage that is no file, command or error, or -1 if none comes near the best."""
+    passages_with: dict[int, set[str]] = field(default_factory=dict)
+    """The query's terms in each passage that has any, by its number."""
 
     @property
     def score(self) -> float:
@@ -97,20 +101,20 @@ def by_page(
     if not telling:
         return []
     tests = [f"bool_or({term_weights.having([term])})" for term in required if term in weights]
-    if len(telling) < len(weights):
-        tests.append(f"bool_or({term_weights.having(telling)})")
+    terms = [*telling, *(term for term, weight in weights.items() if weight.is_stop)]
+    if len(telling) < len(terms):
+        tests.append(f"min(position) < {len(telling)}")
 
     average_size = max(index.totals.terms / index.totals.pages, 1)
     in_body = f"body / ({1 - _PAGE_B:.3e} + {_PAGE_B / average_size:.15e} * size)"
     in_fields = " + ".join(f"{weight}e0 * {name}" for name, weight in _FIELD_WEIGHTS.items())
-    worth = term_weights.by_term({term: f"{weight.page:.15e}" for term, weight in weights.items()})
-    term_score = f"{worth} * (tf / (tf + {_PAGE_K1}e0) + bonus)"
+    postings = term_weights.postings_of(index, terms, [weights[term].page for term in terms])
     found = index.fetch(f"""
         SELECT page, boost, score FROM (
             SELECT page, {_page_score(weights)} AS score FROM (
-                SELECT term, page, {term_score} AS points FROM (
-                    SELECT term, page, {in_body} + {in_fields} AS tf, {_bonus(weights)} AS bonus
-                    FROM {index.rows("postings", term_weights.having(weights))}
+                SELECT term, position, page, value * (tf / (tf + {_PAGE_K1}e0) + bonus) AS points FROM (
+                    SELECT term, position, page, value, {in_body} + {in_fields} AS tf, {_bonus(weights)} AS bonus
+                    FROM {postings}
                 )
             ) GROUP BY page HAVING {" AND ".join(tests) or "true"}
         ) JOIN (SELECT page, day, tie, {boosted} AS boost FROM {index.rows("pages")} WHERE {where}) USING (page)
@@ -128,17 +132,25 @@ def newest(index: Index, *, where: str, limit: int) -> list[Ranked]:
 def add_best_passage(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> None:
     """Find the passage of a page that has the best BM25 score, and add a share of that score."""
     average_size = max(index.totals.terms / max(index.totals.passages, 1), 1)
-    sought = [(f" {term} ", weight.synonym_of or term, weight.passage) for term, weight in weights.items()]
+    sought = {
+        term: (position, f" {term} ", weight.synonym_of or term, weight.passage)
+        for position, (term, weight) in enumerate(weights.items())
+    }
     best = 0.0
     best_said = 0.0
+    ranked.passages_with = {}
     for number, terms in enumerate(ranked.stored.passages):
-        found = [(terms.count(term), word, weight) for term, word, weight in sought if term in terms]
+        found = _terms_in(terms, sought)
         if not found:
             continue
         damping = _PASSAGE_K1 * (1 - _PASSAGE_B + _PASSAGE_B * terms.count(" ") / average_size)
         by_word: dict[str, float] = {}
-        for uses, word, weight in found:
-            by_word[word] = max(weight * uses / (uses + damping), by_word.get(word, 0))
+        for _, spaced, word, weight in sorted(map(sought.__getitem__, found)):
+            uses = terms.count(spaced)
+            points = weight * uses / (uses + damping)
+            if points > by_word.get(word, 0):
+                by_word[word] = points
+        ranked.passages_with[number] = found
         score = sum(by_word.values())
         if score > best:
             best = score
@@ -152,12 +164,11 @@ def add_best_passage(index: Index, ranked: Ranked, weights: dict[str, Weight]) -
 
 
 def add_close_reading(ranked: Ranked, text: str, query: Query, weights: dict[str, Weight]) -> None:
-    """Reward words that stand together as in the query, and words that are spelt as in it."""
+    """Reward words that stand together as in the query, or are spelt as in it. Call `add_best_passage` first."""
     words = [word for word in query.words if word.exact in weights and not weights[word.exact].is_stop]
-    together = []
-    for first, second in dict.fromkeys(itertools.pairwise(word.exact for word in words)):
-        if first != second and any(_are_near(terms, first, second) for terms in ranked.stored.passages):
-            together.append(min(weights[first].page, weights[second].page))
+    pairs = [pair for pair in dict.fromkeys(itertools.pairwise(word.exact for word in words)) if pair[0] != pair[1]]
+    near = _near_pairs(ranked, pairs)
+    together = [min(weights[first].page, weights[second].page) for first, second in pairs if (first, second) in near]
     ranked.scores["words together"] = _TOGETHER_SHARE * sum(together)
 
     lowered = text.lower()
@@ -192,12 +203,29 @@ def _page_score(weights: dict[str, Weight]) -> str:
     return " + ".join([f"sum(if({term_weights.having(grouped)}, 0, points))", *best])
 
 
-def _are_near(passage_terms: str, first: str, second: str) -> bool:
-    if f" {first} " not in passage_terms or f" {second} " not in passage_terms:
-        return False
-    terms = passage_terms.split()
-    for at, term in enumerate(terms):
-        if term == first and second in terms[max(at - _NEAR_TERMS, 0) : at + _NEAR_TERMS + 1]:
+def _terms_in(passage: str, sought: Collection[str]) -> set[str]:
+    """Those of the sought terms that a passage has."""
+    if len(sought) < _WORTH_A_SPLIT:
+        return {term for term in sought if f" {term} " in passage}
+    return set(filter(sought.__contains__, passage.split()))
+
+
+def _near_pairs(ranked: Ranked, pairs: list[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Those pairs of terms that stand together in some passage."""
+    near = set()
+    for number, found in ranked.passages_with.items():
+        possible = [pair for pair in pairs if pair[0] in found and pair[1] in found and pair not in near]
+        if possible:
+            terms = ranked.stored.passages[number].split()
+            near.update(pair for pair in possible if _are_near(terms, *pair))
+    return near
+
+
+def _are_near(terms: list[str], first: str, second: str) -> bool:
+    at = -1
+    for _ in range(terms.count(first)):
+        at = terms.index(first, at + 1)
+        if second in terms[max(at - _NEAR_TERMS, 0) : at + _NEAR_TERMS + 1]:
             return True
     return False
 

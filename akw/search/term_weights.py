@@ -3,7 +3,7 @@
 import math
 import re
 import string
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ _MAX_SYNONYMS = 24
 _SENTENCE_WORDS = range(4, 25)  # Fewer words are keywords, chosen with care. More find their page without help.
 _ERROR_WEIGHT = 2.0
 _FILE_NAME = re.compile(r"\w\.[a-z]\w*$")
+_SEPARATOR = "\x1f"  # No term has a control character.
 _NEW_PASSAGE_SHARE = 0.6  # Of a term's repeats in a page, about this many fall in another passage.
 
 
@@ -98,9 +99,8 @@ def count(index: Index, terms: Iterable[str]) -> dict[str, Count]:
     known: dict[str, Count] = index.remembered.setdefault("counts", {})
     wanted = list(dict.fromkeys(terms))
     if new := [term for term in wanted if term not in known]:
-        columns = f"{position_among(new)}, count(*), sum(body)"
         found = index.read(
-            lambda: index.fetch(f"SELECT {columns} FROM {index.rows('postings', having(new))} GROUP BY term")
+            lambda: index.fetch(f"SELECT position, count(*), sum(body) FROM {postings_of(index, new)} GROUP BY 1")
         )
         known |= dict.fromkeys(new, Count(0, 0))
         known |= {new[position]: Count(pages, uses) for position, pages, uses in found}
@@ -109,15 +109,20 @@ def count(index: Index, terms: Iterable[str]) -> dict[str, Count]:
 
 def count_among(index: Index, terms: Collection[str], wanted: PageFilter) -> tuple[int, dict[str, int]]:
     """How many pages pass a filter, and how many of those have each of these terms."""
-    ((total,),) = index.select("count(*)", wanted)
-    if not total or not terms:
-        return total, {}
+    if not index.totals.pages:
+        return 0, {}
     listed = list(terms)
-    pages = f"SELECT page FROM {index.rows('pages')} WHERE {wanted.sql()}"
-    postings = index.rows("postings", having(listed))
-    counted = f"SELECT term, count(*) AS pages FROM {postings} WHERE page IN ({pages}) GROUP BY term"
-    found = index.read(lambda: index.fetch(f"SELECT {position_among(listed)}, pages FROM ({counted})"))
-    return total, {listed[position]: pages for position, pages in found}
+
+    def fetch() -> list[tuple[int, int]]:
+        return index.fetch(f"""
+            WITH wanted AS (SELECT page FROM {index.rows("pages")} WHERE problem = '' AND {wanted.sql()})
+            SELECT -1, count(*) FROM wanted UNION ALL
+            SELECT position, count(*) FROM {postings_of(index, listed)} SEMI JOIN wanted USING (page) GROUP BY 1
+        """)
+
+    found = dict(index.read(fetch))
+    total = found.pop(-1)
+    return total, {listed[position]: pages for position, pages in found.items()}
 
 
 def having(terms: Iterable[str]) -> str:
@@ -126,15 +131,20 @@ def having(terms: Iterable[str]) -> str:
     return f"term IN ({hashes})"
 
 
-def by_term(values: Mapping[str, object]) -> str:
-    """SQL for the value that belongs to a posting's term."""
-    cases = " ".join(f"WHEN hash({quoted(term)}) THEN {value}" for term, value in values.items())
-    return f"CASE term {cases} END"
+def postings_of(index: Index, terms: Collection[str], values: Iterable[float] = ()) -> str:
+    """SQL for the postings of these terms. Each gains its term's `position` among them, and its `value`, if given.
+
+    A posting holds only its term's hash. The terms go as one string, since DuckDB is slow to plan an expression each.
+    """
+    columns = [f"hash({_each(terms)}) AS term", f"unnest(range({len(terms)})) AS position"]
+    if numbers := [f"{value:.15e}" for value in values]:
+        columns.append(f"{_each(numbers)}::DOUBLE AS value")
+    return f"(FROM {index.rows('postings')} JOIN (SELECT {', '.join(columns)}) USING (term))"
 
 
-def position_among(terms: list[str]) -> str:
-    """SQL for the position of a posting's term in a list. The posting itself holds only the term's hash."""
-    return by_term({term: position for position, term in enumerate(terms)})
+def _each(texts: Iterable[str]) -> str:
+    """SQL that gives a row for each of these texts."""
+    return f"unnest(string_split({quoted(_SEPARATOR.join(texts))}, '{_SEPARATOR}'))"
 
 
 def _worth(index: Index, share: float, counted: Count) -> tuple[float, float]:
