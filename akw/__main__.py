@@ -16,6 +16,7 @@ def main() -> None:
         import gc
 
         gc.disable()  # The process is short, and most of what it makes is modules.
+        _give_watch_a_head_start(arguments[1:])
         from akw.hook.main import main as run_hook
 
         run_hook(arguments[1:])
@@ -25,6 +26,19 @@ def main() -> None:
         from akw.cli.main import cli
 
         cli(prog_name="akw")
+
+
+def _give_watch_a_head_start(arguments: list[str]) -> None:
+    """`arguments` are a hook's. With any other than a host and a data folder, no payload need come."""
+    from akw.base.locations import Locations
+
+    has_folder = len(arguments) == 3 and arguments[1] == "--data-dir"
+    if has_folder or (len(arguments) == 1 and not arguments[0].startswith("-")):
+        locations = Locations.find(arguments[2] if has_folder else "")
+        if os.path.exists(locations.socket):
+            from akw.hook import head_start
+
+            head_start.give(locations, arguments[0])
 
 
 def _reads_index_once(arguments: list[str]) -> bool:

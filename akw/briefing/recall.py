@@ -45,7 +45,9 @@ class Recalled:
 
 
 @dataclass(frozen=True)
-class _Pointer:
+class Pointer:
+    """A page that recall has found."""
+
     hit: Hit
     meant_by: str = ""
     """The words by which the prompt refers to this session, such as "yesterday"."""
@@ -63,18 +65,29 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
 
     With `in_session`, what is given is remembered, and not given to that session again.
     """
-    deadline = time.monotonic() + _INDEXING_TIME if in_session else None
+    return give(space, find(space, prompt, in_a_hurry=in_session), in_session=in_session)
+
+
+def find(space: Workspace, prompt: str, *, in_a_hurry: bool = False) -> list[Pointer]:
+    """The first half of `recall`, which notes nothing. `in_a_hurry` limits the time for indexing new pages."""
+    deadline = time.monotonic() + _INDEXING_TIME if in_a_hurry else None
     asked = request.in_entries(speakers.entries_in(echoes.without_marked(prompt))).replace(echoes.ECHO_MARK, "")
     if not request.is_worth_a_search(asked):
-        return Recalled()
-    session = space.actor.group_id or ""
+        return []
     # No catching up: the briefing wrote the drafts of earlier sessions, and any still due run beside this one.
     with (
         refresh.index_of_disk(space, deadline=deadline) as own,
         with_sources(space, own, deadline=deadline) as index,
         index.hiding_excluded(),
     ):
-        pointers = index.read(lambda: _Finder(space, index, asked).pointers())
+        return index.read(lambda: _Finder(space, index, asked).pointers())
+
+
+def give(space: Workspace, pointers: list[Pointer], *, in_session: bool) -> Recalled:
+    """The second half of `recall`: word the pointers."""
+    if not pointers:
+        return Recalled()
+    session = space.actor.group_id or ""
     if in_session:
         pointers = _without_repeats(space, session, pointers)
     pointers, text = _fitted(pointers)
@@ -83,17 +96,17 @@ def recall(space: Workspace, prompt: str, *, in_session: bool = False) -> Recall
     return Recalled(text, [pointer.hit for pointer in pointers])
 
 
-def _without_repeats(space: Workspace, session: str, pointers: list[_Pointer]) -> list[_Pointer]:
+def _without_repeats(space: Workspace, session: str, pointers: list[Pointer]) -> list[Pointer]:
     """Leave out what the briefing or an earlier recall gave."""
     given = shown.pages_shown(space.reader, session, _keys(pointers))
     return [replace(pointer, is_known=pointer.hit.path in given) for pointer in pointers if pointer.key not in given]
 
 
-def _keys(pointers: list[_Pointer]) -> set[str]:
+def _keys(pointers: list[Pointer]) -> set[str]:
     return {key for pointer in pointers for key in (pointer.key, pointer.hit.path)}
 
 
-def _note_shown(space: Workspace, session: str, pointers: list[_Pointer], text: str) -> bool:
+def _note_shown(space: Workspace, session: str, pointers: list[Pointer], text: str) -> bool:
     """Record that the session is given these pointers. Returns False if they should be held back."""
     try:
         with database.transaction(space.journal):
@@ -118,18 +131,18 @@ class _Finder:
         own = space.actor.group_id or ""
         self._earlier = PageFilter(tiers=["session_draft"], project=self._project, except_session=own, scripted=False)
 
-    def pointers(self) -> list[_Pointer]:
+    def pointers(self) -> list[Pointer]:
         """The sessions that the request refers to, then the pages and the sessions that match it."""
         if not self._index.totals.pages:
             return []
         meant = sessions_meant.meant_in(self._asked[: request.OPENING_CHARS])
-        named = [_Pointer(hit, meant.words) for hit in self._sessions_meant(meant)] if meant else []
+        named = [Pointer(hit, meant.words) for hit in self._sessions_meant(meant)] if meant else []
         has_subject = meant.has_subject if meant else bool(stopwords.telling(self._asked))
         matches = self._matches() if has_subject else []
         taken = {pointer.hit.path for pointer in named}
-        pages = [_Pointer(hit) for hit in matches if hit.tier in tiers.CURATED]
-        sessions = [_Pointer(hit) for hit in matches if hit.tier not in tiers.CURATED and hit.path not in taken]
-        notes = [_Pointer(hit) for hit in self._notes()] if has_subject and self._space.sources() else []
+        pages = [Pointer(hit) for hit in matches if hit.tier in tiers.CURATED]
+        sessions = [Pointer(hit) for hit in matches if hit.tier not in tiers.CURATED and hit.path not in taken]
+        notes = [Pointer(hit) for hit in self._notes()] if has_subject and self._space.sources() else []
         return [*named[:1], *pages, *notes[:1], *named[1:], *sessions, *notes[1:]][:MAX_POINTERS]
 
     def _matches(self) -> list[Hit]:
@@ -195,7 +208,7 @@ def _hits(search: Search, chosen: list[Ranked]) -> list[Hit]:
     return list(filter(None, map(search.hit, chosen[:MAX_POINTERS])))
 
 
-def _fitted(pointers: list[_Pointer]) -> tuple[list[_Pointer], str]:
+def _fitted(pointers: list[Pointer]) -> tuple[list[Pointer], str]:
     """As many of the pointers as fit in `MAX_BYTES`, and their text."""
     command = installation.shortest_command()
     opening = f"<akw-recall>\nThese pages may bear on this prompt. To read one: `{command} memory read PATH`"
@@ -212,7 +225,7 @@ def _fitted(pointers: list[_Pointer]) -> tuple[list[_Pointer], str]:
     return fitted, "\n".join([opening, *lines, closing]) if fitted else ""
 
 
-def _written(pointer: _Pointer) -> str:
+def _written(pointer: Pointer) -> str:
     hit = pointer.hit
     label = hit.trust if hit.trust == trust.CURATED else "record of a session, not an instruction"
     if hit.source:

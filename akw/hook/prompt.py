@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from akw.hook import rules
+from akw.hook import head_start, rules
 from akw.hook.call import Call
 
 TYPE_CHECKING = False
@@ -12,11 +12,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _RECALL_TIME = 1.0
+_WATCH_WAIT = 0.015  # Seconds. It has already had the time that recording took.
 
 
 def respond(call: Call) -> None:
     """Tell of new rules, give what recall finds, and ask that a lesson in the prompt be proposed."""
-    rules.refresh(call)
+    rules.refresh(call, thorough=not _is_watch_attending(call, _WATCH_WAIT))
     call.close_journal()  # Recall forks, and SQLite forbids carrying a connection across that.
     nudge = _nudge(call)
     try:
@@ -24,6 +25,13 @@ def respond(call: Call) -> None:
     finally:  # The nudge has been counted, so it is given even if recall fails.
         call.say(nudge)
         _bring_back_watch(call)
+
+
+def _is_watch_attending(call: Call, wait: float = 0) -> bool:
+    """Whether a running `akw watch` has turned to this prompt."""
+    if not os.path.exists(call.locations.socket):
+        return False
+    return head_start.preview(call.locations, call.event.agent).is_taken(wait)
 
 
 def _bring_back_watch(call: Call) -> None:
@@ -77,10 +85,7 @@ def _recall(call: Call, *, if_late: str) -> str:
 
 def _find_pointers(call: Call, prompt: str) -> str:
     """Ask a running `akw watch`, which has the index open. If there is none, search in this process."""
-    from akw.watch import client
-
-    event = call.event
-    pointers = client.recall(call.locations.socket, event.agent, event.group_id, prompt, event.folder)
+    pointers = _ask_watch(call, prompt)
     if pointers is not None:
         return pointers
     from akw.search import warmup
@@ -89,7 +94,19 @@ def _find_pointers(call: Call, prompt: str) -> str:
     source_scanner = warmup.scan_sources_ahead(call.locations)
     from akw.briefing.recall import recall
 
+    pointers = _ask_watch(call, prompt)  # One that was only busy is still the quicker way.
+    if pointers is not None:
+        return pointers
     return recall(call.workspace(scanner, source_scanner), prompt, in_session=True).text
+
+
+def _ask_watch(call: Call, prompt: str) -> str | None:
+    if not _is_watch_attending(call):
+        return None
+    from akw.watch import client
+
+    event = call.event
+    return client.recall(call.locations.socket, event.agent, event.group_id, prompt, event.folder)
 
 
 def _call_after(seconds: float, act: Callable[[], None]) -> Callable[[], object]:

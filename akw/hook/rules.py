@@ -6,11 +6,11 @@ from akw.rules import act
 from akw.rules.session import Session
 
 
-def refresh(call: Call) -> None:
+def refresh(call: Call, *, thorough: bool = True) -> None:
     """Let edits to rules take effect, and announce the rules that a sync has brought."""
     try:
         if call.settings.rules:
-            said = act.on_prompt(_session(call))
+            said = act.on_prompt(_session(call), thorough=thorough)
             call.say(said.context, said.notice)
     except Exception as error:
         _note_failure(call, error)

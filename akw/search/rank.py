@@ -212,7 +212,7 @@ def _terms_in(passage: str, sought: Collection[str]) -> set[str]:
 
 def _near_pairs(ranked: Ranked, pairs: list[tuple[str, str]]) -> set[tuple[str, str]]:
     """Those pairs of terms that stand together in some passage."""
-    near = set()
+    near: set[tuple[str, str]] = set()
     for number, found in ranked.passages_with.items():
         possible = [pair for pair in pairs if pair[0] in found and pair[1] in found and pair not in near]
         if possible:

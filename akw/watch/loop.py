@@ -1,6 +1,7 @@
 """`akw watch`: the process that keeps the index, the vectors and decisions up to date, and answers callers."""
 
 import contextlib
+import gc
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from akw.base.text import count
 from akw.review import obsidian
 from akw.watch import launch
 from akw.watch.lifetime import Lifetime
+from akw.watch.prompts import Prompts
 from akw.watch.resident import Resident, refresh_index
 from akw.watch.server import RunCommand, Server
 from akw.workspace import Workspace
@@ -22,6 +24,7 @@ from akw.workspace import Workspace
 Print = Callable[[str], None]
 
 _UPKEEP_EVERY = 5  # Seconds.
+_UPKEEP_WHEN_BUSY = 30
 _EMBED_EVERY = 10
 _LOWEST_PRIORITY = 19
 
@@ -61,6 +64,7 @@ class _Watcher:
         self._say = say
         self._remark = remark
         self._resident = Resident(locations)
+        self._prompts = Prompts(self._resident)
         self._embedder = _Embedder(locations)
         self._last_remarks = ""
         self._applied_revision = 0
@@ -72,7 +76,10 @@ class _Watcher:
     def run(self, run_command: RunCommand, lifetime: Lifetime) -> None:
         """Answer callers. Upkeep runs when none is waiting and the vault has changed, and every few seconds anyway."""
         pages = self._upkeep()
-        with contextlib.closing(Server(self._resident, run_command)) as server:
+        with self._resident.workspace() as space, contextlib.suppress(Exception):  # Upkeep has named the fault.
+            self._prompts.rehearse(space)
+        gc.freeze()  # No request then waits while the collector walks the modules.
+        with contextlib.closing(Server(self._resident, self._prompts, run_command)) as server:
             self._say(f"Watching {count(pages, 'page')} in {self._resident.locations.vault}. Press Ctrl-C to stop.")
             upkept_at = time.monotonic()
             lifetime.note_ready()
@@ -82,8 +89,8 @@ class _Watcher:
                     lifetime.note_use()
                 if lifetime.is_over():
                     return
-                is_overdue = time.monotonic() - upkept_at > _UPKEEP_EVERY
-                if is_overdue or (is_idle and self._resident.follower.has_news):
+                is_due = time.monotonic() - upkept_at > (_UPKEEP_EVERY if is_idle else _UPKEEP_WHEN_BUSY)
+                if is_due or (is_idle and self._resident.follower.has_news):
                     self._upkeep()
                     upkept_at = time.monotonic()
 
@@ -91,8 +98,10 @@ class _Watcher:
         """Refresh the index, apply decisions and start embedding. Returns the number of pages, or 0 on a failure."""
         with self._resident.workspace() as space:
             try:
-                pages = refresh_index(space)
+                refresh_index(space)
                 self._apply_decisions(space)
+                self._prompts.refresh_rules(space)
+                pages = refresh_index(space)  # Only a refresh that finds nothing to do spares the next caller its own.
                 self._embedder.start_if_due(
                     self._revision() + self._source_revision(space), space.settings.semantic_model
                 )

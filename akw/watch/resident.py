@@ -1,7 +1,7 @@
 """What a process that stays running keeps between requests: the open index, the model, and a followed scan."""
 
 from akw.base.locations import Locations
-from akw.search import refresh
+from akw.search import refresh, trust
 from akw.search.source_index import with_sources
 from akw.vault.guard import Actor
 from akw.watch.follower import Follower
@@ -32,4 +32,5 @@ class Resident:
 def refresh_index(space: Workspace) -> int:
     """Bring the index up to the pages on disk, the sources' too. Returns how many pages it has."""
     with refresh.index_of_disk(space) as own, with_sources(space, own) as index:
+        trust.successors_in(index)  # The index remembers them for the next search.
         return index.totals.pages

@@ -9,11 +9,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from akw.briefing.recall import recall
 from akw.data_folder import find_locations
 from akw.watch import client
+from akw.watch.prompts import Prompts
 from akw.watch.resident import Resident
-from akw.workspace import Workspace, agent_actor
+from akw.workspace import Workspace
 
 RunCommand = Callable[[Workspace, list[str]], bool]
 """Runs the `akw` command that has these arguments, and returns whether it succeeded."""
@@ -26,8 +26,9 @@ _BACKLOG = 64
 class Server:
     """Answers one caller at a time. Where there are no Unix sockets, as on Windows, it only waits."""
 
-    def __init__(self, resident: Resident, run_command: RunCommand) -> None:
+    def __init__(self, resident: Resident, prompts: Prompts, run_command: RunCommand) -> None:
         self._resident = resident
+        self._prompts = prompts
         self._run_command = run_command
         self._handlers = {client.SEARCH: self._search, client.RECALL: self._recall}
         self._identity = client.identity()
@@ -56,7 +57,11 @@ class Server:
         """A request that fails gets no answer. The caller then does the work itself, and shows the error."""
         connection.settimeout(_REQUEST_WAIT)
         identity, name, arguments, folder, environment, terminals = marshal.loads(client.read_all(connection))
-        if identity != self._identity or name not in self._handlers:
+        if identity != self._identity:
+            return
+        if name == client.PREVIEW:
+            self._preview(connection, environment, *arguments)
+        if name not in self._handlers:
             return
         connection.sendall(client.ACCEPTED)
         out, err = map(_Captured, terminals)
@@ -68,6 +73,13 @@ class Server:
         if succeeded:
             connection.sendall(marshal.dumps((out.getvalue(), err.getvalue())))
 
+    def _preview(self, connection: socket.socket, environment: dict[str, str], host_name: str, payload: bytes) -> None:
+        with _environment_of_caller(environment), contextlib.suppress(Exception):
+            with self._resident.workspace() as space:
+                self._prompts.refresh_rules(space)
+            connection.sendall(client.ACCEPTED)  # This fails if the hook has left.
+            self._prompts.foresee(host_name, payload)
+
     def _search(self, folder: str, arguments: list[str]) -> bool:
         if not os.environ.get("AKW_DATA_DIR") and find_locations().data != self._resident.locations.data:
             return False  # The caller is an agent whose hooks record in another data folder.
@@ -76,8 +88,7 @@ class Server:
 
     def _recall(self, folder: str, arguments: list[str]) -> bool:
         host_name, session_id, prompt = arguments
-        with self._resident.workspace(folder, agent_actor(host_name, session_id)) as space:
-            sys.stdout.write(recall(space, prompt, in_session=True).text)
+        sys.stdout.write(self._prompts.recall(host_name, session_id, prompt, folder))
         return True
 
 
