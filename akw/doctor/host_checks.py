@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 
 from akw import data_folder, hosts
 from akw.base import clock, files
@@ -11,6 +12,8 @@ from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count, shorten
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
+from akw.hosts import hook_folder, known_profiles, profiles
+from akw.hosts.profiles import Profile
 from akw.install import connect, hooks, host_settings, host_version, permissions, plugin_files, rule_hooks
 from akw.install.permissions import ALLOW, ASK
 from akw.journal import sessions
@@ -21,24 +24,41 @@ _RISK = "An event that it does not know can make it ignore all its settings, you
 
 
 def every(space: Workspace) -> Iterator[Check]:
-    """One check for each host that is in use on this machine."""
-    present = connect.present_hosts()
+    """One check for each host, or profile of one, that is in use on this machine."""
+    present = known_profiles.present(space.locations)
     if not present:
         yield Check("hooks", WARNING, "No agent host was found.", "Start your agent once, then run `akw install`.")
-    for name in present:
-        try:
-            folder = data_folder.other_folder(name, space.locations)
-            check = _check_for_other_folder(name, folder) if os.path.isdir(folder) else _check_hooks(space, name)
-            if check.status == OK:
-                check = _check_firing(space, name, check)
-        except AkwError as error:
-            check = Check(_title(name), PROBLEM, error.message, "Correct the file, then run `akw install`.")
-        yield check
+    for profile in present:
+        with profile.chosen():
+            check = _check_host(space, profile.host)
+        if _is_left_out(space, profile, present):
+            remedy = f"To record it too, run `akw install` without {profiles.variable(profile.host)}."
+            check = Check(check.name, WARNING, f"The default profile, {profile.folder}, is not connected.", remedy)
+        is_one_of_several = sum(other.host == profile.host for other in present) > 1
+        yield replace(check, name=profile.title("hooks")) if is_one_of_several else check
+
+
+def _check_host(space: Workspace, name: str) -> Check:
+    try:
+        folder = hook_folder.other_than(name, space.locations)
+        check = _check_for_other_folder(name, folder) if os.path.isdir(folder) else _check_hooks(space, name)
+        return _check_firing(space, name, check) if check.status == OK else check
+    except AkwError as error:
+        return Check(_title(name), PROBLEM, error.message, "Correct the file, then run `akw install`.")
+
+
+def _is_left_out(space: Workspace, profile: Profile, present: list[Profile]) -> bool:
+    """Whether this is a default profile that has no hooks, and needs none since the person connected only others."""
+    with profile.chosen():
+        has_hooks = bool(hook_folder.installed(profile.host))
+    if profile.value or has_hooks or known_profiles.is_remembered(space.locations, profile):
+        return False
+    return any(other.host == profile.host and known_profiles.is_connected(space.locations, other) for other in present)
 
 
 def _check_hooks(space: Workspace, name: str) -> Check:
     check = _check_settings(space, name) if hooks.are_in_settings(name) else _check_plugin(space, name)
-    is_connected = bool(data_folder.installed_folder(name))
+    is_connected = bool(hook_folder.installed(name))
     lack = rule_hooks.shortfall(name) if is_connected else ""
     if lack and check.status == OK:
         return _needs_install(name, lack, status=WARNING)
@@ -160,7 +180,8 @@ def _check_firing(space: Workspace, name: str, installed: Check) -> Check:
     if last := sessions.last_capture(space.reader, name):
         return Check(installed.name, OK, f"{installed.detail}; last fired {clock.local_minute(last)}")
     remedy = hosts.load_setup(name).APPROVAL or f"Start a new conversation in {hosts.named(name).label}."
-    return Check(installed.name, WARNING, "The hooks are installed, and have never fired.", remedy)
+    where = f" in {hosts.load_setup(name).folder()}" if profiles.current(name).value else ""
+    return Check(installed.name, WARNING, f"The hooks are installed{where}, and have never fired.", remedy)
 
 
 def _fault_in_running(command: str) -> str:

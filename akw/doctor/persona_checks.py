@@ -1,12 +1,12 @@
 """Checking that each host can load the personas that it was given, and that they say what their pages say."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 
 from akw import hosts
 from akw.base.errors import AkwError
 from akw.base.text import count
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
-from akw.install import connect, persona_links
+from akw.install import persona_links
 from akw.install.persona_links import EDITED, GONE, STALE, UNFIT_LINK
 from akw.workspace import Workspace
 
@@ -18,22 +18,27 @@ _WORDING = {
 }
 
 
-def every(space: Workspace) -> Iterator[Check]:
+def every(space: Workspace) -> list[Check]:
     """One check for each host that was given a persona."""
-    for name in connect.present_hosts():
-        title = f"{name} personas"
+    checks = []
+    for profile in persona_links.by_folder(space).values():
+        title = profile.title("personas")
         try:
-            if given := persona_links.given(space, name):
-                yield _check(space, name, title, len(given))
+            with profile.chosen():
+                if given := persona_links.given(space, profile.host):
+                    checks.append(_check(space, profile.host, title, len(given)))
         except (AkwError, OSError) as error:
-            yield Check(title, WARNING, f"They could not be read: {error}", "Correct that, then run `akw agent link`.")
+            remedy = "Correct that, then run `akw agent link`."
+            checks.append(Check(title, WARNING, f"They could not be read: {error}", remedy))
+    return checks
 
 
 def fix(space: Workspace) -> list[str]:
     """Write every faulty persona again from its page. Returns a sentence on each."""
     changes = []
-    for name in connect.present_hosts():
-        changes += persona_links.mend(space, name, persona_links.faults(space, name))
+    for profile in persona_links.by_folder(space).values():
+        with profile.chosen(), suppress(AkwError, OSError):  # The check that follows reports what is left.
+            changes += persona_links.mend(space, profile.host, persona_links.faults(space, profile.host))
     return [f"{change[0].upper()}{change[1:]}." for change in changes]
 
 

@@ -162,7 +162,8 @@ class JsonDialect:
 class Setup(Protocol):
     """`setup.py` tells `akw install` and `akw doctor` where the host keeps things, and in what form.
 
-    Where the host's settings are not plain JSON, it also has a `JsonDialect` named `JSON_DIALECT`.
+    Where the host's settings are not plain JSON, it also has a `JsonDialect` named `JSON_DIALECT`. Where the host
+    has profiles, `PROFILE_VARIABLE` names their variable, and its paths are those of `profiles.current`.
     """
 
     APPROVAL: str

@@ -12,7 +12,9 @@ from akw.base.errors import AkwError, Unavailable
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count
-from akw.install import hooks, host_settings, host_version, mcp, permissions, plugin_files, receipt, rule_hooks
+from akw.hosts import hook_folder, known_profiles, profiles
+from akw.hosts.profiles import Profile
+from akw.install import hooks, host_settings, host_version, mcp, permissions, plugin_files, receipt, rule_hooks, targets
 from akw.install.host_version import Version
 from akw.install.permissions import ALLOW, ASK, KINDS
 from akw.install.receipt import Receipt
@@ -22,7 +24,7 @@ _PURPOSE_OF_RULES = {ALLOW: "pre-approved agent-safe commands", ASK: "made it as
 
 @dataclass
 class Outcome:
-    """What connecting or disconnecting one host changed, or why it failed."""
+    """What connecting or disconnecting one profile of a host changed, or why it failed."""
 
     host: str
     file: str
@@ -30,11 +32,14 @@ class Outcome:
     backup: str | None = None
     next_step: str | None = None
     error: str | None = None
+    profile: str = ""
+    """The folder of the profile, or "" for the host's default one."""
 
 
-def present_hosts() -> list[str]:
+def present_hosts(locations: Locations | None = None) -> list[str]:
     """The hosts that akw can be installed in, and that are in use on this machine."""
-    return [name for name in hosts.names_with(hosts.SETUP) if os.path.isdir(hosts.load_setup(name).folder())]
+    present = known_profiles.present(locations or data_folder.find_locations())
+    return list(dict.fromkeys(profile.host for profile in present))
 
 
 def install(locations: Locations, names: list[str], *, mcp: bool = False, dry_run: bool = False) -> list[Outcome]:
@@ -44,12 +49,40 @@ def install(locations: Locations, names: list[str], *, mcp: bool = False, dry_ru
     """
     if mcp:
         installation.require_extra("mcp")
-    return [_install_in(locations, name, always_mcp=mcp, dry_run=dry_run) for name in names]
+    outcomes = []
+    for profile in [profile for name in names for profile in targets.to_connect(locations, name)]:
+        is_own = profile == profiles.current(profile.host)
+        with profile.chosen():
+            outcomes.append(_install_in(locations, profile.host, is_own=is_own, always_mcp=mcp, dry_run=dry_run))
+    return outcomes
 
 
 def uninstall(locations: Locations, names: list[str], *, dry_run: bool = False) -> list[Outcome]:
     """Take away from these hosts what `install` added."""
-    return [_uninstall_from(locations, name, dry_run=dry_run) for name in names]
+    outcomes = []
+    for name in names:
+        leaving = targets.to_disconnect(locations, name)
+        others = [each for each in known_profiles.remembered(locations, name) if not _is_among(each, leaving)]
+        kept = [other for other in others if known_profiles.is_connected(locations, other)]
+        for profile in leaving:
+            with profile.chosen():
+                outcomes.append(_uninstall_from(locations, name, kept, dry_run=dry_run))
+        if not dry_run and not profiles.current(name).value:
+            for gone in others:
+                with suppress(OSError):  # A profile whose folder is gone does no harm in the list.
+                    known_profiles.forget(locations, gone)
+    return outcomes
+
+
+def staying(locations: Locations, outcomes: list[Outcome]) -> list[Profile]:
+    """The profiles of any host that are still connected once these are disconnected."""
+    leaving = [Profile(outcome.host, outcome.profile) for outcome in outcomes]
+    others = [profile for profile in known_profiles.present(locations) if not _is_among(profile, leaving)]
+    return [profile for profile in others if known_profiles.is_connected(locations, profile)]
+
+
+def _is_among(profile: Profile, others: list[Profile]) -> bool:
+    return any((other.host, other.real_folder) == (profile.host, profile.real_folder) for other in others)
 
 
 def own_rules(name: str, locations: Locations, settings: JsonFile) -> dict[str, list[str]]:
@@ -61,10 +94,10 @@ def own_rules(name: str, locations: Locations, settings: JsonFile) -> dict[str, 
     return {kind: permissions.ever_added(name, kind, settings) if is_connected else [] for kind in KINDS}
 
 
-def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: bool) -> Outcome:
+def _install_in(locations: Locations, name: str, *, is_own: bool, always_mcp: bool, dry_run: bool) -> Outcome:
     setup = hosts.load_setup(name)
-    outcome = Outcome(name, setup.hooks_file())
-    earlier_folder = data_folder.other_folder(name, locations)
+    outcome = Outcome(name, setup.hooks_file(), profile=profiles.current(name).value)
+    earlier_folder = hook_folder.other_than(name, locations)
     with _errors_noted_in(outcome):
         if hooks.are_in_settings(name):
             version = host_version.find(name)
@@ -72,6 +105,9 @@ def _install_in(locations: Locations, name: str, *, always_mcp: bool, dry_run: b
             with _step(outcome, outcome.file):
                 _add_to_settings(locations, outcome, version, dry_run=dry_run)
             outcome.next_step = _advice_on_version(name, version)
+        if is_own and not dry_run:
+            with _writing(locations.receipt):
+                known_profiles.remember(locations, profiles.current(name))
         for path, content in plugin_files.wanted(name, locations).items():
             with _step(outcome, path):
                 outcome.changes += plugin_files.put(path, content, dry_run=dry_run)
@@ -96,20 +132,39 @@ def _note_move(outcome: Outcome, earlier_folder: str, folder: str) -> None:
         outcome.next_step = " ".join(filter(None, [advice, outcome.next_step]))
 
 
-def _uninstall_from(locations: Locations, name: str, *, dry_run: bool) -> Outcome:
-    setup = hosts.load_setup(name)
-    outcome = Outcome(name, setup.hooks_file())
+def _uninstall_from(locations: Locations, name: str, kept: list[Profile], *, dry_run: bool) -> Outcome:
+    """Disconnect the chosen profile. A file that it shares with one of the `kept` profiles stays as it is."""
+    profile = profiles.current(name)
+    outcome = Outcome(name, hosts.load_setup(name).hooks_file(), profile=profile.value)
+    shares_settings = bool(targets.sharing(outcome.file, kept, lambda setup: setup.hooks_file()))
+    if kept:
+        outcome.next_step = _advice_on_other_profiles(kept, shares_settings=shares_settings)
     with _errors_noted_in(outcome):
         # The server goes first, so that a file that also holds the hooks can go back to its very bytes.
-        with _step(outcome, setup.mcp_file()):
-            outcome.changes += mcp.take_out(name, dry_run=dry_run)
-        if hooks.are_in_settings(name):
+        # The default profile lists its servers elsewhere when the variable names it.
+        spellings = [Profile(name), Profile(name, profile.folder)] if profile.is_default else [profile]
+        for path, spelling in targets.by_path(spellings, lambda setup: setup.mcp_file()).items():
+            if not targets.sharing(path, kept, lambda setup: setup.mcp_file()):
+                with spelling.chosen(), _step(outcome, path):
+                    outcome.changes += mcp.take_out(name, dry_run=dry_run)
+        if hooks.are_in_settings(name) and not shares_settings:
             with _step(outcome, outcome.file):
                 _remove_from_settings(locations, outcome, dry_run=dry_run)
         for path in plugin_files.wanted(name, locations):
             with _step(outcome, path):
                 outcome.changes += plugin_files.take_out(path, dry_run=dry_run)
+        if not dry_run:
+            with _writing(locations.receipt):
+                known_profiles.forget(locations, profile)
     return outcome
+
+
+def _advice_on_other_profiles(kept: list[Profile], *, shares_settings: bool) -> str:
+    shared = "The hooks stay, since another profile shares these settings. " if shares_settings else ""
+    return (
+        f"{shared}Still connected: {', '.join(profile.folder for profile in kept)}. "
+        f"Without {profiles.variable(kept[0].host)}, `akw uninstall` disconnects every profile."
+    )
 
 
 @contextmanager

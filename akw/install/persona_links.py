@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from akw import hosts, skills
 from akw.base.text import clean
+from akw.hosts import known_profiles, profiles
 from akw.hosts.contract import Persona, PersonaFormat
-from akw.install import links
+from akw.hosts.profiles import Profile
+from akw.install import links, targets
 from akw.install.links import Link
 from akw.markdown.page import Page
 from akw.skills import AGENT, Item
@@ -28,10 +30,20 @@ class Fault:
     """The persona that belongs at this path, or None if its page is gone."""
 
 
-def link(space: Workspace, item: Item, host_name: str, *, dry_run: bool) -> Link:
-    setup = hosts.load_setup(host_name)
-    path = os.path.join(setup.personas_folder(), item.slug + setup.PERSONA_FORMAT.suffix)
-    return links.place(space, item, path, text=_text(space, item, setup.PERSONA_FORMAT), dry_run=dry_run)
+def by_folder(space: Workspace) -> dict[str, Profile]:
+    """The folders for personas of the hosts that are in use, or else the default host's, each with its profile."""
+    present = known_profiles.present(space.locations) or [profiles.current(hosts.DEFAULT)]
+    return targets.by_path(present, lambda setup: setup.personas_folder())
+
+
+def link(space: Workspace, item: Item, *, dry_run: bool) -> list[Link]:
+    """Give a persona to every host."""
+    made = []
+    for folder, profile in by_folder(space).items():
+        persona_format = hosts.load_setup(profile.host).PERSONA_FORMAT
+        path = os.path.join(folder, item.slug + persona_format.suffix)
+        made.append(links.place(space, item, path, text=_text(space, item, persona_format), dry_run=dry_run))
+    return made
 
 
 def given(space: Workspace, host_name: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A note of what `akw install` added to each settings file, so that uninstall takes away exactly that."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
 
 from akw.base import files, json_files
@@ -19,8 +20,9 @@ class Receipt:
 
 def load(locations: Locations, path: str) -> Receipt | None:
     """The receipt for the settings file at this path, or None if it is missing or damaged."""
+    receipts = json_files.read_note(locations.receipt)
     try:
-        return Receipt(**json_files.read_note(locations.receipt)[path])
+        return Receipt(**receipts[_key_for(path, receipts)])
     except (KeyError, TypeError):
         return None
 
@@ -28,9 +30,16 @@ def load(locations: Locations, path: str) -> Receipt | None:
 def save(locations: Locations, path: str, receipt: Receipt | None) -> None:
     """Keep the receipt for the settings file at this path. None drops it."""
     before = json_files.read_note(locations.receipt)
-    receipts = {other: kept for other, kept in before.items() if other != path}
+    key = _key_for(path, before)
+    receipts = {other: kept for other, kept in before.items() if other != key}
     if receipt:
-        receipts[path] = asdict(receipt)
+        receipts[key] = asdict(receipt)
     if receipts != before:
         locations.make(locations.db)
         files.write_atomic(locations.receipt, json.dumps(receipts, indent=2).encode())
+
+
+def _key_for(path: str, receipts: dict[str, object]) -> str:
+    """Profiles that share their settings by a link share the receipt too."""
+    same = [key for key in receipts if key.isprintable() and os.path.realpath(key) == os.path.realpath(path)]
+    return same[0] if same else path

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from akw import data_folder, hosts
+from akw import hosts
 from akw.base import files
 from akw.base.errors import AkwError
 from akw.base.locations import Locations
-from akw.hosts import tool_use
+from akw.hosts import known_profiles, tool_use
 from akw.install import hooks, host_settings, plugin_files
 
 _PLUGIN_HOOK = "tool.execute.before"
@@ -15,15 +15,16 @@ _PLUGIN_HOOK = "tool.execute.before"
 def remarks(locations: Locations) -> list[str]:
     """A line on each host that records in this data folder and in which rules cannot act fully, with the remedy."""
     lines = []
-    for name in hosts.names_with(hosts.SETUP):
-        with suppress(AkwError, OSError):  # `akw doctor` reports settings that cannot be read.
-            if not data_folder.installed_folder(name) or data_folder.other_folder(name, locations):
+    for profile in known_profiles.present(locations):
+        name = profile.host
+        with profile.chosen(), suppress(AkwError, OSError):  # `akw doctor` reports settings that cannot be read.
+            if not known_profiles.is_connected(locations, profile):
                 continue
             if lack := shortfall(name):
                 lines.append(f"{lack} Run `akw install --host {name}`.")
             elif any(event in tool_use.BEFORE for event in unapproved(name)):
                 lines.append(f"{_cannot_refuse(name)} {hosts.load_setup(name).APPROVAL}")
-    return lines
+    return list(dict.fromkeys(lines))
 
 
 def shortfall(name: str) -> str:

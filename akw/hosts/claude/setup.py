@@ -5,9 +5,9 @@ import glob
 import json
 import os
 
-from akw.base import files, locations
+from akw.base import files
 from akw.base.errors import Invalid
-from akw.hosts import conventions, payloads, personas
+from akw.hosts import conventions, payloads, personas, profiles
 from akw.hosts.contract import Persona, PersonaFormat
 
 
@@ -21,6 +21,7 @@ APPROVAL = ""
 SANDBOX_HINT = "If Claude Code's sandbox is on, add {folders} to `sandbox.filesystem.allowWrite` in its settings."
 NEEDS_MCP = False
 MCP_SECTION = "mcpServers"
+PROFILE_VARIABLE = "CLAUDE_CONFIG_DIR"
 PERSONA_FORMAT = PersonaFormat(".md", _completed_persona, links_complete_pages=True)
 
 _RECENT_SESSIONS = 3
@@ -30,7 +31,7 @@ mcp_entry = conventions.mcp_entry
 
 
 def folder() -> str:
-    return locations.from_variable("CLAUDE_CONFIG_DIR", "~/.claude")
+    return profiles.current("claude").value or os.path.abspath(os.path.expanduser("~/.claude"))
 
 
 def hooks_file() -> str:
@@ -39,7 +40,7 @@ def hooks_file() -> str:
 
 def mcp_file() -> str:
     """The file is in the home folder, unless the configuration folder was moved."""
-    parent = folder() if os.environ.get("CLAUDE_CONFIG_DIR") else os.path.expanduser("~")
+    parent = profiles.current("claude").value or os.path.expanduser("~")
     return os.path.join(parent, ".claude.json")
 
 
