@@ -14,7 +14,7 @@ from akw.base.text import count, shorten
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.hosts import hook_folder, known_profiles, profiles
 from akw.hosts.profiles import Profile
-from akw.install import connect, hooks, host_settings, host_version, permissions, plugin_files, rule_hooks
+from akw.install import hooks, host_settings, host_version, permissions, plugin_files, rule_hooks, settings_entries
 from akw.install.permissions import ALLOW, ASK
 from akw.journal import sessions
 from akw.workspace import Workspace
@@ -142,14 +142,14 @@ def _check_settings(space: Workspace, name: str) -> Check:
 
 def _our_allow_rules(space: Workspace, name: str, settings: JsonFile) -> set[str]:
     allowed = permissions.present(settings, ALLOW)
-    return {rule for rule in connect.own_rules(name, space.locations, settings)[ALLOW] if rule in allowed}
+    return {rule for rule in settings_entries.own_rules(name, space.locations, settings)[ALLOW] if rule in allowed}
 
 
 def _awaits_approval(space: Workspace, name: str, settings: JsonFile) -> bool:
     """Whether the last install left the `allow` rules out. Rules that the person took out are their choice."""
     allowed = permissions.present(settings, ALLOW)
     is_missing = any(rule not in allowed for rule in permissions.wanted(name, ALLOW))
-    return is_missing and not connect.own_rules(name, space.locations, settings)[ALLOW]
+    return is_missing and not settings_entries.own_rules(name, space.locations, settings)[ALLOW]
 
 
 def _has_loose_rules(space: Workspace, name: str, settings: JsonFile) -> bool:

@@ -1,7 +1,5 @@
 """Checking that each host can load the personas that it was given, and that they say what their pages say."""
 
-from contextlib import suppress
-
 from akw import hosts
 from akw.base.errors import AkwError
 from akw.base.text import count
@@ -35,11 +33,7 @@ def every(space: Workspace) -> list[Check]:
 
 def fix(space: Workspace) -> list[str]:
     """Write every faulty persona again from its page. Returns a sentence on each."""
-    changes = []
-    for profile in persona_links.by_folder(space).values():
-        with profile.chosen(), suppress(AkwError, OSError):  # The check that follows reports what is left.
-            changes += persona_links.mend(space, profile.host, persona_links.faults(space, profile.host))
-    return [f"{change[0].upper()}{change[1:]}." for change in changes]
+    return persona_links.mend_everywhere(space, (UNFIT_LINK, STALE, EDITED, GONE))
 
 
 def _check(space: Workspace, name: str, title: str, given: int) -> Check:

@@ -208,6 +208,13 @@ class Versioned(Protocol):
         """The versions that the host's latest sessions ran."""
 
 
+class WithProfiles(Protocol):
+    """What `setup.py` also provides where it has a `PROFILE_VARIABLE`."""
+
+    def has_session(self, session_id: str) -> bool:
+        """Whether the profile has this session's transcript, and so can resume it."""
+
+
 class Approving(Protocol):
     """What `setup.py` also provides where it has an `APPROVAL`."""
 

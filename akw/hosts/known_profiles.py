@@ -4,11 +4,13 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import cast
 
 from akw import hosts
 from akw.base import files, json_files
 from akw.base.locations import Locations
 from akw.hosts import hook_folder, profiles
+from akw.hosts.contract import WithProfiles
 from akw.hosts.profiles import Profile
 
 _KEY = "profiles"  # In the receipt, whose other keys are the paths of settings files.
@@ -41,6 +43,20 @@ def side_by_side(locations: Locations) -> list[Profile]:
     found = present(locations)
     with_others = {profile.host for profile in found if not profile.is_default}
     return [profile for profile in found if profile.host in with_others]
+
+
+def with_session(locations: Locations, host_name: str, session_id: str) -> Profile | None:
+    """The profile that can resume a session: the shell's own if it can. None where there is no other to choose."""
+    known = of(locations, host_name) if profiles.variable(host_name) else []
+    if not any(profile.value for profile in known):
+        return None
+    own = profiles.current(host_name)
+    setup = cast(WithProfiles, hosts.load_setup(host_name))
+    for profile in [own, *known]:
+        with profile.chosen():
+            if setup.has_session(session_id):
+                return profile
+    return None
 
 
 def is_connected(locations: Locations, profile: Profile) -> bool:

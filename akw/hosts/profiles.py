@@ -4,6 +4,7 @@ A host's modules answer for the profile of the caller's shell. Inside `with prof
 """
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -43,6 +44,14 @@ class Profile:
     @property
     def is_default(self) -> bool:
         return not self.value or self.real_folder == Profile(self.host).real_folder
+
+    @property
+    def command_prefix(self) -> str:
+        """What makes a command in the caller's shell use this profile."""
+        name = variable(self.host)
+        if self.value:
+            return f"{name}={shlex.quote(self.value)} "
+        return f"env -u {name} " if name and os.environ.get(name) else ""
 
     def title(self, subject: str) -> str:
         """A heading for something of this profile's, such as `claude hooks (/home/user/.claude-work)`."""

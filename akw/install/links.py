@@ -62,7 +62,7 @@ def place(space: Workspace, item: Item, path: str, *, text: str | None = None, d
         if not is_stale_link:
             return Link(item.name, path, REFUSED)
     if not dry_run:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.makedirs(os.path.realpath(os.path.dirname(path)), exist_ok=True)
         remove(space, path)
         target = os.path.join(space.locations.vault, item.source)
         if text is None:

@@ -1,9 +1,11 @@
 """Giving a persona to a host in the host's own format, and keeping what was given true to its page."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 
 from akw import hosts, skills
+from akw.base.errors import AkwError
 from akw.base.text import clean
 from akw.hosts import known_profiles, profiles
 from akw.hosts.contract import Persona, PersonaFormat
@@ -83,6 +85,16 @@ def mend(space: Workspace, host_name: str, found: list[Fault], *, dry_run: bool 
             links.remove(space, fault.path)
         changes.append(f"removed the persona {fault.path}, whose page is gone")
     return changes
+
+
+def mend_everywhere(space: Workspace, kinds: tuple[str, ...]) -> list[str]:
+    """Mend the faults of these kinds in every host. Returns a sentence on each."""
+    changes = []
+    for profile in by_folder(space).values():
+        with profile.chosen(), suppress(AkwError, OSError):  # `akw doctor` reports what is left.
+            found = [fault for fault in faults(space, profile.host) if fault.kind in kinds]
+            changes += mend(space, profile.host, found)
+    return [f"{change[0].upper()}{change[1:]}." for change in changes]
 
 
 def _item_for(source: str, items: list[Item]) -> Item | None:

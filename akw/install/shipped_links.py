@@ -4,10 +4,10 @@ import os
 
 from akw import hosts, skills
 from akw.base.errors import AkwError
-from akw.hosts import conventions
+from akw.hosts import conventions, known_profiles
 from akw.hosts.profiles import Profile
 from akw.install import connect, links, persona_links, targets
-from akw.install.connect import Outcome
+from akw.install.outcome import Outcome
 from akw.skills import SKILL, Item
 from akw.vault import place, starter, tiers
 from akw.workspace import Workspace
@@ -75,11 +75,18 @@ def _unlink(space: Workspace, folder: str, source_folder: str, noun: str, *, dry
         try:
             for path in paths:
                 links.remove(space, path)
-            _remove_if_empty(folder)
+            if not _is_linked_to(space, folder):
+                _remove_if_empty(folder)
         except OSError as error:
             space.remarks.append(f"The {noun} in {folder} could not be unlinked: {error.strerror}.")
             return []
     return [f"unlinked the {noun} {', '.join(map(os.path.basename, paths))}"]
+
+
+def _is_linked_to(space: Workspace, folder: str) -> bool:
+    """Whether some profile has a link to this folder, which would break without it."""
+    paths = [os.path.join(each.folder, os.path.basename(folder)) for each in known_profiles.present(space.locations)]
+    return any(os.path.islink(path) and os.path.realpath(path) == os.path.realpath(folder) for path in paths)
 
 
 def _remove_if_empty(folder: str) -> None:

@@ -4,10 +4,10 @@ import os
 
 from akw import hosts, skills
 from akw.install import links, persona_links, shipped_links, targets
-from akw.install.connect import Outcome
 from akw.install.links import REFUSED as REFUSED
 from akw.install.links import UNLINKED
 from akw.install.links import Link as Link
+from akw.install.outcome import Outcome
 from akw.skills import AGENT, SKILL, Item
 from akw.workspace import Workspace
 
@@ -24,6 +24,8 @@ def link(space: Workspace, kind: str, names: list[str], *, dry_run: bool = False
             made += [_link_skill(space, item, folder, dry_run=dry_run) for folder in _folders(space, SKILL)]
         else:
             made += persona_links.link(space, item, dry_run=dry_run)
+    if kind == AGENT and not dry_run:  # Another persona's unfit link would still keep a host from starting.
+        space.remarks += persona_links.mend_everywhere(space, (persona_links.UNFIT_LINK,))
     return made
 
 

@@ -60,6 +60,10 @@ def writable_folders() -> list[str]:
         return []
 
 
+def has_session(session_id: str) -> bool:
+    return bool(glob.glob(os.path.join(glob.escape(folder()), "projects", "*", f"{glob.escape(session_id)}.jsonl")))
+
+
 def programs() -> list[str]:
     """Its installers use two places that are often not on the search path."""
     return ["claude", os.path.expanduser("~/.local/bin/claude"), os.path.join(folder(), "local", "claude")]
