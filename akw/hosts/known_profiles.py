@@ -26,9 +26,11 @@ def of(locations: Locations, host_name: str) -> list[Profile]:
         return [own]
     by_folder = {own.real_folder: own}
     for other in [Profile(host_name), *remembered(locations, host_name)]:
+        if other.real_folder in by_folder or not os.path.isdir(other.folder):
+            continue
         with other.chosen():
-            if os.path.isdir(other.folder) and not os.path.isdir(hook_folder.other_than(host_name, locations)):
-                by_folder.setdefault(other.real_folder, other)
+            if not os.path.isdir(hook_folder.other_than(host_name, locations)):
+                by_folder[other.real_folder] = other
     return sorted(by_folder.values(), key=lambda profile: (not profile.is_default, profile.folder))
 
 

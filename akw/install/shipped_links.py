@@ -1,10 +1,13 @@
 """The links that go with connecting a host: akw's own skills, and the personas that the host was given."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 
 from akw import hosts, skills
 from akw.base.errors import AkwError
 from akw.hosts import conventions, known_profiles
+from akw.hosts.contract import Setup
 from akw.hosts.profiles import Profile
 from akw.install import connect, links, persona_links, targets
 from akw.install.outcome import Outcome
@@ -14,6 +17,11 @@ from akw.workspace import Workspace
 
 _DOMAIN = "akw"
 FOLDER = f"{tiers.SKILLS}/{_DOMAIN}/"
+_TAKEN_AWAY: list[tuple[str, str, Callable[[Setup], str]]] = [
+    ("skills", FOLDER, lambda setup: setup.skills_folder()),
+    ("personas", tiers.AGENTS, lambda setup: setup.personas_folder()),
+]
+"""What a disconnected host loses: the word for it, its folder in the vault, and its folder in the host."""
 
 
 def add(space: Workspace, outcomes: list[Outcome], *, dry_run: bool) -> None:
@@ -34,14 +42,18 @@ def add(space: Workspace, outcomes: list[Outcome], *, dry_run: bool) -> None:
 def take_away(space: Workspace, outcomes: list[Outcome], *, dry_run: bool) -> None:
     """Unlink both from the hosts that were just disconnected. A folder that a connected one reads keeps its links."""
     staying = connect.staying(space.locations, outcomes)
-    for outcome in outcomes:
-        profile = Profile(outcome.host, outcome.profile)
-        folder = targets.path_in(profile, lambda setup: setup.skills_folder())
-        if not outcome.error and not targets.sharing(folder, staying, lambda setup: setup.skills_folder()):
-            outcome.changes += _unlink(space, folder, FOLDER, "skills", dry_run=dry_run)
-        folder = targets.path_in(profile, lambda setup: setup.personas_folder())
-        if not targets.sharing(folder, staying, lambda setup: setup.personas_folder()):
-            outcome.changes += _unlink(space, folder, tiers.AGENTS, "personas", dry_run=dry_run)
+    leaving = [Profile(outcome.host, outcome.profile) for outcome in outcomes]
+    emptied = []
+    for outcome, profile in zip(outcomes, leaving, strict=True):
+        for noun, source_folder, folder_of in _TAKEN_AWAY:
+            folder = targets.path_in(profile, folder_of)
+            if outcome.error or targets.sharing(folder, staying, folder_of):
+                continue
+            if changes := _unlink(space, folder, source_folder, noun, dry_run=dry_run):
+                outcome.changes += changes
+                emptied.append(folder)
+    if not dry_run:
+        _remove_empty_folders(space, emptied, leaving)
 
 
 def _link_skills(space: Workspace, host_name: str, items: list[Item], *, dry_run: bool) -> list[str]:
@@ -75,18 +87,21 @@ def _unlink(space: Workspace, folder: str, source_folder: str, noun: str, *, dry
         try:
             for path in paths:
                 links.remove(space, path)
-            if not _is_linked_to(space, folder):
-                _remove_if_empty(folder)
         except OSError as error:
             space.remarks.append(f"The {noun} in {folder} could not be unlinked: {error.strerror}.")
             return []
     return [f"unlinked the {noun} {', '.join(map(os.path.basename, paths))}"]
 
 
-def _is_linked_to(space: Workspace, folder: str) -> bool:
-    """Whether some profile has a link to this folder, which would break without it."""
-    paths = [os.path.join(each.folder, os.path.basename(folder)) for each in known_profiles.present(space.locations)]
-    return any(os.path.islink(path) and os.path.realpath(path) == os.path.realpath(folder) for path in paths)
+def _remove_empty_folders(space: Workspace, emptied: list[str], leaving: list[Profile]) -> None:
+    """Remove these folders if they are empty, but for one that some profile has a link to."""
+    every = [*leaving, *known_profiles.present(space.locations)]
+    for folder in emptied:
+        namesakes = [os.path.join(profile.folder, os.path.basename(folder)) for profile in every]
+        linked_to = [os.path.realpath(path) for path in namesakes if os.path.islink(path)]
+        if os.path.realpath(folder) not in linked_to:
+            with suppress(OSError):
+                _remove_if_empty(folder)
 
 
 def _remove_if_empty(folder: str) -> None:
