@@ -5,7 +5,7 @@ import sys
 
 from akw.base import utf8_mode
 
-_INDEX_READERS = (["search"], ["propose"], ["review"], ["memory", "ls"])
+_INDEX_READERS = (["search"], ["propose"], ["review"], ["memory", "ls"], ["memory", "list"])
 _NOT_ONE_READ = {"--batch", "--open", "--help", "-h"}
 
 

@@ -12,6 +12,9 @@ READING = (
     *("handoff", "blackboard show", "runbook list", "runbook next", "runbook status"),
     *("memory read", "memory ls", "memory history", "project ls", "source list"),
     *("skill list", "skill search", "skill show", "agent list", "agent search", "agent show"),
+    # The same commands by their other verbs. One that has an option to ask about is pre-approved by its own name only.
+    *(f"{group} ls" for group in ("group", "plan", "task", "ledger", "runbook", "source", "skill", "agent")),
+    *("memory list", "project list", "plan show", "task show", "memory show", "memory get", "skill get", "agent get"),
 )
 WRITING = (
     *("group summary", "plan create", "plan update"),
