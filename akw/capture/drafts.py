@@ -5,7 +5,6 @@ that go on a new page that continues it.
 """
 
 import functools
-import glob
 import itertools
 import os
 import re
@@ -241,8 +240,11 @@ def _changed_drafts(db: Database, segment: Segment) -> Collection[int | None] | 
 
 def _not_in_vault(vault: Vault, segment: Segment, turns: list[Turn], first: str) -> list[Turn]:
     """Those of these turns that no page of the segment shows. A journal from an older copy knows too few as drafted."""
-    folder = glob.escape(os.path.join(vault.root, os.path.dirname(first)))
-    paths = glob.glob(os.path.join(folder, f"{segment.started_at[:10]}*-{draft_text.name_suffix(segment)}*.md"))
+    folder = os.path.join(vault.root, os.path.dirname(first))
+    day = segment.started_at[:10]
+    suffix = f"-{draft_text.name_suffix(segment)}"
+    names = [name for name in os.listdir(folder) if suffix in name] if os.path.isdir(folder) else []
+    paths = [os.path.join(folder, name) for name in names if name.startswith(day) and name.endswith(".md")]
     texts = [files.decode(files.read_bytes(path) or b"").text for path in paths if os.path.isfile(path)]
     if not texts:
         return turns

@@ -15,12 +15,13 @@ _REPLY_READ_CHARS = 6_000
 _LABEL_WORDS = 3
 _SHORT_SENTENCE_CHARS = 20  # A first sentence this short says too little to be the topic alone.
 
-_SENTENCE_BREAK = r"(?<=[^\s.]{2}[.?!])\s+(?=[A-Z`])|(?<=[。？！])"
-_LINE_MARKER = r"^\s*(?:#{1,6}|[-*>]|\d{1,2}[.)])\s+"
+_SENTENCE_END = re.compile(r"[.?!。？！](?:(?<=[。？！])|(?<=[^\s.]{2}.)\s+(?=[A-Z`]))")
+_BOLD_LINE = r"\*\*[^*]+[^*.!?]\*\*"
+_LINE_MARKER = r"\s*(?:#{1,6}|[-*>]|\d{1,2}[.)])\s+"
 _FOLDERS = r"`(?:[\w@.-]+/)+(?=[\w.-]+\.\w+[:`])"  # The page lists each changed file in full.
 _NUMBERING = r"^[A-Z][a-z]+ \d{1,2}\s*[:—–-]\s+"  # As in "Step 2: ".
-_PASSES = r"(?i)\b(?:tests?|checks?|builds?|lint)\b[^.,;]{0,25}? (?:pass|succe|is clean|are green)"
-_CHEER = r"(?i)^\W*(?:(?:all )?done|perfect|great|excellent|good|ok(?:ay)?|sure|alright|got it)\s*(?:[.!,:—–]+|-)\s+"
+_PASSES = r"\b(?:tests?|checks?|builds?|lint)\b[^.,;]{0,25}? (?:pass|succe|is clean|are green)"
+_CHEER = r"(?i)\W*(?:(?:all )?done|perfect|great|excellent|good|ok(?:ay)?|sure|alright|got it)\s*(?:[.!,:—–]+|-)\s+"
 _NARRATION = (
     r"(?i)\W*(?:(?:now|next|first|then|so|but|and),? )?"
     r"(?:let me|let's|i'll|i will|i'm going to|i (?:now )?(?:need to|have (?:all|a|the|enough|everything)|can see))\b"
@@ -32,7 +33,7 @@ _HANDOVER = (
 )
 _WENT_WRONG = r"(?i)\b(?:rejected|failed|fails|refused|blocked|not|cannot)\b|n't\b"
 _BESIDE_THE_POINT = (
-    r"(?i)pre-?existing|unrelated to|not related to|^based on the (?:conversation|summary)"
+    r"pre-?existing|unrelated to|not related to|^based on the (?:conversation|summary)"
     r"|^(?:still |understood\W+)?waiting (?:on|for)|^as expected\b.*\b(?:errors?|failures?)\b|\b(?:is|are) expected\W*$"
 )
 _TELLS_OF_WORK = r"(?i)\b(?!passed|succeeded|completed|compiled|verified)\w{3,}ed\b|\b(?:now|because|so|after|with)\b"
@@ -68,7 +69,7 @@ def topic(text: str) -> str:
     """A message's first sentence, short and without markup."""
     wrapped = re.fullmatch(r"(?s)\s*<([\w-]+)[^<>]*>([^<>]+)</\1>\s*", text[:_TOPIC_READ_CHARS])
     start = gist(wrapped[2] if wrapped else text, _TOPIC_READ_CHARS)
-    sentence = re.split(_SENTENCE_BREAK, start, maxsplit=1)[0]
+    sentence = next(_split(start))
     chosen = sentence if len(sentence) > _SHORT_SENTENCE_CHARS else start
     return escape.plain(chosen, TITLE_CHARS).rstrip(".:。")
 
@@ -144,13 +145,31 @@ def sentences(text: str) -> list[str]:
         is_table_head = line.startswith("|") and not lines[place - 1][0].startswith("|")
         if is_code or is_table_head or not any(map(str.isalnum, line)):
             continue
-        bare = re.sub(_LINE_MARKER, "", re.sub(_LINE_MARKER, "", line).replace("**", "")).strip()
+        bare = _without_marker(_without_marker(line).replace("**", "")).strip()
         if line.startswith("|"):
             bare = ": ".join(cell.strip() for cell in bare.strip("|").split("|")[:3] if any(map(str.isalpha, cell)))
-        elif syntax.HEADING.match(line) or re.fullmatch(r"\*\*[^*]+[^*.!?]\*\*", line.strip()):
+        elif syntax.HEADING.match(line) or ("**" in line and re.fullmatch(_BOLD_LINE, line.strip())):
             bare = bare.rstrip(":") + ":"
-        found += filter(None, re.split(_SENTENCE_BREAK, re.sub(_CHEER, "", bare)))
+        found += filter(None, _split(_without_cheer(bare)))
     return found
+
+
+def _split(line: str) -> Iterator[str]:
+    start = 0
+    for end in _SENTENCE_END.finditer(line):
+        yield line[start : end.start() + 1]
+        start = end.end()
+    yield line[start:]
+
+
+def _without_marker(line: str) -> str:
+    marker = re.match(_LINE_MARKER, line)
+    return line[marker.end() :] if marker else line
+
+
+def _without_cheer(text: str) -> str:
+    cheer = re.match(_CHEER, text)
+    return text[cheer.end() :] if cheer else text
 
 
 def first_part(text: str, limit: int) -> str:
@@ -174,7 +193,7 @@ def reads_as_prose(result: str) -> bool:
 
 def is_narration(text: str) -> bool:
     """Whether a text starts by saying what the agent is about to do."""
-    return re.match(_NARRATION, re.sub(_CHEER, "", text).replace("’", "'")) is not None
+    return re.match(_NARRATION, _without_cheer(text).replace("’", "'")) is not None
 
 
 def announces_more(reply: str) -> bool:
@@ -185,7 +204,7 @@ def announces_more(reply: str) -> bool:
 
 def is_handover(reply: str) -> bool:
     """Whether a reply starts by reporting a commit, a push or a pull request."""
-    start = re.sub(_CHEER, "", reply[:200])
+    start = _without_cheer(reply[:200])
     return re.match(_HANDOVER, start) is not None and not re.search(_WENT_WRONG, start.partition(".")[0])
 
 
@@ -193,12 +212,13 @@ def _says_something(sentence: str) -> bool:
     if is_narration(sentence) or is_handover(sentence) or re.match(r"(?i)\W*here(?:'s| is| are)\b.*:$", sentence):
         return False
     is_label = sentence.endswith(":") and len(sentence.split()) <= _LABEL_WORDS and "`" not in sentence
-    if is_label or re.search(_BESIDE_THE_POINT, sentence):
+    lowered = sentence.lower()
+    if is_label or re.search(_BESIDE_THE_POINT, lowered):
         return False
     without_asides = re.sub(r"\([^()]*\)", " ", sentence)
     words = stopwords.telling(re.sub(r"[—–/,]", " ", without_asides))
     particular = [word for word in words if word not in _STATUS_WORDS and any(map(str.isalpha, word))]
-    if re.search(_PASSES, sentence):
+    if re.search(_PASSES, lowered):
         return len(particular) > 1 and re.search(_TELLS_OF_WORK, sentence) is not None
     return bool(particular)
 

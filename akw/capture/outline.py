@@ -33,7 +33,7 @@ _CHORE_WORDS = frozenset(
     " changelog changelog.md you're".split()
 )
 _LEFT_OPEN = (
-    r"(?i)\b(?:still (?:fail|need|to|open|missing|broken)|not yet|(?<!nothing )(?:remains?|left) to|next steps?:"
+    r"\b(?:still (?:fail|need|to|open|missing|broken)|not yet|(?<!nothing )(?:remains?|left) to|next steps?:"
     r"|todo\b|you(?:'ll| will)? need to"
     r"|(?:i|we) (?:could(?:n't| not)|did(?:n't| not)|have(?:n't| not)|was(?:n't| not) able))"
 )
@@ -220,9 +220,10 @@ class Outline:
             is_work = bool(last.request) and not last.is_chore
             return f"Not finished: {excerpts.gist(last.request, LATER_CHARS)}" if is_work else ""
         worked = [exchange for exchange in self._standing if not exchange.is_chore] or [last]
-        if listed := excerpts.listed_as_open(worked[-1].reply, LATER_CHARS):
-            return listed
-        return _left_open(last.reply, questions=True) or _left_open(worked[-1].reply, questions=False)
+        left = excerpts.listed_as_open(worked[-1].reply, LATER_CHARS) or _left_open(last.reply, questions=True)
+        if left or worked[-1] is last:
+            return left
+        return _left_open(worked[-1].reply, questions=False)
 
     def _all_remarks(self) -> Iterator[Remark]:
         answered: Exchange | None = None  # The last turn in which the agent did anything.
@@ -270,9 +271,8 @@ def _remark(exchange: Exchange, place: int, answered: Exchange | None) -> Remark
         return Remark(exchange.number, entry.kind, entry.text, corrects=exchange.number)
     replies = [later.text for later in exchange.entries[place:] if later.kind == event.REPLY]
     earlier = answered.reply if answered and not place else ""
-    is_correction = any(
-        corrections.is_correction(entry.text, reply, earlier) for reply in replies[:1] + replies[-1:] or [""]
-    )
+    first_and_last = {*replies[:1], *replies[-1:]} or {""}
+    is_correction = any(corrections.is_correction(entry.text, reply, earlier) for reply in first_and_last)
     corrected = exchange.number if place else answered.number if answered else 0
     return Remark(exchange.number, entry.kind, entry.text, corrects=corrected if is_correction else 0)
 
@@ -299,6 +299,6 @@ def _left_open(reply: str, *, questions: bool) -> str:
     closing = excerpts.sentences(reply[-2_000:])[-_CLOSING_SENTENCES:]
     for sentence in reversed(closing):
         is_question = questions and sentence is closing[-1] and sentence.endswith(("?", "？"))
-        if (is_question or re.search(_LEFT_OPEN, sentence)) and not re.search(_COURTESY, sentence):
+        if (is_question or re.search(_LEFT_OPEN, sentence.lower())) and not re.search(_COURTESY, sentence):
             return excerpts.gist(sentence, LATER_CHARS)
     return ""

@@ -1,39 +1,32 @@
 """Bringing the cache of errors and lessons up to date with the vault's pages, by difference."""
 
 import contextlib
-import dataclasses
+import functools
 import itertools
 import json
 import os
-import re
 import sqlite3
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 
-from akw.base import files
 from akw.base.text import clean
-from akw.capture import excerpts
-from akw.index.entry import Entry, entry_of, is_promoted_session
+from akw.index.entry import Entry
 from akw.journal.database import is_busy, transaction
-from akw.known_errors import cache, mentions
+from akw.known_errors import cache, page_facts
 from akw.known_errors.cache import Cache
+from akw.known_errors.page_facts import Facts
 from akw.lessons import rows
-from akw.markdown.page import Page, Unreadable, page_from_bytes, read_page_bytes
-from akw.shell import error_lines, jobs, signature
-from akw.vault import episodes, filenames, found_page, session_page, tiers
+from akw.vault import filenames, tiers
 from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 _WAIT = 0.3
 _BATCH = 100
-_GIST_CHARS = 220
 _ALWAYS_READ = 5  # A scan that uses up the time must not keep the newest pages out.
 _LONG_BACKLOG = 600
 _BACKLOG_SECONDS = 0.08
 _MAX_FOLDERS = 300
-_MAX_CHECK_CHARS = 100
 _LONG_AGO = "0001-01-01"
-_SESSION_SIGNS = (session_page.ERROR_MARK, "> ```sh")
 
 
 @contextlib.contextmanager
@@ -138,13 +131,28 @@ def _catch_up(opened: Cache, root: str, scanned: Scan, deadline: float | None) -
     due = _most_wanted_first(due, known)
     if deadline is not None and len(due) > _LONG_BACKLOG:  # A hook cannot finish it, so it reads only the newest.
         deadline = min(deadline, time.monotonic() + _BACKLOG_SECONDS)
-    for start in range(0, len(due), _BATCH):
+    read = functools.partial(page_facts.read, root)
+    found = _until(deadline, map(read, due)) if deadline is not None else _read_by_workers(read, due)
+    added = 0
+    while batch := list(itertools.islice(found, _BATCH)):
         with transaction(opened):
-            for place, path in enumerate(due[start : start + _BATCH], start):
-                if deadline is not None and place >= _ALWAYS_READ and time.monotonic() > deadline:
-                    return False
-                _add(opened, root, path, scanned.stamps[path])
-    return True
+            for facts in batch:
+                add(opened, facts, scanned.stamps[facts.entry.path])
+        added += len(batch)
+    return added == len(due)
+
+
+def _until(deadline: float, found: Iterator[Facts]) -> Iterator[Facts]:
+    for count, facts in enumerate(found, 1):
+        yield facts
+        if count >= _ALWAYS_READ and time.monotonic() > deadline:
+            return
+
+
+def _read_by_workers(read: Callable[[str], Facts], paths: list[str]) -> Iterator[Facts]:
+    from akw.base import parallel  # A hook never gets here, and has no time to load it.
+
+    return parallel.over_files(read, paths)
 
 
 def _most_wanted_first(paths: list[str], known: Container[str]) -> list[str]:
@@ -162,78 +170,23 @@ def _is_read(path: str) -> bool:
     return is_wanted and not filenames.is_conflict_copy(path) and clean(path) == path
 
 
-def _add(opened: Cache, root: str, path: str, stamp: int) -> None:
-    mark = cache.mark_of(root, path)
-    add_page(opened, path, _page_worth_parsing(root, path), stamp=stamp, mark=mark)
-
-
-def add_page(opened: Cache, path: str, page: Page | None, *, stamp: int = 0, mark: int = 0) -> None:
-    """Put what a page says in the cache, in place of what it said before. With None, it is only noted as read."""
-    entry = entry_of(page, 0) if page else Entry(path, "")
-    is_curated = page is not None and not entry.session_id and tiers.is_curated(path) and not is_promoted_session(path)
+def add(opened: Cache, facts: Facts, stamp: int = 0) -> None:
+    """Put what a page says in the cache, in place of what it said before."""
+    entry = facts.entry
     values = (
-        *(path, stamp, entry.session_id, entry.project_id.lower(), json.dumps(entry.projects), entry.time),
+        *(entry.path, stamp, entry.session_id, entry.project_id.lower(), json.dumps(entry.projects), entry.time),
         _LONG_AGO if entry.superseded_by else entry.expires,
-        excerpts.gist(entry.summary or entry.title, _GIST_CHARS) if is_curated else "",
+        facts.gist,
     )
     page_id = opened.execute("INSERT OR REPLACE INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
-    opened.execute("INSERT INTO page_marks VALUES (?, ?)", (page_id, mark))
-    if page and is_curated:
-        _add_curated(opened, page_id, page, entry)
-    elif page and path.startswith(tiers.REJECTIONS):
-        if page.get(found_page.SOURCE) == mentions.PITFALL:
-            rejected = [(page_id, known_as) for known_as in mentions.of_a_pitfall(page)]
-            opened.executemany("INSERT INTO rejected VALUES (?, ?)", rejected)
-    elif page and session_page.is_captured(page):
-        rows.add(opened, page_id, page)
-        if any(sign in page.text for sign in _SESSION_SIGNS):
-            opened.executemany("INSERT INTO met VALUES (?, ?, ?, ?)", [(page_id, *row) for row in _met(page)])
-            opened.executemany("INSERT INTO checks VALUES (?, ?, ?, ?)", [(page_id, *row) for row in _checks(page)])
-
-
-def _add_curated(opened: Cache, page_id: int | None, page: Page, entry: Entry) -> None:
-    if entry.supersedes:
-        opened.execute("INSERT INTO successors VALUES (?, ?)", (page_id, entry.supersedes))
-    for mention in mentions.on_page(page):
-        values = (page_id, mention.text, mention.words, mention.is_quotation)
-        mention_id = opened.execute("INSERT INTO mentions VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
+    opened.execute("INSERT INTO page_marks VALUES (?, ?)", (page_id, facts.mark))
+    if facts.supersedes:
+        opened.execute("INSERT INTO successors VALUES (?, ?)", (page_id, facts.supersedes))
+    for mention in facts.mentions:
+        row = (page_id, mention.text, mention.words, mention.is_quotation)
+        mention_id = opened.execute("INSERT INTO mentions VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
         opened.executemany("INSERT INTO mention_keys VALUES (?, ?)", [(key, mention_id) for key in mention.keys])
-
-
-def _page_worth_parsing(root: str, path: str) -> Page | None:
-    try:
-        data = read_page_bytes(root, path)
-        text = files.decode(data).text
-        is_worth_it = session_page.CONVERSATION in text
-        if path.startswith(tiers.REJECTIONS):
-            is_worth_it = found_page.SOURCE in text
-        elif tiers.is_curated(path):
-            is_worth_it = is_worth_it or "supersedes" in text or mentions.has_sign(text)
-        return page_from_bytes(path, data) if is_worth_it else None
-    except (Unreadable, FileNotFoundError):
-        return None
-
-
-def _met(page: Page) -> Iterator[tuple[str, int, str]]:
-    for episode in episodes.of_page(page):
-        as_json = json.dumps(dataclasses.asdict(episode))
-        for place, line in enumerate(episode.lines[: error_lines.MAX_LINES]):
-            if known_as := signature.of(clean(line)):
-                yield known_as, place, as_json
-
-
-def _checks(page: Page) -> list[tuple[str, str, bool]]:
-    """The commands on a page that do nothing but run all the tests, the lint or the build."""
-    found: dict[tuple[str, str], bool] = {}
-    for line in dict.fromkeys(session_page.commands(page)):
-        bare = re.sub(session_page.COMMAND_END, "", line)
-        if len(bare) > 2 * _MAX_CHECK_CHARS or not jobs.may_be_a_check(bare):
-            continue
-        command = re.sub(r"^cd (?:/|~)\S+ && ", "", jobs.shown(bare))
-        for part in command.split(" && ") if not command.startswith("cd ") else [command]:
-            its_jobs = jobs.of(part)
-            is_whole = len(its_jobs) == 1 and its_jobs[0].check and its_jobs[0].is_whole and "|" not in part
-            if is_whole and not its_jobs[0].skips and len(part) <= _MAX_CHECK_CHARS:
-                key = (its_jobs[0].check, clean(part))
-                found[key] = found.get(key, False) or bare == line
-    return [(kind, command, has_succeeded) for (kind, command), has_succeeded in found.items()]
+    opened.executemany("INSERT INTO rejected VALUES (?, ?)", [(page_id, known_as) for known_as in facts.rejected])
+    opened.executemany("INSERT INTO met VALUES (?, ?, ?, ?)", [(page_id, *row) for row in facts.met])
+    opened.executemany("INSERT INTO checks VALUES (?, ?, ?, ?)", [(page_id, *row) for row in facts.checks])
+    rows.add(opened, page_id, facts.said)

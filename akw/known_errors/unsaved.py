@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 
-from akw.known_errors import cache, learn
+from akw.known_errors import cache, learn, page_facts
 from akw.known_errors.cache import Cache
 from akw.markdown.page import parse_page
 
@@ -18,5 +18,5 @@ def added(opened: Cache, drafts: Mapping[str, str]) -> Iterator[Cache]:
         opened.backup(copy)
         cache.prepare(copy)
         for path, text in drafts.items():
-            learn.add_page(copy, path, parse_page(path, text))
+            learn.add(copy, page_facts.of_page(parse_page(path, text)))
         yield copy

@@ -2,14 +2,10 @@
 
 import sqlite3
 
-from akw.markdown.page import Page
 
-
-def add(cache: sqlite3.Connection, page_id: int | None, page: Page) -> None:
+def add(cache: sqlite3.Connection, page_id: int | None, candidates: list[tuple[object, ...]]) -> None:
     """Store a session page's candidates. They go when the page's own row does."""
-    from akw.lessons import find
-
-    values = [(page_id, *candidate) for candidate in find.on_page(page)]
+    values = [(page_id, *candidate) for candidate in candidates]
     cache.executemany("INSERT INTO said VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', '')", values)
 
 

@@ -83,46 +83,87 @@ _REQUEST = (
     r"|investigate|set ?up|go|continue|read|look|refactor|rename|i(?: want|'d like| need) to)\b"
 )
 
+
+class _Sign:
+    """One of `words`, or one of `phrases`. A phrase is searched for only in a sentence that has one of its `cues`."""
+
+    def __init__(self, weight: float, words: str, phrases: str = "", cues: str = "") -> None:
+        self.weight = weight
+        self.words = frozenset(words.split())
+        self.phrases = phrases
+        self.cues = frozenset(cues.split())
+
+
+_CUES_OF_LASTING = """
+    always never now forward future next whenever every remember mind rule convention
+    immer niemals siempre nunca toujours jamais sempre
+"""
+_CUES_OF_A_RULES_FILE = "claude agents gemini claudemd agentsmd geminimd cursorrules"
+_CUES_OF_A_CUSTOM = "we repo project codebase team repository repos projects prefer must told said"
+_CUES_OF_A_RULE = frozenset(f"{_CUES_OF_LASTING} {_CUES_OF_A_RULES_FILE} {_CUES_OF_A_CUSTOM}".split())
 _SIGNS = (
-    (3.0, _LASTS),
-    (3.0, _NAMES_A_RULES_FILE),
+    _Sign(3.0, "", _LASTS, _CUES_OF_LASTING),
+    _Sign(3.0, "", _NAMES_A_RULES_FILE, _CUES_OF_A_RULES_FILE),
     # It speaks for the project.
-    (
+    _Sign(
         2.0,
-        r"\bwe(?:'re| (?:\w+ )?(?:want|use|do|don'?t|are|only|prefer|keep|run|deploy))\b|\bour\b"
+        "our",
+        r"\bwe(?:'re| (?:\w+ )?(?:want|use|do|don'?t|are|only|prefer|keep|run|deploy))\b"
         r"|\b(?:this|the) (?:repo(?:sitory)?|project|codebase|application)\b",
+        "we repo repository project codebase application",
     ),
     # It states a taste.
-    (2.0, r"\bi (?:\w+ ){0,2}(?:prefer|like|hate|want|use|using|expected?|rather)\b"),
+    _Sign(
+        2.0,
+        "",
+        r"\bi (?:\w+ ){0,2}(?:prefer|like|hate|want|use|using|expected?|rather)\b",
+        "i",
+    ),
     # It sets a norm, or forbids.
-    (1.5, r"\b(?:should(?:n'?t)?|must|ha(?:ve|s) to|needs? to|make sure|ensure|assume)\b"),
-    (2.0, _FORBIDS),
+    _Sign(
+        1.5,
+        "should shouldnt must ensure assume",
+        r"\b(?:shouldn't|ha(?:ve|s) to|needs? to|make sure)\b",
+        "shouldn have has need needs sure",
+    ),
+    _Sign(2.0, "", _FORBIDS, "don dont not need avoid stop"),
     # It chooses between ways.
-    (1.0, r"\b(?:instead|rather|only|use|keep|let'?s)\b|, not\b"),
+    _Sign(1.0, "instead rather only use keep lets", r"\blet's\b|, not\b", "let not"),
     # It holds for a kind of case, or gives a reason.
-    (1.0, r"\b(?:every|each|any|all|everything|before|when|if)\b"),
-    (0.5, r"\b(?:because|since|so that|that makes|which)\b"),
+    _Sign(1.0, "every each any all everything before when if"),
+    _Sign(0.5, "because since which", r"\b(?:so that|that makes)\b", "so makes"),
     # It is about one thing that is wrong now.
-    (
+    _Sign(
         -1.5,
-        r"\b(?:fails?|failed|failing|error|broken|crash\w*|investigate|debug|explain|a plan)\b|" + _IS_FOR_NOW,
+        "fail fails failed failing error broken investigate debug explain",
+        r"\b(?:crash\w*|a plan)\b|" + _IS_FOR_NOW,
+        "crash crashes crashed crashing plan now time yet today one just",
     ),
     # It points at what is in front of the user, or at what happened.
-    (-1.0, r"^\W*(?:it|this|that)\b(?! (?:repo|project|codebase|is an? ))|\b(?:was|were|did|didn'?t|been|currently)\b"),
+    _Sign(
+        -1.0,
+        "was were did didnt been currently",
+        r"^\W*(?:it|this|that)\b(?! (?:repo|project|codebase|is an? ))|\bdidn't\b",
+        "it this that didn",
+    ),
     # It answers the agent's question, or asks why it did something.
-    (-1.0, r"^\d+\. |\b(?:yes|agreed|why|i meant|i thought)\b"),
+    _Sign(-1.0, "yes agreed why", r"^\d+\. |\bi (?:meant|thought)\b", "meant thought 1 2 3 4 5 6 7 8 9"),
     # It only wonders.
-    (-1.0, r"\b(?:maybe|perhaps|potentially|might|i feel|not sure)\b"),
+    _Sign(-1.0, "maybe perhaps potentially might", r"\b(?:i feel|not sure)\b", "feel sure"),
     # It asks for one change to what a screen shows.
-    (-1.5, r"\b(?:display\w*|appears?|shown?|visible|buttons?|modal|header|colou?rs?|icons?|logos?|tab)\b"),
-    (-1.0, r"\bline \d|https?://|\[image"),
+    _Sign(
+        -1.5,
+        """
+        display displays displayed displaying appear appears show shown visible button buttons modal header
+        color colors colour colours icon icons logo logos tab
+        """,
+    ),
+    _Sign(-1.0, "", r"\bline \d|https?://|\[image", "line http https image"),
 )
 _ASKS = r"(?:what|why|how|where|which|is|are|does|do|did|should|would|could|can i)\b(?! not)"
 _ASKS_WEIGHT = -1.5
-_PASTED_LINE = (
-    r"\s*(?:[$>#|@\[{}<•]|at |\d+ \||\w+(?:\.\w+)*(?:Error|Exception)\b|(?i:error|warning)\b[:\[])|.*(?:\t|    )"
-)
-_SENTENCE = r"(?:[^\n.!?。！？]|[.!?](?![\s]|$)|(?<=\.\w)\.)+[.!?。！？]*"
+_PASTED_LINE = r"\s*(?:[$>#|@\[{}<•]|at |\d+ \||\w+(?:\.\w+)*(?:Error|Exception)\b|(?i:error|warning)\b[:\[])"
+_SENTENCE = r"(?:[^\n.!?。！？]++|[.!?](?![\s]|$)|(?<=\.\w)\.)+[.!?。！？]*"
 
 
 class Passage:
@@ -150,15 +191,15 @@ def best_passage(message: str) -> Passage | None:
 
 
 def score_of(sentence: str) -> float:
-    words = _plain(sentence)
-    score = sum(weight for weight, pattern in _compiled_signs() if pattern.search(words))
-    return score + _ASKS_WEIGHT * bool(re.match(_ASKS, words))
-
-
-@functools.cache
-def _compiled_signs() -> list[tuple[float, re.Pattern[str]]]:
-    """They are compiled on first use, since most prompts never get this far in the hook."""
-    return [(weight, re.compile(pattern)) for weight, pattern in _SIGNS]
+    plain = _plain(sentence)
+    words = set(re.findall(r"\w+", plain))
+    may_be_unspaced = not plain.isascii()
+    score = _ASKS_WEIGHT * bool(re.match(_ASKS, plain))
+    for sign in _SIGNS:
+        is_cued = not words.isdisjoint(sign.cues) or (may_be_unspaced and sign.phrases)
+        if not words.isdisjoint(sign.words) or (is_cued and re.search(sign.phrases, plain)):
+            score += sign.weight
+    return score
 
 
 def score_in_message(message: str, scores: list[float], best: int, first: int, last: int) -> float:
@@ -174,6 +215,8 @@ def score_in_message(message: str, scores: list[float], best: int, first: int, l
 def states_a_rule(sentence: str, *, corrects: bool = False) -> bool:
     """Whether a sentence says how things are to be done beyond the job in hand. Less will do in a correction."""
     words = _plain(sentence)
+    if not corrects and words.isascii() and _CUES_OF_A_RULE.isdisjoint(re.findall(r"\w+", words)):
+        return False
     only_asks = re.match(_ASKS, words) and not re.match(r"[cw]ould you\b", words)
     if only_asks or re.search(_IS_FOR_NOW, words):
         return False
@@ -214,6 +257,7 @@ def is_a_request(sentence: str) -> bool:
     return re.match(_REQUEST, sentence) is not None
 
 
+@functools.lru_cache(64)  # Each sentence is asked several questions.
 def _plain(sentence: str) -> str:
     words = sentence.lower().replace("’", "'").strip()
     return re.sub(_ONLY_TELLS, "did", words) if "always" in words or "never" in words else words
@@ -227,7 +271,7 @@ def own_sentences(text: str) -> list[tuple[int, int]]:
     for line in text.split("\n"):
         if "```" in line:
             in_fence = not in_fence if line.count("```") % 2 else in_fence
-        elif not in_fence and not re.match(_PASTED_LINE, line):
+        elif line and not (in_fence or "\t" in line or "    " in line or re.match(_PASTED_LINE, line)):
             for sentence in re.finditer(_SENTENCE, line):
                 if sentence[0].count(" ") >= _MIN_WORDS - 1 or not sentence[0].isascii():
                     found.append((start + sentence.start(), start + sentence.end()))

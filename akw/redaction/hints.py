@@ -1,6 +1,15 @@
 """Cheap checks for whether a text is worth a finder's time. Every hook runs them, so they compile little."""
 
+from __future__ import annotations
+
+import functools
 import re
+
+from akw.redaction.patterns import PATTERNS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ahocorasick import Automaton
 
 # "Password" in other languages, as stems that are looked for anywhere in a word.
 FOREIGN_PASSWORD = (
@@ -10,6 +19,7 @@ FOREIGN_PASSWORD = (
 ).split()
 _NAME_STEMS = ["pass", "pw", "secret", "token", "key", "cred", "auth", "psk", "pin", *FOREIGN_PASSWORD]
 _DIGITS_AND_SYMBOLS = frozenset("0123456789!@#$%^&")
+_LONG_CHARS = 400  # In a shorter text, looking for each hint in turn is quicker than loading a library.
 _SIGN = (
     r"""[\w.-]{0,24}+(?:\\?["'`]\]?|\*\*)?[ \t]{0,20}+"""
     r"(?::[ \t]*&?[sS]tr(?:ing)?[ \t]*=|:=|=>|<-|===?|[:=：](?!:))"
@@ -78,14 +88,34 @@ ACCOUNT_OPTIONS = {
     "smbclient": ("-U", "%"),
     "sqlplus": ("sqlplus", "/"),
 }
+_PROGRAMS = {f"{name} ": name for name in (*PASSWORD_OPTIONS, *ACCOUNT_OPTIONS)}
+_EVERY_HINT = {*_NAME_STEMS, *SYNTAX, *_PROGRAMS, *(hint for pattern in PATTERNS for hint in pattern.hints)}
 
 
-def assignment_signs(lowered: str) -> list[tuple[int, int]]:
+def found_in(lowered: str) -> set[str]:
+    """The hints that a text holds: tokens' prefixes, the stems of names, pieces of syntax, and programs."""
+    if len(lowered) < _LONG_CHARS:
+        return set(filter(lowered.__contains__, _EVERY_HINT))
+    return {hint for _, hint in _automaton().iter(lowered)}
+
+
+@functools.cache
+def _automaton() -> Automaton:
+    import ahocorasick
+
+    automaton = ahocorasick.Automaton()
+    for hint in _EVERY_HINT:
+        automaton.add_word(hint, hint)
+    automaton.make_automaton()
+    return automaton
+
+
+def assignment_signs(lowered: str, hinted: set[str]) -> list[tuple[int, int]]:
     """For each name such as `api_key` that a `:` or `=` follows, where its stem starts and where the sign ends."""
     if ":" not in lowered and "=" not in lowered and "：" not in lowered and "<-" not in lowered:
         return []
     signs = {}
-    for stem in _NAME_STEMS:
+    for stem in filter(hinted.__contains__, _NAME_STEMS):
         at = lowered.find(stem)
         while at >= 0:
             sign = re.compile(_SIGN).match(lowered, at + len(stem))
@@ -110,16 +140,18 @@ def paired_signs(lowered: str) -> list[tuple[int, int, int]]:
     return pairs
 
 
-def programs_in(text: str) -> list[str]:
+def programs_in(text: str, hinted: set[str]) -> list[str]:
     """The programs named in a text that can be given a password on the command line."""
-    return [name for name in (*PASSWORD_OPTIONS, *ACCOUNT_OPTIONS) if name + " " in text]
+    return [name for hint, name in _PROGRAMS.items() if hint in hinted and hint in text]
 
 
 def has_odd_word(text: str) -> bool:
     """Whether some word mixes letters with digits or symbols, or is long and has many capitals."""
-    for word in text.split():
-        if len(word) < 6 or (len(word) < 16 and word.isalpha()):
-            continue
-        if not _DIGITS_AND_SYMBOLS.isdisjoint(word) or (len(word) > 15 and sum(map(str.isupper, word)) > 3):
-            return True
-    return False
+    return any(map(_is_odd, text.split()))
+
+
+@functools.lru_cache(20_000)
+def _is_odd(word: str) -> bool:
+    if len(word) < 6 or (len(word) < 16 and word.isalpha()):
+        return False
+    return not _DIGITS_AND_SYMBOLS.isdisjoint(word) or (len(word) > 15 and sum(map(str.isupper, word)) > 3)

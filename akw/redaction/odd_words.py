@@ -1,5 +1,6 @@
 """Finding the words that look like no ordinary word, for `judge` to weigh by what stands near them."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -7,6 +8,8 @@ from akw.redaction import shape
 
 # `&` and `?` end a word only where they begin a query's next parameter.
 _WORD = r"(?:[A-Za-z0-9!@#$%^*+/_.~-]|[&?](?![\w-]{1,30}=)){6,}+(?:={1,2}(?![\w\"'=]\w))?"
+_DIGITS = frozenset("0123456789")
+_REMEMBERED = 20_000  # Words come back so often that an import judges few of them anew.
 
 
 def find(text: str, found: list[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:
@@ -24,20 +27,33 @@ def find(text: str, found: list[tuple[int, int, str]]) -> Iterator[tuple[int, in
 
 def _odd_words(text: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and shape of each word that is not plain."""
+    if not any(map(_has_odd_part, text.split())):
+        return
     for match in re.finditer(_WORD, text):
-        word = match[0]
-        if word.isalpha() and (len(word) < 16 or word.islower()):
-            continue
-        if word.startswith("--") or word.endswith("..."):
-            continue
-        word = word[2:] if word[0] == "-" else word.lstrip("*._")  # As in `-pVALUE`, and in emphasis.
-        start = match.end() - len(word)
-        word = word.removesuffix("**").rstrip(".?")
-        if word.endswith("=") and len(word) % 4:
-            word = word.rstrip("=")
-        form = shape.shape_of(word)
-        if form != shape.PLAIN:
-            yield start, start + len(word), form
+        if part := _odd_part(match[0]):
+            start, end, form = part
+            yield match.start() + start, match.start() + end, form
+
+
+@functools.lru_cache(_REMEMBERED)
+def _has_odd_part(chunk: str) -> bool:
+    return len(chunk) >= 6 and any(map(_odd_part, re.findall(_WORD, chunk)))
+
+
+@functools.lru_cache(_REMEMBERED)
+def _odd_part(whole: str) -> tuple[int, int, str] | None:
+    """The start, end and shape of a word without the marks around it, or None if it is plain."""
+    if whole.startswith("--") or whole.endswith("...") or (whole.isalpha() and len(whole) < 16):
+        return None
+    if whole.islower() and _DIGITS.isdisjoint(whole):
+        return None
+    word = whole[2:] if whole[0] == "-" else whole.lstrip("*._")  # As in `-pVALUE`, and in emphasis.
+    start = len(whole) - len(word)
+    word = word.removesuffix("**").rstrip(".?")
+    if word.endswith("=") and len(word) % 4:
+        word = word.rstrip("=")
+    form = shape.shape_of(word)
+    return None if form == shape.PLAIN else (start, start + len(word), form)
 
 
 def _blanked(text: str, spans: list[tuple[int, int, str]]) -> str:

@@ -11,7 +11,6 @@ from akw.redaction.patterns import PATTERNS
 
 Find = tuple[int, int, str]  # A secret's start, end and kind.
 
-_PREFIX_HINTS = {hint for pattern in PATTERNS for hint in pattern.hints}
 _MAX_PASSES = 5
 
 
@@ -47,7 +46,8 @@ def secret_lines(text: str) -> list[tuple[int, str]]:
 def find_secrets(text: str) -> list[Find]:
     """The `(start, end, kind)` of each secret, in order. Overlapping finds are joined."""
     lowered = text.replace("İ", "I").lower()  # The one letter whose small form is longer, which would shift positions.
-    found = _joined([*_by_prefix(text, lowered), *_by_position(text, lowered)])
+    hinted = hints.found_in(lowered)
+    found = _joined([*_by_prefix(text, hinted), *_by_position(text, lowered, hinted)]) if hinted else []
     if hints.has_odd_word(text):
         from akw.redaction import odd_words
 
@@ -55,10 +55,7 @@ def find_secrets(text: str) -> list[Find]:
     return found
 
 
-def _by_prefix(text: str, lowered: str) -> Iterator[Find]:
-    hinted = set(filter(lowered.__contains__, _PREFIX_HINTS))
-    if not hinted:
-        return
+def _by_prefix(text: str, hinted: set[str]) -> Iterator[Find]:
     for pattern in PATTERNS:
         if not hinted.isdisjoint(pattern.hints):
             for match in re.finditer(pattern.regex, text):
@@ -66,9 +63,9 @@ def _by_prefix(text: str, lowered: str) -> Iterator[Find]:
                 yield start, end, pattern.kind
 
 
-def _by_position(text: str, lowered: str) -> Iterator[Find]:
+def _by_position(text: str, lowered: str, hinted: set[str]) -> Iterator[Find]:
     """Values that stand where only a secret does, and so may be of any shape."""
-    signs = hints.assignment_signs(lowered)
+    signs = hints.assignment_signs(lowered, hinted)
     if signs:
         from akw.redaction import assignments
 
@@ -78,11 +75,11 @@ def _by_position(text: str, lowered: str) -> Iterator[Find]:
         from akw.redaction import assignments
 
         yield from assignments.find_in_pairs(text, pairs)
-    if any(map(lowered.__contains__, hints.SYNTAX)):
+    if not hinted.isdisjoint(hints.SYNTAX):
         from akw.redaction import syntax
 
         yield from syntax.find(text, lowered)
-    programs = hints.programs_in(text)
+    programs = hints.programs_in(text, hinted)
     if programs:
         from akw.redaction import commands
 

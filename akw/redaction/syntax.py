@@ -41,7 +41,7 @@ def _is_a_phrase(value: str) -> bool:
     return _is_literal(value) and bool(re.fullmatch(r"[a-z]+(?:[ -][a-z]+){2,}", value))
 
 
-# The kind, what the lower-cased text must all hold, a regex whose one group is the value, and the test of that value.
+# The kind, one or two texts that the lower-cased text must hold, a regex whose one group is the value, and its test.
 _RULES: list[tuple[str, tuple[str, ...], str, Callable[[str], bool]]] = [
     (
         "url_password",
@@ -96,7 +96,7 @@ _RULES: list[tuple[str, tuple[str, ...], str, Callable[[str], bool]]] = [
 def find(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and kind of each secret that a rule finds."""
     for kind, needs, regex, is_secret in _RULES:
-        if all(map(lowered.__contains__, needs)):
+        if needs[0] in lowered and needs[-1] in lowered:
             for match in re.finditer(regex, text):
                 if not text.endswith("[REDACTED:", 0, match.start(1)) and is_secret(match[1]):
                     yield match.start(1), match.end(1), kind

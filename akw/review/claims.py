@@ -128,6 +128,7 @@ def read(text: str) -> Claim:
     )
 
 
+@functools.lru_cache(64)
 def clauses(text: str) -> list[tuple[list[str], bool]]:
     """The words of each clause, and whether it is negated. Two negations cancel, as in "never without"."""
     found = []
@@ -184,6 +185,7 @@ def says_all_of(statement: str, claim: str) -> bool:
     return compare(statement, claim) == SAME and set(a.terms) - _asides(a, b) == set(b.terms) - _asides(b, a)
 
 
+@functools.lru_cache(64)
 def _plainly(text: str) -> str:
     """The text with its roundabout negations as plain ones, and a change of mind as what holds now."""
     text = _FAILS_TO.sub("not", text[:_MAX_CHARS].replace("’", "'"))
@@ -269,6 +271,7 @@ def is_name(word: str, *, opens_clause: bool, in_title_case: bool) -> bool:
     return not (opens_clause and word.istitle())
 
 
+@functools.lru_cache(20_000)
 def terms_of(word: str) -> list[str]:
     """The terms that stand for a word. A word that carries no meaning has none."""
     lowered = word.lower()

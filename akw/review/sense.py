@@ -41,6 +41,7 @@ _MARKS_IF_AFFIRMED = {
     r"|able to|free to|(?:fine|ok|okay) to",
     "or": r"or(?! more| less| fewer)|either",
 }
+_ANY_MARK = rf"\b(?:{'|'.join((_MARKS | _MARKS_IF_AFFIRMED).values())})\b"
 _BOUNDS = frozenset((UPPER_BOUND, LOWER_BOUND))
 _BE = frozenset("is are was were be been being get gets isn't aren't".split())
 _PREPOSITIONS = {word: word for word in "from to by in on at for with as than then of over".split()}
@@ -105,7 +106,8 @@ def of(clauses: list[Clause]) -> Sense:
     for clause in clauses:
         text = " ".join(word for word, _ in clause.words)
         wordings = _MARKS if clause.is_negated else _MARKS | _MARKS_IF_AFFIRMED
-        marks.update(mark for mark, wording in wordings.items() if re.search(rf"\b(?:{wording})\b", text))
+        if re.search(_ANY_MARK, text):
+            marks.update(mark for mark, wording in wordings.items() if re.search(rf"\b(?:{wording})\b", text))
         words = _in_active_voice(clause.words)
         parts.append(tuple(part for word, terms in words for part in terms or _relation(word))[:_MAX_PARTS])
         preposition = ""

@@ -17,13 +17,16 @@ from transcripts import claude_rows, write_lines
 
 REAL_SESSIONS = SHARED / "sessions/sessions"
 WITHOUT = """
-from akw.known_errors import learn
-learn.session_page = type("Stub", (), vars(learn.session_page) | {"CONVERSATION": learn.session_page.ERROR_MARK})
-learn.rows.add = learn.rows.owners = lambda *_: {}
+from akw.base import parallel
+from akw.known_errors import page_facts as facts
+from akw.lessons import find
+parallel.CORES = 1
+facts.session_page = type("Stub", (), vars(facts.session_page) | {"CONVERSATION": facts.session_page.ERROR_MARK})
+find.on_page = lambda page: []
 from akw.__main__ import main
 main()
 """
-WITH = "from akw.__main__ import main; main()"
+WITH = "from akw.base import parallel; parallel.CORES = 1; from akw.__main__ import main; main()"
 REQUESTS = ("Add a test for {} in {}", "Why does {} fail in {}?", "Rename {} to {}", "Looks good, now move {} to {}")
 LESSONS = ("No, we never use {} in {}.", "The {} should come from {}.", "Don't put {} in {}")
 
