@@ -13,7 +13,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import TypeVar
 
 from akw.base.errors import Unavailable
@@ -26,6 +27,21 @@ _MAX_WORKERS = 3
 _FILES_PER_BATCH = 100
 _FILES_WORTH_WORKERS = 1_000
 _ITEMS_AHEAD = 2  # For each worker. More would only hold more results in memory.
+_ALLOCATIONS_PER_COLLECTION = 50_000  # The work makes many small objects, and few cycles.
+
+_kept_pool: ContextVar[Callable[[], Executor | None] | None] = ContextVar("kept_pool", default=None)
+
+
+@contextmanager
+def one_pool() -> Iterator[None]:
+    """Let all the steps of a long job use the same workers, which are started when one first wants them."""
+    thresholds = gc.get_threshold()
+    with ExitStack() as stack:
+        start = functools.cache(lambda: stack.enter_context(_new_pool(min(CORES, _MAX_WORKERS))))
+        stack.callback(_kept_pool.reset, _kept_pool.set(start))
+        stack.callback(gc.set_threshold, *thresholds)
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        yield
 
 
 def over_files(function: Callable[[str], Result], paths: list[str]) -> Iterator[Result]:
@@ -61,12 +77,16 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], workers:
             ) from error
 
 
-@contextmanager
-def _pool(workers: int) -> Iterator[Executor | None]:
-    """A pool of workers. It is None if none are wanted, or if the system has no semaphores, as in some sandboxes."""
+def _pool(workers: int) -> AbstractContextManager[Executor | None]:
     if workers < 1:
-        yield None
-        return
+        return nullcontext()
+    kept = _kept_pool.get()
+    return nullcontext(kept()) if kept else _new_pool(workers)
+
+
+@contextmanager
+def _new_pool(workers: int) -> Iterator[Executor | None]:
+    """A pool of workers. It is None if the system has no semaphores, as in some sandboxes."""
     import loky
 
     with _safe_import_path():
@@ -101,7 +121,7 @@ def _prepare_worker(caller: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
-    gc.set_threshold(50_000)  # The work makes many small objects, and few cycles.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # On Windows a launcher stands between the two, and a parent's id never changes.
         threading.Thread(target=end_with_caller, daemon=True).start()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from akw import hosts
-from akw.base import dates
+from akw.base import dates, parallel
 from akw.base.errors import Refused
 from akw.base.text import clean
 from akw.capture import drafts, privacy, recorder, rollback
@@ -95,18 +95,24 @@ def run(
     sources = history_files.find(histories, host) if histories or not paths else []
     changed = _changed_files(space, sources, host, result)
     if changed:
-        _Importer(space, result, since, project).store_all(changed, sources, progress)
-    if changed and not dry_run:
-        with refresh.index_of_disk(space, progress=lambda paths: progress(paths, "Indexing")):
-            pass  # So that the first search does not wait for it.
-        learn.update(space)
-        inbox.add_found(space)
+        with parallel.one_pool():
+            _Importer(space, result, since, project).store_all(changed, sources, progress)
+            if not dry_run:
+                _read_new_pages(space, progress)
     offered = memory_files.offer(space, paths, host=host, since=since, project=project, dry_run=dry_run)
     result.memory_files, result.proposals = offered.files, offered.proposals
     result.skipped += [Skipped(*each) for each in offered.skipped]
     if not (dry_run or paths or host or since or project) and repair.sessions_awaiting(space.reader):
         repair.note_whole_import(space.journal)
     return result
+
+
+def _read_new_pages(space: Workspace, progress: Progress) -> None:
+    """Find the errors and lessons, queue the best, and index it all, so that the first search does not wait."""
+    learn.update(space)
+    inbox.add_found(space)
+    with refresh.index_of_disk(space, progress=lambda paths: progress(paths, "Indexing")):
+        pass
 
 
 def _changed_files(

@@ -115,4 +115,5 @@ def _reply_to(messages: list[Said], place: int) -> str:
     """The start of each thing that the agent said next in that turn."""
     turn = messages[place].turn
     following = [said for said in messages[place + 1 : place + 4] if said.turn == turn]
-    return " ".join(said.text[:_REPLY_CHARS] for said in following if said.speaker == session_page.AGENT)
+    replies = [said.text[: 2 * _REPLY_CHARS] for said in following if said.speaker == session_page.AGENT]
+    return " ".join(shorten(reply, _REPLY_CHARS) for reply in replies)

@@ -1,6 +1,9 @@
+import re
+from pathlib import Path
+
 import pytest
 
-from akw.lessons import find
+from akw.lessons import find, signs
 from akw.markdown.page import parse_page
 from akw.vault import session_page
 
@@ -113,3 +116,12 @@ def test_only_the_persons_own_words_count():
     assert found(MOCK)
     assert not found(MOCK, properties="scripted: true\n")
     assert not any(found(MOCK, kind) for kind in ("peer", "attached", session_page.HANDED_IN))
+
+
+def test_no_phrase_of_a_sign_lacks_its_cue():
+    tests = Path(__file__).parents[1]
+    files = [*tests.glob("lessons/*.py"), *tests.glob("review/*.py"), *tests.parent.glob("docs/*.md")]
+    lines = {line.lower() for path in files for line in path.read_text().splitlines() if line.isascii()}
+    for sign in signs._SIGNS:
+        with_phrase = [line for line in lines if sign.phrases and re.search(sign.phrases, line)]
+        assert [line for line in with_phrase if sign.cues.isdisjoint(re.findall(r"\w+", line))] == []

@@ -142,3 +142,9 @@ def test_a_secret_is_told_by_its_pair_its_column_or_its_comment(form, secret):
 )
 def test_a_commit_or_a_variable_near_a_secrets_name_stays(text):
     assert redact(text) == text
+
+
+def test_a_long_text_loses_the_same_secrets_as_a_short_one():
+    filler = "\n" + "and so it goes on\n" * 40
+    for text in [*EXAMPLES[1:], *(text for text, _ in SECRETS), *ORDINARY]:
+        assert find_secrets(text + filler) == find_secrets(text + filler[:100])
