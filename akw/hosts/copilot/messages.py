@@ -1,0 +1,27 @@
+"""The words in Copilot CLI's messages, without what the host adds to them."""
+
+import re
+
+from akw.hosts import speakers
+from akw.hosts.event import Entry
+
+_PLAN_MODE = "[[PLAN]]"
+_REQUEST_LABEL = "\n\nMy request: "
+_HARNESS_PROMPTS = ("You have not yet marked the task as complete", "<skill-context")
+_ADDED_BLOCK = r"(?s)<(reminder|current_datetime|tagged_files|mode_changed_notice)>.*?</\1>"
+
+
+def prompt_entries(prompt: str) -> list[Entry]:
+    """Who said what in a message in the user's role. One that the harness made has no entries."""
+    if "</" in prompt:
+        prompt = re.sub(_ADDED_BLOCK, "", prompt)
+    prompt = prompt.strip()
+    if prompt.startswith(_PLAN_MODE):
+        prompt = prompt.removeprefix(_PLAN_MODE).split(_REQUEST_LABEL, 1)[-1].strip()
+    return [] if prompt.startswith(_HARNESS_PROMPTS) else speakers.entries_in(prompt)
+
+
+def is_from_subagent(event: dict[str, object]) -> bool:
+    """Whether an event in a session's log is a subagent's. Older versions name only the call that started it."""
+    data = event.get("data")
+    return bool(event.get("agentId") or (isinstance(data, dict) and data.get("parentToolCallId")))
