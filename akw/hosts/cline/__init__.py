@@ -1,0 +1,1 @@
+"""Cline: its editor extension and its CLI."""

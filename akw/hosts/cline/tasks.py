@@ -1,0 +1,117 @@
+"""A task of Cline's editor extension: a folder with what the model was sent, and what the chat panel showed.
+
+The model's record tells how each call ended, so that one is read. The panel's gives the times, and stands in for a
+record that is lost.
+"""
+
+import functools
+import json
+import os
+import re
+import zlib
+from collections.abc import Iterator
+
+from akw.base import files
+from akw.base.errors import Invalid
+from akw.base.text import count
+from akw.hosts import json_lines
+from akw.hosts.cline import panel, prompts
+from akw.hosts.cline.conversation import Conversation
+from akw.hosts.json_lines import Row, Skip
+from akw.hosts.payloads import text
+from akw.hosts.transcript import Session, Step
+
+_RECORD = "api_conversation_history.json"
+_PANELS = ("ui_messages.json", "claude_messages.json")
+FILE_NAMES = (_RECORD, *_PANELS)
+
+_MAX_BYTES = 512 << 20  # Screenshots and whole files are kept inline.
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+_FOLDER = re.compile(r"# Current Work(?:ing|space) Directory \(((?:/|[A-Za-z]:|\\\\).*)\) Files")
+_REMOTE = re.compile(r'"associatedRemoteUrls":\s*\[\s*"origin: ([^"\s]+)"')
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def main_file(folder: str) -> str:
+    """The file that stands for a task, or "" if the folder has none."""
+    paths = [os.path.join(folder, name) for name in FILE_NAMES]
+    return next((path for path in paths if os.path.isfile(path) and os.path.getsize(path)), "")
+
+
+def recognises(path: str, head: str) -> bool:
+    return path.lower().endswith(FILE_NAMES) and ('"role"' in head or '"ts"' in head or '"content"' in head)
+
+
+def read(path: str, skip: Skip) -> Iterator[Step]:
+    folder = os.path.dirname(path)
+    name = os.path.basename(path)
+    prefix = next((name[: -len(each)] for each in FILE_NAMES if name.lower().endswith(each)), "")
+    record = _items(os.path.join(folder, prefix + _RECORD), skip)
+    shown = [item for each in _PANELS for item in _items(os.path.join(folder, prefix + each), skip)]
+    started = next((item["ts"] for item in shown + record if isinstance(item.get("ts"), int)), None)
+    task_id = _task_id(folder, started, record)
+    environment = _environment(record, shown)
+    stated_folder = _FOLDER.search(environment)
+    remote = _REMOTE.search(environment)
+    session = Session("cline", task_id, _listed_folder(folder), remote=remote[1] if remote else "")
+    if stated_folder and not session.folder:
+        session.folder = stated_folder[1]
+    if started is None and re.fullmatch(r"\d{13}", task_id):
+        started = int(task_id)
+    conversation = Conversation(session, json_lines.time_of(started, json_lines.modified(path)))
+    return conversation.steps(panel.with_times(record, shown) if record else panel.as_record(shown))
+
+
+def _task_id(folder: str, started: int | None, record: list[Row]) -> str:
+    """The name of a task's folder. A copy in some other folder is known by its start, so that two never mix."""
+    name = os.path.basename(folder)
+    if os.path.basename(os.path.dirname(folder)) == "tasks" or re.fullmatch(r"\d{13}", name):
+        return name
+    return f"{name}-{started or zlib.crc32(json.dumps(record[:1]).encode())}"
+
+
+def _items(path: str, skip: Skip) -> list[Row]:
+    """The objects in a file's JSON list, as far as it can be read. An editor that is closed may cut it short."""
+    name = os.path.basename(path)
+    if not os.path.isfile(path):
+        return []
+    if os.path.getsize(path) > _MAX_BYTES:
+        raise Invalid(f"{name} is larger than the limit of {_MAX_BYTES >> 20} MiB")
+    content = files.read_text(path).strip()
+    items = []
+    place = 1
+    try:
+        while content and not content.startswith("]", place := _after_gap(content, place)):
+            item, place = _DECODER.raw_decode(content, place)
+            items.append(item)
+    except (ValueError, RecursionError):
+        skip(f"{name} is cut short or damaged after {count(len(items), 'message')}")
+    return [item for item in items if isinstance(item, dict)]
+
+
+def _after_gap(content: str, place: int) -> int:
+    gap = _BETWEEN_ITEMS.match(content, place)
+    return gap.end() if gap else place
+
+
+def _environment(record: list[Row], shown: list[Row]) -> str:
+    """What the model was told of the workspace in the first request."""
+    requests = (text(json_lines.parse(item.get("text")), "request") for item in shown if panel.is_request(item))
+    first = "\n".join(prompts.texts_of(record[0])) if record else next(requests, "")
+    return first.rpartition("<environment_details>")[2]
+
+
+def _listed_folder(task_folder: str) -> str:
+    """The folder that the list of tasks gives for this one. Older versions kept that list inside the editor."""
+    listing = os.path.join(os.path.dirname(os.path.dirname(task_folder)), "state", "taskHistory.json")
+    if not os.path.isfile(listing):
+        return ""
+    return _folders_by_task(listing, os.path.getmtime(listing)).get(os.path.basename(task_folder), "")
+
+
+@functools.lru_cache(maxsize=1)
+def _folders_by_task(listing: str, modified: float) -> dict[str, str]:
+    return {
+        str(item.get("id")): text(item, "cwdOnTaskInitialization") or text(item, "shadowGitConfigWorkTree")
+        for item in _items(listing, lambda _: None)
+    }

@@ -1,0 +1,183 @@
+"""pi's sessions: JSON lines that form a tree, or in the first version a list."""
+
+import os
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from akw.base import json_files
+from akw.hosts import json_lines
+from akw.hosts.contract import TranscriptFiles
+from akw.hosts.event import COMPACTION, UNDONE, Entry
+from akw.hosts.json_lines import Row, Skip, mapping, mappings
+from akw.hosts.payloads import keyword, text
+from akw.hosts.pi import messages, setup, tools
+from akw.hosts.transcript import BOUNDARY, Session, Step
+
+FILES = TranscriptFiles(suffixes=(".jsonl",), fork_mark='"parentSession"')
+
+_HEADER = re.compile(r'"type":\s*"session"')
+_MESSAGE = re.compile(r'"message":\s*\{\s*"role":\s*"(?:toolResult|bashExecution)"')
+_STEERING_MILLISECONDS = 60_000  # The extension has this figure too.
+
+
+def places() -> list[str]:
+    configured = text(json_files.read_note(os.path.join(setup.folder(), "settings.json")), "sessionDir")
+    chosen = [os.environ.get("PI_CODING_AGENT_SESSION_DIR", ""), configured]
+    folders = [os.path.join(setup.folder(), "sessions"), *map(os.path.expanduser, filter(None, chosen))]
+    return list(dict.fromkeys(map(os.path.abspath, folders)))
+
+
+def recognises(path: str, head: str) -> bool:
+    first_line = head.lstrip("\ufeff \r\n").partition("\n")[0]
+    has_header = _HEADER.search(first_line) is not None and keyword(json_lines.parse(first_line)) == "session"
+    return path.lower().endswith(".jsonl") and (has_header or _MESSAGE.search(head) is not None)
+
+
+def read(path: str, skip: Skip) -> Iterator[Step]:
+    return read_rows(json_lines.rows(path, skip), path)
+
+
+def read_rows(rows: Iterable[Row], path: str) -> Iterator[Step]:
+    return _Reader(path).steps(rows)
+
+
+class _Tree:
+    """Which row follows which. The last row is the tip of the branch that the session is on."""
+
+    def __init__(self) -> None:
+        self._parents: list[int | None] = []
+        self._places: dict[str, int] = {}
+
+    def add(self, row: Row) -> int:
+        """Add a row, and return its place. One whose parent is lost or not named follows the row before it."""
+        place = len(self._parents)
+        is_answer = keyword(row.get("message"), "role") in ("assistant", "toolresult")
+        is_root = not place or (row.get("parentId", "") is None and not is_answer)
+        self._parents.append(None if is_root else self._places.get(text(row, "parentId"), place - 1))
+        if text(row, "id"):
+            self._places[row["id"]] = place
+        return place
+
+    def branch(self) -> set[int]:
+        """The places of the rows that lead to the last one."""
+        found = set()
+        place = len(self._parents) - 1 if self._parents else None
+        while place is not None:
+            found.add(place)
+            place = self._parents[place]
+        return found
+
+
+class _Reader:
+    """What the rows so far have told about one session.
+
+    A turn is known by its first message's own time. The extension sees no row's id, and pi makes up new ids when it
+    upgrades a file.
+    """
+
+    def __init__(self, path: str) -> None:
+        self._session = Session("pi", os.path.splitext(os.path.basename(path))[0].rpartition("_")[2])
+        self._at = json_lines.modified(path)
+        self._tree = _Tree()
+        self._openings: dict[str, int] = {}  # The place of each turn's first row.
+        self._stamps: Counter[str] = Counter()
+        self._prompt_hash = 0
+        self._previous: Row = {}
+        self._origin: Row = {}
+        self._calls: dict[str, Row] = {}  # Those that await their result.
+
+    def steps(self, rows: Iterable[Row]) -> Iterator[Step]:
+        session = self._session
+        for row in rows:
+            kind = keyword(row)
+            self._at = json_lines.time_of(row.get("timestamp") or mapping(row, "message").get("timestamp"), self._at)
+            if kind == "session":
+                session.id = text(row, "id") or session.id
+                session.folder = text(row, "cwd")
+                continue
+            place = self._tree.add(row)
+            if kind == "session_info":
+                session.title = text(row, "name")
+            elif kind == "compaction":
+                yield Step(session, COMPACTION, text(row, "summary"), self._at)
+            elif kind == "custom" and row.get("customType") == "akw":
+                self._origin = mapping(row, "data")
+            elif kind in ("message", ""):
+                yield from self._message_steps(row, place)
+        yield from self._unanswered()
+        branch = self._tree.branch()
+        for turn_id, place in self._openings.items():
+            if place not in branch:
+                yield Step(session, UNDONE, "rolled back", self._at, turn_id)
+
+    def _message_steps(self, row: Row, place: int) -> Iterator[Step]:
+        message = mapping(row, "message")
+        role = keyword(message, "role")
+        stamp = str(message.get("timestamp") or text(row, "timestamp") or text(row, "id"))
+        if role in ("user", "bashexecution"):
+            yield from self._unanswered()
+            yield from self._persons_steps(message, stamp, place)
+        elif role == "assistant":
+            yield from self._as_steps(messages.reply_entries(message), stamp)
+            if keyword(message, "stopReason") not in ("aborted", "error"):  # pi runs none of their calls.
+                calls = [block for block in mappings(message, "content") if keyword(block) == "toolcall"]
+                self._calls |= {text(call, "id"): call for call in calls}
+        elif role == "toolresult":
+            call = self._calls.pop(text(message, "toolCallId"), {})
+            yield from self._as_steps(self._call_entries(call, message), stamp)
+            for nested in mappings(message.get("nestedCalls"), "calls"):
+                answer = {"content": nested.get("error"), "isError": nested.get("status") == "error"}
+                is_finished = nested.get("status") != "unfinished"
+                yield from self._as_steps(self._call_entries(nested, answer if is_finished else {}), stamp)
+        else:
+            return
+        self._previous = message
+
+    def _persons_steps(self, message: Row, stamp: str, place: int) -> list[Step]:
+        """A prompt or a `!` command. Each starts a turn, unless it steers one or follows another command."""
+        if keyword(message, "role") == "user":
+            origin = self._origin if self._origin.get("timestamp") == message.get("timestamp") else {}
+            entries = messages.prompt_entries(message, origin)
+            starts_turn = not _is_steering(message, self._previous)
+        else:
+            entries = messages.shell_entries(message)
+            self._session.note_command(text(message, "command"), text(message, "output"))
+            starts_turn = keyword(self._previous, "role") != "bashexecution"
+        if not starts_turn:
+            return self._as_steps(entries, stamp)
+        self._stamps[stamp] += 1
+        count = self._stamps[stamp]
+        turn_id = stamp if stamp and count == 1 else f"{stamp or self._session.id}-{count}"
+        self._openings[turn_id] = place
+        self._prompt_hash = zlib.crc32(messages.text_of(message).encode(errors="replace"))
+        return self._as_steps(entries or [Entry(BOUNDARY, "")], stamp, turn_id)
+
+    def _call_entries(self, call: Row, answer: Row) -> list[Entry]:
+        tool = text(call, "name")
+        arguments = mapping(call, "arguments")
+        if tool in tools.SHELLS:
+            self._session.note_command(text(arguments, "command"), messages.text_of(answer))
+        return tools.entries(tool, arguments, answer, text(call, "id"), self._session.folder)
+
+    def _unanswered(self) -> Iterator[Step]:
+        """The calls that were under way when pi was killed, or still are."""
+        stamp = str(self._previous.get("timestamp", ""))
+        for call in self._calls.values():
+            yield from self._as_steps(self._call_entries(call, {}), stamp)
+        self._calls = {}
+
+    def _as_steps(self, entries: list[Entry], stamp: str, turn_id: str = "") -> list[Step]:
+        row_id = f"{self._prompt_hash} {stamp}" if stamp else ""  # A fork's copy has the same time and prompt.
+        return [Step(self._session, e.kind, e.text, self._at, turn_id, e.call_id, row_id) for e in entries]
+
+
+def _is_steering(message: Row, previous: Row) -> bool:
+    """Whether a message was typed during a turn. pi puts it after a tool's result, where a later prompt may be too."""
+    if keyword(previous, "role") != "toolresult":
+        return False
+    typed_at, answered_at = message.get("timestamp"), previous.get("timestamp")
+    if isinstance(typed_at, int) and isinstance(answered_at, int):
+        return typed_at - answered_at < _STEERING_MILLISECONDS
+    return True
