@@ -34,6 +34,7 @@ const parentOf = (ctx) => {
 }
 
 export default function (pi) {
+  const loadedAt = Date.now()
   let session
   let queue = Promise.resolve()
 
@@ -68,14 +69,14 @@ export default function (pi) {
   }
   // No event tells how a `!` command ended, so they are taken from the session.
   const sendShellCommands = (ctx) => {
-    if (!session.ranShell) return
     const all = ctx.sessionManager.getEntries().flatMap((entry) => (entry.type === "message" ? [entry.message] : []))
     const run = all.slice(all.findLastIndex(({ role }) => role !== "bashExecution" && role !== "system") + 1)
-    const messages = run.filter(({ role }) => role === "bashExecution")
+    const commands = run.filter(({ role }) => role === "bashExecution")
+    const messages = commands.filter(({ timestamp }) => timestamp >= loadedAt)
     if (!messages.length) return
     start(ctx)
     session.previous = messages.at(-1)
-    send(ctx, "UserShell", { turn_id: `${messages[0].timestamp}`, messages })
+    send(ctx, "UserShell", { turn_id: `${commands[0].timestamp}`, messages })
   }
   // What the session file does not show of a prompt is noted there, so that an import agrees.
   const originOf = (message) => {
@@ -124,10 +125,6 @@ export default function (pi) {
     session.inputs.push({ text, source })
   })
 
-  on("user_bash", () => {
-    session.ranShell = true
-  })
-
   on("message_end", async ({ message }, ctx) => {
     if (message.role === "user") {
       sendPrompt(ctx, message)
@@ -148,6 +145,7 @@ export default function (pi) {
 
   // The briefing and the pointers go to the model in the same places each time, and never into the session file.
   on("context", async ({ messages }) => {
+    await new Promise(setImmediate) // Older versions tell of a prompt without waiting for the handler.
     const note = (content, timestamp) =>
       content ? [{ role: "custom", customType: "akw", content, display: false, timestamp }] : []
     const told = note(await session.briefing, messages[0]?.timestamp)

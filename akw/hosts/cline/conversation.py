@@ -82,10 +82,10 @@ class Conversation:
         The result of a call in XML is a text with a heading, or the text after the heading.
         """
         results = []
-        for block in mappings(message, "content"):
-            if block.get("type") == "tool_result":
-                named = [call for call in self._calls if call.id == block.get("tool_use_id")]
-                results += [(self._take(call), _without_heading(block)) for call in (named or self._calls)[:1]]
+        for answer in mappings(message, "content"):
+            if answer.get("type") == "tool_result":
+                named = [call for call in self._calls if call.id == answer.get("tool_use_id")]
+                results.append((self._take(named or self._calls, text(answer, "name")), _without_heading(answer)))
         others = []
         blocks = prompts.texts_of(message)
         while blocks:
@@ -95,13 +95,15 @@ class Conversation:
                 others.append(block)
                 continue
             output = block[heading.end() :] or (blocks.pop(0) if blocks else "")
-            named = [self._take(call) for call in [call for call in self._calls if call.tool == heading[1]][:1]]
-            results.append((named[0] if named else Call(heading[1], {}, ""), {"content": output}))
+            named = [call for call in self._calls if call.tool == heading[1]]
+            results.append((self._take(named, heading[1]), {"content": output}))
         return results, others
 
-    def _take(self, call: Call) -> Call:
-        self._calls.remove(call)
-        return call
+    def _take(self, candidates: list[Call], tool: str) -> Call:
+        """The first of these calls, which then waits no more. With none, only the tool's name is known."""
+        if not candidates:
+            return Call(tool, {}, "")
+        return self._calls.pop(self._calls.index(candidates[0]))
 
     def _words_in_result(self, call: Call, answer: Row) -> list[Words | None]:
         """What the person said to a call. Any other tool's result is its output, whatever tags that has."""

@@ -21,7 +21,8 @@ _IN_HOME = (".*-server*/data/User", ".vscode-remote/data/User", ".local/share/co
 
 def places() -> list[str]:
     """One file for each task and each session."""
-    data = locations.from_variable("CLINE_DATA_DIR", os.path.join(locations.from_variable("CLINE_DIR", "~/.cline"), "data"))
+    root = locations.from_variable("CLINE_DIR", "~/.cline")
+    data = locations.from_variable("CLINE_DATA_DIR", os.path.join(root, "data"))
     saved = locations.from_variable("CLINE_SESSION_DATA_DIR", os.path.join(data, "sessions"))
     task_folders = [folder for storage in [*_editors_storage(), data] for folder in _matching(storage, "tasks/*")]
     found = [*map(tasks.main_file, task_folders), *map(sessions.main_file, _matching(saved, "*"))]

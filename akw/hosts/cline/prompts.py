@@ -24,8 +24,8 @@ _LEAD = re.compile(
 )
 _ON_A_CALL = re.compile(r"The user (?:provided the following feedback|denied|approved)|Command is still running")
 _HOSTS_OWN = re.compile(
-    r"\[(?:TASK RESUMPTION|ERROR|NOTE|SYSTEM|IMPORTANT|The user |You have |Context)|<hook_context|<explicit_instructions"
-    r"|<file_content|<environment_details|#+ (?:TODO LIST|task_progress|Todo List)|Files attached by the user"
+    r"\[(?:TASK RESUMPTION|ERROR|NOTE|SYSTEM|IMPORTANT|The user |You have |Context)|<hook_context|<file_content"
+    r"|<explicit_instructions|<environment_details|#+ (?:TODO LIST|task_progress|Todo List)|Files attached by the user"
     r"|The user (?:has|denied|approved) |\(The user did not|Tool \[\w+\] was not executed|Skipping tool "
     r"|Tool was interrupted|Task was interrupted|This session is being continued|\(tool did not return"
 )

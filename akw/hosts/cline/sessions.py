@@ -57,6 +57,7 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
     # Cline can take over another host's session. What was said until then is in that host's history.
     if taken_over_at := json_lines.time_of(mapping(metadata, "importedFrom").get("importedAt"), ""):
         messages = [message for message in messages if json_lines.time_of(message.get("ts"), "") > taken_over_at]
+    messages += _summaries(path)
     work = subagents.Work()
     for helpers_messages in _helpers_messages(path, skip):
         work.add(Conversation(Session("cline", session.id, session.folder), started_at).steps(helpers_messages))
@@ -65,6 +66,12 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
 
 def _manifest(path: str) -> Row:
     return json_files.read_note(f"{path[: -len(SUFFIX)]}.json")
+
+
+def _summaries(path: str) -> list[Row]:
+    """The summary of a compaction. Newer versions keep that in a file of its own, and leave the messages whole."""
+    compacted = mappings(json_files.read_note(f"{path[: -len(SUFFIX)]}.compaction.json"), "messages")
+    return [message for message in compacted if text(message.get("metadata"), "kind") == "compaction_summary"]
 
 
 def _folder_in(system_prompt: str) -> str:
