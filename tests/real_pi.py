@@ -150,6 +150,8 @@ def check(root, modules, mock_model):
     write_files(data / "memory", {"2_knowledges/kestrel.md": RECALLED})
     run(AKW, "reindex")
     with subprocess.Popen([sys.executable, mock_model, URL.rpartition(":")[2], root / "script.json", log]) as mock:
+        # On a busy machine, recall is in time only with a watcher.
+        watcher = subprocess.Popen([AKW, "watch"], stdout=subprocess.DEVNULL, **options)
         try:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             with subprocess.Popen(["pi", "--mode", "rpc"], **pipes, **options) as process:
@@ -160,6 +162,8 @@ def check(root, modules, mock_model):
             run("pi", "-p", "Check the cart again")
         finally:
             mock.terminate()
+            watcher.terminate()
+            watcher.wait()
     second = log.read_text()
     live = stored(data)
     drafts = "".join(draft.read_text() for draft in data.rglob("sessions/shop/*.md"))
