@@ -13,7 +13,6 @@ from akw.base.locations import Locations
 from akw.base.text import count, shorten
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.hosts import hook_folder, known_profiles, profiles
-from akw.hosts.profiles import Profile
 from akw.install import hooks, host_settings, host_version, permissions, plugin_files, rule_hooks, settings_entries
 from akw.install.permissions import ALLOW, ASK
 from akw.journal import sessions
@@ -31,7 +30,7 @@ def every(space: Workspace) -> Iterator[Check]:
     for profile in present:
         with profile.chosen():
             check = _check_host(space, profile.host)
-        if _is_left_out(space, profile, present):
+        if known_profiles.is_left_out(space.locations, profile):
             remedy = f"To record it too, run `akw install` without {profiles.variable(profile.host)}."
             check = Check(check.name, WARNING, f"The default profile, {profile.folder}, is not connected.", remedy)
         is_one_of_several = sum(other.host == profile.host for other in present) > 1
@@ -45,15 +44,6 @@ def _check_host(space: Workspace, name: str) -> Check:
         return _check_firing(space, name, check) if check.status == OK else check
     except AkwError as error:
         return Check(_title(name), PROBLEM, error.message, "Correct the file, then run `akw install`.")
-
-
-def _is_left_out(space: Workspace, profile: Profile, present: list[Profile]) -> bool:
-    """Whether this is a default profile that has no hooks, and needs none since the person connected only others."""
-    with profile.chosen():
-        has_hooks = bool(hook_folder.installed(profile.host))
-    if profile.value or has_hooks or known_profiles.is_remembered(space.locations, profile):
-        return False
-    return any(other.host == profile.host and known_profiles.is_connected(space.locations, other) for other in present)
 
 
 def _check_hooks(space: Workspace, name: str) -> Check:

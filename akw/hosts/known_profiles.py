@@ -67,6 +67,15 @@ def is_connected(locations: Locations, profile: Profile) -> bool:
         return bool(hook_folder.installed(profile.host)) and not hook_folder.other_than(profile.host, locations)
 
 
+def is_left_out(locations: Locations, profile: Profile) -> bool:
+    """Whether this is a default profile that has no hooks because the person connected only others."""
+    with profile.chosen():
+        has_hooks = bool(hook_folder.installed(profile.host))
+    if profile.value or has_hooks or is_remembered(locations, profile):
+        return False
+    return any(is_connected(locations, other) for other in present(locations, profile.host))
+
+
 def remembered(locations: Locations, host_name: str) -> list[Profile]:
     """The profiles that were connected and not disconnected since. Their folders may be gone."""
     if not profiles.variable(host_name):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from akw import hosts
 from akw.base.errors import AkwError, Unavailable
 
 
@@ -19,6 +20,12 @@ class Outcome:
     error: str | None = None
     profile: str = ""
     """The folder of the profile, or "" for the host's default one."""
+
+    @property
+    def label(self) -> str:
+        """What to call the host, or this profile of it."""
+        label = hosts.named(self.host).label
+        return f"{label} in {self.profile}" if self.profile else label
 
 
 @contextmanager
