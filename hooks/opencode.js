@@ -327,6 +327,15 @@ const setup = async (host) => {
     if (note) call.result = { ...call.result, content: [...parts, { type: "text", text: note }] }
   })
 
+  // OpenCode gives a subagent's shell the subagent's own id, which akw does not know. This hook is told no session.
+  await host.shell.hook("create.before", ({ command, env }) => {
+    const isRunning = (session) => [...session.calls.values()].some((call) => call.input?.command === command)
+    const callers = [...sessions.values()].filter(isRunning)
+    const roots = new Set(callers.map((session) => session.root.id))
+    if (roots.size === 1) env.AKW_OPENCODE_SESSION_ID = callers[0].root.id
+    else delete env.AKW_OPENCODE_SESSION_ID
+  })
+
   const stop = new AbortController()
   const listen = async () => {
     for await (const { type, data, location } of host.event.subscribe({ signal: stop.signal })) {
@@ -351,4 +360,7 @@ const setup = async (host) => {
   }
 }
 
-export default { id: "akw", server: Akw, setup }
+// Early releases of OpenCode 1 call every export, and fail on an object. Only their runtime tells them apart.
+const isEarly = globalThis.Bun?.semver.satisfies(Bun.version, "<1.3.12")
+
+export default isEarly ? async () => ({}) : { id: "akw", server: Akw, setup }

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from contextlib import closing
 
-from real_hosts import AKW, SETTINGS, VARIABLES, clients, for_each_host, main
+from real_hosts import AKW, SETTINGS, VARIABLES, clients, for_each_host, host_of, main
 
 ERROR = "Error: the kestrel schema is out of date"
 FILES = {"check.sh": f'test -e fresh || {{ echo "{ERROR}" >&2; exit 3; }}\n', "migrate.sh": "touch fresh\n"}
@@ -49,7 +49,7 @@ def check(root, modules, host):
             return [text for (text,) in db.execute(STORED)]
 
     run(AKW, "init")
-    run(AKW, "install", "--host", host)
+    run(AKW, "install", "--host", host_of(host))
     first = converse("Make the check pass", "sh check.sh", "sh migrate.sh", "sh check.sh")
     yield "a new error brings no note", ERROR in first and NOTE not in first
     (shop / "fresh").unlink()

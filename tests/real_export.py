@@ -8,15 +8,17 @@ The clients are installed and isolated as in `real_hosts.py`. Each host gets a h
 import subprocess
 import sys
 
-from real_hosts import AKW, SETTINGS, VARIABLES, clients, for_each_host, main
+from real_hosts import AKW, SETTINGS, VARIABLES, clients, for_each_host, host_of, main
 from real_rules import write_files
 
 PAGE = "---\nproject: shop\n---\n# A habit\n\nNever forget the heron-reason, nor @./own.md or @own.md here.\n"
+MOVED = "moved to CLAUDE.md"
 # Each layout is added to the one before it.
 LAYOUTS = {
     "AGENTS.md alone": {"own.md": "The egret-reason."},
     "beside the hosts' own files": dict.fromkeys(["CLAUDE.md", "GEMINI.md", "AGENTS.override.md"], "Be brief.\n"),
     "imported by those": dict.fromkeys(["CLAUDE.md", "GEMINI.md"], "@./AGENTS.md\n"),
+    MOVED: {},
 }
 
 
@@ -32,10 +34,12 @@ def check(root, modules, host):
 
     run("git", "init")
     run(AKW, "init")
-    run(AKW, "install", "--host", host)
+    run(AKW, "install", "--host", host_of(host))
     write_files(root / "home/.agent-knowledge/memory", {"2_knowledges/habit.md": PAGE})
     run(AKW, "export")
     for name, files in LAYOUTS.items():
+        if name == MOVED:
+            (shop / "AGENTS.md").rename(shop / "CLAUDE.md")
         write_files(shop, files)
         (root.parent / "requests.jsonl").write_text("")
         run(*clients(modules)[host][0], "Carry on")

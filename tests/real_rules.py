@@ -12,7 +12,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from real_hosts import AKW, SETTINGS, VARIABLES, clients, for_each_host, main
+from real_hosts import AKW, SETTINGS, VARIABLES, clients, for_each_host, host_of, main
 
 ALLOWING = {"claude": ["--allowedTools", "Agent,Bash,Write,Edit,Read"], "gemini": ["--yolo"]}
 FILES = {"mark.sh": 'echo ran >> "$1.mark"\n', "src/cart.py": "TOTAL = 1\n", "src/tax.py": "RATE = 1\n", "gen/keep": ""}
@@ -47,19 +47,19 @@ class Tools:
         return {"tool": self.shell, "input": {self.argument: line} | described | more}
 
     def read_from_its_folder(self, folder, name):
-        key = {"codex": "workdir", "opencode": "workdir", "gemini": "dir_path"}.get(self.host)
+        key = {"codex": "workdir", "opencode": "workdir", "gemini": "dir_path"}.get(host_of(self.host))
         return self.run(f"cat {name}", **{key: str(self.shop / folder)}) if key else self.run(f"cat {folder}/{name}")
 
     def write(self, path, line):
         if self.host == "codex":
             return {"tool": "apply_patch", "input": f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\n"}
-        tool = {"claude": "Write", "gemini": "write_file", "opencode": "write"}[self.host]
+        tool = {"claude": "Write", "gemini": "write_file", "opencode": "write"}[host_of(self.host)]
         return {"tool": tool, "input": self._file(path) | {"content": f"{line}\n"}}
 
     def read(self, path):
         if self.host == "codex":
             return self.run(f"sed -n 1,20p {path}")
-        tool = {"claude": "Read", "gemini": "read_file", "opencode": "read"}[self.host]
+        tool = {"claude": "Read", "gemini": "read_file", "opencode": "read"}[host_of(self.host)]
         return {"tool": tool, "input": self._file(path)}
 
     def indirect(self, line):
@@ -72,12 +72,14 @@ class Tools:
             "claude": ("Agent", task | {"subagent_type": "general-purpose", "run_in_background": False}),
             "gemini": ("invoke_agent", {"agent_name": "generalist", "prompt": SUBAGENTS_TASK}),
             "opencode": ("task", task | {"subagent_type": "general"}),
+            "opencode2": ("subagent", task | {"agent": "general"}),
         }[self.host]
         end = {"tool": "complete_task", "input": {"result": "Done."}} if self.host == "gemini" else {"text": "Done."}
         return {"tool": tool, "input": arguments}, [self.run(line), end]
 
     def _file(self, path):
-        return {"filePath" if self.host == "opencode" else "file_path": str(self.shop / path)}
+        key = {"opencode": "filePath", "opencode2": "path"}.get(self.host, "file_path")
+        return {key: str(self.shop / path)}
 
 
 def write_files(folder, texts):
@@ -133,7 +135,7 @@ def check(root, modules, host):
 
     print("    ", host, run(*command[: 2 if host == "gemini" else 1], "--version").strip())
     run(AKW, "init")
-    run(AKW, "install", "--host", host)
+    run(AKW, "install", "--host", host_of(host))
     write_files(data / "memory", {path: page(path, properties) for path, properties in PAGES.items()})
     tools = Tools(host, shop, *shell)
     told = converse(

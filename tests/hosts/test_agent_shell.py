@@ -7,6 +7,7 @@ import pytest
         ("codex", {"CODEX_THREAD_ID": "s"}),
         ("gemini", {"GEMINI_CLI": "1"}),
         ("opencode", {"OPENCODE": "1", "OPENCODE_SESSION_ID": "s"}),
+        ("opencode", {"OPENCODE_SESSION_ID": "subagent", "AKW_OPENCODE_SESSION_ID": "s"}),
     ],
 )
 def test_each_hosts_shell_is_known_as_an_agents(home, host, variables):

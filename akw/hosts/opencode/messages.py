@@ -36,6 +36,8 @@ def from_version_2(saved: Iterable[Row]) -> list[Message]:
             messages.append(Message(info | {"error": row.get("error")}, parts))
         elif kind == "compaction" and keyword(row, "status") in ("completed", ""):
             messages.append(Message(info | {"summary": True}, [{"text": text(row, "summary")}]))
+        elif keyword(row, "outcome") == "interrupted" and messages and not messages[-1].info.get("error"):
+            messages.append(Message(info | {"error": {"type": "aborted"}}, []))  # It came between two steps.
     return messages
 
 
