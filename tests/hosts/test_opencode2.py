@@ -8,19 +8,19 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from host_turns import read, said, stored
 from rule_calls import WORDS, write_rule
-from test_other_records import read, said, stored
 
 from akw import hosts
 from akw.hosts.opencode import tools
 
 UPGRADED = Path(__file__).parents[1] / "fixtures/hosts/opencode/upgraded.sql"
 WITHOUT_OLD = "DROP TABLE session; DROP TABLE message; DROP TABLE part;"
+NO_ONE_TO_ASK = "This non-interactive run cannot ask the user for permission, so the request was rejected."
 FIRST = [
     ("prompt", "Why does the kestrel gateway drop idle sockets?"),
     ("failed_command", "echo 'Error: no socket' >&2; exit 3"),
     ("exit_code", "3"),
-    ("command", "akw group summary --content 'Summed up by a subagent'"),
     ("reply", "Idle."),
 ]
 LATER = [
@@ -72,6 +72,7 @@ def test_what_only_version_1_holds_is_read_in_its_place(tmp_path):
 
     turns = read("opencode", write_database(tmp_path / "opencode.db", more))
 
+    assert ("command", "akw group summary --content 'Summed up by a subagent'") in said(turns)[0]
     prompts = [turn[0][1] for turn in said(turns)]
     assert prompts[1:4] + prompts[-1:] == ["Go on with it", "Back in version 1", "Try another way", "Not copied"]
     assert [turn.session.scripted for turn in turns[2:5]] == [True, True, False]
@@ -102,7 +103,10 @@ def test_an_export_gives_only_the_persons_words_as_prompts(tmp_path):
         ({"metadata": {"exit": 2}, "content": [{"text": "Exited with code 2"}]}, ["failed_command", "exit_code"]),
         ({"error": {"type": "aborted", "message": "The user declined this tool call"}}, ["refused_command"]),
         ({"error": {"type": "permission.rejected", "message": "Permission denied: shell"}}, ["refused_command"]),
-        ({"error": {"type": "permission.rejected", "message": "This non-interactive run cannot ask"}}, ["refused_command"]),
+        (
+            {"error": {"type": "permission.rejected", "message": NO_ONE_TO_ASK}},
+            ["refused_command"],
+        ),
     ],
 )
 def test_the_hosts_own_words_are_neither_an_error_nor_a_reason(state, kinds):
@@ -111,7 +115,7 @@ def test_the_hosts_own_words_are_neither_an_error_nor_a_reason(state, kinds):
     assert [entry.kind for entry in tools.entries("shell", state, "c", "/shop")] == kinds
 
 
-def test_version_2_is_not_thought_to_load_claude_md(tmp_path, home, monkeypatch):
+def test_version_2_loads_claude_md_only_where_its_settings_list_it(tmp_path, home, monkeypatch):
     (tmp_path / "CLAUDE.md").write_text("Be brief.")
     loaded = hosts.load_instructions("opencode").loaded
     assert list(loaded(str(tmp_path)).values()) == ["Be brief."]
@@ -119,6 +123,8 @@ def test_version_2_is_not_thought_to_load_claude_md(tmp_path, home, monkeypatch)
     monkeypatch.setenv("AKW_OPENCODE_VERSION", "2")
 
     assert loaded(str(tmp_path)) == {}
+    (tmp_path / "opencode.jsonc").write_text('{"instructions": ["CLAUDE.md"]} // Mine')
+    assert list(loaded(str(tmp_path)).values()) == ["Be brief."]
 
 
 SERVER = """
@@ -127,7 +133,7 @@ SERVER = """
     const open = async (directory) => {
         const hooks = {}, hook = async (name, callback) => { hooks[name] = callback }
         const get = async ({ sessionID: id }) => ({ id, parentID: id === "child" ? sessionID : undefined })
-        const subscribe = async function* (options) { for await (const [event] of on(bus, "event", options)) yield event }
+        async function* subscribe(options) { for await (const [event] of on(bus, "event", options)) yield event }
         const host = { location: { directory }, session: { hook, get }, tool: { hook }, shell: { hook } }
         hooks.close = await plugin.setup({ ...host, event: { subscribe } })
         return hooks

@@ -6,32 +6,15 @@ import sqlite3
 import subprocess
 
 import pytest
+from host_turns import read, said, stored
 from transcripts import claude_rows, write_lines
 
 import akw
 from akw import hosts
 from akw.capture import recorder
-from akw.hosts import transcript
 
 THREAD = "01a2ad94-0acf-7e40-a56d-76d3a7f8b139"
 CHILD = "01a2ad94-0acf-7e40-a56d-76d3a7f8b140"
-
-
-def read(host, path):
-    return list(transcript.turns(hosts.load_history(host).read(str(path), pytest.fail)))
-
-
-def said(turns):
-    return [[(entry.kind, entry.text) for entry in turn.entries] for turn in turns]
-
-
-def stored(home):
-    """The entries of each turn in the journal."""
-    by_turn = {}
-    with akw.open() as memory:
-        for turn, kind, text in memory._space.journal.execute("SELECT turn_id, kind, text FROM entries ORDER BY id"):
-            by_turn.setdefault(turn, []).append((kind, text))
-    return list(by_turn.values())
 
 
 def hook(home, host, name, **fields):

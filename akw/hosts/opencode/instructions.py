@@ -24,8 +24,8 @@ def loaded(folder: str, agent_type: str = "") -> dict[str, str]:
     is_version_2 = os.environ.get("AKW_OPENCODE_VERSION") == "2"
     if not paths and not is_version_2 and not any(map(os.environ.get, _WITHOUT_CLAUDE)):
         paths = _present(folders, "CLAUDE.md")
-    for settings_file in (setup.mcp_file(), *_present(folders, "opencode.json")):
-        listed = json_files.read_note(settings_file).get("instructions")
+    for settings_file in (setup.mcp_file(), *_present(folders, "opencode.json"), *_present(folders, "opencode.jsonc")):
+        listed = json_files.read_leniently(settings_file).get("instructions")
         for pattern in listed if isinstance(listed, list) else []:
             paths += _present(folders, str(pattern))
     return instruction_files.read(paths)
