@@ -36,7 +36,10 @@ _SESSION_POWER = 0.5
 _ANSWER_SHARE = 0.75
 _ANSWER_WORDS = 2.5
 
-_TEXTS_REMEMBERED = 500  # The same titles come up for prompt after prompt.
+# In `akw watch`, the same sessions come up for prompt after prompt.
+_TEXTS_REMEMBERED = 500
+_SESSIONS_REMEMBERED = 150
+_LONGEST_REMEMBERED = 150_000  # Characters.
 
 
 @dataclass
@@ -114,10 +117,11 @@ class _Subject:
 
     def likeness(self, ranked: Ranked) -> float:
         passages = list(map(self.search.as_asked, ranked.stored.passages))
-        uses = Counter("".join(passages).split())
+        terms = "".join(passages)
+        uses, length = _remembered_uses(terms) if len(terms) < _LONGEST_REMEMBERED else _uses(terms)
         if not self._has_two_words(uses):
             return 0
-        likeness = self._overlap(uses) * (1 + self._share_of_title(ranked.stored.entry.title)) / _SAME_SUBJECT
+        likeness = self._overlap(uses, length) * (1 + self._share_of_title(ranked.stored.entry.title)) / _SAME_SUBJECT
         if likeness < ENOUGH and self._is_answered_by(passages[max(ranked.passage, 0)]):
             return ENOUGH
         return likeness
@@ -130,11 +134,10 @@ class _Subject:
         """One ordinary word in common is chance. A name from code has several terms, and so is enough."""
         return len(self.weights.keys() & uses.keys()) >= 2
 
-    def _overlap(self, uses: Counter[str]) -> float:
+    def _overlap(self, uses: Counter[str], length: float) -> float:
         """Like a cosine of the two texts, but harder on a long request and easier on a long session."""
         shared = [term for term in self.weights if term in uses]
         product = sum(self.weights[term] * self.rarity[term] * _damped(uses[term]) for term in shared)
-        length = math.hypot(*map(_damped, uses.values()))
         return product / math.pow(math.hypot(*self.weights.values()), _REQUEST_POWER) / math.pow(length, _SESSION_POWER)
 
     def _share_of_title(self, title: str) -> float:
@@ -157,6 +160,15 @@ def _shares(request: str) -> dict[str, float]:
     shares = dict.fromkeys(_terms(opening), _IN_OPENING)
     shares |= dict.fromkeys(shares.keys() & _terms(opening[:_START_CHARS]), _IN_START)
     return shares | dict.fromkeys(shares.keys() & _terms(topic), _IN_TOPIC)
+
+
+def _uses(terms: str) -> tuple[Counter[str], float]:
+    """How often a session uses each of its terms, and the length of that as a vector."""
+    uses = Counter(terms.split())
+    return uses, math.hypot(*map(_damped, uses.values()))
+
+
+_remembered_uses = lru_cache(_SESSIONS_REMEMBERED)(_uses)
 
 
 @cache

@@ -2,8 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Set
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from akw.base.dates import Period, Span, span_of
 from akw.index.filter import PageFilter, has_minute_in
@@ -36,6 +37,7 @@ _SPELLING_SHARE = 0.05
 _NEAR_TERMS = 2  # Two terms stand together if they are at most this far apart.
 _SAID_SHARE = 0.5  # What was said is shown in place of a command if it has this share of its score.
 _WORTH_A_SPLIT = 16  # Terms. Fewer are quicker looked for one by one.
+_PASSAGES_REMEMBERED = 3_000  # In `akw watch`, a project's sessions come up for prompt after prompt.
 _MAX_TRIES = 200  # How many places in a page are tried for a word's exact spelling.
 
 # People talk of a day for longer after it than before it.
@@ -61,7 +63,7 @@ class Ranked:
     """The number of its best passage, or -1 if none has a term of the query."""
     said: int = -1
     """The number of its best passage that is no file, command or error, or -1 if none comes near the best."""
-    passages_with: dict[int, set[str]] = field(default_factory=dict)
+    passages_with: dict[int, Set[str]] = field(default_factory=dict)
     """The query's terms in each passage that has any, by its number."""
 
     @property
@@ -136,11 +138,12 @@ def add_best_passage(index: Index, ranked: Ranked, weights: dict[str, Weight]) -
         term: (position, f" {term} ", weight.synonym_of or term, weight.passage)
         for position, (term, weight) in enumerate(weights.items())
     }
+    sought_terms = frozenset(sought)
     best = 0.0
     best_said = 0.0
     ranked.passages_with = {}
     for number, terms in enumerate(ranked.stored.passages):
-        found = _terms_in(terms, sought)
+        found = _terms_in(terms, sought_terms)
         if not found:
             continue
         damping = _PASSAGE_K1 * (1 - _PASSAGE_B + _PASSAGE_B * terms.count(" ") / average_size)
@@ -203,11 +206,16 @@ def _page_score(weights: dict[str, Weight]) -> str:
     return " + ".join([f"sum(if({term_weights.having(grouped)}, 0, points))", *best])
 
 
-def _terms_in(passage: str, sought: Collection[str]) -> set[str]:
+def _terms_in(passage: str, sought: frozenset[str]) -> Set[str]:
     """Those of the sought terms that a passage has."""
     if len(sought) < _WORTH_A_SPLIT:
         return {term for term in sought if f" {term} " in passage}
-    return set(filter(sought.__contains__, passage.split()))
+    return sought & _all_terms_in(passage)
+
+
+@lru_cache(_PASSAGES_REMEMBERED)
+def _all_terms_in(passage: str) -> frozenset[str]:
+    return frozenset(passage.split())
 
 
 def _near_pairs(ranked: Ranked, pairs: list[tuple[str, str]]) -> set[tuple[str, str]]:
