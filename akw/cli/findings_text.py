@@ -17,15 +17,17 @@ WIDTH = 80
 class _Layout(NamedTuple):
     items: int
     lines_each: int
-    has_gaps: bool
+    has_gaps: bool = False
+    shows_hit: bool = False
 
 
 _ROOMIEST_FIRST = (
-    _Layout(3, 2, has_gaps=True),
-    _Layout(2, 2, has_gaps=True),
-    _Layout(2, 2, has_gaps=False),
-    _Layout(2, 1, has_gaps=False),
-    _Layout(1, 1, has_gaps=False),
+    _Layout(items=3, lines_each=2, has_gaps=True, shows_hit=True),
+    _Layout(items=2, lines_each=2, has_gaps=True, shows_hit=True),
+    _Layout(items=2, lines_each=2, shows_hit=True),
+    _Layout(items=2, lines_each=2),
+    _Layout(items=2, lines_each=1),
+    _Layout(items=1, lines_each=1),
 )
 
 
@@ -56,7 +58,9 @@ def _laid_out(found: "Findings", layout: _Layout) -> list[str]:
         where = " · ".join(filter(None, [hit.date, output.fitted(hit.project or "", 20)]))
         title = output.fitted(hit.title, WIDTH - folding.width_of(f"  finds “” · {where}"))
         search = output.command(f"akw search {found.search.query}", bold=True)  # Its words are letters and digits.
-        blocks.append([f"Try a search: {search}", output.dim(f"  finds “{title}” · {where}")][: layout.lines_each])
+        blocks.append([f"Try a search: {search}"])
+        if layout.shows_hit:
+            blocks[-1].append(output.dim(f"  finds “{title}” · {where}"))
     gap = [""] if layout.has_gaps else []
     return [line for block in blocks for line in block + gap]
 

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _STYLE = r"\x1b\[[0-9;]*m"
-_SHORT_SPAN = r"`[^`]{1,40}`"
+_SHORT_SPAN = r"`(?:(?:akw|export) [^`]{1,70}|[^`]{1,40})`"  # A command to copy is worth a ragged line.
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d"
 _WORD = rf"( *)((?:{_SHORT_SPAN}|{_TIME}|[^ ])+)"  # With the spaces before it.
 _MARKER = r" *(?:(?:[>*→-]|\d+\.) )?"
@@ -28,7 +29,7 @@ def fold(line: str, width: int) -> str:
         return line
     hang = _hang(line, width)
     lines = [""]
-    for gap, word in re.findall(_WORD, line):
+    for gap, word in _words(line, width):
         for piece in _pieces(word, width):
             if width_of(lines[-1] + gap + piece) <= width:
                 lines[-1] += gap + piece
@@ -48,9 +49,20 @@ def with_paths_parted(markdown: str, width: int) -> str:
     return re.sub(rf"\S{{{max(width, 1)},}}", parted, markdown)
 
 
+def _words(line: str, width: int) -> Iterator[tuple[str, str]]:
+    """Each word with the spaces before it. A short code span, or a day with its time, is one word if a line holds it."""
+    for gap, word in re.findall(_WORD, line):
+        if width_of(word) <= width:
+            yield gap, word
+        else:
+            yield from re.findall(r"( *)([^ ]+)", gap + word)
+
+
 def _hang(line: str, width: int) -> int:
-    """How far later lines are indented: to the second column of a table, or else past a bullet."""
+    """How far later lines are indented: to the second column of a table, or else past a tag's bracket or a bullet."""
     plain = re.sub(_STYLE, "", line)
+    if tag := re.match(r" *\[", plain):
+        return tag.end() + 1
     for pattern in (_FIRST_COLUMN, _MARKER):
         start = re.match(pattern, plain)
         if start and start.end() <= width // 3:

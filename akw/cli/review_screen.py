@@ -257,6 +257,9 @@ def _cut(line: str, width: int) -> str:
     """A line of a diff, ended between words if it is too long."""
     if folding.width_of(line) <= width:
         return line
+    if line.startswith(("+++ ", "--- ")):  # The end of a path says the most.
+        line = f"{line[:4]}…/{line.rpartition('/')[2]}"
+        return line if len(line) <= width else line[: width - 1] + "…"
     return folding.fold(line, width - 1).partition("\n")[0][: width - 1] + "…"
 
 

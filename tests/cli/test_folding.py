@@ -16,6 +16,7 @@ NAME = "2026-03-16-fix-sqlite-write-contention-causing-a-crash-e64306.md"
         ("ok   then you run `akw doctor --fix`", "ok   then you run\n     `akw doctor --fix`"),
         ("  see notes/how-we-deploy-it.md", "  see\nnotes/how-we-deploy-it.md"),
         ("  see 1_drafts/sessions/shop/workers.md", "  see 1_drafts/sessions/\n  shop/workers.md"),
+        ("run `akw install --host claude` now", "run `akw install --host\nclaude` now"),
         ("at http://127.0.0.1:8000/?token=abc", "at\nhttp://127.0.0.1:8000/?token=abc"),
         ("日本語の文章 は二倍の幅を 取る", "日本語の文章 は二倍の幅を\n取る"),
         ("\x1b[1mstyles take no room at all\x1b[0m", "\x1b[1mstyles take no room at\nall\x1b[0m"),

@@ -17,7 +17,7 @@ _OUTCOMES = {
     PAUSE: "It is refused the first time in a session, and runs on a retry.",
     BLOCK: "It is refused.",
 }
-_NO_RULES = 'There are no rules. Make one: akw remember "Use pnpm" --when-command "npm install" --action block'
+_NO_RULES = 'There are no rules. Make one:\n  akw remember "Use pnpm" --when-command "npm install" --action block'
 
 
 @click.command("rules")
