@@ -15,7 +15,7 @@ from akw.install.safe_commands import AGENT_SAFE, ASKED_OPTIONS, WITHDRAWN
 NOT_OPENED = {
     # Pages, which are looked for only in the vault.
     ("memory create", "--path"),
-    ("memory read", "path"),
+    *((f"memory {verb}", "path") for verb in ("read", "show", "get")),
     ("memory history", "path"),
     ("memory history", "--page-path"),
     # Names that are stored or searched for.
