@@ -72,7 +72,10 @@ class Lesson:
 def list_lessons(
     space: Workspace, *, project: str = "", all_projects: bool = False, limit: int = DEFAULT_LIMIT
 ) -> list[Lesson]:
-    """The undecided lessons, the best first. By default they are the caller's project's. A limit of 0 gives all."""
+    """The undecided lessons, the best first. A limit of 0 gives all.
+
+    By default they are the caller's project's. In a folder that is no project, they are every project's.
+    """
     if project and all_projects:
         raise Invalid("One project and all projects were both asked for.", hint="Give one or the other.")
     if limit < 0:
@@ -164,9 +167,11 @@ def _owners(space: Workspace, opened: Cache) -> list[_Owner]:
 def _chosen(space: Workspace, owners: list[_Owner], project: str, all_projects: bool) -> list[Scope]:
     if project:
         return [project_given(space, project)]
-    if all_projects or is_in_no_project(space):
-        return _every_project(space, owners)
-    return [project_here(space)]
+    if not (all_projects or is_in_no_project(space)):
+        here = project_here(space)
+        if here.id or any(here.holds(owner.project) for owner in owners):
+            return [here]
+    return _every_project(space, owners)
 
 
 def _every_project(space: Workspace, owners: list[_Owner]) -> list[Scope]:
