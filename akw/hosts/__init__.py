@@ -114,6 +114,15 @@ TABLE = (
         project_variable="CURSOR_PROJECT_DIR",
         resume="cursor-agent --resume {id}",
     ),
+    Host(
+        "pi",
+        "pi",
+        (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
+        session_variable="PI_SESSION_ID",
+        agent_variables=("PI_CODING_AGENT",),
+        resume="pi --session {id}",
+    ),
+    Host("cline", "Cline", (HISTORY,), resume="cline --id {id}"),
 )
 
 DEFAULT = "claude"

@@ -9,7 +9,7 @@ from akw.base.locations import Locations
 from akw.hosts import known_profiles, tool_use
 from akw.install import hooks, host_settings, plugin_files
 
-_PLUGIN_HOOK = "tool.execute.before"
+_PLUGIN_HOOK = "PreToolUse"
 
 
 def remarks(locations: Locations) -> list[str]:

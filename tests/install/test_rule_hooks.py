@@ -66,7 +66,7 @@ def test_codex_is_asked_to_approve_the_new_entry_until_it_has(home, akw):
         ("gemini", ".gemini/settings.json", '"BeforeTool"', '"BeforeModel"', "cannot refuse a call in Gemini CLI"),
         ("gemini", ".gemini/settings.json", "|read_file", "", "No page is shown after a call of read_file"),
         ("claude", ".claude/settings.json", '|NotebookEdit"', '"', "cannot refuse a call of NotebookEdit"),
-        ("opencode", ".config/opencode/plugins/akw.js", "tool.execute.before", "", "cannot refuse a call in OpenCode"),
+        ("opencode", ".config/opencode/plugins/akw.js", "PreToolUse", "", "cannot refuse a call in OpenCode"),
     ],
 )
 def test_a_host_with_older_hooks_is_named_with_the_remedy(home, akw, host, file, new, old, said):
