@@ -21,7 +21,7 @@ from akw.review.inbox_item import Detail, Item
 from akw.search import refresh, trust
 from akw.vault import citations, tiers
 from akw.vault.exclusions import Exclusions
-from akw.vault.scan import Scan, scan
+from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 STALE = "stale"
@@ -97,7 +97,7 @@ def confirm(space: Workspace, path: str) -> str:
 
 def ticked(space: Workspace, deadline: float) -> list[str]:
     """The curated pages on which someone has set `still_true`. Each session starts with this, so it is kept quick."""
-    scanned = scan(space.locations.vault, tiers.KNOWLEDGE)
+    scanned = space.stores.scan_of(tiers.KNOWLEDGE)
     mark = str(sum(scanned.stamps.values()))
     if not scanned.stamps or notes.get(space.reader, notes.NOTHING_TICKED) == mark:
         return []

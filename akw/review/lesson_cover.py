@@ -27,11 +27,17 @@ class Covers:
 
     def __init__(self, root: str, scanned: Scan, cache: sqlite3.Connection) -> None:
         self._root = root
-        stamps = {path: stamp for path, stamp in scanned.stamps.items() if _may_cover(path)}
-        self._stamps = stamps
-        self._paths = sorted(stamps)
-        self.answers = Answers(cache, root, stamps)
+        self._stamps = {path: stamp for path, stamp in scanned.stamps.items() if _may_cover(path)}
+        self._cache = cache
         self._searches: dict[frozenset[str], CoverSearch] = {}
+
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers(self._cache, self._root, self._stamps)
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return sorted(self._stamps)
 
     @property
     def are_many(self) -> bool:

@@ -103,7 +103,9 @@ def undecided(
     """As `list_lessons`, for one project and a cache that `learn.fresh` has opened."""
     covers = Covers(space.locations.vault, scanned, opened)
     own = _Project(space, opened, covers, _owners(space, opened), project)
-    often_said = (lesson for lesson in own.lessons if len(lesson.sessions) >= least_seen)
+    often_said = [lesson for lesson in own.lessons if len(lesson.sessions) >= least_seen]
+    if not often_said:
+        return []
     listed = list(islice((own.described(lesson) for lesson in often_said if not own.is_decided(lesson)), limit or None))
     covers.answers.save()
     return listed

@@ -14,7 +14,7 @@ from akw.base.errors import AkwError, Refused
 from akw.journal import notes
 from akw.markdown import frontmatter
 from akw.markdown.page import Unreadable, parse_page, read_page_bytes
-from akw.review import destination, inbox_stale, proposal_page
+from akw.review import inbox_stale, proposal_page
 from akw.review.authorship import Authors
 from akw.vault import approval, citations
 from akw.workspace import Workspace, person_actor
@@ -74,7 +74,9 @@ def apply(space: Workspace, *, unseen: bool = False, deadline: float = math.inf)
     ticked = inbox_stale.ticked(space, deadline if deadline == math.inf else time.monotonic() + _LOOKING_TIME)
     if not decided and not ticked:
         return []
-    from akw.pages.link_map import link_map  # It is slow to load, and most sessions start with no decision to apply.
+    # These are slow to load, and most sessions start with no decision to apply.
+    from akw.pages.link_map import link_map
+    from akw.review import destination
 
     curator = Workspace(
         space.locations, actor=person_actor(), folder=space.folder, stores=space.stores, wait=space.wait

@@ -84,16 +84,17 @@ def after(session: Session, use: ToolUse) -> Said:
     return Said(parts, notice(new) if new else "")
 
 
-def on_prompt(session: Session, *, thorough: bool = True) -> Said:
+def on_prompt(session: Session, *, thorough: bool = True, scanned: scan.Scan | None = None) -> Said:
     """Take in every edit to the curated pages, and announce the rules that a sync has brought to this project.
 
-    A caller that knows the cache to be current need not be `thorough`.
+    A caller that knows the cache to be current need not be `thorough`. One that has just `scanned` the vault spares
+    it a second walk.
     """
     if not os.path.isdir(session.locations.vault):
         return Said([])
     from akw.journal import firings
 
-    opened = cache.current(session.locations, thorough=thorough)
+    opened = cache.current(session.locations, thorough=thorough, scanned=scanned)
     try:
         refusing = {path: triggers for path, triggers in cache.rules(opened).items() if triggers.action != NOTE}
         paths = firings.unannounced(session.journal(), list(refusing)) if refusing else []

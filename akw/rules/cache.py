@@ -22,6 +22,7 @@ Cache = sqlite3.Connection
 
 _NAME = "rules.v3.sqlite"  # Raise the number with any change to the tables, or to what is read.
 _WAIT = 1.0
+_SPARE_BITS = 20  # With these off each stamp, the sum of a million still fits in an integer.
 _TABLES = """
     -- Every page in the curated folders, and those folders, as they were when they were read.
     CREATE TABLE IF NOT EXISTS stamps (path TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROWID;
@@ -45,19 +46,19 @@ _TABLES = """
 """
 
 
-def current(locations: Locations, *, thorough: bool) -> Cache:
+def current(locations: Locations, *, thorough: bool, scanned: scan.Scan | None = None) -> Cache:
     """The cache, up to date. One that is damaged is made anew, and where none can be written it is kept in memory.
 
     A `thorough` check looks at every curated page. A quick one looks only at their folders, and so misses a page that
-    was saved in place.
+    was saved in place. A scan of the vault that was just made stands in for a look at the pages.
     """
     path = os.path.join(locations.index, _NAME)
     try:
-        return _opened(locations, path, thorough=thorough)
+        return _opened(locations, path, scanned, thorough=thorough)
     except (sqlite3.DatabaseError, OSError) as error:
         if _is_damage(error):
             remove(locations)
-    return _opened(locations, ":memory:", thorough=True)
+    return _opened(locations, ":memory:", scanned, thorough=True)
 
 
 def remove(locations: Locations) -> None:
@@ -109,7 +110,7 @@ def page(cache: Cache, path: str) -> sqlite3.Row:
     return row
 
 
-def _opened(locations: Locations, path: str, *, thorough: bool) -> Cache:
+def _opened(locations: Locations, path: str, scanned: scan.Scan | None, *, thorough: bool) -> Cache:
     is_new = not os.path.exists(path)
     if is_new and path != ":memory:":
         locations.make(locations.index)
@@ -119,7 +120,7 @@ def _opened(locations: Locations, path: str, *, thorough: bool) -> Cache:
     try:
         if not cache.execute("PRAGMA user_version").fetchone()[0]:
             cache.executescript(f"PRAGMA synchronous = OFF; BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = 1; COMMIT")
-        _update(cache, locations.vault, thorough=thorough)
+        _update(cache, locations.vault, scanned, thorough=thorough)
         cache.execute("BEGIN")  # One view of it, under one lock.
     except BaseException:
         cache.close()
@@ -127,23 +128,42 @@ def _opened(locations: Locations, path: str, *, thorough: bool) -> Cache:
     return cache
 
 
-def _update(cache: Cache, root: str, *, thorough: bool) -> None:
+def _update(cache: Cache, root: str, scanned: scan.Scan | None, *, thorough: bool) -> None:
     folders = dict(cache.execute("SELECT path, stamp FROM folders").fetchall())
     are_folders_same = bool(folders) and all(scan.stamp_of(root, path) == stamp for path, stamp in folders.items())
     if are_folders_same and not thorough:
+        return
+    # The folders' stamps are taken now, so a scan from before a change to one of them must not be stored beside them.
+    if are_folders_same and scanned is not None and _has_just(cache, _curated_in(scanned)):
         return
     from akw.vault import tiers
 
     stamps = {}
     for folder in tiers.CURATED_FOLDERS:
-        stamps.update(scan.scan(root, folder).stamps)
-    # SQLite cannot hold a name that is not valid text.
-    stamps = {path: stamp for path, stamp in stamps.items() if path.isascii() or clean(path) == path}
-    if are_folders_same and stamps == dict(cache.execute("SELECT path, stamp FROM stamps").fetchall()):
+        stamps.update(_curated_in(scan.scan(root, folder)))
+    if are_folders_same and _has_just(cache, stamps):
         return
     from akw.rules import refresh
 
     refresh.refresh(cache, root, stamps)
+
+
+def _curated_in(scanned: scan.Scan) -> dict[str, int]:
+    """The stamps of the curated Markdown pages. SQLite cannot hold a name that is not valid text."""
+    from akw.vault import tiers
+
+    folders = tuple(f"{folder}/" for folder in tiers.CURATED_FOLDERS)
+    return {
+        path: stamp
+        for path, stamp in scanned.stamps.items()
+        if path.startswith(folders) and path.endswith(scan.PAGE_ENDINGS) and (path.isascii() or clean(path) == path)
+    }
+
+
+def _has_just(cache: Cache, stamps: dict[str, int]) -> bool:
+    """Whether the cache has these pages and no others. A stamp covers its path, so their sum tells."""
+    (total,) = cache.execute("SELECT coalesce(sum(stamp >> ?), 0) FROM stamps", (_SPARE_BITS,)).fetchone()
+    return bool(total == sum([stamp >> _SPARE_BITS for stamp in stamps.values()]))
 
 
 def _is_damage(error: Exception) -> bool:
