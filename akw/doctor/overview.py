@@ -9,9 +9,11 @@ from akw.base.errors import AkwError, explain
 from akw.capture import group_rows
 from akw.capture.group_rows import Group
 from akw.current_project import Scope, is_in_no_project, project_here
-from akw.doctor import data_checks, hook_failures, old_sessions
+from akw.doctor import data_checks, hook_failures, old_sessions, persona_checks
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
-from akw.install import connect, rule_hooks
+from akw.hosts import hook_folder, known_profiles
+from akw.hosts.profiles import Profile
+from akw.install import rule_hooks
 from akw.journal import database, sessions
 from akw.markdown.page import load_pages
 from akw.review import inbox_contents
@@ -83,18 +85,23 @@ def _quick_checks(space: Workspace) -> Iterator[Check]:
         yield Check("journal", PROBLEM, explain(error).message, "Run `akw doctor`.")
     yield hook_failures.check(space)
     yield from old_sessions.check(space)
-    present = connect.present_hosts()
+    present = known_profiles.present(space.locations)
     if not present:
         yield Check("hooks", WARNING, "No agent host was found.", "Start your agent once, then run `akw install`.")
-    for name in present:
-        yield _check_connection(space, name)
+    for profile in present:
+        if not known_profiles.is_left_out(space.locations, profile):
+            with profile.chosen():
+                check = _check_connection(space, profile)
+            yield check
+    yield from persona_checks.every(space)
 
 
-def _check_connection(space: Workspace, name: str) -> Check:
-    label = hosts.named(name).label
-    if not data_folder.installed_folder(name):
+def _check_connection(space: Workspace, profile: Profile) -> Check:
+    name = profile.host
+    label = hosts.named(name).label + ("" if profile.is_default else f" in {profile.folder}")
+    if not hook_folder.installed(name):
         return Check(name, WARNING, f"{label} is not connected.", f"Run `akw install --host {name}`.")
-    if folder := data_folder.other_folder(name, space.locations):
+    if folder := hook_folder.other_than(name, space.locations):
         return Check(name, WARNING, f"{label} records in another data folder.", data_folder.advice_to_use(folder))
     try:
         if rule_hooks.unapproved(name):

@@ -8,6 +8,7 @@ from akw import sources
 from akw.base import clock, dates
 from akw.base.text import clean
 from akw.doctor import watch_check
+from akw.hosts import known_profiles
 from akw.index import part_files
 from akw.journal import drafts, projects, sessions
 from akw.vault import tiers
@@ -35,6 +36,13 @@ class Pending:
 
 
 @dataclass(frozen=True)
+class ProfileState:
+    host: str
+    folder: str
+    connected: bool
+
+
+@dataclass(frozen=True)
 class Status:
     initialized: bool
     data_dir: str
@@ -50,6 +58,8 @@ class Status:
     sources: list[sources.Listed]
     watch: str
     """How `akw watch` is doing."""
+    profiles: list[ProfileState]
+    """Each profile of a host that has more than its default one."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +94,10 @@ def status(space: Workspace) -> Status:
         index_built=bool(part_files.listed(space.locations.index)),
         sources=sources.every(space),
         watch=watch_check.check(space.locations).detail,
+        profiles=[
+            ProfileState(each.host, clean(each.folder), known_profiles.is_connected(space.locations, each))
+            for each in known_profiles.side_by_side(space.locations)
+        ],
     )
 
 

@@ -14,8 +14,9 @@ from akw.base.text import clean
 from akw.capture import ignore, privacy
 from akw.current_project import Scope, project_given, project_named
 from akw.export import block
+from akw.hosts import known_profiles
 from akw.hosts.contract import MemoryFolder
-from akw.importer import memory_items, scrub
+from akw.importer import memory_items, own_history, scrub
 from akw.importer.memory_items import Item
 from akw.importer.memory_offer import Offer
 from akw.journal import append, database, projects
@@ -88,22 +89,25 @@ def _find(space: Workspace, paths: list[str], only_host: str | None) -> Iterator
         memory = hosts.load_memory(name)
         for path in list(named):
             parent = os.path.dirname(path)
-            for folder in [*memory.folders_in(parent, known), *memory.own_folders(known)]:
+            for folder in [
+                *memory.folders_in(parent, known),
+                *own_history.memory_folders(space.locations, name, known),
+            ]:
                 if folder.path == parent and path in named:
                     del named[path]
                     yield _File(path, folder, memory.INDEX, is_named=True)
         if only_host in (None, name):
             given = [folder for path in filter(os.path.isdir, paths) for folder in memory.folders_in(path, known)]
-            for folder in given if paths else memory.own_folders(known):
+            for folder in given if paths else own_history.memory_folders(space.locations, name, known):
                 notes = sorted(glob.glob(os.path.join(glob.escape(folder.path), "**", "*.md"), recursive=True))
                 yield from (_File(path, folder, memory.INDEX) for path in filter(os.path.isfile, notes))
-    yield from (_File(path, _owner_of_instructions(path), is_named=True) for path in named)
+    yield from (_File(path, _owner_of_instructions(space, path), is_named=True) for path in named)
 
 
-def _owner_of_instructions(path: str) -> MemoryFolder:
+def _owner_of_instructions(space: Workspace, path: str) -> MemoryFolder:
     """A file in a host's own folder holds in every project, and so does the file that one there is a link to."""
     folder = os.path.dirname(path)
-    for host_folder in (hosts.load_setup(name).folder() for name in hosts.names_with(hosts.SETUP)):
+    for host_folder in (profile.folder for profile in known_profiles.present(space.locations)):
         is_linked = os.path.realpath(os.path.join(host_folder, os.path.basename(path))) == os.path.realpath(path)
         if is_linked or folder == host_folder or is_inside(folder, os.path.join(host_folder, "rules")):
             return MemoryFolder("", is_global=True)

@@ -17,7 +17,7 @@ from akw.hosts import history_files, transcript
 from akw.hosts.event import COMPACTION, UNDONE
 from akw.hosts.history_files import ReadingOrder, Source
 from akw.hosts.transcript import Session, Step, Turn
-from akw.importer import memory_files, no_turns, scrub
+from akw.importer import memory_files, no_turns, own_history, scrub
 from akw.importer.copies import Originals
 from akw.importer.merge import Merger
 from akw.importer.places import Choice, Places
@@ -92,7 +92,11 @@ def run(
         raise Refused("AKW_DISABLE is set, so nothing is recorded.", hint="Unset it to import.")
     result = Imported(dry_run)
     histories = [path for path in paths if not memory_files.is_markdown(path)]
-    sources = history_files.find(histories, host) if histories or not paths else []
+    if paths:
+        sources = history_files.find(histories, host) if histories else []
+    else:
+        sources = own_history.transcripts(space.locations, host)
+        space.remarks += own_history.remarks(space.locations, host)
     changed = _changed_files(space, sources, host, result)
     if changed:
         with parallel.one_pool():

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from akw.hosts import resume
+from akw.hosts import known_profiles, resume
 from akw.search.hit import Hit
 from akw.workspace import Workspace
 
@@ -25,4 +25,8 @@ def resume_command(space: Workspace, session_id: str | None, *, from_anywhere: b
     segment = space.reader.execute(_FIRST_SEGMENT, (session_id,)).fetchone() if session_id else None
     if not session_id or segment is None:
         return None
-    return resume.command(segment["agent"], session_id, segment["folder"], "" if from_anywhere else space.folder)
+    profile = known_profiles.with_session(space.locations, segment["agent"], session_id)
+    here = "" if from_anywhere else space.folder
+    return resume.command(
+        segment["agent"], session_id, segment["folder"], here, profile.command_prefix if profile else ""
+    )

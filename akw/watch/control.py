@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 
-from akw import data_folder, hosts
 from akw.base import files, watch_state
 from akw.base.errors import Refused, Unavailable
 from akw.base.locations import Locations
@@ -55,12 +54,6 @@ def withdraw(locations: Locations, *, stop_any: bool = False, dry_run: bool = Fa
             stop(locations)
         watch_state.forget_launch(locations)
     return [*changes, "stopped `akw watch`"] if is_to_stop else changes
-
-
-def is_needed_without(locations: Locations, host_names: tuple[str, ...]) -> bool:
-    """Whether some other host's hooks use this data folder."""
-    others = [name for name in hosts.names_with(hosts.SETUP) if name not in host_names]
-    return any(data_folder.installed_folder(name) and not data_folder.other_folder(name, locations) for name in others)
 
 
 def stop(locations: Locations) -> bool:

@@ -38,7 +38,9 @@ def command(
     """
     if watch:
         control.require_may_allow(space)
-    outcomes = connect.install(space.locations, list(names) or connect.present_hosts(), mcp=mcp, dry_run=dry_run)
+    outcomes = connect.install(
+        space.locations, list(names) or connect.present_hosts(space.locations), mcp=mcp, dry_run=dry_run
+    )
     skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
     if watch is not None:
         locations = space.locations

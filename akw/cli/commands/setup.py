@@ -35,7 +35,7 @@ def command(space: Workspace, no_import: bool) -> None:
     """
     was_set_up = space.is_initialised
     report = _upgrade_lines(init.initialise(space))
-    outcomes = connect.install(space.locations, connect.present_hosts())
+    outcomes = connect.install(space.locations, connect.present_hosts(space.locations))
     skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=False)
     report += _connected(outcomes)
     to_do = _to_do(outcomes)
@@ -68,7 +68,7 @@ def command(space: Workspace, no_import: bool) -> None:
 
 
 def _failure(outcome: Outcome) -> AkwError:
-    message = f"{hosts.named(outcome.host).label} could not be connected. {outcome.error}"
+    message = f"{outcome.label} could not be connected. {outcome.error}"
     return Unavailable(message, hint=outcome.next_step or "Mend that, then run `akw install`.")
 
 
@@ -89,7 +89,7 @@ def _upgrade_lines(done: init.Initialised) -> list[str]:
 
 
 def _connected(outcomes: list[Outcome]) -> list[str]:
-    labels = [hosts.named(outcome.host).label for outcome in outcomes if not outcome.error]
+    labels = [outcome.label for outcome in outcomes if not outcome.error]
     return [f"Connected {', '.join(dict.fromkeys(labels))}."] if labels else []
 
 
@@ -98,7 +98,7 @@ def _to_do(outcomes: list[Outcome]) -> list[str]:
         labels = ", ".join(hosts.named(name).label for name in hosts.names_with(hosts.SETUP))
         return [f"No agent was found ({labels}). Start yours once, then run `akw install`."]
     unfinished = [outcome for outcome in outcomes if outcome.next_step and not outcome.error]
-    return [f"{hosts.named(outcome.host).label}: {outcome.next_step}" for outcome in unfinished]
+    return [f"{outcome.label}: {outcome.next_step}" for outcome in unfinished]
 
 
 def _import(space: Workspace, to_do: list[str]) -> run.Imported | None:

@@ -2,6 +2,7 @@
 
 import click
 
+from akw import hosts
 from akw.base import clock
 from akw.base.text import clean, count
 from akw.cli import output
@@ -43,7 +44,11 @@ def command(space: Workspace, as_json: bool) -> None:
     for source in found.sources:
         state = source.problem or f"has {count(source.pages, 'note')}"
         rows[f"Source {source.name}"] = f"{clean(source.path)} {state}"
-    lines = output.labelled(rows.items())
+    profiles = [
+        (f"{hosts.named(each.host).label} profile", f"{each.folder} is {'' if each.connected else 'not '}connected")
+        for each in found.profiles
+    ]
+    lines = output.labelled([*rows.items(), *profiles])
     if pending.incomplete_segments:
         lines += ["", "Run `akw recover` to close and write them up."]
     output.emit(found, as_json, lines if found.initialized else not_initialised(space))

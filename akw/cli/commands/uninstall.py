@@ -17,15 +17,18 @@ from akw.workspace import Workspace
 def command(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """Take away what `akw install` added. Your data stays.
 
-    Once no host is left, it also stops `akw watch`, and withdraws `akw install --watch`.
+    Once no host is left, it also stops `akw watch`, and withdraws `akw install --watch`. With CLAUDE_CONFIG_DIR
+    set, Claude Code's other profiles stay connected.
 
     \b
     Example:
       akw uninstall
     """
-    outcomes = connect.uninstall(space.locations, list(names) or connect.present_hosts(), dry_run=dry_run)
+    outcomes = connect.uninstall(
+        space.locations, list(names) or connect.present_hosts(space.locations), dry_run=dry_run
+    )
     skill_links.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
-    if not names or not control.is_needed_without(space.locations, names):
+    if not connect.staying(space.locations, outcomes):
         changes = control.withdraw(space.locations, stop_any=True, dry_run=dry_run)
         if changes:
             report_watch(space, changes, as_json, dry_run=dry_run, if_unchanged="")
