@@ -123,6 +123,8 @@ TABLE = (
         resume="pi --session {id}",
     ),
     Host("cline", "Cline", (HISTORY,), resume="cline --id {id}"),
+    Host("qwen", "Qwen Code", (HISTORY,), resume="qwen --resume {id}"),
+    Host("copilot", "Copilot CLI", (HISTORY,), resume="copilot --resume={id}"),
 )
 
 DEFAULT = "claude"
