@@ -53,7 +53,7 @@ class Conversation:
         if event_type == "abort":
             return self._call_steps(self._calls.abort()) + self._steps([Entry(INTERRUPT, "interrupted")])
         self._note_session(event_type, data)
-        return self._steps(self._entries(event_type, data))
+        return self._steps(self._entries(event_type, event))
 
     def loose_ends(self) -> list[Step]:
         """What a turn's end leaves: the calls with no result, and the commands that were left running."""
@@ -91,11 +91,11 @@ class Conversation:
         if repository.count("/") == 1:  # Azure DevOps has three parts, from which no address follows.
             session.remote = f"https://{text(context, 'repositoryHost') or 'github.com'}/{repository}"
 
-    def _entries(self, event_type: str, data: Row) -> list[Entry]:
-        if event_type in ("assistant.message", "session.task_complete"):
-            reply = (text(data, "content") or text(data, "summary")).strip()
+    def _entries(self, event_type: str, event: Row) -> list[Entry]:
+        data = mapping(event, "data")
+        if reply := messages.reply_in(event):
             is_repeated = event_type == "session.task_complete" and reply == self._last_reply
-            self._last_reply = reply or self._last_reply
+            self._last_reply = reply
             return [] if is_repeated else [Entry(REPLY, reply)]
         if event_type == "session.error":
             return [Entry(ERROR, text(data, "message"))]

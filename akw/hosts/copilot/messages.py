@@ -4,6 +4,7 @@ import re
 
 from akw.hosts import speakers
 from akw.hosts.event import Entry
+from akw.hosts.payloads import keyword, text
 
 _PLAN_MODE = "[[PLAN]]"
 _REQUEST_LABEL = "\n\nMy request: "
@@ -19,6 +20,12 @@ def prompt_entries(prompt: str) -> list[Entry]:
     if prompt.startswith(_PLAN_MODE):
         prompt = prompt.removeprefix(_PLAN_MODE).split(_REQUEST_LABEL, 1)[-1].strip()
     return [] if prompt.startswith(_HARNESS_PROMPTS) else speakers.entries_in(prompt)
+
+
+def reply_in(event: dict[str, object]) -> str:
+    """What the agent says in an event of a session's log. Under autopilot, its last words are a task's summary."""
+    key = {"assistant.message": "content", "session.task_complete": "summary"}.get(keyword(event), "")
+    return text(event.get("data"), key).strip()
 
 
 def is_from_subagent(event: dict[str, object]) -> bool:
