@@ -19,6 +19,11 @@ from akw.hook.call import JOURNAL_WAIT, Call
 from akw.hosts import payloads, tool_use
 from akw.hosts.event import OPENERS, PROMPT, RECORD, START, Event
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_FOREIGN_FIELDS = {"cursor_version", "conversation_id", "workspace_roots", "timestamp", "sessionId", "hookEventName"}
 _USAGE = "Usage: akw hook HOST [--data-dir DIR]\nA host runs this on each event, with the payload on stdin."
 
 
@@ -56,6 +61,14 @@ def handle_event(host_name: str, locations: Locations) -> None:
         return
     host = hosts.load_hooks(host_name)
     payload = payloads.load(data)
+    if _may_be_from_another(host_name, payload):
+        from akw.hosts import senders
+
+        sent = senders.resolve(host_name, payload)
+        if sent is None:
+            return
+        host_name, payload = sent
+        host = hosts.load_hooks(host_name)
     name = payloads.text(payload, "hook_event_name")
     if is_disabled and name not in tool_use.BEFORE:
         return
@@ -73,6 +86,13 @@ def handle_event(host_name: str, locations: Locations) -> None:
     finally:  # What has been counted as said is given, even if a later part fails.
         call.answer()
         call.close_journal()
+
+
+def _may_be_from_another(host_name: str, payload: dict[str, Any]) -> bool:
+    """Whether a payload needs a closer look, since other hosts run Claude Code's hooks. Its own need none."""
+    if host_name != "claude":
+        return host_name == "cursor"
+    return not _FOREIGN_FIELDS.isdisjoint(payload) or payloads.text(payload, "hook_event_name")[:1].islower()
 
 
 def _store(call: Call) -> bool:

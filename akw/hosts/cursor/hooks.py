@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import time
 
 from akw import hosts
 from akw.hosts import file_end, payloads
@@ -36,6 +37,7 @@ _COMMON_NAMES = {
 _WORK_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "afterShellExecution", "afterFileEdit")
 _SUBAGENT_TRANSCRIPT = r"([^/\\]+)[/\\]subagents[/\\][^/\\]+$"
 _REPLY_BYTES = 2_000_000
+_FRESH_SECONDS = 60
 
 TAIL_MARKS = ()
 
@@ -160,6 +162,8 @@ def _last_reply(transcript: str) -> str:
     """The agent's last words since the last prompt, or ""."""
     from akw.hosts.cursor import messages, plain_text
 
+    if not file_end.size(transcript) or time.time() - os.path.getmtime(transcript) > _FRESH_SECONDS:
+        return ""  # Cursor has yet to write this turn, so the last reply is an earlier turn's.
     end = file_end.last(transcript, _REPLY_BYTES).decode("utf-8-sig", "replace")
     rows = plain_text.rows(end) if transcript.endswith(".txt") else end.split("\n")
     for row in map(tools.fields, reversed(rows)):
