@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Callable, Iterable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from akw.base import files, layouts
 from akw.hosts import json_lines
@@ -20,9 +20,9 @@ _HOME_AND_PARENTS = re.compile(
 def from_address(address: object) -> str:
     """The path in a URI, which the editor stores as text or as an object. A remote one gives the path over there."""
     if isinstance(address, str):
-        path = unquote(urlsplit(address).path) if "://" in address else address
+        path = unquote(re.sub(r"^[^/]*//[^/]*", "", address)) if "://" in address else address
     else:
-        path = text(address, "fsPath") or text(address, "path") or unquote(urlsplit(text(address, "external")).path)
+        path = text(address, "fsPath") or text(address, "path") or from_address(text(address, "external"))
     return re.sub(r"^/(?=[A-Za-z]:)", "", path)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _QUERY_END = "</user_query>"
 _QUERY_START = r"(?m)(?:^|(?<=>))[ \t]*<user_query>"
 _HOST_BLOCK = r"(?s)\s*<(?!user_query>)(timestamp|rules|\w+_\w+)(?:\s[^<>]*)?>.*?</\1>"
-_COMMAND_BODY = r"(?s)--- Cursor Command: (.{1,200}?)(?:\.md)? ---\n.*?--- End Command ---"
+_COMMAND_BODY = r"(?s)--- Cursor Command: ([^\n]{1,200}?)(?:\.md)? ---\n.*?(?:--- End Command ---|\Z)"
 _PLAN_APPROVAL = "Implement the plan as specified, it is attached for your reference."
 _HARNESS_PROMPTS = (
     "Briefly inform the user about the task result",

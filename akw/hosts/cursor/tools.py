@@ -166,7 +166,9 @@ def _answers(arguments: dict[str, Any], output: str) -> list[tuple[str, str]]:
     for question in objects(arguments, "questions"):
         answer = given.get(text(question, "id"), {})
         labels = {text(option, "id"): text(option, "label") for option in objects(question, "options")}
-        chosen = answer.get("selectedOptionIds") or [text(answer, "selectedOptionId")]
+        chosen = answer.get("selectedOptionIds")
+        if not chosen or not isinstance(chosen, list):
+            chosen = [text(answer, "selectedOptionId")]
         parts = [*(labels.get(str(option), "") for option in chosen), text(answer, "freeformText")]
         pairs.append((text(question, "prompt"), ", ".join(filter(None, parts))))
     return pairs
