@@ -12,7 +12,7 @@ from akw.hosts.contract import TranscriptFiles
 from akw.hosts.event import COMPACTION, UNDONE, Entry
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
 from akw.hosts.payloads import keyword, text
-from akw.hosts.pi import messages, setup, tools
+from akw.hosts.pi import messages, setup, templates, tools
 from akw.hosts.transcript import BOUNDARY, Session, Step
 
 FILES = TranscriptFiles(suffixes=(".jsonl",), fork_mark='"parentSession"')
@@ -138,8 +138,7 @@ class _Reader:
     def _persons_steps(self, message: Row, stamp: str, place: int) -> list[Step]:
         """A prompt or a `!` command. Each starts a turn, unless it steers one or follows another command."""
         if keyword(message, "role") == "user":
-            origin = self._origin if self._origin.get("timestamp") == message.get("timestamp") else {}
-            entries = messages.prompt_entries(message, origin)
+            entries = messages.prompt_entries(message, self._origin_of(message))
             starts_turn = not _is_steering(message, self._previous)
         else:
             entries = messages.shell_entries(message)
@@ -153,6 +152,12 @@ class _Reader:
         self._openings[turn_id] = place
         self._prompt_hash = zlib.crc32(messages.text_of(message).encode(errors="replace"))
         return self._as_steps(entries or [Entry(BOUNDARY, "")], stamp, turn_id)
+
+    def _origin_of(self, message: Row) -> Row:
+        """What the extension noted of a prompt, or else what the templates on this machine tell."""
+        if self._origin and self._origin.get("timestamp") == message.get("timestamp"):
+            return self._origin
+        return {"typed": templates.command_for(messages.text_of(message), self._session.folder)}
 
     def _call_entries(self, call: Row, answer: Row) -> list[Entry]:
         tool = text(call, "name")
