@@ -16,7 +16,7 @@ from akw.hosts.tool_calls import REFUSED, Result
 from akw.hosts.transcript import BOUNDARY, Session, Step
 
 _RESULT_HEADING = re.compile(r"(?s)\[(\w+)(?: .*?)?\] Result:\s*")
-_WITH_FEEDBACK = ("The user denied", "The user approved", "Command is still running")
+_WITH_FEEDBACK = ("The user denied", "User denied", "The user approved", "Command is still running")
 
 
 class Conversation:
@@ -60,21 +60,25 @@ class Conversation:
             said += self._words_in_result(call, answer)
             if refused is None and tools.result_of(answer).outcome == REFUSED:
                 refused = call
-        is_from_cline = metadata.get("userRunSpan") == 0 or metadata.get("displayRole") or metadata.get("kind")
-        if not is_from_cline:
+        if metadata.get("userRunSpan") == 0:  # It came during a turn. Only the person's are wrapped.
+            said += [Words(FEEDBACK, words.text) for words in map(prompts.wrapped_words, blocks) if words]
+        elif not (metadata.get("displayRole") or metadata.get("kind")):
             said += map(prompts.wrapped_words, blocks)
             if blocks and not (any(said) or results or is_work_under_way):
                 said.append(prompts.bare_words(blocks[0]))
         for words in filter(None, said):
-            if words.purpose == ANSWER and question:
-                pair = (text(question.arguments, "question"), words.text)
-                yield from self._as_steps(tool_calls.answers([pair], question.id))
-            elif words.purpose == FEEDBACK and refused:
-                yield from self._as_steps(tool_calls.reason(refused.id, Result(REFUSED, reason=words.text)))
-            elif words.purpose == FEEDBACK:
-                yield from self._as_steps(prompts.entries(words.text))
-            else:
-                yield from self._request_steps(words.text, message)
+            yield from self._words_steps(words, message, question, refused)
+
+    def _words_steps(self, words: Words, message: Row, question: Call | None, refused: Call | None) -> list[Step]:
+        """An answer, a reason for refusing, a remark during the turn, or else a new request."""
+        if words.purpose == ANSWER and question:
+            pair = (text(question.arguments, "question"), words.text)
+            return self._as_steps(tool_calls.answers([pair], question.id))
+        if words.purpose == FEEDBACK and refused:
+            return self._as_steps(tool_calls.reason(refused.id, Result(REFUSED, reason=words.text)))
+        if words.purpose == FEEDBACK:
+            return self._as_steps(prompts.entries(words.text))
+        return self._request_steps(words.text, message)
 
     def _take_results(self, message: Row) -> tuple[list[tuple[Call, Row]], list[str]]:
         """Each call that a message answers, with its result, and the message's other texts.
@@ -85,7 +89,7 @@ class Conversation:
         for answer in mappings(message, "content"):
             if answer.get("type") == "tool_result":
                 named = [call for call in self._calls if call.id == answer.get("tool_use_id")]
-                results.append((self._take(named or self._calls, text(answer, "name")), _without_heading(answer)))
+                results.append((self._take(named or self._calls, text(answer, "name")), _unwrapped(answer)))
         others = []
         blocks = prompts.texts_of(message)
         while blocks:
@@ -131,10 +135,16 @@ class Conversation:
         return [Step(self._session, e.kind, e.text, self._at, turn_id, e.call_id, row_id) for e in entries]
 
 
-def _without_heading(block: Row) -> Row:
-    """A native call's result, without the heading that the extension gives it too."""
-    texts = prompts.texts_of(block)
+def _unwrapped(answer: Row) -> Row:
+    """A native call's result, without the JSON that the SDK may put around its text, or the extension's heading."""
+    content = text(answer, "content")
+    error = text(json_lines.parse(content), "error")
+    if error and answer.get("is_error"):
+        return answer | {"content": error}
+    if content.startswith('[{"'):
+        answer = answer | (json_lines.parse(f'{{"content": {content}}}') or {})
+    texts = prompts.texts_of(answer)
     heading = _RESULT_HEADING.match(texts[0]) if texts else None
     if not heading:
-        return block
-    return block | {"content": [{"text": each} for each in (texts[0][heading.end() :], *texts[1:])]}
+        return answer
+    return answer | {"content": [{"text": each} for each in (texts[0][heading.end() :], *texts[1:])]}

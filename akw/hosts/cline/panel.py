@@ -66,7 +66,8 @@ def as_record(shown: list[Row]) -> Iterator[Row]:
 
 def _output_after(shown: list[Row], place: int) -> str:
     pieces = []
-    for item in shown[place + 1 :]:
+    for later in range(place + 1, len(shown)):
+        item = shown[later]
         if "command" in (item.get("say"), item.get("ask")) or is_request(item):
             break
         if "command_output" in (item.get("say"), item.get("ask")):

@@ -15,19 +15,21 @@ FEEDBACK = "feedback"
 """On a tool call, which the person let run or refused."""
 
 _WRAPPED = re.compile(
-    r"(?s)<(task|feedback|answer|user_message|user_input|user_command)( [^<>\n]*)?>(.*?)</\1>(?=\s*\Z|\s*\n[<#]|\n\n)"
+    r"(?s)<(task|feedback|answer|user_message|user_input|user_command)( [^<>\n]*)?>(.*?)</\1>"
+    r"(?=\s*\Z|\s*\n[<#]|\n\n| -- NOT)"
 )
 # A tag counts only after one of these, since a file or a command's output may hold one too.
 _LEAD = re.compile(
     r"\Z|The user (?:has )?(?:provided|denied|approved|is |responded)|New (?:instructions|message)|\[TASK RESUMPTION\]"
-    r"|\[The user has switched|You seem to be having trouble|Command is still running|<mode_notice>"
+    r"|\[The user has switched|You seem to be having trouble|Command is still running|<mode_notice>|User denied"
 )
-_ON_A_CALL = re.compile(r"The user (?:provided the following feedback|denied|approved)|Command is still running")
+_ON_A_CALL = re.compile(r"The user (?:provided the following feedback|denied|approved)|User denied|Command is still")
 _HOSTS_OWN = re.compile(
     r"\[(?:TASK RESUMPTION|ERROR|NOTE|SYSTEM|IMPORTANT|The user |You have |Context)|<hook_context|<file_content"
     r"|<explicit_instructions|<environment_details|#+ (?:TODO LIST|task_progress|Todo List)|Files attached by the user"
     r"|The user (?:has|denied|approved) |\(The user did not|Tool \[\w+\] was not executed|Skipping tool "
     r"|Tool was interrupted|Task was interrupted|This session is being continued|\(tool did not return"
+    r"|Warning: this is a legacy conversation"
 )
 _INSTRUCTIONS = re.compile(r'(?s)\s*<explicit_instructions type="([^"\n]*)">.*?</explicit_instructions>')
 _MENTION = re.compile(r"'([^'\n]+)' \(see below for (?:file|folder|site) content\)")

@@ -79,11 +79,12 @@ def _items(path: str, skip: Skip) -> list[Row]:
         raise Invalid(f"{name} is larger than the limit of {_MAX_BYTES >> 20} MiB")
     content = files.read_text(path).strip()
     items = []
-    place = 1
+    place = _after_gap(content, len("["))
     try:
-        while content and not content.startswith("]", place := _after_gap(content, place)):
-            item, place = _DECODER.raw_decode(content, place)
+        while content and not content.startswith("]", place):
+            item, end = _DECODER.raw_decode(content, place)
             items.append(item)
+            place = _after_gap(content, end)
     except (ValueError, RecursionError):
         skip(f"{name} is cut short or damaged after {count(len(items), 'message')}")
     return [item for item in items if isinstance(item, dict)]

@@ -18,13 +18,13 @@ QUESTIONS = ("ask_followup_question", "ask_question")
 _SHELLS = ("execute_command", "run_commands", "bash")
 _EDITORS = ("write_to_file", "replace_in_file", "new_rule", "editor")
 _REFUSED = re.compile(
-    r"The user (?:denied|rejected)|Access to .+ is blocked|Command execution blocked|Skipping tool "
+    r"(?:The user|User) (?:denied|rejected)|Access to .+ is blocked|Command execution blocked|Skipping tool "
     r"|Tool was interrupted and not executed|Tool '\w+' is not available in PLAN MODE"
 )
 _REFUSED_IN_SDK = re.compile(r"NOT a tool or system failure|(?:rejected|denied) by (?:the )?user|disabled by policy")
 _STOPPED = re.compile(
-    r"Command (?:was )?(?:cancelled|aborted|terminated)|Task was interrupted before|Tool execution was interrupted"
-    r"|(?:Command failed: )?Command (?:was aborted|timed out after \d+ ?ms)"
+    r"(?:Command failed: )?Command (?:was )?(?:cancelled|aborted|terminated|timed out after \d+ ?ms)"
+    r"|Task was interrupted before|Tool execution was (?:interrupted|cancelled)"
 )
 _FAILED = ("The tool execution failed", "Missing value for required", "Missing required parameter")
 _EXIT_CODE = re.compile(r"Command (?:executed successfully \(exit|failed with exit|exited with) code (-?\d{1,10})")
