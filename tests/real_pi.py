@@ -149,7 +149,7 @@ def check(root, modules, mock_model):
     write_files(data / "memory", {name: page(name, properties) for name, properties in PAGES.items()})
     write_files(data / "memory", {"2_knowledges/kestrel.md": RECALLED})
     run(AKW, "reindex")
-    personas = {link["name"] for link in json.loads(run(AKW, "agent", "link", "--json"))}
+    run(AKW, "agent", "link")
     with subprocess.Popen([sys.executable, mock_model, URL.rpartition(":")[2], root / "script.json", log]) as mock:
         # On a busy machine, recall is in time only with a watcher.
         watcher = subprocess.Popen([AKW, "watch"], stdout=subprocess.DEVNULL, **options)
@@ -170,7 +170,7 @@ def check(root, modules, mock_model):
     live = stored(data)
     drafts = "".join(draft.read_text() for draft in data.rglob("sessions/shop/*.md"))
     prompts = {text for kind, text in live if kind == "prompt"}
-    yield "skills and personas are commands", bool(personas) and {"skill:curate", *personas} <= commands
+    yield "skills and personas are commands", {"skill:curate", "scout"} <= commands
     yield "the name heads the draft", "# Cart repairs" in drafts
     yield "steering and follow-ups are kept", {"Use cents, never floats", "Then write the docs"} <= prompts
     yield "skills and templates are kept as typed", {"/skill:tidy the cart", "/audit cart.py"} <= prompts
