@@ -123,8 +123,24 @@ TABLE = (
         resume="pi --session {id}",
     ),
     Host("cline", "Cline", (HISTORY,), resume="cline --id {id}"),
-    Host("qwen", "Qwen Code", (HISTORY,), resume="qwen --resume {id}"),
-    Host("copilot", "Copilot CLI", (HISTORY,), resume="copilot --resume={id}"),
+    Host(
+        "qwen",
+        "Qwen Code",
+        (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
+        session_variable="QWEN_CODE_SESSION_ID",
+        agent_variables=("QWEN_CODE",),
+        project_variable="QWEN_PROJECT_DIR",
+        resume="qwen --resume {id}",
+    ),
+    Host(
+        "copilot",
+        "Copilot CLI",
+        (HOOKS, HISTORY, SETUP, INSTRUCTIONS),
+        session_variable="COPILOT_AGENT_SESSION_ID",
+        agent_variables=("COPILOT_CLI",),
+        project_variable="COPILOT_PROJECT_DIR",
+        resume="copilot --resume={id}",
+    ),
 )
 
 DEFAULT = "claude"

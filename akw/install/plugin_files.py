@@ -26,6 +26,8 @@ def wanted(host_name: str, locations: Locations) -> dict[str, bytes]:
         text = (installation.shipped_folder("hooks") / source).read_text("utf-8")
         for placeholder, value in placeholders.items():
             text = text.replace(placeholder, json.dumps(value, ensure_ascii=False))
+        inside_a_string = json.dumps(hooks.hook_command(host_name, locations), ensure_ascii=False)[1:-1]
+        text = text.replace("AKW_HOOK_LINE", inside_a_string)
         contents[os.path.join(folder, *path.split("/"))] = text.encode()
     return contents
 
