@@ -36,7 +36,3 @@ def variable_for(folder: str) -> str:
 
 def advice_to_use(folder: str) -> str:
     return f"To use the folder that the hooks record in, run `export {variable_for(folder)}`."
-
-
-installed_folder = hook_folder.installed
-other_folder = hook_folder.other_than

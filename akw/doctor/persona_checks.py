@@ -10,7 +10,7 @@ from akw.workspace import Workspace
 
 _WORDING = {
     UNFIT_LINK: "is a link to a page that is not in {label}'s format. It may skip the persona, or fail to start",
-    STALE: "is stale: its page has changed",
+    STALE: "is stale: it differs from its page",
     EDITED: "was edited by hand, and differs from its page",
     GONE: "is stale: its page is gone",
 }

@@ -24,9 +24,9 @@ from akw.install.outcome import Outcome as Outcome
 from akw.install.outcome import errors_noted_in, step, writing
 
 
-def present_hosts(locations: Locations | None = None) -> list[str]:
+def present_hosts(locations: Locations) -> list[str]:
     """The hosts that akw can be installed in, and that are in use on this machine."""
-    present = known_profiles.present(locations or data_folder.find_locations())
+    present = known_profiles.present(locations)
     return list(dict.fromkeys(profile.host for profile in present))
 
 

@@ -3,6 +3,7 @@
 import os
 
 from akw import hosts, skills
+from akw.hosts import known_profiles
 from akw.install import links, persona_links, shipped_links, targets
 from akw.install.links import REFUSED as REFUSED
 from akw.install.links import UNLINKED
@@ -46,16 +47,16 @@ def unlink(space: Workspace, kind: str, names: list[str], *, dry_run: bool = Fal
 
 
 def kinds_still_linked(space: Workspace) -> list[str]:
-    """The kinds that have a link which the person made, as against one that `akw install` made."""
-    kinds = []
-    for kind in (SKILL, AGENT):
-        sources = [
-            source
-            for folder in _folders(space, kind)
-            for source in links.in_folder(space.locations.vault, folder).values()
-        ]
-        if any(not source.startswith(shipped_links.FOLDER) for source in sources):
-            kinds.append(kind)
+    """The kinds that have a link which an uninstall leaves to the person.
+
+    Those are the skills that they linked, and the personas of a host that is not connected.
+    """
+    vault = space.locations.vault
+    skill_sources = [source for folder in _folders(space, SKILL) for source in links.in_folder(vault, folder).values()]
+    kinds = [SKILL] if any(not source.startswith(shipped_links.FOLDER) for source in skill_sources) else []
+    for folder, profile in persona_links.by_folder(space).items():
+        if links.in_folder(vault, folder) and not known_profiles.is_connected(space.locations, profile):
+            return [*kinds, AGENT]
     return kinds
 
 
