@@ -38,6 +38,11 @@ def plain_name(persona: Persona) -> str:
     return "-".join(re.findall(r"[a-z0-9_]+", persona.name.lower().encode("punycode").decode())) or "persona"
 
 
+def without_inputs(instructions: str) -> str:
+    """Escape each `${NAME}`, for a host that takes it for an input of the persona and will not run without that."""
+    return re.sub(r"\$(?=\{\w+\})", r"$\\", instructions)
+
+
 def withheld_tools(persona: Persona) -> set[str]:
     """The common tools that the page's `tools` and `disallowedTools` keep from the persona, by Claude Code's names."""
     tools = persona.properties.get("tools")

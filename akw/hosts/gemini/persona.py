@@ -1,7 +1,5 @@
 """A persona as one of Gemini CLI's agents. It skips a link, and a file with a property or a tool that it lacks."""
 
-import re
-
 from akw.hosts import personas
 from akw.hosts.contract import Persona
 
@@ -27,5 +25,4 @@ def render(persona: Persona) -> str:
         "max_turns": personas.whole_number(persona, "max_turns"),
         "timeout_mins": personas.whole_number(persona, "timeout_mins"),
     }
-    # Gemini CLI takes `${NAME}` for an input of the agent, and will not run one that lacks it.
-    return personas.as_markdown(properties, re.sub(r"\$(?=\{\w+\})", r"$\\", persona.instructions))
+    return personas.as_markdown(properties, personas.without_inputs(persona.instructions))
