@@ -50,7 +50,7 @@ def with_paths_parted(markdown: str, width: int) -> str:
 
 
 def _words(line: str, width: int) -> Iterator[tuple[str, str]]:
-    """Each word with the spaces before it. A short code span, or a day with its time, is one word if a line holds it."""
+    """Each word with the spaces before it. A short code span, or a day and its time, is one word if it fits."""
     for gap, word in re.findall(_WORD, line):
         if width_of(word) <= width:
             yield gap, word

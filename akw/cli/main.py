@@ -82,7 +82,6 @@ class Root(click.Group):
             formatter.write_dl(DAILY.items())
         with formatter.section("More (`akw COMMAND --help` gives options and examples)"):
             formatter.write_dl([(title, ", ".join(names)) for title, names in SECTIONS.items()])
-        formatter.write_paragraph()
         formatter.write_text(_EXIT_CODES)
 
     def invoke(self, ctx: click.Context) -> object:

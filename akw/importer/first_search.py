@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from akw.capture import excerpts
 from akw.hosts.event import APPROVED_PLAN, REPLY
-from akw.index import stopwords
+from akw.index import analyser, stopwords
 from akw.journal import sessions
 from akw.journal.sessions import Segment
 from akw.search.hit import Hit
@@ -19,7 +20,7 @@ _MOST_CHARS = 50
 _BEST_SUBJECT_WORDS = 3
 _FEWEST_SUBJECT_WORDS = 2
 
-_CLAUSE_END = r"[,;!?(…。，]|\.(?:\s|$)| [-–—] | (?:and|but|because|so|when|that|which) "
+_CLAUSE_END = r"[,;!?(…。，、]|\.(?:\s|$)| [-–—] | (?:and|but|because|so|when|that|which) "
 _LABEL = r"^(?:\w+ ?\d*: )+"  # As in "Plan: " and "Step 2: ".
 _ORDERS = ("add", "check", "create", "fix", "implement", "improve", "make", "please", "update")
 _TROUBLE = r"\b(?:fix\b|bug|crash|fail|error|slow|broken|hang|leak|timeout|regression|why)"
@@ -40,17 +41,13 @@ def suggest(space: Workspace) -> FirstSearch | None:
     recent = [each for each in reversed(sessions.every(space.reader)) if not each.scripted][:_SESSIONS_READ]
     titled = [(segment, _title(space, segment)) for segment in recent]
     titled.sort(key=lambda pair: _promise(pair[1]), reverse=True)
-    usable = ((segment, _query(title)) for segment, title in titled)
-    searches = 0
-    for segment, query in usable:
-        if not _is_its_subject(space, segment, query):
-            continue
+    queries = [(segment, _query(title)) for segment, title in titled]
+    usable = [(segment, query) for segment, query in queries if _has_a_subject(query)]
+    taken_up = ((segment, query) for segment, query in usable if _was_taken_up(space, segment, query))
+    for segment, query in islice(chain(taken_up, usable), _SEARCHES_TRIED):
         hits = search_pages(space, query, limit=1, keyword=True)
         if hits and hits[0].session_id == segment.group_id and hits[0].matched:
             return FirstSearch(query, hits[0])
-        searches += 1
-        if searches == _SEARCHES_TRIED:
-            break
     return None
 
 
@@ -79,11 +76,13 @@ def _promise(title: str) -> tuple[bool, bool, bool]:
     return is_specific, is_whole, bool(re.search(_TROUBLE, title))
 
 
-def _is_its_subject(space: Workspace, segment: Segment, query: str) -> bool:
-    """Whether the agent took up the query's words. It does not repeat a typing slip, or a remark in passing."""
-    subject = stopwords.telling(query)
-    if len(subject) < _FEWEST_SUBJECT_WORDS:
-        return False
+def _has_a_subject(query: str) -> bool:
+    """Whether enough of its words say what it is about. In a script without spaces, the whole clause is one word."""
+    return len(stopwords.telling(query)) >= _FEWEST_SUBJECT_WORDS or any(map(analyser.is_unspaced, query.split()))
+
+
+def _was_taken_up(space: Workspace, segment: Segment, query: str) -> bool:
+    """Whether the agent used the query's words too. It does not repeat a typing slip, or a remark in passing."""
     turns = sessions.turns(space.reader, segment.id)
     answered = " ".join(text for turn in turns for text in turn.texts(REPLY, APPROVED_PLAN)).lower()
-    return all(word in answered for word in subject)
+    return all(word in answered for word in stopwords.telling(query))

@@ -257,3 +257,15 @@ def test_a_project_has_a_page_with_the_briefing_that_its_next_agent_gets(home, a
             expect(tab.locator("h1")).to_have_text(name)
             expect(briefing).to_contain_text(words)
             expect(briefing).not_to_contain_text("Plan queue")
+
+
+def test_a_sessions_hit_and_page_give_the_command_that_resumes_it(home, akw, tab):
+    home.converse("a heron", session_id="<b>1</b>")
+    command = f"cd {home.project} && claude --resume '<b>1</b>'"
+    with home.serving() as address:
+        tab.goto(urljoin(address, f"/search?q=heron&{urlsplit(address).query}"))
+        expect(tab.get_by_text(command)).to_be_hidden()
+        tab.get_by_text("resume", exact=True).click()
+        expect(tab.get_by_text(command)).to_be_visible()
+        tab.locator(".item > a").click()
+        expect(tab.locator("aside .resume")).to_have_text(command)
