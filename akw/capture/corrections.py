@@ -52,9 +52,15 @@ def is_correction(words: str, reply: str, earlier_reply: str = "") -> bool:
     if len(words) < _SHORT_CHARS:
         if re.search(_PREFERS, words):
             return True
-        if re.search(_DOUBTS, words) and (re.match(_POINTS_BACK, words) or _names(said) & _names(earlier_reply)):
+        if re.search(_DOUBTS, words) and (re.match(_POINTS_BACK, words) or _share_a_name(said, earlier_reply)):
             return True
     return re.search(_GIVES_WAY, reply[: _READ_CHARS // 3].lower().replace("’", "'")) is not None
+
+
+def _share_a_name(said: str, earlier_reply: str) -> bool:
+    names = _names(said)
+    earlier = earlier_reply[:_EARLIER_CHARS].lower().replace("’", "'")
+    return any(name.lower() in earlier for name in names) and not names.isdisjoint(_names(earlier_reply))
 
 
 def _names(text: str) -> set[str]:

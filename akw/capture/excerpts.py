@@ -20,7 +20,8 @@ _BOLD_LINE = r"\*\*[^*]+[^*.!?]\*\*"
 _LINE_MARKER = r"\s*(?:#{1,6}|[-*>]|\d{1,2}[.)])\s+"
 _FOLDERS = r"`(?:[\w@.-]+/)+(?=[\w.-]+\.\w+[:`])"  # The page lists each changed file in full.
 _NUMBERING = r"^[A-Z][a-z]+ \d{1,2}\s*[:—–-]\s+"  # As in "Step 2: ".
-_PASSES = r"\b(?:tests?|checks?|builds?|lint)\b[^.,;]{0,25}? (?:pass|succe|is clean|are green)"
+_WORDS_OF_PASSING = ("pass", "succe", "is clean", "are green")
+_PASSES = rf"\b(?:tests?|checks?|builds?|lint)\b[^.,;]{{0,25}}? (?:{'|'.join(_WORDS_OF_PASSING)})"
 _CHEER = r"(?i)\W*(?:(?:all )?done|perfect|great|excellent|good|ok(?:ay)?|sure|alright|got it)\s*(?:[.!,:—–]+|-)\s+"
 _NARRATION = (
     r"(?i)\W*(?:(?:now|next|first|then|so|but|and),? )?"
@@ -97,7 +98,8 @@ def substance(reply: str, limit: int) -> str:
     """
     kept: list[str] = []
     size = 0
-    for sentence in _worth_quoting(sentences(_done_and_open(reply)[0])):
+    done, _ = _done_and_open(reply)
+    for sentence in _worth_quoting(_sentences_in(done), may_name_a_fix=_may_name_a_fix(done)):
         sentence = re.sub(_NUMBERING, "", re.sub(_FOLDERS, "`", sentence))
         if size > limit // 2 and size + len(sentence) > limit:
             break
@@ -106,16 +108,22 @@ def substance(reply: str, limit: int) -> str:
     return shorten(joined(kept, between=";"), limit)
 
 
-def _worth_quoting(said: list[str]) -> Iterator[str]:
+def _may_name_a_fix(text: str) -> bool:
+    lowered = text.lower()
+    return "fix" in lowered or "solution" in lowered
+
+
+def _worth_quoting(said: Iterator[str], *, may_name_a_fix: bool) -> Iterator[str]:
     """The sentences that say something. After the first comes the fix, which a long cause would leave no room for."""
-    places = (place for place, sentence in enumerate(said) if _says_something(sentence))
-    first = next(places, None)
+    first = next(filter(_says_something, said), None)
     if first is None:
         return
-    yield said[first]
-    fixes = (place for place in range(first, len(said)) if re.match(_NAMES_THE_FIX, said[place]))
-    fix = next((place for place in fixes if _says_something(said[place])), first)
-    yield from (said[place] for place in places if place >= fix)
+    yield first
+    if may_name_a_fix and not re.match(_NAMES_THE_FIX, first):
+        rest = list(said)
+        fixes = (place for place, each in enumerate(rest) if re.match(_NAMES_THE_FIX, each) and _says_something(each))
+        said = iter(rest[next(fixes, 0) :])
+    yield from filter(_says_something, said)
 
 
 def listed_as_open(reply: str, limit: int) -> str:
@@ -129,17 +137,23 @@ def _done_and_open(reply: str) -> tuple[str, str]:
     left: list[str] = []
     is_open = False
     for line, is_code in _lines(reply[:_REPLY_READ_CHARS]):
-        heading = None if is_code else re.match(_OPEN_HEADING, line)
-        is_item = not line.strip() or re.match(syntax.LIST_ITEM, line) or line[0] == " "
-        if heading or (is_open and not is_code and not is_item and (any(left) or line[0] == "#")):
+        heading = re.match(_OPEN_HEADING, line) if line and not is_code else None
+        if heading or (is_open and not is_code and not _is_an_item(line) and (any(left) or line[0] == "#")):
             is_open = heading is not None
         (left if is_open else done).append(line[heading.end() :].strip() if heading else line)
     return "\n".join(done), "\n".join(left)
 
 
+def _is_an_item(line: str) -> bool:
+    return not line.strip() or line[0] == " " or re.match(syntax.LIST_ITEM, line) is not None
+
+
 def sentences(text: str) -> list[str]:
     """The sentences of a message's prose, without emphasis. A list item or a table's row counts as one."""
-    found: list[str] = []
+    return list(_sentences_in(text))
+
+
+def _sentences_in(text: str) -> Iterator[str]:
     lines = _lines(text[:_REPLY_READ_CHARS])
     for place, (line, is_code) in enumerate(lines):
         is_table_head = line.startswith("|") and not lines[place - 1][0].startswith("|")
@@ -150,8 +164,7 @@ def sentences(text: str) -> list[str]:
             bare = ": ".join(cell.strip() for cell in bare.strip("|").split("|")[:3] if any(map(str.isalpha, cell)))
         elif syntax.HEADING.match(line) or ("**" in line and re.fullmatch(_BOLD_LINE, line.strip())):
             bare = bare.rstrip(":") + ":"
-        found += filter(None, _split(_without_cheer(bare)))
-    return found
+        yield from filter(None, _split(_without_cheer(bare)))
 
 
 def _split(line: str) -> Iterator[str]:
@@ -215,12 +228,11 @@ def _says_something(sentence: str) -> bool:
     lowered = sentence.lower()
     if is_label or re.search(_BESIDE_THE_POINT, lowered):
         return False
-    without_asides = re.sub(r"\([^()]*\)", " ", sentence)
-    words = stopwords.telling(re.sub(r"[—–/,]", " ", without_asides))
-    particular = [word for word in words if word not in _STATUS_WORDS and any(map(str.isalpha, word))]
-    if re.search(_PASSES, lowered):
-        return len(particular) > 1 and re.search(_TELLS_OF_WORK, sentence) is not None
-    return bool(particular)
+    words = stopwords.telling(re.sub(r"\([^()]*\)|[—–/,]", " ", sentence))
+    particular = (word for word in words if word not in _STATUS_WORDS and any(map(str.isalpha, word)))
+    if any(map(lowered.__contains__, _WORDS_OF_PASSING)) and re.search(_PASSES, lowered):
+        return len(list(particular)) > 1 and re.search(_TELLS_OF_WORK, sentence) is not None
+    return any(particular)
 
 
 def _lines(text: str) -> list[tuple[str, bool]]:

@@ -202,7 +202,7 @@ class _Importer:
                 merger.add(turn, places[session.id])
             places[session.id] += 1
             if time.monotonic() - self._began > _COMMIT_SECONDS_WITHIN_FILE:
-                self.commit()
+                self.commit(unfinished=privacy.scrub_id(session.id))
                 self._begin()
         for session_id, merger in mergers.items():
             if merger:
@@ -218,15 +218,15 @@ class _Importer:
         if time.monotonic() - self._began > _COMMIT_SECONDS:
             self.commit()
 
-    def commit(self) -> None:
-        """Commit the turns so far, and write their drafts.
+    def commit(self, unfinished: str = "") -> None:
+        """Commit the turns so far, and write their drafts. The `unfinished` session's name is not yet known.
 
         A file counts as read only once its drafts are written, so that the next run takes up an interrupted one.
         """
         self.db.commit()
         if self._result.dry_run:
             return
-        still_open = {segment.id for segment in sessions.still_open(self.db)}
+        still_open = {segment.id for segment in sessions.still_open(self.db) + sessions.of_group(self.db, unfinished)}
         due = [segment_id for segment_id in sessions.undrafted(self.db) if segment_id not in still_open]
         drafts.write(self.db, self._space.vault, due)
         with database.transaction(self.db):

@@ -94,7 +94,8 @@ _EVERY_HINT = {*_NAME_STEMS, *SYNTAX, *_PROGRAMS, *(hint for pattern in PATTERNS
 
 def found_in(lowered: str) -> set[str]:
     """The hints that a text holds: tokens' prefixes, the stems of names, pieces of syntax, and programs."""
-    if len(lowered) < _LONG_CHARS:
+    is_loaded = _automaton.cache_info().currsize > 0
+    if len(lowered) < _LONG_CHARS and not is_loaded:
         return set(filter(lowered.__contains__, _EVERY_HINT))
     return {hint for _, hint in _automaton().iter(lowered)}
 
@@ -145,13 +146,13 @@ def programs_in(text: str, hinted: set[str]) -> list[str]:
     return [name for hint, name in _PROGRAMS.items() if hint in hinted and hint in text]
 
 
-def has_odd_word(text: str) -> bool:
-    """Whether some word mixes letters with digits or symbols, or is long and has many capitals."""
-    return any(map(_is_odd, text.split()))
+def unusual_words(text: str) -> list[str]:
+    """The words of a text that are long enough to be a secret, and are not just a few letters."""
+    return [word for word in text.split() if len(word) > 5 and (len(word) > 15 or not word.isalpha())]
 
 
-@functools.lru_cache(20_000)
-def _is_odd(word: str) -> bool:
-    if len(word) < 6 or (len(word) < 16 and word.isalpha()):
-        return False
-    return not _DIGITS_AND_SYMBOLS.isdisjoint(word) or (len(word) > 15 and sum(map(str.isupper, word)) > 3)
+def is_odd(word: str) -> bool:
+    """Whether an unusual word has digits or symbols, or is long and has many capitals."""
+    if not _DIGITS_AND_SYMBOLS.isdisjoint(word):
+        return True
+    return len(word) > 15 and not word.islower() and sum(map(str.isupper, word)) > 3

@@ -14,10 +14,7 @@ _REMEMBERED = 20_000  # Words come back so often that an import judges few of th
 
 def find(text: str, found: list[tuple[int, int, str]]) -> Iterator[tuple[int, int, str]]:
     """The start, end and kind of each odd word that is a secret, apart from those already `found`."""
-    # Positions stay as they are throughout. A line break that is spelt out, as in JSON, counts as one.
-    view = _blanked(text, found).replace("\\n", " \n").replace("\\t", "  ")
-    if "[REDACTED:" in view:
-        view = re.sub(r"\[REDACTED:\w{1,30}\]", lambda mark: "\0" * len(mark[0]), view)
+    view = _as_read(_blanked(text, found))
     odd = list(_odd_words(view))
     if odd:
         from akw.redaction import judge
@@ -25,19 +22,26 @@ def find(text: str, found: list[tuple[int, int, str]]) -> Iterator[tuple[int, in
         yield from judge.secrets_among(odd, view, _blanked(view, odd))
 
 
+@functools.lru_cache(_REMEMBERED)
+def has_one(chunk: str) -> bool:
+    """Whether `find` would weigh any part of this text between two spaces."""
+    return any(_odd_words(_as_read(chunk)))
+
+
+def _as_read(text: str) -> str:
+    """A line break that is spelt out, as in JSON, counts as one, and a mark is no word. Positions stay as they are."""
+    view = text.replace("\\n", " \n").replace("\\t", "  ")
+    if "[REDACTED:" in view:
+        view = re.sub(r"\[REDACTED:\w{1,30}\]", lambda mark: "\0" * len(mark[0]), view)
+    return view
+
+
 def _odd_words(text: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and shape of each word that is not plain."""
-    if not any(map(_has_odd_part, text.split())):
-        return
     for match in re.finditer(_WORD, text):
         if part := _odd_part(match[0]):
             start, end, form = part
             yield match.start() + start, match.start() + end, form
-
-
-@functools.lru_cache(_REMEMBERED)
-def _has_odd_part(chunk: str) -> bool:
-    return len(chunk) >= 6 and any(map(_odd_part, re.findall(_WORD, chunk)))
 
 
 @functools.lru_cache(_REMEMBERED)

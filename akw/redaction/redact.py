@@ -48,10 +48,12 @@ def find_secrets(text: str) -> list[Find]:
     lowered = text.replace("İ", "I").lower()  # The one letter whose small form is longer, which would shift positions.
     hinted = hints.found_in(lowered)
     found = _joined([*_by_prefix(text, hinted), *_by_position(text, lowered, hinted)]) if hinted else []
-    if hints.has_odd_word(text):
+    unusual = hints.unusual_words(text)
+    if any(map(hints.is_odd, unusual)):
         from akw.redaction import odd_words
 
-        found = _joined([*found, *odd_words.find(text, found)])
+        if found or any(map(odd_words.has_one, unusual)):
+            found = _joined([*found, *odd_words.find(text, found)])
     return found
 
 

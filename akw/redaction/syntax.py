@@ -41,6 +41,11 @@ def _is_a_phrase(value: str) -> bool:
     return _is_literal(value) and bool(re.fullmatch(r"[a-z]+(?:[ -][a-z]+){2,}", value))
 
 
+# Looking back from each slash is much quicker than looking for these words.
+_AFTER_A_LINKS_PURPOSE = "|".join(
+    f"(?<={word}.)" for word in "reset password token hook hooks invite verify magic confirm".split()
+)
+
 # The kind, one or two texts that the lower-cased text must hold, a regex whose one group is the value, and its test.
 _RULES: list[tuple[str, tuple[str, ...], str, Callable[[str], bool]]] = [
     (
@@ -51,12 +56,8 @@ _RULES: list[tuple[str, tuple[str, ...], str, Callable[[str], bool]]] = [
     ),
     ("url_password", ("://", "@"), r"://([\w-]{16,256})@", _is_odd),
     ("url_password", ("@tcp(",), r"\w:([^\s:]{1,128})@tcp\(", _is_literal),
-    (
-        "secret",
-        ("://",),
-        r"(?:reset|password|token|hooks?|invite|verify|magic|confirm|/bot\d{5,12}(?=:))[/:]([\w-]{20,})",
-        _is_odd,
-    ),
+    ("secret", ("://",), rf"[/:](?=[\w-]{{20}})(?:{_AFTER_A_LINKS_PURPOSE})([\w-]+)", _is_odd),
+    ("secret", ("://", "/bot"), r"/bot\d{5,12}:([\w-]{20,})", _is_odd),
     (
         "authorization",
         ("authorization",),

@@ -115,3 +115,12 @@ def test_files_that_give_no_turn_are_named_but_not_by_the_hundred(home):
     assert len(listed) == 9
     assert "slash.jsonl: it holds only slash commands" in told
     assert (told.count("it is empty"), "3 more files" in told) == (5, True)
+
+
+def test_a_slow_import_names_a_draft_for_the_whole_session(home, akw, monkeypatch):
+    monkeypatch.setattr("akw.importer.run._COMMIT_SECONDS_WITHIN_FILE", -1)
+    claude_transcript(home, "slow", "hi", "Hello.", "Why is the sitemap stale?", "The cron entry was wrong.")
+
+    akw("import")
+
+    assert "why-is-the-sitemap-stale" in home.json("search", "sitemap")[0]["path"]
