@@ -1,7 +1,5 @@
 """A persona as one of Qwen Code's subagents."""
 
-import re
-
 from akw.hosts import personas
 from akw.hosts.contract import Persona
 
@@ -25,5 +23,4 @@ def render(persona: Persona) -> str:
         "tools": personas.allowed_tools(persona, _TOOLS),
         "model": personas.matching(persona, "model", r"qwen\S+"),
     }
-    # Qwen Code takes `${NAME}` for an input of the subagent, and will not run one that lacks it.
-    return personas.as_markdown(properties, re.sub(r"\$(?=\{\w+\})", r"$\\", persona.instructions))
+    return personas.as_markdown(properties, personas.without_inputs(persona.instructions))
