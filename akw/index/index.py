@@ -6,10 +6,11 @@ import functools
 import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from akw.base.errors import Unavailable
 from akw.base.locations import Locations
 from akw.index import entry, part_files, parts, record
 from akw.index.entry import Entry
@@ -33,6 +34,8 @@ _LARGE_BUILD = 300  # Pages. Processes take turns at a build this large, so that
 _BUILD_WAIT = 3600  # Seconds to wait for that turn.
 _PART_PAGES = 33_000  # A larger part would be sorted on disk, and take more than its share of time.
 _MAX_WORDS = 200
+_FEW_STARTS = 12
+_LAST_CHAR = "\U0010ffff"
 _ATTACH_ATTEMPTS = 5
 
 
@@ -141,8 +144,11 @@ class Index:
 
     def words_beginning(self, starts: Collection[str]) -> list[str]:
         """The terms that start in one of these ways, shortest first. Some may belong to pages that are gone."""
-        lengths = {len(start) for start in starts}
-        test = " OR ".join(f"left(word, {length}) IN {parts.among(starts)}" for length in lengths) or "false"
+        if len(starts) <= _FEW_STARTS:  # Comparing a word is far quicker than cutting it.
+            tests = [f"word BETWEEN {parts.quoted(start)} AND {parts.quoted(start + _LAST_CHAR)}" for start in starts]
+        else:
+            tests = [f"left(word, {length}) IN {parts.among(starts)}" for length in set(map(len, starts))]
+        test = " OR ".join(tests) or "false"
         selects = " UNION ".join(f"FROM {part.alias}.words WHERE {test}" for part in self._parts_read)
         return [word for (word,) in self.fetch(f"FROM ({selects}) ORDER BY length(word), word")]
 
@@ -275,7 +281,13 @@ class Index:
         from akw.base.locks import locked
 
         wait = _BUILD_WAIT if deadline is None else 0
-        with locked(os.path.join(folder, "build.lock"), wait=wait, what="the index"):
+        with ExitStack() as turn:
+            try:
+                turn.enter_context(locked(os.path.join(folder, "build.lock"), wait=wait, what="the index"))
+            except Unavailable:
+                if deadline is None:
+                    raise
+                return 0  # A hook makes do with what is indexed, as it does when its time runs out.
             missing = self.compare(found)  # Another process may have done the work meanwhile.
             return self._build(found, missing, folder, deadline, progress) if missing else 0
 
