@@ -3,11 +3,10 @@
     python tests/real_opencode.py CLIENTS_FOLDER MOCK_MODEL.py
 
 The clients are installed and isolated as in `real_hosts.py`. What a person does on the screen is done through the
-server's API here. With `--keep=FOLDER`, the home and the projects are copied there.
+server's API here.
 """
 
 import json
-import shutil
 import subprocess
 import sys
 import time
@@ -57,12 +56,13 @@ class Machine:
         self.data = root / "home/.agent-knowledge"
         self.old, self.new = (clients(modules)[name][0][0] for name in ("opencode", "opencode2"))
         self.log = root / "requests.jsonl"
+        path = f"{AKW.parent}:/usr/bin:/bin"
+        self.environment = VARIABLES | {"HOME": root / "home", "TMPDIR": root / "tmp", "PATH": path}
         write_files(root / "home", SETTINGS)
         write_files(root, {"shop/keep": "", "blog/keep": "", "tmp/keep": ""})
 
     def run(self, *words, folder="shop", **variables):
-        variables |= {"HOME": self.root / "home", "PWD": self.root / folder, "TMPDIR": self.root / "tmp"}
-        environment = VARIABLES | variables | {"PATH": f"{AKW.parent}:/usr/bin:/bin"}
+        environment = self.environment | variables | {"PWD": self.root / folder}
         ran = subprocess.run(
             words, cwd=self.root / folder, env=environment, input="", capture_output=True, text=True, timeout=300
         )
@@ -89,14 +89,13 @@ class Machine:
     def drafts(self, project):
         return [page.read_text() for page in sorted(self.data.glob(f"memory/1_drafts/sessions/{project}/*.md"))]
 
-    def imported(self, name):
+    def imported(self, name, *paths):
         """The entries in another data folder, which only imports write to."""
-        self.run(AKW, "import", AKW_DATA_DIR=self.root / name)
+        self.run(AKW, "import", *paths, AKW_DATA_DIR=self.root / name)
         return stored(self.root / name)
 
 
 def first_turn(machine, name, command, project):
-    machine.run(AKW, "search", "kestrel")  # Recall has a second, which is too little to index on a busy machine.
     requests = machine.told(command, "run", "Why does the kestrel gateway drop idle sockets?", folder=project)
     own = [each for each in requests if "Error: no socket" in each]
     subagents = [each for each in requests if "Summed up by" in each and "Error: no socket" not in each]
@@ -144,12 +143,10 @@ def by_hand(machine):
     dropped = machine.api("POST", f"{session}/prompt", text="Drop it")
     finish()
     machine.api("POST", f"{session}/revert/stage", messageID=dropped["id"])
+    return session.removeprefix("session/")
 
 
 def checks(machine):
-    machine.run(AKW, "init")
-    machine.run(AKW, "install", "--host", "opencode", "--mcp")
-    write_files(machine.data / "memory", PAGES)
     script = machine.root / "script.json"
     script.write_text(json.dumps(script_for("bash", "task")))
     yield from first_turn(machine, "version 1", machine.old, "shop")
@@ -160,7 +157,8 @@ def checks(machine):
     yield from first_turn(machine, "version 2", machine.new, "shop")
     found = machine.told(machine.new, "run", "Search over MCP")[-1].rpartition("tool_result")[2]
     yield "version 2 starts the MCP server", "habit.md" in found
-    by_hand(machine)
+    session = by_hand(machine)
+    (machine.root / "export.json").write_text(machine.run(machine.new, "session", "export", session))
     machine.run(machine.new, "service", "stop")
 
     live = stored(machine.data)
@@ -184,20 +182,27 @@ def checks(machine):
     yield "an import adds nothing", stored(machine.data) == live
     yield "an import alone gives the same", machine.imported("late") == live
     yield "so does one before the upgrade and one after it", machine.imported("early") == live
+    yield "an export of version 2 is read", expected <= set(machine.imported("exported", machine.root / "export.json"))
 
 
 def check(root, modules, mock_model):
     machine = Machine(root, modules)
     print("    ", machine.run(machine.old, "--version").strip(), machine.run(machine.new, "--version").strip())
     arguments = [URL.rpartition(":")[2], root / "script.json", machine.log]
-    with subprocess.Popen([sys.executable, mock_model, *arguments]) as mock:
+    machine.run(AKW, "init")
+    machine.run(AKW, "install", "--host", "opencode", "--mcp")
+    write_files(machine.data / "memory", PAGES)
+    with (
+        subprocess.Popen([sys.executable, mock_model, *arguments]) as mock,
+        # Without a watcher, recall misses its deadline on a busy machine.
+        subprocess.Popen([AKW, "watch"], env=machine.environment, stdout=subprocess.DEVNULL) as watcher,
+    ):
         try:
             yield from checks(machine)
         finally:
             mock.terminate()
+            watcher.terminate()
             machine.run(machine.new, "service", "stop")
-            for kept in (word.removeprefix("--keep=") for word in sys.argv if word.startswith("--keep=")):
-                shutil.copytree(root, kept, symlinks=True, dirs_exist_ok=True)
 
 
 if __name__ == "__main__":
