@@ -67,6 +67,11 @@ def remark(text: str) -> None:
     click.echo(_laid_out(text, sys.stderr), err=True, color=_colour())
 
 
+def page(text: str) -> None:
+    """Show styled text in the pager."""
+    click.echo_via_pager(_printable(text), color=_colour())
+
+
 def columns() -> int:
     """How wide the terminal is, or 80 if there is none."""
     import shutil
@@ -85,6 +90,11 @@ def command(line: str, label: str = "", **looks: Any) -> str:
     if is_between_commands and _is_folded(sys.stdout) and folding.width_of(label + line) > columns():
         lines = [f"{label}{first} &&", " " * len(label) + last]
     return "\n".join(_WHOLE + style(each, **looks) for each in lines)
+
+
+def verbatim(text: str) -> str:
+    """Code or a diff, whose lines `say` leaves as they are."""
+    return "\n".join(_WHOLE + line for line in text.split("\n"))
 
 
 def folded(text: str, width: int) -> str:

@@ -122,7 +122,7 @@ class _Review:
         elif key == "e":
             click.edit(filename=os.path.join(self._space.locations.vault, shown.item.path))
         elif key == "d":
-            click.echo_via_pager(output.diff(shown.diff))
+            output.page(output.diff(shown.diff))
         elif key in ("s", " "):
             self._position += 1
 

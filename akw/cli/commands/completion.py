@@ -20,4 +20,5 @@ def command(ctx: click.Context, shell: str) -> None:
 
     completer = shell_completion.get_completion_class(shell)
     if completer:
-        output.say(completer(ctx.find_root().command, {}, "akw", "_AKW_COMPLETE").source())
+        script = completer(ctx.find_root().command, {}, "akw", "_AKW_COMPLETE").source()
+        output.say(output.verbatim(script))

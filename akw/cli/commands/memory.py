@@ -194,7 +194,7 @@ def diff_command(space: Workspace, target: str | None, as_json: bool) -> None:
 
     shown = history.diff(space, target)
     heading = output.bold(f"{shown.id[:8]} {clock.local_minute(shown.created_at)} {shown.action}: {shown.summary}")
-    output.emit(shown, as_json, [heading, output.diff(shown.diff)])
+    output.emit(shown, as_json, [heading, output.verbatim(output.diff(shown.diff))])
 
 
 @command.command()

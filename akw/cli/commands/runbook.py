@@ -116,7 +116,7 @@ def graph_command(space: Workspace, file: str, fenced: bool) -> None:
     """
     book, _ = check.sound(locate(space, file))
     chart = mermaid.flowchart(book)
-    output.say(f"```mermaid\n{chart}\n```" if fenced else chart)
+    output.say(output.verbatim(f"```mermaid\n{chart}\n```" if fenced else chart))
 
 
 @command.command()
