@@ -13,17 +13,21 @@ from pathlib import Path
 def opened(path: str) -> Iterator[sqlite3.Connection]:
     """Open a database for reading.
 
-    Even a read-only connection writes beside a database that has a log, so such a one is read from a copy.
+    One that is in use has a log and the log's index, and may be gigabytes long, so it is read in place. A log with no
+    index is read from a copy, since even a read-only connection would write the index.
     """
     log = f"{path}-wal"
     with tempfile.TemporaryDirectory(prefix="akw-") as scratch:
-        if os.path.isfile(log) and os.path.getsize(log):
+        in_place = Path(path).absolute().as_uri()
+        if not os.path.isfile(log) or not os.path.getsize(log):
+            uri = f"{in_place}?immutable=1"
+        elif os.path.isfile(f"{path}-shm"):
+            uri = f"{in_place}?mode=ro&readonly_shm=1"
+        else:
             copy = os.path.join(scratch, "copy.db")
             shutil.copyfile(log, f"{copy}-wal")
             shutil.copyfile(path, copy)
             uri = Path(copy).as_uri()
-        else:
-            uri = f"{Path(path).absolute().as_uri()}?immutable=1"
         with closing(sqlite3.connect(uri, uri=True)) as db:
             db.row_factory = sqlite3.Row
             db.text_factory = lambda data: data.decode(errors="replace")

@@ -18,7 +18,7 @@ def test_history_is_found_redacted_dated_and_not_pending(home):
     shown = home.akw("import").stdout
 
     assert "Imported 1 new session and 1 turn (1 from Claude Code)" in shown
-    (hit,) = home.json("search", shown.partition("akw search ")[2].strip("'\n"))
+    (hit,) = home.json("search", shown.partition("akw search ")[2].partition("\n")[0].strip("'"))
     assert (hit["session_id"], hit["project"], hit["date"]) == ("old", "shop", "2026-05-04")
     assert (home.files_holding(KEY), source.read_bytes()) == ([], before)
     assert (
