@@ -1,13 +1,19 @@
-"""This copy of akw: how to name it in a shell command, which extras it has, and the folders that ship with it."""
+"""This copy of akw: how to name it in a shell command, which extras it has, and the folders that ship with it.
 
-import importlib.util
+Every search and recall loads this module, so what only some functions need is imported there.
+"""
+
+from __future__ import annotations
+
 import os
 import shlex
-import shutil
 import sys
-from pathlib import Path
 
 from akw.base.errors import Unavailable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _MODULES_OF_EXTRA = {
     "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
@@ -51,6 +57,8 @@ def shell_words(words: list[str]) -> str:
 
 def shortest_command() -> str:
     """The command to show a person: `akw` where the search path leads to this one, else its absolute name."""
+    import shutil
+
     words = absolute_command()
     on_path = shutil.which("akw")
     if on_path and os.path.realpath(on_path) == os.path.realpath(words[0]):
@@ -60,6 +68,8 @@ def shortest_command() -> str:
 
 def has_extra(extra: str) -> bool:
     """Whether an optional extra is installed. None of its modules is imported to find out."""
+    import importlib.util
+
     return all(importlib.util.find_spec(module) for module in _MODULES_OF_EXTRA[extra])
 
 
@@ -76,6 +86,8 @@ def require_extra(extra: str) -> None:
 
 def shipped_folder(name: str) -> Path:
     """The path of a folder that ships with akw. It is beside the package in a checkout, and inside it in a wheel."""
+    from pathlib import Path
+
     package = Path(__file__).resolve().parent.parent
     packaged = package / "shipped" / name
     return packaged if packaged.is_dir() else package.parent / name

@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from akw.base import files
+from akw.base.locations import Locations
+from akw.briefing.known_rivals import KnownRivals
 from akw.guidance import merged_claims
 from akw.guidance.merged_claims import MergedClaims
 from akw.index.entry import Entry
@@ -14,6 +16,7 @@ from akw.markdown import canvas, drawing, frontmatter
 from akw.markdown.page import Page, Unreadable, parse_page, read_page_bytes, with_line_feeds
 from akw.review import rivals
 from akw.vault import claim_text
+from akw.vault.scan import Scan
 
 _READING_TIME = 0.4  # Seconds of processor time. The least important pages are left uncompared after that.
 _MAX_STATEMENTS = 2_000  # The pages share these, so that many long pages stay quick.
@@ -32,9 +35,13 @@ class Contradiction(NamedTuple):
 class Contradictions:
     """Compares a briefing's pages with all of the project's guidance, whether or not that fits in."""
 
-    def __init__(self, root: str, guidance: list[Entry], merged: dict[str, MergedClaims]) -> None:
+    def __init__(
+        self, locations: Locations, guidance: list[Entry], merged: dict[str, MergedClaims], scanned: Scan
+    ) -> None:
         self._merged = merged
-        self._root = root
+        self._locations = locations
+        self._root = locations.vault
+        self._stamps = scanned.stamps
         self._entries = {entry.path: entry for entry in guidance if entry.tier == "knowledge"}
 
     def of(self, entry: Entry) -> list[Contradiction]:
@@ -57,11 +64,24 @@ class Contradictions:
         return [Contradiction(entry.path, True, rival.ours.text) for rival in itertools.islice(found, 1)]
 
     def _by_others(self, entry: Entry) -> list[Contradiction]:
-        if len(self._entries) < 2:
+        if len(self._entries) < 2 or entry.path not in self._entries:
             return []
         age = rivals.age_of(self._root, entry)
-        others = [self._entries[rival.path] for rival in self._rivals.of(entry.path)]
+        others = [self._entries[path] for path in self._paths_against(entry.path)]
         return [Contradiction(other.path, rivals.age_of(self._root, other) > age) for other in others]
+
+    def _paths_against(self, path: str) -> list[str]:
+        paths = list(self._entries)
+        positions = self._known.of(paths.index(path))
+        if positions is None:
+            positions = [paths.index(rival.path) for rival in self._rivals.of(path)]
+            self._known.note(paths.index(path), positions)
+        return [paths[position] for position in positions]
+
+    @cached_property
+    def _known(self) -> KnownRivals:
+        compared = [(path, self._stamps.get(path), self._merged.get(path)) for path in self._entries]
+        return KnownRivals(self._locations, compared)
 
     @cached_property
     def _rivals(self) -> rivals.Rivals:

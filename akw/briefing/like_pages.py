@@ -1,9 +1,9 @@
 """Which curated pages, and which notes of a source, match a request strongly enough for a pointer."""
 
+import posixpath
 import re
 from collections import Counter
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from akw.briefing import filler, set_phrases
@@ -102,7 +102,7 @@ class _Match:
         """Whether the prompt is little more than the page's title or file name. Then one word is enough."""
         if self._entry.tier not in _NAMED_TIERS:
             return False
-        file_name = re.sub("[-_]", " ", PurePosixPath(self._entry.path).stem)
+        file_name = re.sub("[-_]", " ", posixpath.splitext(posixpath.basename(self._entry.path))[0])
         return self._is_mostly(self._entry.title) or self._is_mostly(file_name)
 
     def _is_mostly(self, name: str) -> bool:

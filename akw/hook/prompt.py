@@ -11,20 +11,44 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from akw.hook.own_recall import OwnRecall
+
 _RECALL_TIME = 1.0
+_LEAST_TIME = 0.3  # What is left for the search, however long its code took to load.
 _WATCH_WAIT = 0.015  # Seconds. It has already had the time that recording took.
 
 
 def respond(call: Call) -> None:
     """Tell of new rules, give what recall finds, and ask that a lesson in the prompt be proposed."""
-    rules.refresh(call, thorough=not _is_watch_attending(call, _WATCH_WAIT))
-    call.close_journal()  # Recall forks, and SQLite forbids carrying a connection across that.
+    prompt = _worth_recalling(call)
+    is_attended = _is_watch_attending(call, _WATCH_WAIT)
+    alone = _load_recall(call) if prompt and not is_attended else None
+    is_attended = _is_watch_attending(call)  # One that was only busy is still the quicker way.
+    rules.refresh(call, thorough=not is_attended, scanned=alone.scan() if alone and not is_attended else None)
+    call.close_journal()  # The workspace and the watch open their own.
     nudge = _nudge(call)
     try:
-        call.say(_recall(call, if_late=nudge))
+        if prompt:
+            call.say(_recall(call, prompt, alone, if_late=nudge))
     finally:  # The nudge has been counted, so it is given even if recall fails.
         call.say(nudge)
         _bring_back_watch(call)
+
+
+def _worth_recalling(call: Call) -> str:
+    """What recall should look for, or "" if it is off or the prompt has no subject."""
+    if not call.settings.recall:
+        return ""
+    from akw.briefing import request
+
+    prompt = request.in_entries(call.event.entries)
+    return prompt if request.is_worth_a_search(prompt) else ""
+
+
+def _load_recall(call: Call) -> OwnRecall:
+    from akw.hook.own_recall import OwnRecall
+
+    return OwnRecall(call)
 
 
 def _is_watch_attending(call: Call, wait: float = 0) -> bool:
@@ -58,15 +82,8 @@ def _nudge(call: Call) -> str:
     return nudge.for_lesson(call.locations, event.group_id, lesson)
 
 
-def _recall(call: Call, *, if_late: str) -> str:
+def _recall(call: Call, prompt: str, alone: OwnRecall | None, *, if_late: str) -> str:
     """Pointers to the pages that strongly match the prompt. Out of time, the process says `if_late` and ends."""
-    if not call.settings.recall:
-        return ""
-    from akw.briefing import request
-
-    prompt = request.in_entries(call.event.entries)
-    if not request.is_worth_a_search(prompt):
-        return ""
 
     def give_up() -> None:  # The prompt is stored by now, so the process can end at any moment.
         try:
@@ -76,31 +93,16 @@ def _recall(call: Call, *, if_late: str) -> str:
         finally:
             os._exit(0)
 
-    cancel = _call_after(_RECALL_TIME, give_up)
+    cancel = _call_after(max(_RECALL_TIME - (alone.loading_time if alone else 0), _LEAST_TIME), give_up)
     try:
-        return _find_pointers(call, prompt)
+        pointers = _ask_watch(call, prompt)
+        return (alone or _load_recall(call)).pointers(prompt) if pointers is None else pointers
     finally:
         cancel()
 
 
-def _find_pointers(call: Call, prompt: str) -> str:
-    """Ask a running `akw watch`, which has the index open. If there is none, search in this process."""
-    pointers = _ask_watch(call, prompt)
-    if pointers is not None:
-        return pointers
-    from akw.search import warmup
-
-    scanner = warmup.scan_ahead(call.locations)  # It scans while the slow import below runs.
-    source_scanner = warmup.scan_sources_ahead(call.locations)
-    from akw.briefing.recall import recall
-
-    pointers = _ask_watch(call, prompt)  # One that was only busy is still the quicker way.
-    if pointers is not None:
-        return pointers
-    return recall(call.workspace(scanner, source_scanner), prompt, in_session=True).text
-
-
 def _ask_watch(call: Call, prompt: str) -> str | None:
+    """The pointers from a running `akw watch`, which has the index open, or None if there is none to ask."""
     if not _is_watch_attending(call):
         return None
     from akw.watch import client

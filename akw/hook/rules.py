@@ -4,13 +4,14 @@ from akw.base.errors import Unavailable
 from akw.hook.call import Call
 from akw.rules import act
 from akw.rules.session import Session
+from akw.vault.scan import Scan
 
 
-def refresh(call: Call, *, thorough: bool = True) -> None:
+def refresh(call: Call, *, thorough: bool = True, scanned: Scan | None = None) -> None:
     """Let edits to rules take effect, and announce the rules that a sync has brought."""
     try:
         if call.settings.rules:
-            said = act.on_prompt(_session(call), thorough=thorough)
+            said = act.on_prompt(_session(call), thorough=thorough, scanned=scanned)
             call.say(said.context, said.notice)
     except Exception as error:
         _note_failure(call, error)

@@ -3,13 +3,10 @@
 import os
 import time
 
-from akw.capture import catch_up
 from akw.hook import rules
 from akw.hook.call import Call
 from akw.hosts import payloads
 from akw.hosts.event import COMPACTED, END, START, SUBAGENT_START
-from akw.known_errors import learn
-from akw.vault import place
 
 _LEARNING_TIME = 0.15
 _DECISIONS_SHOWN = 10
@@ -28,11 +25,17 @@ def _start(call: Call) -> None:
 
 def _brief(call: Call) -> None:
     """Give the agent its briefing, and tell the person which of their decisions were applied."""
+    from akw.search import warmup
+
+    call.close_journal()  # The scan forks, the workspace opens its own, and an upgrade may replace the file.
+    scan = warmup.SharedScan(call.locations)
+    wait_for_engine = warmup.spare_ahead(call.locations) if scan.is_ahead else lambda: None
     from akw.briefing.session_start import brief_session
     from akw.install import utf8_upgrade
+    from akw.vault import place
 
-    call.close_journal()  # The workspace opens its own, and an upgrade may replace the file.
-    with call.workspace() as space:
+    wait_for_engine()
+    with call.workspace(scan.take) as space:
         try:
             utf8_upgrade.upgrade(space, attended=False)
         except Exception as error:  # The briefing is still worth giving.
@@ -42,7 +45,7 @@ def _brief(call: Call) -> None:
         call.say(briefing.text, "\n".join(briefing.applied[:_DECISIONS_SHOWN]))
     if notice := place.notice(call.locations):
         call.say(f"akw: {notice}", f"akw: {notice}")
-    rules.refresh(call)
+    rules.refresh(call, scanned=scan.latest)
 
 
 def _brief_subagent(call: Call) -> None:
@@ -55,6 +58,9 @@ def _brief_subagent(call: Call) -> None:
 
 def _write_draft(call: Call) -> None:
     """Write the draft of the segment that has just ended, and let the sessions that are running know of its errors."""
+    from akw.capture import catch_up
+    from akw.known_errors import learn
+
     with call.workspace() as space:
         catch_up.write_own(space)
         learn.update(space, deadline=time.monotonic() + _LEARNING_TIME)

@@ -17,7 +17,6 @@ from akw.index.parts import among
 from akw.index.record import Place
 from akw.markdown.page import Page, Unreadable
 from akw.search import rank, sessions_meant, snippets, term_weights, trust, turn_fate
-from akw.search.explain import reasons
 from akw.search.hit import Hit
 from akw.search.query import Query, folded_for_phrases, phrase_matcher, written_words
 from akw.search.rank import Ranked
@@ -152,7 +151,7 @@ class Search:
             correction=fate.correction,
             correction_turn=fate.correction_turn,
             source=name_in(entry.path),
-            why=reasons(self.index, ranked, self.weights, self._own_project_sql) if explain else [],
+            why=self._reasons(ranked) if explain else [],
         )
 
     def page(self, ranked: Ranked) -> Page | None:
@@ -164,6 +163,11 @@ class Search:
             except (FileNotFoundError, Unreadable):
                 self._pages[path] = None
         return self._pages[path]
+
+    def _reasons(self, ranked: Ranked) -> list[str]:
+        from akw.search.explain import reasons
+
+        return reasons(self.index, ranked, self.weights, self._own_project_sql)
 
     def _place_and_day(self, ranked: Ranked, page: Page) -> tuple[Place, str]:
         """Where a hit points, and its day. If a time is asked for, a session's turns of that time come first."""

@@ -11,7 +11,7 @@ from akw.index import analyser, english, stopwords
 from akw.index.filter import PageFilter
 from akw.index.index import Index
 from akw.index.parts import quoted
-from akw.search import synonyms, word_forms
+from akw.search import synonyms
 from akw.search.query import Query, Word
 
 _NEIGHBOUR_WEIGHT = 0.5
@@ -168,12 +168,14 @@ def _other_forms(index: Index, query: Query, counts: dict[str, Count]) -> dict[s
     """Other forms of the query's words, each with its word. None is looked for of a word that is mostly in English."""
     in_other_languages = counts.get(english.OTHER_LANGUAGE)
     if english.has_other_letters(query.text):
-        words = word_forms.words_to_vary(query)
+        mostly_english = set()
     elif in_other_languages:
         mostly_english = {term for term, count in counts.items() if count.pages > 2 * in_other_languages.pages}
-        words = [word for word in word_forms.words_to_vary(query) if word.exact not in mostly_english]
     else:
-        words = []
+        return {}
+    from akw.search import word_forms
+
+    words = [word for word in word_forms.words_to_vary(query) if word.exact not in mostly_english]
     return index.read(lambda: word_forms.find(index, query, words)) if words else {}
 
 

@@ -35,6 +35,27 @@ def scan_ahead(locations: Locations) -> Callable[[], Scan] | None:
     )
 
 
+class SharedScan:
+    """One scan for all the steps of a hook. It is made ahead where that pays, and again once akw has written."""
+
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self._ahead = scan_ahead(locations)
+        self._state: object = None
+        self.latest: Scan | None = None
+
+    @property
+    def is_ahead(self) -> bool:
+        return self._ahead is not None
+
+    def take(self) -> Scan:
+        state = _writers_state(self._locations)
+        if self.latest is None or state != self._state:
+            self.latest = self._ahead() if self._ahead else scan(self._locations.vault, endings=READ_ENDINGS)
+            self._state = state
+        return self.latest
+
+
 def scan_sources_ahead(locations: Locations) -> Callable[[Sequence[Source]], Scan] | None:
     """As `scan_ahead`, for the sources that the settings name."""
 
@@ -67,6 +88,19 @@ def connect_ahead(locations: Locations) -> Callable[[], DuckDBPyConnection]:
     thread = threading.Thread(target=start)
     thread.start()
     return take
+
+
+def spare_ahead(locations: Locations) -> Callable[[], None]:
+    """As `connect_ahead`, for code that opens an index of its own. Call the result before that code runs."""
+    from akw.index import parts
+
+    take = connect_ahead(locations)
+
+    def keep() -> None:
+        with contextlib.suppress(Exception):  # Whoever opens the index meets the same failure.
+            parts.release(take())
+
+    return keep
 
 
 def _forked(index_folder: str, make: Callable[[], Scan], state: Callable[[], object]) -> Callable[[], Scan] | None:

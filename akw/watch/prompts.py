@@ -10,13 +10,11 @@ from akw.current_project import Scope, project_here
 from akw.hosts import payloads
 from akw.hosts.event import OPENERS
 from akw.rules import cache
-from akw.vault import tiers
 from akw.watch.resident import Resident
 from akw.workspace import Workspace, agent_actor
 
 _FRESH_FOR = 2  # Seconds. The hook asks within a fraction of that, or never.
 _JOURNAL_WAIT = 0.4  # Seconds. Pointers that came after the hook had left would count as given.
-_CURATED = tuple(f"{folder}/" for folder in tiers.CURATED_FOLDERS)
 # Between them, these load the code and the word lists that a first prompt would wait for.
 _REHEARSED = ("why did the `build_cache` job that we changed yesterday fail on v2.1?", "wo liegt die Größe der Ablage")
 
@@ -37,7 +35,6 @@ class Prompts:
         self._resident = resident
         self._foreseen: dict[_Question, tuple[float, list[recall.Pointer]]] = {}
         self._rules_revision = 0
-        self._curated: dict[str, int] = {}
 
     def rehearse(self, space: Workspace) -> None:
         if space.settings.recall:
@@ -47,13 +44,9 @@ class Prompts:
     def refresh_rules(self, space: Workspace) -> None:
         """Take in every edit to a curated page, so that the hook need not look at each of them."""
         found = self._resident.follower.current()
-        if found.revision == self._rules_revision or not space.settings.rules:
-            return
-        curated = {path: stamp for path, stamp in found.stamps.items() if path.startswith(_CURATED)}
-        if curated != self._curated:
-            cache.current(space.locations, thorough=True).close()
-        self._curated = curated
-        self._rules_revision = found.revision
+        if found.revision != self._rules_revision and space.settings.rules:
+            cache.current(space.locations, thorough=True, scanned=found).close()
+            self._rules_revision = found.revision
 
     def foresee(self, host_name: str, data: bytes) -> None:
         """Find the pointers that the hook with this payload is about to ask for. Nothing is stored."""
