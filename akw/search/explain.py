@@ -1,7 +1,8 @@
 """What earned a page its score, in words, for `akw search --explain`."""
 
 from akw.index.index import Index
-from akw.search import rank, term_weights
+from akw.search import rank
+from akw.search.postings import postings_of
 from akw.search.rank import Ranked
 from akw.search.term_weights import Weight
 from akw.vault import tiers
@@ -33,7 +34,7 @@ def _boosts(index: Index, ranked: Ranked, own_project: str) -> list[str]:
 def _terms(index: Index, ranked: Ranked, weights: dict[str, Weight]) -> list[str]:
     terms = list(weights)
     columns = ", ".join(["position", *_PLACES])
-    postings = term_weights.postings_of(index, terms)
+    postings = postings_of(index, terms)
     lines = []
     for position, *counts in index.fetch(f"SELECT {columns} FROM {postings} WHERE page = {ranked.page} ORDER BY 1"):
         term = terms[position]

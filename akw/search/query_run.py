@@ -18,6 +18,7 @@ from akw.index.record import Place
 from akw.markdown.page import Page, Unreadable
 from akw.search import rank, sessions_meant, snippets, term_weights, trust, turn_fate
 from akw.search.hit import Hit
+from akw.search.postings import having
 from akw.search.query import Query, folded_for_phrases, phrase_matcher, written_words
 from akw.search.rank import Ranked
 from akw.vault import session_page, tiers
@@ -346,8 +347,8 @@ class Search:
         unwanted = [analyser.terms(text)[0] for text in self.query.excluded if _is_one_word(text)]
         if not unwanted:
             return self.wanted.sql()
-        having = self.index.rows("postings", term_weights.having(unwanted))
-        return f"{self.wanted.sql()} AND page NOT IN (SELECT page FROM {having})"
+        postings = self.index.rows("postings", having(unwanted))
+        return f"{self.wanted.sql()} AND page NOT IN (SELECT page FROM {postings})"
 
     def _passing(self, ranked: list[Ranked], wanted: int) -> list[Ranked]:
         """The first pages that meet the query's phrases and are not left out, each with its record filled in."""

@@ -11,7 +11,7 @@ from akw.index.filter import PageFilter, has_minute_in
 from akw.index.index import Index
 from akw.index.parts import among
 from akw.index.record import Record
-from akw.search import term_weights
+from akw.search.postings import having, postings_of
 from akw.search.query import Query
 from akw.search.term_weights import Weight
 from akw.vault import tiers
@@ -102,7 +102,7 @@ def by_page(
     telling = [term for term, weight in weights.items() if not weight.is_stop]
     if not telling:
         return []
-    tests = [f"bool_or({term_weights.having([term])})" for term in required if term in weights]
+    tests = [f"bool_or({having([term])})" for term in required if term in weights]
     terms = [*telling, *(term for term, weight in weights.items() if weight.is_stop)]
     if len(telling) < len(terms):
         tests.append(f"min(position) < {len(telling)}")
@@ -110,7 +110,7 @@ def by_page(
     average_size = max(index.totals.terms / index.totals.pages, 1)
     in_body = f"body / ({1 - _PAGE_B:.3e} + {_PAGE_B / average_size:.15e} * size)"
     in_fields = " + ".join(f"{weight}e0 * {name}" for name, weight in _FIELD_WEIGHTS.items())
-    postings = term_weights.postings_of(index, terms, [weights[term].page for term in terms])
+    postings = postings_of(index, terms, [weights[term].page for term in terms])
     found = index.fetch(f"""
         SELECT page, boost, score FROM (
             SELECT page, {_page_score(weights)} AS score FROM (
@@ -189,7 +189,7 @@ def _bonus(weights: dict[str, Weight]) -> str:
     """SQL for what a posting earns by where its term stands."""
     bonus = f"if(title > 0, {_IN_TITLE_BONUS}e0, 0)"
     if labels := [term for term, weight in weights.items() if weight.is_label]:
-        bonus += f" + if(labels > 0 AND {term_weights.having(labels)}, {_AS_LABEL_BONUS}e0, 0)"
+        bonus += f" + if(labels > 0 AND {having(labels)}, {_AS_LABEL_BONUS}e0, 0)"
     return bonus
 
 
@@ -202,8 +202,8 @@ def _page_score(weights: dict[str, Weight]) -> str:
     if not groups:
         return "sum(points)"
     grouped = [term for terms in groups.values() for term in terms]
-    best = [f"max(if({term_weights.having(terms)}, points, 0))" for terms in groups.values()]
-    return " + ".join([f"sum(if({term_weights.having(grouped)}, 0, points))", *best])
+    best = [f"max(if({having(terms)}, points, 0))" for terms in groups.values()]
+    return " + ".join([f"sum(if({having(grouped)}, 0, points))", *best])
 
 
 def _terms_in(passage: str, sought: frozenset[str]) -> Set[str]:

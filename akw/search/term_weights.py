@@ -10,8 +10,8 @@ from typing import NamedTuple
 from akw.index import analyser, english, stopwords
 from akw.index.filter import PageFilter
 from akw.index.index import Index
-from akw.index.parts import quoted
 from akw.search import synonyms
+from akw.search.postings import postings_of
 from akw.search.query import Query, Word
 
 _NEIGHBOUR_WEIGHT = 0.5
@@ -25,7 +25,6 @@ _MAX_SYNONYMS = 24
 _SENTENCE_WORDS = range(4, 25)  # Fewer words are keywords, chosen with care. More find their page without help.
 _ERROR_WEIGHT = 2.0
 _FILE_NAME = re.compile(r"\w\.[a-z]\w*$")
-_SEPARATOR = "\x1f"  # No term has a control character.
 _NEW_PASSAGE_SHARE = 0.6  # Of a term's repeats in a page, about this many fall in another passage.
 
 
@@ -123,28 +122,6 @@ def count_among(index: Index, terms: Collection[str], wanted: PageFilter) -> tup
     found = dict(index.read(fetch))
     total = found.pop(-1)
     return total, {listed[position]: pages for position, pages in found.items()}
-
-
-def having(terms: Iterable[str]) -> str:
-    """SQL that picks the postings of these terms."""
-    hashes = ", ".join(f"hash({quoted(term)})" for term in terms)
-    return f"term IN ({hashes})"
-
-
-def postings_of(index: Index, terms: Collection[str], values: Iterable[float] = ()) -> str:
-    """SQL for the postings of these terms. Each gains its term's `position` among them, and its `value`, if given.
-
-    A posting holds only its term's hash. The terms go as one string, since DuckDB is slow to plan an expression each.
-    """
-    columns = [f"hash({_each(terms)}) AS term", f"unnest(range({len(terms)})) AS position"]
-    if numbers := [f"{value:.15e}" for value in values]:
-        columns.append(f"{_each(numbers)}::DOUBLE AS value")
-    return f"(FROM {index.rows('postings')} JOIN (SELECT {', '.join(columns)}) USING (term))"
-
-
-def _each(texts: Iterable[str]) -> str:
-    """SQL that gives a row for each of these texts."""
-    return f"unnest(string_split({quoted(_SEPARATOR.join(texts))}, '{_SEPARATOR}'))"
 
 
 def _worth(index: Index, share: float, counted: Count) -> tuple[float, float]:

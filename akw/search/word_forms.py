@@ -11,6 +11,7 @@ from akw.base.text import shared_start
 from akw.index import analyser, english, scripts, stopwords
 from akw.index.index import Index
 from akw.index.parts import quoted
+from akw.search.postings import postings_of
 from akw.search.query import Query, Word
 
 _MAX_WORDS = 24  # Of one query.
@@ -97,10 +98,8 @@ def _mostly_in_english(index: Index, terms: list[str]) -> set[str]:
     if not terms:
         return set()
     marked = index.rows("postings", f"term = hash({quoted(english.OTHER_LANGUAGE)})")
-    postings = index.rows("postings", f"term IN ({', '.join(f'hash({quoted(term)})' for term in terms)})")
-    listed = ", ".join(map(quoted, terms))
     found = index.fetch(f"""
-        SELECT word FROM {postings} JOIN (SELECT unnest([{listed}]) AS word) ON term = hash(word)
-        GROUP BY word HAVING 2 * count(*) FILTER (page IN (SELECT page FROM {marked})) < count(*)
+        SELECT position FROM {postings_of(index, terms)}
+        GROUP BY position HAVING 2 * count(*) FILTER (page IN (SELECT page FROM {marked})) < count(*)
     """)
-    return {word for (word,) in found}
+    return {terms[position] for (position,) in found}

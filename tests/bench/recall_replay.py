@@ -32,7 +32,7 @@ NOT_TYPED = ("<command-", "<local-command-", "[Request interrupted")
 
 @dataclass
 class Prompt:
-    """A session's first prompt as the host sent it, and the sessions that its agent was told of."""
+    """A prompt as the host sent it, and the sessions that its agent was told of."""
 
     at: str
     project: str
@@ -51,6 +51,10 @@ class Draft:
 
 
 def first_prompt(transcript):
+    return next(prompts_in(transcript), None)
+
+
+def prompts_in(transcript):
     for line in transcript.read_text().splitlines():
         row = json.loads(line)
         if row.get("type") != "user" or row.get("isMeta") or row.get("isCompactSummary"):
@@ -58,8 +62,7 @@ def first_prompt(transcript):
         content = row["message"]["content"]
         text = content if isinstance(content, str) else "\n\n".join(block.get("text", "") for block in content)
         if text.strip() and not text.startswith(NOT_TYPED):
-            return Prompt(clock.normalise(row["timestamp"]), transcript.parent.name, transcript.stem[:ID_CHARS], text)
-    return None
+            yield Prompt(clock.normalise(row["timestamp"]), transcript.parent.name, transcript.stem[:ID_CHARS], text)
 
 
 def imported_drafts():

@@ -5,6 +5,8 @@ import socket
 import pytest
 from support import FIXTURES
 
+from akw.base.locks import locked
+
 PROMPT = "why do the workers crash right after a deploy?"
 
 
@@ -71,6 +73,16 @@ def test_it_can_be_switched_off(home):
     home.configure(recall=False)
 
     assert home.session().prompt(PROMPT) == ""
+
+
+def test_it_makes_do_with_the_index_while_another_process_builds_it(home):
+    home.found("crash")
+    for number in range(300):
+        home.write(f"1_drafts/2_notes/{number}.md", "A heron.")
+
+    with locked(str(home.data / "index/build.lock"), wait=0, what="the index"):
+        assert "crash.md" in home.session().prompt(PROMPT)
+    assert not (home.data / "db/hook-failures.jsonl").exists()
 
 
 def test_it_gives_up_with_the_prompt_stored(home, monkeypatch):

@@ -3,10 +3,16 @@ import marshal
 import re
 import shutil
 import socket
+from contextlib import closing
 
 import pytest
 
+from akw.base.locations import Locations
+from akw.briefing import recall
+from akw.rules import cache
 from akw.watch import client
+from akw.watch.prompts import Prompts
+from akw.watch.resident import Resident
 
 PROMPT = "the workers crash after each deploy"
 
@@ -79,6 +85,28 @@ def test_it_recalls_a_page_once_for_each_session(home, watcher):
     assert "crash.md" in first
     assert recalled("one") == ""
     assert home.run("recall", "--session", "claude", "two", PROMPT).stdout == first + "\n"
+
+
+def test_it_recalls_ahead_for_a_hook_and_keeps_its_rules_current(home, akw, monkeypatch):
+    home.write("2_knowledges/crash.md", "# Workers crash after deploy\n\nThe pool opens before the fork.\n")
+    rule = home.write("2_knowledges/rule.md", "---\nwhen_command: npm\n---\nUse pnpm.\n")
+    home.session("one").prompt("hello")
+    payload = {"session_id": "one", "cwd": str(home.project), "hook_event_name": "UserPromptSubmit", "prompt": PROMPT}
+    searched = []
+    find = recall.find
+    monkeypatch.setattr(recall, "find", lambda space, text, **how: searched.append(text) or find(space, text, **how))
+    monkeypatch.setattr("akw.watch.prompts._FRESH_FOR", 600)
+    with closing(Resident(Locations(str(home.data)))) as resident, resident.workspace() as space:
+        prompts = Prompts(resident)
+        prompts.foresee("claude", json.dumps(payload).encode())
+        assert prompts.recall("claude", "one", "a sonnet on herons", str(home.project)) == ""
+        assert "crash.md" in prompts.recall("claude", "one", PROMPT, str(home.project))
+        assert searched == [PROMPT, "a sonnet on herons"]
+
+        rule.write_text(rule.read_text().replace("when_command: npm", "when_command: yarn"))
+        prompts.refresh_rules(space)
+        with closing(cache.current(space.locations, thorough=False)) as opened:
+            assert "yarn" in opened.execute("SELECT triggers FROM rules").fetchone()[0]
 
 
 @pytest.mark.parametrize(
