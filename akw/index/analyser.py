@@ -18,12 +18,17 @@ _UNSPACED = (
 )
 _ASCII_COMPOUND = re.compile(r"(?:(?<![\w.-])(?:--?|\.))?\w+(?:(?:::|[-./:'@])\w+)*(?:\+\+|(?<=\b[A-Za-z])#)?")
 _CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*")
+_OPENING_MARKS = "\"'`*([{<|"
+_CLOSING_MARKS = "\"'`*)]}>|.,:;!?"
+"""Those two never change a chunk's terms."""
 _BEFORE_PICTOGRAPHS = "\u25ff"  # The symbols up to here are arrows, boxes and the like, which nobody searches for.
-_WORD_JOINT = r"[-_]+"
-_JOINTS = (r"^[-.]+", r"[/:@]+", r"(?<!\d)\.|\.(?!\d)", _WORD_JOINT)
+_VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
+_WORD_JOINT = re.compile(r"[-_]+")
+_JOINTS = (re.compile(r"\A[-.]+"), re.compile(r"[/:@]+"), re.compile(r"\.(?:(?<!\d\.)|(?!\d))"), _WORD_JOINT)
 """Where a compound comes apart, weakest first: a flag's dashes, a path's slashes, dots outside numbers, and hyphens."""
 _MAX_VERSION_NUMBERS = 8
-_CACHED_CHUNKS = 150_000
+_CACHED_CHUNKS = 250_000
+_CACHED_WORDS = 30_000
 _MAX_CACHED_CHARS = 200
 
 
@@ -35,6 +40,8 @@ class _Cache(dict[str, str]):
             self.clear()
         if chunk.isascii() and chunk.isalpha() and chunk.islower():
             terms = stem_english(chunk[:MAX_TERM_CHARS]) + " "
+        elif chunk.isascii() and (bare := chunk.lstrip(_OPENING_MARKS).rstrip(_CLOSING_MARKS)) != chunk:
+            terms = self[bare]
         else:
             terms = "".join([f"{term} " for word in words(chunk) for term in word_terms(word)])
         if len(chunk) < _MAX_CACHED_CHARS:
@@ -64,8 +71,10 @@ def words(chunk: str) -> list[str]:
         return _ASCII_COMPOUND.findall(chunk)
     found = []
     for number, piece in enumerate(re.split(f"([{_UNSPACED}]+)", chunk)):
+        if not piece:
+            continue
         is_unspaced_run = number % 2 == 1
-        if is_unspaced_run:
+        if is_unspaced_run or piece.isalnum():
             found.append(piece)
             continue
         # Vowel signs, as in Hindi, are not `\w`. They stand in as letters while the words are found.
@@ -80,7 +89,7 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and re.match(f"[{_UNSPACED}]", word) is not None
 
 
-@lru_cache(50_000)
+@lru_cache(_CACHED_WORDS)
 def word_terms(word: str) -> list[str]:
     """The terms of one word, with its most exact form first. The list is shared, and must not be changed."""
     if is_unspaced(word):
@@ -89,62 +98,53 @@ def word_terms(word: str) -> list[str]:
     is_simple = word.isalnum() and (not word.isascii() or word[1:].islower() or word.isupper() or word.isdigit())
     if is_simple:
         return [stem(word.casefold()[:MAX_TERM_CHARS]), *_number_parts(word)]
-    found: list[str] = []
-    _add_compound(word, found)
-    return list(dict.fromkeys(term for term in found if len(term) <= MAX_TERM_CHARS))
+    return [term for term in dict.fromkeys(_compound_terms(word)) if len(term) <= MAX_TERM_CHARS]
 
 
-def _add_compound(word: str, found: list[str]) -> None:
-    """Add a compound, then the pieces that its weakest joint parts it into, and so on down to words."""
+def _compound_terms(word: str) -> list[str]:
+    """A compound, then the pieces that its weakest joint parts it into, and so on down to words."""
+    if word.isalnum():
+        return _jointless_terms(word)
     lowered = word.casefold()
     if lowered.endswith(("++", "#")):  # C++ and C# are not C.
-        found.append(lowered)
         pieces = re.split(r"[-./:@]+", word)
-        if len(pieces) > 1:
-            _add_pieces(pieces, found)
-        return
+        return [lowered, *_terms_of_pieces(pieces)] if len(pieces) > 1 else [lowered]
     if lowered.endswith("'s"):
-        _add_compound(word[:-2], found)
-        return
+        return _compound_terms(word[:-2])
     if "'" in word:
-        found.append(lowered)
-        found += [stem(piece) for piece in re.split(r"[\W_]+", lowered) if len(piece) > 2]
-        return
-    if version := re.fullmatch(r"v?(\d+(?:\.\d+)+)", lowered):  # 3.12.1 is also 3.12.
+        return [lowered, *(stem(piece) for piece in re.split(r"[\W_]+", lowered) if len(piece) > 2)]
+    if version := _VERSION.fullmatch(lowered):  # 3.12.1 is also 3.12.
         numbers = version[1].split(".")[:_MAX_VERSION_NUMBERS]
-        found += [".".join(numbers[:count]) for count in range(len(numbers), 1, -1)]
-        return
+        return [".".join(numbers[:count]) for count in range(len(numbers), 1, -1)]
     for joint in _JOINTS:
-        pieces = re.split(joint, word)
+        pieces = joint.split(word)
         if len(pieces) > 1:
-            found.append(lowered)
-            if joint == _WORD_JOINT and any(pieces):  # check-out is also checkout.
-                found.append(stem("".join(pieces).casefold()))
-            _add_pieces(pieces, found)
-            return
-    _add_jointless(word, found)
+            is_one_word_too = joint is _WORD_JOINT and any(pieces)  # check-out is also checkout.
+            closed_up = [stem("".join(pieces).casefold())] if is_one_word_too else []
+            return [lowered, *closed_up, *_terms_of_pieces(pieces)]
+    return _jointless_terms(word)
 
 
-def _add_pieces(pieces: list[str], found: list[str]) -> None:
-    for piece in pieces:
-        if piece:
-            _add_compound(piece, found)
+def _terms_of_pieces(pieces: list[str]) -> list[str]:
+    return [term for piece in pieces if piece for term in _piece_terms(piece)]
 
 
-def _add_jointless(word: str, found: list[str]) -> None:
-    """Add a word that has no joint, and the parts that its version, its capitals or its last digits mark."""
-    found.append(stem(word.casefold()))
-    if not word.isascii() or len(word) > MAX_TERM_CHARS:
-        return
+_piece_terms = lru_cache(_CACHED_WORDS)(_compound_terms)
+"""Paths and addresses are seldom the same, but their pieces often are."""
+
+
+def _jointless_terms(word: str) -> list[str]:
+    """A word that has no joint, and the parts that its version, its capitals or its last digits mark."""
+    whole = stem(word.casefold())
+    if not word.isascii() or len(word) > MAX_TERM_CHARS or (word.isalpha() and word.islower()):
+        return [whole]
     if "." in word:  # A name with a version, such as python3.12.
-        for piece in filter(None, re.split(r"(\d+(?:\.\d+)+)", word)):
-            _add_compound(piece.strip(".") or "0", found)
-        return
+        pieces = [piece.strip(".") or "0" for piece in re.split(r"(\d+(?:\.\d+)+)", word) if piece]
+        return [whole, *_terms_of_pieces(pieces)]
     pieces = _CASE_PARTS.findall(word)
     if len(pieces) > 1:
-        found += [stem(piece.lower()) for piece in pieces]
-    else:
-        found += _number_parts(word)
+        return [whole, *(stem(piece.lower()) for piece in pieces)]
+    return [whole, *_number_parts(word)]
 
 
 def _number_parts(word: str) -> list[str]:

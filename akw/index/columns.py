@@ -27,7 +27,6 @@ _MAX_VALUES = 100  # Of one property.
 _PLAN_MARKS = [session_page.callout(kind, "").partition("\n")[0] for kind in event.PLANS]
 _PLAN = re.compile(rf"\n(?:{'|'.join(map(re.escape, _PLAN_MARKS))})((?:\n>.*){{1,30}})")
 _ERROR = re.compile(rf"\n{re.escape(session_page.ERROR_MARK)}(?:\n>.*)+")
-_MAY_LINK = re.compile(r"\[\[|\]\((?!https?:)|\]:")
 
 
 @dataclass(slots=True)
@@ -107,10 +106,7 @@ def _minutes(source: Source) -> str:
 
 
 def _linked_names(source: Source) -> str:
-    text = source.page.text
-    if not _MAY_LINK.search(text):
-        return ""
-    return _as_list([links.name_of(link.target) for link in links.found_in(text)])
+    return _as_list([links.name_of(link.target) for link in links.found_in(source.page.text)])
 
 
 def _title(source: Source) -> str:

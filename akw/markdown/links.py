@@ -3,12 +3,14 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from akw.base.text import folded
 from akw.markdown import drawing, syntax
 
+_SIGNS = (r"\[\[", r"\](?:\((?!https?:)|:)")
+"""A line with a link to a file, or with the definition of one, has one of these."""
 _LINK = re.compile(
     r"\[(?<!\\\[)(?:"
     r"\[(?P<wiki>[^\[\]|#\n]{0,500}?)(?:#(?P<part>[^\[\]|\n]{0,500}?))?(?:\\?\|[^\[\]\n]{0,500})?\]\]"
@@ -26,8 +28,7 @@ _OWN_FOLDERS = tuple(f"{name}/" for name in (*_NUMBERED_FOLDERS, "work"))
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     """One link in a page's text. Its line counts from 1."""
 
     target: str
@@ -45,36 +46,50 @@ def found_in(text: str) -> Iterator[Link]:
 
     A reference link, such as `[guide][1]`, is found where `[1]: guide.md` gives its target.
     """
-    if "[[" not in text and "](" not in text and "]:" not in text:
-        return
     if "%%" in text and f"\n{drawing.PROPERTY}:" not in text:  # A drawing may keep its labels in a comment.
         text = _without_comments(text)
-    lines = list(_lines_with_brackets(text))
-    referred_to = _labels_referred_to([line for _, _, line in lines]) if "]:" in text else set()
+    lines = list(_lines_with(_SIGNS, text))
+    has_definition = any("]:" in line and _DEFINITION.match(line) for _, _, line in lines)
+    referred_to = _labels_referred_to(text) if has_definition else set()
     for number, offset, line in lines:
-        matches = list(_LINK.finditer(line))
+        matches: Iterable[re.Match[str]] = _LINK.finditer(line)
         definition = _DEFINITION.match(line) if referred_to else None
         if definition and _label_key(definition["label"]) in referred_to:
             referred_to.remove(_label_key(definition["label"]))  # Only a label's first definition counts.
             matches = [definition]
-        yield from filter(None, (_link(match, number, offset) for match in matches))
+        for match in matches:
+            if link := _link(match, number, offset):
+                yield link
 
 
-def _lines_with_brackets(text: str) -> Iterator[tuple[int, int, str]]:
-    """The number, position and text of each line of prose that may have a link, with its code spans blanked."""
-    offset = 0
-    unindented = ""  # The last such line. Below a list item, an indent is not code.
-    for number, (line, is_code) in enumerate(syntax.lines_with_code(text.split("\n")), 1):
-        is_indented = line.startswith(("    ", "\t")) and not line.lstrip().startswith(("- ", "* ", "+ "))
-        if not is_code and "[" in line and (not is_indented or re.match(syntax.LIST_ITEM, unindented)):
-            yield number, offset, syntax.without_code(line)
-        offset += len(line) + 1
-        if line.strip() and not is_indented:
-            unindented = line
+def _lines_with(signs: Iterable[str], text: str) -> Iterator[tuple[int, int, str]]:
+    """The number, position and text of each line of prose that has one of the signs, with its code spans blanked."""
+    number = 1
+    counted_to = 0
+    unindented = ""  # The last such line before `read_to`. Below a list item, an indent is not code.
+    read_to = 0
+    for offset, line in syntax.prose_lines_with(signs, text):
+        number += text.count("\n", counted_to, offset)
+        counted_to = offset
+        if _is_indented(line):
+            unindented = _last_unindented(text[read_to:offset]) or unindented
+            read_to = offset
+            if not re.match(syntax.LIST_ITEM, unindented):
+                continue
+        yield number, offset, syntax.without_code(line)
 
 
-def _labels_referred_to(lines: list[str]) -> set[str]:
-    return {_label_key(label) for line in lines if not _DEFINITION.match(line) for label in _REFERENCE.findall(line)}
+def _is_indented(line: str) -> bool:
+    return line.startswith(("    ", "\t")) and not line.lstrip().startswith(("- ", "* ", "+ "))
+
+
+def _last_unindented(text: str) -> str:
+    return next((line for line in reversed(text.split("\n")) if line.strip() and not _is_indented(line)), "")
+
+
+def _labels_referred_to(text: str) -> set[str]:
+    lines = [line for _, _, line in _lines_with([r"\["], text) if not _DEFINITION.match(line)]
+    return {_label_key(label) for line in lines for label in _REFERENCE.findall(line)}
 
 
 def _label_key(label: str) -> str:

@@ -160,7 +160,7 @@ class Page:
     def aliases(self) -> list[str]:
         return self.get_list("aliases") + self.get_list("alias")
 
-    @property
+    @cached_property
     def date(self) -> str | None:
         """The page's day as `YYYY-MM-DD`, from its properties or else its file's name."""
         for key in _DATE_KEYS:

@@ -1,7 +1,7 @@
 """Line-level markdown: which lines are code, and what a line says without its markup."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 """A line that opens fenced code. Its groups are what stands before the fence, the fence, and the language."""
@@ -13,9 +13,11 @@ LIST_ITEM = r"\s*(?:[-*+]|\d+[.)]) "
 INVISIBLE_BREAK = "\u200b"
 """What `escape` puts into code to keep a plugin from running it."""
 
+_FENCE_SIGNS = ("```", "~~~")
 _ENTITIES = {"lt": "<", "amp": "&"}
 _ESCAPE_OR_SPAN = re.compile(r"\\.|(`{1,20}+)(?!`).{1,1000}?(?<!`)\1(?!`)|`+")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&(lt|amp);")
+_TAG_SIGN = r"#[^\s#]"
 _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~]*[^\s\d!-,.:-@\[-^`{-~][^\s!-,.:-@\[-^`{-~]*)")
 
 
@@ -33,6 +35,24 @@ def lines_with_code(lines: list[str]) -> Iterator[tuple[str, bool]]:
             yield line, True
         else:
             yield line, False
+
+
+def prose_lines_with(signs: Iterable[str], text: str) -> list[tuple[int, str]]:
+    """The position and the text of each line outside fenced code that has one of these patterns, in order.
+
+    No other line is looked at. That is quick if each pattern starts with a plain character.
+    """
+    ends = _line_ends(signs, text)
+    if not ends:
+        return []
+    ends_with_fences = sorted(ends | _line_ends(_FENCE_SIGNS, text))
+    lines = [text[text.rfind("\n", 0, end) + 1 : end] for end in ends_with_fences]
+    marked = zip(ends_with_fences, lines_with_code(lines), strict=True)
+    return [(end - len(line), line) for end, (line, is_code) in marked if not is_code and end in ends]
+
+
+def _line_ends(signs: Iterable[str], text: str) -> set[int]:
+    return {match.end() for sign in signs for match in re.finditer(f"{sign}.*", text)}
 
 
 def without_code(line: str) -> str:
@@ -73,8 +93,4 @@ def inline_tags(body: str) -> list[str]:
     """The `#tags` outside code, in order and without their `#`."""
     if not _TAG.search(body):
         return []
-    tags = []
-    for line, is_code in lines_with_code(body.split("\n")):
-        if not is_code and "#" in line:
-            tags += _TAG.findall(without_code(line))
-    return tags
+    return [tag for _, line in prose_lines_with([_TAG_SIGN], body) for tag in _TAG.findall(without_code(line))]
