@@ -18,7 +18,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from akw.index import columns, entry, part_files, parts, record, row
+from akw.index import columns, entry, part_files, parts, postings, record, row
 from akw.index.parts import Part
 from akw.index.row import Row
 
@@ -45,7 +45,7 @@ class _Listed(NamedTuple):
 class Builder:
     """Collects pages, then writes them out as one part. With no folder, the part stays in memory.
 
-    Rows are loaded a batch at a time into the staging tables `new_pages`, `new_postings` and `new_records`.
+    Rows are loaded a batch at a time into staging tables, whose names start with `new_`.
     """
 
     def __init__(self, db: DuckDBPyConnection, folder: str | None, pages: int) -> None:
@@ -54,7 +54,6 @@ class Builder:
         self._scratch = ""
         self._stage = parts.new_alias()
         self._listing: list[_Listed] = []
-        self._words: set[str] = set()
         self._batch: list[str] = []
         self._batch_chars = 0
         self._has_staging_tables = False
@@ -76,7 +75,7 @@ class Builder:
     def worth_merging(self, others: Iterable[Part], *, hurry: bool) -> list[Part]:
         """The parts to fold into this one. Sizes stay a factor apart, so parts are few and large ones rarely move."""
         factor = 2 if hurry else 4
-        weight = parts.weight_of([page.size for page in self._listing])
+        weight = self._weight()
         chosen = []
         for part in sorted(others, key=lambda part: part.weight):
             if hurry and part.weight > _TOO_LARGE_IN_A_HURRY:
@@ -94,6 +93,7 @@ class Builder:
         """
         if self._batch or not self._has_staging_tables:
             self._load_batch()
+        parts.add_threads(self._db, self._weight())  # Until now, the other cores were reading pages.
         alias = parts.new_alias()
         if not self._folder:
             self._db.execute(f"ATTACH ':memory:' AS {alias}")
@@ -117,20 +117,26 @@ class Builder:
             if self._scratch:
                 shutil.rmtree(self._scratch, ignore_errors=True)
 
+    def _weight(self) -> int:
+        return parts.weight_of([page.size for page in self._listing])
+
     def _load_batch(self) -> None:
         """Move the rows that are held into the staging tables. The first batch creates those, even if it is empty."""
-        parts.add_threads(self._db, parts.weight_of([page.size for page in self._listing[-len(self._batch) :]]))
         self._db.execute(f"CREATE OR REPLACE TABLE batch AS {_select_batch()}", [_ROW_END.join(self._batch) or None])
-        statements = [f"CREATE OR REPLACE TABLE counted AS {_select_counts()}"]
-        selects = {"pages": _select_pages(), "postings": _select_postings(), "records": _select_records()}
+        statements = [f"CREATE OR REPLACE TABLE counted AS {postings.select_counts('batch')}"]
+        selects = {
+            "pages": _select_pages(),
+            "sizes": "SELECT page, size::INTEGER AS size FROM batch",
+            "counts": "SELECT hash(word) AS term, page, counts FROM counted",
+            "words": "SELECT DISTINCT word FROM counted",
+            "records": _select_records(),
+        }
         for table, select in selects.items():
             if self._has_staging_tables:
                 statements.append(f"INSERT INTO new_{table} {select}")
             else:
                 statements.append(f"CREATE TABLE new_{table} AS {select}")
         self._db.execute(";".join(statements))
-        ((words,),) = self._db.execute("SELECT coalesce(string_agg(DISTINCT word, ' '), '') FROM counted").fetchall()
-        self._words.update(words.split())
         self._batch = []
         self._batch_chars = 0
         self._has_staging_tables = True
@@ -141,9 +147,10 @@ class Builder:
         def merged(table: str) -> str:
             return " UNION ALL ".join([f"FROM new_{table}", *(old.rows(table) for old in moved)])
 
+        self._db.execute(f"CREATE VIEW new_postings AS {postings.select_postings('new_counts', 'new_sizes')}")
         self._db.execute(f"CREATE TABLE {alias}.pages AS FROM ({merged('pages')}) ORDER BY page")
         # Sorted by term, a lookup reads only the blocks that hold the term.
-        self._db.execute(f"CREATE TABLE {alias}.postings AS FROM ({merged('postings')}) ORDER BY term, page")
+        self._db.execute(f"CREATE TABLE {alias}.postings AS FROM ({merged('postings')}) ORDER BY term")
         self._write_words(alias, moved)
         self._db.execute(f"""
             CREATE TABLE {alias}.records (page INTEGER PRIMARY KEY, record VARCHAR USING COMPRESSION uncompressed);
@@ -152,11 +159,11 @@ class Builder:
         self._write_listing(alias)
 
     def _write_words(self, alias: str, moved: list[Part]) -> None:
-        sources = ["SELECT unnest(string_split($1, ' ')) AS word", *(f"FROM {old.alias}.words" for old in moved)]
-        words = " UNION ALL ".join(sources)
+        words = " UNION ALL ".join(["FROM new_words", *(f"FROM {old.alias}.words" for old in moved)])
         still_used = f"WHERE hash(word) IN (SELECT term FROM {alias}.postings)" if moved else ""
-        query = f"CREATE TABLE {alias}.words AS SELECT DISTINCT word FROM ({words}) {still_used} ORDER BY word"
-        self._db.execute(query, [" ".join(self._words) or None])
+        self._db.execute(
+            f"CREATE TABLE {alias}.words AS SELECT DISTINCT word FROM ({words}) {still_used} ORDER BY word"
+        )
 
     def _write_listing(self, alias: str) -> None:
         numbers = {
@@ -193,27 +200,6 @@ def _select_batch() -> str:
         SELECT fields[1]::INTEGER AS page, {named}
         FROM (SELECT string_split(unnest(string_split($1, '{_ROW_END}')), '{record.FIELD}') AS fields)
     """
-
-
-def _select_counts() -> str:
-    """SQL that counts each word of each page of the batch, field by field."""
-    sources = {"body": "body"} | row.TERM_COLUMNS
-    uses = []
-    counts = []
-    for number, (field, column) in enumerate(sources.items()):
-        words = f"unnest(string_split({column}, ' '))"
-        uses.append(f"SELECT page, size::INTEGER AS size, {number}::UTINYINT AS field, {words} AS word FROM batch")
-        counts.append(f"count(*) FILTER (field = {number}) AS {field}")
-    return f"""
-        SELECT word, page, size, {", ".join(counts)} FROM ({" UNION ALL ".join(uses)})
-        GROUP BY word, page, size HAVING word NOT IN ('', '{record.PASSAGE}')
-    """
-
-
-def _select_postings() -> str:
-    """SQL for the batch's postings. A count stops at the most that its column holds."""
-    fields = ", ".join(f"least({field}, 255)::UTINYINT AS {field}" for field in columns.TEXT_FIELDS)
-    return f"SELECT hash(word) AS term, page, size, least(body, 65535)::USMALLINT AS body, {fields} FROM counted"
 
 
 def _select_pages() -> str:

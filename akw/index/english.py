@@ -13,7 +13,7 @@ def is_in(terms: str, *, is_ascii: bool) -> bool:
     terms = f" {terms}"
     missing = terms.count(" ") // _TERMS_FOR_EACH + 1
     for word in _ONLY_ENGLISH + _ALSO_ELSEWHERE if is_ascii else _ONLY_ENGLISH:
-        missing -= terms.count(word)
+        missing -= len(terms.split(word, missing)) - 1  # Unlike `count`, this stops once it has enough.
         if missing <= 0:
             return True
     return False

@@ -9,15 +9,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from akw.base.text import clean
-from akw.index import analyser, english, passages, record
+from akw.index import analyser, english, passages, postings, record
 from akw.index.columns import FACETS, TEXT_FIELDS, Source
 from akw.index.entry import Entry, as_columns, entry_of
+from akw.index.postings import TERM_COLUMNS
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.vault import claim_text, session_page, tiers
 from akw.vault.scan import stamp
 
-TERM_COLUMNS = {field: f"{field}_terms" for field in TEXT_FIELDS}
-"""By text field, the column that holds its terms."""
 COLUMNS = (*FACETS, "size", *TERM_COLUMNS.values(), *record.COLUMNS)
 
 _CLOCK_TICK = 0.02  # Seconds. Two writes this close together can leave a file with the same times.
@@ -91,7 +90,7 @@ def row_of(page: Page, file_stamp: int, modified: float, describe: Callable[[Pag
     for name, facet in FACETS.items():
         values[name] = str(facet.value(source))
     for field, text_of in TEXT_FIELDS.items():
-        values[TERM_COLUMNS[field]] = analyser.joined_terms(text_of(source))
+        values[TERM_COLUMNS[field]] = postings.capped(analyser.joined_terms(text_of(source)))
     is_english = english.is_in("".join(passage_terms), is_ascii=page.text.isascii())
     if size and (not is_english or english.has_other_letters(source.entry.title)):
         values[TERM_COLUMNS["context"]] += f"{english.OTHER_LANGUAGE} "
