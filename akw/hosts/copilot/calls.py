@@ -31,6 +31,7 @@ class Calls:
     def __init__(self) -> None:
         self._waiting: dict[str, Call] = {}
         self._running: dict[str, Call] = {}  # By their shell's id.
+        self._was_aborted = False
 
     def start(self, request: Row, at: str, row_id: str) -> None:
         """Note a call. Both the model's message and the start of its execution name it."""
@@ -66,7 +67,8 @@ class Calls:
         return [earlier] if earlier else []
 
     def abort(self) -> list[Call]:
-        """The calls that the person has just stopped."""
+        """The calls that the person has just stopped. The host may log the start of one more after this."""
+        self._was_aborted = True
         stopped = list(self._waiting.values())
         self._waiting = {}
         for call in stopped:
@@ -75,7 +77,9 @@ class Calls:
 
     def rest(self) -> list[Call]:
         """Give up waiting, and return the calls with what is known of them."""
-        calls = [*self._running.values(), *self._waiting.values()]
+        stopped = self.abort() if self._was_aborted else []
+        calls = [*self._running.values(), *self._waiting.values(), *stopped]
+        self._was_aborted = False
         self._running = {}
         self._waiting = {}
         return calls

@@ -4,7 +4,7 @@ import os
 
 from akw.hosts import instruction_files
 
-ADVICE = "Export to AGENTS.md, which Copilot CLI loads, and not to {name}."
+ADVICE = "Add a line that points to `{name}` to AGENTS.md."
 
 _NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", os.path.join(".github", "copilot-instructions.md"))
 

@@ -3,11 +3,13 @@
 import re
 
 from akw.hosts import speakers
-from akw.hosts.event import Entry
+from akw.hosts.event import PROMPT, Entry
 from akw.hosts.payloads import keyword, text
 
 _PLAN_MODE = "[[PLAN]]"
 _REQUEST_LABEL = "\n\nMy request: "
+_SKILL_OPENING = 'The user explicitly invoked the "'
+_SKILL_ARGUMENTS = "\nARGUMENTS: "
 _HARNESS_PROMPTS = ("You have not yet marked the task as complete", "<skill-context")
 _ADDED_BLOCK = r"(?s)<(reminder|current_datetime|tagged_files|mode_changed_notice)>.*?</\1>"
 
@@ -19,6 +21,8 @@ def prompt_entries(prompt: str) -> list[Entry]:
     prompt = prompt.strip()
     if prompt.startswith(_PLAN_MODE):
         prompt = prompt.removeprefix(_PLAN_MODE).split(_REQUEST_LABEL, 1)[-1].strip()
+    if prompt.startswith(_SKILL_OPENING):
+        return [Entry(PROMPT, _skill_command(prompt))]
     return [] if prompt.startswith(_HARNESS_PROMPTS) else speakers.entries_in(prompt)
 
 
@@ -32,3 +36,10 @@ def is_from_subagent(event: dict[str, object]) -> bool:
     """Whether an event in a session's log is a subagent's. Older versions name only the call that started it."""
     data = event.get("data")
     return bool(event.get("agentId") or (isinstance(data, dict) and data.get("parentToolCallId")))
+
+
+def _skill_command(expanded: str) -> str:
+    """What the person typed to call a skill. Hooks get the skill's body, with the arguments below it."""
+    command = expanded.removeprefix(_SKILL_OPENING).partition('"')[0]
+    _, has_arguments, arguments = expanded.rpartition("</skill-context>")[0].rpartition(_SKILL_ARGUMENTS)
+    return f"{command} {arguments.strip()}" if has_arguments else command

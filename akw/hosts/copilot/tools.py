@@ -30,6 +30,7 @@ _EXIT_LINE = r"<(?:exited|(?:\w+ )*shellId: \S+ (?:completed|exited)) with exit 
 _RUNNING_LINE = r"<command (?:with \w+: \S+ (?:is still running|moved to)|started in)"
 _ANSWER_LABEL = r"User (?:responded|selected):\s*"
 _FEEDBACK_LABEL = "User feedback:"
+_FEEDBACK_FOOTER = "\n\nPlease update the plan"
 
 
 def arguments_of(given: object) -> object:
@@ -55,7 +56,8 @@ def entries(tool: str, arguments: object, call_id: str, folder: str, result: Res
         return tool_calls.answers([(question, result.output[label.end() :])], call_id)
     if tool == PLAN and result.outcome != FAILED:
         is_approved = result.output.startswith("Plan approved")
-        verdict = Result(SUCCEEDED if is_approved else REFUSED, reason=result.reason)
+        feedback = result.output.partition(_FEEDBACK_LABEL)[2].partition(_FEEDBACK_FOOTER)[0]
+        verdict = Result(SUCCEEDED if is_approved else REFUSED, reason=result.reason or feedback)
         return tool_calls.plan(text(arguments, "summary") or text(arguments, "plan"), call_id, verdict)
     return tool_calls.reason(call_id, result)
 
