@@ -15,8 +15,10 @@ INVISIBLE_BREAK = "\u200b"
 
 _FENCE_SIGNS = ("```", "~~~")
 _ENTITIES = {"lt": "<", "amp": "&"}
-_ESCAPE_OR_SPAN = re.compile(r"\\.|(`{1,20}+)(?!`).{1,1000}?(?<!`)\1(?!`)|`+")
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&(lt|amp);")
+# Each choice in these starts with a plain character, which lets a search skip the text between.
+_SPAN_END = r"(?!`).{1,1000}?(?<!`)`(?P=ticks)(?!`)"
+_ESCAPE_OR_SPAN = re.compile(rf"\\.|`(?P<ticks>`{{0,19}}+){_SPAN_END}|``*")
+_ESCAPED_OR_SPAN = rf"\\([!-/:-@\[-`{{-~])|&(lt|amp);|`(?P<ticks>`{{0,19}}){_SPAN_END}"
 _TAG_SIGN = r"#[^\s#]"
 _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~]*[^\s\d!-,.:-@\[-^`{-~][^\s!-,.:-@\[-^`{-~]*)")
 
@@ -59,7 +61,7 @@ def without_code(line: str) -> str:
     """A line of prose with spaces in place of its code spans. A backtick that is escaped opens none."""
     if "`" not in line:
         return line
-    return _ESCAPE_OR_SPAN.sub(lambda match: " " * len(match[0]) if match[1] else match[0], line)
+    return _ESCAPE_OR_SPAN.sub(lambda match: match[0] if match["ticks"] is None else " " * len(match[0]), line)
 
 
 def unescape(line: str) -> str:
@@ -67,8 +69,7 @@ def unescape(line: str) -> str:
     line = line.replace(INVISIBLE_BREAK, "")
     if "\\" not in line and "&" not in line:
         return line
-    pattern = rf"{_ESCAPED.pattern}|(`{{1,20}})(?!`).{{1,1000}}?(?<!`)\3(?!`)"
-    return re.sub(pattern, lambda match: match[1] or _ENTITIES.get(match[2], match[0]), line)
+    return re.sub(_ESCAPED_OR_SPAN, lambda match: match[1] or _ENTITIES.get(match[2], match[0]), line)
 
 
 def readable(line: str) -> str:
