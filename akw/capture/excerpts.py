@@ -67,7 +67,9 @@ def gist(text: str, limit: int) -> str:
 
 
 def topic(text: str) -> str:
-    """A message's first sentence, short and without markup."""
+    """The heading that a message opens with, or else its first sentence, short and without markup."""
+    if text.startswith("# ") and could_be_a_topic(heading := plan_heading(text)):
+        text = heading
     wrapped = re.fullmatch(r"(?s)\s*<([\w-]+)[^<>]*>([^<>]+)</\1>\s*", text[:_TOPIC_READ_CHARS])
     start = gist(wrapped[2] if wrapped else text, _TOPIC_READ_CHARS)
     sentence = next(_split(start))

@@ -136,3 +136,12 @@ def test_recommended_context_is_relevant_and_bounded(home, akw):
     ]
     assert len(json.dumps(started)) < 10_000
     assert started["pending"] == {"unarchived_session_drafts": 0, "incomplete_segments": 0}
+
+
+def test_a_topic_is_the_heading_that_a_request_opens_with(home):
+    start(home)
+    say(home, "# Cache the sitemap\n\n## Context\n\nThe crawler asks for it every minute.", "Done.")
+
+    listed = home.akw("groups").stdout
+    assert "Cache the sitemap" in listed
+    assert "Context" not in listed

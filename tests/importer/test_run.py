@@ -1,5 +1,7 @@
+import contextlib
 import shutil
 import signal
+import sqlite3
 import time
 
 import pytest
@@ -124,3 +126,11 @@ def test_a_slow_import_names_a_draft_for_the_whole_session(home, akw, monkeypatc
     akw("import")
 
     assert "why-is-the-sitemap-stale" in home.json("search", "sitemap")[0]["path"]
+
+
+def test_another_programs_database_in_a_named_folder_is_passed_over(home, akw):
+    claude_transcript(home, "old", "Why does the pelican service restart?", "File handles.")
+    with contextlib.closing(sqlite3.connect(home.folder / ".claude/projects/settings.db")) as db:
+        db.execute("CREATE TABLE sessions (id)")
+
+    assert home.json("import", home.folder / ".claude/projects")["skipped"] == []

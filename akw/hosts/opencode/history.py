@@ -17,7 +17,7 @@ from akw.hosts.opencode.messages import Message, from_export
 from akw.hosts.payloads import keyword, text
 from akw.hosts.transcript import BOUNDARY, Session, Step
 
-FILES = TranscriptFiles(suffixes=(".json", ".db"), is_loosely_recognised=True)
+FILES = TranscriptFiles(suffixes=(".json", ".db"))
 
 
 def places() -> list[str]:
@@ -30,7 +30,8 @@ def places() -> list[str]:
 
 def recognises(path: str, head: str) -> bool:
     if head.startswith("SQLite format 3"):
-        return True
+        with foreign_sqlite.opened(path) as db:
+            return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name IN ('session', 'session_v2')").fetchone())
     return path.lower().endswith(".json") and '"ses_' in head[:500] and '"directory"' in head
 
 
