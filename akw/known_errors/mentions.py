@@ -1,7 +1,7 @@
 """Finding where a curated page mentions an error: whole or in part, and in code, in quotes or in prose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from akw.base.text import clean
@@ -35,9 +35,9 @@ class Mention(NamedTuple):
     """An error's line has one of these among its `overlap.keys`, if the piece is about it."""
 
 
-def has_sign(text: str) -> bool:
+def has_sign(text: str, signs: Sequence[str] = _SIGNS) -> bool:
     """Whether a text has a word of failure. A page with none is taken to mention no error."""
-    return any(map(text.lower().__contains__, _SIGNS))
+    return any(map(text.lower().__contains__, signs))
 
 
 def of_a_pitfall(page: Page) -> list[str]:
@@ -48,8 +48,10 @@ def of_a_pitfall(page: Page) -> list[str]:
 
 def on_page(page: Page) -> list[Mention]:
     found: dict[tuple[str, bool], Mention] = {}
-    for text, is_set_apart in _pieces(page):
-        if is_set_apart or has_sign(text):
+    lowered = f"{page.title} {page.text}".lower()
+    signs = [sign for sign in _SIGNS if all(map(lowered.__contains__, sign.split()))]  # Few, for its many pieces.
+    for text, is_set_apart in _pieces(page, signs):
+        if has_sign(text, signs) or (is_set_apart and not _is_a_mere_name(text)):
             mention = _mention(text, is_set_apart=is_set_apart)
             if mention.keys:
                 found[mention.text, mention.is_quotation] = mention
@@ -58,30 +60,37 @@ def on_page(page: Page) -> list[Mention]:
     return list(found.values())
 
 
-def _pieces(page: Page) -> Iterator[tuple[str, bool]]:
+def _pieces(page: Page, signs: list[str]) -> Iterator[tuple[str, bool]]:
     """The lines of code, the paragraphs and the quotations in those, each with whether it is set apart from prose."""
     paragraph: list[str] = []
     for line, is_code in syntax.lines_with_code([page.title, "", *quotations.as_said(page.prose.split("\n")), ""]):
-        line = clean(line[:_MAX_CHARS]).strip("> \t")
+        line = line and clean(line[:_MAX_CHARS]).strip("> \t")
         if paragraph and (is_code or not line or line.startswith(("- ", "* ", "#", "|"))):
             prose = " ".join(paragraph)[:_MAX_CHARS]
             paragraph = []
             yield prose.replace("`", " "), False
-            yield from (("".join(span).strip(), True) for span in re.findall(_SPAN, prose))
-        if is_code and has_sign(line):
+            if "`" in prose or '"' in prose or "“" in prose:
+                yield from (("".join(span).strip(), True) for span in re.findall(_SPAN, prose))
+        if is_code and has_sign(line, signs):
             yield line, True
         elif line and not is_code:
             paragraph.append(line)
 
 
+def _is_a_mere_name(span: str) -> bool:
+    """Whether a span is too short to quote an error. Most are names out of code."""
+    return len(span.split()) < 2 and "=" not in span and ":" not in span
+
+
 def _mention(text: str, *, is_set_apart: bool) -> Mention:
     words = signature.words_of(text)
     runs = overlap.runs(words)
-    keys = {run for run in runs if has_sign(run)}
+    joined = " ".join(words)
+    keys = {run for sign in _SIGNS if sign in joined for run in runs if sign in run}
     is_quotation = is_set_apart and bool(runs) and bool(signature.of(text))
     if is_quotation:
         keys.add(runs[0])
     known_as = signature.of(text) if text and error_lines.is_error_line(text) else ""
     if known_as:
         keys.add(overlap.key_of(known_as))
-    return Mention(text.lower(), " ".join(words), is_quotation, keys)
+    return Mention(text.lower(), joined, is_quotation, keys)

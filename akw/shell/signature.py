@@ -90,6 +90,9 @@ def words_of(text: str) -> list[str]:
     words: list[str] = []
     pieces = text.replace("…", " ").split()
     for place, written in enumerate(pieces):
+        if written.isalpha() and written.lower() not in _UNITS:
+            words.append(written.lower())
+            continue
         word = written.strip(_PUNCTUATION).lower()
         if word[-1:].isdigit() and (code := _as_code(pieces, place)):
             words += code
