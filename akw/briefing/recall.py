@@ -17,7 +17,7 @@ from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
 from akw.journal import database, shown
 from akw.pages.quote import quoted, quoted_block
-from akw.search import query, refresh, sessions_meant, trust
+from akw.search import query, refresh, sessions_meant, term_weights, trust
 from akw.search.hit import Hit
 from akw.search.query_run import Search
 from akw.search.rank import Ranked
@@ -156,7 +156,7 @@ class _Finder:
         sessions = [ranked for ranked in best if ranked.stored.entry.tier not in tiers.CURATED]
         chosen = pages + self._most_like(search, sessions, self._earlier, like_sessions.ENOUGH)
         scripted = replace(self._earlier, scripted=True)
-        if not chosen and self._index.select("1", scripted, "LIMIT 1"):
+        if not chosen and term_weights.pages_passing(self._index, scripted)[0]:
             search = self._search(self._asked, scripted)
             every = replace(self._earlier, scripted=None)
             chosen = self._most_like(search, search.best(_PAGES_CONSIDERED), every, like_sessions.ENOUGH)[:1]

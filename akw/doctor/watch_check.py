@@ -12,11 +12,11 @@ _CAUSE_CHARS = 300
 
 def check(locations: Locations) -> Check:
     """Say whether a watch runs. One that failed is only a warning, since nothing depends on it."""
+    last = watch_state.last_launch(locations)
     if watch_state.is_running(locations):
-        return Check(_NAME, OK, "running")
+        return Check(_NAME, OK, "starting" if last.stage == STARTING else "running")
     if not watch_state.is_allowed(locations):
         return Check(_NAME, OK, "off; `akw install --watch` makes prompts quicker")
-    last = watch_state.last_launch(locations)
     cause = _cause(locations)
     if last.stage == STARTING:
         fault = f"failed to start, {count(last.tries, 'time')} in a row"

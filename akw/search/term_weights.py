@@ -108,20 +108,29 @@ def count(index: Index, terms: Iterable[str]) -> dict[str, Count]:
 
 def count_among(index: Index, terms: Collection[str], wanted: PageFilter) -> tuple[int, dict[str, int]]:
     """How many pages pass a filter, and how many of those have each of these terms."""
-    if not index.totals.pages:
-        return 0, {}
     listed = list(terms)
 
-    def fetch() -> list[tuple[int, int]]:
-        return index.fetch(f"""
-            WITH wanted AS (SELECT page FROM {index.rows("pages")} WHERE problem = '' AND {wanted.sql()})
-            SELECT -1, count(*) FROM wanted UNION ALL
-            SELECT position, count(*) FROM {postings_of(index, listed)} SEMI JOIN wanted USING (page) GROUP BY 1
-        """)
+    def fetch() -> tuple[int, dict[str, int]]:
+        total, ids = pages_passing(index, wanted)
+        if not total or not listed:
+            return total, {}
+        pages = f"SELECT unnest(string_split('{ids}', ','))::INTEGER"
+        query = f"SELECT position, count(*) FROM {postings_of(index, listed)} WHERE page IN ({pages}) GROUP BY 1"
+        return total, {listed[position]: having for position, having in index.fetch(query)}
 
-    found = dict(index.read(fetch))
-    total = found.pop(-1)
-    return total, {listed[position]: pages for position, pages in found.items()}
+    return index.read(fetch)
+
+
+def pages_passing(index: Index, wanted: PageFilter) -> tuple[int, str]:
+    """How many pages pass a filter, and their ids joined by commas. The index remembers the answer."""
+    if not index.totals.pages:
+        return 0, ""
+    known: dict[str, tuple[int, str]] = index.remembered.setdefault("passing", {})
+    key = index.rows("pages", wanted.sql())  # It also tells which parts are read, and which pages are hidden.
+    if key not in known:
+        ((total, ids),) = index.select("count(*), coalesce(string_agg(page, ','), '')", wanted) or [(0, "")]
+        known[key] = (total, ids)
+    return known[key]
 
 
 def _worth(index: Index, share: float, counted: Count) -> tuple[float, float]:

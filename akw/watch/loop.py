@@ -68,6 +68,7 @@ class _Watcher:
         self._embedder = _Embedder(locations)
         self._last_remarks = ""
         self._applied_revision = 0
+        self._prepared_revision = 0
 
     def close(self) -> None:
         self._embedder.close()
@@ -98,10 +99,9 @@ class _Watcher:
         """Refresh the index, apply decisions and start embedding. Returns the number of pages, or 0 on a failure."""
         with self._resident.workspace() as space:
             try:
-                refresh_index(space)
+                pages = refresh_index(space)
                 self._apply_decisions(space)
-                self._prompts.refresh_rules(space)
-                pages = refresh_index(space)  # Only a refresh that finds nothing to do spares the next caller its own.
+                self._prepare_for_prompts(space)
                 self._embedder.start_if_due(
                     self._revision() + self._source_revision(space), space.settings.semantic_model
                 )
@@ -120,6 +120,13 @@ class _Watcher:
             for applied in obsidian.apply(space, unseen=True):
                 self._say(applied.sentence)
             self._applied_revision = revision
+
+    def _prepare_for_prompts(self, space: Workspace) -> None:
+        revision = self._resident.follower.revision
+        if revision != self._prepared_revision:
+            self._prompts.refresh_rules(space)
+            refresh_index(space)  # Only a refresh that finds nothing to do spares the next caller its own.
+            self._prepared_revision = revision
 
     def _revision(self) -> int:
         return self._resident.follower.current().revision
