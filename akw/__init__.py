@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from akw.briefing.text import Briefing
     from akw.search.hit import Hit
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["AkwError", "Briefing", "Hit", "Memory", "open"]
 
 _MODULE_OF = {
