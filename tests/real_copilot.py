@@ -3,6 +3,7 @@
 python tests/real_copilot.py CLIENTS_FOLDER MOCK_MODEL.py
 """
 
+import json
 import sys
 from functools import partial
 
@@ -10,6 +11,7 @@ from real_hosts import URL, main
 from real_qwen import Client, beside_the_mock, step
 from real_rules import SUBAGENTS_TASK
 
+OWN_SERVERS = {"mcpServers": {"own": {"command": "true", "args": [], "tools": []}}}
 COPILOT = Client(
     "copilot",
     command=lambda modules: [min(modules.glob("@github/copilot-linux-*/copilot")), "--allow-all", "--trust-folder"],
@@ -20,7 +22,7 @@ COPILOT = Client(
         "COPILOT_PROVIDER_API_KEY": "not-a-key",
         "COPILOT_MODEL": "claude-sonnet-4.5",
     },
-    settings={".copilot/mcp-config.json": '{"mcpServers": {"own": {"command": "true", "args": [], "tools": []}}}'},
+    settings={".copilot/mcp-config.json": json.dumps(OWN_SERVERS, indent=2)},
     run=lambda line: step("bash", command=line, description="Run it"),
     write=lambda path, line: step("create", path=str(path), file_text=line),
     read=lambda path: step("view", path=str(path)),

@@ -105,10 +105,8 @@ def check(client, root, modules):
         yield f"the model is told the {bird} page", f"{bird}-reason" in sent
     refused = [text for kind, text in stored(data) if kind.startswith("refused")]
     yield "refusals are recorded", {"sh mark.sh paused", "api.py", "test_cart.py"} <= set(refused)
-    yield (
-        "the persona, the skill and the MCP server are listed",
-        all(words in sent for words in ("as a kestrel would", "with the tests as a guard", "create_draft")),
-    )
+    yield "the persona and the skill are listed", "as a kestrel would" in sent and "with the tests as a guard" in sent
+    yield "the MCP server's tools are listed", "create_draft" in sent
 
     mended = [NEEDS_A_MODULE, "touch shop_settings.py", NEEDS_A_MODULE, "akw group summary --content 'Summed up'"]
     sent = converse("Load the settings", *map(client.run, mended), client.delegate("reviewer"))
