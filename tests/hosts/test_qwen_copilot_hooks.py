@@ -30,6 +30,7 @@ def replay(home, host):
             if payload.get("parent_agent_id", payload["session_id"]) not in str(transcript):
                 continue
             transcript.write_text("".join(row for row in rows if json.loads(row)["timestamp"] <= payload["timestamp"]))
+            payload.pop("tool_call_id", None)  # Older versions of Qwen Code do not send it.
             if event := hosts.load_hooks(host).parse(payload):
                 event.at = payload["timestamp"].replace("Z", "000Z")
                 recorder.capture(memory._space.locations, memory._space.settings, event, wait=1)

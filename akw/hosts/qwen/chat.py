@@ -8,7 +8,7 @@ from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, PEER, REPLY, UNDONE, E
 from akw.hosts.json_lines import Row, mapping, mappings
 from akw.hosts.payloads import keyword, text
 from akw.hosts.qwen import messages, tools
-from akw.hosts.tool_calls import INTERRUPTED, UNKNOWN, Result
+from akw.hosts.tool_calls import INTERRUPTED, REFUSED, UNKNOWN, Result
 from akw.hosts.transcript import BOUNDARY, SLASH_COMMAND, Session, Step
 
 _MID_TURN = "mid_turn_user_message"
@@ -27,9 +27,13 @@ class _Call:
 
 
 class Chat:
-    """What the rows so far have told about one chat."""
+    """What the rows so far have told about one chat.
 
-    def __init__(self, path: str) -> None:
+    Older versions give hooks no id of a call that the chat has. With `is_live`, calls that fire a hook are left out.
+    """
+
+    def __init__(self, path: str, *, is_live: bool = False) -> None:
+        self._is_live = is_live
         self._session = Session("qwen", os.path.splitext(os.path.basename(path))[0])
         self._at = json_lines.modified(path)
         self._row_id = ""
@@ -110,6 +114,9 @@ class Chat:
         output = text(response, "error") or text(response, "output") or text(details, "resultDisplay")
         status = text(details, "status") or ("error" if response.get("error") or details.get("error") else "success")
         ended = tools.result_of(call.tool, status, output)
+        has_run = ended.outcome != REFUSED and details.get("executionStatus") != "not_started"
+        if self._is_live and has_run:
+            return []
         if call.tool == tools.SHELL:
             self._session.note_command(text(call.arguments, "command"), ended.output, text(call.arguments, "directory"))
         steps = self._call_steps(call, ended)

@@ -54,7 +54,7 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
 
 
 def read_rows(rows: Sequence[Row], path: str) -> Iterator[Step]:
-    chat = Chat(path)
+    chat = Chat(path, is_live=True)
     for row in rows:
         yield from chat.steps_in(row)
 

@@ -12,6 +12,7 @@ from akw.hosts import file_end, payloads
 from akw.hosts.event import COMPACTION, END, ERROR, INTERRUPT, PROMPT, RECORD, REPLY, Entry, Event
 from akw.hosts.payloads import text
 from akw.hosts.qwen import tools
+from akw.hosts.tool_calls import REFUSED
 from akw.hosts.tool_use import REFUSAL_MARK, ToolUse
 
 TYPE_CHECKING = False
@@ -111,7 +112,9 @@ def _tool_entries(payload: dict[str, Any], folder: str, *, failed: bool) -> list
         result = tools.result_of(tool, "cancelled" if is_stopped else "error", text(payload, "error"))
     else:
         result = tools.result_of(tool, "success", text(payload.get("tool_response"), "llmContent"))
-    call_id = text(payload, "tool_call_id")  # The chat has this id, and not `tool_use_id`.
+    if result.outcome == REFUSED:
+        return []  # The chat has each refusal, with its id.
+    call_id = text(payload, "tool_call_id") or text(payload, "tool_use_id")  # The chat has only the first.
     entries = tools.entries(tool, payload.get("tool_input"), call_id, folder, result)
     return [*entries, Entry(INTERRUPT, "interrupted")] if is_stopped and not payload.get("agent_id") else entries
 
