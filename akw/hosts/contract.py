@@ -60,6 +60,8 @@ class TranscriptFiles:
     """How their names end, in lower case."""
     skipped_folders: tuple[str, ...] = ()
     """The names of folders not to look into. In a folder that the person gives, every host's are skipped."""
+    skipped_files: tuple[str, ...] = ()
+    """The names of the host's other files, where those would be taken for some host's transcripts."""
     fork_mark: str = ""
     """Text near the start of a transcript that was forked from another. Originals are imported first."""
     is_loosely_recognised: bool = False

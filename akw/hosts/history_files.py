@@ -128,6 +128,7 @@ def _files_of_any_host() -> TranscriptFiles:
     return TranscriptFiles(
         suffixes=tuple(suffix for each in every for suffix in each.suffixes),
         skipped_folders=tuple(folder for each in every for folder in each.skipped_folders),
+        skipped_files=tuple(name for each in every for name in each.skipped_files),
     )
 
 
@@ -138,5 +139,5 @@ def _walk(place: str, wanted: TranscriptFiles) -> Iterator[str]:
     for folder, subfolders, names in os.walk(place):
         subfolders[:] = sorted(name for name in subfolders if name not in wanted.skipped_folders)
         for name in sorted(names):
-            if name.lower().endswith(wanted.suffixes):
+            if name.lower().endswith(wanted.suffixes) and name not in wanted.skipped_files:
                 yield os.path.join(folder, name)

@@ -170,6 +170,7 @@ def test_import_finds_every_format_and_counts_forks_and_migrated_sessions_once(h
     write_lines(oldest_file, [oldest])
     migrated = [event("session.import_legacy", legacySession=oldest), event("user.message", content="Mend it")]
     write_lines(home.folder / ".copilot/session-state/old.jsonl", migrated)
+    (log.parent / "session.db").write_text("SQLite format 3\0")
 
     first = json.loads(akw("import", "--json").stdout)
     copy = shutil.copytree(home.folder, home.root / "copy", ignore=shutil.ignore_patterns(".agent-knowledge"))

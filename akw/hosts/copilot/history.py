@@ -13,7 +13,10 @@ from akw.hosts.json_lines import Row, Skip, mapping
 from akw.hosts.transcript import Step
 
 FILES = TranscriptFiles(
-    suffixes=(".jsonl", ".json"), skipped_folders=("rewind-snapshots",), title_of=workspace.title_of
+    suffixes=(".jsonl", ".json"),
+    skipped_folders=("rewind-snapshots",),
+    skipped_files=("session.db", "session-store.db"),
+    title_of=workspace.title_of,
 )
 
 _SESSIONS = (f"session-state/*/{workspace.EVENTS}", "session-state/*.jsonl", "history-session-state/*.json")

@@ -14,7 +14,12 @@ from akw.hosts.qwen import older_chats, setup
 from akw.hosts.qwen.chat import Chat
 from akw.hosts.transcript import Step
 
-FILES = TranscriptFiles(suffixes=(".jsonl", ".json"), skipped_folders=("subagents",), fork_mark='"forkedFrom"')
+FILES = TranscriptFiles(
+    suffixes=(".jsonl", ".json"),
+    skipped_folders=("subagents",),
+    skipped_files=("usage_record.jsonl",),
+    fork_mark='"forkedFrom"',
+)
 
 _CHATS = ("projects/*/chats/*.jsonl", "projects/*/chats/archive/*.jsonl", "tmp/*/chats/*.json")
 _NO_CHAT = ".ledger.jsonl"
