@@ -4,7 +4,8 @@ A time alone means none: "show last week's orders" is about the product. The wor
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from akw.base import clock, dates
 from akw.index import stopwords
@@ -36,8 +37,7 @@ _OF_WORK = (
 )
 
 
-@dataclass(frozen=True)
-class Meant:
+class Meant(NamedTuple):
     """A reference to earlier sessions."""
 
     words: str

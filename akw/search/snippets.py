@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -24,8 +23,7 @@ _AROUND_A_WORD = "\"'`.,;:!?()[]*_«»„“”¿¡،؛؟।"
 _CHUNK = re.compile(r"\S{1,120}")
 
 
-@dataclass(frozen=True)
-class Snippet:
+class Snippet(NamedTuple):
     text: str
     line: int
     """The line of the page that has the strongest match."""

@@ -4,7 +4,6 @@ import math
 import re
 import string
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from akw.index import analyser, english, stopwords
@@ -28,8 +27,7 @@ _FILE_NAME = re.compile(r"\w\.[a-z]\w*$")
 _NEW_PASSAGE_SHARE = 0.6  # Of a term's repeats in a page, about this many fall in another passage.
 
 
-@dataclass(frozen=True)
-class Weight:
+class Weight(NamedTuple):
     """What one term of a query is worth."""
 
     page: float

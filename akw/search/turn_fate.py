@@ -1,6 +1,7 @@
 """What became of a turn on a session's page: whether the user corrected it, or it was rolled back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from akw.base.text import clean, shorten
 from akw.hosts import event
@@ -14,8 +15,7 @@ _HEADING = "\n### Turn "
 _USER_CALLOUT = "\n> [!question] User"
 
 
-@dataclass(frozen=True)
-class Fate:
+class Fate(NamedTuple):
     is_undone: bool = False
     correction: str | None = None
     """The start of what the user said against it."""
