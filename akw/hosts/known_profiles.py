@@ -4,14 +4,16 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from akw import hosts
 from akw.base import files, json_files
 from akw.base.locations import Locations
 from akw.hosts import hook_folder, profiles
-from akw.hosts.contract import WithProfiles
 from akw.hosts.profiles import Profile
+
+if TYPE_CHECKING:
+    from akw.hosts.contract import WithProfiles
 
 _KEY = "profiles"  # In the receipt, whose other keys are the paths of settings files.
 
@@ -49,11 +51,13 @@ def side_by_side(locations: Locations) -> list[Profile]:
 
 def with_session(locations: Locations, host_name: str, session_id: str) -> Profile | None:
     """The profile that can resume a session: the shell's own if it can. None where there is no other to choose."""
-    known = of(locations, host_name) if profiles.variable(host_name) else []
+    own = profiles.current(host_name)
+    if not any(profile.value for profile in [own, *remembered(locations, host_name)]):
+        return None  # Every search asks, and this much is known without loading the host's setup.
+    known = of(locations, host_name)
     if not any(profile.value for profile in known):
         return None
-    own = profiles.current(host_name)
-    setup = cast(WithProfiles, hosts.load_setup(host_name))
+    setup = cast("WithProfiles", hosts.load_setup(host_name))
     for profile in [own, *known]:
         with profile.chosen():
             if setup.has_session(session_id):
