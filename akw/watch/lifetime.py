@@ -1,6 +1,8 @@
 """When a running `akw watch` ends by itself."""
 
 import os
+import signal
+import threading
 import time
 
 from akw.base import installation, watch_state
@@ -10,6 +12,19 @@ from akw.base.watch_state import READY, RESTING, Launch
 from akw.watch import client
 
 _IDLE_TIME = 3600  # Seconds.
+
+_told_to_end = threading.Event()
+
+
+def end_on_signals() -> None:
+    """Let Ctrl-C and SIGTERM interrupt the watch. That is noted too, since DuckDB turns it into an ordinary error."""
+
+    def end(*_: object) -> None:
+        _told_to_end.set()
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, end)
+    signal.signal(signal.SIGTERM, end)
 
 
 class Lifetime:
@@ -37,7 +52,7 @@ class Lifetime:
 
     def is_over(self) -> bool:
         """Whether the watch should end now. One that no session will bring back raises after an upgrade."""
-        if not self.has_lock:
+        if _told_to_end.is_set() or not self.has_lock:
             return True
         is_replaced = any(_version_of(path) != version for path, version in self._installed.items())
         if not self._is_launched:

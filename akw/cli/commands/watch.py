@@ -1,7 +1,6 @@
 """`akw watch`: keep the index fresh and answer searches, until stopped."""
 
 import contextlib
-import signal
 
 import click
 
@@ -29,11 +28,11 @@ def command(space: Workspace, stop: bool, lock: int | None) -> None:
     if stop:
         _stop(space)
         return
-    from akw.watch import loop
+    from akw.watch import lifetime, loop
 
     space.require_initialised()
     space.close()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    lifetime.end_on_signals()
     with contextlib.suppress(KeyboardInterrupt):
         if lock is None:
             loop.watch(space.locations, _run_command, say=output.say, remark=output.remark)
