@@ -141,7 +141,8 @@ class Event:
 
     @classmethod
     def from_json(cls, data: bytes) -> Event:
-        """Read a spooled event. Raises ValueError or TypeError if it is damaged."""
-        values = {**json.loads(data)}
+        """Read a spooled event, without a later release's keys. Raises ValueError or TypeError if it is damaged."""
+        known = vars(cls("", "", "", folder=""))
+        values = {key: value for key, value in {**json.loads(data)}.items() if key in known}
         values["entries"] = [Entry(*fields) for fields in values.get("entries") or []]
         return cls(**values)

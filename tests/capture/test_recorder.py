@@ -114,3 +114,11 @@ def test_an_event_that_arrives_twice_is_stored_once(home):
 
     conversation = home.draft().partition("## Conversation")[2]
     assert (conversation.count("only once"), conversation.count("*Interrupted.*")) == (1, 1)
+
+
+def test_an_event_that_a_later_release_spooled_is_stored(home, akw):
+    event = {"kind": "record", "agent": "claude", "group_id": "later", "folder": str(home.project), "added": 1}
+    (home.data / "db/spool").mkdir(exist_ok=True)
+    (home.data / f"db/spool/{1:020}-1.json").write_text(json.dumps(event | {"entries": [["prompt", "A heron", ""]]}))
+
+    assert len(home.found("heron")) == 1
