@@ -21,14 +21,16 @@ def command(space: Workspace, force: bool, as_json: bool) -> None:
     Example:
       akw reindex --force
     """
+    from akw.base import parallel
     from akw.known_errors import learn
     from akw.search import refresh, source_index
 
     if not is_ready(space, as_json, {"pages": 0, "skipped": {}, "reconciled": 0, "rebuilt": 0}):
         return
     reconciled = archive.reconcile(space)
-    done = refresh.reindex(space, force=force, progress=output.indexing_progress)
-    source_index.index_notes(space, output.indexing_progress, force=force)
-    learn.update(space, anew=force)
+    with parallel.one_pool():
+        done = refresh.reindex(space, force=force, progress=output.indexing_progress)
+        source_index.index_notes(space, output.indexing_progress, force=force)
+        learn.update(space, anew=force)
     lines = [f"Search index: {done.pages} pages.", f"draft_state: {done.rebuilt} rebuilt, {reconciled} reconciled."]
     output.emit(vars(done) | {"reconciled": reconciled}, as_json, lines)
