@@ -54,6 +54,13 @@ def test_vectors_are_kept_by_content_and_a_page_without_one_ranks_fairly(home, f
     assert home.json("embed")["new_passages"] == 1
 
 
+def test_each_passage_of_a_batch_gets_the_vector_that_it_would_get_alone(home, folder):
+    model = onnx_model.Model(Locations(str(home.data)), folder, for_passages=True)
+    texts = [*PAGES.values(), "word " * 1000, ""]
+
+    assert [vector.tolist() for vector in model.embed_all(texts)] == [model.embed(text).tolist() for text in texts]
+
+
 def test_search_carries_on_without_the_vectors_or_the_model(home, folder):
     home.akw("embed", "--model", folder)
     (vectors,) = (home.data / "index").glob("vectors-*")

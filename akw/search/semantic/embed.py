@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ from akw.workspace import Workspace
 Progress = Callable[[Sequence[str], str], Iterable[str]]
 """Wraps the paths of a step that has the given label, to show how far the work is."""
 
-_SAVED_EVERY = 50  # Passages of one page.
+_BATCH = 200  # Passages. Their vectors are made side by side, and saved together.
 _LINK_ADDRESS = re.compile(r"\]\([^()\s]*\)")
 
 
@@ -42,6 +42,15 @@ class Embedded:
     new_passages: int = 0
 
 
+@dataclass
+class _Due:
+    """A page that has no vector yet."""
+
+    digest: int
+    texts: list[str]
+    """What the model is to read of each passage."""
+
+
 def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
     """Switch semantic ranking on, and embed the pages that have no vector. `given` names a model or its folder.
 
@@ -50,7 +59,7 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
     space.require_initialised()
     locations = space.locations
     name = onnx_model.obtain(locations, given or space.settings.semantic_model or onnx_model.DEFAULT)
-    model = Model(locations, name)
+    model = Model(locations, name, for_passages=True)
     model.embed("A model that cannot run is not switched on.")
     set_model(space, name)
     with (
@@ -59,21 +68,17 @@ def embed(space: Workspace, given: str | None, progress: Progress) -> Embedded:
     ):
         digests = _digests(index)
     space.stores.close()
-    sources = space.sources()
 
     done = Embedded(name, len(digests))
     lock = os.path.join(locations.index, "embed.lock")
     with locked(lock, wait=5, what="the vectors"), closing(_open(vectors.file_of(locations, model.key))) as store:
         known = store.digests()
         missing = [path for path, digest in digests.items() if digest not in known]
-        for path in progress(missing, "Embedding"):
-            try:
-                is_note = is_in_source(path)
-                page = load_note(source_of(sources, path), path) if is_note else load_page(locations.vault, path)
-            except (FileNotFoundError, Unreadable):
-                continue
-            done.new_passages += _embed_page(page, model, store)
-            done.new_pages += 1
+        for batch in _batches(_load(space, progress(missing, "Embedding"))):
+            done.new_passages += _add_passages([text for page in batch for text in page.texts], model, store)
+            for page in batch:
+                _add_page(page, store)
+            done.new_pages += len(batch)
         added = store.digests() - known  # A page that was edited meanwhile has a digest that the index lacks.
         store.keep_only(set(digests.values()) | added)
     _remove_other_models_vectors(locations.index, model)
@@ -125,30 +130,49 @@ def _open(path: str) -> Vectors:
     return Vectors(path, writing=True)
 
 
-def _embed_page(page: Page, model: Model, store: Vectors) -> int:
-    """Store a vector for each passage of a page, and their mean. Returns how many of the vectors are new."""
+def _load(space: Workspace, paths: Iterable[str]) -> Iterator[Page]:
+    """Read pages and the notes of sources, passing over those that are gone or cannot be read."""
+    sources = space.sources()
+    vault = space.locations.vault
+    for path in paths:
+        try:
+            yield load_note(source_of(sources, path), path) if is_in_source(path) else load_page(vault, path)
+        except (FileNotFoundError, Unreadable):
+            continue
+
+
+def _batches(pages: Iterable[Page]) -> Iterator[list[_Due]]:
+    """Group the pages, so that even short ones give every core work."""
+    batch = []
+    held_passages = 0
+    for page in pages:
+        due = _Due(columns.digest(page), _passage_texts(page))
+        batch.append(due)
+        held_passages += len(due.texts)
+        if held_passages >= _BATCH:
+            yield batch
+            batch = []
+            held_passages = 0
+    yield batch
+
+
+def _add_passages(texts: list[str], model: Model, store: Vectors) -> int:
+    """Store a vector for each text that has none. Returns how many that was."""
+    new = [text for text in dict.fromkeys(texts) if store.passage(columns.number_for(text)) is None]
+    for start in range(0, len(new), _BATCH):
+        batch = new[start : start + _BATCH]
+        blobs = map(vectors.to_blob, model.embed_all(batch))
+        store.add_passages(dict(zip(map(columns.number_for, batch), blobs, strict=True)))
+    return len(new)
+
+
+def _add_page(page: _Due, store: Vectors) -> None:
+    """Store a page with the mean of its passages' vectors, which must be stored already."""
     import numpy
 
-    hashes = []
-    blobs = []
-    unsaved = {}
-    made = 0
-    for text in _passage_texts(page):
-        content_hash = columns.number_for(text)
-        blob = store.passage(content_hash)
-        if blob is None:
-            blob = vectors.to_blob(model.embed(text))
-            unsaved[content_hash] = blob
-            made += 1
-        hashes.append(content_hash)
-        blobs.append(blob)
-        if len(unsaved) >= _SAVED_EVERY:
-            store.add_passages(unsaved)
-            unsaved.clear()
-    store.add_passages(unsaved)
-    mean = vectors.to_matrix(blobs).mean(axis=0)
-    store.add_page(columns.digest(page), vectors.to_blob(mean / numpy.linalg.norm(mean)), hashes)
-    return made
+    hashes = [columns.number_for(text) for text in page.texts]
+    mean = vectors.to_matrix(store.passages(hashes)).mean(axis=0)
+    store.add_page(page.digest, vectors.to_blob(mean / numpy.linalg.norm(mean)), hashes)
 
 
 def _passage_texts(page: Page) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
+MAX_PASSAGE_TOKENS = 144
+"""Reading more of a passage takes longer and ranks no better. A query is read up to `MAX_TOKENS`."""
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
@@ -87,10 +90,15 @@ def _download(name: str, folder: str) -> None:
 
 
 class Model:
-    """A model that is on disk. It is loaded when it first embeds a text, and never downloaded from here."""
+    """A model that is on disk. It is loaded when it first embeds a text, and never downloaded from here.
 
-    def __init__(self, locations: Locations, name: str) -> None:
+    A model `for_passages` gives each text one core, so that `embed_all` can keep every core busy. Cores that share a
+    text spend much of their time waiting for each other.
+    """
+
+    def __init__(self, locations: Locations, name: str, *, for_passages: bool = False) -> None:
         installation.require_extra("semantic")
+        self._is_for_passages = for_passages
         self._folder = folder_of(locations, name)
         weights = weights_in(self._folder)
         if not weights:
@@ -102,11 +110,28 @@ class Model:
         """Tells this model's vectors from those of another."""
 
     def embed(self, text: str) -> NDArray[Any]:
-        """The unit vector of a text. Texts go one at a time: a quantised model's result depends on its batch."""
+        """The unit vector of a text."""
+        return self._vector(self._tokens(text))
+
+    def embed_all(self, texts: Iterable[str]) -> list[NDArray[Any]]:
+        """The unit vector of each text. They run side by side: in a batch, a quantised model's results would vary."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        from akw.base.parallel import CORES
+
+        tokens = [self._tokens(text) for text in texts]
+        with ThreadPoolExecutor(CORES) as pool:
+            return list(pool.map(self._vector, tokens))
+
+    def _tokens(self, text: str) -> list[int]:
+        tokenizer, _ = self._loaded or self._load()
+        return list(tokenizer.encode(text[:_MAX_CHARS]).ids)
+
+    def _vector(self, tokens: list[int]) -> NDArray[Any]:
         import numpy
 
-        tokenizer, session = self._loaded or self._load()
-        ids = numpy.array([tokenizer.encode(text[:_MAX_CHARS]).ids], dtype=numpy.int64)
+        _, session = self._loaded or self._load()
+        ids = numpy.array([tokens], dtype=numpy.int64)
         inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
         outputs = session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})
         vector = self._pooled(outputs[0][0])  # The first output, for the only text of the batch.
@@ -129,10 +154,12 @@ class Model:
         try:
             tokenizer: Any = tokenizers.Tokenizer.from_file(os.path.join(self._folder, _TOKENIZER))
             tokenizer.padding = None
-            tokenizer.truncation = tokenizers.Truncation(MAX_TOKENS)
+            tokenizer.truncation = tokenizers.Truncation(MAX_PASSAGE_TOKENS if self._is_for_passages else MAX_TOKENS)
             onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
             options.log_severity_level = _LOG_ERRORS_ONLY
+            if self._is_for_passages:
+                options.intra_op_num_threads = 1
             session = onnxruntime.InferenceSession(self._weights, options, providers=["CPUExecutionProvider"])
             pooling = json.loads(files.read_bytes(os.path.join(self._folder, _POOLING)) or b"{}")
         except Exception as error:  # Both libraries raise plain exceptions.

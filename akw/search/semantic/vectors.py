@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from array import array
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,13 +64,14 @@ class Vectors:
         row = self.db.execute("SELECT vector FROM passages WHERE hash = ?", (content_hash,)).fetchone()
         return row[0] if row else None
 
+    def passages(self, hashes: Iterable[int]) -> list[bytes]:
+        """The vectors of those of these passages that have one, in order."""
+        return [vector for vector in map(self.passage, hashes) if vector]
+
     def passages_of(self, digest: int) -> list[bytes]:
         """The vectors of a page's passages, in order."""
         row = self.db.execute("SELECT passages FROM pages WHERE digest = ?", (digest,)).fetchone()
-        if row is None:
-            return []
-        found = [self.passage(content_hash) for content_hash in array("q", row[0])]
-        return [vector for vector in found if vector]
+        return self.passages(array("q", row[0])) if row else []
 
     def add_passages(self, vectors: dict[int, bytes]) -> None:
         with self.db:
