@@ -65,7 +65,7 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], workers:
         waiting: deque[Future[Result]] = deque()
         try:
             for item in items:
-                waiting.append(pool.submit(function, item))
+                waiting.append(pool.submit(_in_worker, function, item))
                 if len(waiting) > _ITEMS_AHEAD * workers:
                     yield waiting.popleft().result()
             while waiting:
@@ -125,6 +125,14 @@ def _prepare_worker(caller: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # On Windows a launcher stands between the two, and a parent's id never changes.
         threading.Thread(target=end_with_caller, daemon=True).start()
+
+
+def _in_worker(function: Callable[[Item], Result], item: Item) -> Result:
+    """Do one item, and set aside what outlives it. loky collects garbage each second, and would walk every cache."""
+    result = function(item)
+    gc.collect()
+    gc.freeze()
+    return result
 
 
 def _each(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
