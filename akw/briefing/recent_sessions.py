@@ -10,14 +10,14 @@ from akw.index.entry import Entry
 from akw.markdown.page import Page, Unreadable
 
 _MAX_SESSIONS_READ = 100  # In looking for those that have a reply.
-_MAX_LATER_PAGES = 8  # Of one session, in looking for corrections to its first page.
+_MAX_LATER_PAGES = 8  # Of one session, after its first.
 
 
 @dataclass(frozen=True)
 class Latest:
     records: list[SessionRecord]
     passed_over: int
-    """How many drafts have no record here."""
+    """How many drafts the other sessions have."""
 
 
 def latest(entries: list[Entry], read: Callable[[str], Page], limit: int) -> Latest:
@@ -32,23 +32,26 @@ def latest(entries: list[Entry], read: Callable[[str], Page], limit: int) -> Lat
     worthwhile = [segments for segments in sessions if not all(map(_is_small_talk, segments))] or sessions
     worthwhile.sort(key=_is_scripted)
 
-    answered: list[list[SessionRecord]] = []
-    unanswered: list[list[SessionRecord]] = []
-    scripted: list[list[SessionRecord]] = []
+    answered: list[SessionRecord] = []
+    unanswered: list[SessionRecord] = []
+    scripted: list[SessionRecord] = []
     for segments in worthwhile[:_MAX_SESSIONS_READ]:
         if len(answered) + len(scripted) == limit:
             break
         pages = _pages(segments, read)
         if not pages:
             continue
+        record = pages[0].record(later=pages[1:])
         if _is_scripted(segments):
-            scripted.append(_records(pages))
+            scripted.append(record)
         elif any(page.has_reply for page in pages):
-            answered.append(_records(pages))
+            answered.append(record)
         else:
-            unanswered.append(_records(pages))
-    records = [record for session in (answered + unanswered + scripted)[:limit] for record in session]
-    return Latest(records, passed_over=len(entries) - len(records))
+            unanswered.append(record)
+    records = (answered + unanswered + scripted)[:limit]
+    paths = {record.path for record in records}
+    untold = [segments for segments in sessions if paths.isdisjoint(entry.path for entry in segments)]
+    return Latest(records, passed_over=sum(map(len, untold)))
 
 
 def _is_small_talk(entry: Entry) -> bool:
@@ -60,20 +63,12 @@ def _is_scripted(segments: list[Entry]) -> bool:
 
 
 def _pages(newest_first: list[Entry], read: Callable[[str], Page]) -> list[SessionPage]:
-    """A session's first few pages and its latest, oldest first."""
-    newest, *earlier = newest_first
+    """A session's first page and its last few, oldest first. Small talk is left out if there is more."""
+    first, *later = [entry for entry in newest_first[::-1] if not _is_small_talk(entry)] or newest_first[::-1]
     pages = []
-    for entry in [*earlier[::-1][:_MAX_LATER_PAGES], newest]:
+    for entry in [first, *later[-_MAX_LATER_PAGES:]]:
         try:
             pages.append(SessionPage(entry, read(entry.path)))
         except (FileNotFoundError, Unreadable):
             continue
     return pages
-
-
-def _records(pages: list[SessionPage]) -> list[SessionRecord]:
-    """A session that was resumed shows its latest page, and then its first, which says what it set out to do."""
-    first, *later = pages
-    if not later:
-        return [first.record()]
-    return [later[-1].record(), first.record(later, shown=later[-1])]

@@ -32,7 +32,7 @@ _OLD_COMPACTION = r"(?is).{0,200}(?:Primary Request and Intent|This session is b
 
 @dataclass(frozen=True)
 class SessionRecord:
-    """What a briefing says of one segment of a session."""
+    """What a briefing says of one session, however often it was resumed."""
 
     date: str
     agent: str
@@ -40,6 +40,7 @@ class SessionRecord:
     ended: str
     """Its summary, or else its last result that stood."""
     path: str
+    """The page that `ended` is from."""
     unfinished: bool = False
     trust: str = "record"
     answered: str = ""
@@ -79,30 +80,56 @@ class SessionPage:
         standing = [exchange for exchange in self._exchanges if not exchange.is_undone]
         return any(exchange.texts(event.REPLY, event.PLAN) for exchange in standing)
 
-    def record(self, later: Sequence["SessionPage"] = (), shown: "SessionPage | None" = None) -> SessionRecord:
-        """The page's record, with the corrections on the session's `later` pages, but for one that is `shown`."""
-        entry = self._entry
+    def record(self, later: Sequence["SessionPage"] = ()) -> SessionRecord:
+        """The record of the session that begins on this page, and was resumed on the `later` ones."""
+        pages = [self, *later]
+        last = pages[-1]
         said = self._corrections
         for page in later:
-            said = [*said, *page._opening_correction, *([] if page is shown else page._corrections)]
+            said = [*said, *page._opening_correction, *page._corrections]
         said = list(dict.fromkeys(gist(words, _CORRECTION_CHARS) for words in said))
-        results = self._results()
+        results = self._results_with(later)
+        ended_on, ended = results[-1] if results else (last, "")
         went_on = len(results) > 1
+        last_date = last._last_date or last._entry.date
         return SessionRecord(
-            date=entry.date,
-            agent=entry.agent,
+            date=self._entry.date,
+            agent=self._entry.agent,
             asked=gist(self._asked(), _ASKED_CHARS),
-            ended=gist(results[-1], _ENDED_CHARS) if results else "",
-            path=entry.path,
-            unfinished=self._page.is_true("unfinished"),
-            answered=gist(results[0], _ANSWERED_CHARS) if went_on else "",
-            last_asked=gist(self._request_behind(results[-1]), _LAST_ASKED_CHARS) if went_on else "",
-            open="" if later else gist(self._open(), _OPEN_CHARS),
+            ended=gist(ended, _ENDED_CHARS),
+            path=ended_on._entry.path,
+            unfinished=last._page.is_true("unfinished"),
+            answered=gist(results[0][1], _ANSWERED_CHARS) if went_on else "",
+            last_asked=gist(ended_on._request_behind(ended), _LAST_ASKED_CHARS) if went_on else "",
+            open=gist(last._open(), _OPEN_CHARS),
             corrections=said[-_MAX_CORRECTIONS:],
             more_corrections=max(len(said) - _MAX_CORRECTIONS, 0),
-            scripted=entry.scripted,
-            last_date=self._last_date,
+            scripted=all(page._entry.scripted for page in pages),
+            last_date=last_date if last_date > self._entry.date else "",
         )
+
+    def _results_with(self, later: Sequence["SessionPage"]) -> list[tuple["SessionPage", str]]:
+        """Each result that stood, with its page. A page that opens with a correction takes back the one before."""
+        results = [(self, result) for result in self._results()]
+        for page in later:
+            if results and not page._tells_of_work:
+                continue
+            own = [(page, result) for result in page._results()]
+            if own and results and page._opening_correction and not results[-1][0]._written_summary:
+                results.pop()
+            results += own
+        return results
+
+    @property
+    def _tells_of_work(self) -> bool:
+        """Whether it has more than chores, such as a commit, and replies that tell of no result."""
+        if not self._is_captured or self._written_summary or self._opening_correction:
+            return True
+        return any(exchange.result and not exchange.is_chore for exchange in self._exchanges)
+
+    @property
+    def _written_summary(self) -> str:
+        return self._edited_property or self._given_summary
 
     @property
     def _last_date(self) -> str:
@@ -153,8 +180,8 @@ class SessionPage:
         """What was achieved, first to last. What the page's summary says is taken before what its turns do."""
         if not self._is_captured:
             return [self._entry.summary]
-        if given := self._edited_property or self._given_summary:
-            return [given]
+        if self._written_summary:
+            return [self._written_summary]
         if on_page := self._labelled(session_page.RESULT, session_page.LATER):
             return on_page
         if edited := list(filter(self._is_edited, self._labelled(_OLD_RESULT))):

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
@@ -48,20 +48,18 @@ class Row:
 
 def groups(space: Workspace, *, project: str | None = None, last: int = 0) -> list[Group]:
     """The recorded groups, oldest first. `last` keeps only that many, the most recently active."""
-    db = space.reader
-    wanted = projects.named(db, project) if project else None
-    if project and wanted is None:
-        raise NotFound(f"Project not found: {project}", hint="`akw project ls` lists them.")
-    by_group: dict[str, list[Segment]] = {}
-    for segment in sessions.every(db):
-        by_group.setdefault(segment.group_id, []).append(segment)
-    kept = list(by_group.values())
-    if wanted is not None:
-        kept = [segments for segments in kept if any(segment.project_id == wanted.id for segment in segments)]
+    kept = _segments_by_group(space, project)
     if last:
         recent = {segments[0].group_id for segments in sorted(kept, key=_latest_at)[-last:]}
         kept = [segments for segments in kept if segments[0].group_id in recent]
     return [_group(space, segments) for segments in kept]
+
+
+def last_worked_in(space: Workspace, project: str | None, limit: int) -> list[Group]:
+    """The groups with the latest turns, the newest first. To open a session or to close it is no work in it."""
+    with_turns = [segments for segments in _segments_by_group(space, project) if _worked_at(segments)]
+    newest = sorted(with_turns, key=_worked_at, reverse=True)[:limit]
+    return [replace(_group(space, segments), latest_at=_worked_at(segments)) for segments in newest]
 
 
 def rows(space: Workspace, group: str, segment_start: str | None = None) -> list[Row]:
@@ -92,6 +90,20 @@ def marker(segment: Segment, kind: str, at: str, metadata: Mapping[str, object])
         segment_start_at=segment.started_at,
         metadata=dict(metadata),
     )
+
+
+def _segments_by_group(space: Workspace, project: str | None) -> list[list[Segment]]:
+    db = space.reader
+    wanted = projects.named(db, project) if project else None
+    if project and wanted is None:
+        raise NotFound(f"Project not found: {project}", hint="`akw project ls` lists them.")
+    by_group: dict[str, list[Segment]] = {}
+    for segment in sessions.every(db):
+        by_group.setdefault(segment.group_id, []).append(segment)
+    kept = list(by_group.values())
+    if wanted is not None:
+        kept = [segments for segments in kept if any(segment.project_id == wanted.id for segment in segments)]
+    return kept
 
 
 def _turn_row(segment: Segment, turn: Turn) -> Row:
@@ -144,6 +156,10 @@ def _topic(space: Workspace, segments: list[Segment]) -> str:
 
 def _latest_at(segments: list[Segment]) -> str:
     return max(segment.ended_at or segment.latest_at for segment in segments)
+
+
+def _worked_at(segments: list[Segment]) -> str:
+    return max((segment.latest_at for segment in segments if segment.turn_count), default="")
 
 
 def _last_kind(segment: Segment) -> str:

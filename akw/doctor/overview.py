@@ -45,14 +45,12 @@ def gather(space: Workspace) -> Overview:
         return Overview(faults)
     here = project_here(space)
     project = here if here.id and not is_in_no_project(space) else None
-    groups = group_rows.groups(space, project=project.id if project else None, last=2 * _RECENT)
-    recent = sorted((group for group in groups if group.turn_count), key=lambda group: group.latest_at, reverse=True)
     waiting = _waiting(space)
     own = [item for item in waiting if _concerns(item, project)]
     return Overview(
         faults,
         project=project.name if project else None,
-        recent=recent[:_RECENT],
+        recent=group_rows.last_worked_in(space, project.id if project else None, _RECENT),
         plans=[plan for plan in plan_page.every(space, everywhere=project is None) if plan.is_live],
         waiting=own,
         waiting_elsewhere=len(waiting) - len(own),

@@ -79,12 +79,24 @@ def test_the_agents_summary_comes_with_the_users_corrections(home):
     ]
 
 
-def test_a_correction_made_on_resuming_stays_with_the_answer(home):
+def test_a_resumed_session_is_told_once_as_if_it_had_not_stopped(home, akw):
+    def told():
+        (record,) = records(home)
+        return [record[key] for key in ("asked", "answered", "last_asked", "ended", "corrections")]
+
+    more, indexed = "Add an index on orders", "Orders have an index on their date."
     say(home, "a", ASKED, WRONG, end=True)
     say(home, "a", CORRECTION, RIGHT, end=True)
-    say(home, "a", "Add an index on orders", "Orders have an index on their date.", end=True)
+    assert told() == [ASKED, "", "", RIGHT, [CORRECTION]]
 
-    assert [each["corrections"] for each in records(home)] == [[], [CORRECTION]]
+    say(home, "a", more, indexed, end=True)
+    assert told() == [ASKED, RIGHT, more, indexed, [CORRECTION]]
+    assert "add-an-index" in records(home)[0]["path"]
+
+    say(home, "a", "commit this please", "Committed as abc1234.", end=True)
+    say(home, "a", "thanks", "You are welcome.", end=True)
+    assert told() == [ASKED, RIGHT, more, indexed, [CORRECTION]]
+    assert "earlier session draft" not in akw("context").stdout
 
 
 def test_a_turn_that_was_rolled_back_is_not_the_outcome(home, akw):

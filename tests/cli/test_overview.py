@@ -1,6 +1,9 @@
 """`akw` with no command."""
 
+from recording import say, send
 from terminal import on_80_columns
+
+from akw.hosts.event import END, START
 
 
 def test_before_set_up_it_says_how_to_start_and_makes_nothing(home):
@@ -32,3 +35,16 @@ def test_it_shows_this_projects_work_what_waits_and_a_fault_and_changes_nothing(
         assert text not in here
         assert text in outside
     assert stored() == before
+
+
+def test_a_conversation_is_listed_once_and_by_when_something_was_last_said(home, akw):
+    say(home, "old", "Why do the workers crash?", "They run out of memory.", end=True, draft=False)
+    for prompt in ("Write about herons", "Add a picture of one"):
+        say(home, "new", prompt, "The post is written.", end=True, draft=False)
+    for session_id in ["old", *(f"empty-{number}" for number in range(10))]:
+        send(home, session_id, START)
+        send(home, session_id, END)
+
+    recent = on_80_columns(home).partition("Recent work")[2].splitlines()[1:4]
+
+    assert [line.partition("claude")[2].split()[-1:] for line in recent] == [["herons"], ["crash?"], []]
