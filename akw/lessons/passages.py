@@ -14,11 +14,14 @@ _POINTS_BACK = r"(?i)\b(?:it|that|this|them)\W*$|\bdo (?:that|this|so)\b"
 _INTERJECTIONS = (
     r"(?i)(?:[-*] "
     r"|(?:no(?:pe)?|nah|oh|ok(?:ay)?|wait|actually|again|thanks|great|hm+|um+|well|sorry|yeah|anyway"
-    r"|also|btw|fyi|by the way)(?:[,:!…]|\.{3}| [-–]| ?—) *"
+    r"|also|btw|fyi|by the way|no no|stop|hold on|hang on|hey|ugh|(?:that(?:['’]?s| is) )?wrong)"
+    r"(?:[,:!…]|\.{3}| [-–]| ?—) *"
     r"|(?:also|and|but|btw|fyi|by the way|oh|hm+|actually|note that)\b[,:]? +"
     # With no comma, "no" may belong to the claim, as in "no tabs".
     r"|(?:no(?:pe)?|ok(?:ay)?|wait) (?=(?:we|i|you|please|actually|always|never|don['’]?t|do not)\b(?![/-])))*"
 )
+_BANS = r"(?i)\b(?:never|don['’]?t|do not|must not|no longer)(?: ever)? (\w+)"
+_USES_ONE_THING = r"(?i)\buse (?:the |an? )?(?:`[^`]+`|\S+)(?: here| in (?:this|our) \w+)?\W*$"
 _ASIDE = (
     r"(?i)(?:[,;]| [-–—]) (?:(?:and|but|also|btw|by the way),? )*"
     r"(?=(?:remember|keep in mind|from now on|going forward|we)\b(?: \S+){3})"
@@ -75,14 +78,35 @@ def of(message: str, *, least_score: float = -math.inf) -> list[Passage]:
 def _completed(sentences: list[str], spans: list[tuple[int, int]], best: int, taken: set[int]) -> tuple[int, int]:
     """The first and last sentence of a claim: the one that it points back to, and one that goes on from it."""
     first = last = best
-    if best - 1 not in taken and signs.fits(spans, best - 1, best) and re.search(_POINTS_BACK, sentences[best]):
+    if best - 1 not in taken and signs.fits(spans, best - 1, best) and _leads_to(sentences[best - 1], sentences[best]):
         first -= 1
     if best + 1 not in taken and signs.fits(spans, first, best + 1) and _goes_on(sentences[best], sentences[best + 1]):
         last += 1
     return first, last
 
 
+def _leads_to(earlier: str, sentence: str) -> bool:
+    return re.search(_POINTS_BACK, sentence) is not None or _are_two_sides(earlier, sentence)
+
+
+def _are_two_sides(one: str, other: str) -> bool:
+    """Whether one sentence forbids a thing, and the other says what to do in its place."""
+    bans = [re.search(_BANS, sentence) for sentence in (one, other)]
+    ban = bans[0] or bans[1]
+    if not ban or all(bans):
+        return False
+    wanted = other if bans[0] else one
+    if re.search(r"(?i)\binstead\b(?! of)", wanted):
+        return True
+    verb = ban[1].lower()
+    if verb == "use":  # So many rules have this verb that it alone joins none.
+        return re.search(_USES_ONE_THING, wanted) is not None
+    return re.search(rf"(?i)(?:^|\b(?:always|only|we) ){verb}\b", wanted) is not None
+
+
 def _goes_on(sentence: str, following: str) -> bool:
+    if _are_two_sides(sentence, following):
+        return True
     if signs.states_a_rule(following):
         return False
     if re.match(_LEANS_BACK, following):

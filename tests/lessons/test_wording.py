@@ -35,6 +35,13 @@ def rules(prompt):
             ["Wrong place: migrations go in db/changes, not in src."],
         ),
         ("You edited the lock file by hand. Never do that.", ["You edited the lock file by hand. Never do that."]),
+        ("Stop, we don't use yarn here. Always use npm.", ["we don't use yarn here. Always use npm."]),
+        ("Always use the logger. Never use print.", ["Always use the logger. Never use print."]),
+        ("Never push to main. Always push to a branch.", ["Never push to main. Always push to a branch."]),
+        ("Never edit dist. Always rebuild it instead.", ["Never edit dist. Always rebuild it instead."]),
+        ("Never use mocks. Always use UTC for dates.", ["Never use mocks.", "Always use UTC for dates."]),
+        ("Never commit secrets. Always write tests.", ["Never commit secrets.", "Always write tests."]),
+        ("Stop using yarn in this repo, we use npm.", ["Stop using yarn in this repo, we use npm."]),
         ("Never push to master.", ["Never push to master."]),
         ("Code must never have hardcoded keys.", ["Code must never have hardcoded keys."]),
         ("Never forget to run mypy.", ["Never forget to run mypy."]),
@@ -52,7 +59,10 @@ def test_a_rule_said_in_passing_is_cut_out_of_its_request(prompt, claims):
 
 @pytest.mark.parametrize(
     "lead_in",
-    ["Actually,", "Actually", "No, actually", "Hmm, actually,", "Actually…", "Oh and also", "No", "btw -", "FYI:"],
+    [
+        *("Actually,", "Actually", "No, actually", "Hmm, actually,", "Actually…", "Oh and also", "No", "btw -", "FYI:"),
+        *("Stop,", "No no, stop -", "Hold on,", "Hey,", "That's wrong,"),
+    ],
 )
 def test_a_lead_in_stays_in_the_quote_but_not_in_the_claim(lead_in):
     assert [(each.claim, each.quote) for each in found(f"{lead_in} {MOCK}")] == [(MOCK, f"{lead_in} {MOCK}")]
