@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from akw.importer.first_search import FirstSearch, suggest
 from akw.known_errors.list import KnownError, list_errors
+from akw.lessons import clarity
 from akw.review import inbox, lesson_page, rewording
 from akw.review.inbox_item import Item
 from akw.workspace import Workspace
@@ -12,8 +13,6 @@ from akw.workspace import Workspace
 _SHOWN = 3
 _READ = 20
 _TITLE_LETTERS = 40
-_LINE_CHARS = 75
-_THE_POINT = r"(?i)\b(?:always|never|should|must|do not|don'?t|make sure|prefer)\b"
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,10 @@ def _sessions_by_project(space: Workspace) -> dict[str, int]:
 
 
 def _said(space: Workspace, waiting: list[Item]) -> list[Said]:
-    """The lessons that were said most often. Among equals, those that come to the point within a line go first."""
+    """The lessons that were said most often. Among equals, the clearest go first."""
     lessons = [item for item in waiting if item.kind == lesson_page.KIND][:_READ]
     said = [Said(rewording.claim_of(space.vault.read(item.path)), item.seen) for item in lessons]
-    said.sort(key=lambda each: (each.sessions, bool(re.search(_THE_POINT, each.claim[:_LINE_CHARS]))), reverse=True)
+    said.sort(key=lambda each: (each.sessions, clarity.of(each.claim)), reverse=True)
     return said[:_SHOWN]
 
 

@@ -5,9 +5,10 @@ import re
 import sqlite3
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from akw.journal.database import transaction
-from akw.lessons import find, rows, signs
+from akw.lessons import clarity, find, rows, signs
 from akw.review import claims, contradiction
 from akw.vault.store import digest
 
@@ -33,9 +34,9 @@ class Joined:
     def best(self) -> sqlite3.Row:
         return self.times[0]
 
-    @property
+    @cached_property
     def rank(self) -> tuple[int, float, str]:
-        return len(self.sessions), self.best["score"], self.best["time"]
+        return len(self.sessions), self.best["score"] + clarity.of(self.best["claim"]), self.best["time"]
 
     @property
     def last_said(self) -> str:
@@ -44,7 +45,9 @@ class Joined:
     @property
     def is_worth_asking(self) -> bool:
         """Whether it is likely enough to be worth a person's key press."""
-        return len(self.sessions) > 1 or any(row["is_a_rule"] for row in self.times)
+        if len(self.sessions) > 1:
+            return True
+        return any(row["is_a_rule"] and not clarity.is_too_doubtful(row["claim"]) for row in self.times)
 
 
 def lessons_among(cache: sqlite3.Connection, candidates: list[sqlite3.Row]) -> list[Joined]:

@@ -231,3 +231,29 @@ def test_a_lesson_follows_the_pages_that_come_change_and_go(home, akw):
     assert listed() == [(MOCK, "2_knowledges/mock.md")]
     page.unlink()
     assert listed() == [(MOCK, None)]
+
+
+def test_a_crisp_rule_comes_first_and_one_that_cannot_stand_alone_is_only_listed(home, akw):
+    crisp = "We only squash when we merge."
+    hedged = "I think we should maybe always retry the upload if any part is lost."
+    leaning = "No, we need to keep this list and then we always pass it on."
+    for number, words in enumerate([crisp, hedged, leaning]):
+        say(home, f"s{number}", words)
+
+    listed = home.json("lessons")
+
+    assert listed[0]["claim"] == crisp
+    assert [each["claim"][:7] for each in listed if not each["is_for_review"]] == ["we need"]
+    assert {item["title"][:7] for item in waiting(home)} == {"We only", "I think"}
+
+
+def test_a_ban_and_what_to_do_instead_are_decided_together(home, akw):
+    say(home, "a", "Stop, we don't use yarn here. Always use npm.")
+
+    (item,) = waiting(home)
+    kept = home.json("promote", item["path"])["path"]
+    say(home, "b", "Never use yarn.")
+    say(home, "c", "Always use npm.")
+
+    assert "# we don't use yarn here" in home.read(kept)
+    assert waiting(home) == []
