@@ -20,7 +20,11 @@ Each group of commands keeps the verbs of the tool that it comes from, and takes
 `show`, `get` or `read`; `create`, `new` or `add`; `rm`, `remove` or `delete`. A *group* is a session, so `akw session`,
 `akw sessions` and `--session` also work.
 
-Results go to stdout and remarks to stderr. Output is plain when it is piped.
+On a terminal, `akw` alone shows this project: its latest sessions, live plans, what waits, and any fault that a glance
+can find. It changes nothing. Off a terminal it prints the help and exits 2.
+
+Results go to stdout and remarks to stderr. On a terminal, lines are folded between words, and a path that fits on no
+line is parted after a slash. A pipe and an agent's shell get plain, whole lines.
 
 A command marked "The curator's" is refused in an agent's shell, unless the working folder is inside the vault or
 `--as-curator` is given. That stops mistakes; it is not a sandbox.

@@ -67,6 +67,13 @@ class Bench:
         units_per_megabyte = 1e6 if sys.platform == "darwin" else 1e3
         return time.perf_counter() - started, usage.ru_maxrss / units_per_megabyte
 
+    def in_floors(self, *arguments):
+        """Run one long command between timings of the search floor. Returns its floors, seconds and peak megabytes."""
+        floor = {"floor": lambda: self.run(SEARCH_FLOOR)}
+        before = medians(floor, rounds=7)["floor"]
+        taken, memory = self.measured(*arguments)
+        return taken / statistics.mean([before, medians(floor, rounds=7)["floor"]]), taken, memory
+
 
 @contextlib.contextmanager
 def bench(executable=AKW):
