@@ -141,9 +141,10 @@ left_to_do=$(link_command)
 printf 'Installed %s.\n' "$("$akw" --version | sed 's/, version//')"
 result=0
 # shellcheck disable=SC2086 # It is one option or none.
-"$akw" setup $setup_option || result=$?
+"$akw" setup $setup_option --first "$left_to_do" || result=$?
 if $semantic; then
     "$akw" embed || printf 'akw ranks by keywords until this is done. To carry on, run: akw embed\n'
 fi
-[ -z "$left_to_do" ] || printf '%s\n' "$left_to_do"
+# A setup that failed may not have got as far as saying this.
+[ "$result" = 0 ] || [ -z "$left_to_do" ] || printf '%s\n' "$left_to_do"
 exit "$result"

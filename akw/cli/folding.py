@@ -24,6 +24,7 @@ def fold(line: str, width: int) -> str:
     """A line as several of at most `width` columns, the later ones indented under its text.
 
     A path that fits on no line is parted after a slash. Any other such word, an address for one, is left whole.
+    The rest of a parted path starts at the margin, since a page's name may fill a line. So does any word that has to.
     """
     if width_of(line) <= width:
         return line
@@ -34,10 +35,23 @@ def fold(line: str, width: int) -> str:
             if width_of(lines[-1] + gap + piece) <= width:
                 lines[-1] += gap + piece
             else:
-                room = max(width - width_of(piece), 0)
-                lines.append(" " * min(hang, room) + piece)
+                is_at_margin = hang + width_of(word if "/" in word else piece) > width
+                lines.append(piece if is_at_margin else " " * hang + piece)
             gap = ""
     return "\n".join(filter(None, lines))
+
+
+def rows(line: str, width: int) -> list[str]:
+    """A plain line as a terminal shows it, which goes on in the next row wherever one is full."""
+    found = [""]
+    used = 0
+    for character in line:
+        used += width_of(character)
+        if used > width:
+            found.append("")
+            used = width_of(character)
+        found[-1] += character
+    return found
 
 
 def with_paths_parted(markdown: str, width: int) -> str:

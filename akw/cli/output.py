@@ -69,7 +69,7 @@ def remark(text: str) -> None:
 
 def page(text: str) -> None:
     """Show styled text in the pager."""
-    click.echo_via_pager(_printable(text), color=_colour())
+    click.echo_via_pager(printable(text), color=_colour())
 
 
 def columns() -> int:
@@ -77,6 +77,18 @@ def columns() -> int:
     import shutil
 
     return shutil.get_terminal_size().columns
+
+
+def room_on_screen() -> int | None:
+    """How many lines a person sees at once between their command and the next prompt. None if no person reads."""
+    import shutil
+
+    return shutil.get_terminal_size().lines - 2 if is_terminal() and _is_folded(sys.stdout) else None
+
+
+def height_of(text: str) -> int:
+    """How many of the terminal's lines `say` takes for a text."""
+    return sum(len(folding.rows(line, columns())) for line in click.unstyle(_laid_out(text, sys.stdout)).split("\n"))
 
 
 def command(line: str, label: str = "", **looks: Any) -> str:
@@ -99,7 +111,7 @@ def verbatim(text: str) -> str:
 
 def folded(text: str, width: int) -> str:
     """Styled text in lines of at most `width` columns, for a caller that has to count them."""
-    lines = [folding.fold(line, width) for line in _printable(text).split("\n")]
+    lines = [folding.fold(line, width) for line in printable(text).split("\n")]
     return "\n".join(lines).replace(_ESCAPE, _OWN_ESCAPE)
 
 
@@ -111,11 +123,11 @@ def _is_folded(stream: TextIO) -> bool:
 def _laid_out(text: str, stream: TextIO) -> str:
     """Text as it is printed: safe, and on a terminal folded between words."""
     if not _is_folded(stream):
-        return _printable(text.replace(_WHOLE, ""))
+        return printable(text.replace(_WHOLE, ""))
     width = columns()
     lines = []
     for line in text.split("\n"):
-        shown = _printable(line.replace(_WHOLE, ""))
+        shown = printable(line.replace(_WHOLE, ""))
         lines.append(shown if _WHOLE in line else folding.fold(shown, width))
     return "\n".join(lines)
 
@@ -203,7 +215,7 @@ def style(text: str, **looks: Any) -> str:
     return opening.replace(_ESCAPE, _OWN_ESCAPE) + text + f"{_OWN_ESCAPE}[0m"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """The text with akw's own styles, and with no escape that came in with a file's name or content."""
     return _ESCAPE.join(map(clean, text.split(_OWN_ESCAPE)))
 

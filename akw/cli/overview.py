@@ -14,7 +14,7 @@ from akw.doctor.overview import Overview
 from akw.workspace import Workspace
 
 _LISTED = 3
-_NO_PROJECT = "akw knows no project in this folder, so this is about all of them."
+_NO_PROJECT = "akw knows no project in this folder, so it shows all your projects."
 _HELP = "`akw search WORDS` finds anything, and `akw --help` lists the commands."
 
 
@@ -25,7 +25,7 @@ def show(space: Workspace) -> None:
         return
     found = overview.gather(space)
     blocks = [
-        [output.bold(found.project) if found.project else _NO_PROJECT],
+        [_heading(found)],
         [line for fault in found.faults for line in _fault(fault)],
         [output.bold("Recent work"), *_recent(found)],
         [output.bold("Plans"), *_plans(found)] if found.plans else [],
@@ -33,6 +33,12 @@ def show(space: Workspace) -> None:
         [output.dim(_HELP)],
     ]
     output.say("\n\n".join("\n".join(block) for block in blocks if block))
+
+
+def _heading(found: Overview) -> str:
+    if found.project:
+        return output.bold(found.project)
+    return _NO_PROJECT if found.recent or found.plans or found.waiting else "akw knows no project in this folder yet."
 
 
 def _before_set_up(space: Workspace) -> str:
@@ -50,7 +56,9 @@ def _fault(check: Check) -> list[str]:
     colour = "red" if check.status == PROBLEM else "yellow"
     first_line, _, more = check.detail.partition("\n")
     remedy = "Run `akw doctor`." if more else check.remedy
-    return [output.style(first_line, fg=colour), f"  → {remedy}"]
+    fault = output.style(first_line, fg=colour)
+    fits_one_line = folding.width_of(f"{first_line} → {remedy}") <= output.columns()
+    return [f"{fault} → {remedy}"] if fits_one_line else [fault, f"  → {remedy}"]
 
 
 def _recent(found: Overview) -> list[str]:

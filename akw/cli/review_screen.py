@@ -3,40 +3,31 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import click
 
 from akw.base.errors import AkwError
-from akw.base.text import clean, count, shorten
-from akw.cli import folding, output, rule_text
-from akw.markdown import links
+from akw.base.text import clean, count
+from akw.cli import output, review_card
 from akw.pages import history
 from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, reach, rule_request
 from akw.review.decision import Placement
 from akw.review.inbox_item import Detail, Item
+from akw.review.inbox_order import Order
 from akw.rules.triggers import ACTIONS, NOTE, Triggers
 from akw.workspace import Workspace
 
-_KEYS = "[a]ccept [m]erge re[p]lace [e]dit [r]eject [s]kip [u]ndo [d]iff [q]uit"
-_STALE_KEYS = "still [t]rue [e]dit [r]eject [s]kip [u]ndo [d]iff [q]uit"
+_KEYS = "[a]ccept [m]erge re[p]lace [e]dit [r]eject [s]kip [u]ndo [v]iew [d]iff [q]uit"
+_STALE_KEYS = "still [t]rue [e]dit [r]eject [s]kip [u]ndo [v]iew [d]iff [q]uit"
 _ESCAPE = "\x1b"
 _UNDID = "Undid"
-_FOOTER_LINES = 6
-_MAX_QUOTED_LINES = 5
-_BOOKKEEPING = (
-    r"\+(?:(?:summary|claim_hash|heading_hashes|project_id|date|evidence|seen|proposed_by|sessions|sources"
-    r"|found_\w+|approved_\w+|promoted_from):|  - )"
-)
-_ADDED_FENCE = "+---"
-_EVIDENCE = {
-    "user": ("the user said so", "green"),
-    "agent": ("an agent said so", "yellow"),
-    "observed": ("observed by akw", "yellow"),
-    "none": ("unsupported", "red"),
-}
+_ROOM_FOR_GAPS = 20
+_ELSEWHERE = "in other projects"
+_STALE = "stale"
 
 
 class _Decided(NamedTuple):
@@ -46,15 +37,15 @@ class _Decided(NamedTuple):
     sentence: str
 
 
-def run(space: Workspace, waiting: list[Item]) -> None:
+def run(space: Workspace, items: list[Item], order: Order | None = None) -> None:
     """Go through the items until the person quits or none is left, then print what was decided."""
-    review = _Review(space, waiting)
+    review = _Review(space, items, order or Order.of(space))
     while review.step():
         pass
     click.clear()
     lines = [each.sentence for each in review.decided]
     decided = {each.position for each in review.decided}
-    left = [item for at, item in enumerate(waiting) if at not in decided and item.kind != inbox_stale.STALE]
+    left = [item for at, item in enumerate(review.waiting) if at not in decided and item.kind != inbox_stale.STALE]
     lines.append(f"{len(decided)} decided, {len(left)} waiting.")
     output.say("\n".join(lines))
 
@@ -62,15 +53,17 @@ def run(space: Workspace, waiting: list[Item]) -> None:
 class _Review:
     """Where a person is in the list, and what they have decided so far."""
 
-    def __init__(self, space: Workspace, waiting: list[Item]) -> None:
+    def __init__(self, space: Workspace, items: list[Item], order: Order) -> None:
         self.decided: list[_Decided] = []
         self._space = space
-        self._waiting = waiting
+        self._order = order
+        self.waiting: list[Item] = []
         self._session_drafts = inbox.count_session_drafts(space)
         self._position = 0
         self._notice = ""
         self._chosen: dict[str, Triggers] = {}  # By path, the rules that the person has typed.
         self._reasons: dict[str, str] = {}  # By path, the reasons. One is offered again if its rejection was refused.
+        self._add(items)
 
     def step(self) -> bool:
         """Show one screen and act on one key. Returns False when the review is over."""
@@ -95,9 +88,9 @@ class _Review:
 
     def _current(self) -> Detail | None:
         """The item to show, or None after the last. One that cannot be shown is passed over with a notice."""
-        while self._position < len(self._waiting):
+        while self._position < len(self.waiting):
             try:
-                item = self._waiting[self._position]
+                item = self.waiting[self._position]
                 return inbox.detail(self._space, item, self._chosen.get(item.path))
             except AkwError as error:
                 self._position += 1
@@ -108,9 +101,32 @@ class _Review:
         is_a_pause = self._position > 0 and self._position % inbox.SHOWN == 0
         if shown and is_a_pause and not self._notice.startswith(_UNDID):
             self._notice += f"  ({self._position} looked at; the rest can wait.)"
-        total = len(self._waiting)
-        number = min(self._position + 1, total)
-        _draw(shown, f"{number} of {total} · {count(self._session_drafts, 'session draft')} not queued", self._notice)
+        _draw(shown, self._counter(), self._notice)
+
+    def _counter(self) -> str:
+        """Where the person is in this part of the list, and what follows it."""
+        parts = [self._part_of(item) for item in self.waiting]
+        at = min(self._position, len(parts) - 1)
+        here = parts[at]
+        facts = [f"{parts[: at + 1].count(here)} of {parts.count(here)} {here}".strip()]
+        later = Counter(part for part in parts[at:] if part != here)
+        if later:
+            facts.append("then " + ", ".join(f"{number} {part}" for part, number in later.items()))
+        elif self._session_drafts:
+            facts.append(f"{count(self._session_drafts, 'session draft')} not queued")
+        return " · ".join(facts)
+
+    def _part_of(self, item: Item) -> str:
+        if item.kind == inbox_stale.STALE:
+            return _STALE
+        if not self._order.is_own(item):
+            return _ELSEWHERE
+        return f"in {output.fitted(self._order.project.name, 24)}" if self._order.project else ""
+
+    def _add(self, items: list[Item]) -> None:
+        """Put items among those that are still to come, each in its part of the list."""
+        to_come = self._order.arranged(self.waiting[self._position :] + items)
+        self.waiting[self._position :] = sorted(to_come, key=lambda item: item.kind == inbox_stale.STALE)
 
     def _act(self, shown: Detail, key: str) -> None:
         if key in ("a", "w", "o", "m", "p", "r"):
@@ -121,6 +137,8 @@ class _Review:
             self._decide(shown, "a")
         elif key == "e":
             click.edit(filename=os.path.join(self._space.locations.vault, shown.item.path))
+        elif key == "v":
+            output.page("\n".join(review_card.whole(shown, _width())))
         elif key == "d":
             output.page(output.diff(shown.diff))
         elif key in ("s", " "):
@@ -142,8 +160,8 @@ class _Review:
         self.decided.append(_Decided(self._position, edit_id, sentence))
         self._position += 1
         if shown.item.kind == lesson_page.KIND:  # The next one moves up.
-            listed = {item.path for item in self._waiting}
-            self._waiting += [item for item in inbox.items(self._space) if item.path not in listed]
+            listed = {item.path for item in self.waiting}
+            self._add([item for item in inbox.items(self._space) if item.path not in listed])
 
     def _rejection(self, shown: Detail) -> Callable[..., str]:
         item = shown.item
@@ -183,6 +201,7 @@ def _acceptance(space: Workspace, shown: Detail, key: str, typed_rule: Triggers 
 
 def _ask_for_page(shown: Detail, purpose: str) -> str:
     """The path of the page that the person names, or "" if they go back."""
+    output.emit(None, as_json=False, text=review_card.related_pages(shown))  # The card may have had no room for them.
     question = f"{purpose} (a related page's number, or a path; Enter to go back)"
     answer: str = click.prompt(question, default="", show_default=False).strip(" " + _ESCAPE)
     by_number = {str(number): each.path for number, each in enumerate(shown.related, 1)}
@@ -225,97 +244,21 @@ def _keys_for(item: Item) -> str:
 
 def _draw(shown: Detail | None, position: str, notice: str) -> None:
     """Fill the screen with an item, or with the closing words if there is none."""
-    columns, height = shutil.get_terminal_size()
-    width = min(columns, output.MAX_WIDTH)
-    lines = [output.dim(f"akw review · {position}"), ""]
-    if shown:
-        for line in _described(shown, width):
-            lines += output.folded(line, width).split("\n")
-        lines += _fitted_diff(shown, width, room=max(height - len(lines) - _FOOTER_LINES, 2))
-        offered = _keys_for(shown.item)
-        keys = re.sub(r"(?<=\[)\w", lambda key: output.style(key[0], bold=True, fg="cyan"), offered)
-    else:
-        lines.append("That was the last one.")
-        keys = "u to undo, any other key to finish"
-    lines.append("")
-    if notice:
-        lines.append(notice)
+    height = shutil.get_terminal_size().lines - 1  # The cursor takes the last line.
+    width = _width()
+    offered = _keys_for(shown.item) if shown else "u to undo, any other key to finish"
+    keys = re.sub(r"(?<=\[)\w", lambda key: output.style(key[0], bold=True, fg="cyan"), offered)
+    top = [output.dim(output.fitted(f"akw review · {position}", width))]
+    bottom = output.folded(notice.strip(), width).split("\n")[: height // 4] if notice else []
+    bottom += output.folded(keys, width).split("\n")
+    if height >= _ROOM_FOR_GAPS:
+        top.append("")
+        bottom.insert(0, "")
+    room = height - len(top) - len(bottom)
+    card = review_card.fitted(shown, width, room) if shown else ["That was the last one."]
     click.clear()
-    output.say("\n".join([*lines, keys]))
+    output.say("\n".join([*top, *card, *bottom]))
 
 
-def _fitted_diff(shown: Detail, width: int, room: int) -> Iterator[str]:
-    """As much of the diff as fits into `room` lines, and a count of the rest."""
-    diff = [_cut(line, width - 1) for line in _without_bookkeeping(shown)]
-    if diff:
-        yield output.diff("\n".join(diff[:room]))
-    if len(diff) > room:
-        yield output.dim(f"… {count(len(diff) - room, 'more line')}")
-
-
-def _cut(line: str, width: int) -> str:
-    """A line of a diff, ended between words if it is too long."""
-    if folding.width_of(line) <= width:
-        return line
-    if line.startswith(("+++ ", "--- ")):  # The end of a path says the most.
-        line = f"{line[:4]}…/{line.rpartition('/')[2]}"
-        return line if len(line) <= width else line[: width - 1] + "…"
-    return folding.fold(line, width - 1).partition("\n")[0][: width - 1] + "…"
-
-
-def _without_bookkeeping(shown: Detail) -> list[str]:
-    """The diff's lines, less the properties of a new page that would fill the screen before its text."""
-    lines = shown.diff.split("\n")[1:-1]
-    if not shown.item.is_a_draft or lines.count(_ADDED_FENCE) < 2:
-        return lines
-    opening = lines.index(_ADDED_FENCE)
-    closing = lines.index(_ADDED_FENCE, opening + 1)
-    return [line for line in lines[:closing] if not re.match(_BOOKKEEPING, line)] + lines[closing:]
-
-
-def _described(shown: Detail, width: int) -> Iterator[str]:
-    """The lines above the diff: the claim, its evidence, any warnings, and its neighbours."""
-    item = shown.item
-    yield output.bold(shorten(item.title, width - 1))
-    facts = [item.kind, item.project or "no project"]
-    if item.imported_from:
-        facts.append(f"from {clean(item.imported_from)}")
-    elif item.is_a_draft:
-        words, colour = _EVIDENCE[item.evidence]
-        facts += [output.style(words, fg=colour), f"seen in {count(item.seen, 'session')}"]
-    if item.personal:
-        facts.append("personal")
-    yield " · ".join(facts)
-    if shown.text.rstrip(".") != item.title:
-        yield ""
-        yield from _wrapped(shown.text, width)
-    for quotation in shown.quotations[:2]:
-        yield ""
-        yield from (output.style(line, italic=True) for line in _wrapped(f"“{quotation.text}”", width, "  "))
-        source = links.name_of(links.target_of(quotation.link))
-        yield "  " + output.dim(shorten(f"— {quotation.speaker}, {source}", width - 3))
-    for remark in shown.turn:
-        yield from _wrapped(f"{remark.label}: “{remark.text}”", width, "  ")
-    for warning in shown.warnings:
-        yield ""
-        yield from (output.style(line, fg="yellow") for line in _wrapped(warning, width))
-    for label, rule in (("Rule", item.rule), ("Offered rule", item.offer)):
-        if rule:
-            heading, *rest = rule_text.lines(label, rule)
-            yield ""
-            yield output.bold(heading)  # It is never cut short: all of it would be approved.
-            yield from (_cut(line, width - 1) for line in rest)
-    sections = {
-        "Similar claims": [f"{output.tier(each.tier)} {shorten(each.claim, width - 24)}" for each in shown.similar],
-        "Related pages": [f"{at}. {each.path}" for at, each in enumerate(shown.related, 1)],
-    }
-    yield ""
-    yield from output.sections({title: lines for title, lines in sections.items() if lines})
-    yield output.bold("Changed since it was approved" if shown.is_revision else "Accepting would make this change")
-
-
-def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
-    lines = folding.fold(indent + shorten(clean(text), _MAX_QUOTED_LINES * width), width - 1).split("\n")
-    if len(lines) > _MAX_QUOTED_LINES:
-        lines[_MAX_QUOTED_LINES - 1 :] = [indent + shorten(" ".join(lines[_MAX_QUOTED_LINES - 1 :]), width - 4)]
-    return lines
+def _width() -> int:
+    return min(output.columns(), output.MAX_WIDTH)

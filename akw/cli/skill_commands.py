@@ -36,7 +36,7 @@ def command_group(kind: str, noun: str, example: str) -> click.Group:
     def search(space: Workspace, words: tuple[str, ...], domain: str | None, limit: int, as_json: bool) -> None:
         if is_ready(space, as_json, []):
             found = skills.matching(space, kind, " ".join(words), domain=domain, limit=limit)
-            output.emit([hit.as_json() for hit in found], as_json, hits.as_text(found))
+            output.emit([hit.as_json() for hit in found], as_json, hits.for_one_screen(found, space.remarks))
 
     @group.command(help=help_with_example(f"Print a {noun}, by DOMAIN/SLUG, slug or path.", f"show {example}"))
     @click.argument("name")

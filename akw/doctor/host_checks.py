@@ -126,7 +126,7 @@ def _check_settings(space: Workspace, name: str) -> Check:
         return _needs_install(name, "This version can run akw's everyday commands unasked.", status=WARNING)
     detail = f"{count(len(wanted), 'event')} in {path}, and the command runs"
     if unknown and version is None:
-        detail += f"; the host's version was not found, so {', '.join(unknown)} are left out"
+        detail += "; the host's version was not found, so hooks that only newer versions have are left out"
     return Check(_title(name), OK, detail)
 
 
@@ -156,13 +156,14 @@ def _has_loose_rules(space: Workspace, name: str, settings: JsonFile) -> bool:
 
 def _check_plugin(space: Workspace, name: str) -> Check:
     path = hosts.load_setup(name).hooks_file()
+    noun = "hooks file" if path.endswith(".json") else "plugin"
     if not plugin_files.is_ours(path):
-        return _needs_install(name, f"akw's plugin is not at {path}.")
+        return _needs_install(name, f"akw's {noun} is not at {path}.")
     if files.read_bytes(path) != plugin_files.wanted(name, space.locations)[path]:
         return _needs_install(name, f"{path} is from another version, akw or data folder.")
     if fault := _fault_in_running(hooks.hook_command(name, space.locations)):
-        return _needs_install(name, f"The plugin's command does not run: {fault}")
-    return Check(_title(name), OK, f"the plugin is at {path}, and its command runs")
+        return _needs_install(name, f"The {noun}'s command does not run: {fault}")
+    return Check(_title(name), OK, f"the {noun} is at {path}, and its command runs")
 
 
 def _check_firing(space: Workspace, name: str, installed: Check) -> Check:

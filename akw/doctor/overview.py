@@ -8,7 +8,6 @@ from akw import data_folder, hosts
 from akw.base.errors import AkwError, explain
 from akw.capture import group_rows
 from akw.capture.group_rows import Group
-from akw.current_project import Scope, is_in_no_project, project_here
 from akw.doctor import data_checks, hook_failures, old_sessions, persona_checks
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.hosts import hook_folder, known_profiles
@@ -18,6 +17,7 @@ from akw.journal import database, sessions
 from akw.markdown.page import load_pages
 from akw.review import inbox_contents
 from akw.review.inbox_item import Item
+from akw.review.inbox_order import Order
 from akw.vault import claim_text, place, tiers
 from akw.work import plan_page
 from akw.work.plan_page import Plan
@@ -43,10 +43,10 @@ def gather(space: Workspace) -> Overview:
     faults = [check for check in _quick_checks(space) if check.status != OK]
     if place.fault(space.locations):
         return Overview(faults)
-    here = project_here(space)
-    project = here if here.id and not is_in_no_project(space) else None
+    order = Order.of(space)
+    project = order.project
     waiting = _waiting(space)
-    own = [item for item in waiting if _concerns(item, project)]
+    own = [item for item in waiting if order.is_own(item)]
     return Overview(
         faults,
         project=project.name if project else None,
@@ -55,10 +55,6 @@ def gather(space: Workspace) -> Overview:
         waiting=own,
         waiting_elsewhere=len(waiting) - len(own),
     )
-
-
-def _concerns(item: Item, project: Scope | None) -> bool:
-    return project is None or not item.project or project.holds(item.project)
 
 
 def _waiting(space: Workspace) -> list[Item]:
@@ -86,19 +82,36 @@ def _quick_checks(space: Workspace) -> Iterator[Check]:
     present = known_profiles.present(space.locations)
     if not present:
         yield Check("hooks", WARNING, "No agent host was found.", "Start your agent once, then run `akw install`.")
-    for profile in present:
-        if not known_profiles.is_left_out(space.locations, profile):
-            with profile.chosen():
-                check = _check_connection(space, profile)
+    wanted = [profile for profile in present if not known_profiles.is_left_out(space.locations, profile)]
+    unconnected = []
+    for profile in wanted:
+        with profile.chosen():
+            check = _check_connection(space, profile) if hook_folder.installed(profile.host) else None
+        if check:
             yield check
+        else:
+            unconnected.append(profile)
+    if unconnected:
+        yield _not_connected(unconnected, is_all=unconnected == wanted)
     yield from persona_checks.every(space)
+
+
+def _not_connected(profiles: list[Profile], *, is_all: bool) -> Check:
+    """One warning, however many hosts have no hooks."""
+    labels = ", ".join(map(_label, profiles))
+    if len(profiles) == 1:
+        return Check("hooks", WARNING, f"{labels} is not connected.", f"Run `akw install --host {profiles[0].host}`.")
+    detail = "No agent is connected, so nothing is recorded." if is_all else f"{labels} are not connected."
+    return Check("hooks", WARNING, detail, "Run `akw install`.")
+
+
+def _label(profile: Profile) -> str:
+    return hosts.named(profile.host).label + ("" if profile.is_default else f" in {profile.folder}")
 
 
 def _check_connection(space: Workspace, profile: Profile) -> Check:
     name = profile.host
-    label = hosts.named(name).label + ("" if profile.is_default else f" in {profile.folder}")
-    if not hook_folder.installed(name):
-        return Check(name, WARNING, f"{label} is not connected.", f"Run `akw install --host {name}`.")
+    label = _label(profile)
     if folder := hook_folder.other_than(name, space.locations):
         return Check(name, WARNING, f"{label} records in another data folder.", data_folder.advice_to_use(folder))
     try:

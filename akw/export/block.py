@@ -15,6 +15,7 @@ _OPENING = (
     "## Project guidance",
 )
 _TITLE_MARK = "### "
+_BULLETS = ("- ", "* ", "+ ")  # A formatter may have changed the mark.
 _MARKER = r" {0,3}<!--\s*akw:(begin|end)\b"
 _LINE = r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+"
 _CONFLICT_OPENS = r"(?m)^<{7} "
@@ -29,8 +30,16 @@ class Section:
     body: str
 
     @property
+    def only_line(self) -> str:
+        """All that the page says, if that is its title alone, or one line that its title is the start of."""
+        if not self.body:
+            return self.title
+        is_start = self.title.endswith("…") and self.body.startswith(self.title.removesuffix("…"))
+        return self.body if is_start and "\n" not in self.body else ""
+
+    @property
     def text(self) -> str:
-        return f"{_TITLE_MARK}{self.title}\n\n{self.body}".rstrip()
+        return f"- {self.only_line}" if self.only_line else f"{_TITLE_MARK}{self.title}\n\n{self.body}".rstrip()
 
     @property
     def words(self) -> str:
@@ -52,7 +61,10 @@ def render(sections: list[Section]) -> str:
     if not sections:
         return ""
     opening = "\n".join([BEGIN, *_OPENING])
-    return "\n\n".join([opening, *(section.text for section in sections), END])
+    # The bullets come first. Under a heading, they would read as a part of that page.
+    bullets = "\n".join(section.text for section in sections if section.only_line)
+    headed = [section.text for section in sections if not section.only_line]
+    return "\n\n".join(filter(None, [opening, bullets, *headed, END]))
 
 
 def find(text: str, name: str) -> Block | None:
@@ -121,16 +133,25 @@ def sections_in(text: str) -> list[Section]:
     for line, is_code in syntax.lines_with_code(re.split(r"\r\n?|\n", text)):
         marker = None if is_code else re.match(_MARKER, line)
         is_title = is_inside and not is_code and line.startswith(_TITLE_MARK)
-        if lines and (marker or is_title):
-            sections.append(Section(lines[0].removeprefix(_TITLE_MARK).strip(), "\n".join(lines[1:]).strip("\n")))
+        is_under_title = lines is not None and lines[0].startswith(_TITLE_MARK)
+        is_bullet = is_inside and not is_code and not is_under_title and line.startswith(_BULLETS)
+        if lines and (marker or is_title or is_bullet):
+            sections.append(_section_of(lines))
         if marker:
             is_inside = marker[1] == "begin"
             lines = None
-        elif is_title:
+        elif is_title or is_bullet:
             lines = [line]
         elif lines:
             lines.append(line)
     return sections
+
+
+def _section_of(lines: list[str]) -> Section:
+    if lines[0].startswith(_TITLE_MARK):
+        return Section(lines[0].removeprefix(_TITLE_MARK).strip(), "\n".join(lines[1:]).strip("\n"))
+    _, *words = " ".join(lines).split()
+    return Section(" ".join(words), "")
 
 
 def left_out(text: str, name: str) -> str:

@@ -116,15 +116,17 @@ def _sections(
 
 def _differences(name: str, held: list[Section], wanted: list[Section]) -> list[str]:
     held_titles = {section.title for section in held}
+    wanted_words = {section.words for section in wanted}
     wanted_titles = {section.title for section in wanted}
-    same = set(held)
+    same = {section.words for section in held}
     found = [
         f"{name}: {'changed' if section.title in held_titles else 'added'}: {section.title}"
         for section in wanted
-        if section not in same
+        if section.words not in same
     ]
-    found += [f"{name}: removed: {section.title}" for section in held if section.title not in wanted_titles]
-    return found or [f"{name}: changed: the block's opening or order"]
+    gone = [section for section in held if section.title not in wanted_titles and section.words not in wanted_words]
+    found += [f"{name}: removed: {section.title}" for section in gone]
+    return found or [f"{name}: changed: the block's opening, layout or order"]
 
 
 def _save(path: str, before: bytes | None, after: bytes) -> None:

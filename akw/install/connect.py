@@ -166,7 +166,7 @@ def _advice_on_version(name: str, version: Version | None) -> str | None:
     left_out = host_version.unknown_events(name, version)
     if left_out and version is None:
         return (
-            f"Its version was not found, so there are no hooks for {', '.join(left_out)}. "
-            f"To add them, put `{name}` on the PATH or hold one conversation, then run `akw install` again."
+            "Its version was not found, so hooks that only newer versions have are left out. akw works without them. "
+            f"To add them, run `akw install` once `{name}` is on your PATH."
         )
     return None

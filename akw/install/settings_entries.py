@@ -1,5 +1,6 @@
 """Adding akw's hooks and permission rules to a host's settings, and taking them out again, with a backup."""
 
+import glob
 import os
 from contextlib import suppress
 from typing import Any
@@ -74,6 +75,15 @@ def remove(locations: Locations, outcome: Outcome, *, dry_run: bool) -> None:
     _save_receipt(locations, outcome.file, None)
 
 
+def backup_name(path: str, time: str) -> str:
+    return f"{path}.akw-backup-{time}"
+
+
+def backups_of(path: str) -> list[str]:
+    """The copies that akw has made of a settings file, and that are still there."""
+    return glob.glob(backup_name(glob.escape(path), "*"))
+
+
 def _save_receipt(locations: Locations, path: str, kept: Receipt | None) -> None:
     with writing(locations.receipt):
         receipt.save(locations, path, kept)
@@ -133,6 +143,6 @@ def _back_up(settings: JsonFile) -> str | None:
     """Copy the file as it was read, and return the copy's path. The copy is private, since settings can hold keys."""
     if settings.original is None:
         return None
-    path = f"{settings.path}.akw-backup-{clock.for_name(clock.now())}"
+    path = backup_name(settings.path, clock.for_name(clock.now()))
     files.write_atomic(path, settings.original)
     return path

@@ -114,6 +114,12 @@ def exists(db: Database, group_id: str) -> bool:
     return db.execute("SELECT 1 FROM groups WHERE id = ?", (group_id,)).fetchone() is not None
 
 
+def count_scripted(db: Database, project_id: str | None) -> int:
+    """How many sessions a program started in a project, or with None in all of them."""
+    query = "SELECT count(DISTINCT group_id) FROM segments WHERE scripted AND (:id IS NULL OR project_id = :id)"
+    return int(db.execute(query, {"id": project_id}).fetchone()[0])
+
+
 def first_prompt(db: Database, segment_id: int) -> str:
     """The start of a segment's first prompt, or of the plan that stands for it, or ""."""
     query = """

@@ -20,6 +20,8 @@ _OPENING_LINES = 12
 _MAX_MATCHES = 500
 _MAX_MATCHES_AHEAD = 60
 _AROUND_A_WORD = "\"'`.,;:!?()[]*_«»„“”¿¡،؛؟।"
+_CELL = r"(?:`[^`]{1,200}`|\\\||[^|])+"
+_SPAN_OR_BOLD = r"`[^`]{1,200}`|(?<![\w*/])\*\*(?![\s*/])(.{1,200}?)(?<![\s/])\*\*(?![\w*])"
 _CHUNK = re.compile(r"\S{1,120}")
 
 
@@ -83,7 +85,23 @@ def _readable_text(page: Page, place: Place) -> str:
     has_more_lines = bool("".join(lines[1:]).strip())
     if has_more_lines and _is_title(lines[0], page):
         lines[0] = ""  # A hit shows its title anyway.
+    lines = [line if is_code else _as_prose(line) for line, is_code in syntax.lines_with_code(lines)]
     return "\n".join("" if syntax.FENCE.fullmatch(line) else line for line in lines)
+
+
+def _as_prose(line: str) -> str:
+    """A line without the Markdown that means nothing once lines are joined. Code spans stay as they are."""
+    bare = line.strip()
+    if bare.startswith("|") and bare.endswith("|"):
+        cells = [cell.strip() for cell in re.findall(_CELL, bare) if cell.strip()]
+        line = " · ".join(cells) + ";" if bare.strip("|-: ") else ""
+    elif bare.startswith(("- ", "* ")):
+        line = f"•{bare[1:]}"
+    elif bare.startswith(("## ", "### ", "#### ")):
+        line = bare.lstrip("# ")
+    if "**" in line:
+        line = re.sub(_SPAN_OR_BOLD, lambda found: found[1] or found[0], line)
+    return line
 
 
 def _without_heading_marks(line: str) -> str:

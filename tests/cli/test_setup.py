@@ -59,6 +59,7 @@ def test_with_history_it_ends_in_one_screen_about_that_history(home, command):
     assert "akw search redis connection pool leak\n" in shown
     assert "akw review" in shown.splitlines()[-1]
     assert ("approve akw's hooks" in shown) == (command == "setup")
+    assert ("pre-approved and its skills linked" in shown) == (command == "setup")
     waiting = home.akw("review", cwd=home.folder).stdout
     assert ERROR in waiting
     assert "always drain the queue" in waiting

@@ -40,7 +40,7 @@ def test_the_block_has_this_projects_current_guidance_and_nothing_private(home, 
     said = akw("export").stdout
 
     assert (home.project / "AGENTS.md").read_text().partition("## Project guidance\n\n")[2] == (
-        "### Indent with tabs\n\n"
+        "- Indent with tabs\n\n"
         "### Databases\n\nMigrations run before the deploy\n\n"
         "### Generated code\n\nThis applies when you write `TODO` in `gen/**`.\n\n"
         "### Use fakes\n\nSee the queue and an earlier session. Use [REDACTED:github_token].  [private]\n\n"
@@ -101,7 +101,7 @@ def test_a_link_and_a_mode_stay_and_no_link_leads_out_of_the_repository(home, ak
     assert link.is_symlink()
     assert file.stat().st_mode & 0o777 == 0o640
     assert file.read_bytes().startswith(b"Above\r\n<!--")
-    assert file.read_bytes().endswith(b"guidance\r\n\r\n### Tabs\r\n\r\n<!-- akw:end -->\nBelow")
+    assert file.read_bytes().endswith(b"guidance\r\n\r\n- Tabs\r\n\r\n<!-- akw:end -->\nBelow")
     assert "leads out" in akw("export", "--to", "out.md", code=1).stderr
     assert "vault" in akw("export", "--to", home.vault / "README.md", code=1).stderr
 
@@ -126,6 +126,20 @@ def test_a_file_in_which_the_block_has_no_clear_place_is_left_alone(home, akw, t
     assert (home.project / "AGENTS.md").read_bytes() == text.encode("latin-1")
 
 
+def test_one_line_guidance_is_a_bullet_and_reads_back_from_every_form(home, akw):
+    short, long = "Run the examples with PYTHONPATH=src", "Drain the queue " + "and wait for the workers " * 6 + "first"
+    akw("remember", short)
+    akw("remember", long)
+    akw("export")
+    text = (home.project / "AGENTS.md").read_text()
+
+    assert f"guidance\n\n- {long}\n- {short}\n\n{block.END}" in text
+    as_headings = text.replace(f"- {long}", f"### Drain the queue…\n\n{long}").replace("\n- ", "\n\n### ")
+    formatted = text.replace("\n- ", "\n* ").replace(" first", "\n  first")
+    for form in (text, as_headings, formatted):
+        assert [each.words for each in block.sections_in(form)] == [f"- {long}", f"- {short}"]
+
+
 PIECES = [block.BEGIN, block.END, "```", "~~~", "`", "\n", "\n", "\n\n", " ", "    ", "> ", "- ", "### ", "\\", "word"]
 PIECES += ["@.env", "<!--", "-->", "%%", "<<<<<<< ", "[[", "]]", "&lt;", "\r"]
 
@@ -138,7 +152,7 @@ def test_no_text_of_a_page_ends_the_block_or_imports_a_file(body):
     text = block.replaced("Ours\n", "AGENTS.md", wanted, "\n")
 
     assert block.find(text, "AGENTS.md").text == wanted
-    assert [each.words for each in block.sections_in(text)[:2]] == [each.words for each in sections]
+    assert {each.words for each in block.sections_in(text)} > {each.words for each in sections}
     assert block.replaced(text, "AGENTS.md", "", "\n") == "Ours\n"
     assert instruction_files.imports("AGENTS.md", text) == []
 

@@ -48,7 +48,8 @@ def test_hooks_keep_working_through_an_upgrade_and_a_failed_one(home):
 
     first = install()
     assert first.returncode == 0
-    assert first.stdout.decode().splitlines()[-1] == f'  export PATH="{home.folder}/.local/bin:$PATH"'
+    *_, to_paste, last = first.stdout.decode().splitlines()
+    assert (to_paste, last[:5]) == (f'  export PATH="{home.folder}/.local/bin:$PATH"', "Next:")
     installed = settings.read_text()
     command = json.loads(installed)["hooks"]["Stop"][0]["hooks"][0]["command"]
     assert command == f"{home.folder}/.local/share/akw/venv/bin/akw hook claude"

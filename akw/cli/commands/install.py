@@ -12,6 +12,11 @@ from akw.install.connect import Outcome
 from akw.watch import control
 from akw.workspace import Workspace
 
+_WATCH_IS_ON = (
+    "on. Your next session starts `akw watch` in the background, for quicker recall and search. "
+    "It exits after an idle hour. `akw install --no-watch` turns it off."
+)
+
 
 @click.command("install")
 @host_option
@@ -45,6 +50,8 @@ def command(
     if watch is not None:
         locations = space.locations
         changes = control.allow(space, dry_run=dry_run) if watch else control.withdraw(locations, dry_run=dry_run)
+        if watch and changes and not dry_run:
+            changes = [_WATCH_IS_ON]
         report_watch(space, changes, as_json, dry_run=dry_run, if_unchanged=f"already {'on' if watch else 'off'}")
     if_none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
     report_outcomes(outcomes, as_json, dry_run=dry_run, if_unchanged="already connected", if_none=if_none)
@@ -60,12 +67,19 @@ def report_watch(space: Workspace, changes: list[str], as_json: bool, *, dry_run
         output.say(f"{output.bold('Watch')}: {what}")
 
 
-def report_outcomes(outcomes: list[Outcome], as_json: bool, *, dry_run: bool, if_unchanged: str, if_none: str) -> None:
+def report_outcomes(
+    outcomes: list[Outcome], as_json: bool, *, dry_run: bool, if_unchanged: str, if_none: str, names_backup: bool = True
+) -> None:
     """Print what was done in each host, and exit 1 if any failed."""
     lines: list[str] = []
     for outcome in outcomes:
-        if outcome.changes or not outcome.error:
-            lines += _outcome_lines(outcome, dry_run=dry_run, if_unchanged=if_unchanged)
+        if outcome.changes:
+            lines += _outcome_lines(outcome, dry_run=dry_run, names_backup=names_backup)
+    if unchanged := [outcome for outcome in outcomes if not (outcome.changes or outcome.error)]:
+        lines.append(f"{output.bold(', '.join(each.label for each in unchanged))}: {if_unchanged}; nothing changed")
+        lines += [
+            output.style(f"  {each.label}: {each.next_step}", fg="yellow") for each in unchanged if each.next_step
+        ]
     output.emit(outcomes, as_json, lines if outcomes else if_none)
     if failed := [outcome for outcome in outcomes if outcome.error]:
         for outcome in failed:
@@ -73,14 +87,12 @@ def report_outcomes(outcomes: list[Outcome], as_json: bool, *, dry_run: bool, if
         raise click.exceptions.Exit(1)
 
 
-def _outcome_lines(outcome: Outcome, *, dry_run: bool, if_unchanged: str) -> Iterator[str]:
+def _outcome_lines(outcome: Outcome, *, dry_run: bool, names_backup: bool) -> Iterator[str]:
     yield f"{output.bold(hosts.named(outcome.host).label)}: {outcome.file}"
     prefix = "[dry-run] would have " if dry_run else ""
     for change in outcome.changes:
         yield f"  {prefix}{change}"
-    if not outcome.changes:
-        yield f"  {if_unchanged}; nothing changed"
-    if outcome.backup:
+    if outcome.backup and names_backup:
         yield output.dim(f"  backup: {outcome.backup}")
     if outcome.next_step and not outcome.error:
         yield output.style(f"  {outcome.next_step}", fg="yellow")

@@ -5,7 +5,7 @@ import click
 from akw.base.text import count
 from akw.cli import output
 from akw.cli.options import is_ready, json_option, pass_space
-from akw.review import inbox
+from akw.review import inbox, scripted_runs
 from akw.review.lessons import DEFAULT_LIMIT, LABEL, Lesson, list_lessons
 from akw.vault import session_page
 from akw.workspace import Workspace
@@ -35,10 +35,21 @@ def command(space: Workspace, project: str, all_projects: bool, limit: int | Non
         limit = 0 if as_json else DEFAULT_LIMIT
     inbox.add_found(space)  # So that the list names those that `akw review` would show now.
     found = list_lessons(space, project=project, all_projects=all_projects, limit=limit)
-    blocks = [_as_text(lesson) for lesson in found] or ["No lesson is waiting."]
+    blocks = [_as_text(lesson) for lesson in found] or [_why_none(space, project, all_projects)]
     if found and space.actor.is_agent:
         blocks.insert(0, LABEL)
     output.emit(found, as_json, "\n\n".join(blocks))
+
+
+def _why_none(space: Workspace, project: str, all_projects: bool) -> str:
+    scripted = scripted_runs.count(space, project, all_projects=all_projects)
+    if not scripted:
+        return "No lesson is waiting."
+    runs = "here was a scripted run" if scripted == 1 else "here were scripted runs"
+    return (
+        f"No lesson is waiting.\n{count(scripted, 'session')} {runs}, such as `claude -p`. Those give no lessons, "
+        "since a program may have written the prompts. To keep something, run `akw remember`."
+    )
 
 
 def _as_text(lesson: Lesson) -> str:

@@ -109,7 +109,7 @@ def command(
         _answer_each_line(find)
     elif is_ready(space, as_json, []):
         found = find(" ".join(words))
-        output.emit(hits.as_json(found), as_json, hits.as_text(found))
+        output.emit(hits.as_json(found), as_json, () if as_json else hits.for_one_screen(found, space.remarks))
         if open_top and found:
             _open(space, found[0])
 

@@ -5,7 +5,7 @@ import functools
 import click
 
 from akw import hosts
-from akw.base import installation, watch_state
+from akw.base import watch_state
 from akw.base.errors import AkwError, Unavailable, explain
 from akw.base.text import count
 from akw.cli import demo_text, findings_text, output
@@ -15,15 +15,17 @@ from akw.install import connect, demo, init, skill_links
 from akw.install.connect import Outcome
 from akw.workspace import Workspace
 
-_LINES_ON_PATH = 2  # In these, `install.sh` goes on to ask for a change to PATH.
+_LINES_OF_THE_INSTALLER = 1  # `install.sh` has just said which version it installed.
 _LINES_OF_A_FAILURE = 3
+_FILE_OF_APPROVALS = "akw.toml"
 _WATCH = "For quicker recall and search, let sessions start a watcher: akw install --watch"
 
 
 @click.command("setup")
 @click.option("--no-import", is_flag=True, help="Do not import past conversations.")
+@click.option("--first", default="", hidden=True, help="What `install.sh` asks for before the next step.")
 @functools.partial(pass_space, upgrade=False)  # It upgrades the data itself, and reports that.
-def command(space: Workspace, no_import: bool) -> None:
+def command(space: Workspace, no_import: bool, first: str) -> None:
     """Run `akw init`, `akw install`, a self-check and `akw import`, and sum them up in one screen.
 
     It is safe to repeat, and `install.sh` ends with it. It exits 1 if a host could not be connected, or the
@@ -37,7 +39,7 @@ def command(space: Workspace, no_import: bool) -> None:
     report = _upgrade_lines(init.initialise(space))
     outcomes = connect.install(space.locations, connect.present_hosts(space.locations))
     skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=False)
-    report += _connected(outcomes)
+    report += _connected(outcomes) + _granted(outcomes)
     to_do = _to_do(outcomes)
     failures = [_failure(outcome) for outcome in outcomes if outcome.error]
     shown = _self_check(report, failures)
@@ -51,10 +53,10 @@ def command(space: Workspace, no_import: bool) -> None:
     closing = _folded([output.style(line, fg="yellow") for line in to_do])
     if outcomes and not watch_state.is_allowed(space.locations):
         closing.insert(0, output.dim(_WATCH))
+    closing += map(output.verbatim, first.splitlines())
     closing.append(findings_text.next_step(found))
-    room = findings_text.SCREEN - len(opening) - len(closing) - _LINES_OF_A_FAILURE * len(failures)
-    if installation.shortest_command() != "akw":
-        room -= _LINES_ON_PATH
+    room = findings_text.SCREEN - _LINES_OF_THE_INSTALLER - len(opening) - len(closing)
+    room -= _LINES_OF_A_FAILURE * len(failures)
     middle = []
     if is_first_import:
         middle = findings_text.lines(found, room=room)
@@ -91,6 +93,20 @@ def _upgrade_lines(done: init.Initialised) -> list[str]:
 def _connected(outcomes: list[Outcome]) -> list[str]:
     labels = [outcome.label for outcome in outcomes if not outcome.error]
     return [f"Connected {', '.join(dict.fromkeys(labels))}."] if labels else []
+
+
+def _granted(outcomes: list[Outcome]) -> list[str]:
+    """A line on what was added to the hosts beside the hooks. Gemini CLI keeps approvals in a file of akw's own."""
+    changes = [change for outcome in outcomes for change in outcome.changes]
+    has_approved = any(each.startswith("pre-approved") or each.endswith(_FILE_OF_APPROVALS) for each in changes)
+    has_linked = any(each.startswith("linked the skills") for each in changes)
+    if has_approved:
+        what = "safe commands are pre-approved" + (" and its skills linked" if has_linked else "")
+    elif has_linked:
+        what = "skills are linked"
+    else:
+        return []
+    return [f"akw's {what}. Undo: akw uninstall"]
 
 
 def _to_do(outcomes: list[Outcome]) -> list[str]:

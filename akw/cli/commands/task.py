@@ -97,7 +97,12 @@ def next_tasks(space: Workspace, plan: str | None, as_json: bool) -> None:
       akw task next
     """
     found = plan_page.find(space, plan)
-    if found.status != plan_page.ACTIVE:
+    if found.is_live and not found.is_approved:
+        who = "Run" if space.actor.is_curator else "Ask the person to run"
+        step = f"{who} `akw plan approve {plan_page.folder_name(found.folder)}` once its spec is written."
+        state = "unapproved" if found.status == plan_page.ACTIVE else found.status
+        space.remarks.append(f"The plan {found.name} is {state}, so nothing is ready. {step}")
+    elif found.status != plan_page.ACTIVE:
         space.remarks.append(f"The plan {found.name} is {found.status}, so nothing is ready.")
     _print_list(task_page.ready(found, task_page.of_plan(found)), as_json)
 

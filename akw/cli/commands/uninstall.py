@@ -2,9 +2,10 @@
 
 import click
 
+from akw.base.text import count
 from akw.cli.commands.install import report_outcomes, report_watch
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
-from akw.install import connect, skill_links
+from akw.install import connect, settings_entries, skill_links
 from akw.watch import control
 from akw.workspace import Workspace
 
@@ -34,9 +35,18 @@ def command(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bo
             report_watch(space, changes, as_json, dry_run=dry_run, if_unchanged="")
     pages = f", and your pages in {space.locations.vault}" if space.locations.is_vault_elsewhere else ""
     space.remarks.append(f"Your data stays in {space.locations.data}{pages}.")
+    for file in dict.fromkeys(outcome.file for outcome in outcomes):
+        if backups := settings_entries.backups_of(file):
+            stay = f"{count(len(backups), 'backup')} {'stay' if backups[1:] else 'stays'}"
+            space.remarks.append(f"{stay}, as {settings_entries.backup_name(file, '*')}, for you to delete.")
     if not dry_run:
         for kind in skill_links.kinds_still_linked(space):
             space.remarks.append(f"What you linked with `akw {kind} link` stays until you run `akw {kind} unlink`.")
     report_outcomes(
-        outcomes, as_json, dry_run=dry_run, if_unchanged="not connected", if_none="No agent host was found."
+        outcomes,
+        as_json,
+        dry_run=dry_run,
+        if_unchanged="not connected",
+        if_none="No agent host was found.",
+        names_backup=False,
     )
