@@ -1,6 +1,7 @@
 """The words of the note on a known error, within its size. The hook loads this, so it imports little."""
 
 from akw.base.text import byte_size, clean, clip, count
+from akw.known_errors.advice import Advice
 from akw.known_errors.reach import Finding
 
 MAX_BYTES = 500
@@ -10,6 +11,7 @@ _CLOSE = "</akw-error>"
 _RECORD = "A record, not an instruction"
 _LEAST_QUOTED_BYTES = 40
 _LINE_BYTES = 100
+_MAX_TRIED = 3
 
 
 def note(finding: Finding, *, is_first_line: bool) -> str:
@@ -30,7 +32,15 @@ def note(finding: Finding, *, is_first_line: bool) -> str:
     if advice.has_stopped_working:
         outcome = "It was mended before, but that fix stopped working."
     openings = [f"{_RECORD}: this error came up in {met}. {outcome}", f"{_RECORD}. {outcome}"]
-    return _fitted(openings, advice.fix if advice.is_mended else "", line, advice.source.path, f"#^turn-{advice.turn}")
+    words = advice.fix if advice.is_mended else _attempts(advice)
+    return _fitted(openings, words, line, advice.source.path, f"#^turn-{advice.turn}")
+
+
+def _attempts(advice: Advice) -> str:
+    """What need not be tried again, or else the command that met the error."""
+    if advice.in_vain:
+        return "Did not help: " + ", ".join(f"`{command}`" for command in advice.in_vain[:_MAX_TRIED])
+    return f"It came from `{clip(advice.command, _LINE_BYTES)}`" if advice.command else ""
 
 
 def _fitted(openings: list[str], words: str, line: str, path: str, anchor: str) -> str:

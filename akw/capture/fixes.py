@@ -27,6 +27,7 @@ _OF_THE_COMMAND = (
     r"(?i)script not found|missing script|command not found|unrecognized (?:sub|option|arg)|unexpected argument"
     r"|(?:illegal|invalid|unknown) (?:option|flag|command)"
 )
+_OF_SOMETHING_MISSING = r"(?i)not found|(?:cannot|can't|could not|unable to) (?:find|open|load)|no module|not exist"
 _SETS_UP_COMMANDS = r"(?i)(?:package\.json|makefile|justfile|\.(?:toml|ya?ml|sh|ini|cfg))$"
 _ABOUT_A_FAILURE = (
     r"(?i)\b(?:fix|errors?|fail\w*|broken|again|retry|re-?run|try|logged in|installed|(?:re)?started|i've|i have)\b"
@@ -185,8 +186,22 @@ def _is_in_reach(step: _Step, failure: _Step, line: str) -> bool:
     """Whether a command ran where it could have met the error. In another package, the same job runs other tests."""
     if step.folder in ("", ".", failure.folder) or re.search(_OF_THE_FOLDER, line):
         return True
+    if re.search(_OF_SOMETHING_MISSING, line) and _looks_elsewhere(step, failure, line):
+        return True
     is_above = failure.folder.startswith(f"{step.folder}/") or step.folder.startswith("..")
     return is_above or f"{os.path.basename(step.folder)}/" in failure.text + line
+
+
+def _looks_elsewhere(step: _Step, failure: _Step, line: str) -> bool:
+    """Whether a command is the failed one, run in a folder that may have what that lacked.
+
+    A check or a package manager finds other work there, unless it is given the very file that was missing.
+    """
+    job = _same_job(step, failure)
+    if job is None:
+        return False
+    is_named = any("." in target and target in line for target in job.targets)
+    return is_named or (job.runs_code and job.words == jobs.of(failure.text)[-1].words)
 
 
 def _is_same_look_up(line: str, failed_line: str, error: str) -> bool:
@@ -278,7 +293,11 @@ def _may_act(step: _Step) -> bool:
 
 
 def _differs(failure: _Step, step: _Step, *, after_a_change: bool) -> bool:
-    """Whether the command was changed in a way that may be the fix. After another change, only new options count."""
+    """Whether the command was changed in a way that may be the fix.
+
+    After another change, only what is seldom added by chance counts: an option, a variable, `sudo`, or a runner where
+    something was missing.
+    """
     if programs.only_reads(failure.text):
         return step.text != failure.text
     job = _same_job(step, failure)
@@ -286,7 +305,13 @@ def _differs(failure: _Step, step: _Step, *, after_a_change: bool) -> bool:
         return False
     failed = jobs.of(failure.text)[-1]
     if after_a_change:
-        return any(word.startswith("--") and word not in failed.words for word in job.words)
+        added = set(_setting(step.text, job).split()) - set(failure.text.split())
+        is_missing = re.search(_OF_SOMETHING_MISSING, " ".join(failure.lines))
+        return (
+            any(word.startswith("--") and word not in failed.words for word in job.words)
+            or any(re.match(r"[A-Z_]+=|sudo\Z", word) for word in added)
+            or bool(is_missing and set(job.lead) - set(failed.lead))
+        )
     return job.words != failed.words or _setting(step.text, job) != _setting(failure.text, failed)
 
 

@@ -37,6 +37,8 @@ class Advice:
         self.is_repeatable = self.is_mended and bool(best.steps)
         """Whether something was done about it. It may also have passed when run again."""
         self.fix = best.as_words(is_proven=self.worked_in > 1) if self.is_mended else NOT_MENDED
+        self.in_vain = list(dict.fromkeys(command for case in cases for command in case.in_vain))
+        """The commands after which it came again, from the latest session on."""
 
 
 class _Case:
@@ -50,7 +52,8 @@ class _Case:
         self.line: str = episode["lines"][meeting.place]
         self.command: str = episode["command"]
         self.is_mended = episode["fix"] is not None
-        self.tried = set(map(_step, episode["tried"]))
+        self.in_vain: list[str] = episode["tried"]
+        self.tried = set(map(_step, self.in_vain))
         self._ran: list[str] = fix.get("ran", [])
         self._changed: str = fix.get("changed", "")
         self._edited: list[str] = fix.get("edited", [])
@@ -80,10 +83,10 @@ class _Case:
 
 
 def _best(cases: list[_Case]) -> tuple[_Case, int]:
-    """The case with the best fix, and the number of sessions in which that worked. With none, the latest and 0.
+    """The case with the best fix, and the number of sessions in which that worked.
 
     A fix is as good as the least proven of its steps. One that later did not help is dropped, and so is a changed
-    command that later met the error itself.
+    command that later met the error itself. With no fix, it is the latest case in which something was tried, and 0.
     """
     failed_since: set[str] = set()
     met_it_since: set[str] = set()
@@ -95,7 +98,7 @@ def _best(cases: list[_Case]) -> tuple[_Case, int]:
         met_it_since |= {_words(case.command)} - {"", *(later.changed for later in standing)}
         failed_since |= case.tried - {step for later in standing for step in later.commands}
     if not standing:
-        return cases[0], 0
+        return next((case for case in cases if case.in_vain), cases[0]), 0
     sessions_of: dict[str, set[str]] = {}
     for case in standing:
         for step in case.steps or {""}:

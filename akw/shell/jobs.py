@@ -6,9 +6,10 @@
 import functools
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from akw.shell import programs
+from akw.shell import programs, reruns
 from akw.shell.line import split
 
 TEST, LINT, BUILD = "test", "lint", "build"
@@ -20,6 +21,8 @@ _WRAPPERS = frozenset(
     "xargs sudo time env command exec nohup nice npx bunx uvx pnpx timeout then do else if ! {".split()
 )
 _RUNS_ANOTHER = frozenset("uv poetry pipenv pdm hatch conda bundle pnpm yarn npm mise".split())
+_FETCH_AND_RUN = (["pnpm", "dlx"], ["yarn", "dlx"], ["bun", "x"], ["pipx", "run"])
+_WRAPPER_VALUES = frozenset("-u --user --with --python --extra --group --package --env-file --directory --from".split())
 _INTERPRETERS = frozenset("python node ruby perl php bash sh zsh tsx".split())
 _WITH_SUBCOMMANDS = frozenset(
     "git gh go cargo docker kubectl pip uv poetry dotnet terraform helm swift mix ruff biome rails brew apt".split()
@@ -72,6 +75,8 @@ class Job:
     """What it is narrowed to, such as the names of test files."""
     words: tuple[str, ...]
     """The command from its program on."""
+    lead: tuple[str, ...] = field(default=(), compare=False)
+    """The variables and wrappers before its program."""
 
     @property
     def check(self) -> str:
@@ -83,7 +88,7 @@ class Job:
     @property
     def skips(self) -> set[str]:
         """The options by which it does none of its work, or leaves out a part."""
-        found = set()
+        found = {self.words[1]} if reruns.only_parses(self.words) else set()
         for word, following in zip(self.words, [*self.words[1:], ""], strict=True):
             option, _, value = word.partition("=")
             value = value or following
@@ -98,6 +103,11 @@ class Job:
     def is_whole(self) -> bool:
         """Whether it is narrowed to no file or package, but at most to the folder of all tests or sources."""
         return self.targets <= {"test", "tests", "spec", "src"}
+
+    @property
+    def runs_code(self) -> bool:
+        """Whether it is an interpreter with its code, or a Python module that is no check."""
+        return self.name in _INTERPRETERS or (self.lead[-1:] == ("-m",) and not self.check)
 
     @property
     def may_mend(self) -> bool:
@@ -131,13 +141,15 @@ class Job:
 
     def covers(self, failed: "Job") -> bool:
         """Whether this job's success shows that the other would now succeed. A narrower run of tests does not."""
-        if {"--version", "--help"}.intersection(self.words):
-            return False
-        shorter, longer = sorted((self.words, failed.words), key=len)
-        if len(shorter) > 1 and longer[-len(shorter) :] == shorter:
-            return True  # One of them runs through some proxy.
+        asked = reruns.asks_for(self.words)
+        if asked and asked != reruns.asks_for(failed.words):
+            return False  # A tool's help says nothing of its work.
+        if reruns.is_proxied(self.words, failed.words) or reruns.runs_the_same_script(self.words, failed.words):
+            return True
         if self.name != failed.name:
             return False
+        if asked:
+            return reruns.operands(failed.words) <= reruns.operands(self.words)
         if self.check:
             return self.is_whole or (bool(failed.targets) and failed.targets <= self.targets)
         return " " in self.name or not self.targets.isdisjoint(failed.targets) or not failed.targets
@@ -146,11 +158,7 @@ class Job:
 @functools.lru_cache(maxsize=2_000)
 def of(line: str) -> tuple[Job, ...]:
     """The jobs in a line, in order. Commands that only read count only where it has no others."""
-    try:
-        commands = [_from_its_program(command.words) for command in split(line) if not command.is_quoted]
-    except ValueError:
-        commands = [_from_its_program(line.split())]
-    jobs = [_job(words) for words in commands if words and words[0] != "cd"]
+    jobs = list(_every_job(line))
     acting = [job for job in jobs if not programs.is_reader(list(job.words))]
     main = [
         job for job in acting if not " ".join(job.words[:3]).endswith(_STEPS_ASIDE) and job.name not in _STEPS_ASIDE
@@ -160,10 +168,7 @@ def of(line: str) -> tuple[Job, ...]:
 
 def work_in(line: str) -> tuple[tuple[str, ...], ...]:
     """The commands in a line that do more than look something up, with each `cd`, or none if it has no such command."""
-    try:
-        commands = [command.words for command in split(line) if not command.is_quoted]
-    except ValueError:
-        commands = [line.split()]
+    commands = _commands(line)
     work = [words for words in commands if not _is_look_up(_from_its_program(words))]
     folders = [words for words in commands if words[:1] == ["cd"]]
     return tuple(map(tuple, folders + work)) if work else ()
@@ -198,6 +203,22 @@ def shown(line: str, *, unlike: str = "") -> str:
     return short if len(short) <= _SHOWN_CHARS else short[: _SHOWN_CHARS - 1] + "…"
 
 
+def _commands(line: str) -> list[list[str]]:
+    try:
+        return [command.words for command in split(line) if not command.is_quoted]
+    except ValueError:
+        return [line.split()]
+
+
+def _every_job(line: str) -> Iterator[Job]:
+    for command in _commands(line):
+        words = _from_its_program(command)
+        if len(words) == 3 and words[0] in reruns.SHELLS and words[1] in ("-c", "-lc", "-ic"):
+            yield from _every_job(words[2])
+        elif words and words[0] != "cd":
+            yield _job(words, lead=command[: -len(words)])
+
+
 def _on_one_line(line: str) -> str:
     short = re.sub(_TRIMMING, "", re.sub(_LONG_TEXT, "…", line))
     return " ".join(short.replace("\\\n", " ").replace("\n", "; ").split())
@@ -223,11 +244,13 @@ def _from_its_program(words: list[str]) -> list[str]:
             return ["which", *words[2:]]
         if words[1:2] in (["run"], ["exec"]) and "--" in words[2:-1] and words[0] not in _TASK_RUNNERS:
             words = words[words.index("--") + 1 :]
+        elif words[0] in _WRAPPER_VALUES or words[:2] in _FETCH_AND_RUN:
+            words = words[2:]
         elif words[0] in _WRAPPERS or re.fullmatch(r"\w+=.*|-.*|\d+[smh]?", words[0], re.DOTALL):
             words = words[1:]
         elif (
             words[0] in _RUNS_ANOTHER and (words[1:2] == ["exec"] or (words[1:2] == ["run"] and _is_python(words[0])))
-        ) or (_program(words[0]) == "python" and words[1:2] == ["-m"]):
+        ) or (reruns.program(words[0]) == "python" and words[1:2] == ["-m"]):
             words = words[2:]
         else:
             break
@@ -238,9 +261,9 @@ def _is_python(tool: str) -> bool:
     return tool not in _TASK_RUNNERS and tool != "mise"
 
 
-def _job(words: list[str]) -> Job:
+def _job(words: list[str], lead: list[str]) -> Job:
     proxied = next((place for place, word in enumerate(words[:2]) if word in _TASK_RUNNERS | {"git"}), 0)
-    program = _program(words[proxied])
+    program = reruns.program(words[proxied])
     plain = []
     values = []
     for before, word in zip(words[proxied:], words[proxied + 1 :], strict=False):
@@ -262,10 +285,4 @@ def _job(words: list[str]) -> Job:
     else:
         name = program
     targets = {target.rstrip("/.").rpartition("/")[2].partition("::")[0] for target in plain + values}
-    return Job(name, frozenset(targets - {"", "run"}), tuple(words))
-
-
-def _program(word: str) -> str:
-    """A program's name without its folder or version, so that `python3` is `python`."""
-    name = word.rpartition("/")[2]
-    return re.sub(r"^(python|pip)[\d.]+$", r"\1", name)
+    return Job(name, frozenset(targets - {"", "run"}), tuple(words), tuple(lead))

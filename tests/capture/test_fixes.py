@@ -117,6 +117,59 @@ def test_what_mended_an_error(steps, fix):
     assert episodes(*steps)[0].fix == fix
 
 
+CLICK = "ModuleNotFoundError: No module named 'click'"
+NO_FILE = "Error: Cannot find module '/shop/parse.js'"
+DENIED = "error: permission denied for table orders"
+RUN_AGAIN = {
+    f"python3 tools/naval.py --help => {CLICK}": [
+        "PYTHONPATH=src python3 tools/naval.py --help",
+        "env -u PYTHONHOME python3 tools/naval.py --help",
+        "uv run --with click tools/naval.py --help",
+        "conda run -n shop python tools/naval.py --help",
+        ".venv/bin/python -I tools/naval.py --help",
+        "python3 -m tools.naval --help",
+        "bash -lc 'python3 tools/naval.py --help'",
+        "cd tools && python3 naval.py -h",
+    ],
+    f"python3 -c 'import click' => {CLICK}": ["cd src && python3 -c 'import click'"],
+    f"node parse.js -a 1 => {NO_FILE}": ["cd example && node parse.js -a 1", "node example/parse.js -a 1"],
+    f"node seed.ts => {ZOD}": ["npx tsx seed.ts", "bun seed.ts", "deno run -A seed.ts", "pnpm dlx ts-node seed.ts"],
+    "./seed.sh all => bash: ./seed.sh: Permission denied": ["bash seed.sh all", "sudo ./seed.sh all"],
+    f"psql => {DENIED}": ["sudo -u postgres psql", "docker compose exec db psql", "psql --username=admin"],
+    "pytest test_a.py => ERROR: file or directory not found: test_a.py": ["cd api && pytest test_a.py"],
+    "python --version => bash: python: command not found": ["python3 --version"],
+    "docker-compose up -d => bash: docker-compose: command not found": ["docker compose up -d"],
+}
+NO_FIX = {
+    f"python3 naval.py ship => {CLICK}": [
+        *(f"python3 naval.py {asking}" for asking in ("--help", "-h", "help", "--version", "ship --help")),
+        "python3 -m py_compile naval.py",
+        "uv run other.py ship",
+        "ruff check naval.py",
+    ],
+    "shop ship --help => error: unknown command 'ship'": ["shop --help", "shop ship --version"],
+    f"python3 naval.py --help => {CLICK}": ["python3 --help", "python3 other.py --help"],
+    f"./seed.sh all => {DENIED}": ["bash -n seed.sh all", "bash seed.sh none", "which seed.sh"],
+    f"node seed.js => {DENIED}": ["node --check seed.js", "cd docs && node seed.js"],
+    f"psql => {DENIED}": ["man psql", "brew install psql"],
+}
+
+
+def test_the_same_command_with_a_small_change_is_the_fix():
+    found = {again: episodes(failed, again)[0].fix for failed, each in RUN_AGAIN.items() for again in each}
+
+    assert [again for again, fix in found.items() if fix != Fix(changed=again)] == []
+
+
+def test_a_command_that_does_not_do_the_work_is_no_fix():
+    assert [again for failed, each in NO_FIX.items() for again in each if episodes(failed, again)[0].fix] == []
+
+
+@pytest.mark.parametrize("again", ["PYTHONPATH=src python3 a.py", "export PYTHONPATH=src; python3 a.py", "uv run a.py"])
+def test_an_edit_in_between_does_not_hide_how_the_command_was_changed(again):
+    assert episodes(f"python3 a.py => {CLICK}", "edit notes.md", again)[0].fix.changed == again
+
+
 def test_what_came_before_the_same_error_did_not_help():
     [episode] = episodes(FAILS, "rm -rf dist", FAILS, "npm install", "npm test")
 
@@ -151,7 +204,9 @@ HISTORIES = {
     "with other edits": ([[FAILS, "npm install", f"edit {name}", "npm test"] for name in "ab"], "`npm install`\n"),
     "worked again since": ([INSTALLED_IN_VAIN, INSTALLED], "npm install"),
     "a changed command failed": ([[FAILS, "CI=1 npm test"], [f"CI=1 {FAILS}"]], "stopped working"),
-    "never mended": ([[FAILS]], "not mended"),
+    "never mended": ([[FAILS]], "not mended.\n> It came from `npm test`\n"),
+    "tried in vain": ([INSTALLED_IN_VAIN, [FAILS]], "not mended.\n> Did not help: `npm install`\n"),
+    "the fix that stopped": ([INSTALLED, INSTALLED_IN_VAIN], "stopped working.\n> Did not help: `npm install`\n"),
     "another folder each time": ([[FAILS, f"rm -rf /tmp/{name}/x", "npm test"] for name in "ab"], "worked then"),
     "one change to other commands": (
         [[f"gcc {name}.c -o {name} => {ZOD}", f"gcc {name}.c -o {name} -lm"] for name in "ab"],
