@@ -116,12 +116,15 @@ def check(client, root, modules):
     sent = converse("Why does the pelican gateway have timeouts on idle sockets?", client.run(NEEDS_A_MODULE))
     yield "recall points to a page", "gateway.md" in sent
     yield "a known error brings its note", "touch shop_settings.py" in sent
+    yield "akw's tags are not escaped", "&lt;akw-" not in sent
     converse("Hello from home", folder=home)  # There, Claude Code's own settings count as the project's.
 
     run(AKW, "search", "anything")
     drafts = [draft.read_text() for draft in data.glob("memory/1_drafts/sessions/*/*.md")]
     marked = (f"\nagent: {client.host}\n", "\nscripted: true\n", "That is done.")
     yield "each run has one draft", [all(mark in draft for mark in marked) for draft in drafts] == [True] * 4
+    yield "each run has ended", not any("\nunfinished: " in draft or "idle_close" in draft for draft in drafts)
+    yield "akw's words are in no draft", not any(words in "".join(drafts) for words in ("akw-error", "A record, not"))
     yield "a summary goes to its own session", ["\n\nSummed up\n" in draft for draft in drafts].count(True) == 1
     checks = {each["name"]: each["status"] for each in json.loads(run(AKW, "doctor", "--json"))["checks"]}
     yield "doctor finds the hooks sound", checks[f"{client.host} hooks"] == "ok" and "problem" not in checks.values()

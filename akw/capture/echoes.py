@@ -10,6 +10,9 @@ from binascii import crc32
 ECHO_MARK = "[repeated from akw]"
 
 _TAGGED = r"<akw-([a-z]+)>(?:[^<]++|<(?!/?akw-[a-z]+>))*+</akw-\1>"
+# The tags as akw writes them for a host that escapes `<`, and as that host would escape them.
+_BRACKETED = r"\[akw-([a-z]+)\](?:[^\[]++|\[(?!/?akw-[a-z]+\]))*+\[/akw-\1\]"
+_ESCAPED = r"&lt;akw-([a-z]+)&gt;(?:[^&]++|&(?!lt;/?akw-[a-z]+&gt;))*+&lt;/akw-\1&gt;"
 _TIER = r"(?:knowledge|skill|agent|work|source|[a-z]{4,9}_(?:draft|archived))"
 _TEXT_HIT = rf"(?m)\[{_TIER}\] [^\n]{{1,400}}\.md[^\n]*(?:\n[> ]{{4,}}\S[^\n]*)*(?:\s{{1,4}}\d+ results?\.)?"
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
@@ -25,8 +28,10 @@ _MAX_LINE_CHARS = 2_000
 def without_marked(text: str) -> str:
     """`text` without briefings and search results."""
     # Each pattern is slow to compile, so it is tried only on text that could match it.
-    if "</akw-" in text:
-        text = re.sub(_TAGGED, ECHO_MARK, text)
+    if "/akw-" in text:
+        for closing, pattern in (("</akw-", _TAGGED), ("[/akw-", _BRACKETED), ("&lt;/akw-", _ESCAPED)):
+            if closing in text:
+                text = re.sub(pattern, ECHO_MARK, text)
     if ".md" in text and "] " in text:
         text = re.sub(_TEXT_HIT, ECHO_MARK, text)
     if '"tier"' in text:

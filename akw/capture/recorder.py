@@ -109,6 +109,9 @@ def store_spooled(db: Database, locations: Locations, settings: Settings) -> lis
 def apply(db: Database, event: Event) -> None:
     """Add a scrubbed event to the journal, inside the caller's transaction."""
     latest = append.latest_segment(db, event.group_id)
+    if event.kind == END and event.entries:  # A run's last reply may be the only sign of its end.
+        _record(db, event, latest)
+        latest = append.latest_segment(db, event.group_id)
     current = latest if latest and latest["ended_at"] is None else None
     if current and event.title:
         append.set_title(db, current["id"], event.title)
@@ -117,8 +120,6 @@ def apply(db: Database, event: Event) -> None:
             append.close_segment(db, current["id"], event.at)
     elif event.kind == RECORD:
         _record(db, event, latest)
-        if event.secrets:
-            shown.add(db, event.group_id, secret_marks=event.secrets)
     elif event.kind == SUBAGENT_START:
         return
     elif current is None:
@@ -129,6 +130,8 @@ def apply(db: Database, event: Event) -> None:
         _open_segment(db, event, latest)
     elif event.process:
         append.set_process(db, current["id"], event.process)
+    if event.secrets and event.kind in (RECORD, END):
+        shown.add(db, event.group_id, secret_marks=event.secrets)
 
 
 def _add_missed(db: Database, settings: Settings, event: Event) -> None:

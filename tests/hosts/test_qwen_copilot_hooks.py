@@ -8,7 +8,8 @@ import pytest
 
 import akw
 from akw import hosts
-from akw.capture import recorder
+from akw.capture import echoes, recorder
+from akw.hosts.qwen import messages
 from akw.install import plugin_files
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/hosts"
@@ -137,3 +138,38 @@ def test_install_keeps_qwens_comments_and_gives_copilot_a_file_whose_hooks_canno
     akw("uninstall")
     assert settings.read_text() == written
     assert not own_hooks.parent.exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "more", "has_ended"),
+    [
+        (["-p", "Hi"], {}, True),
+        (["--prompt=Hi"], {"hook_event_name": "StopFailure"}, True),
+        (["-p", "Hi"], {"background_tasks": [{"status": "running"}]}, False),
+        (["-p", "Hi"], {"agent_id": "helper"}, False),
+        (["-p", "Hi", "--input-format", "stream-json"], {}, False),
+        (["-i", "Hi"], {}, False),
+    ],
+)
+def test_a_headless_qwen_run_ends_with_its_reply(home, monkeypatch, options, more, has_ended):
+    monkeypatch.setattr("akw.hosts.process.host_arguments", lambda: ["node", "/bin/qwen", "--yolo", *options])
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Hi"}
+    stop = {"hook_event_name": "Stop", "last_assistant_message": "Hello."} | more
+    with akw.open() as memory:
+        for payload in (prompt, stop):
+            if event := hosts.load_hooks("qwen").parse(payload | {"session_id": "one", "cwd": str(home.project)}):
+                recorder.capture(memory._space.locations, memory._space.settings, event, wait=1)
+
+    assert [bool(row[0]) for row in home.sql("SELECT ended_at FROM segments")] == [has_ended]
+    assert len(stored(home)[0]) == (1 if "agent_id" in more else 2)
+
+
+def test_qwen_is_given_no_tag_to_escape_and_akws_words_stay_nobodys():
+    note = "<akw-error>\nWhat worked:\n> ran `make [/akw-error]`\n</akw-error>"
+
+    given = json.loads(hosts.load_hooks("qwen").answer({}, note))["hookSpecificOutput"]["additionalContext"]
+
+    assert given == "[akw-error]\nWhat worked:\n| ran `make (/akw-error)`\n[/akw-error]"
+    for form in (given, note.replace("<", "&lt;").replace(">", "&gt;")):
+        assert echoes.without_marked(f"I saw {form}") == f"I saw {echoes.ECHO_MARK}"
+    assert [entry.text for entry in messages.prompt_entries(f"Ship it\n\n{given}")] == ["Ship it"]

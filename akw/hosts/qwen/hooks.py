@@ -6,6 +6,7 @@ Its id for a prompt is not in the chat's messages, and comes again after a rewin
 from __future__ import annotations
 
 import os
+import re
 
 from akw import hosts
 from akw.hosts import file_end, payloads
@@ -34,8 +35,14 @@ _RECENT_BYTES = 262_144  # The host repeats a session's title near the end of it
 
 TAIL_MARKS = (*tools.REFUSALS, tools.CANCELLED, REFUSAL_MARK, '"mid_turn_user_message"', '"rewind"')
 
-answer = payloads.additional_context
 refuse = payloads.denial
+
+
+def answer(payload: dict[str, Any], context: str, notice: str = "") -> str:
+    """The host turns `<` and `>` into `&lt;` and `&gt;`, so akw's tags and quotation marks are written without them."""
+    context = re.sub(r"\[(/?akw-[a-z]+)\]", r"(\1)", context)  # Quoted text must not pass for a tag.
+    context = re.sub(r"<(/?akw-[a-z]+)>", r"[\1]", context)
+    return payloads.additional_context(payload, re.sub(r"(?m)^( *)>", r"\1|", context), notice)
 
 
 def parse(payload: dict[str, Any]) -> Event | None:
@@ -43,6 +50,8 @@ def parse(payload: dict[str, Any]) -> Event | None:
     kind = payloads.kind_of(payload)
     folder = session_folder(payload)
     entries = _entries(payload, folder) if kind == RECORD else []
+    if name in ("Stop", "StopFailure") and _is_last(payload):
+        kind = END
     event = payloads.event_with(kind, "qwen", payload, entries, folder=folder)
     if event is None:
         return None
@@ -125,9 +134,24 @@ def _title_in(chat: str) -> str:
 
 
 def _is_scripted() -> bool:
-    """Whether the host was started as `qwen -p`, or by an SDK. Neither its payloads nor its variables tell."""
+    """Whether the host was started as `qwen -p`, or by an SDK."""
+    return not _host_options().isdisjoint(_SCRIPT_OPTIONS)
+
+
+def _is_last(stop: dict[str, Any]) -> bool:
+    """Whether a turn's end is that of a `qwen -p`, which sends no event when it exits."""
+    tasks = stop.get("background_tasks")
+    is_waiting = isinstance(tasks, list) and any(text(task, "status") == "running" for task in tasks)
+    if is_waiting or stop.get("crons") or stop.get("agent_id"):
+        return False
+    options = _host_options()
+    return not options.isdisjoint(("-p", "--prompt")) and "--input-format" not in options
+
+
+def _host_options() -> set[str]:
+    """The words that the host was started with, without their values. Neither its payloads nor its variables tell."""
     from akw.hosts import process
 
     arguments = process.host_arguments()
     is_qwen = any(os.path.basename(word) == "qwen" or "qwen-code" in word for word in arguments)
-    return is_qwen and any(word.partition("=")[0] in _SCRIPT_OPTIONS for word in arguments)
+    return {word.partition("=")[0] for word in arguments} if is_qwen else set()

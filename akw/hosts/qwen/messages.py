@@ -7,6 +7,7 @@ from akw.hosts.event import Entry
 
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _ADDED_BLOCK = r"(?s)<(qwen:[\w-]+|system-reminder)>.*?</\1>"
+_FROM_AKW = r"(?s)\[(akw-[a-z]+)\].*?\[/\1\]"  # Older versions put no block around a hook's context.
 _MID_TURN_LABEL = "[User message received during tool execution]:"
 _OPENING_CONTEXT = "This is the Qwen Code. We are setting up"
 _HARNESS_PROMPTS = (_OPENING_CONTEXT, "System: Please continue", "<state_snapshot>")
@@ -18,6 +19,8 @@ def prompt_entries(prompt: str) -> list[Entry]:
     prompt = prompt.partition(_REFERENCED_FILES)[0]
     if "</qwen:" in prompt or "</system-reminder>" in prompt:
         prompt = re.sub(_ADDED_BLOCK, "", prompt)
+    if "[/akw-" in prompt:
+        prompt = re.sub(_FROM_AKW, "", prompt)
     prompt = prompt.strip().removeprefix(_MID_TURN_LABEL).strip()
     return [] if prompt.startswith(_HARNESS_PROMPTS) else speakers.entries_in(prompt)
 
