@@ -6,7 +6,7 @@ import functools
 
 from akw.base import clock
 from akw.known_errors.cache import Meeting
-from akw.shell import signature
+from akw.shell import programs, signature
 
 NOT_MENDED = "not mended"
 
@@ -70,8 +70,7 @@ class _Case:
         if self._ran:
             parts.append("ran " + ", then ".join(f"`{command}`" for command in self._ran))
         if self._changed:
-            is_shown = self._changed != self.command  # What differs may have been too long to keep.
-            parts.append(f"used `{self._changed}` instead" if is_shown else "changed the command")
+            parts.append(self._change_as_words())
         if parts and is_proven:
             return "; ".join(parts)
         if self._edited:
@@ -80,6 +79,16 @@ class _Case:
         if self._said:
             parts.append(f"the user said “{self._said}”")
         return "; ".join(parts) or "it passed when run again; no fix was seen"
+
+    def _change_as_words(self) -> str:
+        """The changed command. A look-up is next made of another file, so only what changed in it is told."""
+        if self._changed == self.command:  # What differs may have been too long to keep.
+            return "changed the command"
+        if programs.only_reads(self.command):
+            before, after = _unlike(self.command, self._changed), _unlike(self._changed, self.command)
+            if before and after and after != self._changed:
+                return f"used `{after}` instead of `{before}`"
+        return f"used `{self._changed}` instead"
 
 
 def _best(cases: list[_Case]) -> tuple[_Case, int]:
@@ -109,6 +118,13 @@ def _best(cases: list[_Case]) -> tuple[_Case, int]:
 
     best = max(standing, key=lambda case: (bool(case.steps), worked_in(case), bool(case.commands), -len(case.steps)))
     return best, worked_in(best)
+
+
+def _unlike(command: str, other: str) -> str:
+    """The stages of a pipeline that another lacks, with FILE for each path that both name."""
+    stages = " | ".join(stage for stage in command.split(" | ") if stage not in other.split(" | "))
+    paths = {word for word in other.split()[1:] if "/" in word and word[0] not in "-'\"" and ">" not in word}
+    return " ".join("FILE" if word in paths else word for word in stages.split())
 
 
 def _step(command: str) -> str:

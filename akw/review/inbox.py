@@ -28,6 +28,8 @@ from akw.review import (
     lessons,
     memory_page,
     merge,
+    pitfall_neighbours,
+    pitfall_page,
     pitfalls,
     promote,
     proposal_page,
@@ -291,12 +293,19 @@ def _check_quotations(shown: Detail) -> None:
 def _add_neighbours(space: Workspace, shown: Detail, draft: Page) -> None:
     """Add the claims that are like this one, and the curated pages that it could be merged into."""
     item = shown.item
+    pitfall = pitfall_page.read(draft)
     with refresh.index_of_disk(space) as index:
         scope = similar.scope_of(space, draft.get("project_id", "project"))
-        alike = similar.similar(index, shown.text, scope, without=item.path)
-        curated = PageFilter(tiers=["knowledge"], project=scope)
-        related = backlinks.related(index, f"{item.title} {shown.text}", curated, without=item.path)
-    shown.similar = [each.as_near() for each in alike[:_MAX_SIMILAR]]
+        # A record of what happened makes no claim that another could repeat or contradict.
+        alike = [] if pitfall and pitfall.sessions else similar.similar(index, shown.text, scope, without=item.path)
+        if pitfall:
+            near, related = pitfall_neighbours.find(index, pitfall, scope, without=item.path)
+        else:
+            near = []
+            curated = PageFilter(tiers=["knowledge"], project=scope)
+            related = backlinks.related(index, f"{item.title} {shown.text}", curated, without=item.path)
+    near += [each.as_near() for each in alike if all(each.entry.path != other.path for other in near)]
+    shown.similar = near[:_MAX_SIMILAR]
     shown.related = related[:_MAX_RELATED]
     shown.related_versions = {each.path: inbox_version.of_page(space, each.path) for each in shown.related}
     opposed = [f"{lesson_page.AGAINST} {path}." for path in similar.opposed(alike, shown.text)]

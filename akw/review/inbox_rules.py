@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from akw.base.errors import Conflict
 from akw.markdown.page import Page
-from akw.review import authorship, lesson_page, proposal_page, reach, rewording, rule_decision
+from akw.review import authorship, lesson_page, pitfall_page, proposal_page, reach, rewording, rule_decision
 from akw.review.decision import page_superseded_by
 from akw.review.inbox_item import Item
 from akw.rules import past_calls, rule_page, suggestion
@@ -12,6 +12,9 @@ from akw.rules.past_calls import Preview
 from akw.rules.triggers import NOTE, Triggers
 from akw.vault import tiers
 from akw.workspace import Workspace
+
+_LEAST_PROVEN = 2  # The sessions in which a pitfall's fix must have worked.
+_MOST_MATCHES_A_SESSION = 10
 
 
 def with_rule(space: Workspace, item: Item, chosen: Triggers | None = None, wording: str = "") -> Item:
@@ -33,7 +36,10 @@ def with_rule(space: Workspace, item: Item, chosen: Triggers | None = None, word
     replaced = page_superseded_by(space, page)
     ended = rule_decision.ended(space.vault.read(replaced), own) if replaced else []
     warnings = (*item.warnings, *(f"It supersedes another page. {sentence}" for sentence in ended))
-    return replace(item, rule=preview(space, page, own), offer=preview(space, page, offered), warnings=warnings)
+    offer = preview(space, page, offered)
+    if offer and not chosen and _is_thin(proposed, offer):
+        offer = None
+    return replace(item, rule=preview(space, page, own), offer=offer, warnings=warnings)
 
 
 def warnings_on(space: Workspace, item: Item, wording: str) -> list[str]:
@@ -71,6 +77,14 @@ def preview(space: Workspace, page: Page, triggers: Triggers | None) -> Preview 
 
 def _draft(space: Workspace, item: Item) -> Page:
     return lesson_page.without_turn(authorship.as_reworded(space.reader, space.vault.read(item.path)))
+
+
+def _is_thin(draft: Page, offer: Preview) -> bool:
+    """Whether a pitfall's fix is unproven, or its command mostly runs without meeting the error."""
+    pitfall = pitfall_page.read(draft)
+    if pitfall is None or not pitfall.sessions:
+        return False
+    return pitfall.worked_in < _LEAST_PROVEN or (offer.matched or 0) > _MOST_MATCHES_A_SESSION * pitfall.sessions
 
 
 def _calls_for_another_rule(before: Page, after: Page) -> bool:

@@ -14,6 +14,7 @@ from akw.pages.link_map import LinkMap
 from akw.review import (
     destination,
     inbox_conflicts,
+    pitfall_page,
     proposal_page,
     reach,
     replacement,
@@ -220,6 +221,9 @@ def _changed_since_proposed(space: Workspace, superseded: str, draft: Page) -> b
 
 def _warn_of_opposites(space: Workspace, planned: Promotion) -> None:
     """Add a remark for each curated page that the draft may contradict, and does not replace."""
+    pitfall = pitfall_page.read(planned.draft)
+    if pitfall and pitfall.sessions:
+        return
     claim = proposal_page.claim_of(planned.draft)
     scope = similar.scope_of(space, planned.draft.get("project_id", "project"))
     with refresh.index_of_disk(space) as index:

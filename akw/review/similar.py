@@ -11,7 +11,7 @@ from akw.index.filter import OfProject, PageFilter
 from akw.index.index import Index
 from akw.markdown.page import Page
 from akw.pages import merged
-from akw.review import claims, contradiction, proposal_page, reach, statements
+from akw.review import claims, contradiction, pitfall_page, proposal_page, reach, statements
 from akw.review.statements import Statement
 from akw.search import query, trust
 from akw.search.query_run import Search
@@ -114,6 +114,10 @@ def _closest(claim: str, entry: Entry, page: Page, ranked: Ranked) -> Similar | 
 
     A curated page can be long, and may make a claim in its title, or in one sentence of the passage that matched.
     """
+    pitfall = pitfall_page.read(page)
+    if pitfall and pitfall.sessions:
+        is_near = any(claims.compare(claim, text) != claims.UNRELATED for text in (pitfall.error, pitfall.subject))
+        return Similar(entry, pitfall.claim, claims.DIFFERS) if is_near else None
     own = proposal_page.claim_of(page)
     verdicts = {text: claims.compare(claim, text) for text in (own, _START_OF_REASON.split(own)[0])}
     if entry.tier == "knowledge":

@@ -8,6 +8,7 @@ from support import git, properties, repository
 import akw as package
 from akw.hosts import tool_calls
 from akw.hosts.event import END, PROMPT, RECORD, REPLY, Entry
+from akw.review import inbox
 
 AGENT = {"CLAUDECODE": "1"}
 YAML = "ModuleNotFoundError: No module named 'yaml'"
@@ -132,6 +133,48 @@ def test_the_queue_is_short_and_a_decided_pitfall_never_returns(home, akw):
     assert titles.isdisjoint([first[0]["title"], first[1]["title"]])
     assert properties(home.read(accepted))["project"] == "shop"
     assert home.json("errors", first[1]["title"])[0]["approved_page"] == accepted
+
+
+def test_a_pitfalls_neighbours_share_its_error_or_its_fix_and_are_named_by_their_errors(home, akw):
+    loader = "ImportError: cannot import name 'CLoader'"
+    meet_often(home, name="lock", error="error: the lockfile is frozen", fix="bun install", job="bun run build")
+    meet_often(home, name="loader", error=loader)
+    meet_often(home)
+    home.write("2_knowledges/yaml.md", "# Settings\n\nThe yaml module comes from pyyaml.\n")
+    home.write("2_knowledges/retro.md", "# Retros\n\nSay what came up in sessions, what worked, and each error.\n")
+
+    with package.open(home.data, folder=home.project) as memory:
+        space = memory._space
+        inbox.add_found(space)
+        items = {item.title: item for item in inbox.items(space)}
+        waiting = inbox.detail(space, items[YAML])
+        for item in (item for title, item in items.items() if title != YAML):
+            inbox.accept(space, item, inbox.version(space, item))
+        accepted = inbox.detail(space, items[YAML])
+
+    for shown in (waiting, accepted):
+        assert [each.claim for each in shown.similar] == [f"{loader}. What worked: ran `{INSTALL}`."]
+    assert {each.title for each in accepted.related} == {"Settings", loader}
+
+
+def test_a_rule_is_offered_only_for_a_proven_fix_and_a_command_that_often_meets_the_error(home, akw):
+    meet_often(home)
+    meet_often(home, 2, "hopeless", error="error: the lockfile is frozen", fix="", job="bun run build")
+    meet(home, "once", error="error: the lockfile is frozen", fix="bun install", job="bun run build")
+    meet_often(home, name="rare", error="error: linker `cc` not found", fix="brew install gcc", job="cargo test")
+    runs = [tool_calls.command("cargo test", str(number), tool_calls.exited(0, "ok")) for number in range(40)]
+    send(home, "everyday", RECORD, Entry(PROMPT, "Run the checks"), *(entry for run in runs for entry in run))
+
+    offers = [item["offer"] and item["offer"]["when_command"] for item in home.json("review")]
+
+    assert (len(offers), list(filter(None, offers))) == (3, [["pytest"]])
+
+
+def test_the_fix_of_a_look_up_names_no_file(home, akw):
+    failed, changed = (f"{cat} /home/user/shop/a.ts | sed -n 4p" for cat in ("cat -A", "command cat -v"))
+    meet_often(home, 2, error="cat: illegal option -- A", job=failed, fix=changed)
+
+    assert home.json("errors")[0]["fix"] == "used `command cat -v FILE` instead of `cat -A FILE`"
 
 
 def test_the_note_gives_an_accepted_pitfall_first(home, akw):
