@@ -1,4 +1,4 @@
-"""Importing the real sessions and 2,000 ten-turn ones, importing those again, and streaming one very large transcript."""
+"""Importing the real sessions and 2,000 ten-turn ones, a repeat, and streaming one very large transcript."""
 
 import argparse
 import json
