@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 import time
 from collections.abc import Iterator
 
@@ -20,6 +21,8 @@ from akw.vault.scan import Scan
 from akw.workspace import Workspace
 
 MIN_SESSIONS = 3
+
+_CLEARS_ONE_THING = r"\brm(?: -\S+)* [\"']?/|\bkill(?: -\S+)* \d"
 
 
 def update(
@@ -64,8 +67,13 @@ def _offer(space: Workspace, queue: Queue, errors: ProjectErrors) -> int:
 
 def _findings(errors: ProjectErrors) -> Iterator[Finding]:
     for error in errors.costliest(MIN_SESSIONS):
-        if error.advice.is_repeatable and not errors.approved_page(error):
+        if error.advice.is_repeatable and not _is_a_one_off(error) and not errors.approved_page(error):
             yield _finding(error)
+
+
+def _is_a_one_off(error: Error) -> bool:
+    """Whether the fix removed one session's own folder or process, which no later session will have."""
+    return error.advice.worked_in == 1 and re.search(_CLEARS_ONE_THING, error.advice.fix) is not None
 
 
 def _finding(error: Error) -> Finding:

@@ -177,6 +177,14 @@ def test_the_fix_of_a_look_up_names_no_file(home, akw):
     assert home.json("errors")[0]["fix"] == "used `command cat -v FILE` instead of `cat -A FILE`"
 
 
+@pytest.mark.parametrize("fix", ["rm -rf /tmp/clones/{}", "kill -9 4{}"])
+def test_clearing_away_one_folder_or_process_makes_no_pitfall(home, akw, fix):
+    for number in range(3):
+        meet(home, f"session-{number}", fix=fix.format(number))
+
+    assert home.json("review") == []
+
+
 def test_the_note_gives_an_accepted_pitfall_first(home, akw):
     meet_often(home)
     accepted = home.json("promote", home.json("review")[0]["path"])["path"]
