@@ -60,7 +60,7 @@ class Host:
     def session_id(self) -> str:
         """The id of the session that runs this process, or "" if this host does not tell."""
         own = os.environ.get(self.session_variable, "")
-        return own and os.environ.get(self.parent_variable, own)
+        return os.environ.get(self.parent_variable, own) if own else ""
 
     def project_folder(self) -> str:
         """The folder that the calling session was started in, or "" if this host does not tell."""

@@ -64,8 +64,6 @@ class TranscriptFiles:
     """The names of the host's other files, where those would be taken for some host's transcripts."""
     fork_mark: str = ""
     """Text near the start of a transcript that was forked from another. Originals are imported first."""
-    is_loosely_recognised: bool = False
-    """Whether `recognises` may accept another host's file too, so that the others must be asked first."""
     title_of: Callable[[str], str] | None = None
     """Gives a transcript's title where the host keeps that in another file, so that a new title counts as a change."""
 
@@ -79,7 +77,10 @@ class History(Protocol):
         """The files and folders where the host keeps its history. They need not exist."""
 
     def recognises(self, path: str, head: str) -> bool:
-        """Whether this file, which starts with `head`, is one of the host's transcripts."""
+        """Whether this file, which starts with `head`, is one of the host's transcripts.
+
+        Hosts are asked from the end of the table, so one that copies an earlier host's format must tell the two apart.
+        """
 
     def read(self, path: str, skip: Skip) -> Iterator[Step]:
         """The steps in a transcript, in order. Each part that cannot be read is told to `skip`."""

@@ -101,14 +101,13 @@ def identify(source: Source) -> Identified | None:
 
 @functools.cache
 def _readers() -> dict[str, History]:
-    """Every history reader by its host's name, in the order in which to ask them about a file."""
-    readers = {name: hosts.load_history(name) for name in hosts.names_with(hosts.HISTORY)}
-    in_order = sorted(readers, key=lambda name: readers[name].FILES.is_loosely_recognised)
-    return {name: readers[name] for name in in_order}
+    """Every history reader by its host's name."""
+    return {name: hosts.load_history(name) for name in hosts.names_with(hosts.HISTORY)}
 
 
 def _recognising_host(path: str, head: str) -> str:
-    for name, reader in _readers().items():
+    """The host that wrote a file, or "". Later hosts are asked first, since they copy the formats of earlier ones."""
+    for name, reader in reversed(_readers().items()):
         if reader.recognises(path, head):
             return name
     return ""

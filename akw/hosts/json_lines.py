@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from akw.base import clock, files
 from akw.base.errors import Invalid
+from akw.hosts.payloads import mappings as mappings
 
 Row = dict[str, Any]
 Skip = Callable[[str], None]
@@ -81,14 +82,6 @@ def mapping(values: object, key: str) -> Row:
     """A field that is an object, or {} where it is absent or of another type."""
     value = values.get(key) if isinstance(values, dict) else None
     return value if isinstance(value, dict) else {}
-
-
-def mappings(values: object, key: str) -> list[Row]:
-    """The objects in a field that is a list, or [] where it is absent or of another type."""
-    value = values.get(key) if isinstance(values, dict) else None
-    if not isinstance(value, list):
-        return []
-    return [item for item in value if isinstance(item, dict)]
 
 
 def time_of(value: object, otherwise: str) -> str:

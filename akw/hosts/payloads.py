@@ -34,6 +34,20 @@ def text(values: object, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def mappings(values: object, key: str) -> list[dict[str, Any]]:
+    """The objects in a field that is a list, or [] where it is absent or of another type."""
+    value = values.get(key) if isinstance(values, dict) else None
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
+
+
+def content_of(message: object) -> str:
+    """The words of a message whose content is a string or a list of parts, without its thinking, images and calls."""
+    parts = [text(part, "text") for part in mappings(message, "content") if keyword(part) in ("text", "")]
+    return text(message, "content") or "\n\n".join(filter(None, parts))
+
+
 def keyword(values: object, key: str = "type") -> str:
     """A field that says what kind of thing this is, in lower case and however it was spelt."""
     word = text(values, key)

@@ -73,6 +73,11 @@ class Turn:
     entries: list[Entry] = field(default_factory=list)
 
 
+def steps_of(session: Session, entries: Iterable[Entry], at: str, *, row_id: str, turn_id: str = "") -> list[Step]:
+    """A step for each of the entries that one row holds."""
+    return [Step(session, entry.kind, entry.text, at, turn_id, entry.call_id, row_id) for entry in entries]
+
+
 def turns(steps: Iterable[Step]) -> Iterator[Turn]:
     """Gather steps into turns, one at a time, so that any transcript takes little memory.
 

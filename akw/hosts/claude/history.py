@@ -15,12 +15,7 @@ from akw.hosts.payloads import keyword, text
 from akw.hosts.tool_calls import UNKNOWN, Result
 from akw.hosts.transcript import BOUNDARY, SLASH_COMMAND, Session, Step
 
-FILES = TranscriptFiles(
-    suffixes=(".jsonl",),
-    skipped_folders=("subagents", "tool-results"),
-    fork_mark="forkedFrom",
-    is_loosely_recognised=True,
-)
+FILES = TranscriptFiles(suffixes=(".jsonl",), skipped_folders=("subagents", "tool-results"), fork_mark="forkedFrom")
 
 _TRANSCRIPT_MARK = re.compile(
     r'"(?:sessionId|parentUuid|leafUuid)"|"type": ?"(?:user|assistant|file-history-snapshot)"'

@@ -13,7 +13,7 @@ from akw.hosts.event import ATTACHED, COMPACTION, REPLY, Entry
 from akw.hosts.json_lines import Row, mapping, mappings
 from akw.hosts.payloads import keyword, text
 from akw.hosts.tool_calls import REFUSED, Result
-from akw.hosts.transcript import BOUNDARY, Session, Step
+from akw.hosts.transcript import BOUNDARY, Session, Step, steps_of
 
 _RESULT_HEADING = re.compile(r"(?s)\[(\w+)(?: .*?)?\] Result:\s*")
 _WITH_FEEDBACK = ("The user denied", "User denied", "The user approved", "Command is still running")
@@ -131,8 +131,8 @@ class Conversation:
         return self._as_steps(entries or [Entry(BOUNDARY, "")], turn_id)
 
     def _as_steps(self, entries: list[Entry], turn_id: str = "") -> list[Step]:
-        row_id = self._row_id and f"{self._request_hash} {self._row_id}"
-        return [Step(self._session, e.kind, e.text, self._at, turn_id, e.call_id, row_id) for e in entries]
+        row_id = f"{self._request_hash} {self._row_id}" if self._row_id else ""
+        return steps_of(self._session, entries, self._at, row_id=row_id, turn_id=turn_id)
 
 
 def _unwrapped(answer: Row) -> Row:

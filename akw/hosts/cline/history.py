@@ -1,18 +1,19 @@
 """Cline's history: the folders of tasks that its editor extension wrote, and the sessions of its CLI and SDK."""
 
-import glob
 import os
 from collections.abc import Iterator
 
 from akw.base import locations
 from akw.hosts.cline import sessions, tasks
 from akw.hosts.contract import TranscriptFiles
+from akw.hosts.file_search import application_folders, matching
 from akw.hosts.json_lines import Skip
 from akw.hosts.transcript import Step
 
 FILES = TranscriptFiles(suffixes=(*tasks.FILE_NAMES, sessions.SUFFIX), title_of=sessions.title_of)
 
 _EXTENSION = "saoudrizwan.claude-dev"
+_OF_FLATPAKS = ".var/app/*/config"
 # Below a folder of applications' data: VS Code and its forks, their profiles, and JetBrains' IDEs.
 _IN_APP_DATA = ("*/User", "*/User/profiles/*", "JetBrains/*")
 # Below the home folder: an editor's server on a remote machine or in a container.
@@ -24,8 +25,8 @@ def places() -> list[str]:
     root = locations.from_variable("CLINE_DIR", "~/.cline")
     data = locations.from_variable("CLINE_DATA_DIR", os.path.join(root, "data"))
     saved = locations.from_variable("CLINE_SESSION_DATA_DIR", os.path.join(data, "sessions"))
-    task_folders = [folder for storage in [*_editors_storage(), data] for folder in _matching(storage, "tasks/*")]
-    found = [*map(tasks.main_file, task_folders), *map(sessions.main_file, _matching(saved, "*"))]
+    task_folders = [folder for storage in [*_editors_storage(), data] for folder in matching(storage, "tasks/*")]
+    found = [*map(tasks.main_file, task_folders), *map(sessions.main_file, matching(saved, "*"))]
     return list(dict.fromkeys(os.path.realpath(path) for path in found if path))
 
 
@@ -41,18 +42,10 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
 
 def _editors_storage() -> list[str]:
     """The extension's own folder in each editor."""
-    app_data = [
-        locations.from_variable("XDG_CONFIG_HOME", "~/.config"),
-        locations.from_variable("APPDATA", "~/AppData/Roaming"),
-        os.path.expanduser("~/Library/Application Support"),
-        *_matching(os.path.expanduser("~"), ".var/app/*/config"),  # Flatpak's.
-    ]
-    editors = [editor for folder in app_data for pattern in _IN_APP_DATA for editor in _matching(folder, pattern)]
-    editors += [editor for pattern in _IN_HOME for editor in _matching(os.path.expanduser("~"), pattern)]
+    home = os.path.expanduser("~")
+    app_data = [*application_folders(), *matching(home, _OF_FLATPAKS)]
+    editors = [editor for folder in app_data for pattern in _IN_APP_DATA for editor in matching(folder, pattern)]
+    editors += [editor for pattern in _IN_HOME for editor in matching(home, pattern)]
     if portable := os.environ.get("VSCODE_PORTABLE"):
         editors.append(os.path.join(portable, "user-data", "User"))
     return [os.path.join(editor, "globalStorage", _EXTENSION) for editor in editors]
-
-
-def _matching(folder: str, pattern: str) -> list[str]:
-    return sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))

@@ -1,6 +1,5 @@
 """A session of Cline's CLI or SDK: `ID.messages.json`, its manifest `ID.json`, and a file for each subagent."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from akw.base import json_files
 from akw.base.errors import Invalid
 from akw.hosts import json_lines, subagents
 from akw.hosts.cline.conversation import Conversation
+from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
 from akw.hosts.payloads import text
 from akw.hosts.transcript import Session, Step
@@ -85,7 +85,7 @@ def _helpers_messages(path: str, skip: Skip) -> Iterator[list[Row]]:
     folder = os.path.dirname(path)
     if path != main_file(folder):
         return
-    for other in sorted(glob.glob(os.path.join(glob.escape(folder), f"*{SUFFIX}"))):
+    for other in matching(folder, f"*{SUFFIX}"):
         if other != path:
             try:
                 yield mappings(json_lines.whole_file(other), "messages")

@@ -11,11 +11,8 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from akw.base import files
-from akw.base.errors import Invalid
-from akw.base.text import count
 from akw.hosts import json_lines
-from akw.hosts.cline import panel, prompts
+from akw.hosts.cline import json_lists, panel, prompts
 from akw.hosts.cline.conversation import Conversation
 from akw.hosts.json_lines import Row, Skip
 from akw.hosts.payloads import text
@@ -25,11 +22,8 @@ _RECORD = "api_conversation_history.json"
 _PANELS = ("ui_messages.json", "claude_messages.json")
 FILE_NAMES = (_RECORD, *_PANELS)
 
-_MAX_BYTES = 512 << 20  # Screenshots and whole files are kept inline.
-_BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _FOLDER = re.compile(r"# Current Work(?:ing|space) Directory \(((?:/|[A-Za-z]:|\\\\).*)\) Files")
 _REMOTE = re.compile(r'"associatedRemoteUrls":\s*\[\s*"origin: ([^"\s]+)"')
-_DECODER = json.JSONDecoder(strict=False)
 
 
 def main_file(folder: str) -> str:
@@ -46,8 +40,8 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
     folder = os.path.dirname(path)
     name = os.path.basename(path)
     prefix = next((name[: -len(each)] for each in FILE_NAMES if name.lower().endswith(each)), "")
-    record = _items(os.path.join(folder, prefix + _RECORD), skip)
-    shown = [item for each in _PANELS for item in _items(os.path.join(folder, prefix + each), skip)]
+    record = json_lists.read(os.path.join(folder, prefix + _RECORD), skip)
+    shown = [item for each in _PANELS for item in json_lists.read(os.path.join(folder, prefix + each), skip)]
     started = next((item["ts"] for item in shown + record if isinstance(item.get("ts"), int)), None)
     task_id = _task_id(folder, started, record)
     environment = _environment(record, shown)
@@ -70,31 +64,6 @@ def _task_id(folder: str, started: int | None, record: list[Row]) -> str:
     return f"{name}-{started or zlib.crc32(json.dumps(record[:1]).encode())}"
 
 
-def _items(path: str, skip: Skip) -> list[Row]:
-    """The objects in a file's JSON list, as far as it can be read. An editor that is closed may cut it short."""
-    name = os.path.basename(path)
-    if not os.path.isfile(path):
-        return []
-    if os.path.getsize(path) > _MAX_BYTES:
-        raise Invalid(f"{name} is larger than the limit of {_MAX_BYTES >> 20} MiB")
-    content = files.read_text(path).strip()
-    items = []
-    place = _after_gap(content, len("["))
-    try:
-        while content and not content.startswith("]", place):
-            item, end = _DECODER.raw_decode(content, place)
-            items.append(item)
-            place = _after_gap(content, end)
-    except (ValueError, RecursionError):
-        skip(f"{name} is cut short or damaged after {count(len(items), 'message')}")
-    return [item for item in items if isinstance(item, dict)]
-
-
-def _after_gap(content: str, place: int) -> int:
-    gap = _BETWEEN_ITEMS.match(content, place)
-    return gap.end() if gap else place
-
-
 def _environment(record: list[Row], shown: list[Row]) -> str:
     """What the model was told of the workspace in the first request."""
     requests = (text(json_lines.parse(item.get("text")), "request") for item in shown if panel.is_request(item))
@@ -112,7 +81,8 @@ def _listed_folder(task_folder: str) -> str:
 
 @functools.lru_cache(maxsize=1)
 def _folders_by_task(listing: str, modified: float) -> dict[str, str]:
+    """The folder of each task in the list. `modified` makes the cache read a list again when it has changed."""
     return {
         str(item.get("id")): text(item, "cwdOnTaskInitialization") or text(item, "shadowGitConfigWorkTree")
-        for item in _items(listing, lambda _: None)
+        for item in json_lists.read(listing, lambda _: None)
     }

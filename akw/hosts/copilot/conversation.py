@@ -10,7 +10,7 @@ from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, PEER, PROMPT, REPLY, E
 from akw.hosts.json_lines import Row, mapping, mappings
 from akw.hosts.payloads import keyword, text
 from akw.hosts.tool_calls import INTERRUPTED, REFUSED
-from akw.hosts.transcript import BOUNDARY, Session, Step
+from akw.hosts.transcript import BOUNDARY, Session, Step, steps_of
 
 _TRUSTED_FOLDER = re.compile(r"Folder (.+) has been added to trusted folders\.")
 _UNATTENDED = "You are running in non-interactive mode"
@@ -62,8 +62,7 @@ class Conversation:
     def _steps(self, entries: list[Entry], turn_id: str = "") -> list[Step]:
         if entries:
             self._note_place(self._noted)
-        row_id = self._row_id
-        return [Step(self._session, each.kind, each.text, self._at, turn_id, each.call_id, row_id) for each in entries]
+        return steps_of(self._session, entries, self._at, row_id=self._row_id, turn_id=turn_id)
 
     def _note_session(self, event_type: str, data: Row) -> None:
         session = self._session
@@ -149,5 +148,5 @@ class Conversation:
             if call.tool in tools.SHELLS:
                 self._session.note_command(text(call.arguments, "command"), call.result.output)
             entries = tools.entries(call.tool, call.arguments, call.id, self._session.folder, call.result)
-            steps += [Step(self._session, e.kind, e.text, call.at, "", e.call_id, call.row_id) for e in entries]
+            steps += steps_of(self._session, entries, call.at, row_id=call.row_id)
         return steps

@@ -1,6 +1,5 @@
 """Copilot CLI's sessions: a log of events in a folder or a flat file, or, before that, one JSON file."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +8,7 @@ from akw.hosts import json_lines
 from akw.hosts.contract import TranscriptFiles
 from akw.hosts.copilot import older_sessions, setup, workspace
 from akw.hosts.copilot.conversation import Conversation
+from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Row, Skip, mapping
 from akw.hosts.transcript import Step
 
@@ -19,7 +19,7 @@ FILES = TranscriptFiles(
     title_of=workspace.title_of,
 )
 
-_SESSIONS = (f"session-state/*/{workspace.EVENTS}", "session-state/*.jsonl", "history-session-state/*.json")
+_SESSIONS = ("history-session-state/*.json", "session-state/*.jsonl", f"session-state/*/{workspace.EVENTS}")
 _EVENT_TYPE = re.compile(r'"type": ?"(?:session\.(?:start|resume|import_legacy)|(?:user|assistant)\.message)"')
 
 
@@ -28,8 +28,7 @@ def places() -> list[str]:
     roots = {setup.folder()}
     if state_home := os.environ.get("XDG_STATE_HOME"):
         roots.add(os.path.join(state_home, ".copilot"))
-    patterns = [os.path.join(glob.escape(root), *sessions.split("/")) for root in roots for sessions in _SESSIONS]
-    return [path for pattern in sorted(patterns) for path in sorted(glob.glob(pattern))]
+    return [path for root in sorted(roots) for pattern in _SESSIONS for path in matching(root, pattern)]
 
 
 def recognises(path: str, head: str) -> bool:

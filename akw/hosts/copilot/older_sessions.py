@@ -36,7 +36,7 @@ def _in_timeline(entry: Row) -> Iterator[tuple[str, Row]]:
             ended = {"success": result.get("type") == "success", "error": {"message": log, "code": result.get("type")}}
             yield "tool.execution_complete", ended | {"toolCallId": entry.get("callId"), "result": {"content": log}}
     else:
-        yield _EVENT_TYPES.get(kind, "session.info"), dict.fromkeys(("content", "message"), entry.get("text"))
+        yield _EVENT_TYPES.get(kind, "session.info"), {"content": entry.get("text"), "message": entry.get("text")}
 
 
 def _in_message(message: Row) -> Iterator[tuple[str, Row]]:

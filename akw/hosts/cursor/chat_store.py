@@ -6,11 +6,10 @@ Each message is a blob of JSON, stored under its hash. A root blob in the protob
 import hashlib
 import os
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator
 
 from akw.hosts import json_lines
-from akw.hosts.cursor import conversation, folders, model_messages
+from akw.hosts.cursor import conversation, folders, model_messages, protobuf
 from akw.hosts.json_lines import Row, Skip
 from akw.hosts.payloads import text
 from akw.hosts.transcript import Session, Step
@@ -19,11 +18,6 @@ from akw.hosts.transcript import Session, Step
 _MESSAGES = 1
 _WORKSPACES = 9
 _ARCHIVES = 13
-
-# Protobuf's wire types.
-_NUMBER = 0
-_BYTES = 2
-_FIXED_SIZES = {1: 8, 5: 4}
 
 _HASH_BYTES = 32
 _UNTITLED = ("New Agent", "New Chat")
@@ -34,7 +28,7 @@ def read(db: sqlite3.Connection, path: str, skip: Skip) -> Iterator[Step]:
     details = folders.description(folder, "meta.json") | _details(db)
     if details.get("subagentInfo") or details.get("isSubagent"):
         return
-    root = _fields(_blob(db, text(details, "latestRootBlobId")))
+    root = protobuf.fields(_blob(db, text(details, "latestRootBlobId")))
     rows = _listed_rows(db, root, skip) or _every_row(db)
     session = Session("cursor", text(details, "agentId") or os.path.basename(folder))
     title = text(details, "title") or text(details, "name")
@@ -72,7 +66,8 @@ def _listed_rows(db: sqlite3.Connection, root: dict[int, list[bytes]], skip: Ski
     """The messages in order, from the first. Those that were rolled back are still stored, but are not listed."""
     rows = []
     earlier: set[bytes] = set()
-    for part in [*(_fields(_followed(db, archive)) for archive in root[_ARCHIVES]), root]:
+    archives = [protobuf.fields(_followed(db, archive)) for archive in root[_ARCHIVES]]
+    for part in [*archives, root]:
         has_begun = False  # After a compaction, the list opens with a summary and the messages that were kept.
         for reference in part[_MESSAGES]:
             if reference in earlier and not has_begun:
@@ -105,31 +100,3 @@ def _followed(db: sqlite3.Connection, value: bytes) -> bytes:
 def _blob(db: sqlite3.Connection, blob_id: str) -> bytes:
     row = db.execute("SELECT CAST(data AS BLOB) FROM blobs WHERE id = ?", (blob_id,)).fetchone()
     return bytes(row[0] or b"") if row else b""
-
-
-def _fields(data: bytes) -> dict[int, list[bytes]]:
-    """By number, the fields of a protobuf message that hold bytes, as far as it can be read."""
-    found = defaultdict(list)
-    place = 0
-    while place < len(data):
-        tag, place = _number_at(data, place)
-        field, wire_type = divmod(tag, 8)
-        if wire_type == _BYTES:
-            size, place = _number_at(data, place)
-            found[field].append(data[place : place + size])
-            place += size
-        elif wire_type == _NUMBER:
-            _, place = _number_at(data, place)
-        else:
-            place += _FIXED_SIZES.get(wire_type, len(data))
-    return found
-
-
-def _number_at(data: bytes, start: int) -> tuple[int, int]:
-    """A protobuf number, and the place after it. Each byte gives seven bits, and its eighth says that more follow."""
-    number = 0
-    for count, byte in enumerate(data[start : start + 10]):
-        number |= (byte & 0x7F) << (7 * count)
-        if byte < 0x80:
-            return number, start + count + 1
-    return number, len(data)

@@ -14,7 +14,7 @@ from akw.base import clock
 from akw.hosts.cursor.tools import ToolCall
 from akw.hosts.event import REPLY, Entry
 from akw.hosts.tool_calls import Result
-from akw.hosts.transcript import BOUNDARY, Session, Step
+from akw.hosts.transcript import BOUNDARY, Session, Step, steps_of
 
 _NOT_ALIKE = re.compile(r"@\S+|\W")  # The editor keeps a mentioned file's name, and the model is sent its path.
 _COMPARED_CHARS = 2000
@@ -51,8 +51,7 @@ def steps(session: Session, messages: Iterable[Message], at: str) -> Iterator[St
         yield Step(session, BOUNDARY, "", at, turn_id)
         for message in turn:
             at = max(at, message.at)
-            for entry in message.entries:
-                yield Step(session, entry.kind, entry.text, at, call_id=entry.call_id, row_id=row_id)
+            yield from steps_of(session, message.entries, at, row_id=row_id)
 
 
 def _by_turn(messages: Iterable[Message]) -> Iterator[list[Message]]:

@@ -6,7 +6,6 @@ early versions, holds them. The user's login is in there too, so values are only
 
 import contextlib
 import functools
-import glob
 import os
 import sqlite3
 from collections import defaultdict
@@ -17,6 +16,7 @@ from akw.base import foreign_sqlite
 from akw.hosts import json_lines, subagents
 from akw.hosts.cursor import bubbles, conversation, folders
 from akw.hosts.event import COMPACTION
+from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
 from akw.hosts.payloads import text
 from akw.hosts.transcript import Session, Step
@@ -79,7 +79,7 @@ class _Database:
 
 
 def workspace_databases(user_folder: str) -> list[str]:
-    return sorted(glob.glob(os.path.join(glob.escape(user_folder), "workspaceStorage", "*", NAME)))
+    return matching(user_folder, f"workspaceStorage/*/{NAME}")
 
 
 def read(db: sqlite3.Connection, path: str, skip: Skip) -> Iterator[Step]:
@@ -140,7 +140,9 @@ def _bubbles(database: _Database, composer_id: str, composer: Row) -> Iterator[R
         yield from mappings(composer, "conversation")
     else:
         stored = [bubble for _, bubble in database.values_from(prefix)] or [mapping(inline, key) for key in inline]
-        yield from sorted(stored, key=bubbles.time_of) if all(map(bubbles.time_of, stored)) else stored
+        if all(map(bubbles.time_of, stored)):
+            stored.sort(key=bubbles.time_of)
+        yield from stored
 
 
 def _old_chats(database: _Database) -> Iterator[Step]:

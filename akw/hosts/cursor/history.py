@@ -1,6 +1,5 @@
 """Cursor's history: the editor's databases, the command line's, and the transcripts that both write."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from akw.base import foreign_sqlite, locations
 from akw.hosts.contract import TranscriptFiles
 from akw.hosts.cursor import chat_store, editor, transcripts
+from akw.hosts.file_search import application_folders, matching
 from akw.hosts.json_lines import Skip
 from akw.hosts.transcript import Step
 
@@ -20,11 +20,7 @@ _TABLES = re.compile(r'(?i)CREATE TABLE "?(?:cursorDiskKV|blobs"? ?\(\s*id TEXT[
 def places() -> list[str]:
     configuration = locations.from_variable("XDG_CONFIG_HOME", "~/.config")
     found = []
-    for applications in _distinct(
-        configuration,
-        os.path.expanduser("~/Library/Application Support"),
-        locations.from_variable("APPDATA", "~/AppData/Roaming"),
-    ):
+    for applications in _distinct(*application_folders()):
         user_folder = os.path.join(applications, "Cursor", "User")
         found += [os.path.join(user_folder, "globalStorage", editor.NAME), *editor.workspace_databases(user_folder)]
     for home in _distinct(
@@ -33,8 +29,8 @@ def places() -> list[str]:
         locations.from_variable("CURSOR_CONFIG_DIR", "~/.cursor"),
         locations.from_variable("CURSOR_DATA_DIR", "~/.cursor"),
     ):
-        found += sorted(glob.glob(os.path.join(glob.escape(home), "chats", "*", "*", _STORE)))
-        found += sorted(glob.glob(os.path.join(glob.escape(home), "projects", "*", transcripts.FOLDER)))
+        found += matching(home, f"chats/*/*/{_STORE}")
+        found += matching(home, f"projects/*/{transcripts.FOLDER}")
     return found
 
 
@@ -50,7 +46,8 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
         return
     with foreign_sqlite.opened(path) as db:
         is_one_chat = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'blobs'").fetchone()
-        yield from chat_store.read(db, path, skip) if is_one_chat else editor.read(db, path, skip)
+        reader = chat_store.read if is_one_chat else editor.read
+        yield from reader(db, path, skip)
 
 
 def _distinct(*folders: str) -> list[str]:

@@ -168,7 +168,7 @@ def _last_reply(transcript: str) -> str:
     rows = plain_text.rows(end) if transcript.endswith(".txt") else end.split("\n")
     for row in map(tools.fields, reversed(rows)):
         message = messages.message_in(row)
-        if row.get("role") == "user" and messages.typed_in(messages.content_of(message)):
+        if row.get("role") == "user" and messages.typed_in(payloads.content_of(message)):
             break
         if row.get("role") == "assistant" and (reply := messages.reply_in(message)):
             return reply

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 
 from akw.hosts import speakers
-from akw.hosts.cursor.tools import objects
 from akw.hosts.event import APPROVED_PLAN, Entry
-from akw.hosts.payloads import text
+from akw.hosts.payloads import content_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,12 +22,6 @@ _HARNESS_PROMPTS = (
     "Perform any necessary follow-up actions in response to",
 )
 _HIDDEN_THINKING = r"(?ms)^\[REDACTED\]$|\A\s*<(think|thinking)>.*?</\1>"
-
-
-def content_of(message: dict[str, Any]) -> str:
-    """The text of a message whose content is a string or a list of parts."""
-    parts = [text(part, "text") for part in objects(message, "content") if text(part, "type") in ("text", "")]
-    return text(message, "content") or "\n\n".join(filter(None, parts))
 
 
 def typed_in(sent: str) -> str:

@@ -11,7 +11,7 @@ from akw.hosts.cursor.conversation import Message
 from akw.hosts.cursor.tools import ToolCall
 from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, REPLY, Entry
 from akw.hosts.json_lines import Row, mapping, mappings
-from akw.hosts.payloads import text
+from akw.hosts.payloads import content_of, text
 from akw.hosts.tool_calls import UNKNOWN, Result
 from akw.hosts.transcript import Session
 
@@ -37,14 +37,14 @@ def read(session: Session, rows: list[Row]) -> Iterator[Message]:
 
 
 def is_summary(row: Row) -> bool:
-    words = messages.content_of(messages.message_in(row))
+    words = content_of(messages.message_in(row))
     return _options(row).get("isSummary") is True or words.lstrip().startswith(_SUMMARY_OPENINGS)
 
 
 def stated_folder(rows: list[Row]) -> str:
     """The workspace that the model was told it is in, or ""."""
     for row in rows:
-        words = messages.content_of(messages.message_in(row)) if row.get("role") == "user" else ""
+        words = content_of(messages.message_in(row)) if row.get("role") == "user" else ""
         if stated := _WORKSPACE_LINE.search(words.partition("<user_info>")[2].partition("</user_info>")[0]):
             return stated[1].strip()
     return ""
@@ -70,7 +70,7 @@ def _calls(row: Row) -> Iterator[ToolCall]:
 
 
 def _from_user(row: Row) -> Iterator[Message]:
-    sent = messages.content_of(messages.message_in(row))
+    sent = content_of(messages.message_in(row))
     if is_summary(row):
         yield Message([Entry(COMPACTION, sent.removeprefix(_SUMMARY_OPENINGS[0]).strip())])
     elif typed := messages.typed_in(sent):
@@ -94,14 +94,15 @@ def _time_in(heading: str) -> str:
 
 
 def _result(call: ToolCall, part: Row, row: Row) -> Result:
-    shown = part.get("result") or messages.content_of({"content": part.get("experimental_content")})
+    shown = part.get("result") or content_of({"content": part.get("experimental_content")})
     details = mapping(_options(row), "highLevelToolCallResult")
     output = mapping(details, "output")
     if "rejected" in output:
         return tools.refusal(text(output["rejected"], "reason"))
     if "permissionDenied" in output:
         return tools.refusal("")
-    has_failed = True in (details.get("isError"), part.get("isError")) or "error" in output or "failure" in output
+    is_marked = details.get("isError") is True or part.get("isError") is True
+    has_failed = is_marked or "error" in output or "failure" in output
     return call.failure(shown) if has_failed else call.result(shown)
 
 

@@ -8,7 +8,7 @@ import re
 
 from akw.hosts import tool_calls
 from akw.hosts.event import PLAN, Entry
-from akw.hosts.payloads import text
+from akw.hosts.payloads import mappings, text
 from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
 from akw.hosts.tool_use import RULE_TAG, ToolUse, added, patch_writes
 
@@ -121,7 +121,7 @@ class ToolCall:
         patched = patch_writes(_first(self.arguments, _PATCH_KEYS))
         if patched or not self.path:
             return patched
-        edits = objects(self.arguments, "edits") or [self.arguments]
+        edits = mappings(self.arguments, "edits") or [self.arguments]
         edited = "\n".join(added(text(edit, "old_string"), text(edit, "new_string")) for edit in edits)
         return {self.path: _first(self.arguments, ("content", "contents")) or edited}
 
@@ -134,12 +134,6 @@ def fields(value: object) -> dict[str, Any]:
         except (ValueError, RecursionError):
             return {}
     return value if isinstance(value, dict) else {}
-
-
-def objects(values: dict[str, Any], key: str) -> list[dict[str, Any]]:
-    """The objects in a field that is a list."""
-    listed = values.get(key)
-    return [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
 
 
 def refusal(reason: str) -> Result:
@@ -161,11 +155,11 @@ def _first(values: dict[str, Any], keys: tuple[str, ...]) -> str:
 
 def _answers(arguments: dict[str, Any], output: str) -> list[tuple[str, str]]:
     """Each question, with the labels of the options that the person chose and anything that they typed."""
-    given = {text(each, "questionId"): each for each in objects(fields(output), "answers") or _answers_in(output)}
+    given = {text(each, "questionId"): each for each in mappings(fields(output), "answers") or _answers_in(output)}
     pairs = []
-    for question in objects(arguments, "questions"):
+    for question in mappings(arguments, "questions"):
         answer = given.get(text(question, "id"), {})
-        labels = {text(option, "id"): text(option, "label") for option in objects(question, "options")}
+        labels = {text(option, "id"): text(option, "label") for option in mappings(question, "options")}
         chosen = answer.get("selectedOptionIds")
         if not chosen or not isinstance(chosen, list):
             chosen = [text(answer, "selectedOptionId")]

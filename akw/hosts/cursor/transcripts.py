@@ -1,6 +1,5 @@
 """The transcripts in `projects/FOLDER/agent-transcripts/`. They have prompts, replies and calls, but no results."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from akw.base import files
 from akw.hosts import json_lines, subagents
 from akw.hosts.cursor import conversation, folders, model_messages, plain_text
+from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Row, Skip
 from akw.hosts.transcript import Session, Step
 
@@ -35,7 +35,7 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
         session.folder = folders.of_project(project, model_messages.paths(rows))
     work = subagents.Work()
     if os.path.basename(folder) == session.id:
-        for subagent in sorted(glob.glob(os.path.join(glob.escape(folder), SUBAGENTS, "*.jsonl"))):
+        for subagent in matching(folder, f"{SUBAGENTS}/*.jsonl"):
             work.add(_steps(session, subagent, _rows(subagent, skip)))
     return work.among(_steps(session, path, rows))
 

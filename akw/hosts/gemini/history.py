@@ -11,7 +11,6 @@ from akw.hosts.event import INTERRUPT, REPLY, UNDONE, Entry
 from akw.hosts.gemini import hooks, setup, tools
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
 from akw.hosts.payloads import keyword, text
-from akw.hosts.qwen import older_chats
 from akw.hosts.tool_calls import REFUSED, SUCCEEDED, Result
 from akw.hosts.transcript import BOUNDARY, Session, Step
 
@@ -32,7 +31,7 @@ def places() -> list[str]:
 
 def recognises(path: str, head: str) -> bool:
     header = head[:1000]
-    return '"projectHash"' in header and '"sessionId"' in header and not older_chats.recognises(path, head)
+    return '"projectHash"' in header and '"sessionId"' in header
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:

@@ -1,6 +1,5 @@
 """OpenCode's history: its SQLite database, the output of `opencode export`, or the JSON files from before both."""
 
-import glob
 import os
 from collections.abc import Callable, Iterable, Iterator
 
@@ -10,6 +9,7 @@ from akw.base.text import clean
 from akw.hosts import json_lines, subagents
 from akw.hosts.contract import TranscriptFiles
 from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, REPLY, UNDONE, Entry
+from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
 from akw.hosts.opencode import hooks, tools
 from akw.hosts.opencode.database import Database
@@ -22,7 +22,7 @@ FILES = TranscriptFiles(suffixes=(".json", ".db"))
 
 def places() -> list[str]:
     root = os.path.join(locations.from_variable("XDG_DATA_HOME", "~/.local/share"), "opencode")
-    databases = sorted(glob.glob(os.path.join(glob.escape(root), "opencode*.db")))
+    databases = matching(root, "opencode*.db")
     if chosen := os.environ.get("OPENCODE_DB"):
         databases = sorted({*databases, os.path.join(root, chosen)})
     return [*databases, os.path.join(root, "storage", "session")]
@@ -103,7 +103,7 @@ def _messages_in_files(session_file: str, session_id: str, skip: Skip) -> Iterat
 def _stored_rows(parent: str, owner_id: str, skip: Skip) -> Iterator[Row]:
     """The JSON files in the folder that is named for a session or a message."""
     folder = os.path.join(parent, os.path.basename(clean(owner_id)))
-    for path in sorted(glob.glob(os.path.join(glob.escape(folder), "*.json"))):
+    for path in matching(folder, "*.json"):
         try:
             yield json_lines.whole_file(path)
         except Invalid as error:

@@ -11,9 +11,10 @@ from akw.hosts import json_lines
 from akw.hosts.contract import TranscriptFiles
 from akw.hosts.event import COMPACTION, UNDONE, Entry
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
-from akw.hosts.payloads import keyword, text
+from akw.hosts.payloads import content_of, keyword, text
 from akw.hosts.pi import messages, setup, templates, tools
-from akw.hosts.transcript import BOUNDARY, Session, Step
+from akw.hosts.pi.tree import Tree
+from akw.hosts.transcript import BOUNDARY, Session, Step, steps_of
 
 FILES = TranscriptFiles(suffixes=(".jsonl",), fork_mark='"parentSession"')
 
@@ -43,33 +44,6 @@ def read_rows(rows: Iterable[Row], path: str) -> Iterator[Step]:
     return _Reader(path).steps(rows)
 
 
-class _Tree:
-    """Which row follows which. The last row is the tip of the branch that the session is on."""
-
-    def __init__(self) -> None:
-        self._parents: list[int | None] = []
-        self._places: dict[str, int] = {}
-
-    def add(self, row: Row) -> int:
-        """Add a row, and return its place. One whose parent is lost or not named follows the row before it."""
-        place = len(self._parents)
-        is_answer = keyword(row.get("message"), "role") in ("assistant", "toolresult")
-        is_root = not place or (row.get("parentId", "") is None and not is_answer)
-        self._parents.append(None if is_root else self._places.get(text(row, "parentId"), place - 1))
-        if text(row, "id"):
-            self._places[row["id"]] = place
-        return place
-
-    def branch(self) -> set[int]:
-        """The places of the rows that lead to the last one."""
-        found = set()
-        place = len(self._parents) - 1 if self._parents else None
-        while place is not None:
-            found.add(place)
-            place = self._parents[place]
-        return found
-
-
 class _Reader:
     """What the rows so far have told about one session.
 
@@ -80,7 +54,7 @@ class _Reader:
     def __init__(self, path: str) -> None:
         self._session = Session("pi", os.path.splitext(os.path.basename(path))[0].rpartition("_")[2])
         self._at = json_lines.modified(path)
-        self._tree = _Tree()
+        self._tree = Tree()
         self._openings: dict[str, int] = {}  # The place of each turn's first row.
         self._stamps: Counter[str] = Counter()
         self._prompt_hash = 0
@@ -150,20 +124,20 @@ class _Reader:
         count = self._stamps[stamp]
         turn_id = stamp if stamp and count == 1 else f"{stamp or self._session.id}-{count}"
         self._openings[turn_id] = place
-        self._prompt_hash = zlib.crc32(messages.text_of(message).encode(errors="replace"))
+        self._prompt_hash = zlib.crc32(content_of(message).encode(errors="replace"))
         return self._as_steps(entries or [Entry(BOUNDARY, "")], stamp, turn_id)
 
     def _origin_of(self, message: Row) -> Row:
         """What the extension noted of a prompt, or else what the templates on this machine tell."""
         if self._origin and self._origin.get("timestamp") == message.get("timestamp"):
             return self._origin
-        return {"typed": templates.command_for(messages.text_of(message), self._session.folder)}
+        return {"typed": templates.command_for(content_of(message), self._session.folder)}
 
     def _call_entries(self, call: Row, answer: Row) -> list[Entry]:
         tool = text(call, "name")
         arguments = mapping(call, "arguments")
         if tool in tools.SHELLS:
-            self._session.note_command(text(arguments, "command"), messages.text_of(answer))
+            self._session.note_command(text(arguments, "command"), content_of(answer))
         return tools.entries(tool, arguments, answer, text(call, "id"), self._session.folder)
 
     def _unanswered(self) -> Iterator[Step]:
@@ -175,7 +149,7 @@ class _Reader:
 
     def _as_steps(self, entries: list[Entry], stamp: str, turn_id: str = "") -> list[Step]:
         row_id = f"{self._prompt_hash} {stamp}" if stamp else ""  # A fork's copy has the same time and prompt.
-        return [Step(self._session, e.kind, e.text, self._at, turn_id, e.call_id, row_id) for e in entries]
+        return steps_of(self._session, entries, self._at, row_id=row_id, turn_id=turn_id)
 
 
 def _is_steering(message: Row, previous: Row) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from akw.hosts import payloads
 from akw.hosts.event import COMPACTION, RECORD, Entry, Event
-from akw.hosts.payloads import text
+from akw.hosts.payloads import mappings, text
 from akw.hosts.pi import messages, tools
 from akw.hosts.tool_calls import REFUSED
 from akw.hosts.tool_use import ToolUse
@@ -31,7 +31,7 @@ def parse(payload: dict[str, Any]) -> Event | None:
     elif name == "Stop":
         entries = messages.reply_entries(message)
     elif name == "UserShell":
-        entries = [entry for each in tools.listed(payload, "messages") for entry in messages.shell_entries(each)]
+        entries = [entry for each in mappings(payload, "messages") for entry in messages.shell_entries(each)]
     elif name == "PostCompact":
         entries = [Entry(COMPACTION, text(payload, "compact_summary"))]
     elif name == "PostToolUse":

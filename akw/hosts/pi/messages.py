@@ -6,8 +6,7 @@ import re
 
 from akw.hosts import tool_calls
 from akw.hosts.event import ATTACHED, ERROR, INTERRUPT, PROMPT, REPLY, Entry
-from akw.hosts.payloads import keyword, text
-from akw.hosts.pi.tools import listed
+from akw.hosts.payloads import content_of, keyword, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def prompt_entries(message: dict[str, Any], origin: object) -> list[Entry]:
     """
     from akw.hosts import speakers  # A tool call's event has no use for it.
 
-    said = text(origin, "typed") or text_of(message)
+    said = text(origin, "typed") or content_of(message)
     if text(origin, "source") == "extension":
         return [Entry(ATTACHED, said)]
     files = []
@@ -39,7 +38,7 @@ def prompt_entries(message: dict[str, Any], origin: object) -> list[Entry]:
 
 def reply_entries(message: dict[str, Any]) -> list[Entry]:
     """What the model said, and what cut it short."""
-    entries = [Entry(REPLY, text_of(message))]
+    entries = [Entry(REPLY, content_of(message))]
     ending = keyword(message, "stopReason")
     error = text(message, "errorMessage")
     if ending == "aborted" or (ending == "error" and re.match(_ABORTED, error)):
@@ -57,9 +56,3 @@ def shell_entries(message: dict[str, Any]) -> list[Entry]:
     if message.get("cancelled"):
         result.outcome = tool_calls.INTERRUPTED
     return tool_calls.command(text(message, "command"), f"shell-{message.get('timestamp', '')}", result)
-
-
-def text_of(message: dict[str, Any]) -> str:
-    """A message's words, without its thinking, images and calls."""
-    blocks = [text(block, "text") for block in listed(message, "content") if keyword(block) in ("text", "")]
-    return text(message, "content") or "\n\n".join(filter(None, blocks))

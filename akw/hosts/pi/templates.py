@@ -1,11 +1,11 @@
 """pi's prompt templates. A session holds a template's text in place of the command that the person typed."""
 
 import functools
-import glob
 import os
 import re
 
 from akw.hosts import instruction_files
+from akw.hosts.file_search import matching
 from akw.hosts.pi import setup
 
 _PROPERTIES = re.compile(r"(?s)\A---\r?\n.*?\n---[^\n]*")
@@ -27,7 +27,7 @@ def command_for(said: str, project_folder: str) -> str:
 def _templates_in(folder: str) -> dict[str, list[str]]:
     """By its name, the fixed parts of each template, between which its arguments go."""
     found = {}
-    for path in sorted(glob.glob(os.path.join(glob.escape(folder), "*.md"))):
+    for path in matching(folder, "*.md"):
         body = _PROPERTIES.sub("", instruction_files.text_of(path)).replace("\r\n", "\n")
         parts = _PLACEHOLDER.split(body.strip())
         if sum(map(len, parts)) >= _TELLING_CHARS:

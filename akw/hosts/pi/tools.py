@@ -7,7 +7,7 @@ import re
 
 from akw.hosts import tool_calls
 from akw.hosts.event import Entry
-from akw.hosts.payloads import text
+from akw.hosts.payloads import mappings, text
 from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
 from akw.hosts.tool_use import ToolUse, added, is_refusal
 
@@ -44,7 +44,7 @@ def use(tool: str, arguments: object, folder: str) -> ToolUse | None:
         return ToolUse(folder, reads=[path])
     if tool not in _EDITORS or not path:
         return None
-    edits = listed(arguments, "edits") or [arguments]
+    edits = mappings(arguments, "edits") or [arguments]
     edited = "\n".join(added(text(edit, "oldText"), text(edit, "newText")) for edit in edits)
     return ToolUse(folder, writes={path: text(arguments, "content") or edited})
 
@@ -53,7 +53,7 @@ def result_of(answer: dict[str, Any]) -> Result:
     """How a call ended. A command's last line tells that, unless it succeeded."""
     if not answer:
         return Result(UNKNOWN)
-    blocks = [text(block, "text") for block in listed(answer, "content")] or [text(answer, "content")]
+    blocks = [text(block, "text") for block in mappings(answer, "content")] or [text(answer, "content")]
     if is_refusal(blocks[0]):
         return Result(REFUSED)
     output = "\n".join(block for block in blocks if not block.startswith(_NOTE_OPENING)).rstrip()
@@ -68,12 +68,6 @@ def result_of(answer: dict[str, Any]) -> Result:
     return Result(REFUSED if not printed and re.search(_BLOCKED, last_line) else FAILED, output)
 
 
-def listed(values: object, key: str) -> list[Any]:
-    """A field that is a list, or [] where it is absent or of another type."""
-    value = values.get(key) if isinstance(values, dict) else None
-    return value if isinstance(value, list) else []
-
-
 def _path(arguments: object) -> str:
     """A file tool's path. pi drops the `@` that models copy from a prompt, and expands `~`."""
     return os.path.expanduser((text(arguments, "path") or text(arguments, "file_path")).removeprefix("@"))
@@ -81,8 +75,8 @@ def _path(arguments: object) -> str:
 
 def _answers(details: object) -> list[tuple[str, str]]:
     """The questions and answers of the tools `question` and `questionnaire`, which pi ships as examples."""
-    given = {text(answer, "id"): text(answer, "label") for answer in listed(details, "answers")}
-    asked = [(text(each, "prompt"), given.get(text(each, "id"), "")) for each in listed(details, "questions")]
+    given = {text(answer, "id"): text(answer, "label") for answer in mappings(details, "answers")}
+    asked = [(text(each, "prompt"), given.get(text(each, "id"), "")) for each in mappings(details, "questions")]
     if text(details, "question"):
         asked.append((text(details, "question"), text(details, "answer")))
     return asked
