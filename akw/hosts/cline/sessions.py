@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from akw.base import json_files
 from akw.base.errors import Invalid
 from akw.hosts import json_lines, subagents
+from akw.hosts.cline import json_lists
 from akw.hosts.cline.conversation import Conversation
 from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Row, Skip, mapping, mappings
@@ -24,7 +25,8 @@ def main_file(folder: str) -> str:
 
 
 def recognises(path: str, head: str) -> bool:
-    return path.lower().endswith(SUFFIX) and '"messages"' in head and not _is_of_a_helper(head)
+    has_messages = '"messages"' in head or '"role"' in head
+    return path.lower().endswith(SUFFIX) and has_messages and not _is_of_a_helper(head)
 
 
 def title_of(path: str) -> str:
@@ -39,7 +41,7 @@ def title_of(path: str) -> str:
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:
-    saved = json_lines.whole_file(path)
+    saved = _saved(path, skip)
     manifest = _manifest(path)
     metadata = mapping(manifest, "metadata")
     session = Session(
@@ -62,6 +64,13 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
     for helpers_messages in _helpers_messages(path, skip):
         work.add(Conversation(Session("cline", session.id, session.folder), started_at).steps(helpers_messages))
     return work.among(Conversation(session, started_at).steps(messages))
+
+
+def _saved(path: str, skip: Skip) -> Row:
+    """What a file of messages holds. One may be a bare list of them."""
+    if json_lines.head(path).lstrip("\ufeff \t\r\n").startswith("["):
+        return {"messages": json_lists.read(path, skip)}
+    return json_lines.whole_file(path)
 
 
 def _manifest(path: str) -> Row:
@@ -88,7 +97,7 @@ def _helpers_messages(path: str, skip: Skip) -> Iterator[list[Row]]:
     for other in matching(folder, f"*{SUFFIX}"):
         if other != path:
             try:
-                yield mappings(json_lines.whole_file(other), "messages")
+                yield mappings(_saved(other, skip), "messages")
             except Invalid as error:
                 skip(f"{os.path.basename(other)}: {error.message}")
 

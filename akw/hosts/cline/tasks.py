@@ -22,6 +22,7 @@ _RECORD = "api_conversation_history.json"
 _PANELS = ("ui_messages.json", "claude_messages.json")
 FILE_NAMES = (_RECORD, *_PANELS)
 
+_KEYS = ('"role"', '"content"', '"ts"', '"say"')
 _FOLDER = re.compile(r"# Current Work(?:ing|space) Directory \(((?:/|[A-Za-z]:|\\\\).*)\) Files")
 _REMOTE = re.compile(r'"associatedRemoteUrls":\s*\[\s*"origin: ([^"\s]+)"')
 
@@ -33,7 +34,7 @@ def main_file(folder: str) -> str:
 
 
 def recognises(path: str, head: str) -> bool:
-    return path.lower().endswith(FILE_NAMES) and ('"role"' in head or '"ts"' in head or '"content"' in head)
+    return path.lower().endswith(FILE_NAMES) and any(key in head for key in _KEYS)
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:

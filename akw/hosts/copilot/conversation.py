@@ -8,7 +8,7 @@ from akw.hosts.copilot import messages, tools, workspace
 from akw.hosts.copilot.calls import Call, Calls
 from akw.hosts.event import COMPACTION, ERROR, INTERRUPT, PEER, PROMPT, REPLY, Entry
 from akw.hosts.json_lines import Row, mapping, mappings
-from akw.hosts.payloads import keyword, text
+from akw.hosts.payloads import content_of, keyword, text
 from akw.hosts.tool_calls import INTERRUPTED, REFUSED
 from akw.hosts.transcript import BOUNDARY, Session, Step, steps_of
 
@@ -105,7 +105,7 @@ class Conversation:
     def _user_steps(self, data: Row, event_id: str) -> list[Step]:
         """What a message in the user's role holds. Skills, timers, autopilot and agents write in that role too."""
         source = "autopilot" if data.get("isAutopilotContinuation") else text(data, "source")
-        said = text(data, "content")
+        said = content_of(data)
         entries = messages.prompt_entries(said)
         if source.startswith("agent-"):
             entries = [Entry(PEER, entry.text) for entry in entries if entry.kind in (PROMPT, PEER)]

@@ -33,7 +33,7 @@ def places() -> list[str]:
 
 def recognises(path: str, head: str) -> bool:
     if not path.lower().endswith(".jsonl"):
-        return older_sessions.recognises(head)
+        return path.lower().endswith(".json") and older_sessions.recognises(head)
     event_type = _EVENT_TYPE.search(head)
     if event_type is None:
         return False

@@ -4,7 +4,7 @@ import re
 
 from akw.hosts import speakers
 from akw.hosts.event import PROMPT, Entry
-from akw.hosts.payloads import keyword, text
+from akw.hosts.payloads import content_of, keyword, text
 
 _PLAN_MODE = "[[PLAN]]"
 _REQUEST_LABEL = "\n\nMy request: "
@@ -28,8 +28,9 @@ def prompt_entries(prompt: str) -> list[Entry]:
 
 def reply_in(event: dict[str, object]) -> str:
     """What the agent says in an event of a session's log. Under autopilot, its last words are a task's summary."""
-    key = {"assistant.message": "content", "session.task_complete": "summary"}.get(keyword(event), "")
-    return text(event.get("data"), key).strip()
+    if keyword(event) == "session.task_complete":
+        return text(event.get("data"), "summary").strip()
+    return content_of(event.get("data")).strip() if keyword(event) == "assistant.message" else ""
 
 
 def is_from_subagent(event: dict[str, object]) -> bool:

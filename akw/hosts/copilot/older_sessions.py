@@ -1,16 +1,20 @@
 """The sessions in `history-session-state`: one JSON file with the timeline that was shown, and the model's messages."""
 
+import re
 from collections.abc import Iterator
 
 from akw.hosts.json_lines import Row, mapping, mappings
-from akw.hosts.payloads import text
+from akw.hosts.payloads import content_of, text
 
 _EVENT_TYPES = {"user": "user.message", "copilot": "assistant.message", "error": "session.error"}
+_REPLY = re.compile(r'"type": ?"copilot"')
 
 
 def recognises(head: str) -> bool:
+    """Whether a file starts as one of these. Other programs have timelines too, so that alone does not tell."""
     header = head[:1000]
-    return '"sessionId"' in header and ('"chatMessages"' in header or '"timeline"' in header)
+    has_own_timeline = '"timeline"' in header and ('"sessionId"' in header or _REPLY.search(head) is not None)
+    return has_own_timeline or '"chatMessages"' in header
 
 
 def events(session: Row) -> Iterator[Row]:
@@ -41,7 +45,7 @@ def _in_timeline(entry: Row) -> Iterator[tuple[str, Row]]:
 
 def _in_message(message: Row) -> Iterator[tuple[str, Row]]:
     role = text(message, "role")
-    content = text(message, "content") or "\n".join(text(part, "text") for part in mappings(message, "content"))
+    content = content_of(message)
     if role == "tool":
         yield "tool.execution_complete", {"toolCallId": message.get("tool_call_id"), "result": {"content": content}}
     else:

@@ -42,6 +42,8 @@ def read(db: sqlite3.Connection, path: str, skip: Skip) -> Iterator[Step]:
 def _details(db: sqlite3.Connection) -> Row:
     """What the chat says of itself. That is JSON, which is usually written in hexadecimal."""
     details: Row = {}
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'meta'").fetchone():
+        return details
     for (value,) in db.execute("SELECT CAST(value AS TEXT) FROM meta WHERE value IS NOT NULL"):
         try:
             details |= json_lines.parse(bytes.fromhex(value).decode(errors="replace")) or {}

@@ -8,6 +8,7 @@ import contextlib
 import functools
 import os
 import sqlite3
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -148,10 +149,11 @@ def _bubbles(database: _Database, composer_id: str, composer: Row) -> Iterator[R
 def _old_chats(database: _Database) -> Iterator[Step]:
     """The conversations of the chat panel, which the first versions had."""
     for tab in mappings(database.value("ItemTable", _OLD_CHATS), "tabs"):
-        if tab_id := text(tab, "tabId") or text(tab, "id"):
-            session = Session("cursor", tab_id, _workspace_folder(database.path), title=text(tab, "chatTitle"))
-            at = json_lines.time_of(tab.get("lastSendTime"), json_lines.modified(database.path))
-            yield from conversation.steps(session, bubbles.read(session, mappings(tab, "bubbles")), at)
+        said = mappings(tab, "bubbles")
+        tab_id = text(tab, "tabId") or text(tab, "id") or f"tab-{zlib.crc32(ascii(said[:1]).encode()):x}"
+        session = Session("cursor", tab_id, _workspace_folder(database.path), title=text(tab, "chatTitle"))
+        at = json_lines.time_of(tab.get("lastSendTime"), json_lines.modified(database.path))
+        yield from conversation.steps(session, bubbles.read(session, said), at)
 
 
 def _folder(database: _Database, composer_id: str, header: Row) -> str:

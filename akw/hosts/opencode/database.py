@@ -65,7 +65,10 @@ class Database:
             yield Message(info, [self._parse(row["data"], f"a part of {message_id}") for row in part_rows])
 
     def _new_rows(self, session_id: str) -> Iterator[Row]:
-        query = "SELECT id, type, time_created, data FROM session_message WHERE session_id = ? ORDER BY seq"
+        columns = {column["name"] for column in self._db.execute("PRAGMA table_info(session_message)")}
+        time = "time_created" if "time_created" in columns else "NULL"
+        order = "seq" if "seq" in columns else f"{time}, rowid"
+        query = f"SELECT id, type, {time}, data FROM session_message WHERE session_id = ? ORDER BY {order}"
         for message_id, kind, created, data in self._db.execute(query, (session_id,)):
             row = {"time": {"created": created}} | self._parse(data, f"message {message_id}")
             if kind == "assistant" and not row.get("content") and "session_part" in self._tables:

@@ -32,7 +32,8 @@ def recognises(path: str, head: str) -> bool:
     if head.startswith("SQLite format 3"):
         with foreign_sqlite.opened(path) as db:
             return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name IN ('session', 'session_v2')").fetchone())
-    return path.lower().endswith(".json") and '"ses_' in head[:500] and '"directory"' in head
+    is_session = '"ses_' in head[:500] and ('"directory"' in head or '"messages"' in head)
+    return path.lower().endswith(".json") and is_session
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from akw.hosts.json_lines import Row, mapping, mappings
 from akw.hosts.opencode import hooks
-from akw.hosts.payloads import keyword, text
+from akw.hosts.payloads import content_of, keyword, text
 
 
 class Message(NamedTuple):
@@ -29,10 +29,12 @@ def from_version_2(saved: Iterable[Row]) -> list[Message]:
         kind = keyword(row)
         info = {"id": row.get("id"), "role": kind, "time": row.get("time")}
         if kind == "user":
-            prompt = text(row, "text")
+            prompt = text(row, "text") or content_of(row)
             messages.append(Message(info, [{"text": prompt}], is_run=hooks.is_quoted(prompt)))
         elif kind == "assistant":
             parts = [_part(each) for each in mappings(row, "content")]
+            if not parts and (reply := text(row, "content") or text(row, "text")):
+                parts = [{"text": reply}]
             messages.append(Message(info | {"error": row.get("error")}, parts))
         elif kind == "compaction" and keyword(row, "status") in ("completed", ""):
             messages.append(Message(info | {"summary": True}, [{"text": text(row, "summary")}]))

@@ -18,8 +18,7 @@ from akw.hosts.transcript import BOUNDARY, Session, Step, steps_of
 
 FILES = TranscriptFiles(suffixes=(".jsonl",), fork_mark='"parentSession"')
 
-_HEADER = re.compile(r'"type":\s*"session"')
-_MESSAGE = re.compile(r'"message":\s*\{\s*"role":\s*"(?:toolResult|bashExecution)"')
+_OWN_ROLE = re.compile(r'"message":\s*\{\s*"role":\s*"(?:toolResult|bashExecution)"')
 _STEERING_MILLISECONDS = 60_000  # The extension has this figure too.
 
 
@@ -31,9 +30,12 @@ def places() -> list[str]:
 
 
 def recognises(path: str, head: str) -> bool:
-    first_line = head.lstrip("\ufeff \r\n").partition("\n")[0]
-    has_header = _HEADER.search(first_line) is not None and keyword(json_lines.parse(first_line)) == "session"
-    return path.lower().endswith(".jsonl") and (has_header or _MESSAGE.search(head) is not None)
+    """A file that has lost its header is told by the form of its first message, or by a role that only pi has."""
+    if not path.lower().endswith(".jsonl"):
+        return False
+    first = json_lines.parse(head.lstrip("\ufeff \r\n").partition("\n")[0]) or {}
+    is_message = keyword(first) == "message" and "role" in mapping(first, "message") and "sessionId" not in first
+    return keyword(first) == "session" or is_message or _OWN_ROLE.search(head) is not None
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:

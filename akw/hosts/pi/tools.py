@@ -44,7 +44,7 @@ def use(tool: str, arguments: object, folder: str) -> ToolUse | None:
         return ToolUse(folder, reads=[path])
     if tool not in _EDITORS or not path:
         return None
-    edits = mappings(arguments, "edits") or [arguments]
+    edits: list[object] = [*mappings(arguments, "edits")] or [arguments]
     edited = "\n".join(added(text(edit, "oldText"), text(edit, "newText")) for edit in edits)
     return ToolUse(folder, writes={path: text(arguments, "content") or edited})
 
