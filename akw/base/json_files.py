@@ -33,11 +33,15 @@ class JsonFile:
     def is_changed(self) -> bool:
         return self.values != parse(self.path, self._plain_text)
 
-    def save(self) -> None:
-        """Write the values with the file's own indent, line ends and encoding."""
+    def save(self, *, by_edits: bool = False) -> None:
+        """Write the values with the file's own indent, line ends and encoding.
+
+        With `by_edits`, or if the file has comments, only the text of the values that changed is touched.
+        """
         indented = re.search(r'[\r\n]([ \t]+)"', self._plain_text)
         indent = indented[1] if indented else "  "
-        written = self._written_anew(indent) if self._plain_text == self.text else self._edited(indent)
+        keeps_text = self._plain_text != self.text or (by_edits and bool(self.text.strip()))
+        written = self._edited(indent) if keeps_text else self._written_anew(indent)
         os.makedirs(os.path.dirname(os.path.realpath(self.path)), exist_ok=True)
         files.write_atomic(self.path, self._decoded.encode(written))
 

@@ -125,7 +125,7 @@ def _uninstall_from(locations: Locations, name: str, kept: list[Profile], *, dry
         for path, spelling in targets.by_path(spellings, lambda setup: setup.mcp_file()).items():
             if not targets.sharing(path, kept, lambda setup: setup.mcp_file()):
                 with spelling.chosen(), step(outcome, path):
-                    outcome.changes += mcp.take_out(name, dry_run=dry_run)
+                    outcome.changes += mcp.take_out(name, locations, dry_run=dry_run)
         if hooks.are_in_settings(name) and not shares_settings:
             with step(outcome, outcome.file):
                 settings_entries.remove(locations, outcome, dry_run=dry_run)
