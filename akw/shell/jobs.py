@@ -21,7 +21,7 @@ _WRAPPERS = frozenset(
     "xargs sudo time env command exec nohup nice npx bunx uvx pnpx timeout then do else if ! {".split()
 )
 _RUNS_ANOTHER = frozenset("uv poetry pipenv pdm hatch conda bundle pnpm yarn npm mise".split())
-_FETCH_AND_RUN = (["pnpm", "dlx"], ["yarn", "dlx"], ["bun", "x"], ["pipx", "run"])
+_TWO_WORD_WRAPPERS = ("pnpm dlx", "yarn dlx", "bun x", "pipx run", "rtk test", "rtk err", "rtk proxy")
 _WRAPPER_VALUES = frozenset("-u --user --with --python --extra --group --package --env-file --directory --from".split())
 _INTERPRETERS = frozenset("python node ruby perl php bash sh zsh tsx".split())
 _WITH_SUBCOMMANDS = frozenset(
@@ -244,7 +244,7 @@ def _from_its_program(words: list[str]) -> list[str]:
             return ["which", *words[2:]]
         if words[1:2] in (["run"], ["exec"]) and "--" in words[2:-1] and words[0] not in _TASK_RUNNERS:
             words = words[words.index("--") + 1 :]
-        elif words[0] in _WRAPPER_VALUES or words[:2] in _FETCH_AND_RUN:
+        elif words[0] in _WRAPPER_VALUES or " ".join(words[:2]) in _TWO_WORD_WRAPPERS:
             words = words[2:]
         elif words[0] in _WRAPPERS or re.fullmatch(r"\w+=.*|-.*|\d+[smh]?", words[0], re.DOTALL):
             words = words[1:]

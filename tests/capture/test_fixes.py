@@ -137,6 +137,7 @@ RUN_AGAIN = {
     "./seed.sh all => bash: ./seed.sh: Permission denied": ["bash seed.sh all", "sudo ./seed.sh all"],
     f"psql => {DENIED}": ["sudo -u postgres psql", "docker compose exec db psql", "psql --username=admin"],
     "pytest test_a.py => ERROR: file or directory not found: test_a.py": ["cd api && pytest test_a.py"],
+    "rtk bun run test => error: unrecognized subcommand 'bun'": ["rtk test bun run test"],
     "python --version => bash: python: command not found": ["python3 --version"],
     "docker-compose up -d => bash: docker-compose: command not found": ["docker compose up -d"],
 }
