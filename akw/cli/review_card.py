@@ -11,6 +11,7 @@ from akw.cli import folding, output, rule_text
 from akw.markdown import links, syntax
 from akw.review.inbox_item import Detail
 
+_TITLE_COLUMNS = 70
 _CLAIM, _AT_STAKE, _SUPPORT, _CONTEXT, _NEIGHBOURS, _PAGE = range(6)
 _BOOKKEEPING = (
     r"\+(?:(?:summary|claim_hash|heading_hashes|project_id|date|evidence|seen|proposed_by|sessions|sources"
@@ -108,7 +109,9 @@ def _parts(shown: Detail, width: int) -> Iterator[_Part]:
 
 def related_pages(shown: Detail) -> list[str]:
     """The pages that a draft could go into, with the numbers by which to choose one."""
-    return [f"{at}. {each.path}" for at, each in enumerate(shown.related, 1)]
+    return [
+        f"{at}. {output.fitted(each.title, _TITLE_COLUMNS)} · {each.path}" for at, each in enumerate(shown.related, 1)
+    ]
 
 
 def _facts(shown: Detail) -> str:
