@@ -4,12 +4,13 @@ import { execFile } from "node:child_process"
 
 const COMMAND = AKW_HOOK_COMMAND
 const RULED_TOOLS = /^(bash|powershell|write|edit)$/
-const STEERING_MILLISECONDS = 60000
+const TIMEOUT = 10_000
+const STEERING_MILLISECONDS = 60_000 // The reader of pi's history has this figure too.
 
 // The hook's answer. It never throws.
 const runHook = (payload) =>
   new Promise((resolve) => {
-    const child = execFile(COMMAND[0], COMMAND.slice(1), { timeout: 10000 }, (_, stdout) => resolve(stdout))
+    const child = execFile(COMMAND[0], COMMAND.slice(1), { timeout: TIMEOUT }, (_, stdout) => resolve(stdout))
     child.stdin.on("error", () => {}).end(JSON.stringify(payload))
   })
     .then(JSON.parse)

@@ -108,7 +108,7 @@ def forget(locations: Locations, profile: Profile) -> None:
 
 
 def _with_receipts(host_name: str, paths: list[str]) -> Iterator[Profile]:
-    """Release 0.3.0 kept no list. Its profiles are the folders whose settings have a receipt, and this host's hooks."""
+    """The profiles whose settings have a receipt and this host's hooks. Release 0.3.0 kept no list of them."""
     for path in filter(os.path.isabs, paths):
         profile = Profile(host_name, os.path.dirname(path))
         with suppress(ValueError), profile.chosen():

@@ -70,6 +70,7 @@ def _query(title: str) -> str:
 
 
 def _promise(title: str) -> tuple[bool, bool, bool]:
+    """A sort key that is larger for a title that makes a better first search."""
     query = _query(title)
     is_specific = len(stopwords.telling(query)) >= _BEST_SUBJECT_WORDS
     is_whole = title.endswith(query)

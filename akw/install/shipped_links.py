@@ -40,7 +40,7 @@ def add(space: Workspace, outcomes: list[Outcome], *, dry_run: bool) -> None:
 
 
 def take_away(space: Workspace, outcomes: list[Outcome], *, dry_run: bool) -> None:
-    """Unlink both from the hosts that were just disconnected. A folder that a connected one reads keeps its links."""
+    """Unlink skills and personas from the hosts that were just disconnected, but not where a connected one reads."""
     staying = connect.staying(space.locations, outcomes)
     leaving = [Profile(outcome.host, outcome.profile) for outcome in outcomes]
     emptied = []

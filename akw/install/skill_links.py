@@ -8,7 +8,6 @@ from akw.install import links, persona_links, shipped_links, targets
 from akw.install.links import REFUSED as REFUSED
 from akw.install.links import UNLINKED
 from akw.install.links import Link as Link
-from akw.install.outcome import Outcome
 from akw.skills import AGENT, SKILL, Item
 from akw.workspace import Workspace
 
@@ -69,17 +68,6 @@ def follow_move(space: Workspace, old_vault: str) -> None:
                     links.point_at(path, os.path.join(space.locations.vault, source))
                 except OSError as error:
                     space.remarks.append(f"{path} still leads to the old folder: {error.strerror}. Link it again.")
-
-
-def with_shipped_skills(space: Workspace, outcomes: list[Outcome], *, connect: bool, dry_run: bool) -> None:
-    """Link akw's own skills into the hosts that were just connected, or unlink them from those just disconnected.
-
-    Their personas are brought up to date, or taken away. What changes is added to each host's outcome.
-    """
-    if connect:
-        shipped_links.add(space, outcomes, dry_run=dry_run)
-    else:
-        shipped_links.take_away(space, outcomes, dry_run=dry_run)
 
 
 def _remark_on_missing_properties(space: Workspace, item: Item) -> None:

@@ -7,7 +7,7 @@ import click
 from akw import hosts
 from akw.cli import output
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
-from akw.install import connect, skill_links
+from akw.install import connect, shipped_links
 from akw.install.connect import Outcome
 from akw.watch import control
 from akw.workspace import Workspace
@@ -46,7 +46,7 @@ def command(
     outcomes = connect.install(
         space.locations, list(names) or connect.present_hosts(space.locations), mcp=mcp, dry_run=dry_run
     )
-    skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=dry_run)
+    shipped_links.add(space, outcomes, dry_run=dry_run)
     if watch is not None:
         locations = space.locations
         changes = control.allow(space, dry_run=dry_run) if watch else control.withdraw(locations, dry_run=dry_run)

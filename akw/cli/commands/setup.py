@@ -11,7 +11,7 @@ from akw.base.text import count
 from akw.cli import demo_text, findings_text, output
 from akw.cli.options import pass_space
 from akw.importer import findings, run
-from akw.install import connect, demo, init, skill_links
+from akw.install import connect, demo, init, shipped_links
 from akw.install.connect import Outcome
 from akw.workspace import Workspace
 
@@ -38,7 +38,7 @@ def command(space: Workspace, no_import: bool, first: str) -> None:
     was_set_up = space.is_initialised
     report = _upgrade_lines(init.initialise(space))
     outcomes = connect.install(space.locations, connect.present_hosts(space.locations))
-    skill_links.with_shipped_skills(space, outcomes, connect=True, dry_run=False)
+    shipped_links.add(space, outcomes, dry_run=False)
     report += _connected(outcomes) + _granted(outcomes)
     to_do = _to_do(outcomes)
     failures = [_failure(outcome) for outcome in outcomes if outcome.error]

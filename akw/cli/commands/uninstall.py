@@ -5,7 +5,7 @@ import click
 from akw.base.text import count
 from akw.cli.commands.install import report_outcomes, report_watch
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
-from akw.install import connect, settings_entries, skill_links
+from akw.install import connect, settings_entries, shipped_links, skill_links
 from akw.watch import control
 from akw.workspace import Workspace
 
@@ -28,7 +28,7 @@ def command(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bo
     outcomes = connect.uninstall(
         space.locations, list(names) or connect.present_hosts(space.locations), dry_run=dry_run
     )
-    skill_links.with_shipped_skills(space, outcomes, connect=False, dry_run=dry_run)
+    shipped_links.take_away(space, outcomes, dry_run=dry_run)
     if not connect.staying(space.locations, outcomes):
         changes = control.withdraw(space.locations, stop_any=True, dry_run=dry_run)
         if changes:

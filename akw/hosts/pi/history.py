@@ -104,9 +104,7 @@ class _Reader:
             call = self._calls.pop(text(message, "toolCallId"), {})
             yield from self._as_steps(self._call_entries(call, message), stamp)
             for nested in mappings(message.get("nestedCalls"), "calls"):
-                answer = {"content": nested.get("error"), "isError": nested.get("status") == "error"}
-                is_finished = nested.get("status") != "unfinished"
-                yield from self._as_steps(self._call_entries(nested, answer if is_finished else {}), stamp)
+                yield from self._as_steps(self._call_entries(nested, _answer_to(nested)), stamp)
         else:
             return
         self._previous = message
@@ -152,6 +150,12 @@ class _Reader:
     def _as_steps(self, entries: list[Entry], stamp: str, turn_id: str = "") -> list[Step]:
         row_id = f"{self._prompt_hash} {stamp}" if stamp else ""  # A fork's copy has the same time and prompt.
         return steps_of(self._session, entries, self._at, row_id=row_id, turn_id=turn_id)
+
+
+def _answer_to(nested_call: Row) -> Row:
+    """The result of a call that another tool made, in the form of a message. It is empty if none came."""
+    status = nested_call.get("status")
+    return {} if status == "unfinished" else {"content": nested_call.get("error"), "isError": status == "error"}
 
 
 def _is_steering(message: Row, previous: Row) -> bool:
