@@ -10,6 +10,7 @@ from akw.base.errors import Conflict, Invalid, NotFound
 from akw.capture.catch_up import catch_up
 from akw.index.filter import PageFilter
 from akw.known_errors import learn
+from akw.lessons import clarity
 from akw.markdown.page import Page, Unreadable, load_page
 from akw.pages import backlinks, history
 from akw.pages.find import find_page
@@ -226,11 +227,13 @@ def _drafts(space: Workspace, read: ReadDrafts) -> list[Item]:
     return sorted(drafts, key=_priority, reverse=True)
 
 
-def _priority(item: Item) -> tuple[float, int, str]:
+def _priority(item: Item) -> tuple[float, int, float, str]:
     # An error may recur in dozens of sessions, and must not bury what the user said in two.
     seen = min(item.seen, pitfalls.MIN_SESSIONS) if item.evidence == proposal_page.OBSERVED else item.seen
     support = seen * proposal_page.STRENGTH[item.evidence]
-    return support, item.seen, item.date or ""
+    may_go_last = item.kind == lesson_page.KIND and not item.warnings
+    doubt = min(clarity.of(item.title), 0) if may_go_last else 0
+    return support, item.seen, doubt, item.date or ""
 
 
 def _draft_item(page: Page) -> Item:

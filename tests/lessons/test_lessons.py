@@ -244,7 +244,7 @@ def test_a_crisp_rule_comes_first_and_one_that_cannot_stand_alone_is_only_listed
 
     assert listed[0]["claim"] == crisp
     assert [each["claim"][:7] for each in listed if not each["is_for_review"]] == ["we need"]
-    assert {item["title"][:7] for item in waiting(home)} == {"We only", "I think"}
+    assert [item["title"][:7] for item in waiting(home)] == ["We only", "I think"]
 
 
 def test_a_ban_and_what_to_do_instead_are_decided_together(home, akw):
