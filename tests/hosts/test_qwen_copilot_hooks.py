@@ -78,7 +78,8 @@ def stored(home):
         ),
     ],
 )
-def test_hooks_record_a_real_session_and_an_import_adds_no_turn(home, akw, host, expected):
+def test_hooks_record_a_real_session_and_an_import_adds_no_turn(home, akw, monkeypatch, host, expected):
+    monkeypatch.setattr("akw.hosts.copilot.hooks._PAUSE", 0)  # The fixture has no rows on hooks to wait for.
     replay(home, host)
     recorded = stored(home)
 
@@ -173,3 +174,20 @@ def test_qwen_is_given_no_tag_to_escape_and_akws_words_stay_nobodys():
     for form in (given, note.replace("<", "&lt;").replace(">", "&gt;")):
         assert echoes.without_marked(f"I saw {form}") == f"I saw {echoes.ECHO_MARK}"
     assert [entry.text for entry in messages.prompt_entries(f"Ship it\n\n{given}")] == ["Ship it"]
+
+
+def test_copilots_hook_waits_for_a_reply_that_the_host_has_yet_to_write(tmp_path, monkeypatch):
+    rows = [
+        {"type": "user.message", "data": {"content": "Hi"}},
+        {"type": "assistant.message", "data": {"content": "Let me look."}},
+        {"type": "assistant.message", "data": {"content": "Hello."}},
+        {"type": "hook.start", "data": {"hookType": "agentStop"}},
+    ]
+    lines = [json.dumps(row) + "\n" for row in rows]
+    log = tmp_path / "events.jsonl"
+    log.write_text("".join(lines[:2]))
+    monkeypatch.setattr("time.sleep", lambda _: log.write_text("".join(lines)))
+
+    stop = {"hook_event_name": "Stop", "session_id": "one", "transcript_path": str(log)}
+
+    assert [entry.text for entry in hosts.load_hooks("copilot").parse(stop).entries] == ["Hello."]

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from akw import hosts
 from akw.base import locations
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 
 _UNUSED_EVENTS = ("PreToolUse", "PreCompact", "SubagentStop", "ErrorOccurred", "Notification", "PermissionRequest")
 _REPLY_BYTES = 2_000_000
+_STOP_BYTES = 65_536
+_LOOKS = 25
+_PAUSE = 0.02
 
 TAIL_MARKS = ('"denied', '"rejected"', REFUSAL_MARK, '"abort"', '"steering"', '"ask_user"', '"exit_plan_mode"')
 
@@ -105,6 +109,7 @@ def _last_reply(log: str) -> str:
     """The agent's last words since the last message to it."""
     from akw.hosts.copilot import messages
 
+    _wait_for_stop(log)
     for line in reversed(file_end.last(log, _REPLY_BYTES).split(b"\n")):
         for event in file_end.rows_with(line, '"type"'):
             if messages.is_from_subagent(event):
@@ -114,6 +119,15 @@ def _last_reply(log: str) -> str:
             if reply := messages.reply_in(event):
                 return reply
     return ""
+
+
+def _wait_for_stop(log: str) -> None:
+    """Wait briefly until the log tells of this hook's start. The host writes it some time after the events."""
+    for _ in range(_LOOKS):
+        stops = file_end.rows_with(file_end.last(log, _STOP_BYTES), '"agentStop"')
+        if stops and stops[0].get("type") == "hook.start":
+            return
+        time.sleep(_PAUSE)
 
 
 def _given_name(log: str) -> str:
