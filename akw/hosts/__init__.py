@@ -14,7 +14,7 @@ TYPE_CHECKING = False  # Importing typing would cost a hook a sixth of its time.
 if TYPE_CHECKING:
     from typing import Any
 
-    from akw.hosts.contract import Approving, Gate, History, Hooks, Instructions, Memory, Setup, Tail, Versioned
+    from akw.hosts.contract import Approving, Chats, Gate, History, Hooks, Instructions, Memory, Setup, Tail, Versioned
 
 # The modules that a host's folder can have.
 HOOKS = "hooks"
@@ -22,6 +22,7 @@ HISTORY = "history"
 SETUP = "setup"
 MEMORY = "memory"
 INSTRUCTIONS = "instructions"
+CHATS = "chats"
 
 
 class Host:
@@ -108,7 +109,7 @@ TABLE = (
     Host(
         "cursor",
         "Cursor",
-        (HOOKS, HISTORY),
+        (HOOKS, HISTORY, CHATS),
         session_variable="CURSOR_CONVERSATION_ID",
         agent_variables=("CURSOR_AGENT",),
         project_variable="CURSOR_PROJECT_DIR",
@@ -156,7 +157,7 @@ def named(name: str) -> Host:
 
 
 def names_with(module: str) -> tuple[str, ...]:
-    """The names of the hosts that have this module: HOOKS, HISTORY, SETUP, MEMORY or INSTRUCTIONS."""
+    """The names of the hosts that have this module: HOOKS, HISTORY, SETUP, MEMORY, INSTRUCTIONS or CHATS."""
     return tuple(host.name for host in TABLE if module in host.modules)
 
 
@@ -188,6 +189,11 @@ def load_memory(name: str) -> Memory:
 def load_instructions(name: str) -> Instructions:
     instructions: Instructions = _load(name, INSTRUCTIONS)
     return instructions
+
+
+def load_chats(name: str) -> Chats:
+    chats: Chats = _load(name, CHATS)
+    return chats
 
 
 def load_setup(name: str) -> Setup:

@@ -218,6 +218,14 @@ class WithProfiles(Protocol):
         """Whether the profile has this session's transcript, and so can resume it."""
 
 
+class Chats(Protocol):
+    """`chats.py` tells where a session is kept, for a host whose command line cannot resume its editor's."""
+
+    def is_in_command_line(self, session_id: str) -> bool: ...
+
+    def is_in_editor(self, session_id: str) -> bool: ...
+
+
 class Approving(Protocol):
     """What `setup.py` also provides where it has an `APPROVAL`."""
 

@@ -57,12 +57,13 @@ def with_session(locations: Locations, host_name: str, session_id: str) -> Profi
     known = of(locations, host_name)
     if not any(profile.value for profile in known):
         return None
-    setup = cast("WithProfiles", hosts.load_setup(host_name))
-    for profile in [own, *known]:
-        with profile.chosen():
-            if setup.has_session(session_id):
-                return profile
-    return None
+    return next((profile for profile in [own, *known] if has_session(profile, session_id)), None)
+
+
+def has_session(profile: Profile, session_id: str) -> bool:
+    """Whether a profile has a session's transcript. Ask only about a host that has profiles."""
+    with profile.chosen():
+        return cast("WithProfiles", hosts.load_setup(profile.host)).has_session(session_id)
 
 
 def is_connected(locations: Locations, profile: Profile) -> bool:

@@ -46,6 +46,8 @@ class Hit:
     """The name of the source that it is in, if it is not in the vault."""
     resume: str | None = None
     """The shell command that resumes its session in its host."""
+    resume_note: str | None = None
+    """Why that command may not work here, or what to do instead."""
 
     @property
     def source_label(self) -> str:

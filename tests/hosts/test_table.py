@@ -91,6 +91,7 @@ def test_a_hook_for_a_host_without_hooks_leaves_a_trace(home, akw, akw_with_hero
         (hosts.HOOKS, hosts.load_hooks, contract.Hooks),
         (hosts.HISTORY, hosts.load_history, contract.History),
         (hosts.SETUP, hosts.load_setup, contract.Setup),
+        (hosts.CHATS, hosts.load_chats, contract.Chats),
     ],
 )
 def test_every_host_provides_what_the_contract_asks(module, load, protocol):

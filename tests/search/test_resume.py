@@ -1,7 +1,9 @@
 """A session's hit gives the command that resumes it."""
 
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -47,3 +49,35 @@ def test_every_hosts_command_names_the_session():
     for host in hosts.TABLE:
         command = resume.command(host.name, "ses_1", "/", here="/")
         assert "ses_1" in command if host.resume else command is None
+
+
+def test_a_hit_says_when_its_host_may_not_have_the_session(home, akw):
+    def resuming(word):
+        (hit,) = home.json("search", word)
+        return hit["resume"], hit["resume_note"]
+
+    gone = home.root / "gone"
+    gone.mkdir()
+    home.converse("a heron", session_id="heron", folder=gone)
+    home.converse("a walrus", session_id="walrus", folder=gone)
+    home.sql("UPDATE segments SET agent = 'cursor' WHERE group_id = 'walrus'")
+    gone.rmdir()
+
+    command, note = resuming("heron")
+    assert (command, "not found on this machine" in note) == ("claude --resume heron", True)
+    transcript = home.folder / ".claude/projects/gone/heron.jsonl"
+    transcript.parent.mkdir(parents=True)
+    transcript.touch()
+    assert resuming("heron") == ("claude --resume heron", None)
+
+    command, note = resuming("walrus")
+    assert (command, "command line" in note) == ("cursor-agent --resume walrus", True)
+    editor = home.folder / ".config/Cursor/User/globalStorage/state.vscdb"
+    editor.parent.mkdir(parents=True)
+    with closing(sqlite3.connect(editor)) as db:
+        db.executescript("CREATE TABLE cursorDiskKV AS SELECT 'composerData:walrus' AS key, '{}' AS value")
+    assert resuming("walrus") == (None, "Open this chat in Cursor's editor.")
+    store = home.folder / ".cursor/chats/1f/walrus/store.db"
+    store.parent.mkdir(parents=True)
+    store.touch()
+    assert resuming("walrus") == ("cursor-agent --resume walrus", None)

@@ -4,39 +4,31 @@ import os
 import re
 from collections.abc import Iterator
 
-from akw.base import foreign_sqlite, locations
+from akw.base import foreign_sqlite
 from akw.hosts.contract import TranscriptFiles
-from akw.hosts.cursor import chat_store, editor, transcripts
-from akw.hosts.file_search import application_folders, matching
+from akw.hosts.cursor import chat_store, chats, editor, transcripts
+from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Skip
 from akw.hosts.transcript import Step
 
 FILES = TranscriptFiles(suffixes=(".vscdb", ".db", ".jsonl", ".txt"), skipped_folders=(transcripts.SUBAGENTS,))
 
-_STORE = "store.db"
 _TABLES = re.compile(r'(?i)CREATE TABLE "?(?:cursorDiskKV|blobs"? ?\(\s*id TEXT[^,]*,\s*data BLOB)')
 
 
 def places() -> list[str]:
-    configuration = locations.from_variable("XDG_CONFIG_HOME", "~/.config")
     found = []
-    for applications in _distinct(*application_folders()):
-        user_folder = os.path.join(applications, "Cursor", "User")
+    for user_folder in chats.editor_folders():
         found += [os.path.join(user_folder, "globalStorage", editor.NAME), *editor.workspace_databases(user_folder)]
-    for home in _distinct(
-        os.path.expanduser("~/.cursor"),
-        os.path.join(configuration, "cursor"),
-        locations.from_variable("CURSOR_CONFIG_DIR", "~/.cursor"),
-        locations.from_variable("CURSOR_DATA_DIR", "~/.cursor"),
-    ):
-        found += matching(home, f"chats/*/*/{_STORE}")
+    for home in chats.command_line_folders():
+        found += matching(home, f"chats/*/*/{chats.STORE}")
         found += matching(home, f"projects/*/{transcripts.FOLDER}")
     return found
 
 
 def recognises(path: str, head: str) -> bool:
     if head.startswith("SQLite format 3"):  # The tables of a new database may be only in its log.
-        return path.lower().endswith(".vscdb") or os.path.basename(path) == _STORE or bool(_TABLES.search(head))
+        return path.lower().endswith(".vscdb") or os.path.basename(path) == chats.STORE or bool(_TABLES.search(head))
     return transcripts.recognises(path, head)
 
 
@@ -48,7 +40,3 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
         is_one_chat = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'blobs'").fetchone()
         reader = chat_store.read if is_one_chat else editor.read
         yield from reader(db, path, skip)
-
-
-def _distinct(*folders: str) -> list[str]:
-    return list(dict.fromkeys(map(os.path.normpath, folders)))

@@ -8,7 +8,7 @@ from akw.base.errors import Refused
 from akw.base.source import is_in_source
 from akw.pages import attachment, backlinks, history, source_note
 from akw.pages.view import Viewer
-from akw.search.resumable import resume_command
+from akw.search.resumable import how_to_resume
 from akw.vault import filenames, session_page
 from akw.web import attachments, match
 from akw.web.obsidian import properties
@@ -40,7 +40,7 @@ def show_page(site: Site, space: Workspace, given: Given) -> Response:
         body=match.highlighted(body, sought, _line(given)),
         properties=match.highlighted(properties.render(view), sought),
         around=backlinks.around(space, page.path),
-        resume=resume_command(space, page.get("session_id"), from_anywhere=True),
+        resume=how_to_resume(space, page.get("session_id"), from_anywhere=True),
         edits=edits,
         replacement="" if edits else history.replacement(space, page.path),
         obsidian=source_note.obsidian_address(space, page.path),
