@@ -121,7 +121,8 @@ def check_index(space: Workspace) -> Iterator[Check]:
     yield Check("index", OK, count(index.totals.pages, "page") + state)
     if skipped:
         listed = "\n".join(f"{path}: {reason}" for path, reason in skipped.items())
-        yield Check("skipped files", WARNING, listed, "Repair or remove them. Search works without them.")
+        them = "it" if len(skipped) == 1 else "them"
+        yield Check("skipped files", WARNING, listed, f"Repair or remove {them}. Search works without {them}.")
 
 
 def check_encodings(space: Workspace) -> Iterator[Check]:
@@ -129,5 +130,6 @@ def check_encodings(space: Workspace) -> Iterator[Check]:
     paths = [clean(path) for path, data in pages if not files.decode(data).is_valid or decode_old(data)]
     if paths:
         listed = "\n".join(f"{path} is not UTF-8" for path in paths)
-        remedy = "Save them as UTF-8. Until then akw searches what it can read of them, and never edits them."
+        them = "it" if len(paths) == 1 else "them"
+        remedy = f"Save {them} as UTF-8. Until then akw searches what it can read of {them}, and never edits {them}."
         yield Check("encodings", WARNING, listed, remedy)

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from akw import data_folder, hosts
-from akw.base import clock, files
+from akw.base import files
 from akw.base.errors import AkwError
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count, shorten
+from akw.doctor import hook_firing
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.hosts import hook_folder, known_profiles, profiles
 from akw.install import hooks, host_settings, host_version, permissions, plugin_files, rule_hooks, settings_entries
 from akw.install.permissions import ALLOW, ASK
-from akw.journal import sessions
 from akw.workspace import Workspace
 
 _ANSWER_SECONDS = 20
@@ -41,7 +41,7 @@ def _check_host(space: Workspace, name: str) -> Check:
     try:
         folder = hook_folder.other_than(name, space.locations)
         check = _check_for_other_folder(name, folder) if os.path.isdir(folder) else _check_hooks(space, name)
-        return _check_firing(space, name, check) if check.status == OK else check
+        return hook_firing.check(space, name, check) if check.status == OK else check
     except AkwError as error:
         return Check(_title(name), PROBLEM, error.message, "Correct the file, then run `akw install`.")
 
@@ -164,15 +164,6 @@ def _check_plugin(space: Workspace, name: str) -> Check:
     if fault := _fault_in_running(hooks.hook_command(name, space.locations)):
         return _needs_install(name, f"The {noun}'s command does not run: {fault}")
     return Check(_title(name), OK, f"the {noun} is at {path}, and its command runs")
-
-
-def _check_firing(space: Workspace, name: str, installed: Check) -> Check:
-    """Add to a passed check when the hooks last fired, or turn it into a warning if they never have."""
-    if last := sessions.last_capture(space.reader, name):
-        return Check(installed.name, OK, f"{installed.detail}; last fired {clock.local_minute(last)}")
-    remedy = hosts.load_setup(name).APPROVAL or f"Start a new conversation in {hosts.named(name).label}."
-    where = f" in {hosts.load_setup(name).folder()}" if profiles.current(name).value else ""
-    return Check(installed.name, WARNING, f"The hooks are installed{where}, and have never fired.", remedy)
 
 
 def _fault_in_running(command: str) -> str:

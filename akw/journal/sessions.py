@@ -244,11 +244,13 @@ def totals(db: Database) -> Totals:
     return Totals(*db.execute(query, (clock.ago(days=1),)).fetchone())
 
 
-def last_capture(db: Database, agent: str) -> str | None:
-    """When a hook last recorded something for this agent, or None."""
-    query = "SELECT max(latest_at) FROM segments WHERE origin = 'live' AND agent = ?"
-    latest: str | None = db.execute(query, (agent,)).fetchone()[0]
-    return latest
+def last_captures(db: Database, agent: str, limit: int) -> dict[str, str]:
+    """By session, when a hook last recorded something for this agent. The latest comes first."""
+    query = """
+        SELECT group_id, max(latest_at) AS at FROM segments WHERE origin = 'live' AND agent = ?
+        GROUP BY group_id ORDER BY at DESC LIMIT ?
+    """
+    return dict(db.execute(query, (agent, limit)).fetchall())
 
 
 def _select(db: Database, condition: str, *values: object) -> list[Segment]:

@@ -84,3 +84,19 @@ def test_a_profile_with_a_data_folder_of_its_own_is_left_to_it(home, akw, defaul
     assert [each["profile"] for each in home.json("install", env=apart)] == [str(work)]
     akw("uninstall")
     assert (is_connected(default), is_connected(work)) == (False, True)
+
+
+def test_doctor_says_only_what_is_known_of_each_profiles_firing(home, akw, default, work):
+    akw("install")
+    akw("install", env=shell_of(work))
+    home.converse("a heron", session_id="heron")
+    (default / "projects/shop").mkdir(parents=True)
+    (default / "projects/shop/heron.jsonl").touch()
+    assert ["last fired" in detail for detail in hook_checks(home).values()] == [True, False]
+
+    (work / "projects").symlink_to(default / "projects")
+    assert all("shares its transcripts" in detail for detail in hook_checks(home).values())
+
+    akw("uninstall", env=shell_of(work))
+    akw("forget", "--session", "heron", "--yes")
+    assert "or their sessions were forgotten" in hook_checks(home)["claude hooks"]
