@@ -27,7 +27,7 @@ def write_worker_pages(home):
 
 
 def part_files(home):
-    return sorted((home.data / "index").glob("*.duckdb"))
+    return sorted((home.data / "index/pages").glob("*.duckdb"))
 
 
 def alter_parts(home, statement):

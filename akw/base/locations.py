@@ -14,6 +14,7 @@ class Locations:
         self.default_vault = os.path.join(self.data, "memory")
         self.vault_path_file = os.path.join(self.data, "vault-path")
         self.index = os.path.join(self.data, "index")
+        self.page_index = os.path.join(self.index, "pages")
         self.source_index = os.path.join(self.index, "sources")
         self.socket = os.path.join(self.data, "watch.sock")
         self.watch_consent = os.path.join(self.data, "watch.allowed")

@@ -47,6 +47,13 @@ def is_running(locations: Locations, *, wait: float = 0) -> bool:
         return os.path.exists(locations.socket)
 
 
+def is_older_running(locations: Locations) -> bool:
+    """Whether the watch is one from release 0.3.0, which outlives an upgrade. Later ones note their process."""
+    if not is_running(locations):
+        return False
+    return not os.path.exists(locations.watch_process) and last_launch(locations).stage != STARTING
+
+
 def last_launch(locations: Locations) -> Launch:
     """The last launch. A note that is missing or damaged tells of none."""
     note = json_files.read_note(locations.watch_launch)

@@ -91,7 +91,7 @@ def status(space: Workspace) -> Status:
         last_capture=totals.last_capture,
         pending=Pending(_count_unarchived(space, paths), totals.incomplete),
         pages={tier: pages_by_tier[tier] for tier in tiers.ALL},
-        index_built=bool(part_files.listed(space.locations.index)),
+        index_built=bool(part_files.listed(space.locations.page_index)),
         sources=sources.every(space),
         watch=watch_check.check(space.locations).detail,
         profiles=[

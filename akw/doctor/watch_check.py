@@ -5,6 +5,7 @@ from akw.base.locations import Locations
 from akw.base.text import clean, count, shorten
 from akw.base.watch_state import READY, STARTING
 from akw.doctor.check import OK, WARNING, Check
+from akw.install import older_watch
 
 _NAME = "watch"
 _CAUSE_CHARS = 300
@@ -12,6 +13,8 @@ _CAUSE_CHARS = 300
 
 def check(locations: Locations) -> Check:
     """Say whether a watch runs. One that failed is only a warning, since nothing depends on it."""
+    if watch_state.is_older_running(locations):
+        return Check(_NAME, WARNING, older_watch.FAULT, older_watch.remedy(locations))
     last = watch_state.last_launch(locations)
     if watch_state.is_running(locations):
         return Check(_NAME, OK, "starting" if last.stage == STARTING else "running")

@@ -77,7 +77,7 @@ class Index:
         self._excluded_stamps: set[int] = set()
         self._hides_excluded = False
         self._locations = locations
-        self._folder = locations.index
+        self._folder = locations.page_index
         self._parts: list[Part] = []
         self._ignored: set[str] = set()
         self._refill: Callable[[], object] | None = None
@@ -344,6 +344,7 @@ class Index:
             self._detach(part)
             part_files.remove(self._folder, part.name)
         part_files.sweep(self._folder)
+        part_files.sweep_older(self._locations)
 
     def _read_rows(self, paths: list[str], found: Scan, deadline: float | None) -> Iterator[Row]:
         from akw.index import row

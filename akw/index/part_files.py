@@ -3,7 +3,8 @@
 import os
 import time
 
-from akw.base import files
+from akw.base import files, watch_state
+from akw.base.locations import Locations
 
 FORMAT = 17
 """The version of the parts. Raise it with any change to the tables, the analyser, the passages or the entries."""
@@ -44,7 +45,7 @@ def remove_all(folder: str) -> None:
             remove(folder, entry.name)
         elif entry.name.startswith("build-"):
             shutil.rmtree(entry.path, ignore_errors=True)
-        elif entry.is_dir(follow_symlinks=False):  # The sources' parts.
+        elif entry.is_dir(follow_symlinks=False):  # The pages' parts, and the sources'.
             remove_all(entry.path)
 
 
@@ -60,3 +61,13 @@ def sweep(folder: str) -> None:
                 shutil.rmtree(entry.path)
         except OSError:
             continue
+
+
+def sweep_older(locations: Locations) -> None:
+    """Delete the parts of release 0.3.0, unless its watch still runs and would build them again.
+
+    They lie in the index's own folder, where that watch deletes every other part. So today's are in folders below it.
+    """
+    has_any = any(name.endswith(".duckdb") or name.startswith("build-") for name in os.listdir(locations.index))
+    if has_any and not watch_state.is_older_running(locations):
+        sweep(locations.index)

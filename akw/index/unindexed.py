@@ -30,7 +30,7 @@ def gather(
     locations: Locations, found: Scan, wanted: PageFilter, worth: Callable[[str, str], bool], deadline: float
 ) -> Catalog:
     """Gather the entries that are `wanted`, and those of unindexed pages whose path and text are `worth` parsing."""
-    is_worth_opening = len(found.stamps) > _FEW and part_files.listed(locations.index)
+    is_worth_opening = len(found.stamps) > _FEW and part_files.listed(locations.page_index)
     indexed = _from_index(locations, found, wanted) if is_worth_opening else None
     known, missing = indexed or ([], [path for path in found.stamps if tiers.tier_of(path)])
     # Curated pages first, then the newest sessions, in case time runs out.

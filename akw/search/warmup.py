@@ -31,7 +31,7 @@ def scan_ahead(locations: Locations) -> Callable[[], Scan] | None:
     Returns the function that gives the scan, or None where a fork is not possible or would not pay.
     """
     return _forked(
-        locations.index, lambda: scan(locations.vault, endings=READ_ENDINGS), lambda: _writers_state(locations)
+        locations.page_index, lambda: scan(locations.vault, endings=READ_ENDINGS), lambda: _writers_state(locations)
     )
 
 

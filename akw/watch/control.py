@@ -10,6 +10,7 @@ from akw.base.errors import Refused, Unavailable
 from akw.base.locations import Locations
 from akw.base.watch_state import READY, STARTING
 from akw.hosts import process
+from akw.install import older_watch
 from akw.workspace import Workspace
 
 _CONSENT = b"A session start may launch `akw watch`. `akw install --no-watch` withdraws this.\n"
@@ -58,11 +59,13 @@ def withdraw(locations: Locations, *, stop_any: bool = False, dry_run: bool = Fa
 
 def stop(locations: Locations) -> bool:
     """End the watch, even a hung one, and wait until it is gone. Returns whether one was running."""
+    if watch_state.is_older_running(locations):
+        raise Unavailable(older_watch.FAULT, hint=older_watch.remedy(locations))
     was_running = watch_state.is_running(locations)
     if was_running and not any(_ends_on(locations, name) for name in ("SIGTERM", "SIGKILL")):
         raise Unavailable(
             "akw watch is running, but cannot be stopped from here.",
-            hint="An older akw, another container or another machine started it. Stop it there.",
+            hint="Another container or another machine started it. Stop it there.",
         )
     watch_state.forget_launch(locations)
     return was_running

@@ -13,6 +13,7 @@ from akw.base.errors import Conflict, Unavailable, explain
 from akw.base.locations import Locations
 from akw.base.locks import locked
 from akw.base.text import count
+from akw.install import older_watch
 from akw.review import obsidian
 from akw.watch import launch
 from akw.watch.lifetime import Lifetime
@@ -35,7 +36,7 @@ def watch(locations: Locations, run_command: RunCommand, *, say: Print, remark: 
         try:
             stack.enter_context(locked(locations.watch_lock, wait=0.5, what="the socket"))
         except Unavailable:
-            hint = "One is enough. `akw watch --stop` ends it."
+            hint = older_watch.notice(locations) or "One is enough. `akw watch --stop` ends it."
             raise Conflict("akw watch is already running for this data folder.", hint=hint) from None
         launch.note_process(locations, os.getpid())
         watch_state.forget_launch(locations)

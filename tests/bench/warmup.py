@@ -38,7 +38,7 @@ def main():
     with bench() as home:
         corpus.fill(home.vault, options.pages)
         home.akw("reindex")
-        if sum(file.stat().st_size for file in (home.data / "index").iterdir()) < WORTH_A_FORK:
+        if sum(file.stat().st_size for file in (home.data / "index/pages").iterdir()) < WORTH_A_FORK:
             print("This index is too small for any search to fork.")
         times = medians({name: searcher(home, off) for name, off in SWITCHED_OFF.items()}, options.rounds)
     for name, taken in times.items():

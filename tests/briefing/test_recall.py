@@ -80,7 +80,7 @@ def test_it_makes_do_with_the_index_while_another_process_builds_it(home):
     for number in range(300):
         home.write(f"1_drafts/2_notes/{number}.md", "A heron.")
 
-    with locked(str(home.data / "index/build.lock"), wait=0, what="the index"):
+    with locked(str(home.data / "index/pages/build.lock"), wait=0, what="the index"):
         assert "crash.md" in home.session().prompt(PROMPT)
     assert not (home.data / "db/hook-failures.jsonl").exists()
 

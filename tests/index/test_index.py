@@ -33,11 +33,11 @@ def test_an_edit_a_rename_and_a_deletion_show_at_once(home, pages):
 
 def test_the_index_persists_and_is_not_rewritten_without_cause(home, pages):
     home.found("workers")
-    files = {path: path.stat().st_mtime_ns for path in (home.data / "index").iterdir()}
+    files = {path: path.stat().st_mtime_ns for path in (home.data / "index/pages").iterdir()}
     home.found("deploy")
 
     assert files
-    assert files == {path: path.stat().st_mtime_ns for path in (home.data / "index").iterdir()}
+    assert files == {path: path.stat().st_mtime_ns for path in (home.data / "index/pages").iterdir()}
 
 
 def test_search_works_in_a_read_only_data_folder_and_sees_new_pages(home, pages):

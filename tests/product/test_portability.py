@@ -13,10 +13,10 @@ PAGE = "2_knowledges/page.md"
 def test_a_second_search_indexes_nothing(home, akw):
     home.write(PAGE, "a heron")
     home.found("heron")
-    parts = sorted(os.listdir(home.data / "index"))
+    parts = sorted(os.listdir(home.data / "index/pages"))
 
     assert home.found("heron") == [PAGE]
-    assert sorted(os.listdir(home.data / "index")) == parts
+    assert sorted(os.listdir(home.data / "index/pages")) == parts
 
 
 def test_a_page_is_replaced_while_another_program_reads_it(home, akw):

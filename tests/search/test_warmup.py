@@ -125,7 +125,7 @@ def test_a_real_search_of_a_large_index_sees_edits_and_due_drafts(home, akw, loc
     for number in range(8):
         home.write(f"2_knowledges/filler-{number}.md", "Some long filler text with nothing much inside.\n\n" * 15_000)
     akw("reindex")
-    assert sum(file.stat().st_size for file in (home.data / "index").iterdir()) > warmup.WORTH_A_FORK
+    assert sum(file.stat().st_size for file in (home.data / "index/pages").iterdir()) > warmup.WORTH_A_FORK
 
     def found():
         ran = home.run("search", "kestrel", "--json")
