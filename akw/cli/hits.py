@@ -65,6 +65,8 @@ def _lines(hit: Hit) -> Iterator[str]:
         yield _INDENT + output.style(f"{hit.correction_label} {hit.correction}", fg="yellow")
     if hit.resume:
         yield output.command(hit.resume, f"{_INDENT}Resume: ", dim=True)
+    if hit.resume_note:
+        yield _INDENT + output.dim(hit.resume_note)
     yield from (f"{_INDENT}  {output.dim(reason)}" for reason in hit.why)
     yield ""
 

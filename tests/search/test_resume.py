@@ -65,6 +65,7 @@ def test_a_hit_says_when_its_host_may_not_have_the_session(home, akw):
 
     command, note = resuming("heron")
     assert (command, "not found on this machine" in note) == ("claude --resume heron", True)
+    assert f"--resume heron\n    {note}\n" in akw("search", "heron").stdout
     transcript = home.folder / ".claude/projects/gone/heron.jsonl"
     transcript.parent.mkdir(parents=True)
     transcript.touch()
