@@ -12,6 +12,7 @@ import click
 from akw import hosts
 from akw.base import dates, files
 from akw.base.errors import Invalid
+from akw.base.text import closest
 from akw.cli import output
 from akw.data_folder import find_locations, vault_elsewhere
 from akw.install import init
@@ -26,6 +27,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 NOT_INITIALISED = "akw is not initialized here. Run `akw init`."
 
 _ALIKE_VERBS = (("list", "ls"), ("show", "get", "read"), ("create", "new", "add"), ("rm", "remove", "delete"))
+_VERBS_THAT_LOOK = ("list", "show", "get", "read", "status", "log", "graph")
+_OTHER_WORDS_FOR_LOOKING = ("ls", "view", "info", "cat", "print", "describe")
 _MAX_COMPLETIONS = 500
 
 
@@ -41,6 +44,26 @@ class Verbs(click.Group):
             if verb in self.commands:
                 return self.commands[verb]
         return None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        try:
+            return super().resolve_command(ctx, args)
+        except click.exceptions.NoSuchCommand:
+            ctx.fail(f"No such command {args[0]!r}. {self._hint_for(args[0], self.list_commands(ctx))}")
+
+    @staticmethod
+    def _hint_for(word: str, names: list[str]) -> str:
+        """Name the subcommands that are nearest in meaning or in spelling, or else all of them."""
+        if word in (*_VERBS_THAT_LOOK, *_OTHER_WORDS_FOR_LOOKING):
+            nearest = [verb for verb in _VERBS_THAT_LOOK if verb in names]
+        else:
+            nearest = list(filter(None, [closest(word, names)]))
+        if not nearest:
+            return f"Its commands are {', '.join(names)}."
+        *others, last = map(repr, nearest)
+        return f"Did you mean {', '.join(others)} or {last}?" if others else f"Did you mean {last}?"
 
 
 # The workspace
@@ -71,6 +94,11 @@ def pass_space(
 def not_initialised(space: Workspace) -> str:
     """What to say where there is no vault. If the hooks have one elsewhere, `akw init` is the wrong advice."""
     return "akw is not initialized here." if vault_elsewhere(space.locations) else NOT_INITIALISED
+
+
+def in_other_projects(command_name: str) -> str:
+    """What an empty list adds where other projects have entries."""
+    return f"Other projects have some. See `akw {command_name} --all-projects`."
 
 
 def is_ready(space: Workspace, as_json: bool, empty: object) -> bool:

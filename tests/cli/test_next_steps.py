@@ -1,5 +1,6 @@
 """Messages that have to tell a new user what happened, and what to do about it."""
 
+from shop_history import write_history
 from terminal import on_80_columns
 
 from akw.base.locations import Locations
@@ -44,3 +45,36 @@ def test_no_lessons_are_explained_where_a_script_ran_the_sessions(home, akw):
 
     assert "1 session here was a scripted run" in akw("lessons").stdout
     assert "script" not in akw("lessons", "--project", "blog").stdout
+
+
+def test_an_empty_list_says_when_other_projects_have_entries(home, akw):
+    commands = ("rules", "errors", "lessons")
+    blog = home.root / "blog"
+    blog.mkdir()
+    home.converse("Why is the feed empty?", session_id="feed", folder=blog)
+    assert not any("Other projects" in akw(name, cwd=blog).stdout for name in commands)
+
+    write_history(home)
+    akw("import")
+    akw("remember", "Use pnpm", "--when-command", "npm install")
+
+    for name in commands:
+        assert f"`akw {name} --all-projects`" in akw(name, cwd=blog).stdout
+        assert "Other projects" not in akw(name).stdout
+
+
+def test_an_unknown_subcommand_names_the_nearest_or_else_all(akw):
+    assert "Did you mean 'list', 'status' or 'log'?" in akw("ledger", "show", "1", code=2).stderr
+    assert "Did you mean 'list', 'status' or 'graph'?" in akw("runbook", "get", "ship", code=2).stderr
+    assert "Did you mean 'compile'?" in akw("runbook", "complie", code=2).stderr
+    assert "Its commands are check, compile, " in akw("runbook", "zzz", code=2).stderr
+
+
+def test_a_runbook_and_its_compiled_skill_are_one_entry_that_fits(home, akw):
+    (source,) = home.json("runbook", "ls")
+    skill = home.json("runbook", "compile", source["name"])["path"]
+
+    name, description, *paths = on_80_columns(home, "runbook", "ls").splitlines()
+
+    assert (name, description[:20]) == (source["name"], f"  {source['description']}"[:20])
+    assert paths == [f"  source    {source['path']}", f"  compiled  {skill}/"]

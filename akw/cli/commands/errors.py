@@ -4,7 +4,7 @@ import click
 
 from akw.base.text import count
 from akw.cli import output
-from akw.cli.options import is_ready, json_option, pass_space, text_or_stdin
+from akw.cli.options import in_other_projects, is_ready, json_option, pass_space, text_or_stdin
 from akw.known_errors.list import DEFAULT_LIMIT, LABEL, KnownError, list_errors
 from akw.vault import session_page
 from akw.workspace import Workspace
@@ -41,6 +41,8 @@ def command(
     blocks = [_as_text(error) for error in found]
     if not found:
         blocks = ["No known error matches." if words else "No error has come up in two sessions."]
+        if not (words or all_projects or as_json) and list_errors(space, all_projects=True, limit=0):
+            blocks = [f"No error has come up in two sessions of this project.\n{in_other_projects('errors')}"]
     elif space.actor.is_agent:
         blocks.insert(0, LABEL)
     output.emit(found, as_json, "\n\n".join(blocks))

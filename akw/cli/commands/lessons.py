@@ -4,7 +4,7 @@ import click
 
 from akw.base.text import count
 from akw.cli import output
-from akw.cli.options import is_ready, json_option, pass_space
+from akw.cli.options import in_other_projects, is_ready, json_option, pass_space
 from akw.review import inbox, scripted_runs
 from akw.review.lessons import DEFAULT_LIMIT, LABEL, Lesson, list_lessons
 from akw.vault import session_page
@@ -42,14 +42,16 @@ def command(space: Workspace, project: str, all_projects: bool, limit: int | Non
 
 
 def _why_none(space: Workspace, project: str, all_projects: bool) -> str:
-    scripted = scripted_runs.count(space, project, all_projects=all_projects)
-    if not scripted:
-        return "No lesson is waiting."
-    runs = "here was a scripted run" if scripted == 1 else "here were scripted runs"
-    return (
-        f"No lesson is waiting.\n{count(scripted, 'session')} {runs}, such as `claude -p`. Those give no lessons, "
-        "since a program may have written the prompts. To keep something, run `akw remember`."
-    )
+    lines = ["No lesson is waiting."]
+    if not all_projects and list_lessons(space, all_projects=True, limit=1):
+        lines = ["No lesson is waiting in this project.", in_other_projects("lessons")]
+    if scripted := scripted_runs.count(space, project, all_projects=all_projects):
+        runs = "here was a scripted run" if scripted == 1 else "here were scripted runs"
+        lines.append(
+            f"{count(scripted, 'session')} {runs}, such as `claude -p`. Those give no lessons, "
+            "since a program may have written the prompts. To keep something, run `akw remember`."
+        )
+    return "\n".join(lines)
 
 
 def _as_text(lesson: Lesson) -> str:

@@ -5,7 +5,7 @@ import click
 from akw.base import clock
 from akw.base.text import count
 from akw.cli import output
-from akw.cli.options import is_ready, json_option, pass_space
+from akw.cli.options import in_other_projects, is_ready, json_option, pass_space
 from akw.install import rule_hooks
 from akw.rules.list import ALLOW, Decision, Rule, list_rules, try_command
 from akw.rules.triggers import BLOCK, NOTE, PAUSE
@@ -17,7 +17,7 @@ _OUTCOMES = {
     PAUSE: "It is refused the first time in a session, and runs on a retry.",
     BLOCK: "It is refused.",
 }
-_NO_RULES = 'There are no rules. Make one:\n  akw remember "Use pnpm" --when-command "npm install" --action block'
+_MAKE_ONE = 'Make one:\n  akw remember "Use pnpm" --when-command "npm install" --action block'
 
 
 @click.command("rules")
@@ -42,11 +42,17 @@ def command(space: Workspace, line: str | None, project: str, all_projects: bool
         output.remark(remark)
     if line is None:
         rules = list_rules(space, project=project, all_projects=all_projects)
-        output.emit(rules, as_json, "\n\n".join(map(_as_text, rules)) or _NO_RULES)
+        output.emit(rules, as_json, "\n\n".join(map(_as_text, rules)) or _why_none(space))
         return
     decision = try_command(space, line)
     blocks = [f"{output.bold(decision.action)}: {_OUTCOMES[decision.action]}"]
     output.emit(decision, as_json, "\n\n".join([*blocks, *map(_as_text, decision.rules + decision.passed_over)]))
+
+
+def _why_none(space: Workspace) -> str:
+    if list_rules(space, all_projects=True):
+        return f"No rule holds here. {in_other_projects('rules')}"
+    return f"There are no rules. {_MAKE_ONE}"
 
 
 def _as_text(rule: Rule) -> str:

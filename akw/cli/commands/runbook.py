@@ -3,21 +3,23 @@
 import json
 import textwrap
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
 import click
 
-from akw.base.text import clean, count, shorten
+from akw.base.text import clean, count
 from akw.cli import output
 from akw.cli.options import Verbs, curator_option, is_ready, json_option, pass_space
 from akw.runbook import check, mermaid, run, run_state, translations
 from akw.runbook.compile import compile_into_vault, compile_to
-from akw.runbook.locate import every, locate, locate_source
+from akw.runbook.files import RUNBOOK_FILE
+from akw.runbook.locate import COMPILED, DRAFT, SOURCE, Listed, every, locate, locate_source
 from akw.runbook.model import Fault
 from akw.runbook.next_steps import Action
 from akw.workspace import Workspace
 
-_DESCRIPTION_CHARS = 60
+_STATES = (SOURCE, COMPILED, DRAFT)
 
 _file_argument = click.argument("file", type=click.Path())
 _run_option = click.option(
@@ -51,8 +53,20 @@ def list_runbooks(space: Workspace, as_json: bool) -> None:
     """
     if is_ready(space, as_json, []):
         found = every(space)
-        rows = [(each.name, each.state, each.path, shorten(each.description, _DESCRIPTION_CHARS)) for each in found]
-        output.emit(found, as_json, output.table(rows) or "There is no runbook.")
+        entries = [_entry(list(copies)) for _, copies in groupby(found, key=lambda each: each.name)]
+        output.emit(found, as_json, "\n\n".join(entries) or "There is no runbook.")
+
+
+def _entry(copies: list[Listed]) -> str:
+    """The runbooks of one name: the source's description in one line, and where each is. A skill is its folder."""
+    copies.sort(key=lambda each: _STATES.index(each.state))
+    lines = [output.bold(copies[0].name)]
+    if description := copies[0].description:
+        lines.append("  " + output.fitted(description, min(output.columns(), output.MAX_WIDTH) - 2))
+    for each in copies:
+        path = each.path.removesuffix(RUNBOOK_FILE) if each.compiled_from else each.path
+        lines.append(output.dim(f"  {each.state:<{len(COMPILED)}}  {path}"))
+    return "\n".join(lines)
 
 
 @command.command()
