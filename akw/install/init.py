@@ -71,6 +71,17 @@ def initialise(space: Workspace) -> Initialised:
     )
 
 
+def note_set_up(space: Workspace, version: str) -> bool:
+    """Note that this version has set the data folder up. Returns whether another version had it before."""
+    from akw.forget import wipe
+
+    earlier = notes.get(space.journal, notes.SET_UP_BY)
+    if earlier == version:
+        return False
+    notes.put(space.journal, notes.SET_UP_BY, version)
+    return bool(earlier or wipe.journal_copies(space.locations))  # Release 0.3.0 left no note.
+
+
 def bring_up_to_date(space: Workspace, *, attended: bool = True) -> None:
     """Upgrade what 0.3.0 or agent-knowledge stored. If that fails now, the caller's command still runs.
 

@@ -17,7 +17,7 @@ def notice(locations: Locations) -> str:
 
 def remedy(locations: Locations) -> str:
     if pid := _holder_of(locations.watch_lock):
-        return f"End it with `kill {pid}`, or stop the service that runs it."
+        return f"End it with `kill {pid}`, or stop its service."
     return "End it where you started it: with Ctrl-C, or by stopping its service."
 
 

@@ -27,6 +27,12 @@ class Outcome:
         label = hosts.named(self.host).label
         return f"{label} in {self.profile}" if self.profile else label
 
+    @property
+    def labelled_step(self) -> str:
+        """The next step after the label, unless it opens by naming the host, as in `Start Codex`."""
+        step = self.next_step or ""
+        return step if step.startswith(f"Start {self.label} ") else f"{self.label}: {step}"
+
 
 @contextmanager
 def errors_noted_in(outcome: Outcome) -> Iterator[None]:

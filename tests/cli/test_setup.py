@@ -3,12 +3,11 @@
 import re
 
 import pytest
-from transcripts import claude_rows, claude_transcript, write_lines
+from shop_history import ERROR, write_history
 
 from akw.base.errors import Unavailable
+from akw.base.locks import locked
 from akw.install import demo
-
-ERROR = "ModuleNotFoundError: No module named 'numpy'"
 
 
 @pytest.fixture(autouse=True)
@@ -16,28 +15,6 @@ def quick_demo(monkeypatch):
     """The real one is slow, and has a test of its own."""
     shown = demo.Demo(*[""] * 6, "Use pnpm.", ["use pnpm"] * 2, ["a refusal"] * 2, ["an error note"] * 2)
     monkeypatch.setattr(demo, "run", lambda: shown)
-
-
-def shell_call(call_id, command, output, *, failed=False):
-    yield "assistant", [{"type": "tool_use", "id": call_id, "name": "Bash", "input": {"command": command}}]
-    yield "user", [{"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": failed}]
-
-
-def write_history(home):
-    for day in range(1, 4):
-        messages = [
-            ("user", f"Print report {day}"),
-            *shell_call(f"a{day}", "python report.py", f"Exit code 1\n{ERROR}", failed=True),
-            *shell_call(f"b{day}", "pip install numpy", "Installed"),
-            *shell_call(f"c{day}", "python report.py", "Printed"),
-            ("assistant", "It is printed. I will deploy now."),
-            ("user", "No, we always drain the queue before a deploy."),
-            ("assistant", "Understood."),
-        ]
-        rows = claude_rows(f"report-{day}", home.project, messages, f"2026-05-0{day}")
-        write_lines(home.folder / f".claude/projects/-shop/report-{day}.jsonl", rows)
-    claude_transcript(home, "pool", "Fix the redis connection pool leak", "The redis connection pool had a leak.")
-    claude_transcript(home, "slip", "Fix the goleaser tag crash", "The goreleaser tag crash is gone.", day="2026-05-09")
 
 
 def assert_one_screen(text):
@@ -91,3 +68,22 @@ def test_a_failure_is_the_last_thing_shown_and_stops_nothing_else(home, monkeypa
     assert "Self-check passed" not in result.stdout
     assert "Claude Code could not be connected" in result.stderr
     assert "no room" in result.stderr
+
+
+def test_an_upgrade_says_so_once_and_ends_in_the_next_step(home, akw):
+    work = home.folder / ".claude-work"
+    for folder in (work, home.folder / ".claude", home.folder / ".codex"):
+        folder.mkdir()
+    akw("install", "--host", "claude", env={"CLAUDE_CONFIG_DIR": str(work)})
+    (home.data / "db/journal.db.backup-format-1").touch()  # Migrating 0.3.0's journal leaves this.
+
+    with locked(str(home.data / "watch.lock"), wait=0, what="the socket"):
+        upgrade = akw("setup")
+        assert "An older `akw watch`" in akw("install").stderr
+
+    assert upgrade.stdout.startswith("Upgraded")
+    assert "Restart" in upgrade.stdout
+    assert "An older `akw watch`" in upgrade.stdout
+    assert "\nStart Codex" in upgrade.stdout
+    assert upgrade.stderr == ""
+    assert "Upgraded" not in akw("setup").stdout

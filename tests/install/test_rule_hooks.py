@@ -50,7 +50,7 @@ def test_codex_is_asked_to_approve_the_new_entry_until_it_has(home, akw):
     assert json.loads(path.read_text())["hooks"] == settings["hooks"] | {"PreToolUse": [theirs, ours]}
     check = check_of(home, "codex")
     assert check.detail == "The hooks for PreToolUse wait for your approval."
-    assert check.remedy.startswith("Start Codex")  # install.sh looks for these words.
+    assert check.remedy.startswith("Start Codex")
     assert "(/hooks)" in akw("install").stdout
     assert "(/hooks)" in akw("rules").stderr
 

@@ -63,6 +63,7 @@ def command(
         found = findings.gather(space)
         lines += ["", *findings_text.lines(found, room=findings_text.SCREEN - len(lines) - 2)]
         lines.append(findings_text.next_step(found))
+        output.flush_remarks(click.get_current_context())  # The next step is to come last.
     output.emit(done, as_json, lines or "No history was found.")
 
 

@@ -7,7 +7,7 @@ import click
 from akw import hosts
 from akw.cli import output
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
-from akw.install import connect, shipped_links
+from akw.install import connect, older_watch, shipped_links
 from akw.install.connect import Outcome
 from akw.watch import control
 from akw.workspace import Workspace
@@ -53,6 +53,8 @@ def command(
         if watch and changes and not dry_run:
             changes = [_WATCH_IS_ON]
         report_watch(space, changes, as_json, dry_run=dry_run, if_unchanged=f"already {'on' if watch else 'off'}")
+    if notice := older_watch.notice(space.locations):
+        space.remarks.append(notice)
     if_none = "No agent host was found. Start your agent once and run `akw install` again, or name it with --host."
     report_outcomes(outcomes, as_json, dry_run=dry_run, if_unchanged="already connected", if_none=if_none)
 
@@ -77,9 +79,7 @@ def report_outcomes(
             lines += _outcome_lines(outcome, dry_run=dry_run, names_backup=names_backup)
     if unchanged := [outcome for outcome in outcomes if not (outcome.changes or outcome.error)]:
         lines.append(f"{output.bold(', '.join(each.label for each in unchanged))}: {if_unchanged}; nothing changed")
-        lines += [
-            output.style(f"  {each.label}: {each.next_step}", fg="yellow") for each in unchanged if each.next_step
-        ]
+        lines += [output.style(f"  {each.labelled_step}", fg="yellow") for each in unchanged if each.next_step]
     output.emit(outcomes, as_json, lines if outcomes else if_none)
     if failed := [outcome for outcome in outcomes if outcome.error]:
         for outcome in failed:

@@ -4,14 +4,14 @@ import functools
 
 import click
 
-from akw import hosts
+from akw import __version__, hosts
 from akw.base import watch_state
 from akw.base.errors import AkwError, Unavailable, explain
 from akw.base.text import count
 from akw.cli import demo_text, findings_text, output
 from akw.cli.options import pass_space
-from akw.importer import findings, run
-from akw.install import connect, demo, init, shipped_links
+from akw.importer import findings, own_history, run
+from akw.install import connect, demo, init, older_watch, shipped_links
 from akw.install.connect import Outcome
 from akw.workspace import Workspace
 
@@ -37,10 +37,14 @@ def command(space: Workspace, no_import: bool, first: str) -> None:
     """
     was_set_up = space.is_initialised
     report = _upgrade_lines(init.initialise(space))
+    if init.note_set_up(space, __version__):
+        report.insert(0, f"Upgraded to {__version__}. Restart any running agents, so that they load the new hooks.")
     outcomes = connect.install(space.locations, connect.present_hosts(space.locations))
     shipped_links.add(space, outcomes, dry_run=False)
     report += _connected(outcomes) + _granted(outcomes)
     to_do = _to_do(outcomes)
+    if notice := older_watch.notice(space.locations):
+        to_do.append(notice)
     failures = [_failure(outcome) for outcome in outcomes if outcome.error]
     shown = _self_check(report, failures)
     imported = None if no_import else _import(space, to_do)
@@ -56,12 +60,13 @@ def command(space: Workspace, no_import: bool, first: str) -> None:
     closing += map(output.verbatim, first.splitlines())
     closing.append(findings_text.next_step(found))
     room = findings_text.SCREEN - _LINES_OF_THE_INSTALLER - len(opening) - len(closing)
-    room -= _LINES_OF_A_FAILURE * len(failures)
+    room -= _LINES_OF_A_FAILURE * len(failures) + len(_folded(space.remarks))
     middle = []
     if is_first_import:
         middle = findings_text.lines(found, room=room)
     elif shown and not was_set_up:
         middle = ["", *demo_text.lines(shown, room=room - 1)]
+    output.flush_remarks(click.get_current_context())  # The next step is to come last.
     output.say("\n".join([*opening, *middle, *closing]))
     for failure in failures:
         output.error(failure)
@@ -114,7 +119,7 @@ def _to_do(outcomes: list[Outcome]) -> list[str]:
         labels = ", ".join(hosts.named(name).label for name in hosts.names_with(hosts.SETUP))
         return [f"No agent was found ({labels}). Start yours once, then run `akw install`."]
     unfinished = [outcome for outcome in outcomes if outcome.next_step and not outcome.error]
-    return [f"{outcome.label}: {outcome.next_step}" for outcome in unfinished]
+    return [outcome.labelled_step for outcome in unfinished]
 
 
 def _import(space: Workspace, to_do: list[str]) -> run.Imported | None:
@@ -124,6 +129,8 @@ def _import(space: Workspace, to_do: list[str]) -> run.Imported | None:
     except (AkwError, OSError) as error:
         to_do.append(f"Past conversations were not imported. {explain(error).message} To try again, run `akw import`.")
         return None
+    on_profiles = own_history.remarks(space.locations, None)  # The report has named them already.
+    space.remarks[:] = [remark for remark in space.remarks if remark not in on_profiles]
     if done.skipped:
         first = done.skipped[0]
         others = f", and in {count(len(done.skipped) - 1, 'more place')}" if done.skipped[1:] else ""

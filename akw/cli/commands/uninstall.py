@@ -5,7 +5,7 @@ import click
 from akw.base.text import count
 from akw.cli.commands.install import report_outcomes, report_watch
 from akw.cli.options import dry_run_option, host_option, json_option, pass_space
-from akw.install import connect, settings_entries, shipped_links, skill_links
+from akw.install import connect, older_watch, settings_entries, shipped_links, skill_links
 from akw.watch import control
 from akw.workspace import Workspace
 
@@ -33,6 +33,8 @@ def command(space: Workspace, names: tuple[str, ...], dry_run: bool, as_json: bo
         changes = control.withdraw(space.locations, stop_any=True, dry_run=dry_run)
         if changes:
             report_watch(space, changes, as_json, dry_run=dry_run, if_unchanged="")
+        if notice := older_watch.notice(space.locations):
+            space.remarks.append(notice)
     pages = f", and your pages in {space.locations.vault}" if space.locations.is_vault_elsewhere else ""
     space.remarks.append(f"Your data stays in {space.locations.data}{pages}.")
     for file in dict.fromkeys(outcome.file for outcome in outcomes):
