@@ -78,6 +78,11 @@ def head(path: str) -> str:
         return file.read(_HEAD_BYTES).decode(errors="replace")
 
 
+def first_row(head: str) -> Row:
+    """The object on the first line of a file's start, or {} if that line is anything else or is cut short."""
+    return parse(head.lstrip("\ufeff \r\n").partition("\n")[0]) or {}
+
+
 def mapping(values: object, key: str) -> Row:
     """A field that is an object, or {} where it is absent or of another type."""
     value = values.get(key) if isinstance(values, dict) else None

@@ -21,7 +21,9 @@ _FIRST_LINES = re.compile(r"\W*user:\s*\n.*<user_query>", re.DOTALL)
 def recognises(path: str, head: str) -> bool:
     if path.lower().endswith(".txt"):
         return bool(_project(path) or _FIRST_LINES.match(head))
-    return path.lower().endswith(".jsonl") and bool(_project(path) or _FIRST_ROW.match(head))
+    if not path.lower().endswith(".jsonl"):
+        return False
+    return bool(_project(path) or _FIRST_ROW.match(head) or _opens_with_message(head))
 
 
 def read(path: str, skip: Skip) -> Iterator[Step]:
@@ -38,6 +40,12 @@ def read(path: str, skip: Skip) -> Iterator[Step]:
         for subagent in matching(folder, f"{SUBAGENTS}/*.jsonl"):
             work.add(_steps(session, subagent, _rows(subagent, skip)))
     return work.among(_steps(session, path, rows))
+
+
+def _opens_with_message(head: str) -> bool:
+    """Whether the first row is only a role and its message, in either order."""
+    first = json_lines.first_row(head)
+    return first.keys() == {"role", "message"} and isinstance(first["message"], dict)
 
 
 def _project(path: str) -> str:

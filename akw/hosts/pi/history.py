@@ -33,7 +33,7 @@ def recognises(path: str, head: str) -> bool:
     """A file that has lost its header is told by the form of its first message, or by a role that only pi has."""
     if not path.lower().endswith(".jsonl"):
         return False
-    first = json_lines.parse(head.lstrip("\ufeff \r\n").partition("\n")[0]) or {}
+    first = json_lines.first_row(head)
     is_message = keyword(first) == "message" and "role" in mapping(first, "message") and "sessionId" not in first
     return keyword(first) == "session" or is_message or _OWN_ROLE.search(head) is not None
 
