@@ -9,7 +9,7 @@ from akw.hosts.json_lines import Row, mapping, mappings
 from akw.hosts.payloads import keyword, text
 from akw.hosts.qwen import messages, tools
 from akw.hosts.tool_calls import INTERRUPTED, REFUSED, UNKNOWN, Result
-from akw.hosts.transcript import BOUNDARY, SLASH_COMMAND, Session, Step
+from akw.hosts.transcript import BOUNDARY, SLASH_COMMAND, Session, Step, steps_of
 
 _MID_TURN = "mid_turn_user_message"
 _BY_THE_PERSON = ("", _MID_TURN, "realtime_message")
@@ -79,7 +79,7 @@ class Chat:
 
     def _steps(self, entries: list[Entry], row_id: str, turn_id: str = "") -> list[Step]:
         self._has_steps = True
-        return [Step(self._session, each.kind, each.text, self._at, turn_id, each.call_id, row_id) for each in entries]
+        return steps_of(self._session, entries, self._at, row_id=row_id, turn_id=turn_id)
 
     def _user_steps(self, row: Row) -> list[Step]:
         """What a row in the user's role holds. Timers, background tasks and other agents write in that role too."""
@@ -136,7 +136,7 @@ class Chat:
     def _call_steps(self, call: _Call, result: Result) -> list[Step]:
         entries = tools.entries(call.tool, call.arguments, call.id, self._session.folder, result)
         at = call.at if result.outcome == UNKNOWN else self._at
-        return [Step(self._session, each.kind, each.text, at, "", each.call_id, call.row_id) for each in entries]
+        return steps_of(self._session, entries, at, row_id=call.row_id)
 
     def _system_steps(self, row: Row) -> list[Step]:
         subtype = text(row, "subtype")
@@ -172,7 +172,8 @@ class Chat:
 
 
 def _parts(row: Row) -> list[Row]:
-    return mappings(row.get("message"), "parts")
+    message = mapping(row, "message")
+    return messages.as_parts(message.get("parts") or message.get("content") or [])
 
 
 def _text_of(row: Row, between: str = "\n") -> str:

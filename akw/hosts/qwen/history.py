@@ -1,6 +1,5 @@
 """Qwen Code's chats: JSON lines with Claude Code's envelope around Gemini's messages, or an older single JSON file."""
 
-import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from akw.base import json_files, locations
 from akw.hosts import json_lines, subagents
 from akw.hosts.contract import TranscriptFiles
+from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Row, Skip, mapping
 from akw.hosts.payloads import text
 from akw.hosts.qwen import older_chats, setup
@@ -24,19 +24,22 @@ FILES = TranscriptFiles(
 _CHATS = ("projects/*/chats/*.jsonl", "projects/*/chats/archive/*.jsonl", "tmp/*/chats/*.json")
 _NO_CHAT = ".ledger.jsonl"
 _START_OF_PARTS = re.compile(r'"message": ?\{\s*(?:"role": ?"\w+",\s*)?"parts": ?\[')
+_MODELS_ROLE = re.compile(r'"role": ?"model"')
 _ENVELOPE_CHARS = 2000
 
 
 def places() -> list[str]:
     """The chats themselves, since the files beside them have the same endings."""
-    patterns = [os.path.join(glob.escape(root), *chats.split("/")) for root in _roots() for chats in _CHATS]
-    return [path for pattern in patterns for path in sorted(glob.glob(pattern)) if not path.endswith(_NO_CHAT)]
+    found = [path for root in _roots() for pattern in _CHATS for path in matching(root, pattern)]
+    return [path for path in found if not path.endswith(_NO_CHAT)]
 
 
 def recognises(path: str, head: str) -> bool:
-    """Its rows are told from Claude Code's by their first message, which has `parts` where that has `content`."""
+    """Its messages are told from Claude Code's by having `parts` in place of `content`, or by the role `model`."""
     if not path.lower().endswith(".jsonl"):
         return older_chats.recognises(path, head)
+    if _MODELS_ROLE.search(head) and _has_a_models_message(head):
+        return True
     if '"parts"' not in head and '"systemPayload"' not in head:
         return False
     for line in head.lstrip("\ufeff").split("\n"):
@@ -64,6 +67,11 @@ def read_rows(rows: Sequence[Row], path: str) -> Iterator[Step]:
         yield from chat.steps_in(row)
 
 
+def _has_a_models_message(head: str) -> bool:
+    rows = map(json_lines.parse, head.split("\n"))
+    return any(text(mapping(row, "message"), "role") == "model" for row in rows)
+
+
 def _steps(rows: Iterable[Row], path: str) -> Iterator[Step]:
     chat = Chat(path)
     for row in rows:
@@ -83,4 +91,4 @@ def _subagent_files(path: str) -> list[str]:
     chats, name = os.path.split(os.path.abspath(path))
     project = os.path.dirname(chats.removesuffix(f"{os.sep}archive"))
     folder = os.path.join(project, "subagents", os.path.splitext(name)[0])
-    return sorted(filter(os.path.isfile, glob.glob(os.path.join(glob.escape(folder), "*.jsonl"))))
+    return list(filter(os.path.isfile, matching(folder, "*.jsonl")))

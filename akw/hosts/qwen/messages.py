@@ -25,6 +25,12 @@ def prompt_entries(prompt: str) -> list[Entry]:
     return [] if prompt.startswith(_HARNESS_PROMPTS) else speakers.entries_in(prompt)
 
 
+def as_parts(content: object) -> list[dict[str, object]]:
+    """A message's content as a list of parts. A bare string stands for a part with that text, as in Gemini's API."""
+    parts = content if isinstance(content, list) else [content]
+    return [part if isinstance(part, dict) else {"text": part} for part in parts]
+
+
 def is_slash_command(typed: str) -> bool:
     """Whether the person typed a command's name. A prompt may also start with a path."""
     return typed.startswith("/") and re.match(r"/[\w:.-]+(?:\s|\Z)", typed) is not None

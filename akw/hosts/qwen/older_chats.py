@@ -1,6 +1,5 @@
 """The chats of Qwen Code before 0.4: one JSON file in Gemini CLI's format, whose replies have the type "qwen"."""
 
-import glob
 import hashlib
 import os
 import re
@@ -9,18 +8,21 @@ from pathlib import PurePath, PureWindowsPath
 
 from akw.base import layouts
 from akw.hosts import json_lines
+from akw.hosts.file_search import matching
 from akw.hosts.json_lines import Row, mapping, mappings
 from akw.hosts.payloads import keyword, text
+from akw.hosts.qwen.messages import as_parts
 
 _REPLY = re.compile(r'"type": ?"(qwen|gemini)"')
 
 
 def recognises(path: str, head: str) -> bool:
     """Only a reply tells the file from Gemini CLI's. Before the first one, its place has to."""
-    if '"projectHash"' not in head[:1000]:
-        return False
+    has_hash = '"projectHash"' in head[:1000]
     reply = _REPLY.search(head)
-    return reply[1] == "qwen" if reply else ".qwen" in PurePath(path).parts
+    if reply:
+        return reply[1] == "qwen" and (has_hash or '"messages"' in head[:1000])
+    return has_hash and ".qwen" in PurePath(path).parts
 
 
 def rows(path: str) -> Iterator[Row]:
@@ -30,7 +32,7 @@ def rows(path: str) -> Iterator[Row]:
     yield session | {"timestamp": chat.get("startTime")}
     for message in mappings(chat, "messages"):
         row = {"uuid": message.get("id"), "timestamp": message.get("timestamp")}
-        parts = _parts_of(message)
+        parts = as_parts(message.get("content"))
         calls = mappings(message, "toolCalls")
         if keyword(message) == "user":
             yield row | {"type": "user", "message": {"parts": parts}}
@@ -39,12 +41,6 @@ def rows(path: str) -> Iterator[Row]:
             for call in calls:
                 result = {"functionResponse": call | {"response": _response_to(call)}}
                 yield row | {"type": "tool_result", "message": {"parts": [result]}, "toolCallResult": call}
-
-
-def _parts_of(message: Row) -> list[Row]:
-    content = message.get("content")
-    parts = content if isinstance(content, list) else [content]
-    return [part if isinstance(part, dict) else {"text": part} for part in parts]
 
 
 def _response_to(call: Row) -> Row:
@@ -70,7 +66,7 @@ def _likely_folders(path: str, chat: Row) -> Iterator[str]:
                     place = PureWindowsPath(named) if "\\" in named else PurePath(named)
                     yield from map(str, [place, *place.parents])
     host_folder = os.path.normpath(os.path.join(os.path.abspath(path), *[os.pardir] * 4))
-    for chats in glob.glob(os.path.join(glob.escape(host_folder), "projects", "*", "chats")):
-        later = next(filter(os.path.isfile, glob.iglob(os.path.join(glob.escape(chats), "*.jsonl"))), "")
+    for chats in matching(host_folder, "projects/*/chats"):
+        later = next(filter(os.path.isfile, matching(chats, "*.jsonl")), "")
         if later:
             yield text(next(json_lines.rows_with(later, '"cwd"'), None), "cwd")

@@ -7,7 +7,7 @@ import re
 
 from akw.hosts import tool_calls
 from akw.hosts.event import Entry
-from akw.hosts.payloads import text
+from akw.hosts.payloads import mappings, text
 from akw.hosts.tool_calls import FAILED, INTERRUPTED, REFUSED, SUCCEEDED, UNKNOWN, Result
 from akw.hosts.tool_use import ToolUse, added, is_refusal
 
@@ -95,9 +95,8 @@ def _path_in(arguments: object) -> str:
 
 def _answers(arguments: object, output: str) -> list[tuple[str, str]]:
     """Each question with its answer. An answer follows its question's header, as in `**Queue**: Redis`."""
-    listed = arguments.get("questions") if isinstance(arguments, dict) else None
     questions: dict[str, list[str]] = {}
-    for number, question in enumerate(listed if isinstance(listed, list) else [], start=1):
+    for number, question in enumerate(mappings(arguments, "questions"), start=1):
         questions.setdefault(text(question, "header") or f"Question {number}", []).append(text(question, "question"))
     headers = "|".join(map(re.escape, questions))
     _, *parts = re.split(rf"(?m)^\*\*({headers})\*\*: ", output)
