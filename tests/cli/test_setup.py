@@ -78,12 +78,13 @@ def test_an_upgrade_says_so_once_and_ends_in_the_next_step(home, akw):
     (home.data / "db/journal.db.backup-format-1").touch()  # Migrating 0.3.0's journal leaves this.
 
     with locked(str(home.data / "watch.lock"), wait=0, what="the socket"):
-        upgrade = akw("setup")
+        upgrade = akw("setup", env={"PATH": ""})
         assert "An older `akw watch`" in akw("install").stderr
 
     assert upgrade.stdout.startswith("Upgraded")
     assert "Restart" in upgrade.stdout
     assert "An older `akw watch`" in upgrade.stdout
     assert "\nStart Codex" in upgrade.stdout
+    assert upgrade.stdout.count("Its version was not found") == 1
     assert upgrade.stderr == ""
     assert "Upgraded" not in akw("setup").stdout

@@ -119,7 +119,10 @@ def _to_do(outcomes: list[Outcome]) -> list[str]:
         labels = ", ".join(hosts.named(name).label for name in hosts.names_with(hosts.SETUP))
         return [f"No agent was found ({labels}). Start yours once, then run `akw install`."]
     unfinished = [outcome for outcome in outcomes if outcome.next_step and not outcome.error]
-    return [outcome.labelled_step for outcome in unfinished]
+    steps: dict[tuple[str, str | None], str] = {}
+    for outcome in unfinished:  # What holds for several profiles of a host is said once.
+        steps.setdefault((outcome.host, outcome.next_step), outcome.labelled_step)
+    return list(steps.values())
 
 
 def _import(space: Workspace, to_do: list[str]) -> run.Imported | None:
