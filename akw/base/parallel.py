@@ -23,13 +23,27 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_MAX_WORKERS = 3
+WORKERS = min(CORES, 3)
 _FILES_PER_BATCH = 100
 _FILES_WORTH_WORKERS = 1_000
 _ITEMS_AHEAD = 2  # For each worker. More would only hold more results in memory.
 _ALLOCATIONS_PER_COLLECTION = 50_000  # The work makes many small objects, and few cycles.
 
-_kept_pool: ContextVar[Callable[[], Executor | None] | None] = ContextVar("kept_pool", default=None)
+
+class _KeptPool:
+    """A pool that is started when it is first wanted, and ends with the stack."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self.is_started = False
+
+    @functools.cached_property
+    def pool(self) -> Executor | None:
+        self.is_started = True
+        return self._stack.enter_context(_new_pool(WORKERS))
+
+
+_kept_pool: ContextVar[_KeptPool | None] = ContextVar("kept_pool", default=None)
 
 
 @contextmanager
@@ -37,18 +51,24 @@ def one_pool() -> Iterator[None]:
     """Let all the steps of a long job use the same workers, which are started when one first wants them."""
     thresholds = gc.get_threshold()
     with ExitStack() as stack:
-        start = functools.cache(lambda: stack.enter_context(_new_pool(min(CORES, _MAX_WORKERS))))
-        stack.callback(_kept_pool.reset, _kept_pool.set(start))
+        stack.callback(_kept_pool.reset, _kept_pool.set(_KeptPool(stack)))
         stack.callback(gc.set_threshold, *thresholds)
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         yield
 
 
+def has_workers() -> bool:
+    """Whether the workers of `one_pool` are running, so that even a small job is worth sharing."""
+    kept = _kept_pool.get()
+    return kept is not None and kept.is_started and kept.pool is not None
+
+
 def over_files(function: Callable[[str], Result], paths: list[str]) -> Iterator[Result]:
     """Apply a function to each path, in order. Other processes share the work if there is enough to pay for them."""
-    is_worth_sharing = CORES > 1 and len(paths) >= _FILES_WORTH_WORKERS
-    workers = min(CORES, _MAX_WORKERS) if is_worth_sharing else 0
-    batches = (paths[at : at + _FILES_PER_BATCH] for at in range(0, len(paths), _FILES_PER_BATCH))
+    is_worth_sharing = has_workers() or (CORES > 1 and len(paths) >= _FILES_WORTH_WORKERS)
+    workers = WORKERS if is_worth_sharing else 0
+    size = _FILES_PER_BATCH if len(paths) >= _FILES_WORTH_WORKERS else _FILES_PER_BATCH // 5
+    batches = (paths[at : at + size] for at in range(0, len(paths), size))
     for results in in_order(functools.partial(_each, function), batches, workers):
         yield from results
 
@@ -81,7 +101,7 @@ def _pool(workers: int) -> AbstractContextManager[Executor | None]:
     if workers < 1:
         return nullcontext()
     kept = _kept_pool.get()
-    return nullcontext(kept()) if kept else _new_pool(workers)
+    return nullcontext(kept.pool) if kept else _new_pool(workers)
 
 
 @contextmanager

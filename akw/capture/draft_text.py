@@ -40,7 +40,7 @@ def name_suffix(segment: Segment) -> str:
     return hashlib.sha256(f"{segment.group_id} {segment.started_at}".encode()).hexdigest()[:6]
 
 
-def compose(segment: Segment, turns: list[Turn], *, continues: str = "") -> str:
+def compose(segment: Segment, turns: list[Turn], continues: str = "") -> str:
     """The page for some of a segment's turns. `continues` is the path of the page that has the earlier ones."""
     parts = _Parts(segment, turns)
     head = frontmatter.render(parts.properties(continues))

@@ -32,6 +32,9 @@ PAGE_CHARS = 2_000_000
 LIVE_PAGE_CHARS = 100_000
 """A running session's page takes no more turns once it is this long, since a search indexes a changed page anew."""
 
+Compose = Callable[[Segment, list[Turn], str], str]
+"""A function that gives what `draft_text.compose` does."""
+
 _TURN_LAYOUT_CHARS = 100  # About what a turn's heading, callout and id add to a page.
 _BATCH_SECONDS = 0.03
 _LOCAL_TIME = re.compile(r'(?m)^((?:started|ended): )"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)"$')
@@ -58,14 +61,21 @@ class _SegmentPlan:
     pages: list[_Draft]
 
 
-def write(db: Database, vault: Vault, segment_ids: Iterable[int], *, deadline: float | None = None) -> list[str]:
+def write(
+    db: Database,
+    vault: Vault,
+    segment_ids: Iterable[int],
+    *,
+    deadline: float | None = None,
+    compose: Compose = draft_text.compose,
+) -> list[str]:
     """Bring these segments' drafts up to date, as far as the deadline allows. Returns the paths written."""
     written: list[str] = []
     waiting = deque(segment_ids)
     removed = _tombstones_of(vault)
     while waiting and (deadline is None or time.monotonic() < deadline):
         with vault.change("Session draft", by_rule=True) as change:
-            batch = _plan_batch(db, vault, waiting, removed)
+            batch = _plan_batch(db, vault, waiting, removed, compose)
             with transaction(db):
                 tally = rollback.take_stock(db, vault.root)
                 _begin_writes(db, batch, tally)
@@ -87,7 +97,7 @@ def preview(db: Database, vault: Vault, segment_ids: Iterable[int]) -> dict[str,
     texts = {}
     removed = _tombstones_of(vault)
     for segment_id in segment_ids:
-        for page in _plan(db, vault, sessions.get(db, segment_id), removed):
+        for page in _plan(db, vault, sessions.get(db, segment_id), removed, draft_text.compose):
             texts[page.path] = page.content.decode()
     return texts
 
@@ -127,7 +137,7 @@ def _tombstones_of(vault: Vault) -> Callable[[], Tombstones]:
 
 
 def _plan_batch(
-    db: Database, vault: Vault, waiting: deque[int], removed: Callable[[], Tombstones]
+    db: Database, vault: Vault, waiting: deque[int], removed: Callable[[], Tombstones], compose: Compose
 ) -> list[_SegmentPlan]:
     """Take as many segments from `waiting` as can be planned in a moment, so that they share one turn at the locks."""
     batch: list[_SegmentPlan] = []
@@ -135,7 +145,7 @@ def _plan_batch(
     until = time.monotonic() + _BATCH_SECONDS
     while waiting and (not batch or time.monotonic() < until):
         segment = sessions.get(db, waiting[0])
-        pages = [] if segment.is_drafted else _plan(db, vault, segment, removed)
+        pages = [] if segment.is_drafted else _plan(db, vault, segment, removed, compose)
         paths = [page.path.lower() for page in pages]
         if not taken_paths.isdisjoint(paths):
             break  # Planned again after this batch, it gets another name.
@@ -173,7 +183,9 @@ def _finish_writes(db: Database, batch: list[_SegmentPlan]) -> None:
         drafts.finish_writes(db, plan.segment.id, plan.segment.revision, [page.path for page in plan.pages])
 
 
-def _plan(db: Database, vault: Vault, segment: Segment, removed: Callable[[], Tombstones]) -> list[_Draft]:
+def _plan(
+    db: Database, vault: Vault, segment: Segment, removed: Callable[[], Tombstones], compose: Compose
+) -> list[_Draft]:
     """The pages of a segment that akw should now write, with their content."""
     records = drafts.of_segment(db, segment.id)
     changed = _changed_drafts(db, segment)
@@ -226,7 +238,7 @@ def _plan(db: Database, vault: Vault, segment: Segment, removed: Callable[[], To
         page.turns.sort(key=lambda turn: (turn.position, turn.number))
         position = paths.index(page.path)
         previous = paths[position - 1] if position else ""
-        page.content = draft_text.compose(segment, page.turns, continues=previous).encode()
+        page.content = compose(segment, page.turns, previous).encode()
     return pages
 
 

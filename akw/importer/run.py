@@ -18,6 +18,7 @@ from akw.hosts.event import COMPACTION, UNDONE
 from akw.hosts.history_files import ReadingOrder, Source
 from akw.hosts.transcript import Session, Step, Turn
 from akw.importer import memory_files, no_turns, own_history, scrub
+from akw.importer.composer import Composer
 from akw.importer.copies import Originals
 from akw.importer.merge import Merger
 from akw.importer.places import Choice, Places
@@ -228,7 +229,7 @@ class _Importer:
             return
         still_open = {segment.id for segment in sessions.still_open(self.db) + sessions.of_group(self.db, unfinished)}
         due = [segment_id for segment_id in sessions.undrafted(self.db) if segment_id not in still_open]
-        drafts.write(self.db, self._space.vault, due)
+        drafts.write(self.db, self._space.vault, due, compose=Composer(self.db, due).compose)
         with database.transaction(self.db):
             while self._finished_files:
                 file = self._finished_files.pop()

@@ -22,7 +22,6 @@ from akw.vault.tombstones import Tombstones
 _BATCH_BYTES = 500_000
 _BYTES_WORTH_WORKERS = 4_000_000
 _STREAMED_FROM_BYTES = 16_000_000  # A file of this size is never held whole.
-_MAX_WORKERS = 3
 _KEYED_CHARS = 200
 
 
@@ -39,9 +38,8 @@ def read_all(sources: list[Source], tombstones: Tombstones) -> Iterator[Reading]
     """Yield one reading for each source, in order. Small files are read ahead, and large ones as they are used."""
     sizes = {source.path: _size(source.path) for source in sources}
     small = [source for source in sources if sizes[source.path] < _STREAMED_FROM_BYTES]
-    workers = 0
-    if sum(sizes[source.path] for source in small) > _BYTES_WORTH_WORKERS:
-        workers = min(parallel.CORES - 1, _MAX_WORKERS)
+    is_worth_sharing = parallel.CORES > 1 and sum(sizes[source.path] for source in small) > _BYTES_WORTH_WORKERS
+    workers = parallel.WORKERS if is_worth_sharing else 0
     batches = parallel.in_order(functools.partial(_read_batch, tombstones), _in_batches(small, sizes), workers)
     read_ahead = itertools.chain.from_iterable(batches)
     for source in sources:

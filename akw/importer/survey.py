@@ -18,8 +18,7 @@ from akw.hosts.history_files import Source
 from akw.hosts.transcript import Session, Step
 
 _FILES_PER_BATCH = 20
-_BYTES_WORTH_WORKERS = 30_000_000
-_MAX_WORKERS = 3
+_BYTES_WORTH_WORKERS = 4_000_000  # The same workers go on to scrub.
 
 
 @dataclass
@@ -37,7 +36,7 @@ class Sighting:
 def sightings(sources: list[Source]) -> list[Sighting]:
     """One sighting for each session that has a turn."""
     is_worth_sharing = parallel.CORES > 1 and sum(map(_size, sources)) > _BYTES_WORTH_WORKERS
-    workers = min(parallel.CORES, _MAX_WORKERS) if is_worth_sharing else 0
+    workers = parallel.WORKERS if is_worth_sharing else 0
     batches = [sources[at : at + _FILES_PER_BATCH] for at in range(0, len(sources), _FILES_PER_BATCH)]
     found: dict[str, Sighting] = {}
     for batch in parallel.in_order(_read_batch, batches, workers):

@@ -39,8 +39,10 @@ def test_a_clone_alone_gives_the_same_search_briefing_and_inbox(pair, remote):
     git(b.root, "clone", "-q", remote, b.vault)
     b.akw("init")
 
-    for command in (["search", "drain"], ["context"], ["review"]):
+    for command in (["context"], ["review"]):
         assert b.json(*command) == a.json(*command)
+    # Only the machine that held a session can resume it.
+    assert b.json("search", "drain") == [hit | {"resume": None} for hit in a.json("search", "drain")]
     assert b.json("sync")["pushed"] == []
 
 
