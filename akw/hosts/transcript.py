@@ -63,6 +63,11 @@ class Step:
     of_turn: str = ""
     """The id by which hooks know the step's turn, where its row repeats that. It starts no turn."""
 
+    def __reduce__(self) -> tuple[type["Step"], tuple[object, ...]]:
+        """An import hands every step between processes, and the default way for a class with slots is slow."""
+        ids = (self.turn_id, self.call_id, self.row_id, self.row_key, self.of_turn)
+        return Step, (self.session, self.kind, self.text, self.at, *ids)
+
 
 @dataclass
 class Turn:

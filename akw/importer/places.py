@@ -11,6 +11,7 @@ from akw.capture import ignore, privacy
 from akw.hosts.history_files import Source
 from akw.hosts.transcript import Session
 from akw.importer import survey
+from akw.importer.kept_steps import KeptSteps
 from akw.importer.survey import Sighting
 from akw.journal import append, database, notes, projects, regroup
 from akw.journal.database import Database
@@ -41,9 +42,9 @@ class Places:
         self._choices: dict[str, Choice] = {}
         self._checkout = functools.cache(Checkout)
 
-    def survey(self, changed: list[Source], every: list[Source]) -> None:
+    def survey(self, changed: list[Source], every: list[Source], kept: KeptSteps) -> None:
         """Decide on every session in the changed files, and regroup the stored ones by what the files show."""
-        sightings = survey.sightings(changed)
+        sightings = survey.sightings(changed, kept)
         sightings += self._forgotten_sightings(sightings, every, {source.path for source in changed})
         for folder in {each.folder for each in sightings if os.path.isabs(each.folder)}:
             self._checkout(folder).first_commit()  # Asks git now, so that hooks do not wait for it.

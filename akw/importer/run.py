@@ -20,6 +20,7 @@ from akw.hosts.transcript import Session, Step, Turn
 from akw.importer import memory_files, no_turns, own_history, scrub
 from akw.importer.composer import Composer
 from akw.importer.copies import Originals
+from akw.importer.kept_steps import KeptSteps
 from akw.importer.merge import Merger
 from akw.importer.places import Choice, Places
 from akw.index.filter import PageFilter
@@ -170,8 +171,9 @@ class _Importer:
         """Store the files that have changed. `found` has the unchanged ones too."""
         sources = [file.source for file in changed.values()]
         try:
-            self.places.survey(sources, found)
-            readings = scrub.read_all(sources, self.tombstones)
+            kept = KeptSteps()
+            self.places.survey(sources, found, kept)
+            readings = scrub.read_all(sources, self.tombstones, kept)
             for path, reading in zip(progress(list(changed), "Importing"), readings, strict=True):
                 self.store(changed[path], reading)
             self.commit()
@@ -267,7 +269,7 @@ class _Importer:
     def _turns_with_pages(self, source: Source) -> dict[str, list[Turn]]:
         """By session, the turns of those that have pages. The file is read again, since its steps may be a stream."""
         found: dict[str, list[Turn]] = {}
-        for reading in scrub.read_all([source], self.tombstones):
+        for reading in scrub.read_all([source], self.tombstones, KeptSteps()):
             for turn in transcript.turns(Originals(self.db).among(self._wanted(reading.steps))):
                 if privacy.scrub_id(turn.session.id) in self._page_paths:
                     found.setdefault(turn.session.id, []).append(turn)

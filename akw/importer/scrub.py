@@ -15,6 +15,8 @@ from akw.capture import privacy
 from akw.hosts.event import COMMANDS, OF_AN_ERROR, PROMPT
 from akw.hosts.history_files import Source
 from akw.hosts.transcript import Session, Step
+from akw.importer import kept_steps
+from akw.importer.kept_steps import KeptSteps
 from akw.journal import imports
 from akw.redaction import known_secrets
 from akw.vault.tombstones import Tombstones
@@ -34,19 +36,25 @@ class Reading:
     is_whole: bool = True
 
 
-def read_all(sources: list[Source], tombstones: Tombstones) -> Iterator[Reading]:
+def read_all(sources: list[Source], tombstones: Tombstones, kept: KeptSteps) -> Iterator[Reading]:
     """Yield one reading for each source, in order. Small files are read ahead, and large ones as they are used."""
     sizes = {source.path: _size(source.path) for source in sources}
     small = [source for source in sources if sizes[source.path] < _STREAMED_FROM_BYTES]
     is_worth_sharing = parallel.CORES > 1 and sum(sizes[source.path] for source in small) > _BYTES_WORTH_WORKERS
     workers = parallel.WORKERS if is_worth_sharing else 0
-    batches = parallel.in_order(functools.partial(_read_batch, tombstones), _in_batches(small, sizes), workers)
-    read_ahead = itertools.chain.from_iterable(batches)
+    batches = ([(source, kept.take(source.path)) for source in batch] for batch in _in_batches(small, sizes))
+    read_batches = parallel.in_order(functools.partial(_read_batch, tombstones), batches, workers)
+    read_ahead = itertools.chain.from_iterable(read_batches)
     for source in sources:
         if sizes[source.path] < _STREAMED_FROM_BYTES:
             yield next(read_ahead)
         else:
             yield _start_reading(source, tombstones)
+
+
+def is_small(path: str) -> bool:
+    """Whether a file's steps may be held in memory all at once."""
+    return _size(path) < _STREAMED_FROM_BYTES
 
 
 def reason(error: Exception) -> str:
@@ -80,26 +88,34 @@ def _in_batches(sources: list[Source], sizes: dict[str, int]) -> list[list[Sourc
     return batches
 
 
-def _read_batch(tombstones: Tombstones, batch: list[Source]) -> list[Reading]:
-    readings = [_start_reading(source, tombstones) for source in batch]
+def _read_batch(tombstones: Tombstones, batch: list[tuple[Source, bytes]]) -> list[Reading]:
+    readings = [_start_reading(source, tombstones, packed) for source, packed in batch]
     for reading in readings:
         reading.steps = list(reading.steps)
     return readings
 
 
-def _start_reading(source: Source, tombstones: Tombstones) -> Reading:
+def _start_reading(source: Source, tombstones: Tombstones, packed: bytes = b"") -> Reading:
     reading = Reading()
-    reading.steps = _scrubbed_steps(source, tombstones, reading)
+    reading.steps = _scrubbed_steps(_steps(source, packed, reading.faults), tombstones, reading)
     return reading
 
 
-def _scrubbed_steps(source: Source, tombstones: Tombstones, reading: Reading) -> Iterator[Step]:
+def _steps(source: Source, packed: bytes, faults: list[str]) -> Iterator[Step]:
+    if packed:
+        steps, faults[:] = kept_steps.unpack(packed)
+        yield from steps
+    else:
+        yield from hosts.load_history(source.host).read(source.path, faults.append)
+
+
+def _scrubbed_steps(steps: Iterable[Step], tombstones: Tombstones, reading: Reading) -> Iterator[Step]:
     """Yield a file's steps, and note its faults in `reading`. What the file gave before a fault is kept."""
     marks_by_session: defaultdict[str, set[str]] = defaultdict(set)
     read_sessions: dict[int, Session] = {}
     is_command_kept = True  # A command's error follows it at once.
     try:
-        for step in hosts.load_history(source.host).read(source.path, reading.faults.append):
+        for step in steps:
             # The key is taken before scrubbing, so that forgetting a word does not make a copied row look new.
             if step.row_id and step.text:
                 step.row_key = imports.key(step.row_id + step.text[:_KEYED_CHARS])
