@@ -67,7 +67,7 @@ def write(
     segment_ids: Iterable[int],
     *,
     deadline: float | None = None,
-    compose: Compose = draft_text.compose,
+    compose: Compose | None = None,
 ) -> list[str]:
     """Bring these segments' drafts up to date, as far as the deadline allows. Returns the paths written."""
     written: list[str] = []
@@ -75,7 +75,7 @@ def write(
     removed = _tombstones_of(vault)
     while waiting and (deadline is None or time.monotonic() < deadline):
         with vault.change("Session draft", by_rule=True) as change:
-            batch = _plan_batch(db, vault, waiting, removed, compose)
+            batch = _plan_batch(db, vault, waiting, removed, compose or draft_text.compose)
             with transaction(db):
                 tally = rollback.take_stock(db, vault.root)
                 _begin_writes(db, batch, tally)

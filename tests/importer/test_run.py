@@ -134,3 +134,25 @@ def test_another_programs_database_in_a_named_folder_is_passed_over(home, akw):
         db.execute("CREATE TABLE sessions (id)")
 
     assert home.json("import", home.folder / ".claude/projects")["skipped"] == []
+
+
+def test_workers_write_the_same_drafts_as_one_process(home, akw, monkeypatch):
+    for number in range(25):
+        said = (f"Why does job {number} fail? {KEY}", "The lock was stale.", "No, we never use flock.", "Noted.")
+        source = claude_transcript(home, f"s{number}", *said)
+    source.write_text(source.read_text() + "{damaged\n")
+
+    def imported(folder):
+        done = home.json("import", env={"AKW_DATA_DIR": str(folder)})
+        pages = {page.name: page.read_text() for page in folder.rglob("sessions/*/*.md")}
+        return done["skipped"], pages, len(home.json("lessons", env={"AKW_DATA_DIR": str(folder)}))
+
+    monkeypatch.setattr("akw.importer.kept_steps._MOST_BYTES", 0)
+    alone = imported(home.root / "alone")
+    monkeypatch.setattr("akw.importer.kept_steps._MOST_BYTES", 10_000)
+    monkeypatch.setattr("akw.importer.survey._BYTES_WORTH_WORKERS", 0)
+    monkeypatch.setattr("akw.importer.scrub._BYTES_WORTH_WORKERS", 0)
+    monkeypatch.setattr("akw.importer.run._COMMIT_SECONDS", 60)
+
+    assert imported(home.root / "shared") == alone
+    assert (len(alone[0]), len(alone[1]), alone[2]) == (1, 25, 1)
