@@ -1,9 +1,10 @@
 """Finding where a curated page mentions an error: whole or in part, and in code, in quotes or in prose."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from akw.base.substrings import Substrings
 from akw.base.text import clean
 from akw.known_errors import overlap
 from akw.markdown import syntax
@@ -19,6 +20,7 @@ _SIGNS = (
     *("unable to", "denied", "no such", "refused", "timed out", "not exist", "no module", "no space", "invalid"),
     *("unknown", "in use", "unrecogni", "illegal", "not defined"),
 )
+_ANY_SIGN = Substrings(_SIGNS)
 _MAX_MENTIONS = 100  # On one page.
 _MAX_CHARS = 1_000
 _SPAN = r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”"
@@ -35,9 +37,9 @@ class Mention(NamedTuple):
     """An error's line has one of these among its `overlap.keys`, if the piece is about it."""
 
 
-def has_sign(text: str, signs: Sequence[str] = _SIGNS) -> bool:
+def has_sign(text: str) -> bool:
     """Whether a text has a word of failure. A page with none is taken to mention no error."""
-    return any(map(text.lower().__contains__, signs))
+    return bool(_ANY_SIGN.found_in(text.lower()))
 
 
 def of_a_pitfall(page: Page) -> list[str]:
@@ -48,10 +50,8 @@ def of_a_pitfall(page: Page) -> list[str]:
 
 def on_page(page: Page) -> list[Mention]:
     found: dict[tuple[str, bool], Mention] = {}
-    lowered = f"{page.title} {page.text}".lower()
-    signs = [sign for sign in _SIGNS if all(map(lowered.__contains__, sign.split()))]  # Few, for its many pieces.
-    for text, is_set_apart in _pieces(page, signs):
-        if has_sign(text, signs) or (is_set_apart and not _is_a_mere_name(text)):
+    for text, is_set_apart in _pieces(page):
+        if has_sign(text) or (is_set_apart and not _is_a_mere_name(text)):
             mention = _mention(text, is_set_apart=is_set_apart)
             if mention.keys:
                 found[mention.text, mention.is_quotation] = mention
@@ -60,7 +60,7 @@ def on_page(page: Page) -> list[Mention]:
     return list(found.values())
 
 
-def _pieces(page: Page, signs: list[str]) -> Iterator[tuple[str, bool]]:
+def _pieces(page: Page) -> Iterator[tuple[str, bool]]:
     """The lines of code, the paragraphs and the quotations in those, each with whether it is set apart from prose."""
     paragraph: list[str] = []
     for line, is_code in syntax.lines_with_code([page.title, "", *quotations.as_said(page.prose.split("\n")), ""]):
@@ -71,7 +71,7 @@ def _pieces(page: Page, signs: list[str]) -> Iterator[tuple[str, bool]]:
             yield prose.replace("`", " "), False
             if "`" in prose or '"' in prose or "“" in prose:
                 yield from (("".join(span).strip(), True) for span in re.findall(_SPAN, prose))
-        if is_code and has_sign(line, signs):
+        if is_code and has_sign(line):
             yield line, True
         elif line and not is_code:
             paragraph.append(line)
@@ -86,7 +86,7 @@ def _mention(text: str, *, is_set_apart: bool) -> Mention:
     words = signature.words_of(text)
     runs = overlap.runs(words)
     joined = " ".join(words)
-    keys = {run for sign in _SIGNS if sign in joined for run in runs if sign in run}
+    keys = {run for sign in _ANY_SIGN.found_in(joined) for run in runs if sign in run}
     is_quotation = is_set_apart and bool(runs) and bool(signature.of(text))
     if is_quotation:
         keys.add(runs[0])

@@ -1,15 +1,9 @@
 """Cheap checks for whether a text is worth a finder's time. Every hook runs them, so they compile little."""
 
-from __future__ import annotations
-
-import functools
 import re
 
+from akw.base.substrings import Substrings
 from akw.redaction.patterns import PATTERNS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ahocorasick import Automaton
 
 # "Password" in other languages, as stems that are looked for anywhere in a word.
 FOREIGN_PASSWORD = (
@@ -19,7 +13,6 @@ FOREIGN_PASSWORD = (
 ).split()
 _NAME_STEMS = ["pass", "pw", "secret", "token", "key", "cred", "auth", "psk", "pin", *FOREIGN_PASSWORD]
 _DIGITS_AND_SYMBOLS = frozenset("0123456789!@#$%^&")
-_LONG_CHARS = 400  # In a shorter text, looking for each hint in turn is quicker than loading a library.
 _SIGN = (
     r"""[\w.-]{0,24}+(?:\\?["'`]\]?|\*\*)?[ \t]{0,20}+"""
     r"(?::[ \t]*&?[sS]tr(?:ing)?[ \t]*=|:=|=>|<-|===?|[:=：](?!:))"
@@ -89,26 +82,13 @@ ACCOUNT_OPTIONS = {
     "sqlplus": ("sqlplus", "/"),
 }
 _PROGRAMS = {f"{name} ": name for name in (*PASSWORD_OPTIONS, *ACCOUNT_OPTIONS)}
-_EVERY_HINT = {*_NAME_STEMS, *SYNTAX, *_PROGRAMS, *(hint for pattern in PATTERNS for hint in pattern.hints)}
+_PREFIXES = [hint for pattern in PATTERNS for hint in pattern.hints]
+_EVERY_HINT = Substrings([*_PREFIXES, *_NAME_STEMS, *SYNTAX, *_PROGRAMS])
 
 
 def found_in(lowered: str) -> set[str]:
     """The hints that a text holds: tokens' prefixes, the stems of names, pieces of syntax, and programs."""
-    is_loaded = _automaton.cache_info().currsize > 0
-    if len(lowered) < _LONG_CHARS and not is_loaded:
-        return set(filter(lowered.__contains__, _EVERY_HINT))
-    return {hint for _, hint in _automaton().iter(lowered)}
-
-
-@functools.cache
-def _automaton() -> Automaton:
-    import ahocorasick
-
-    automaton = ahocorasick.Automaton()
-    for hint in _EVERY_HINT:
-        automaton.add_word(hint, hint)
-    automaton.make_automaton()
-    return automaton
+    return _EVERY_HINT.found_in(lowered)
 
 
 def assignment_signs(lowered: str, hinted: set[str]) -> list[tuple[int, int]]:

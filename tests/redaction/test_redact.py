@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from secret_samples import is_removed, samples
 
-from akw.redaction import hints
 from akw.redaction.patterns import PATTERNS
 from akw.redaction.redact import find_secrets, redact, redact_in_place
 
@@ -143,14 +142,3 @@ def test_a_secret_is_told_by_its_pair_its_column_or_its_comment(form, secret):
 )
 def test_a_commit_or_a_variable_near_a_secrets_name_stays(text):
     assert redact(text) == text
-
-
-def test_a_long_text_loses_the_same_secrets_as_a_short_one():
-    filler = "\n" + "and so it goes on\n" * 40
-    texts = [*EXAMPLES[1:], *(text for text, _ in SECRETS), *ORDINARY]
-    in_short_texts = []
-    for text in texts:
-        hints._automaton.cache_clear()
-        in_short_texts.append(find_secrets(text + filler[:100]))
-
-    assert [find_secrets(text + filler) for text in texts] == in_short_texts
