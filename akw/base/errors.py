@@ -4,7 +4,6 @@ import errno
 import sqlite3
 
 from akw.base.text import clean, shorten
-from akw.redaction.redact import redact
 
 _FULL_HINT = "Free some space and try again. What was stored before is unharmed."
 _READ_ONLY_HINT = "Check the permissions of the folder, and that its disk is not read-only."
@@ -51,6 +50,8 @@ def explain(error: Exception, read_only_hint: str = "") -> AkwError:
         return _explain_system(error, read_only_hint)
     if isinstance(error, sqlite3.Error):
         return _explain_journal(error, read_only_hint)
+    from akw.redaction.redact import redact  # A search that goes well has no use for it.
+
     cause = shorten(redact(clean(f"{type(error).__name__}: {error}")), 300)
     return AkwError(f"akw failed unexpectedly ({cause}).", hint="Run it with AKW_DEBUG=1 to see where, and report it.")
 

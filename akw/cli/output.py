@@ -81,9 +81,11 @@ def columns() -> int:
 
 def room_on_screen() -> int | None:
     """How many lines a person sees at once between their command and the next prompt. None if no person reads."""
+    if not (is_terminal() and _is_folded(sys.stdout)):
+        return None
     import shutil
 
-    return shutil.get_terminal_size().lines - 2 if is_terminal() and _is_folded(sys.stdout) else None
+    return shutil.get_terminal_size().lines - 2
 
 
 def height_of(text: str) -> int:

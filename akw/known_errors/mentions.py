@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from akw.base.substrings import Substrings
 from akw.base.text import clean
 from akw.known_errors import overlap
 from akw.markdown import syntax
 from akw.markdown.page import Page
 from akw.shell import error_lines, signature
+from akw.substrings import Substrings
 from akw.vault import quotations
 
 PITFALL = "error"

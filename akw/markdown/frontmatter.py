@@ -23,11 +23,11 @@ _OPENING = re.compile(r"(?:[ \t]*(?:\r\n|\n|\r)){0,3}---[ \t]*(?:\r\n|\n|\r)")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 _KEY = re.compile(r"""("[^"]{1,200}"|'[^']{1,200}'|[^\W][^:#\r\n]{0,200}?)[ \t]*:(?:[ \t\xa0]+|(?=[\r\n])|$)""")
-_TIGHT_KEY = re.compile(r"([\w-]+):(?=\S)")
-_ITEM = re.compile(r"\s*-\s+")
+_TIGHT_KEY = r"([\w-]+):(?=\S)"
+_ITEM = r"\s*-\s+"
 _UP_TO_COMMENT = r"""[^#"']*?(?:"[^"]*"|'[^']*')?(?P<comment>[ \t]+#[^\r\n]*)"""
-_FLOW_ITEM = re.compile(r"""(?:"[^"]*"|'[^']*')(?= *(?:,|$))|[^,\s][^,]*""")
-_SAFE_PLAIN = re.compile(r"[^\W\d_][\w ./()+-]*(?<! )|\d{4}-\d\d-\d\d")
+_FLOW_ITEM = r"""(?:"[^"]*"|'[^']*')(?= *(?:,|$))|[^,\s][^,]*"""
+_SAFE_PLAIN = r"[^\W\d_][\w ./()+-]*(?<! )|\d{4}-\d\d-\d\d"
 _NOT_STRINGS = frozenset("true false yes no on off y n null".split())
 
 
@@ -177,8 +177,8 @@ def _recover(block: str) -> Properties:
         if not line.strip() or line.startswith("#"):
             continue
         earlier = values.get(key)
-        item = _ITEM.match(line)
-        if match := _KEY.match(line) or _TIGHT_KEY.match(line):
+        item = re.match(_ITEM, line)
+        if match := _KEY.match(line) or re.match(_TIGHT_KEY, line):
             key = match[1].strip("\"'")
             beside_key = line[match.end() :].strip()
             values[key] = _recover_value(beside_key)
@@ -195,7 +195,7 @@ def _recover_value(text: str) -> str | list[str]:
     """A `[list]` of text, or else one text. `[[A link]]` is no list."""
     if not text.startswith("[") or not text.endswith("]") or text.startswith("[["):
         return _unquoted(text)
-    return [_unquoted(item) for item in _FLOW_ITEM.findall(text[1:-1])]
+    return [_unquoted(item) for item in re.findall(_FLOW_ITEM, text[1:-1])]
 
 
 def _unquoted(text: str) -> str:
@@ -224,7 +224,7 @@ def _render(key: str, value: object) -> str:
 
 def _render_scalar(value: object) -> str:
     """Write a value plainly where every YAML reader would take it as this string, else as JSON, which is YAML too."""
-    if isinstance(value, str) and _SAFE_PLAIN.fullmatch(value) and value.lower() not in _NOT_STRINGS:
+    if isinstance(value, str) and re.fullmatch(_SAFE_PLAIN, value) and value.lower() not in _NOT_STRINGS:
         return value
     text = json.dumps(value, ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)

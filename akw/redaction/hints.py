@@ -2,8 +2,8 @@
 
 import re
 
-from akw.base.substrings import Substrings
 from akw.redaction.patterns import PATTERNS
+from akw.substrings import Substrings
 
 # "Password" in other languages, as stems that are looked for anywhere in a word.
 FOREIGN_PASSWORD = (

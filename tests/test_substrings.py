@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from akw.base.substrings import Substrings
+from akw.substrings import Substrings
 
 LETTERS = "ab 密🔑"
 
