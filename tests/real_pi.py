@@ -16,7 +16,7 @@ from contextlib import closing
 from real_hosts import AKW, URL, main
 from real_rules import page, write_files
 
-PACKAGE = os.environ.get("AKW_PI_PACKAGE", "@earendil-works/pi-coding-agent")
+PACKAGE = os.environ.get("AKW_PI_PACKAGE", "@earendil-works/pi-coding-agent@latest")
 MODEL = {"baseUrl": URL, "api": "anthropic-messages", "apiKey": "none", "models": [{"id": "m"}]}
 # It stands in for the screen's `/tree`, for an extension that writes prompts, and for one that runs a subagent.
 HELPER = """
