@@ -1,6 +1,5 @@
 """One item of `akw review` as a card that fits the terminal. What matters least for the decision gives way first."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,10 +12,6 @@ from akw.review.inbox_item import Detail
 
 _TITLE_COLUMNS = 70
 _CLAIM, _AT_STAKE, _SUPPORT, _CONTEXT, _NEIGHBOURS, _PAGE = range(6)
-_BOOKKEEPING = (
-    r"\+(?:(?:summary|claim_hash|heading_hashes|project_id|date|evidence|seen|proposed_by|sessions|sources"
-    r"|found_\w+|approved_\w+|promoted_from):|  - )"
-)
 _ADDED_FENCE = "+---"
 _EVIDENCE = {
     "user": ("the user said so", "green"),
@@ -145,20 +140,21 @@ def _diff(shown: Detail, width: int) -> _Part:
         return _Part(_PAGE, [])
     heading = ["", output.bold(_diff_heading(shown))]
     if shown.item.is_a_draft:
-        return _Part(_PAGE, heading + lines, share=0, least=8)
+        return _Part(_PAGE, heading + lines, share=0, least=4)
     return _Part(_SUPPORT, heading + lines, share=12)
 
 
 def _telling_lines(shown: Detail) -> list[str]:
-    """The diff's lines, less its first line numbers and the properties of a new page that are akw's bookkeeping."""
+    """The diff's lines, less its first line numbers. Of a new page, only those of its body that hold words.
+
+    A skill keeps its properties, since they say when it runs and what it may do.
+    """
     lines = shown.diff.split("\n")[1:-1]
     del lines[1:2]
-    if not shown.item.is_a_draft or lines.count(_ADDED_FENCE) < 2:
+    if not shown.item.is_a_draft or shown.item.kind == "skill" or lines.count(_ADDED_FENCE) < 2:
         return lines
-    opening = lines.index(_ADDED_FENCE)
-    closing = lines.index(_ADDED_FENCE, opening + 1)
-    properties = [line for line in lines[opening + 1 : closing] if not re.match(_BOOKKEEPING, line)]
-    return lines[:opening] + properties + lines[closing + 1 :]
+    closing = lines.index(_ADDED_FENCE, lines.index(_ADDED_FENCE) + 1)
+    return [line for line in lines[closing + 1 :] if line != "+"]
 
 
 def _cut(line: str, width: int) -> str:

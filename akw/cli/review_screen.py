@@ -11,10 +11,10 @@ from typing import NamedTuple
 import click
 
 from akw.base.errors import AkwError
-from akw.base.text import clean, count
+from akw.base.text import clean
 from akw.cli import output, review_card
 from akw.pages import history
-from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, reach, rule_request
+from akw.review import inbox, inbox_rules, inbox_stale, lesson_page, proposal_page, reach, rule_request
 from akw.review.decision import Placement
 from akw.review.inbox_item import Detail, Item
 from akw.review.inbox_order import Order
@@ -23,6 +23,7 @@ from akw.workspace import Workspace
 
 _KEYS = "[a]ccept [m]erge re[p]lace [e]dit [r]eject [s]kip [u]ndo [v]iew [d]iff [q]uit"
 _STALE_KEYS = "still [t]rue [e]dit [r]eject [s]kip [u]ndo [v]iew [d]iff [q]uit"
+_MORE_FOLLOW = "Lessons and pitfalls wait a few at a time: the next move up as you decide."
 _ESCAPE = "\x1b"
 _UNDID = "Undid"
 _ROOM_FOR_GAPS = 20
@@ -47,6 +48,8 @@ def run(space: Workspace, items: list[Item], order: Order | None = None) -> None
     decided = {each.position for each in review.decided}
     left = [item for at, item in enumerate(review.waiting) if at not in decided and item.kind != inbox_stale.STALE]
     lines.append(f"{len(decided)} decided, {len(left)} waiting.")
+    if any(item.kind == lesson_page.KIND or item.evidence == proposal_page.OBSERVED for item in review.waiting):
+        lines.append(_MORE_FOLLOW)
     output.say("\n".join(lines))
 
 
@@ -58,7 +61,6 @@ class _Review:
         self._space = space
         self._order = order
         self.waiting: list[Item] = []
-        self._session_drafts = inbox.count_session_drafts(space)
         self._position = 0
         self._notice = ""
         self._chosen: dict[str, Triggers] = {}  # By path, the rules that the person has typed.
@@ -112,8 +114,6 @@ class _Review:
         later = Counter(part for part in parts[at:] if part != here)
         if later:
             facts.append("then " + ", ".join(f"{number} {part}" for part, number in later.items()))
-        elif self._session_drafts:
-            facts.append(f"{count(self._session_drafts, 'session draft')} not queued")
         return " · ".join(facts)
 
     def _part_of(self, item: Item) -> str:

@@ -67,6 +67,18 @@ def test_a_card_fits_with_its_claim_and_a_key_shows_the_rest(home, monkeypatch, 
     assert "Step 29." in paged[0]
 
 
+def test_a_card_shows_the_body_and_leaves_properties_to_the_whole_view(home, akw, monkeypatch, capsys):
+    akw("propose", "Drain the queue before a deploy")
+    paged = []
+    monkeypatch.setattr(click, "echo_via_pager", lambda text, **_: paged.append(text))
+
+    card, _ = cards(home, monkeypatch, capsys, "vq")
+
+    added = [line for line in card.splitlines() if line.startswith("+")]
+    assert added == ["+# Drain the queue before a deploy", "+Drain the queue before a deploy"]
+    assert "+status: accepted" in paged[0]
+
+
 def test_the_best_hit_stays_on_the_screen_and_reads_as_prose(home):
     text = "- **Command:** `ls **/a/** | wc`\n\n| Bird | Legs |\n|---|:-:|\n| heron | long |\n\n" + "More words. " * 20
     for number in range(10):

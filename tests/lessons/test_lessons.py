@@ -93,6 +93,8 @@ def test_five_wait_and_the_next_move_up_within_a_sitting(home, akw, monkeypatch,
 
     shown = capsys.readouterr().out
     assert "7 decided, 0 waiting" in shown
+    assert "the next move up" in shown.splitlines()[-1]
+    assert "session draft" not in shown
     assert "The agent had said: “I patched the kestrel clock.”" in shown
 
 
