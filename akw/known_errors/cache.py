@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Cache = sqlite3.Connection
 
-_NAME = "errors.v13.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
+_NAME = "errors.v14.sqlite"  # Raise the number with any change to the tables, to signatures or to what is read.
 _MAX_MENTIONS = 200
 _TABLES = """
     -- Every session page and curated page, whether or not it tells of an error. `projects` is a JSON list.

@@ -82,7 +82,7 @@ def _weighed(messages: list[Said]) -> Iterator[Candidate]:
             if score < LEAST_SCORE or signs.names_nothing(passage.claim):
                 continue
             states_a_rule = signs.states_a_rule(passage.core, corrects=corrects or said.kind == event.REASON)
-            if not states_a_rule and outline.asks_for_a_chore(words):
+            if not states_a_rule and (outline.asks_for_a_chore(words) or signs.is_a_bare_order(passage.core)):
                 continue
             may_last = signs.sets_a_norm(passage.core) or signs.states_a_fact(passage.core)
             is_a_job = (is_a_request and not corrects) or not may_last

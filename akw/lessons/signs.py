@@ -21,6 +21,11 @@ _HOW_IT_IS = (
     r"|(?:go(?:es)?|(?:live|run|come|belong|listen|happen|ship|deploy)s?) (?:in|into|on|at|to|through|via|from|under)"
     r"|uses|requires|depends on)\b"
 )
+# The verb of an order that chooses a way, as in "use cents, never floats".
+_TELLS_HOW = (
+    r"(?:please )?(?:use|prefer|keep|put|store|write|run|call|return|raise|throw|log|pass|import|name|pin|indent"
+    r"|commit|push|merge|rebase|squash|edit|install|deploy) (?!(?:fail|hang|stall|start|stop|run|time)s\b)"
+)
 # "It never loads" and "it is always null" only describe.
 _LASTS = (
     r"\b(?:(?:always|never)(?<!\bis always)(?<!\bis never)"
@@ -30,7 +35,7 @@ _LASTS = (
     r"|remember(?<!n't remember)(?<!to remember)(?<!you remember)(?<!i remember)"
     r"|keep in mind|as a rule|convention|immer|niemals|siempre|nunca|toujours|jamais|sempre|всегда|никогда)\b"
     r"|^(?:always|never)\b(?! mind)|总是|永远|以后|必ず|今後"
-    rf"|\b{_HOW_IT_IS}[^,]*, never\b(?! mind)"
+    rf"|(?:\b{_HOW_IT_IS}|^{_TELLS_HOW})[^,]*, (?:and |but )?never\b(?! mind)"
 )
 _NAMES_A_RULES_FILE = (
     r"\b(?:to|in|into|your|update|extend) (?:the |our )?@?(?:(?:claude|agents|gemini)\.?md|\.cursorrules)\b"
@@ -161,6 +166,10 @@ _SIGNS = (
     _Sign(-1.0, "", r"\bline \d|https?://|\[image", "line http https image"),
 )
 _ASKS = r"(?:what|why|how|where|which|is|are|does|do|did|should|would|could|can i)\b(?! not)"
+_ASKS_IF_NOT = (
+    r"(?:(?:did|does|is|are|was|were|has|have|should|would|could)n'?t (?:we|i|you|your|our|it|th\w+)"
+    r"|don'?t (?:we|i))\b"
+)
 _ASKS_WEIGHT = -1.5
 _PASTED_LINE = r"\s*(?:[$>#|@\[{}<•]|at |\d+ \||\w+(?:\.\w+)*(?:Error|Exception)\b|(?i:error|warning)\b[:\[])"
 _SENTENCE = r"(?:[^\n.!?。！？]++|[.!?](?![\s]|$)|(?<=\.\w)\.)+[.!?。！？]*"
@@ -218,7 +227,7 @@ def states_a_rule(sentence: str, *, corrects: bool = False) -> bool:
     if not corrects and words.isascii() and _CUES_OF_A_RULE.isdisjoint(re.findall(r"\w+", words)):
         return False
     only_asks = re.match(_ASKS, words) and not re.match(r"[cw]ould you\b", words)
-    if only_asks or re.search(_IS_FOR_NOW, words):
+    if only_asks or re.match(_ASKS_IF_NOT, words) or re.search(_IS_FOR_NOW, words):
         return False
     if re.search(_LASTS, words) or re.search(_IS_THE_CUSTOM, words):
         return True
@@ -246,6 +255,11 @@ def states_a_fact(sentence: str) -> bool:
 def names_nothing(words: str) -> bool:
     """Whether words only point at something, as "never do that" does."""
     return _NAMES_NOTHING.issuperset(re.findall(r"[\w']+", _plain(words)))
+
+
+def is_a_bare_order(sentence: str) -> bool:
+    """Whether a sentence only calls a slash command or has the agent wait, and says nothing of how to work."""
+    return re.match(r"/[\w:-]+ |wait (?:for|until) ", _plain(sentence)) is not None and score_of(sentence) <= 0
 
 
 def without_framing(sentence: str) -> str:

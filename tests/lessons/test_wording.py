@@ -10,9 +10,9 @@ from akw.vault import session_page
 MOCK = "we never use unittest.mock."
 
 
-def found(prompt, kind="prompt", properties=""):
+def found(prompt, kind="prompt", properties="", reply="Done."):
     """The candidates of a prompt that follows a reply."""
-    turns = f"### Turn 1\n\nI added the tests.\n\n### Turn 2\n\n{session_page.callout(kind, prompt)}\n\nDone.\n"
+    turns = f"### Turn 1\n\nI added the tests.\n\n### Turn 2\n\n{session_page.callout(kind, prompt)}\n\n{reply}\n"
     return find.on_page(parse_page("s.md", f"---\nsession_id: s\n{properties}---\n# S\n\n## Conversation\n\n{turns}"))
 
 
@@ -45,6 +45,9 @@ def rules(prompt):
         ("Never push to master.", ["Never push to master."]),
         ("Code must never have hardcoded keys.", ["Code must never have hardcoded keys."]),
         ("Never forget to run mypy.", ["Never forget to run mypy."]),
+        ("Use cents, never floats", ["Use cents, never floats"]),
+        ("Store dates as text, never numbers.", ["Store dates as text, never numbers."]),
+        ("Can you always run mypy first?", ["Can you always run mypy first?"]),
         ("I prefer small commits.", ["I prefer small commits."]),
         ("Bitte immer Tabs verwenden.", ["Bitte immer Tabs verwenden."]),
         (
@@ -88,6 +91,11 @@ def test_words_that_only_look_like_a_lead_in_stay(prompt):
         "No, that didn't work.",
         "Never mind, carry on with the form.",
         "Why do we always get a timeout?",
+        "No, didnt we have a hint in CLAUDE.md to add a changeset, when we create a PR?",
+        "Don't we always squash",
+        "Have we always pinned the version?",
+        "Upload hangs, never finishes",
+        "Run the tests, never mind the lint",
         "I don't remember where the config is.",
         "We need to add a retry to the uploader.",
         "Make sure all the tests pass, then commit and push.",
@@ -120,6 +128,11 @@ def test_an_everyday_prompt_states_no_rule(prompt):
 )
 def test_a_plain_fact_is_told_from_a_job_or_news(prompt, is_a_fact):
     assert any(not candidate.is_a_job for candidate in found(prompt)) == is_a_fact
+
+
+@pytest.mark.parametrize(("prompt", "reply"), [("Wait for ever", "Done."), ("/skill:tidy the cart", "Noted.")])
+def test_a_bare_order_is_not_listed(prompt, reply):
+    assert all(each.score < find.LEAST_FOR_A_LESSON for each in found(prompt, reply=reply))
 
 
 def test_only_the_persons_own_words_count():
