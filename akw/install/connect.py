@@ -162,6 +162,8 @@ def _refuse_if_too_old(locations: Locations, outcome: Outcome, version: Version 
 def _advice_on_version(name: str, version: Version | None) -> str | None:
     """What was left out because of the host's version, and how to get it."""
     if bar := host_version.bar_to_approval(name, version):
+        if version is None and (past := host_version.of_past_sessions(name)):  # It may have been upgraded since.
+            return f"Past sessions ran {host_version.as_text(past)}. Put `{name}` on PATH; run `akw install`."
         return f"{bar} No command is pre-approved until you upgrade it and run `akw install` again."
     left_out = host_version.unknown_events(name, version)
     if left_out and version is None:

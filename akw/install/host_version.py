@@ -68,7 +68,7 @@ def bar_to_approval(host_name: str, version: Version | None) -> str:
     needed = _parse(hooks.template(host_name).get("obeys_gate_since", ""))
     if needed is None:
         return ""
-    suspected = version or min(_recent(host_name), default=None)
+    suspected = version or of_past_sessions(host_name)
     if suspected is None or suspected >= needed:
         return ""
     if message := too_old(host_name, suspected):
@@ -77,6 +77,11 @@ def bar_to_approval(host_name: str, version: Version | None) -> str:
         f"{describe(host_name, suspected)} may run a pre-approved command when it should ask. "
         f"{as_text(needed)} and later do not."
     )
+
+
+def of_past_sessions(host_name: str) -> Version | None:
+    """The oldest version that ran one of the host's latest sessions."""
+    return min(_recent(host_name), default=None)
 
 
 def describe(host_name: str, version: Version) -> str:

@@ -80,7 +80,9 @@ def test_without_an_answer_the_latest_sessions_tell_the_version_or_else_the_olde
     assert "version was not found" in akw("doctor").stdout
 
     transcript.write_text('{"version": "2.0.30"}\n')
-    assert "2.0.30 is too old" in akw("install").stdout
+    shown = akw("install").stdout
+    assert "  Past sessions ran 2.0.30. Put `claude` on PATH; run `akw install`.\n" in shown
+    assert "too old" not in shown
     assert (claude.later_events(), claude.allowed()) == (set(), [])
 
     transcript.write_text('{"version": "2.2.0"}\n')
@@ -120,3 +122,13 @@ def test_codex_without_the_subagent_hook_still_passes_and_gains_only_that(home, 
     assert "hooks for SubagentStart\n" in told
     assert "approve" in told
     assert earlier.items() < json.loads(hooks_file.read_text())["hooks"].items()
+
+
+def test_a_note_that_holds_for_two_profiles_is_printed_once(home, akw, claude):
+    work = home.folder / ".claude-work"
+    work.mkdir()
+    akw("install", "--host", "claude", env={"CLAUDE_CONFIG_DIR": str(work)})
+
+    one_changed, none_changed = akw("install").stdout, akw("install").stdout
+
+    assert [shown.count("version was not found") for shown in (one_changed, none_changed)] == [1, 1]

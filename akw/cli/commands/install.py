@@ -1,6 +1,7 @@
 """`akw install`: connect akw to the agent hosts on this machine."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 
@@ -74,10 +75,11 @@ def report_outcomes(
 ) -> None:
     """Print what was done in each host, and exit 1 if any failed."""
     lines: list[str] = []
-    for outcome in outcomes:
+    shown = _without_repeated_steps(outcomes)
+    for outcome in shown:
         if outcome.changes:
             lines += _outcome_lines(outcome, dry_run=dry_run, names_backup=names_backup)
-    if unchanged := [outcome for outcome in outcomes if not (outcome.changes or outcome.error)]:
+    if unchanged := [outcome for outcome in shown if not (outcome.changes or outcome.error)]:
         lines.append(f"{output.bold(', '.join(each.label for each in unchanged))}: {if_unchanged}; nothing changed")
         lines += [output.style(f"  {each.labelled_step}", fg="yellow") for each in unchanged if each.next_step]
     output.emit(outcomes, as_json, lines if outcomes else if_none)
@@ -85,6 +87,15 @@ def report_outcomes(
         for outcome in failed:
             output.remark(f"Error: {outcome.error}\n{outcome.next_step}")
         raise click.exceptions.Exit(1)
+
+
+def _without_repeated_steps(outcomes: list[Outcome]) -> list[Outcome]:
+    """The outcomes, in which a step that holds for several profiles of a host is left to the first."""
+    steps = [None if outcome.error else (outcome.host, outcome.next_step) for outcome in outcomes]
+    return [
+        replace(outcome, next_step=None) if steps[place] in steps[:place] else outcome
+        for place, outcome in enumerate(outcomes)
+    ]
 
 
 def _outcome_lines(outcome: Outcome, *, dry_run: bool, names_backup: bool) -> Iterator[str]:
