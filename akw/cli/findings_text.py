@@ -50,7 +50,7 @@ def _laid_out(found: "Findings", layout: _Layout) -> list[str]:
         errors = [line for error in found.errors[: layout.items] for line in _error(error)[: layout.lines_each]]
         blocks.append([output.bold("Errors that keep coming back"), *errors])
     if said := found.said[: layout.items]:
-        is_repeated = said[0].sessions > 1
+        is_repeated = all(each.sessions > 1 for each in said)
         heading = "Things that you keep saying" if is_repeated else "Things that you said, and need not say again"
         blocks.append([output.bold(heading), *(line for each in said for line in _said(each, layout.lines_each))])
     if found.search:
@@ -75,8 +75,16 @@ def _error(error: "KnownError") -> list[str]:
     room = WIDTH - len(often)
     shown = [output.dim(often) + output.fitted(error.lines[0], room)]
     if error.mended:
-        shown.append(" " * len(often) + output.dim(output.fitted(f"Worked: {error.fix}", room)))
+        shown.append(" " * len(often) + output.dim(output.fitted(f"Worked: {_fix(error)}", room)))
     return shown
+
+
+def _fix(error: "KnownError") -> str:
+    """What worked. This screen has no line for the command that failed, so "instead" must name it."""
+    before, instead, after = error.fix.partition("` instead")
+    if instead and error.command and not after.startswith(" of "):
+        return f"{before}{instead} of `{error.command}`{after}"
+    return error.fix
 
 
 def _said(said: "Said", most_lines: int) -> list[str]:

@@ -7,7 +7,10 @@ from shop_history import ERROR, write_history
 
 from akw.base.errors import Unavailable
 from akw.base.locks import locked
+from akw.cli import findings_text
+from akw.importer.findings import Findings, Said
 from akw.install import demo
+from akw.known_errors.list import KnownError
 
 
 @pytest.fixture(autouse=True)
@@ -88,3 +91,16 @@ def test_an_upgrade_says_so_once_and_ends_in_the_next_step(home, akw):
     assert upgrade.stdout.count("Its version was not found") == 1
     assert upgrade.stderr == ""
     assert "Upgraded" not in akw("setup").stdout
+
+
+def test_a_fix_names_the_command_that_failed_and_a_heading_is_true_of_every_line():
+    fixes = ["used `bun test` instead", "used `cat -v` instead of `cat -A`"]
+    errors = [KnownError("no", ["no"], "shop", 2, "", "", "rtk bun test", True, fix, 2, "", 1, None) for fix in fixes]
+    found = Findings({}, errors, [Said("Use pnpm", 3), Said("Use tabs", 1)], None, 4)
+
+    shown = "\n".join(findings_text.lines(found, room=20))
+
+    assert "used `bun test` instead of `rtk bun test`" in shown
+    assert shown.count("rtk") == 1
+    assert "Use tabs" in shown
+    assert "keep saying" not in shown
