@@ -35,7 +35,11 @@ SECTIONS = {
 }
 """The other commands, which the help only names."""
 _EXIT_CODES = "Exit codes: 0 done or nothing found; 1 refused or failed; 2 wrong usage."
+_LIST_VERBS = ("list", "ls")
 _ALSO_CALLED = {"session": "group", "sessions": "groups"}
+_ONLY_LIST = ("rules", "lessons", "groups")
+"""The commands that take no words, so that a verb for listing after them can mean nothing else."""
+_WHAT_LISTS = "`akw memory list` lists pages, `akw groups` sessions, and `akw --help` the commands."
 _NAMES = [*DAILY, *(name for names in SECTIONS.values() for name in names)]
 
 click.Context.formatter_class = HelpFormatter  # Every command makes a context of its own.
@@ -63,9 +67,13 @@ class Root(click.Group):
         if args[0] == "help":
             self.main([*args[1:], "--help"], "akw")  # It exits.
         args = [_ALSO_CALLED.get(args[0], args[0]), *args[1:]]
+        if args[0] in _ONLY_LIST and args[1:] and args[1] in _LIST_VERBS:
+            del args[1]
         if args[0] not in _NAMES and not args[0].startswith("-") and not ctx.resilient_parsing:
             message = f"No such command {args[0]!r}."
-            if meant := closest(args[0], _NAMES):
+            if args[0] in _LIST_VERBS:
+                message += f" {_WHAT_LISTS}"
+            elif meant := closest(args[0], _NAMES):
                 message += f" Did you mean {meant!r}?"
             ctx.fail(message)
         return super().resolve_command(ctx, args)

@@ -69,7 +69,7 @@ def list_errors(
         if wanted and not (found or project or all_projects):
             _point_elsewhere(space, opened, scanned.excluded, wanted)
         if 0 < limit < len(found):
-            space.remarks.append(f"{len(found) - limit:,} more left out. Raise the limit to see them.")
+            space.remarks.append(f"{len(found) - limit:,} more left out. Raise `--limit` to see them.")
         return [_described(errors, error) for errors, error in found[: limit or None]]
 
 

@@ -78,3 +78,11 @@ def test_a_runbook_and_its_compiled_skill_are_one_entry_that_fits(home, akw):
 
     assert (name, description[:20]) == (source["name"], f"  {source['description']}"[:20])
     assert paths == [f"  source    {source['path']}", f"  compiled  {skill}/"]
+
+
+def test_a_command_that_only_lists_takes_the_verb_for_it(akw):
+    for name, verb in [("rules", "list"), ("lessons", "ls"), ("groups", "list"), ("sessions", "ls")]:
+        assert akw(name, verb, "--json").stdout == akw(name, "--json").stdout
+    assert "`akw errors` alone" in akw("errors", "list").stderr
+    for verb in ("list", "ls"):
+        assert "`akw memory list`" in " ".join(akw(verb, code=2).stderr.split())

@@ -37,6 +37,8 @@ def command(
     if limit is None:
         limit = 0 if as_json else DEFAULT_LIMIT
     text = text_or_stdin(" ".join(words))
+    if text in ("list", "ls"):
+        space.remarks.append(f"{text} is searched for as a word. `akw errors` alone lists the errors that recur.")
     found = list_errors(space, text, project=project, all_projects=all_projects, limit=limit)
     blocks = [_as_text(error) for error in found]
     if not found:
