@@ -35,6 +35,11 @@ def path_for(segment: Segment, turns: list[Turn]) -> str:
     return f"{tiers.SESSIONS}/{filenames.slug(segment.project or '') or 'no-project'}/{name}.md"
 
 
+def title_of(segment: Segment, turns: list[Turn]) -> str:
+    """The title of a segment's draft."""
+    return _Parts(segment, turns).title
+
+
 def name_suffix(segment: Segment) -> str:
     """What a draft's name ends with. It depends only on the segment, so two machines give it one name."""
     return hashlib.sha256(f"{segment.group_id} {segment.started_at}".encode()).hexdigest()[:6]

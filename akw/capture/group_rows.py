@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from akw.base import clock
 from akw.base.errors import Invalid, NotFound
-from akw.capture import excerpts
+from akw.capture import draft_text, excerpts, outline
 from akw.hosts.event import APPROVED_PLAN, BY_USER, COMMANDS, FILE, REPLY
 from akw.journal import drafts, projects, sessions
 from akw.journal.sessions import Segment, Turn
@@ -147,9 +147,15 @@ def _group(space: Workspace, segments: list[Segment]) -> Group:
 
 
 def _topic(space: Workspace, segments: list[Segment]) -> str:
-    """The topic of the first segment that has a title, a prompt or a summary."""
+    """The topic of the first segment that has a title, a prompt or a summary.
+
+    As in its draft, an opening that names no task gives way to one that does. Only then are its turns read.
+    """
     for segment in segments:
-        if text := segment.title or sessions.first_prompt(space.reader, segment.id) or segment.summary:
+        prompt = "" if segment.title else sessions.first_prompt(space.reader, segment.id)
+        if prompt and not outline.names_a_task(prompt):
+            return draft_text.title_of(segment, sessions.turns(space.reader, segment.id))
+        if text := segment.title or prompt or segment.summary:
             return excerpts.topic(text)
     return ""
 

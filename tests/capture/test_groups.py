@@ -145,3 +145,11 @@ def test_a_topic_is_the_heading_that_a_request_opens_with(home):
     listed = home.akw("groups").stdout
     assert "Cache the sitemap" in listed
     assert "Context" not in listed
+
+
+def test_a_session_that_opens_with_no_task_has_the_title_of_its_draft(home):
+    start(home)
+    say(home, "Why five?", "It is the default.")
+    say(home, "Run the long job", "It ran.")
+
+    assert [group["topic"] for group in home.json("groups")] == ["Run the long job"]
