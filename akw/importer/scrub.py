@@ -40,8 +40,7 @@ def read_all(sources: list[Source], tombstones: Tombstones, kept: KeptSteps) -> 
     """Yield one reading for each source, in order. Small files are read ahead, and large ones as they are used."""
     sizes = {source.path: _size(source.path) for source in sources}
     small = [source for source in sources if sizes[source.path] < _STREAMED_FROM_BYTES]
-    is_worth_sharing = parallel.CORES > 1 and sum(sizes[source.path] for source in small) > _BYTES_WORTH_WORKERS
-    workers = parallel.WORKERS if is_worth_sharing else 0
+    workers = workers_for(sum(sizes[source.path] for source in small))
     batches = ([(source, kept.take(source.path)) for source in batch] for batch in _in_batches(small, sizes))
     read_batches = parallel.in_order(functools.partial(_read_batch, tombstones), batches, workers)
     read_ahead = itertools.chain.from_iterable(read_batches)
@@ -50,6 +49,11 @@ def read_all(sources: list[Source], tombstones: Tombstones, kept: KeptSteps) -> 
             yield next(read_ahead)
         else:
             yield _start_reading(source, tombstones)
+
+
+def workers_for(transcript_bytes: int) -> int:
+    """How many other processes should share the reading of this much."""
+    return parallel.WORKERS if parallel.CORES > 1 and transcript_bytes > _BYTES_WORTH_WORKERS else 0
 
 
 def is_small(path: str) -> bool:

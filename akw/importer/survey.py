@@ -22,7 +22,6 @@ from akw.importer import kept_steps, scrub
 from akw.importer.kept_steps import KeptSteps
 
 _FILES_PER_BATCH = 20
-_BYTES_WORTH_WORKERS = 4_000_000  # The same workers go on to scrub.
 
 
 @dataclass
@@ -39,8 +38,7 @@ class Sighting:
 
 def sightings(sources: list[Source], kept: KeptSteps | None = None) -> list[Sighting]:
     """One sighting for each session that has a turn. The steps of small files go into `kept`."""
-    is_worth_sharing = parallel.CORES > 1 and sum(map(_size, sources)) > _BYTES_WORTH_WORKERS
-    workers = parallel.WORKERS if is_worth_sharing else 0
+    workers = scrub.workers_for(sum(map(_size, sources)))
     batches = [sources[at : at + _FILES_PER_BATCH] for at in range(0, len(sources), _FILES_PER_BATCH)]
     found: dict[str, Sighting] = {}
     results = itertools.chain.from_iterable(parallel.in_order(_read_batch, batches, workers))

@@ -150,7 +150,6 @@ def test_workers_write_the_same_drafts_as_one_process(home, akw, monkeypatch):
     monkeypatch.setattr("akw.importer.kept_steps._MOST_BYTES", 0)
     alone = imported(home.root / "alone")
     monkeypatch.setattr("akw.importer.kept_steps._MOST_BYTES", 10_000)
-    monkeypatch.setattr("akw.importer.survey._BYTES_WORTH_WORKERS", 0)
     monkeypatch.setattr("akw.importer.scrub._BYTES_WORTH_WORKERS", 0)
     monkeypatch.setattr("akw.importer.run._COMMIT_SECONDS", 60)
 
