@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from akw.base.text import clean, count
-from akw.cli import folding, output
+from akw.cli import line_wrap, output
 
 if TYPE_CHECKING:
     from akw.importer.findings import Findings, Said
@@ -56,7 +56,7 @@ def _laid_out(found: "Findings", layout: _Layout) -> list[str]:
     if found.search:
         hit = found.search.hit
         where = " · ".join(filter(None, [hit.date, output.fitted(hit.project or "", 20)]))
-        title = output.fitted(hit.title, WIDTH - folding.width_of(f"  finds “” · {where}"))
+        title = output.fitted(hit.title, WIDTH - line_wrap.width_of(f"  finds “” · {where}"))
         search = output.command(f"akw search {found.search.query}", bold=True)  # Its words are letters and digits.
         blocks.append([f"Try a search: {search}"])
         if layout.shows_hit:
@@ -90,6 +90,6 @@ def _fix(error: "KnownError") -> str:
 def _said(said: "Said", most_lines: int) -> list[str]:
     often = f" ({count(said.sessions, 'session')})" if said.sessions > 1 else ""
     room = WIDTH - len(f"  “”{often}")
-    *shown, last = folding.fold(" ".join(clean(said.claim).split()), room).split("\n", most_lines - 1)
+    *shown, last = line_wrap.fold(" ".join(clean(said.claim).split()), room).split("\n", most_lines - 1)
     quoted = "\n   ".join(output.fitted(line, room) for line in [*shown, last])
     return f"  “{quoted}”{output.dim(often)}".split("\n")

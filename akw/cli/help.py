@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import click
 
-from akw.cli import folding
+from akw.cli import line_wrap
 
 _HYPHEN = "\N{NON-BREAKING HYPHEN}"
 _MARGIN = 2  # What click leaves free of the terminal's width.
@@ -31,7 +31,7 @@ class HelpFormatter(click.HelpFormatter):
         width = self.width + _MARGIN
         lines = super().getvalue().replace(_HYPHEN, "-").split("\n")
         return "\n".join(
-            _example(line, width) if line.startswith(_EXAMPLE) else folding.fold(line, width) for line in lines
+            _example(line, width) if line.startswith(_EXAMPLE) else line_wrap.fold(line, width) for line in lines
         )
 
 

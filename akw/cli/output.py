@@ -13,7 +13,7 @@ from akw import hosts
 from akw.base import json_files
 from akw.base.errors import AkwError
 from akw.base.text import clean, shorten
-from akw.cli import folding
+from akw.cli import line_wrap
 from akw.markdown import frontmatter
 from akw.vault import tiers
 
@@ -90,7 +90,7 @@ def room_on_screen() -> int | None:
 
 def height_of(text: str) -> int:
     """How many of the terminal's lines `say` takes for a text."""
-    return sum(len(folding.rows(line, columns())) for line in click.unstyle(_laid_out(text, sys.stdout)).split("\n"))
+    return sum(len(line_wrap.rows(line, columns())) for line in click.unstyle(_laid_out(text, sys.stdout)).split("\n"))
 
 
 def command(line: str, label: str = "", **looks: Any) -> str:
@@ -101,7 +101,7 @@ def command(line: str, label: str = "", **looks: Any) -> str:
     first, joint, last = line.rpartition(" && ")
     is_between_commands = bool(joint) and not any(quote in last for quote in "'\"")
     lines = [label + line]
-    if is_between_commands and _is_folded(sys.stdout) and folding.width_of(label + line) > columns():
+    if is_between_commands and _is_folded(sys.stdout) and line_wrap.width_of(label + line) > columns():
         lines = [f"{label}{first} &&", " " * len(label) + last]
     return "\n".join(_WHOLE + style(each, **looks) for each in lines)
 
@@ -113,7 +113,7 @@ def verbatim(text: str) -> str:
 
 def folded(text: str, width: int) -> str:
     """Styled text in lines of at most `width` columns, for a caller that has to count them."""
-    lines = [folding.fold(line, width) for line in printable(text).split("\n")]
+    lines = [line_wrap.fold(line, width) for line in printable(text).split("\n")]
     return "\n".join(lines).replace(_ESCAPE, _OWN_ESCAPE)
 
 
@@ -130,7 +130,7 @@ def _laid_out(text: str, stream: TextIO) -> str:
     lines = []
     for line in text.split("\n"):
         shown = printable(line.replace(_WHOLE, ""))
-        lines.append(shown if _WHOLE in line else folding.fold(shown, width))
+        lines.append(shown if _WHOLE in line else line_wrap.fold(shown, width))
     return "\n".join(lines)
 
 
@@ -163,7 +163,7 @@ def markdown(text: str) -> None:
         text = text[block.body :]
     console = Console()
     width = min(console.width, MAX_WIDTH)
-    console.print(Markdown(folding.with_paths_parted(text, width - _MARKDOWN_MARGIN), hyperlinks=False), width=width)
+    console.print(Markdown(line_wrap.with_paths_parted(text, width - _MARKDOWN_MARGIN), hyperlinks=False), width=width)
 
 
 def diff(text: str) -> str:
@@ -249,7 +249,7 @@ def fitted(text: str, width: int) -> str:
     """Plain text as one line of at most `width` columns, cut between words where possible."""
     for limit in range(width, 1, -1):
         line = shorten(clean(text), limit)
-        if folding.width_of(line) <= width:
+        if line_wrap.width_of(line) <= width:
             return line
     return "…"
 

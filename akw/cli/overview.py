@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from akw.base import clock
 from akw.base.text import count
-from akw.cli import folding, output
+from akw.cli import line_wrap, output
 from akw.cli.options import not_initialised, pass_space
 from akw.data_folder import advice_to_use, vault_elsewhere
 from akw.doctor import overview
@@ -57,7 +57,7 @@ def _fault(check: Check) -> list[str]:
     first_line, _, more = check.detail.partition("\n")
     remedy = "Run `akw doctor`." if more else check.remedy
     fault = output.style(first_line, fg=colour)
-    fits_one_line = folding.width_of(f"{first_line} → {remedy}") <= output.columns()
+    fits_one_line = line_wrap.width_of(f"{first_line} → {remedy}") <= output.columns()
     return [f"{fault} → {remedy}"] if fits_one_line else [fault, f"  → {remedy}"]
 
 
@@ -95,6 +95,6 @@ def _one_line_each(rows: Sequence[Sequence[str]]) -> list[str]:
     starts = [line.removesuffix("|") for line in output.table([(*row[:-1], "|") for row in rows])]
     width = min(output.columns(), output.MAX_WIDTH)
     return [
-        output.dim(start) + output.fitted(row[-1], width - folding.width_of(start))
+        output.dim(start) + output.fitted(row[-1], width - line_wrap.width_of(start))
         for start, row in zip(starts, rows, strict=True)
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import click
 
 from akw.base.text import clean, count
-from akw.cli import folding, output, rule_text
+from akw.cli import line_wrap, output, rule_text
 from akw.markdown import links, syntax
 from akw.review.inbox_item import Detail
 
@@ -52,7 +52,7 @@ def fitted(shown: Detail, width: int, room: int) -> list[str]:
 
 def _marked_as_cut(line: str, width: int) -> str:
     plain = click.unstyle(output.printable(line))
-    return line if plain.endswith("…") or folding.width_of(plain) > width - 2 else f"{line} …"
+    return line if plain.endswith("…") or line_wrap.width_of(plain) > width - 2 else f"{line} …"
 
 
 def _shares(parts: list[_Part], room: int) -> list[int]:
@@ -125,8 +125,8 @@ def _facts(shown: Detail) -> str:
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
     """Plain text in lines that leave room for the mark of a cut. A word that is longer than a line is parted."""
     room = max(width - 2, 1)
-    lines = folding.fold(indent + " ".join(clean(text).split()), room).split("\n")
-    return [part for line in lines for part in folding.rows(line, width)]
+    lines = line_wrap.fold(indent + " ".join(clean(text).split()), room).split("\n")
+    return [part for line in lines for part in line_wrap.rows(line, width)]
 
 
 def _diff_heading(shown: Detail) -> str:
@@ -160,8 +160,8 @@ def _telling_lines(shown: Detail) -> list[str]:
 def _cut(line: str, width: int) -> str:
     """A line of a diff or an example, ended between words if it is too long."""
     line = clean(line).expandtabs(4).replace("\n", " ")
-    if folding.width_of(line) <= width:
+    if line_wrap.width_of(line) <= width:
         return line
     if line.startswith(("+++ ", "--- ")):  # The end of a path says the most.
         return output.fitted(f"{line[:4]}…/{line.rpartition('/')[2]}", width)
-    return folding.rows(folding.fold(line, width - 1).partition("\n")[0], width - 1)[0] + "…"
+    return line_wrap.rows(line_wrap.fold(line, width - 1).partition("\n")[0], width - 1)[0] + "…"

@@ -11,7 +11,7 @@ from akw.base.errors import AkwError
 from akw.base.json_files import JsonFile
 from akw.base.locations import Locations
 from akw.base.text import count, shorten
-from akw.doctor import hook_firing
+from akw.doctor import last_fired
 from akw.doctor.check import OK, PROBLEM, WARNING, Check
 from akw.hosts import hook_folder, known_profiles, profiles
 from akw.install import hooks, host_settings, host_version, permissions, plugin_files, rule_hooks, settings_entries
@@ -41,7 +41,7 @@ def _check_host(space: Workspace, name: str) -> Check:
     try:
         folder = hook_folder.other_than(name, space.locations)
         check = _check_for_other_folder(name, folder) if os.path.isdir(folder) else _check_hooks(space, name)
-        return hook_firing.check(space, name, check) if check.status == OK else check
+        return last_fired.check(space, name, check) if check.status == OK else check
     except AkwError as error:
         return Check(_title(name), PROBLEM, error.message, "Correct the file, then run `akw install`.")
 

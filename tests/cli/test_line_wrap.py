@@ -4,7 +4,7 @@ import pytest
 from support import AGENT
 from terminal import on_80_columns
 
-from akw.cli import folding
+from akw.cli import line_wrap
 
 NAME = "2026-03-16-fix-sqlite-write-contention-causing-a-crash-e64306.md"
 
@@ -24,7 +24,7 @@ NAME = "2026-03-16-fix-sqlite-write-contention-causing-a-crash-e64306.md"
     ],
 )
 def test_a_line_is_folded_between_words_or_after_a_slash(line, folded):
-    assert folding.fold(line, 25) == folded
+    assert line_wrap.fold(line, 25) == folded
 
 
 def test_a_person_gets_whole_names_and_commands_and_an_agent_whole_paths(home, akw):
